@@ -1,0 +1,367 @@
+use alloc::collections::BTreeMap;
+use alloc::string::ToString;
+use alloc::vec::Vec;
+use core::fmt;
+
+use crate::error::check_range;
+use crate::layout::{Branch, Fragment, FragmentKind, Layout};
+use crate::listing::Line;
+use crate::pool::{Entry, Pool};
+use crate::{
+    BranchStep, Code, Error, ErrorKind, Fill, Fixup, FixupKind, Label, LateOffset, Position, Relocation,
+    RelocationTarget, Sink, Target, Trap, TrapCode, Window,
+};
+
+/// The largest size of a buffer's code.
+pub const MAX_CODE_BYTES: usize = 1 << 30;
+/// The largest alignment.
+pub const MAX_ALIGNMENT: usize = 1 << 16;
+
+/// A [`Sink`] with labels, shortest branches, alignment, a constant pool and a listing.
+///
+/// A call that returns an error leaves the buffer as it was.
+#[derive(Debug, Default)]
+pub struct Buffer {
+    /// Everything but the fragments, whose sizes are open until the end.
+    bytes: Vec<u8>,
+    fragments: Vec<Fragment>,
+    labels: Vec<Option<Position>>,
+    fields: Vec<Field>,
+    traps: Vec<(Position, TrapCode)>,
+    late_offsets: BTreeMap<LateOffset, i32>,
+    pool: Pool,
+    alignment: usize,
+    listing: Option<Vec<Line<Position>>>,
+    /// Where in a source text the current statement is, for errors that only the layout finds.
+    pub(crate) origin: usize,
+}
+
+#[derive(Debug)]
+struct Field {
+    instruction: Position,
+    fixup: Fixup,
+    /// A label whose offset is subtracted.
+    minus: Option<Label>,
+    origin: usize,
+}
+
+/// An error with the origin of what caused it.
+pub(crate) type Located = (Error, usize);
+
+impl Buffer {
+    /// An empty buffer.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An empty buffer that keeps the text of its contents for [`Code::listing`].
+    pub fn with_listing() -> Self {
+        Self { listing: Some(Vec::new()), ..Self::default() }
+    }
+
+    /// Forgets all contents and labels, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        self.fragments.clear();
+        self.labels.clear();
+        self.fields.clear();
+        self.traps.clear();
+        self.late_offsets.clear();
+        self.pool = Pool::default();
+        self.alignment = 0;
+        self.listing.iter_mut().for_each(Vec::clear);
+    }
+
+    /// A new label, not bound yet. Past [`Label::MAX_INDEX`] labels, every use of the result is an error.
+    #[inline]
+    pub fn label(&mut self) -> Label {
+        let label = Label(self.labels.len() as u32);
+        if label.0 < Label::MAX_INDEX {
+            self.labels.push(None);
+        }
+        label
+    }
+
+    /// Makes `label` stand for the current position.
+    #[inline]
+    pub fn bind(&mut self, label: Label) -> Result<(), Error> {
+        self.bind_unlisted(label)?;
+        self.list(self.position(), format_args!("{label}:"));
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn bind_unlisted(&mut self, label: Label) -> Result<(), Error> {
+        self.check_label(label)?;
+        let here = self.position();
+        match &mut self.labels[label.0 as usize] {
+            Some(_) => return Err(ErrorKind::DefinedTwice(label.into()).into()),
+            unbound => *unbound = Some(here),
+        }
+        Ok(())
+    }
+
+    /// Gives a late offset its value, before or after the instructions that use it. Before is shorter.
+    pub fn set_late_offset(&mut self, offset: LateOffset, value: i32) -> Result<(), Error> {
+        if self.late_offsets.contains_key(&offset) {
+            return Err(ErrorKind::DefinedTwice(offset.into()).into());
+        }
+        self.late_offsets.insert(offset, value);
+        Ok(())
+    }
+
+    /// Appends bytes as they are.
+    pub fn data(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.check_room(bytes.len())?;
+        self.bytes.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    /// Appends `count` copies of `byte`.
+    pub fn skip(&mut self, count: usize, byte: u8) -> Result<(), Error> {
+        self.check_room(count)?;
+        self.bytes.resize(self.bytes.len() + count, byte);
+        Ok(())
+    }
+
+    /// Appends the 64-bit address of a label or symbol, which becomes a relocation.
+    pub fn address(&mut self, target: impl Into<Target>, addend: i64) -> Result<(), Error> {
+        self.data_field(Fixup { offset: 0, kind: &FixupKind::ABSOLUTE_64, target: target.into(), addend }, None)
+    }
+
+    /// Appends `to - from` as a signed 32-bit number: an entry of a jump table.
+    pub fn distance(&mut self, to: Label, from: Label) -> Result<(), Error> {
+        self.data_field(Fixup { offset: 0, kind: &FixupKind::ABSOLUTE_32, target: to.into(), addend: 0 }, Some(from))
+    }
+
+    pub(crate) fn data_field(&mut self, fixup: Fixup, minus: Option<Label>) -> Result<(), Error> {
+        self.check_room(fixup.kind.bytes())?;
+        minus.map_or(Ok(()), |label| self.check_label(label))?;
+        self.record_field(fixup, minus)?;
+        self.skip(fixup.kind.bytes(), 0)
+    }
+
+    /// The label of a constant that is placed after the code. Equal constants share one place.
+    pub fn constant(&mut self, bytes: &[u8], alignment: usize) -> Result<Label, Error> {
+        check_alignment(alignment)?;
+        if let Some(label) = self.pool.reuse(bytes, alignment) {
+            return Ok(label);
+        }
+        self.check_room(bytes.len())?;
+        let label = self.label();
+        self.check_label(label)?;
+        self.pool.insert(bytes, Entry { label, alignment });
+        Ok(label)
+    }
+
+    /// Pads to a multiple of `boundary`, unless that takes more than `most` bytes.
+    pub fn pad(&mut self, boundary: usize, most: usize, fill: Fill) -> Result<(), Error> {
+        check_alignment(boundary)?;
+        self.alignment = self.alignment.max(boundary);
+        self.push_fragment(FragmentKind::Padding { boundary, most, fill });
+        Ok(())
+    }
+
+    /// Appends a branch to `label + addend` that takes the first of `steps` that reaches. The assemblers call this.
+    #[inline]
+    pub fn branch(
+        &mut self,
+        steps: &'static [BranchStep],
+        payload: u32,
+        label: Label,
+        addend: i32,
+    ) -> Result<(), Error> {
+        if steps.is_empty() || !steps.is_sorted_by_key(|step| step.bytes) {
+            return Err(Error::invalid("a branch needs its steps, from the shortest to the longest"));
+        }
+        self.check_label(label)?;
+        self.push_fragment(FragmentKind::Branch(Branch { steps, payload, label, addend }));
+        Ok(())
+    }
+
+    /// The place of whatever is appended next.
+    #[inline]
+    pub fn position(&self) -> Position {
+        Position { bytes: self.bytes.len(), fragments: self.fragments.len() }
+    }
+
+    /// Whether the buffer keeps a listing.
+    #[inline]
+    pub fn is_listing(&self) -> bool {
+        self.listing.is_some()
+    }
+
+    /// Shows `text` in the listing, beside what has been appended since `start`.
+    #[inline]
+    pub fn list(&mut self, start: Position, text: impl fmt::Display) {
+        if self.is_listing() {
+            self.push_line(start, &text);
+        }
+    }
+
+    #[cold]
+    fn push_line(&mut self, start: Position, text: &dyn fmt::Display) {
+        let end = self.position();
+        // A position from another buffer must not index this one.
+        let start = if start.fragments <= end.fragments && start.bytes <= end.bytes { start } else { end };
+        self.listing.get_or_insert_default().push(Line { span: start..end, text: text.to_string() });
+    }
+
+    /// Places the constants, sizes the branches and fills in the fields.
+    pub fn finish(self) -> Result<Code, Error> {
+        self.finish_located(true).map_err(|(error, _)| error)
+    }
+
+    pub(crate) fn finish_located(mut self, may_relocate: bool) -> Result<Code, Located> {
+        self.place_constants().map_err(|error| (error, self.origin))?;
+        self.check_bound()?;
+        let position = |label: Label| self.labels[label.0 as usize].expect("every label in use is bound");
+        let layout = Layout::new(&mut self.fragments, position);
+        let size = layout.offset(self.position());
+        check_size(size as i128).map_err(|error| (error, self.origin))?;
+
+        let label_offset = |label| layout.offset(position(label));
+        let mut bytes = core::mem::take(&mut self.bytes);
+        let mut unmoved = bytes.len();
+        bytes.resize(size, 0);
+        // From the end, so that the fixed bytes move up within their own vector.
+        for (index, fragment) in self.fragments.iter().enumerate().rev() {
+            let start = layout.offset(Position { bytes: fragment.at, fragments: index });
+            let end = start + layout.size(index);
+            bytes.copy_within(fragment.at..unmoved, end);
+            fragment.write(&mut bytes[start..end], start, label_offset).map_err(|error| (error, fragment.origin))?;
+            unmoved = fragment.at;
+        }
+
+        let mut relocations = Vec::new();
+        for field in &self.fields {
+            let relocation = self.resolve(field, layout.offset(field.instruction), &mut bytes, label_offset);
+            relocations.extend(relocation.map_err(|error| (error, field.origin))?);
+            if !may_relocate && !relocations.is_empty() {
+                let reason = "an absolute address needs a relocation, which plain bytes cannot carry";
+                return Err((Error::invalid(reason), field.origin));
+            }
+        }
+        let lines = self.listing.into_iter().flatten();
+        let place =
+            |Line { span, text }: Line<_>| Line { span: layout.offset(span.start)..layout.offset(span.end), text };
+        Ok(Code {
+            bytes,
+            alignment: self.alignment.max(1),
+            labels: self.labels.iter().map(|label| label.map(|position| layout.offset(position) as u32)).collect(),
+            traps: self.traps.iter().map(|&(position, code)| Trap { offset: layout.offset(position), code }).collect(),
+            relocations,
+            lines: lines.map(place).collect(),
+        })
+    }
+
+    /// Fills in a field, or returns the relocation that has to.
+    fn resolve(
+        &self,
+        field: &Field,
+        instruction: usize,
+        code: &mut [u8],
+        label_offset: impl Fn(Label) -> usize,
+    ) -> Result<Option<Relocation>, Error> {
+        let Fixup { offset, kind, target, addend } = field.fixup;
+        let offset = instruction + usize::from(offset);
+        let relocation = |target, addend| Ok(Some(Relocation { offset, kind, target, addend }));
+        let value = match (target, field.minus) {
+            (Target::Symbol(symbol), _) => return relocation(RelocationTarget::Symbol(symbol), addend),
+            (Target::Label(label), None) if !kind.is_relative() => {
+                return relocation(RelocationTarget::Start, addend.wrapping_add(label_offset(label) as i64));
+            }
+            (Target::Label(label), minus) => label_offset(label) as i128 - minus.map_or(0, &label_offset) as i128,
+            (Target::LateOffset(late), _) => self.late_offset(late).ok_or(ErrorKind::Unresolved(target))?.into(),
+        };
+        kind.patch(code.get_mut(offset..).unwrap_or_default(), offset as u64, value + i128::from(addend))?;
+        Ok(None)
+    }
+
+    fn place_constants(&mut self) -> Result<(), Error> {
+        for (bytes, Entry { label, alignment }) in self.pool.take() {
+            self.pad(alignment, usize::MAX, Fill::Byte(0))?;
+            self.bind(label)?;
+            let start = self.position();
+            self.data(&bytes)?;
+            self.list(start, format_args!("# constant of {} bytes", bytes.len()));
+        }
+        Ok(())
+    }
+
+    /// Refuses the first use of a label that is not bound.
+    fn check_bound(&self) -> Result<(), Located> {
+        let branches = self.fragments.iter().filter_map(|fragment| match &fragment.kind {
+            FragmentKind::Branch(branch) => Some((fragment.origin, branch.label)),
+            FragmentKind::Padding { .. } => None,
+        });
+        let fields = self.fields.iter().flat_map(|field| {
+            let target = if let Target::Label(label) = field.fixup.target { Some(label) } else { None };
+            target.into_iter().chain(field.minus).map(|label| (field.origin, label))
+        });
+        match branches.chain(fields).filter(|(_, label)| self.labels[label.0 as usize].is_none()).min() {
+            Some((origin, label)) => Err((ErrorKind::Unresolved(label.into()).into(), origin)),
+            None => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn push_fragment(&mut self, kind: FragmentKind) {
+        self.fragments.push(Fragment { at: self.bytes.len(), origin: self.origin, kind });
+    }
+
+    fn record_field(&mut self, fixup: Fixup, minus: Option<Label>) -> Result<(), Error> {
+        if let Target::Label(label) = fixup.target {
+            self.check_label(label)?;
+        }
+        self.fields.push(Field { instruction: self.position(), fixup, minus, origin: self.origin });
+        Ok(())
+    }
+
+    #[inline]
+    fn check_label(&self, label: Label) -> Result<(), Error> {
+        match label.0 {
+            index if (index as usize) < self.labels.len() => Ok(()),
+            Label::MAX_INDEX => Err(Error::invalid(format_args!("a buffer has at most {} labels", Label::MAX_INDEX))),
+            _ => Err(ErrorKind::ForeignLabel(label).into()),
+        }
+    }
+
+    fn check_room(&self, more: usize) -> Result<(), Error> {
+        check_size(self.bytes.len() as i128 + more as i128)
+    }
+}
+
+fn check_size(bytes: i128) -> Result<(), Error> {
+    check_range("code size", bytes, 0..=MAX_CODE_BYTES as i128)
+}
+
+fn check_alignment(alignment: usize) -> Result<(), Error> {
+    check_range("alignment", alignment as i128, 1..=MAX_ALIGNMENT as i128)?;
+    if !alignment.is_power_of_two() {
+        return Err(Error::invalid(format_args!("alignment {alignment} is not a power of two")));
+    }
+    Ok(())
+}
+
+impl Sink for Buffer {
+    #[inline]
+    fn append(&mut self, instruction: &[u8]) {
+        self.bytes.extend_from_slice(instruction);
+    }
+
+    #[inline(always)]
+    fn append_with(&mut self, write: impl FnOnce(&mut Window<'_>)) {
+        self.bytes.append_with(write);
+    }
+
+    fn annotate(&mut self, trap: Option<TrapCode>, fixup: Option<Fixup>) -> Result<(), Error> {
+        fixup.map_or(Ok(()), |fixup| self.record_field(fixup, None))?;
+        self.traps.extend(trap.map(|code| (self.position(), code)));
+        Ok(())
+    }
+
+    fn late_offset(&self, offset: LateOffset) -> Option<i32> {
+        self.late_offsets.get(&offset).copied()
+    }
+}

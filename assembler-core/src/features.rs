@@ -1,0 +1,178 @@
+use alloc::string::ToString;
+use core::fmt;
+use core::marker::PhantomData;
+use core::str::FromStr;
+
+use crate::{Error, ErrorKind};
+
+/// An extension of an instruction set. Each assembler generates an enum that implements this.
+pub trait Feature: Copy + Eq + 'static {
+    /// Every feature, in the order of [`index`](Self::index).
+    const ALL: &'static [Self];
+    /// What every processor of this instruction set has.
+    const BASELINE: &'static [Self];
+    /// Names for common sets of features.
+    const PROFILES: &'static [(&'static str, &'static [Self])];
+
+    /// The position in [`ALL`](Self::ALL).
+    fn index(self) -> u8;
+    /// The name in lower case, as LLVM spells it.
+    fn name(self) -> &'static str;
+    /// The features that this one builds on.
+    fn implies(self) -> &'static [Self];
+    /// How a program finds out whether its host has this feature.
+    fn probe(self) -> Probe;
+}
+
+/// A question to the processor and the operating system.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Probe {
+    /// A bit of x86's `cpuid`.
+    Cpuid {
+        /// The value of `eax`.
+        leaf: u32,
+        /// The value of `ecx`.
+        subleaf: u32,
+        /// Which result holds the bit: 0 to 3 for `eax`, `ebx`, `ecx` and `edx`.
+        register: u8,
+        /// The bit's position.
+        bit: u8,
+        /// The bits of XCR0 that the operating system must have set as well.
+        state: u64,
+    },
+}
+
+/// The features of a target.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct FeatureSet<F>([u64; 4], PhantomData<F>);
+
+impl<F: Feature> FeatureSet<F> {
+    /// No feature, not even the baseline.
+    pub const fn none() -> Self {
+        Self([0; 4], PhantomData)
+    }
+
+    /// What every processor of this instruction set has.
+    pub fn baseline() -> Self {
+        F::BASELINE.iter().copied().collect()
+    }
+
+    /// Every feature.
+    pub fn all() -> Self {
+        F::ALL.iter().copied().collect()
+    }
+
+    /// Whether `feature` is a member.
+    #[inline]
+    pub fn contains(&self, feature: F) -> bool {
+        self.0[usize::from(feature.index() / 64)] >> (feature.index() % 64) & 1 != 0
+    }
+
+    /// Adds `feature` and all that it builds on.
+    #[must_use]
+    pub fn with(mut self, feature: F) -> Self {
+        self.0[usize::from(feature.index() / 64)] |= 1 << (feature.index() % 64);
+        self.with_all(feature.implies())
+    }
+
+    /// Removes `feature` and all that builds on it.
+    #[must_use]
+    pub fn without(self, feature: F) -> Self {
+        self.iter().filter(|&other| !Self::none().with(other).contains(feature)).collect()
+    }
+
+    /// The members.
+    pub fn iter(self) -> impl Iterator<Item = F> {
+        F::ALL.iter().copied().filter(move |&feature| self.contains(feature))
+    }
+
+    /// Applies a list of features and profiles, separated by commas. A `-` before a feature removes it.
+    pub fn with_list(mut self, list: &str) -> Result<Self, Error> {
+        for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
+            let name = item.strip_prefix(['+', '-']).unwrap_or(item);
+            let feature = F::ALL.iter().find(|feature| feature.name().eq_ignore_ascii_case(name));
+            let profile = F::PROFILES.iter().find(|(profile, _)| profile.eq_ignore_ascii_case(name));
+            self = match (feature, profile, item.starts_with('-')) {
+                (Some(&feature), _, false) => self.with(feature),
+                (Some(&feature), _, true) => self.without(feature),
+                (None, Some((_, features)), false) => self.with_all(features),
+                _ => {
+                    let known = Self::all();
+                    return Err(Error::invalid(format_args!("{name:?} is not a feature; the features are {known}")));
+                }
+            };
+        }
+        Ok(self)
+    }
+
+    fn with_all(self, features: &[F]) -> Self {
+        features.iter().copied().fold(self, Self::with)
+    }
+}
+
+impl<F: Feature> FromIterator<F> for FeatureSet<F> {
+    fn from_iter<I: IntoIterator<Item = F>>(features: I) -> Self {
+        features.into_iter().fold(Self::none(), Self::with)
+    }
+}
+
+/// The baseline, changed by a list as in [`with_list`](FeatureSet::with_list).
+impl<F: Feature> FromStr for FeatureSet<F> {
+    type Err = Error;
+
+    fn from_str(list: &str) -> Result<Self, Error> {
+        Self::baseline().with_list(list)
+    }
+}
+
+impl<F: Feature> fmt::Display for FeatureSet<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_joined(f, self.iter().map(F::name), ",")
+    }
+}
+
+impl<F: Feature> fmt::Debug for FeatureSet<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{{{self}}}")
+    }
+}
+
+/// What an instruction needs: all features of any one of these lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Requirement<F: 'static>(pub &'static [&'static [F]]);
+
+impl<F: Feature> Requirement<F> {
+    /// Whether `target` can run the instruction.
+    #[inline]
+    pub fn is_met_by(self, target: &FeatureSet<F>) -> bool {
+        self.0.iter().any(|all| all.iter().all(|&feature| target.contains(feature)))
+    }
+
+    /// Refuses a `target` that cannot run the instruction, and names what it lacks.
+    pub fn check(self, target: &FeatureSet<F>) -> Result<(), Error> {
+        if self.is_met_by(target) {
+            return Ok(());
+        }
+        Err(ErrorKind::MissingFeatures(self.beyond(*target).to_string()).into())
+    }
+
+    fn beyond(self, present: FeatureSet<F>) -> impl fmt::Display {
+        let alternative = move |all: &'static &'static [F]| {
+            let missing = all.iter().filter(move |&&feature| !present.contains(feature));
+            fmt::from_fn(move |f| write_joined(f, missing.clone().map(|feature| feature.name()), " and "))
+        };
+        fmt::from_fn(move |f| write_joined(f, self.0.iter().map(alternative), " or "))
+    }
+}
+
+/// Prints nothing where no feature is needed.
+impl<F: Feature> fmt::Display for Requirement<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.beyond(FeatureSet::none()).fmt(f)
+    }
+}
+
+fn write_joined(f: &mut fmt::Formatter<'_>, items: impl Iterator<Item: fmt::Display>, joint: &str) -> fmt::Result {
+    items.enumerate().try_for_each(|(index, item)| write!(f, "{}{item}", if index == 0 { "" } else { joint }))
+}

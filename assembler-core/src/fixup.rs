@@ -1,0 +1,168 @@
+//! Fields whose value is not known when the instruction is encoded.
+
+use core::fmt;
+use core::ops::RangeInclusive;
+
+use crate::Error;
+use crate::error::check_range;
+
+macro_rules! identifier {
+    ($(#[$doc:meta])* $name:ident, $what:literal, $prefix:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub(crate) u32);
+
+        impl $name {
+            /// The largest index. It is below `u32::MAX` because instructions pack it with other fields.
+            pub const MAX_INDEX: u32 = (1 << 26) - 1;
+
+            /// The one with this index.
+            #[inline]
+            pub fn new(index: u32) -> Result<Self, Error> {
+                if index > Self::MAX_INDEX {
+                    return Err(Error::out_of_range($what, index.into(), 0..=Self::MAX_INDEX.into()));
+                }
+                Ok(Self(index))
+            }
+
+            /// The index that identifies it.
+            #[inline]
+            pub const fn index(self) -> u32 {
+                self.0
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, concat!($prefix, "{}"), self.0)
+            }
+        }
+
+        impl From<$name> for Target {
+            #[inline]
+            fn from(value: $name) -> Self {
+                Self::$name(value)
+            }
+        }
+    };
+}
+
+identifier! {
+    /// A place in the code. A [`Buffer`](crate::Buffer) hands them out; another sink numbers its own.
+    Label, "label index", ".L"
+}
+identifier! {
+    /// An address outside the code, which becomes a relocation. The user gives the indices their meaning.
+    Symbol, "symbol index", "symbol"
+}
+identifier! {
+    /// An offset that is known only late, such as that of a frame slot. The user gives the indices their meaning.
+    LateOffset, "late offset index", "late"
+}
+
+/// What a field refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Target {
+    /// A place in the code.
+    Label(Label),
+    /// An address outside the code.
+    Symbol(Symbol),
+    /// An offset that is known only late.
+    LateOffset(LateOffset),
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Label(label) => label.fmt(f),
+            Self::Symbol(symbol) => symbol.fmt(f),
+            Self::LateOffset(late) => late.fmt(f),
+        }
+    }
+}
+
+/// A field of an instruction that is to hold `target + addend`, less its own address if it is relative.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fixup {
+    /// Where the field starts, counted from the start of the instruction.
+    pub offset: u8,
+    /// The field's layout.
+    pub kind: &'static FixupKind,
+    /// What it refers to.
+    pub target: Target,
+    /// What is added to the target's address.
+    pub addend: i64,
+}
+
+/// The layout of a field. An instruction set whose fields are scattered over a word defines its own.
+#[derive(Debug)]
+pub struct FixupKind {
+    name: &'static str,
+    bytes: u8,
+    relative: bool,
+    range: RangeInclusive<i64>,
+    alignment: u8,
+    write: fn(&mut [u8], i64),
+}
+
+impl FixupKind {
+    /// A signed byte, relative to its own address.
+    pub const RELATIVE_8: Self = Self::plain("8-bit distance", 1, true, -128..=127);
+    /// A signed 32-bit number, relative to its own address.
+    pub const RELATIVE_32: Self = Self::plain("32-bit distance", 4, true, i32::MIN as i64..=i32::MAX as i64);
+    /// A signed 32-bit number.
+    pub const ABSOLUTE_32: Self = Self::plain("32-bit offset", 4, false, i32::MIN as i64..=i32::MAX as i64);
+    /// A 64-bit address.
+    pub const ABSOLUTE_64: Self = Self::plain("64-bit address", 8, false, i64::MIN..=i64::MAX);
+
+    /// A field within `bytes` bytes that takes the multiples of `alignment` in `range`. `write` merges one in.
+    pub const fn new(
+        name: &'static str,
+        bytes: u8,
+        relative: bool,
+        range: RangeInclusive<i64>,
+        alignment: u8,
+        write: fn(&mut [u8], i64),
+    ) -> Self {
+        assert!(alignment.is_power_of_two());
+        Self { name, bytes, relative, range, alignment, write }
+    }
+
+    pub(crate) const fn plain(name: &'static str, bytes: u8, relative: bool, range: RangeInclusive<i64>) -> Self {
+        Self::new(name, bytes, relative, range, 1, |field, value| {
+            field.copy_from_slice(&value.to_le_bytes()[..field.len()]);
+        })
+    }
+
+    /// How many bytes hold the field.
+    pub const fn bytes(&self) -> usize {
+        self.bytes as usize
+    }
+
+    /// Whether the field's own address is subtracted.
+    pub const fn is_relative(&self) -> bool {
+        self.relative
+    }
+
+    /// Makes the field at the start of `code`, which lies at `address`, refer to `target`, the addend included.
+    pub fn patch(&self, code: &mut [u8], address: u64, target: i128) -> Result<(), Error> {
+        let value = if self.relative { target - i128::from(address) } else { target };
+        check_range(self.name, value, (*self.range.start()).into()..=(*self.range.end()).into())?;
+        if value % i128::from(self.alignment) != 0 {
+            return Err(Error::invalid(format_args!("{} {value} is no multiple of {}", self.name, self.alignment)));
+        }
+        let cut_short = || Error::invalid(format_args!("the code ends within a {}", self.name));
+        (self.write)(code.get_mut(..self.bytes()).ok_or_else(cut_short)?, value as i64);
+        Ok(())
+    }
+}
+
+// Neither a constant nor a function has one address, so the name is the identity.
+impl PartialEq for FixupKind {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for FixupKind {}

@@ -1,0 +1,35 @@
+//! The parts of the Opsmith assemblers that no instruction set owns.
+//!
+//! Instructions encode into a [`Sink`]. A compiler implements it over its own code buffer; everyone else uses
+//! [`Buffer`], which adds labels, shortest branches, alignment, a constant pool and a listing, and finishes as
+//! [`Code`]. Instructions describe themselves to a register allocator as a series of [`Operand`]s.
+
+#![no_std]
+
+extern crate alloc;
+
+mod buffer;
+mod code;
+mod error;
+mod features;
+mod fixup;
+mod form;
+mod layout;
+mod listing;
+mod operand;
+mod pool;
+mod register;
+mod sink;
+#[cfg(feature = "text")]
+pub mod text;
+
+pub use buffer::{Buffer, MAX_ALIGNMENT, MAX_CODE_BYTES};
+pub use code::{Code, Relocation, RelocationTarget, Trap};
+pub use error::{Error, ErrorKind};
+pub use features::{Feature, FeatureSet, Probe, Requirement};
+pub use fixup::{Fixup, FixupKind, Label, LateOffset, Symbol, Target};
+pub use layout::{BranchStep, Fill, Position};
+pub use listing::Listing;
+pub use operand::{Access, Constraint, FlagEffects, Flow, Group, MemoryAccess, Operand, RegisterUse};
+pub use register::{Physical, Register, RegisterClass, RegisterSet, VirtualRegister};
+pub use sink::{InstructionBytes, Sink, TrapCode, Window};

@@ -1,0 +1,132 @@
+//! Where instructions go. The uninitialised memory of the append is this crate's only `unsafe`.
+
+#![allow(unsafe_code)]
+
+use alloc::vec::Vec;
+use core::mem::MaybeUninit;
+use core::num::NonZeroU8;
+use core::ops::Deref;
+
+use crate::{Error, ErrorKind, Fixup, LateOffset};
+
+/// The user's reason why an instruction may fault, recorded with the instruction's offset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TrapCode(pub NonZeroU8);
+
+/// Receives encoded instructions. Only [`append`](Self::append) is required.
+///
+/// An instruction makes all its checks first, then calls [`annotate`](Self::annotate) if it has a trap or a fixup,
+/// then appends itself whole. So an error leaves the sink as it was.
+pub trait Sink {
+    /// Appends one instruction.
+    fn append(&mut self, instruction: &[u8]);
+
+    /// Appends the one instruction that `write` produces. A sink that is built on a `Vec<u8>` should forward this
+    /// to it, which saves the copy.
+    #[inline]
+    fn append_with(&mut self, write: impl FnOnce(&mut Window<'_>)) {
+        self.append(&InstructionBytes::new(write));
+    }
+
+    /// Records the trap and the fixup of the instruction that is appended next, both or neither.
+    fn annotate(&mut self, trap: Option<TrapCode>, fixup: Option<Fixup>) -> Result<(), Error> {
+        match (trap, fixup) {
+            (None, None) => Ok(()),
+            (_, Some(_)) => Err(ErrorKind::Unsupported("a label, a symbol or an unknown late offset").into()),
+            (Some(_), None) => Err(ErrorKind::Unsupported("a trap").into()),
+        }
+    }
+
+    /// The value of a late offset. If it is not known yet, the instruction takes its longest form and a fixup.
+    fn late_offset(&self, _offset: LateOffset) -> Option<i32> {
+        None
+    }
+}
+
+/// An instruction of at most 31 bytes, and 8 for the overhang of its last store.
+const ROOM: usize = 40;
+
+/// The room for one instruction, filled by overlapping stores so that optional parts need no branch.
+pub struct Window<'a> {
+    /// Initialised up to `len`.
+    room: &'a mut [MaybeUninit<u8>; ROOM],
+    len: usize,
+}
+
+impl Window<'_> {
+    /// Adds the first `len` of `bytes`.
+    ///
+    /// # Panics
+    /// If `len` is more than `N`, or the instruction outgrows 31 bytes by more than one store.
+    #[inline(always)]
+    pub fn put<const N: usize>(&mut self, bytes: [u8; N], len: usize) {
+        assert!(len <= N);
+        self.room[self.len..][..N].write_copy_of_slice(&bytes);
+        self.len += len;
+    }
+
+    /// How many bytes have been added.
+    #[inline(always)]
+    pub fn written(&self) -> usize {
+        self.len
+    }
+}
+
+/// One instruction on the stack.
+pub struct InstructionBytes {
+    /// Initialised up to `len`.
+    room: [MaybeUninit<u8>; ROOM],
+    len: usize,
+}
+
+impl InstructionBytes {
+    /// Holds what `write` produces.
+    #[inline(always)]
+    pub fn new(write: impl FnOnce(&mut Window<'_>)) -> Self {
+        let mut room = [MaybeUninit::uninit(); ROOM];
+        let mut window = Window { room: &mut room, len: 0 };
+        write(&mut window);
+        let len = window.len;
+        Self { room, len }
+    }
+}
+
+impl Deref for InstructionBytes {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        // SAFETY: `Window::put` initialises every byte that it counts, and the lifetime in `write`'s bound keeps it
+        // from exchanging the window for another.
+        unsafe { self.room[..self.len].assume_init_ref() }
+    }
+}
+
+/// Takes plain instructions. Labels, symbols and traps are refused, as there is nowhere to keep them.
+impl Sink for Vec<u8> {
+    #[inline]
+    fn append(&mut self, instruction: &[u8]) {
+        self.extend_from_slice(instruction);
+    }
+
+    #[inline(always)]
+    fn append_with(&mut self, write: impl FnOnce(&mut Window<'_>)) {
+        let start = self.len();
+        if start + ROOM > self.capacity() {
+            grow(self);
+        }
+        // SAFETY: the spare capacity is at least `ROOM` bytes, and nothing else refers to it.
+        let room = unsafe { &mut *self.as_mut_ptr().add(start).cast::<[MaybeUninit<u8>; ROOM]>() };
+        let mut window = Window { room, len: 0 };
+        write(&mut window);
+        let end = start + window.len;
+        // SAFETY: as in `InstructionBytes`, the window's first `len` bytes are initialised.
+        unsafe { self.set_len(end) };
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn grow(bytes: &mut Vec<u8>) {
+    bytes.reserve(ROOM);
+}

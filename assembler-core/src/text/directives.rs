@@ -1,0 +1,160 @@
+//! The data, skip and alignment directives.
+
+use super::{Reader, Syntax, TextError, Value};
+use crate::error::check_range;
+use crate::{Error, Fill, Fixup, FixupKind, MAX_ALIGNMENT, MAX_CODE_BYTES};
+
+/// Data can be signed or unsigned.
+static DATA_FIELDS: [FixupKind; 4] = [
+    FixupKind::plain("8-bit value", 1, false, i8::MIN as i64..=u8::MAX as i64),
+    FixupKind::plain("16-bit value", 2, false, i16::MIN as i64..=u16::MAX as i64),
+    FixupKind::plain("32-bit value", 4, false, i32::MIN as i64..=u32::MAX as i64),
+    FixupKind::ABSOLUTE_64,
+];
+
+impl Reader<'_> {
+    pub(super) fn directive<S: Syntax>(&mut self, name: &str, start: usize) -> Result<(), TextError> {
+        let refusal = match name.to_ascii_lowercase().as_str() {
+            ".byte" => return self.each(|reader| reader.integer(1)),
+            ".short" | ".hword" | ".half" | ".value" | ".2byte" => return self.each(|reader| reader.integer(2)),
+            ".long" | ".int" | ".4byte" => return self.each(|reader| reader.integer(4)),
+            ".quad" | ".xword" | ".dword" | ".8byte" => return self.each(|reader| reader.integer(8)),
+            ".word" => return self.each(|reader| reader.integer(S::WORD_BYTES)),
+            ".float" | ".single" => return self.each(|reader| reader.float(true)),
+            ".double" => return self.each(|reader| reader.float(false)),
+            ".ascii" => return self.each(|reader| reader.string(b"")),
+            ".asciz" | ".string" => return self.each(|reader| reader.string(b"\0")),
+            ".skip" | ".space" | ".zero" => return self.skip(),
+            ".fill" => return self.fill(),
+            ".align" => return self.align::<S>(S::ALIGN_TAKES_EXPONENT),
+            ".balign" => return self.align::<S>(false),
+            ".p2align" => return self.align::<S>(true),
+            ".set" | ".equ" => {
+                let offset = self.cursor.offset();
+                let name = self.cursor.word().ok_or_else(|| self.cursor.expected("a name"))?;
+                self.cursor.expect(',')?;
+                return self.define_constant(name, offset);
+            }
+            ".macro" | ".endm" | ".rept" | ".irp" | ".irpc" | ".endr" | ".if" | ".ifdef" | ".ifndef" | ".else"
+            | ".endif" | ".include" => "there are no macros; expand them first",
+            ".section" | ".text" | ".data" | ".bss" | ".rodata" | ".pushsection" | ".popsection" | ".previous"
+            | ".subsection" => "there are no sections; code and data form one block",
+            _ => "only data, skip, alignment and `.set` directives are known",
+        };
+        Err(self.cursor.error_at(start, format_args!("`{name}` is not supported: {refusal}")))
+    }
+
+    fn each(&mut self, item: impl Fn(&mut Self) -> Result<(), TextError>) -> Result<(), TextError> {
+        item(self)?;
+        while self.cursor.eat(',') {
+            item(self)?;
+        }
+        Ok(())
+    }
+
+    fn located(&self, offset: usize, result: Result<(), Error>) -> Result<(), TextError> {
+        result.map_err(|error| self.cursor.error_at(offset, error))
+    }
+
+    fn integer(&mut self, bytes: usize) -> Result<(), TextError> {
+        let start = self.cursor.offset();
+        self.buffer.origin = start;
+        let result = match self.expression()? {
+            Value { number, label: None, minus: None } => {
+                encode_integer(number, bytes).and_then(|encoded| self.buffer.data(&encoded[..bytes]))
+            }
+            Value { label: None, .. } => Err(Error::invalid("a label can only be subtracted from another label")),
+            Value { minus: None, .. } if bytes < 8 => Err(Error::invalid("the address of a label takes 8 bytes")),
+            Value { number, label: Some(label), minus } => {
+                let kind = &DATA_FIELDS[bytes.ilog2() as usize];
+                self.buffer.data_field(Fixup { offset: 0, kind, target: label.into(), addend: number as i64 }, minus)
+            }
+        };
+        self.located(start, result)
+    }
+
+    fn float(&mut self, single: bool) -> Result<(), TextError> {
+        let start = self.cursor.offset();
+        let text = self.cursor.take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'+' | b'-'));
+        let text = text.ok_or_else(|| self.cursor.expected("a decimal number"))?;
+        // Each width parses the text itself: going through `f64` would round twice.
+        let parsed = if single {
+            text.parse::<f32>().map(|value| (u64::from(value.to_bits()), 4, value.is_infinite()))
+        } else {
+            text.parse::<f64>().map(|value| (value.to_bits(), 8, value.is_infinite()))
+        };
+        let result = match parsed {
+            Err(_) => Err(Error::invalid(format_args!("`{text}` is not a decimal number"))),
+            Ok((_, bytes, true)) if text.contains(|digit: char| digit.is_ascii_digit()) => {
+                Err(Error::invalid(format_args!("`{text}` is too large for {bytes} bytes")))
+            }
+            Ok((bits, bytes, _)) => self.buffer.data(&bits.to_le_bytes()[..bytes]),
+        };
+        self.located(start, result)
+    }
+
+    fn string(&mut self, terminator: &[u8]) -> Result<(), TextError> {
+        let start = self.cursor.offset();
+        let mut bytes = self.cursor.quoted('"')?;
+        bytes.extend_from_slice(terminator);
+        let result = self.buffer.data(&bytes);
+        self.located(start, result)
+    }
+
+    fn fill_byte(&mut self) -> Result<u8, TextError> {
+        Ok(self.number_in("fill byte", -128..=255)? as u8)
+    }
+
+    fn skip(&mut self) -> Result<(), TextError> {
+        let start = self.cursor.offset();
+        let count = self.number_in("length", 0..=MAX_CODE_BYTES as i128)?;
+        let byte = if self.cursor.eat(',') { self.fill_byte()? } else { 0 };
+        let result = self.buffer.skip(count as usize, byte);
+        self.located(start, result)
+    }
+
+    /// `.fill count, size, value`
+    fn fill(&mut self) -> Result<(), TextError> {
+        let start = self.cursor.offset();
+        let count = self.number_in("count", 0..=MAX_CODE_BYTES as i128)?;
+        let size = if self.cursor.eat(',') { self.number_in("size", 1..=8)? as usize } else { 1 };
+        let value = if self.cursor.eat(',') { self.number()? } else { 0 };
+        let result = (|| {
+            check_range("length", count * size as i128, 0..=MAX_CODE_BYTES as i128)?;
+            // Other assemblers keep only the low four bytes of the value, so a wider one would differ silently.
+            if size > 4 {
+                check_range("value", value, 0..=u32::MAX.into())?;
+            }
+            self.buffer.data(&encode_integer(value, size)?[..size].repeat(count as usize))
+        })();
+        self.located(start, result)
+    }
+
+    /// `.balign boundary, fill, most`, where either of the last two can be left out.
+    fn align<S: Syntax>(&mut self, takes_exponent: bool) -> Result<(), TextError> {
+        let start = self.cursor.offset();
+        let boundary = if takes_exponent {
+            1 << self.number_in("alignment exponent", 0..=MAX_ALIGNMENT.ilog2().into())?
+        } else {
+            self.number_in("alignment", 0..=MAX_ALIGNMENT as i128)?.max(1) as usize
+        };
+        let (mut fill, mut most) = (Fill::With(S::NOPS), usize::MAX);
+        if self.cursor.eat(',') {
+            if self.cursor.peek() != Some(',') {
+                fill = Fill::Byte(self.fill_byte()?);
+            }
+            if self.cursor.eat(',') {
+                most = self.number_in("most padding", 1..=MAX_CODE_BYTES as i128)? as usize;
+            }
+        }
+        let result = self.buffer.pad(boundary, most, fill);
+        self.located(start, result)
+    }
+}
+
+fn encode_integer(number: i128, bytes: usize) -> Result<[u8; 16], Error> {
+    // All ones in 64 bits is a way to write -1.
+    let number = if bytes < 8 && number > i64::MAX.into() { (number as i64).into() } else { number };
+    check_range("value", number, -(1 << (8 * bytes - 1))..=(1 << (8 * bytes)) - 1)?;
+    Ok(number.to_le_bytes())
+}

@@ -1,0 +1,161 @@
+//! Integer expressions, with the precedence of the GNU assembler. A result that needs more than 64 bits is an
+//! error, where other assemblers wrap.
+
+use core::ops::RangeInclusive;
+
+use super::symbols::is_numbered_reference;
+use super::{Reader, TextError};
+use crate::Label;
+use crate::error::check_range;
+
+/// How deep parentheses and signs may nest.
+pub const MAX_NESTING: usize = 64;
+
+const SIXTY_FOUR_BITS: RangeInclusive<i128> = i64::MIN as i128..=u64::MAX as i128;
+
+/// The operators, from the loosest binding to the tightest.
+const LEVELS: [&[&str]; 3] = [&["+", "-"], &["|", "&", "^"], &["*", "/", "%", "<<", ">>"]];
+
+/// The result of an expression: `number + label - minus`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Value {
+    /// The constant part, from `i64::MIN` to `u64::MAX`.
+    pub number: i128,
+    /// A label that is added.
+    pub label: Option<Label>,
+    /// A label that is subtracted.
+    pub minus: Option<Label>,
+}
+
+impl Value {
+    /// A value without labels.
+    pub const fn number(number: i128) -> Self {
+        Self { number, label: None, minus: None }
+    }
+
+    /// The value if it has no labels.
+    pub fn as_number(self) -> Option<i128> {
+        (self.label.is_none() && self.minus.is_none()).then_some(self.number)
+    }
+
+    fn negated(self) -> Self {
+        Self { number: -self.number, label: self.minus, minus: self.label }
+    }
+
+    fn apply(self, operator: &str, right: Self) -> Result<Self, &'static str> {
+        if let "+" | "-" = operator {
+            let right = if operator == "-" { right.negated() } else { right };
+            let one = |a: Option<Label>, b: Option<Label>| match (a, b) {
+                (Some(_), Some(_)) => Err("at most one label can be added, and one subtracted"),
+                _ => Ok(a.or(b)),
+            };
+            let (label, minus) = (one(self.label, right.label)?, one(self.minus, right.minus)?);
+            return Ok(Self { number: self.number + right.number, label, minus });
+        }
+        let (left, right) = self.as_number().zip(right.as_number()).ok_or("a label can only be added or subtracted")?;
+        Ok(Self::number(match operator {
+            "|" => left | right,
+            "&" => left & right,
+            "^" => left ^ right,
+            "*" => left.saturating_mul(right),
+            "/" => left.checked_div(right).ok_or("division by zero")?,
+            "%" => left.checked_rem(right).ok_or("division by zero")?,
+            _ if !(0..64).contains(&right) => return Err("a shift count must be 0 to 63"),
+            "<<" => left << right,
+            _ => (left as u64 >> right).into(),
+        }))
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// Reads an expression.
+    pub fn expression(&mut self) -> Result<Value, TextError> {
+        self.binary(0, 0)
+    }
+
+    /// Reads an expression that has no labels.
+    pub fn number(&mut self) -> Result<i128, TextError> {
+        let start = self.cursor.offset();
+        self.expression()?.as_number().ok_or_else(|| {
+            let text = self.cursor.text_since(start);
+            self.cursor.error_at(start, format_args!("`{text}` is not a number or a constant defined above"))
+        })
+    }
+
+    /// Reads a number that has to lie in `allowed`.
+    pub fn number_in(&mut self, what: &'static str, allowed: RangeInclusive<i128>) -> Result<i128, TextError> {
+        let start = self.cursor.offset();
+        let number = self.number()?;
+        check_range(what, number, allowed).map_err(|error| self.cursor.error_at(start, error))?;
+        Ok(number)
+    }
+
+    fn binary(&mut self, loosest: usize, depth: usize) -> Result<Value, TextError> {
+        let mut left = self.unary(depth)?;
+        while matches!(self.cursor.peek(), Some('+' | '-' | '|' | '&' | '^' | '*' | '/' | '%' | '<' | '>')) {
+            let offset = self.cursor.offset();
+            let mut operators =
+                (loosest..LEVELS.len()).flat_map(|level| LEVELS[level].iter().map(move |op| (level, op)));
+            let Some((level, operator)) = operators.find(|(_, operator)| self.cursor.eat_operator(operator)) else {
+                break;
+            };
+            let right = self.binary(level + 1, depth)?;
+            left = left.apply(operator, right).map_err(|reason| self.cursor.error_at(offset, reason))?;
+            left = self.within_64_bits(left, offset)?;
+        }
+        Ok(left)
+    }
+
+    fn unary(&mut self, depth: usize) -> Result<Value, TextError> {
+        let start = self.cursor.offset();
+        if depth > MAX_NESTING {
+            return Err(self.cursor.error_at(start, format_args!("the expression nests deeper than {MAX_NESTING}")));
+        }
+        let value = if let Some(word) = self.cursor.word() {
+            self.atom(word, start)?
+        } else if self.cursor.eat('-') {
+            self.unary(depth + 1)?.negated()
+        } else if self.cursor.eat('+') {
+            self.unary(depth + 1)?
+        } else if self.cursor.eat('~') {
+            let number = self.unary(depth + 1)?.as_number();
+            Value::number((!(number.ok_or_else(|| self.cursor.error_at(start, "`~` takes no label"))? as i64)).into())
+        } else if self.cursor.eat('(') {
+            let inner = self.binary(0, depth + 1)?;
+            self.cursor.expect(')')?;
+            inner
+        } else if self.cursor.peek() == Some('\'') {
+            match self.cursor.quoted('\'')?[..] {
+                [byte] => Value::number(byte.into()),
+                _ => return Err(self.cursor.error_at(start, "a character constant must be one byte")),
+            }
+        } else {
+            return Err(self.cursor.expected("a number or a label"));
+        };
+        self.within_64_bits(value, start)
+    }
+
+    fn atom(&mut self, word: &'a str, offset: usize) -> Result<Value, TextError> {
+        let (digits, radix) = match word.as_bytes() {
+            [first, ..] if !first.is_ascii_digit() || is_numbered_reference(word) => return self.look_up(word, offset),
+            [b'0', b'x' | b'X', ..] => (&word[2..], 16),
+            [b'0', b'b' | b'B', ..] => (&word[2..], 2),
+            [b'0', _, ..] => (&word[1..], 8),
+            _ => (word, 10),
+        };
+        u64::from_str_radix(digits, radix).map(|number| Value::number(number.into())).map_err(|error| {
+            if *error.kind() == core::num::IntErrorKind::PosOverflow {
+                return self.cursor.error_at(offset, format_args!("`{word}` does not fit in 64 bits"));
+            }
+            self.cursor.error_at(offset, format_args!("`{word}` is not a number in base {radix}"))
+        })
+    }
+
+    fn within_64_bits(&self, value: Value, offset: usize) -> Result<Value, TextError> {
+        if SIXTY_FOUR_BITS.contains(&value.number) {
+            return Ok(value);
+        }
+        Err(self.cursor.error_at(offset, "the result does not fit in 64 bits"))
+    }
+}

@@ -1,0 +1,132 @@
+//! Assembly text, in LLVM's syntax: statements, labels, expressions and directives. An instruction set adds its
+//! instructions by implementing [`Syntax`].
+
+mod cursor;
+mod directives;
+mod error;
+mod expression;
+mod symbols;
+
+pub use cursor::Cursor;
+pub use error::TextError;
+pub use expression::{MAX_NESTING, Value};
+
+use crate::{Buffer, Code, ErrorKind, Feature, FeatureSet, Target};
+use symbols::Symbols;
+
+/// The longest source text.
+pub const MAX_SOURCE_BYTES: usize = 1 << 30;
+
+/// What an instruction set adds to the shared syntax.
+pub trait Syntax: Clone + Default {
+    /// The extensions of the instruction set.
+    type Feature: Feature;
+
+    /// Starts a comment that runs to the end of the line, as `//` always does.
+    const COMMENT: &'static str;
+    /// The size of a `.word`.
+    const WORD_BYTES: usize;
+    /// Whether `.align` takes an exponent, like `.p2align`, rather than a number of bytes.
+    const ALIGN_TAKES_EXPONENT: bool;
+    /// Writes padding that can be executed.
+    const NOPS: fn(&mut [u8]);
+
+    /// Reads the instruction at the cursor and appends it to the buffer, if `target` can run it.
+    fn instruction(&mut self, reader: &mut Reader<'_>, target: &FeatureSet<Self::Feature>) -> Result<(), TextError>;
+}
+
+/// A source text on its way into a buffer.
+#[derive(Debug)]
+pub struct Reader<'a> {
+    /// The text that is left.
+    pub cursor: Cursor<'a>,
+    /// The code so far.
+    pub buffer: Buffer,
+    symbols: Symbols<'a>,
+}
+
+/// Assembles text. Each assembler has this as its `Parser`.
+#[derive(Clone, Debug)]
+pub struct Parser<S: Syntax> {
+    syntax: S,
+    target: FeatureSet<S::Feature>,
+    listing: bool,
+    relocations: bool,
+}
+
+impl<S: Syntax> Default for Parser<S> {
+    fn default() -> Self {
+        Self { syntax: S::default(), target: FeatureSet::all(), listing: false, relocations: true }
+    }
+}
+
+impl<S: Syntax> Parser<S> {
+    /// A parser that takes every extension.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Refuses the instructions that `target` cannot run.
+    #[must_use]
+    pub fn target(self, target: FeatureSet<S::Feature>) -> Self {
+        Self { target, ..self }
+    }
+
+    /// Keeps each statement's text for [`Code::listing`].
+    #[must_use]
+    pub fn with_listing(self) -> Self {
+        Self { listing: true, ..self }
+    }
+
+    /// Refuses what needs a relocation, for code that is used as plain bytes.
+    #[must_use]
+    pub fn without_relocations(self) -> Self {
+        Self { relocations: false, ..self }
+    }
+
+    /// Assembles a whole program, each instruction in its shortest form, and stops at the first error.
+    pub fn assemble(&self, source: &str) -> Result<Code, TextError> {
+        let source = source.strip_prefix('\u{feff}').unwrap_or(source);
+        let buffer = if self.listing { Buffer::with_listing() } else { Buffer::new() };
+        let mut reader = Reader { cursor: Cursor::new(source, S::COMMENT), buffer, symbols: Symbols::default() };
+        if source.len() > MAX_SOURCE_BYTES {
+            return Err(reader.cursor.error_at(0, format_args!("the text is longer than {MAX_SOURCE_BYTES} bytes")));
+        }
+        let mut syntax = self.syntax.clone();
+        while reader.cursor.next_statement() {
+            reader.statement(&mut syntax, &self.target)?;
+        }
+        let Reader { cursor, buffer, symbols } = reader;
+        buffer.finish_located(self.relocations).map_err(|(error, origin)| match *error.kind() {
+            ErrorKind::Unresolved(Target::Label(label)) if let Some((name, first_use)) = symbols.first_use(label) => {
+                cursor.error_at(first_use, format_args!("label `{name}` is used but never defined"))
+            }
+            _ => cursor.error_at(origin, error),
+        })
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// Reads one label, assignment, directive or instruction.
+    fn statement<S: Syntax>(&mut self, syntax: &mut S, target: &FeatureSet<S::Feature>) -> Result<(), TextError> {
+        let start = self.cursor.offset();
+        let position = self.buffer.position();
+        self.buffer.origin = start;
+        let before_name = self.cursor;
+        match self.cursor.word() {
+            Some(name) if self.cursor.eat(':') => {
+                self.define_label(name, start)?;
+                self.buffer.list(position, format_args!("{name}:"));
+                return Ok(());
+            }
+            Some(name) if self.cursor.eat('=') => self.define_constant(name, start)?,
+            Some(name) if name.starts_with('.') => self.directive::<S>(name, start)?,
+            _ => {
+                self.cursor = before_name;
+                syntax.instruction(self, target)?;
+            }
+        }
+        self.buffer.list(position, self.cursor.text_since(start));
+        if self.cursor.at_statement_end() { Ok(()) } else { Err(self.cursor.expected("the end of the statement")) }
+    }
+}

@@ -1,0 +1,101 @@
+//! The names of a source text: labels, numbered labels and constants.
+
+use alloc::collections::BTreeMap;
+
+use super::{Reader, TextError, Value};
+use crate::{ErrorKind, Label};
+
+#[derive(Debug, Default)]
+pub(super) struct Symbols<'a> {
+    /// A numbered label stands here as `1f` while a use waits for the next `1:`.
+    labels: BTreeMap<&'a str, Mention>,
+    /// The latest definition of each numbered label.
+    numbered: BTreeMap<&'a str, Label>,
+    constants: BTreeMap<&'a str, i128>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Mention {
+    label: Label,
+    first: usize,
+}
+
+impl<'a> Symbols<'a> {
+    /// The name of `label`, and where it first appears.
+    pub fn first_use(&self, label: Label) -> Option<(&'a str, usize)> {
+        self.labels.iter().find(|(_, mention)| mention.label == label).map(|(name, mention)| (*name, mention.first))
+    }
+}
+
+fn is_number(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether `word` refers to a numbered label, as `1b` and `1f` do.
+pub(super) fn is_numbered_reference(word: &str) -> bool {
+    word.strip_suffix(['b', 'f']).is_some_and(is_number)
+}
+
+impl<'a> Reader<'a> {
+    /// The value of the name at `offset`. A name that is new is taken for a label that comes later.
+    pub(super) fn look_up(&mut self, name: &'a str, offset: usize) -> Result<Value, TextError> {
+        if let Some(&constant) = self.symbols.constants.get(name) {
+            return Ok(Value::number(constant));
+        }
+        let label = match name.strip_suffix('b').filter(|number| is_number(number)) {
+            Some(number) => *self.symbols.numbered.get(number).ok_or_else(|| {
+                self.cursor.error_at(offset, format_args!("`{name}` has no label `{number}:` before it"))
+            })?,
+            None if name == "." => {
+                let label = self.buffer.label();
+                self.buffer.bind_unlisted(label).map_err(|error| self.cursor.error_at(offset, error))?;
+                label
+            }
+            None => self.named_label(name, offset),
+        };
+        Ok(Value { number: 0, label: Some(label), minus: None })
+    }
+
+    pub(super) fn define_label(&mut self, name: &'a str, offset: usize) -> Result<(), TextError> {
+        let label = if is_number(name) {
+            let waiting = self.symbols.labels.remove(alloc::format!("{name}f").as_str());
+            let label = waiting.map_or_else(|| self.buffer.label(), |mention| mention.label);
+            self.symbols.numbered.insert(name, label);
+            label
+        } else {
+            self.check_name(name, offset)?;
+            if self.symbols.constants.contains_key(name) {
+                return Err(self.cursor.error_at(offset, format_args!("`{name}` is already a constant")));
+            }
+            self.named_label(name, offset)
+        };
+        self.buffer.bind_unlisted(label).map_err(|error| match error.kind() {
+            ErrorKind::DefinedTwice(_) => self.cursor.error_at(offset, format_args!("label `{name}` is defined twice")),
+            _ => self.cursor.error_at(offset, error),
+        })
+    }
+
+    /// Reads the value of a constant. A later definition replaces it from there on.
+    pub(super) fn define_constant(&mut self, name: &'a str, offset: usize) -> Result<(), TextError> {
+        self.check_name(name, offset)?;
+        let value = self.number()?;
+        if self.symbols.labels.contains_key(name) {
+            let message =
+                format_args!("`{name}` is a label or has been used as one; define constants before their use");
+            return Err(self.cursor.error_at(offset, message));
+        }
+        self.symbols.constants.insert(name, value);
+        Ok(())
+    }
+
+    fn check_name(&self, name: &str, offset: usize) -> Result<(), TextError> {
+        if name == "." || name.starts_with(|first: char| first.is_ascii_digit()) {
+            return Err(self.cursor.error_at(offset, format_args!("`{name}` cannot be a name")));
+        }
+        Ok(())
+    }
+
+    fn named_label(&mut self, name: &'a str, first: usize) -> Label {
+        self.symbols.labels.entry(name).or_insert_with(|| Mention { label: self.buffer.label(), first }).label
+    }
+}

@@ -1,0 +1,146 @@
+//! Random instructions. Each is valid, and each valid one can come up, apart from those with a trap code or with a
+//! label, symbol or late offset that is not a branch target.
+
+use alloc::vec::Vec;
+
+use arbitrary::{Arbitrary, Result, Unstructured};
+use opsmith_core::{Label, Physical};
+
+use crate::form::Id;
+use crate::memory::NO_INDEX;
+use crate::registers::{AnyRegister, RegisterKind, Segment};
+use crate::{Argument, Decorations, Embedded, Form, FormId, Inst, Masking, Mem, Parameter, ParameterKind, Rounding};
+
+impl<'a> Arbitrary<'a> for FormId {
+    fn arbitrary(input: &mut Unstructured<'a>) -> Result<Self> {
+        Ok(Self(input.choose_index(Self::all().len())? as u16))
+    }
+}
+
+impl<'a> Arbitrary<'a> for Inst {
+    fn arbitrary(input: &mut Unstructured<'a>) -> Result<Self> {
+        Self::arbitrary_of(input.arbitrary()?, input)
+    }
+}
+
+impl<'a, S, const N: u16> Arbitrary<'a> for Form<Physical, S, Id<N>> {
+    fn arbitrary(input: &mut Unstructured<'a>) -> Result<Self> {
+        Ok(Inst::arbitrary_of(Self::ID, input)?.try_into().expect("it was made of this form"))
+    }
+}
+
+impl Inst {
+    /// A random instruction of `form`.
+    pub fn arbitrary_of(form: FormId, input: &mut Unstructured<'_>) -> Result<Self> {
+        let encoding = form.encoding();
+        let without_rex = encoding.byte_reg | encoding.byte_rm != 0 && encoding.rex == 0 && one_in(4, input)?;
+        let mut operands = Operands { form, input, without_rex, vectors_taken: 0 };
+        let arguments = form.parameters().map(|parameter| operands.argument(parameter)).collect::<Result<Vec<_>>>()?;
+        let decorations = decorations(form, &arguments, input)?;
+        Ok(Self::new(form, &arguments, decorations).expect("the operands were chosen to be valid"))
+    }
+}
+
+/// False once the input has run out, which gives the plainest instruction.
+fn one_in(count: u8, input: &mut Unstructured<'_>) -> Result<bool> {
+    Ok(input.int_in_range(1..=count)? == count)
+}
+
+struct Operands<'a, 'data> {
+    form: FormId,
+    input: &'a mut Unstructured<'data>,
+    /// The instruction keeps to the registers that can go with a high byte.
+    without_rex: bool,
+    vectors_taken: u32,
+}
+
+impl Operands<'_, '_> {
+    fn argument(&mut self, parameter: &Parameter) -> Result<Argument> {
+        Ok(match parameter.kind {
+            ParameterKind::RegisterOrMemory if self.input.arbitrary()? => Argument::Memory(self.memory(parameter)?),
+            ParameterKind::Register | ParameterKind::RegisterOrMemory => {
+                Argument::Register(self.register(parameter.register, parameter.allowed)?)
+            }
+            ParameterKind::Memory | ParameterKind::VectorMemory => Argument::Memory(self.memory(parameter)?),
+            ParameterKind::Relative => Argument::Target(
+                Label::new(self.input.arbitrary::<u8>()?.into()).expect("a byte is a valid index").into(),
+                0,
+            ),
+            ParameterKind::Offset => Argument::Immediate(self.number(8)?),
+            // Small control bytes are the ones with names.
+            ParameterKind::Unsigned if self.input.arbitrary()? => Argument::Immediate(self.input.int_in_range(0..=32)?),
+            _ => Argument::Immediate(self.number(parameter.bytes)?),
+        })
+    }
+
+    /// A signed number of at most `bytes` bytes, often of fewer.
+    fn number(&mut self, bytes: u16) -> Result<i64> {
+        let bits = 8 << self.input.int_in_range(0..=bytes.ilog2())?;
+        self.input.int_in_range(i64::MIN >> (64 - bits)..=i64::MAX >> (64 - bits))
+    }
+
+    fn register(&mut self, mut kind: RegisterKind, mut allowed: u32) -> Result<AnyRegister> {
+        if self.without_rex {
+            allowed &= if kind == RegisterKind::Gpr8 { 0x0F } else { 0xFF };
+            if kind == RegisterKind::Gpr8 && self.input.arbitrary()? {
+                kind = RegisterKind::Gpr8High;
+            }
+        }
+        let must_differ = self.form.signature().distinct && kind.class() == opsmith_core::RegisterClass::Vector;
+        if must_differ {
+            allowed &= !self.vectors_taken;
+        }
+        for _ in 0..self.input.choose_index(allowed.count_ones() as usize)? {
+            allowed &= allowed - 1;
+        }
+        let number = allowed.trailing_zeros();
+        self.vectors_taken |= u32::from(must_differ) << number;
+        Ok(AnyRegister { kind, register: Physical(number as u8) })
+    }
+
+    fn memory(&mut self, parameter: &Parameter) -> Result<Mem> {
+        let displacement = match self.input.int_in_range(0..=4)? {
+            0 => 0,
+            1 => self.number(4)? as i32,
+            2 => self.input.arbitrary::<i8>()?.into(),
+            // Around what an 8-bit displacement reaches at each of EVEX's scales.
+            _ => self.input.int_in_range(-130..=130)? << self.input.int_in_range(0..=6)?,
+        };
+        let is_vector = parameter.kind == ParameterKind::VectorMemory;
+        let memory = if !is_vector && one_in(12, self.input)? {
+            Mem::rip(displacement)
+        } else {
+            let kind = if one_in(8, self.input)? { RegisterKind::Gpr32 } else { RegisterKind::Gpr64 };
+            let base = if one_in(8, self.input)? { None } else { Some(self.register(kind, 0xFFFF)?) };
+            let index = match is_vector {
+                true => Some(self.register(parameter.register, parameter.allowed)?),
+                false if self.input.arbitrary()? => Some(self.register(kind, 0xFFFF & !(1 << NO_INDEX))?),
+                false => None,
+            };
+            let scale = 1 << self.input.int_in_range(0..=3)?;
+            Mem::new(base, index.map(|index| (index, scale)), displacement).expect("the parts were chosen to be valid")
+        };
+        if one_in(8, self.input)? && !self.form.encoding().has_segment_prefix() {
+            return Ok(memory.in_segment(Segment(Physical(self.input.int_in_range(0..=5)?))));
+        }
+        Ok(memory)
+    }
+}
+
+fn decorations(form: FormId, arguments: &[Argument], input: &mut Unstructured<'_>) -> Result<Decorations> {
+    let mut decorations = Decorations::NONE;
+    let is_memory = |argument: &Argument| matches!(argument, Argument::Memory(_));
+    let masking = form.masking();
+    if masking == Masking::Required || (masking != Masking::None && input.arbitrary()?) {
+        decorations.mask = Some(Physical(input.int_in_range(1..=7)?));
+        let can_zero = matches!(masking, Masking::MergingOrZeroing | Masking::Selecting) && !is_memory(&arguments[0]);
+        decorations.zeroing = can_zero && input.arbitrary()?;
+    }
+    if arguments.iter().any(is_memory) {
+        decorations.broadcast = form.broadcast_bytes().is_some() && input.arbitrary()?;
+    } else if form.embedded() != Embedded::None && input.arbitrary()? {
+        decorations.sae = form.embedded() == Embedded::Sae;
+        decorations.rounding = if decorations.sae { None } else { Some(*input.choose(&Rounding::ALL)?) };
+    }
+    Ok(decorations)
+}

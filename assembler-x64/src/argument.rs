@@ -1,0 +1,149 @@
+//! Operands as values, for instructions that are built or taken apart at run time.
+
+use core::ops::RangeInclusive;
+
+use opsmith_core::{Error, Physical, Register, Target};
+
+use crate::body::{Body, EVEX_B, MASK, MASKED, ROUNDING_SHIFT, ZEROING};
+use crate::memory::Reference;
+use crate::registers::{AnyRegister, RegisterKind};
+use crate::{Decorations, Embedded, FormId, Masking, Mem, Parameter, ParameterKind, Rounding};
+
+/// An operand of any kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Argument<R = Physical> {
+    /// A register.
+    Register(AnyRegister<R>),
+    /// Memory.
+    Memory(Mem<R>),
+    /// An immediate, or an absolute address.
+    Immediate(i64),
+    /// A label or symbol, and what is added to it.
+    Target(Target, i32),
+}
+
+impl Parameter {
+    /// Whether its register or vector index can be of this kind.
+    pub(crate) fn takes(&self, kind: RegisterKind) -> bool {
+        kind == self.register || (kind, self.register) == (RegisterKind::Gpr8High, RegisterKind::Gpr8)
+    }
+
+    /// Whether a label or symbol can be its value.
+    pub(crate) fn takes_target(&self) -> bool {
+        self.kind == ParameterKind::Relative || (self.kind == ParameterKind::Immediate && self.bytes == 8)
+    }
+
+    /// The values of its immediate. Where nothing is extended, either reading of the bits will do.
+    pub(crate) fn range(&self) -> RangeInclusive<i128> {
+        let half = 1 << (8 * self.bytes - 1);
+        -half..=if self.kind == ParameterKind::SignExtended { half - 1 } else { 2 * half - 1 }
+    }
+}
+
+impl<R: Register> Body<R> {
+    pub(crate) fn build(form: FormId, arguments: &[Argument<R>], decorations: Decorations<R>) -> Result<Self, Error> {
+        let (wanted, given) = (form.parameters().count(), arguments.len());
+        if wanted != given {
+            return Err(Error::invalid(format_args!("it takes {wanted} operands, not {given}")));
+        }
+        let mut body = Self::new(form);
+        for (position, (parameter, &argument)) in form.parameters().zip(arguments).enumerate() {
+            body.set_argument(parameter, argument).map_err(|error| error.at_operand(position))?;
+        }
+        body.decorate(decorations).map_err(Error::invalid)?;
+        body.check().map(|()| body)
+    }
+
+    fn set_argument(&mut self, parameter: &Parameter, argument: Argument<R>) -> Result<(), Error> {
+        use ParameterKind as Kind;
+        match (parameter.kind, argument) {
+            (Kind::Register | Kind::RegisterOrMemory, Argument::Register(register))
+                if parameter.takes(register.kind) =>
+            {
+                self.set_register(parameter.place, register);
+            }
+            (Kind::RegisterOrMemory | Kind::Memory, Argument::Memory(memory)) => self.set_memory(memory),
+            (Kind::VectorMemory, Argument::Memory(memory)) if memory.vector == Some(parameter.register) => {
+                self.set_memory(memory);
+            }
+            (Kind::Offset, Argument::Immediate(address)) => self.set_wide_immediate(address as u64),
+            (Kind::Immediate | Kind::Unsigned | Kind::SignExtended, Argument::Immediate(value)) => {
+                if !parameter.range().contains(&value.into()) {
+                    return Err(Error::out_of_range("immediate", value.into(), parameter.range()));
+                }
+                match parameter.bytes {
+                    8 => self.set_wide_immediate(value as u64),
+                    bytes => self.set_immediate(parameter.place, value as u32 & u32::MAX >> (32 - 8 * bytes)),
+                }
+            }
+            (_, Argument::Target(target @ (Target::Label(_) | Target::Symbol(_)), addend))
+                if parameter.takes_target() =>
+            {
+                self.scalars.reference = Reference::to(target);
+                self.scalars.displacement = addend;
+            }
+            _ => return Err(Error::invalid(format_args!("expected {parameter}"))),
+        }
+        Ok(())
+    }
+
+    fn decorate(&mut self, decorations: Decorations<R>) -> Result<(), &'static str> {
+        let Decorations { mask, zeroing, broadcast, rounding, sae } = decorations;
+        let signature = self.form().signature();
+        let refuse = |is_wrong: bool, reason| if is_wrong { Err(reason) } else { Ok(()) };
+        let can_zero = matches!(signature.masking, Masking::MergingOrZeroing | Masking::Selecting);
+        let stores = signature.parameters.first().is_some_and(|destination| self.is_memory(destination));
+        refuse(mask.is_some() && signature.masking == Masking::None, "this instruction takes no mask")?;
+        refuse(mask.is_none() && signature.masking == Masking::Required, "this instruction needs a mask")?;
+        refuse(zeroing && stores, "a store cannot take {z}")?;
+        refuse(zeroing && !can_zero, "this instruction takes no {z}")?;
+        refuse(zeroing && mask.is_none(), "{z} needs a mask")?;
+        refuse(broadcast && signature.broadcast == 0, "this instruction cannot broadcast")?;
+        refuse(broadcast && !self.has_memory(), "only memory can be broadcast")?;
+        refuse(
+            rounding.is_some() && signature.embedded != Embedded::Rounding,
+            "this instruction takes no rounding mode",
+        )?;
+        refuse(sae && signature.embedded != Embedded::Sae, "this instruction takes no {sae}")?;
+        refuse((sae || rounding.is_some()) && self.has_memory(), crate::check::ROUNDED_MEMORY)?;
+        mask.into_iter().for_each(|mask| self.set_mask(mask));
+        self.scalars.marks |= if zeroing { ZEROING } else { 0 }
+            | if broadcast || sae { EVEX_B } else { 0 }
+            | rounding.map_or(0, |rounding| EVEX_B | (rounding as u8) << ROUNDING_SHIFT);
+        Ok(())
+    }
+
+    pub(crate) fn argument(&self, parameter: &Parameter) -> Argument<R> {
+        match parameter.kind {
+            ParameterKind::Register
+            | ParameterKind::RegisterOrMemory
+            | ParameterKind::Memory
+            | ParameterKind::VectorMemory => {
+                if self.is_memory(parameter) {
+                    Argument::Memory(self.memory(parameter))
+                } else {
+                    Argument::Register(self.register(parameter))
+                }
+            }
+            _ if let Some(target) = self.scalars.reference.target().filter(|_| parameter.takes_target()) => {
+                Argument::Target(target, self.scalars.displacement)
+            }
+            _ => Argument::Immediate(self.immediate(parameter)),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn decorations(&self) -> Decorations<R> {
+        let embedded =
+            if self.is_marked(EVEX_B) && !self.has_memory() { self.form().embedded() } else { Embedded::None };
+        Decorations {
+            mask: self.is_marked(MASKED).then_some(self.registers[MASK]),
+            zeroing: self.is_marked(ZEROING),
+            broadcast: self.is_marked(EVEX_B) && self.has_memory(),
+            rounding: (embedded == Embedded::Rounding)
+                .then(|| Rounding::ALL[usize::from(self.scalars.marks >> ROUNDING_SHIFT & 3)]),
+            sae: embedded == Embedded::Sae,
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! A buffer that knows x86-64's branches and padding.
+
+use core::ops::{Deref, DerefMut, Not};
+
+use opsmith_core::{BranchStep, Buffer, Code, Error, Fill, Label, Physical};
+
+use crate::form::Id;
+use crate::{Form, Inst};
+
+/// A condition of the flags, under the manual's names. `!condition` is its opposite.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Condition {
+    /// `o`
+    Overflow,
+    /// `no`
+    NotOverflow,
+    /// `b`: unsigned less, or carry.
+    Below,
+    /// `ae`: unsigned greater or equal, or no carry.
+    AboveOrEqual,
+    /// `e`: equal, or zero.
+    Equal,
+    /// `ne`: not equal, or not zero.
+    NotEqual,
+    /// `be`: unsigned less or equal.
+    BelowOrEqual,
+    /// `a`: unsigned greater.
+    Above,
+    /// `s`
+    Sign,
+    /// `ns`
+    NotSign,
+    /// `p`: even parity, or unordered.
+    Parity,
+    /// `np`
+    NotParity,
+    /// `l`: signed less.
+    Less,
+    /// `ge`: signed greater or equal.
+    GreaterOrEqual,
+    /// `le`: signed less or equal.
+    LessOrEqual,
+    /// `g`: signed greater.
+    Greater,
+}
+
+impl Condition {
+    /// In the order of their codes.
+    #[rustfmt::skip]
+    pub const ALL: [Self; 16] = {
+        use Condition::*;
+        [
+            Overflow, NotOverflow, Below, AboveOrEqual, Equal, NotEqual, BelowOrEqual, Above,
+            Sign, NotSign, Parity, NotParity, Less, GreaterOrEqual, LessOrEqual, Greater,
+        ]
+    };
+
+    /// What the mnemonics `jcc`, `setcc` and `cmovcc` have for `cc`.
+    pub fn suffix(self) -> &'static str {
+        ["o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"][self as usize]
+    }
+}
+
+impl Not for Condition {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self::ALL[self as usize ^ 1]
+    }
+}
+
+const SHORT_JUMP: u8 = 0xEB;
+const SHORT_JUMP_IF: u8 = 0x70;
+
+/// A branch of `bytes` bytes that ends in a `$distance`. The payload is the opcode of the short one.
+macro_rules! step {
+    ($bytes:literal, $distance:ty, |$short:pat_param| $opcode:expr) => {
+        BranchStep {
+            bytes: $bytes,
+            reach: <$distance>::MIN as i64 + $bytes..=<$distance>::MAX as i64 + $bytes,
+            write: |code, $short, distance| {
+                let (opcode, field) = code.split_at_mut($bytes - size_of::<$distance>());
+                opcode.copy_from_slice(&$opcode);
+                field.copy_from_slice(&((distance - $bytes) as $distance).to_le_bytes());
+                Ok(())
+            },
+        }
+    };
+}
+
+static JUMP: [BranchStep; 2] = [step!(2, i8, |short| [short as u8]), step!(5, i32, |_| [0xE9])];
+static JUMP_IF: [BranchStep; 2] =
+    [step!(2, i8, |short| [short as u8]), step!(6, i32, |short| [0x0F, short as u8 + 0x10])];
+
+/// The steps of the branch whose short form has this opcode, if it has a long form too.
+#[cfg(feature = "text")]
+pub(crate) fn branch_steps(short: u8) -> Option<&'static [BranchStep]> {
+    match short {
+        SHORT_JUMP => Some(&JUMP),
+        _ if short & 0xF0 == SHORT_JUMP_IF => Some(&JUMP_IF),
+        _ => None,
+    }
+}
+
+/// Fills `code` with the manual's no-operations of up to nine bytes, and the one of ten that LLVM adds.
+pub(crate) fn nops(code: &mut [u8]) {
+    const NOPS: [&[u8]; 10] = [
+        b"\x90",
+        b"\x66\x90",
+        b"\x0F\x1F\x00",
+        b"\x0F\x1F\x40\x00",
+        b"\x0F\x1F\x44\x00\x00",
+        b"\x66\x0F\x1F\x44\x00\x00",
+        b"\x0F\x1F\x80\x00\x00\x00\x00",
+        b"\x0F\x1F\x84\x00\x00\x00\x00\x00",
+        b"\x66\x0F\x1F\x84\x00\x00\x00\x00\x00",
+        b"\x66\x2E\x0F\x1F\x84\x00\x00\x00\x00\x00",
+    ];
+    for nop in code.chunks_mut(NOPS.len()) {
+        nop.copy_from_slice(NOPS[nop.len() - 1]);
+    }
+}
+
+/// A form or an [`Inst`], with machine registers.
+pub trait Instruction: Copy + Into<Inst> {
+    #[doc(hidden)]
+    fn append_to(&self, buffer: &mut Buffer) -> Result<(), Error>;
+}
+
+impl Instruction for Inst {
+    // Not inlined, so that the encoder for all forms is compiled once, here.
+    #[inline(never)]
+    fn append_to(&self, buffer: &mut Buffer) -> Result<(), Error> {
+        self.encode(buffer)
+    }
+}
+
+impl<S, const N: u16> Instruction for Form<Physical, S, Id<N>> {
+    #[inline(always)]
+    fn append_to(&self, buffer: &mut Buffer) -> Result<(), Error> {
+        self.encode(buffer)
+    }
+}
+
+/// Assembles x86-64 code. Labels, constants and data are those of the [`Buffer`] that it dereferences to.
+#[derive(Debug, Default)]
+pub struct Assembler(Buffer);
+
+impl Assembler {
+    /// An empty assembler.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An empty assembler that keeps each instruction's text for [`Code::listing`].
+    pub fn with_listing() -> Self {
+        Self(Buffer::with_listing())
+    }
+
+    /// Appends an instruction in exactly the form that it has.
+    #[inline(always)]
+    pub fn emit(&mut self, instruction: impl Instruction) -> Result<(), Error> {
+        if self.0.is_listing() { self.emit_listed(instruction.into()) } else { instruction.append_to(&mut self.0) }
+    }
+
+    #[cold]
+    fn emit_listed(&mut self, inst: Inst) -> Result<(), Error> {
+        let start = self.0.position();
+        inst.append_to(&mut self.0)?;
+        self.0.list(start, inst);
+        Ok(())
+    }
+
+    /// Appends the shortest `jmp` that reaches `target`.
+    #[inline]
+    pub fn jump(&mut self, target: Label) -> Result<(), Error> {
+        self.listed_branch(&JUMP, SHORT_JUMP, "mp", target)
+    }
+
+    /// Appends the shortest conditional jump that reaches `target`.
+    #[inline]
+    pub fn jump_if(&mut self, condition: Condition, target: Label) -> Result<(), Error> {
+        self.listed_branch(&JUMP_IF, SHORT_JUMP_IF + condition as u8, condition.suffix(), target)
+    }
+
+    #[inline]
+    fn listed_branch(
+        &mut self,
+        steps: &'static [BranchStep],
+        short: u8,
+        suffix: &str,
+        target: Label,
+    ) -> Result<(), Error> {
+        let start = self.0.position();
+        self.0.branch(steps, short.into(), target, 0)?;
+        self.0.list(start, format_args!("j{suffix} {target}"));
+        Ok(())
+    }
+
+    /// Pads with no-operations to a multiple of `boundary`.
+    pub fn align(&mut self, boundary: usize) -> Result<(), Error> {
+        let start = self.0.position();
+        self.0.pad(boundary, usize::MAX, Fill::With(nops))?;
+        self.0.list(start, format_args!(".balign {boundary}"));
+        Ok(())
+    }
+
+    /// Places the constants, sizes the branches and fills in the labels.
+    pub fn finish(self) -> Result<Code, Error> {
+        self.0.finish()
+    }
+}
+
+impl Deref for Assembler {
+    type Target = Buffer;
+
+    #[inline]
+    fn deref(&self) -> &Buffer {
+        &self.0
+    }
+}
+
+impl DerefMut for Assembler {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Buffer {
+        &mut self.0
+    }
+}

@@ -1,0 +1,192 @@
+//! The storage that all forms share.
+
+use opsmith_core::{Physical, Register, RegisterClass, TrapCode};
+
+use crate::memory::{Mode, Reference};
+use crate::registers::{AnyRegister, RegisterKind};
+use crate::{FormId, Mem, Parameter, ParameterKind};
+
+/// The register slots. The generator gives implicit registers those that a form leaves free.
+pub(crate) const REG: usize = 0;
+pub(crate) const VVVV: usize = 1;
+/// The r/m register, the register in the opcode, or the base of an address.
+pub(crate) const RM: usize = 2;
+pub(crate) const INDEX: usize = 3;
+pub(crate) const MASK: usize = 4;
+pub(crate) const IS4: usize = 5;
+pub(crate) const SLOTS: usize = 6;
+
+/// The bits of `Scalars::marks`. The upper four lie as in the last byte of the EVEX prefix.
+pub(crate) const MASKED: u8 = 0x01;
+pub(crate) const HIGH_REG: u8 = 0x04;
+pub(crate) const HIGH_RM: u8 = 0x08;
+/// A broadcast with a memory operand; without one, a rounding mode or `{sae}`.
+pub(crate) const EVEX_B: u8 = 0x10;
+pub(crate) const ROUNDING_SHIFT: u8 = 5;
+pub(crate) const ZEROING: u8 = 0x80;
+
+/// The operands of any form.
+///
+/// With physical registers, each register fits its field and each slot without an encoded register is zero, those of
+/// implicit registers too. The encoder relies on that to merge all slots without a look at the form.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Body<R> {
+    pub(crate) registers: [R; SLOTS],
+    pub(crate) scalars: Scalars,
+}
+
+/// Packed, which leaves the 24th byte of an `Inst` for its tag.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(C, packed)]
+pub(crate) struct Scalars {
+    pub trap: Option<TrapCode>,
+    pub form: FormId,
+    pub mode: Mode,
+    pub marks: u8,
+    /// All immediates, in the order in which they are emitted.
+    pub immediate: u32,
+    /// A displacement, a target's addend, or the upper half of a 64-bit immediate.
+    pub displacement: i32,
+    pub reference: Reference,
+}
+
+impl<R: Register> Body<R> {
+    /// A form whose arguments are still to be set.
+    #[inline(always)]
+    pub(crate) fn new(form: FormId) -> Self {
+        let mut registers = [R::from_number(RegisterClass::General, 0); SLOTS];
+        if R::VIRTUAL {
+            for parameter in
+                form.signature().parameters.iter().filter(|parameter| parameter.kind == ParameterKind::Fixed)
+            {
+                registers[usize::from(parameter.place)] = R::from_number(parameter.register.class(), parameter.fixed());
+            }
+        }
+        let (mode, reference) = (Mode::REGISTER, Reference::NONE);
+        Self {
+            registers,
+            scalars: Scalars { trap: None, form, mode, marks: 0, immediate: 0, displacement: 0, reference },
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn form(&self) -> FormId {
+        self.scalars.form
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_marked(&self, marks: u8) -> bool {
+        self.scalars.marks & marks != 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_memory(&self) -> bool {
+        self.scalars.mode.has(Mode::MEMORY)
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_register(&mut self, slot: u8, AnyRegister { kind, register }: AnyRegister<R>) {
+        self.registers[usize::from(slot)] = register;
+        if kind == RegisterKind::Gpr8High {
+            self.scalars.marks |= high_mark(slot);
+        }
+    }
+
+    /// The register of a parameter that has one.
+    #[inline]
+    pub(crate) fn register(&self, parameter: &Parameter) -> AnyRegister<R> {
+        let Parameter { register: kind, place, .. } = *parameter;
+        let is_fixed = parameter.kind == ParameterKind::Fixed;
+        if is_fixed && !R::VIRTUAL {
+            return AnyRegister { kind, register: R::from_number(kind.class(), parameter.fixed()) };
+        }
+        let is_high = !is_fixed && self.is_marked(high_mark(place));
+        AnyRegister {
+            kind: if is_high { RegisterKind::Gpr8High } else { kind },
+            register: self.registers[usize::from(place)],
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_trap(&mut self, code: TrapCode) {
+        self.scalars.trap = Some(code);
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_mask(&mut self, mask: R) {
+        self.registers[MASK] = mask;
+        self.scalars.marks |= MASKED;
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_memory(&mut self, memory: Mem<R>) {
+        self.registers[RM] = memory.base;
+        self.registers[INDEX] = memory.index;
+        self.scalars.mode = memory.mode;
+        self.scalars.displacement = memory.displacement;
+        self.scalars.reference = memory.reference;
+    }
+
+    /// The memory operand, which stands for `parameter`.
+    #[inline]
+    pub(crate) fn memory(&self, parameter: &Parameter) -> Mem<R> {
+        let Scalars { mode, displacement, reference, .. } = self.scalars;
+        let vector = (parameter.kind == ParameterKind::VectorMemory).then_some(parameter.register);
+        Mem { base: self.registers[RM], index: self.registers[INDEX], mode, vector, displacement, reference }
+    }
+
+    /// Whether `parameter` is the memory operand.
+    #[inline]
+    pub(crate) fn is_memory(&self, parameter: &Parameter) -> bool {
+        use ParameterKind::{Memory, RegisterOrMemory, VectorMemory};
+        self.has_memory() && matches!(parameter.kind, RegisterOrMemory | Memory | VectorMemory)
+    }
+
+    /// Sets the immediate at byte `offset`. `bits` is no wider than its field.
+    #[inline(always)]
+    pub(crate) fn set_immediate(&mut self, offset: u8, bits: u32) {
+        self.scalars.immediate |= bits << (8 * offset);
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_wide_immediate(&mut self, bits: u64) {
+        self.scalars.immediate = bits as u32;
+        self.scalars.displacement = (bits >> 32) as i32;
+    }
+
+    #[inline(always)]
+    pub(crate) fn wide_immediate(&self) -> u64 {
+        u64::from(self.scalars.immediate) | (self.scalars.displacement as u64) << 32
+    }
+
+    /// The value of an immediate, signed where LLVM prints it so.
+    pub(crate) fn immediate(&self, parameter: &Parameter) -> i64 {
+        if parameter.kind == ParameterKind::Offset {
+            return self.wide_immediate() as i64;
+        }
+        let unused = 64 - 8 * parameter.bytes;
+        let bits = self.wide_immediate() >> (8 * parameter.place) << unused;
+        let is_signed = match parameter.kind {
+            ParameterKind::Immediate => parameter.bytes == 1,
+            kind => kind == ParameterKind::SignExtended,
+        };
+        if is_signed { bits as i64 >> unused } else { (bits >> unused) as i64 }
+    }
+}
+
+impl Body<Physical> {
+    #[inline(always)]
+    pub(crate) fn number(&self, slot: usize) -> u32 {
+        self.registers[slot].0.into()
+    }
+}
+
+/// Only ModRM's two fields can hold a high byte.
+#[inline(always)]
+fn high_mark(slot: u8) -> u8 {
+    match usize::from(slot) {
+        REG => HIGH_REG,
+        RM => HIGH_RM,
+        _ => 0,
+    }
+}

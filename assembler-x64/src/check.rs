@@ -1,0 +1,80 @@
+//! The rules that types cannot state. Those for registers are the very constraints that the visitor reports.
+
+use opsmith_core::{Error, Register};
+
+use crate::body::{Body, EVEX_B, HIGH_REG, HIGH_RM, INDEX, MASK, SLOTS};
+use crate::memory::{Mode, NO_INDEX};
+use crate::registers::RegisterKind;
+use crate::visit::Occurrence;
+use crate::{Parameter, ParameterKind};
+
+pub(crate) const ROUNDED_MEMORY: &str = "a rounding mode or {sae} cannot go with a memory operand";
+const HIGH_BYTE: &str = "ah, ch, dh and bh cannot go with a REX prefix";
+
+impl<R: Register> Body<R> {
+    /// Refuses what cannot be encoded, or what the processor would refuse. Virtual registers pass.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let form = self.form();
+        if let Some((position, parameter)) =
+            form.parameters().enumerate().find(|(_, parameter)| self.is_memory(parameter))
+        {
+            self.check_memory(parameter).map_err(|error| error.at_operand(position))?;
+        }
+        if self.is_marked(HIGH_REG | HIGH_RM) && form.encoding().rex != 0 {
+            return Err(Error::invalid(format_args!("{HIGH_BYTE}, which a 64-bit operand needs")));
+        }
+        let mut result = Ok(());
+        let mut numbers = [None; SLOTS];
+        self.for_each_register(|found| {
+            let number = found.register.register.to_number();
+            let is_taken = |slot: usize| found.usage.constraint.apart_from >> slot & 1 != 0 && numbers[slot] == number;
+            if result.is_ok() {
+                result = self.check_allowed(&found);
+            }
+            if result.is_ok() && number.is_some() && (0..SLOTS).any(is_taken) {
+                let reason =
+                    format_args!("{} is used twice, and a gather's vector registers must differ", found.register);
+                result = Err(Error::invalid(reason).at_operand(found.argument.unwrap_or(0)));
+            }
+            numbers[usize::from(found.usage.id)] = number;
+        });
+        result
+    }
+
+    fn check_memory(&self, parameter: &Parameter) -> Result<(), Error> {
+        let memory = self.memory(parameter);
+        memory.check()?;
+        if memory.mode.has(Mode::VECTOR_INDEX) && parameter.kind != ParameterKind::VectorMemory {
+            return Err(Error::invalid("only a gather or scatter takes a vector register as an index"));
+        }
+        if self.is_marked(EVEX_B) && self.form().signature().broadcast == 0 {
+            return Err(Error::invalid(ROUNDED_MEMORY));
+        }
+        if memory.segment().is_some() && self.form().encoding().has_segment_prefix() {
+            return Err(Error::invalid("`notrack` is a segment prefix, so it cannot go with another"));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn check_allowed<T: Register>(&self, found: &Occurrence<T>) -> Result<(), Error> {
+        let Occurrence { register, usage, argument } = *found;
+        let allowed = usage.constraint.allowed;
+        let Some(number) = register.register.to_number().filter(|&number| !allowed.contains(number)) else {
+            return Ok(());
+        };
+        let Some(position) = argument else {
+            let fixed = usage.constraint.fixed().and_then(|number| register.kind.name(number)).unwrap_or_default();
+            return Err(Error::invalid(format_args!("{register} stands where the opcode fixes {fixed}")));
+        };
+        let is_general = matches!(register.kind, RegisterKind::Gpr32 | RegisterKind::Gpr64);
+        let error = match usize::from(usage.id) {
+            INDEX if is_general && number == NO_INDEX => Error::invalid(format_args!("{register} cannot be an index")),
+            MASK if number == 0 => Error::invalid("%k0 cannot be a mask; %k1 to %k7 can"),
+            _ if self.is_marked(HIGH_REG | HIGH_RM) && register.kind.name(number).is_some() => {
+                Error::invalid(format_args!("{HIGH_BYTE}, which {register} needs"))
+            }
+            _ => Error::invalid(format_args!("{register} cannot be used here; the allowed numbers are {allowed}")),
+        };
+        Err(error.at_operand(position))
+    }
+}

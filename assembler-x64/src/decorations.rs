@@ -1,0 +1,122 @@
+//! AVX-512's masks, broadcasts and rounding modes.
+
+use opsmith_core::Physical;
+
+use crate::registers::{Gpr32, Gpr64, Mask, WriteMask, Xmm, XmmEx, Ymm, YmmEx, Zmm};
+use crate::{Mem, RegMem, VectorMem};
+
+/// A rounding mode that overrides MXCSR's and suppresses exceptions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rounding {
+    /// `{rn-sae}`
+    Nearest,
+    /// `{rd-sae}`
+    Down,
+    /// `{ru-sae}`
+    Up,
+    /// `{rz-sae}`
+    TowardZero,
+}
+
+impl Rounding {
+    /// In the order of their codes.
+    pub const ALL: [Self; 4] = [Self::Nearest, Self::Down, Self::Up, Self::TowardZero];
+
+    pub(crate) fn name(self) -> &'static str {
+        ["rn-sae", "rd-sae", "ru-sae", "rz-sae"][self as usize]
+    }
+}
+
+/// The decorations of an instruction that is built or taken apart at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Decorations<R = Physical> {
+    /// The opmask.
+    pub mask: Option<R>,
+    /// `{z}`
+    pub zeroing: bool,
+    /// The memory operand is one element, repeated.
+    pub broadcast: bool,
+    /// A rounding mode.
+    pub rounding: Option<Rounding>,
+    /// `{sae}`, without a rounding mode.
+    pub sae: bool,
+}
+
+impl<R> Decorations<R> {
+    /// No decoration.
+    pub const NONE: Self = Self { mask: None, zeroing: false, broadcast: false, rounding: None, sae: false };
+}
+
+/// A destination with an opmask, from `mask`.
+#[derive(Clone, Copy, Debug)]
+pub struct Masked<T, R = Physical>(pub(crate) T, pub(crate) WriteMask<R>);
+
+/// A destination with an opmask and `{z}`, from `mask` and `zero`.
+#[derive(Clone, Copy, Debug)]
+pub struct Zeroed<T, R = Physical>(pub(crate) Masked<T, R>);
+
+/// One element in memory that stands for a whole vector, from [`Mem::broadcast`].
+#[derive(Clone, Copy, Debug)]
+pub struct Broadcast<R = Physical>(pub(crate) Mem<R>);
+
+/// A form's last register with a rounding mode, from `round`.
+#[derive(Clone, Copy, Debug)]
+pub struct Rounded<T>(pub(crate) T, pub(crate) Rounding);
+
+/// A form's last register with `{sae}`, from `sae`.
+#[derive(Clone, Copy, Debug)]
+pub struct Suppressed<T>(pub(crate) T);
+
+impl<R> Mem<R> {
+    /// Reads one element and repeats it.
+    #[inline(always)]
+    pub fn broadcast(self) -> Broadcast<R> {
+        Broadcast(self)
+    }
+}
+
+macro_rules! maskable {
+    ($($type:ident<$($parameter:ident),*>)*) => {$(
+        impl<$($parameter),*> $type<$($parameter),*> {
+            /// As a destination, takes only the elements that `mask` selects.
+            #[inline(always)]
+            pub fn mask(self, mask: WriteMask<R>) -> Masked<Self, R> {
+                Masked(self, mask)
+            }
+        }
+    )*};
+}
+maskable!(Xmm<R> XmmEx<R> Ymm<R> YmmEx<R> Zmm<R> Mask<R> WriteMask<R> Mem<R> RegMem<T, R> VectorMem<I, R>);
+
+macro_rules! zeroable {
+    ($($type:ident)*) => {$(
+        impl<R> Masked<$type<R>, R> {
+            /// Clears the other elements instead of keeping them.
+            #[inline(always)]
+            pub fn zero(self) -> Zeroed<$type<R>, R> {
+                Zeroed(self)
+            }
+        }
+    )*};
+}
+zeroable!(Xmm XmmEx Ymm YmmEx Zmm);
+
+macro_rules! roundable {
+    ($($type:ident)*) => {$(
+        impl<R> $type<R> {
+            /// As a form's last register, gives the instruction a rounding mode.
+            #[inline(always)]
+            pub fn round(self, rounding: Rounding) -> Rounded<Self> {
+                Rounded(self, rounding)
+            }
+
+            /// As a form's last register, suppresses the instruction's floating-point exceptions.
+            #[inline(always)]
+            pub fn sae(self) -> Suppressed<Self> {
+                Suppressed(self)
+            }
+        }
+    )*};
+}
+roundable!(Gpr32 Gpr64 Xmm XmmEx Ymm YmmEx Zmm);

@@ -1,0 +1,144 @@
+use core::fmt;
+
+use opsmith_core::{Error, Operand, Physical, Register, RegisterUse, Sink, TrapCode, VirtualRegister};
+
+use crate::body::Body;
+use crate::encode::{Shape, encode};
+use crate::{Argument, Decorations, Features, FormId};
+
+macro_rules! inst {
+    ($($(#[$doc:meta])* $shape:ident,)*) => {
+        /// An instruction of any form. Every form converts into it, and back with `try_from`.
+        ///
+        /// There is a variant for each shape of encoding, which holds the form's id and operands; a variant per form
+        /// would take minutes to compile. To tell forms apart, match on [`form`](Self::form).
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Inst<R = Physical> {
+            $($(#[$doc])* #[non_exhaustive] $shape(Body<R>),)*
+        }
+
+        impl<R: Register> Inst<R> {
+            #[inline(always)]
+            pub(crate) fn with_shape(shape: Shape, body: Body<R>) -> Self {
+                match shape {
+                    $(Shape::$shape => Self::$shape(body),)*
+                }
+            }
+
+            #[inline(always)]
+            fn shape(&self) -> Shape {
+                match self {
+                    $(Self::$shape(_) => Shape::$shape,)*
+                }
+            }
+
+            #[inline(always)]
+            pub(crate) fn body(&self) -> &Body<R> {
+                let ($(Self::$shape(body))|*) = self;
+                body
+            }
+        }
+    };
+}
+
+inst! {
+    /// A legacy encoding without a memory operand.
+    LegacyRegisters,
+    /// A legacy encoding with memory at a base register.
+    LegacyMemory,
+    /// A VEX encoding without a memory operand.
+    VexRegisters,
+    /// A VEX encoding with memory at a base register.
+    VexMemory,
+    /// An EVEX encoding without a memory operand.
+    EvexRegisters,
+    /// An EVEX encoding with memory at a base register.
+    EvexMemory,
+    /// Anything else: labels, segments, high bytes, gathers.
+    General,
+}
+
+const _: () = assert!(size_of::<Inst>() <= 24);
+
+impl<R: Register> Inst<R> {
+    /// An instruction of a form that is known only at run time. `arguments` follow [`FormId::parameters`].
+    pub fn new(form: FormId, arguments: &[Argument<R>], decorations: Decorations<R>) -> Result<Self, Error> {
+        Body::build(form, arguments, decorations).map(Self::from_body).map_err(|error| error.in_form(form.name()))
+    }
+
+    fn from_body(body: Body<R>) -> Self {
+        Self::with_shape(Shape::of(&body, body.form().encoding()), body)
+    }
+
+    /// Its form.
+    #[inline]
+    pub fn form(&self) -> FormId {
+        self.body().form()
+    }
+
+    /// The operands that were chosen, destination first.
+    pub fn arguments(&self) -> impl Iterator<Item = Argument<R>> {
+        self.form().parameters().map(|parameter| self.body().argument(parameter))
+    }
+
+    /// Its mask, broadcast and rounding.
+    pub fn decorations(&self) -> Decorations<R> {
+        self.body().decorations()
+    }
+
+    /// Has the sink record `code` for this instruction, as one that may fault.
+    #[must_use]
+    pub fn trap(self, code: TrapCode) -> Self {
+        let mut body = *self.body();
+        body.set_trap(code);
+        Self::from_body(body)
+    }
+
+    /// Whether `target` can run it.
+    pub fn is_available(&self, target: &Features) -> bool {
+        self.form().features().is_met_by(target)
+    }
+
+    /// Reports all that it uses and changes: first the registers, implicit ones too, then memory, flags, control
+    /// flow and its trap code.
+    pub fn visit(&self, visitor: impl FnMut(Operand<R>)) {
+        self.body().visit(visitor);
+    }
+
+    /// The same instruction with other registers, which `map` is asked for in the order of [`visit`](Self::visit).
+    /// A machine register that breaks its operand's constraint is refused.
+    pub fn map_registers<T: Register>(&self, map: impl FnMut(R, RegisterUse) -> T) -> Result<Inst<T>, Error> {
+        self.body().map_registers(map).map(Inst::from_body)
+    }
+}
+
+impl<V: VirtualRegister> Inst<V> {
+    /// Gives virtual registers to the operands that the opcode fixes, such as `div`'s rax and rdx, in the order of
+    /// [`visit`](Self::visit). Until then they hold their [`pinned`](VirtualRegister::pinned) machine registers.
+    pub fn with_fixed(self, values: &[V]) -> Result<Self, Error> {
+        self.body().with_fixed(values).map(Self::from_body)
+    }
+}
+
+impl Inst {
+    /// Appends the instruction to `sink`. After an error the sink is as it was.
+    #[inline]
+    pub fn encode(&self, sink: &mut impl Sink) -> Result<(), Error> {
+        encode::<false>(self.shape(), self.body(), self.form().encoding(), sink)
+    }
+}
+
+/// AT&T syntax, as LLVM prints it.
+impl<R: Register> fmt::Display for Inst<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self.body(), f)
+    }
+}
+
+/// The form's name and the text.
+impl<R: Register> fmt::Debug for Inst<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self.body(), f)
+    }
+}

@@ -1,0 +1,393 @@
+//! Memory operands.
+
+use core::marker::PhantomData;
+use core::ops::{Add, Mul, Sub};
+
+use opsmith_core::{Error, Label, LateOffset, Physical, Register, RegisterClass, Symbol, Target};
+
+use crate::registers::{AnyRegister, Gpr32, Gpr64, RegisterKind, Segment, Xmm, XmmEx, Ymm, YmmEx, Zmm};
+
+/// The index field's value for "no index", which is why rsp cannot be one.
+pub(crate) const NO_INDEX: u8 = 4;
+
+/// Which parts an address has. The top two bits are the scale, as in the SIB byte.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Mode(pub u8);
+
+impl Mode {
+    pub const REGISTER: Self = Self(0);
+    pub const MEMORY: u8 = 0x01;
+    pub const INDEXED: u8 = 0x02;
+    pub const NO_BASE: u8 = 0x04;
+    pub const RIP: u8 = 0x08;
+    pub const ADDRESS_32: u8 = 0x10;
+    pub const VECTOR_INDEX: u8 = 0x20;
+    pub const SCALE: u8 = 0xC0;
+
+    #[inline(always)]
+    pub fn has(self, any: u8) -> bool {
+        self.0 & any != 0
+    }
+}
+
+/// The rare parts of an operand, all zero for most: from the top, a 26-bit index, what it indexes, and a segment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Reference(u32);
+
+impl Reference {
+    pub const NONE: Self = Self(0);
+    const LABEL: u32 = 1;
+    const SYMBOL: u32 = 2;
+    const LATE_OFFSET: u32 = 3;
+    /// Operators cannot return a `Result`, so their faults wait here until the instruction is checked.
+    const BAD_SCALE: u32 = 4;
+    const OVERFLOW: u32 = 5;
+    const TWO_TARGETS: u32 = 6;
+
+    #[inline(always)]
+    pub fn to(target: Target) -> Self {
+        match target {
+            Target::Label(label) => Self::NONE.with(Self::LABEL, label.index()),
+            Target::Symbol(symbol) => Self::NONE.with(Self::SYMBOL, symbol.index()),
+            Target::LateOffset(late) => Self::NONE.with(Self::LATE_OFFSET, late.index()),
+            _ => unreachable!("the core crate is released with this one"),
+        }
+    }
+
+    #[inline(always)]
+    fn with(self, tag: u32, index: u32) -> Self {
+        Self(index << 6 | tag << 3 | self.0 & 7)
+    }
+
+    #[inline(always)]
+    fn tag(self) -> u32 {
+        self.0 >> 3 & 7
+    }
+
+    #[inline]
+    pub fn target(self) -> Option<Target> {
+        let index = self.0 >> 6;
+        match self.tag() {
+            Self::LABEL => Label::new(index).ok().map(Target::Label),
+            Self::SYMBOL => Symbol::new(index).ok().map(Target::Symbol),
+            Self::LATE_OFFSET => LateOffset::new(index).ok().map(Target::LateOffset),
+            _ => None,
+        }
+    }
+
+    /// The number of the segment register that overrides the default one.
+    #[inline]
+    pub fn segment(self) -> Option<u8> {
+        (self.0 as u8 & 7).checked_sub(1)
+    }
+
+    #[inline]
+    pub fn is_faulty(self) -> bool {
+        self.tag() >= Self::BAD_SCALE
+    }
+}
+
+/// A memory operand. [`mem`] makes one from a register, a label or a sum; the form decides the size of the access.
+///
+/// ```
+/// # use opsmith_x64::{registers::*, *};
+/// assert_eq!(mem(RDI + RCX * 4 - 8).to_string(), "-8(%rdi,%rcx,4)");
+/// assert_eq!(<Mem>::absolute(40).in_segment(FS).to_string(), "%fs:40");
+/// ```
+///
+/// A sum that cannot be encoded, such as one with a scale of 3 or with rsp as its index, is refused when its
+/// instruction is encoded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Mem<R = Physical> {
+    pub(crate) base: R,
+    pub(crate) index: R,
+    pub(crate) mode: Mode,
+    pub(crate) vector: Option<RegisterKind>,
+    pub(crate) displacement: i32,
+    pub(crate) reference: Reference,
+}
+
+/// The memory at an address: a register, a sum such as `RDI + RCX * 4 + 8`, or a label or symbol, which is reached
+/// relative to rip.
+#[inline(always)]
+pub fn mem<R>(address: impl Into<Mem<R>>) -> Mem<R> {
+    address.into()
+}
+
+impl<R: Register> Mem<R> {
+    /// An address from parts that are known only at run time. The index can be a vector register.
+    pub fn new(
+        base: Option<AnyRegister<R>>,
+        index: Option<(AnyRegister<R>, u8)>,
+        displacement: i32,
+    ) -> Result<Self, Error> {
+        use RegisterKind::{Gpr32, Gpr64, Xmm, Ymm, Zmm};
+        let mut memory = match base {
+            None => Self::absolute(displacement),
+            Some(base @ AnyRegister { kind: Gpr32 | Gpr64, .. }) => Self::based(base) + displacement,
+            Some(base) => return Err(Error::invalid(format_args!("{base} cannot be the base of an address"))),
+        };
+        if let Some((index, scale)) = index {
+            match (base, index.kind) {
+                (Some(base), Gpr32 | Gpr64) if base.kind != index.kind => {
+                    return Err(Error::invalid(format_args!("base {base} and index {index} differ in width")));
+                }
+                (_, Gpr32 | Gpr64 | Xmm | Ymm | Zmm) => memory = memory.indexed(index, scale),
+                _ => return Err(Error::invalid(format_args!("{index} cannot be the index of an address"))),
+            }
+        }
+        // A `Mem` can go into a typed form, whose encoder trusts the numbers.
+        let registers = base.into_iter().chain(index.map(|(index, _)| index));
+        let exists =
+            |any: &AnyRegister<R>| any.register.to_number().is_none_or(|number| any.kind.name(number).is_some());
+        if let Some(unknown) = registers.into_iter().find(|register| !exists(register)) {
+            return Err(Error::invalid(format_args!("there is no {unknown} to use in an address")));
+        }
+        memory.check().map(|()| memory)
+    }
+
+    /// An address in the lowest or highest 2 GiB, or an offset in a segment.
+    #[inline(always)]
+    pub fn absolute(address: i32) -> Self {
+        Self {
+            base: R::from_number(RegisterClass::General, 0),
+            index: R::from_number(RegisterClass::General, NO_INDEX),
+            mode: Mode(Mode::MEMORY | Mode::NO_BASE),
+            vector: None,
+            displacement: address,
+            reference: Reference::NONE,
+        }
+    }
+
+    /// An address relative to the end of the instruction.
+    #[inline(always)]
+    pub fn rip(displacement: i32) -> Self {
+        Self { mode: Mode(Mode::MEMORY | Mode::NO_BASE | Mode::RIP), ..Self::absolute(displacement) }
+    }
+
+    /// The same address in another segment.
+    #[inline]
+    #[must_use]
+    pub fn in_segment(mut self, segment: Segment) -> Self {
+        self.reference.0 = self.reference.0 & !7 | u32::from(segment.number() + 1);
+        self
+    }
+
+    /// The base register.
+    pub fn base(&self) -> Option<AnyRegister<R>> {
+        (!self.mode.has(Mode::NO_BASE)).then(|| AnyRegister { kind: self.address_kind(), register: self.base })
+    }
+
+    /// The index register and its scale.
+    pub fn index(&self) -> Option<(AnyRegister<R>, u8)> {
+        let index = AnyRegister { kind: self.vector.unwrap_or(self.address_kind()), register: self.index };
+        self.mode.has(Mode::INDEXED).then_some((index, 1 << (self.mode.0 >> 6)))
+    }
+
+    /// The constant part.
+    pub fn displacement(&self) -> i32 {
+        self.displacement
+    }
+
+    /// The label, symbol or late offset that is added.
+    pub fn target(&self) -> Option<Target> {
+        self.reference.target()
+    }
+
+    /// Whether it is relative to rip.
+    pub fn is_rip_relative(&self) -> bool {
+        self.mode.has(Mode::RIP)
+    }
+
+    /// The segment that overrides the default one.
+    pub fn segment(&self) -> Option<Segment> {
+        self.reference.segment().map(|number| Segment(Physical(number)))
+    }
+
+    /// Reports the fault that an operator has left.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let detail = self.reference.0 >> 6;
+        match self.reference.tag() {
+            Reference::BAD_SCALE => Err(Error::invalid(format_args!("scale {detail} is not 1, 2, 4 or 8"))),
+            Reference::TWO_TARGETS => {
+                Err(Error::invalid("a late offset cannot be added to a label, a symbol or another one"))
+            }
+            Reference::OVERFLOW => {
+                let carry = if self.displacement < 0 { 1 << 32 } else { -(1 << 32) };
+                Err(displacement_out_of_range(i128::from(self.displacement) + carry))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn address_kind(&self) -> RegisterKind {
+        if self.mode.has(Mode::ADDRESS_32) { RegisterKind::Gpr32 } else { RegisterKind::Gpr64 }
+    }
+
+    #[inline(always)]
+    fn based(base: AnyRegister<R>) -> Self {
+        let width = if base.kind == RegisterKind::Gpr32 { Mode::ADDRESS_32 } else { 0 };
+        Self { base: base.register, mode: Mode(Mode::MEMORY | width), ..Self::absolute(0) }
+    }
+
+    #[inline(always)]
+    fn indexed(mut self, index: AnyRegister<R>, scale: u8) -> Self {
+        self.index = index.register;
+        self.mode.0 |= match index.kind {
+            RegisterKind::Gpr64 => Mode::INDEXED,
+            RegisterKind::Gpr32 => Mode::INDEXED | Mode::ADDRESS_32,
+            vector => {
+                self.vector = Some(vector);
+                Mode::INDEXED | Mode::VECTOR_INDEX
+            }
+        };
+        if !matches!(scale, 1 | 2 | 4 | 8) {
+            core::hint::cold_path();
+            self.reference = self.reference.with(Reference::BAD_SCALE, scale.into());
+            return self;
+        }
+        self.mode.0 |= (scale.trailing_zeros() as u8) << 6;
+        self
+    }
+
+    #[inline(always)]
+    fn moved(mut self, (displacement, overflowed): (i32, bool)) -> Self {
+        if !self.reference.is_faulty() {
+            self.displacement = displacement;
+            if overflowed {
+                self.reference = self.reference.with(Reference::OVERFLOW, 0);
+            }
+        }
+        self
+    }
+}
+
+pub(crate) fn displacement_out_of_range(value: i128) -> Error {
+    Error::out_of_range("displacement", value, i32::MIN.into()..=i32::MAX.into())
+}
+
+impl<R: Register> Add<i32> for Mem<R> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, displacement: i32) -> Self {
+        self.moved(self.displacement.overflowing_add(displacement))
+    }
+}
+
+impl<R: Register> Sub<i32> for Mem<R> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, displacement: i32) -> Self {
+        self.moved(self.displacement.overflowing_sub(displacement))
+    }
+}
+
+impl<R: Register> Add<LateOffset> for Mem<R> {
+    type Output = Self;
+
+    #[inline]
+    fn add(mut self, offset: LateOffset) -> Self {
+        self.reference = match self.reference.tag() {
+            0 => self.reference.with(Reference::LATE_OFFSET, offset.index()),
+            _ if self.reference.is_faulty() => self.reference,
+            _ => self.reference.with(Reference::TWO_TARGETS, 0),
+        };
+        self
+    }
+}
+
+/// An index register times its scale, as in `RCX * 4`.
+#[derive(Clone, Copy, Debug)]
+pub struct Scaled<I>(I, u8);
+
+/// The memory operand of a gather or scatter, as in `RDI + ZMM1 * 4`. `I` is the type of its index.
+#[derive(Clone, Copy, Debug)]
+pub struct VectorMem<I, R = Physical>(pub(crate) Mem<R>, PhantomData<I>);
+
+/// A register or memory, for a choice that is made at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum RegMem<T, R = Physical> {
+    /// A register.
+    Reg(T),
+    /// Memory.
+    Mem(Mem<R>),
+}
+
+/// Implements a binary operator for every register type `R`.
+macro_rules! operator {
+    ($trait:ident $method:ident: |$left:ident: $lhs:ty, $right:ident: $rhs:ty| -> $output:ty $body:block) => {
+        impl<R: Register> $trait<$rhs> for $lhs {
+            type Output = $output;
+
+            #[inline(always)]
+            fn $method(self, $right: $rhs) -> $output {
+                let $left = self;
+                $body
+            }
+        }
+    };
+}
+
+/// Makes `$from` an address on its own.
+macro_rules! address {
+    (|$value:ident: $from:ty| $memory:expr) => {
+        impl<R: Register> From<$from> for Mem<R> {
+            #[inline(always)]
+            fn from($value: $from) -> Self {
+                $memory
+            }
+        }
+    };
+}
+
+address!(|label: Label| Self { reference: Reference::to(label.into()), ..Self::rip(0) });
+address!(|symbol: Symbol| Self { reference: Reference::to(symbol.into()), ..Self::rip(0) });
+
+macro_rules! general_addresses {
+    ($($gpr:ident)*) => {$(
+        address!(|base: $gpr<R>| Self::based(base.into()));
+        address!(|index: Scaled<$gpr<R>>| Self::absolute(0).indexed(index.0.into(), index.1));
+        operator!(Mul mul: |index: $gpr<R>, scale: u8| -> Scaled<$gpr<R>> { Scaled(index, scale) });
+        operator!(Add add: |base: $gpr<R>, offset: i32| -> Mem<R> { mem(base) + offset });
+        operator!(Sub sub: |base: $gpr<R>, offset: i32| -> Mem<R> { mem(base) - offset });
+        operator!(Add add: |base: $gpr<R>, offset: LateOffset| -> Mem<R> { mem(base) + offset });
+        operator!(Add add: |base: $gpr<R>, index: $gpr<R>| -> Mem<R> { base + index * 1 });
+        operator!(Add add: |base: $gpr<R>, index: Scaled<$gpr<R>>| -> Mem<R> { mem(base).indexed(index.0.into(), index.1) });
+        operator!(Add add: |index: Scaled<$gpr<R>>, offset: i32| -> Mem<R> { mem(index) + offset });
+        operator!(Sub sub: |index: Scaled<$gpr<R>>, offset: i32| -> Mem<R> { mem(index) - offset });
+    )*};
+}
+general_addresses!(Gpr32 Gpr64);
+
+macro_rules! vector_addresses {
+    ($($vector:ident)*) => {$(
+        operator!(Mul mul: |index: $vector<R>, scale: u8| -> Scaled<$vector<R>> { Scaled(index, scale) });
+        operator!(Add add: |base: Gpr64<R>, index: Scaled<$vector<R>>| -> VectorMem<$vector, R> {
+            VectorMem(mem(base).indexed(index.0.into(), index.1), PhantomData)
+        });
+        operator!(Add add: |index: Scaled<$vector<R>>, offset: i32| -> VectorMem<$vector, R> {
+            VectorMem(Mem::absolute(offset).indexed(index.0.into(), index.1), PhantomData)
+        });
+    )*};
+}
+vector_addresses!(Xmm XmmEx Ymm YmmEx Zmm);
+
+impl<I, R: Register> Add<i32> for VectorMem<I, R> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, displacement: i32) -> Self {
+        Self(self.0 + displacement, PhantomData)
+    }
+}
+
+impl<I, R: Register> Sub<i32> for VectorMem<I, R> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, displacement: i32) -> Self {
+        Self(self.0 - displacement, PhantomData)
+    }
+}

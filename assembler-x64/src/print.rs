@@ -1,0 +1,164 @@
+//! AT&T syntax.
+
+use alloc::string::String;
+use core::fmt::{self, Write};
+
+use opsmith_core::{Register, RegisterClass, Target};
+
+use crate::body::Body;
+use crate::registers::{AnyRegister, RegisterKind};
+use crate::signature::Notation;
+use crate::{Argument, Decorations, Mem, Parameter, ParameterKind, predicates};
+
+/// Collects the text on the stack, so that the formatter is called once. No instruction with machine registers is
+/// longer than this.
+struct Line {
+    bytes: [u8; 160],
+    len: usize,
+}
+
+impl Write for Line {
+    #[inline(always)]
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.bytes.get_mut(self.len..self.len + text.len()).ok_or(fmt::Error)?.copy_from_slice(text.as_bytes());
+        self.len += text.len();
+        Ok(())
+    }
+}
+
+impl<R: Register> fmt::Display for Body<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if R::VIRTUAL {
+            let mut text = String::new();
+            self.write(&mut text)?;
+            return f.pad(&text);
+        }
+        let mut line = Line { bytes: [0; _], len: 0 };
+        self.write(&mut line)?;
+        f.pad(str::from_utf8(&line.bytes[..line.len]).map_err(|_| fmt::Error)?)
+    }
+}
+
+impl<R: Register> fmt::Debug for Body<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}({self})", self.form().name())
+    }
+}
+
+impl<R: Register> Body<R> {
+    fn write(&self, out: &mut impl Write) -> fmt::Result {
+        let form = self.form();
+        let signature = form.signature();
+        let Decorations { mask, zeroing, broadcast, rounding, sae } = self.decorations();
+        if signature.explicit_vex {
+            out.write_str("{vex} ")?;
+        }
+        let predicate = (signature.notation == Notation::Predicate)
+            .then(|| predicates::name(form, self.scalars.immediate))
+            .flatten();
+        match predicate.and_then(|name| Some((name, predicates::split(form.mnemonic())?))) {
+            Some((name, (stem, ending))) => {
+                [stem, name, ending].into_iter().try_for_each(|part| out.write_str(part))?
+            }
+            None => out.write_str(form.mnemonic())?,
+        }
+        if !signature.memory_suffix.is_empty() && self.has_memory() && !broadcast {
+            out.write_str(signature.memory_suffix)?;
+        }
+
+        let mut embedded = rounding.map(|rounding| rounding.name()).or(sae.then_some("sae"));
+        let mut is_first = true;
+        for parameter in form.written() {
+            if parameter.kind == ParameterKind::One
+                || (predicate.is_some() && parameter.kind == ParameterKind::Unsigned)
+            {
+                continue;
+            }
+            if core::mem::take(&mut is_first) { out.write_str(" ") } else { out.write_str(", ") }?;
+            // It stands after an immediate or a general register, before the vectors.
+            if let Some(name) = embedded.take_if(|_| parameter.register.class() == RegisterClass::Vector) {
+                write!(out, "{{{name}}}, ")?;
+            }
+            self.write_operand(parameter, out)?;
+            if broadcast && self.is_memory(parameter) {
+                write!(out, "{{1to{}}}", parameter.bytes / u16::from(signature.broadcast.max(1)))?;
+            }
+        }
+        if let Some(register) = mask {
+            out.write_str(" {")?;
+            AnyRegister { kind: RegisterKind::Mask, register }.write(out)?;
+            out.write_str(if zeroing { "} {z}" } else { "}" })?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn write_operand(&self, parameter: &Parameter, out: &mut impl Write) -> fmt::Result {
+        match parameter.kind {
+            ParameterKind::Fixed if parameter.register == RegisterKind::St && !R::VIRTUAL => {
+                return out.write_str("%st");
+            }
+            ParameterKind::Fixed => return self.register(parameter).write(out),
+            ParameterKind::Pointed if parameter.fixed() == crate::registers::RDI.number() => {
+                return out.write_str("%es:(%rdi)");
+            }
+            ParameterKind::Pointed => return write!(out, "{parameter}"),
+            ParameterKind::Immediate | ParameterKind::Unsigned | ParameterKind::SignExtended => out.write_str("$")?,
+            ParameterKind::RegisterOrMemory | ParameterKind::Memory if self.form().signature().is_indirect() => {
+                out.write_str("*")?
+            }
+            _ => {}
+        }
+        match self.argument(parameter) {
+            Argument::Register(register) => register.write(out),
+            Argument::Memory(memory) => memory.write(out),
+            Argument::Immediate(value) => write!(out, "{value}"),
+            Argument::Target(target, addend) => write_target(target, addend, out),
+        }
+    }
+}
+
+fn write_target(target: Target, addend: i32, out: &mut impl Write) -> fmt::Result {
+    if addend == 0 { write!(out, "{target}") } else { write!(out, "{target}{addend:+}") }
+}
+
+impl<R: Register> Mem<R> {
+    fn write(&self, out: &mut impl Write) -> fmt::Result {
+        if self.reference.is_faulty() {
+            return out.write_str("<invalid address>");
+        }
+        if let Some(segment) = self.segment() {
+            AnyRegister::from(segment).write(out)?;
+            out.write_str(":")?;
+        }
+        let (base, index) = (self.base(), self.index());
+        let has_registers = base.is_some() || index.is_some() || self.is_rip_relative();
+        if let Some(target) = self.target() {
+            write_target(target, self.displacement, out)?;
+        } else if self.displacement != 0 || !has_registers {
+            write!(out, "{}", self.displacement)?;
+        }
+        if !has_registers {
+            return Ok(());
+        }
+        out.write_str("(")?;
+        match base {
+            Some(base) => base.write(out)?,
+            None if self.is_rip_relative() => out.write_str("%rip")?,
+            None => {}
+        }
+        if let Some((index, scale)) = index {
+            out.write_str(",")?;
+            index.write(out)?;
+            out.write_str(["", ",2", ",4", ",8"][scale.trailing_zeros() as usize])?;
+        }
+        out.write_str(")")
+    }
+}
+
+/// AT&T syntax.
+impl<R: Register> fmt::Display for Mem<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(f)
+    }
+}

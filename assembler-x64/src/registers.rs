@@ -1,0 +1,320 @@
+//! The registers, with a type for each width.
+//!
+//! The types also keep apart what only some encodings reach. [`Xmm`] and [`Ymm`] are registers 0 to 15, and
+//! [`XmmEx`] and [`YmmEx`] any of the 32 that EVEX has. [`WriteMask`] is k1 to k7, and [`Mask`] includes k0. The
+//! narrower type is accepted wherever the wider one is.
+
+use core::fmt;
+
+use opsmith_core::{Error, Physical, Register, RegisterClass, RegisterSet, VirtualRegister};
+
+/// A register file at one width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum RegisterKind {
+    /// al to r15b.
+    Gpr8,
+    /// ah, ch, dh and bh, with the numbers 0 to 3 of the registers that they are part of.
+    Gpr8High,
+    /// ax to r15w.
+    Gpr16,
+    /// eax to r15d.
+    Gpr32,
+    /// rax to r15.
+    Gpr64,
+    /// xmm0 to xmm31.
+    Xmm,
+    /// ymm0 to ymm31.
+    Ymm,
+    /// zmm0 to zmm31.
+    Zmm,
+    /// k0 to k7.
+    Mask,
+    /// mm0 to mm7.
+    Mm,
+    /// st(0) to st(7).
+    St,
+    /// es, cs, ss, ds, fs and gs.
+    Segment,
+    /// cr0, cr2 to cr4, and cr8.
+    Control,
+    /// dr0 to dr7.
+    Debug,
+}
+
+macro_rules! numbered {
+    ($prefix:literal, $suffix:literal; $($number:literal)*) => { [$(concat!($prefix, $number, $suffix)),*] };
+    ($prefix:literal to 8) => { numbered!($prefix, ""; 0 1 2 3 4 5 6 7) };
+    ($prefix:literal to 32) => {
+        numbered!($prefix, ""; 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
+    };
+    ($($named:literal)*, $suffix:literal) => {
+        [$(concat!("%", $named),)* concat!("%r8", $suffix), concat!("%r9", $suffix), concat!("%r10", $suffix),
+            concat!("%r11", $suffix), concat!("%r12", $suffix), concat!("%r13", $suffix), concat!("%r14", $suffix),
+            concat!("%r15", $suffix)]
+    };
+}
+
+struct KindDetails {
+    class: RegisterClass,
+    bytes: u16,
+    description: &'static str,
+    /// By number. A number that is no register has an empty name.
+    names: &'static [&'static str],
+}
+
+const fn details(
+    class: RegisterClass,
+    bytes: u16,
+    description: &'static str,
+    names: &'static [&'static str],
+) -> KindDetails {
+    KindDetails { class, bytes, description, names }
+}
+
+/// In the order of [`RegisterKind`].
+#[rustfmt::skip]
+static KINDS: [KindDetails; 14] = [
+    details(RegisterClass::General, 1, "an 8-bit register", &numbered!("al" "cl" "dl" "bl" "spl" "bpl" "sil" "dil", "b")),
+    details(RegisterClass::General, 1, "an 8-bit register", &["%ah", "%ch", "%dh", "%bh"]),
+    details(RegisterClass::General, 2, "a 16-bit register", &numbered!("ax" "cx" "dx" "bx" "sp" "bp" "si" "di", "w")),
+    details(RegisterClass::General, 4, "a 32-bit register", &numbered!("eax" "ecx" "edx" "ebx" "esp" "ebp" "esi" "edi", "d")),
+    details(RegisterClass::General, 8, "a 64-bit register", &numbered!("rax" "rcx" "rdx" "rbx" "rsp" "rbp" "rsi" "rdi", "")),
+    details(RegisterClass::Vector, 16, "an xmm register", &numbered!("%xmm" to 32)),
+    details(RegisterClass::Vector, 32, "a ymm register", &numbered!("%ymm" to 32)),
+    details(RegisterClass::Vector, 64, "a zmm register", &numbered!("%zmm" to 32)),
+    details(RegisterClass::Mask, 8, "a mask register", &numbered!("%k" to 8)),
+    details(RegisterClass::Mmx, 8, "an mm register", &numbered!("%mm" to 8)),
+    details(RegisterClass::Float, 10, "an x87 register", &numbered!("%st(", ")"; 0 1 2 3 4 5 6 7)),
+    details(RegisterClass::Segment, 2, "a segment register", &["%es", "%cs", "%ss", "%ds", "%fs", "%gs"]),
+    details(RegisterClass::Control, 8, "a control register", &["%cr0", "", "%cr2", "%cr3", "%cr4", "", "", "", "%cr8"]),
+    details(RegisterClass::Debug, 8, "a debug register", &numbered!("%dr" to 8)),
+];
+
+impl RegisterKind {
+    /// The register file.
+    #[inline]
+    pub const fn class(self) -> RegisterClass {
+        KINDS[self as usize].class
+    }
+
+    /// The width.
+    #[inline]
+    pub const fn bytes(self) -> u16 {
+        KINDS[self as usize].bytes
+    }
+
+    /// The AT&T name of the register with this number, if there is one.
+    #[inline]
+    pub fn name(self, number: u8) -> Option<&'static str> {
+        KINDS[self as usize].names.get(usize::from(number)).copied().filter(|name| !name.is_empty())
+    }
+
+    pub(crate) fn description(self) -> &'static str {
+        KINDS[self as usize].description
+    }
+}
+
+/// A register whose kind is known only at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct AnyRegister<R = Physical> {
+    /// Its file and width.
+    pub kind: RegisterKind,
+    /// Which one it is. An instruction refuses a number that the kind does not have.
+    pub register: R,
+}
+
+impl<R: Register> AnyRegister<R> {
+    #[inline]
+    pub(crate) fn write(self, out: &mut impl fmt::Write) -> fmt::Result {
+        match self.register.to_number().map(|number| (number, self.kind.name(number))) {
+            Some((_, Some(name))) => out.write_str(name),
+            Some((number, None)) => write!(out, "register {number}"),
+            None => write!(out, "{}", self.register),
+        }
+    }
+}
+
+impl<R: Register> fmt::Display for AnyRegister<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(f)
+    }
+}
+
+#[cold]
+fn no_such_register(name: &str, number: u8, allowed: u32) -> Error {
+    Error::invalid(format_args!("{name} has no register {number}; its numbers are {}", RegisterSet(allowed.into())))
+}
+
+/// Whether bit `number` of a constant set is set. A run from zero becomes one comparison, whose range the optimiser
+/// then knows.
+#[inline(always)]
+const fn is_member(number: u8, set: u32) -> bool {
+    if set & set.wrapping_add(1) == 0 {
+        (number as u32) < set.count_ones()
+    } else {
+        number < 32 && set >> number & 1 != 0
+    }
+}
+
+macro_rules! register_types {
+    ($($(#[$doc:meta])* $name:ident: $kind:ident in $allowed:literal;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub struct $name<R = Physical>(pub(crate) R);
+
+        register_types!(@methods $name, $allowed, |register| $name(register));
+
+        impl<R> From<$name<R>> for AnyRegister<R> {
+            #[inline(always)]
+            fn from(register: $name<R>) -> Self {
+                Self { kind: RegisterKind::$kind, register: register.0 }
+            }
+        }
+    )*};
+    (@methods $name:ident, $allowed:literal, |$register:ident| $make:expr) => {
+        impl $name {
+            /// The register with this number in the encoding.
+            #[inline(always)]
+            pub fn new(number: u8) -> Result<Self, Error> {
+                if !is_member(number, $allowed) {
+                    return Err(no_such_register(stringify!($name), number, $allowed));
+                }
+                let $register = Physical(number);
+                Ok($make)
+            }
+
+            /// Its number in the encoding.
+            #[inline(always)]
+            pub const fn number(self) -> u8 {
+                self.0.0
+            }
+        }
+
+        impl<V: VirtualRegister> $name<V> {
+            /// A virtual register, at this width.
+            #[inline]
+            pub fn of($register: V) -> Self {
+                $make
+            }
+        }
+    };
+}
+
+/// An 8-bit general register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Gpr8<R = Physical>(pub(crate) R, pub(crate) bool);
+
+register_types!(@methods Gpr8, 0xFFFF, |register| Gpr8(register, false));
+
+impl<V: VirtualRegister> Gpr8<V> {
+    /// The second byte of a virtual register, which then has to become one of rax, rcx, rdx and rbx.
+    pub fn high_of(register: V) -> Self {
+        Self(register, true)
+    }
+}
+
+impl<R> From<Gpr8<R>> for AnyRegister<R> {
+    #[inline(always)]
+    fn from(Gpr8(register, is_high): Gpr8<R>) -> Self {
+        Self { kind: if is_high { RegisterKind::Gpr8High } else { RegisterKind::Gpr8 }, register }
+    }
+}
+
+register_types! {
+    /// A 16-bit general register.
+    Gpr16: Gpr16 in 0xFFFF;
+    /// A 32-bit general register.
+    Gpr32: Gpr32 in 0xFFFF;
+    /// A 64-bit general register.
+    Gpr64: Gpr64 in 0xFFFF;
+    /// xmm0 to xmm15.
+    Xmm: Xmm in 0xFFFF;
+    /// xmm0 to xmm31, for EVEX forms.
+    XmmEx: Xmm in 0xFFFF_FFFF;
+    /// ymm0 to ymm15.
+    Ymm: Ymm in 0xFFFF;
+    /// ymm0 to ymm31, for EVEX forms.
+    YmmEx: Ymm in 0xFFFF_FFFF;
+    /// zmm0 to zmm31.
+    Zmm: Zmm in 0xFFFF_FFFF;
+    /// k0 to k7, as an operand.
+    Mask: Mask in 0xFF;
+    /// k1 to k7, which can mask an instruction.
+    WriteMask: Mask in 0xFE;
+    /// An MMX register.
+    Mm: Mm in 0xFF;
+    /// An x87 register, counted from the top of the stack.
+    St: St in 0xFF;
+    /// A segment register.
+    Segment: Segment in 0x3F;
+    /// A control register.
+    ControlReg: Control in 0x11D;
+    /// A debug register.
+    DebugReg: Debug in 0xFF;
+}
+
+macro_rules! views {
+    ($($from:ident => $($to:ident)*;)*) => {$($(
+        impl<R> From<$from<R>> for $to<R> {
+            #[inline(always)]
+            fn from(register: $from<R>) -> Self {
+                Self(register.0)
+            }
+        }
+    )*)*};
+}
+
+// Each conversion gives another view of the same register.
+views! {
+    Gpr16 => Gpr32 Gpr64;
+    Gpr32 => Gpr16 Gpr64;
+    Gpr64 => Gpr16 Gpr32;
+    Xmm => XmmEx Ymm YmmEx Zmm;
+    Ymm => Xmm XmmEx YmmEx Zmm;
+    XmmEx => YmmEx Zmm;
+    YmmEx => XmmEx Zmm;
+    Zmm => XmmEx YmmEx;
+    WriteMask => Mask;
+}
+
+/// The lowest byte.
+impl<R> From<Gpr64<R>> for Gpr8<R> {
+    #[inline(always)]
+    fn from(register: Gpr64<R>) -> Self {
+        Self(register.0, false)
+    }
+}
+
+macro_rules! constants {
+    ($type:ident $extra:tt from $number:expr;) => {};
+    ($type:ident ($($extra:expr)?) from $number:expr; $name:ident $($rest:ident)*) => {
+        #[doc = concat!("The register ", stringify!($name), ".")]
+        pub const $name: $type = $type(Physical($number) $(, $extra)?);
+        constants!($type ($($extra)?) from $number + 1; $($rest)*);
+    };
+}
+
+constants!(Gpr8(false) from 0; AL CL DL BL SPL BPL SIL DIL R8B R9B R10B R11B R12B R13B R14B R15B);
+constants!(Gpr8(true) from 0; AH CH DH BH);
+constants!(Gpr16() from 0; AX CX DX BX SP BP SI DI R8W R9W R10W R11W R12W R13W R14W R15W);
+constants!(Gpr32() from 0; EAX ECX EDX EBX ESP EBP ESI EDI R8D R9D R10D R11D R12D R13D R14D R15D);
+constants!(Gpr64() from 0; RAX RCX RDX RBX RSP RBP RSI RDI R8 R9 R10 R11 R12 R13 R14 R15);
+constants!(Xmm() from 0; XMM0 XMM1 XMM2 XMM3 XMM4 XMM5 XMM6 XMM7 XMM8 XMM9 XMM10 XMM11 XMM12 XMM13 XMM14 XMM15);
+constants!(XmmEx() from 16; XMM16 XMM17 XMM18 XMM19 XMM20 XMM21 XMM22 XMM23);
+constants!(XmmEx() from 24; XMM24 XMM25 XMM26 XMM27 XMM28 XMM29 XMM30 XMM31);
+constants!(Ymm() from 0; YMM0 YMM1 YMM2 YMM3 YMM4 YMM5 YMM6 YMM7 YMM8 YMM9 YMM10 YMM11 YMM12 YMM13 YMM14 YMM15);
+constants!(YmmEx() from 16; YMM16 YMM17 YMM18 YMM19 YMM20 YMM21 YMM22 YMM23);
+constants!(YmmEx() from 24; YMM24 YMM25 YMM26 YMM27 YMM28 YMM29 YMM30 YMM31);
+constants!(Zmm() from 0; ZMM0 ZMM1 ZMM2 ZMM3 ZMM4 ZMM5 ZMM6 ZMM7 ZMM8 ZMM9 ZMM10 ZMM11 ZMM12 ZMM13 ZMM14 ZMM15);
+constants!(Zmm() from 16; ZMM16 ZMM17 ZMM18 ZMM19 ZMM20 ZMM21 ZMM22 ZMM23);
+constants!(Zmm() from 24; ZMM24 ZMM25 ZMM26 ZMM27 ZMM28 ZMM29 ZMM30 ZMM31);
+constants!(Mask() from 0; K0);
+constants!(WriteMask() from 1; K1 K2 K3 K4 K5 K6 K7);
+constants!(Mm() from 0; MM0 MM1 MM2 MM3 MM4 MM5 MM6 MM7);
+constants!(St() from 0; ST0 ST1 ST2 ST3 ST4 ST5 ST6 ST7);
+constants!(Segment() from 0; ES CS SS DS FS GS);
+constants!(ControlReg() from 0; CR0);
+constants!(ControlReg() from 2; CR2 CR3 CR4);
+constants!(ControlReg() from 8; CR8);
+constants!(DebugReg() from 0; DR0 DR1 DR2 DR3 DR4 DR5 DR6 DR7);

@@ -1,0 +1,209 @@
+//! What the table says about a form's operands.
+
+use core::fmt;
+
+use opsmith_core::{Access, FlagEffects, Flow, RegisterSet};
+
+use crate::registers::RegisterKind;
+
+/// What a [`Parameter`] takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ParameterKind {
+    /// A register.
+    Register,
+    /// A register or memory.
+    RegisterOrMemory,
+    /// Memory.
+    Memory,
+    /// Memory with a vector register as its index.
+    VectorMemory,
+    /// Memory at a 64-bit address, given as an immediate.
+    Offset,
+    /// An immediate as wide as the operation, signed or unsigned.
+    Immediate,
+    /// An immediate that is a count, a port or a control byte.
+    Unsigned,
+    /// An immediate that is sign-extended to the width of [`Parameter::register`].
+    SignExtended,
+    /// A branch target.
+    Relative,
+    /// A register that the opcode implies. It is no argument, and neither are the kinds below.
+    Fixed,
+    /// Memory at the address in a fixed register.
+    Pointed,
+    /// The count of a shift by one.
+    One,
+    /// Many registers at once.
+    State,
+}
+
+/// Whether an operand is part of the syntax.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Presence {
+    Required,
+    /// A source text may leave it out.
+    Optional,
+    Implicit,
+}
+
+/// One operand of a form.
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    pub(crate) kind: ParameterKind,
+    pub(crate) register: RegisterKind,
+    pub(crate) allowed: u32,
+    /// The register stands for itself and the next one.
+    pub(crate) pair: bool,
+    pub(crate) bytes: u16,
+    pub(crate) alignment: u8,
+    pub(crate) access: Access,
+    pub(crate) presence: Presence,
+    /// The register slot, or the byte offset among the immediates.
+    pub(crate) place: u8,
+}
+
+impl Parameter {
+    /// What it takes.
+    pub const fn kind(&self) -> ParameterKind {
+        self.kind
+    }
+
+    /// The kind of its register or vector index.
+    pub const fn register(&self) -> RegisterKind {
+        self.register
+    }
+
+    /// The numbers that its register or vector index can have.
+    pub const fn allowed(&self) -> RegisterSet {
+        RegisterSet(self.allowed as u64)
+    }
+
+    /// The size of its memory access, immediate or branch distance. Zero for an address that is not accessed.
+    pub const fn bytes(&self) -> usize {
+        self.bytes as usize
+    }
+
+    pub(crate) const fn is_argument(&self) -> bool {
+        use ParameterKind::*;
+        !matches!(self.kind, Fixed | Pointed | One | State)
+    }
+
+    /// The number of a fixed register.
+    pub(crate) const fn fixed(&self) -> u8 {
+        self.allowed.trailing_zeros() as u8
+    }
+}
+
+/// Says in words what it takes.
+impl fmt::Display for Parameter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (register, fixed) = (self.register.description(), || self.register.name(self.fixed()).unwrap_or_default());
+        match self.kind {
+            ParameterKind::Register | ParameterKind::State => f.write_str(register),
+            ParameterKind::RegisterOrMemory => write!(f, "{register} or memory"),
+            ParameterKind::Memory => f.write_str("memory"),
+            ParameterKind::VectorMemory => write!(f, "memory indexed by {register}"),
+            ParameterKind::Offset => f.write_str("an absolute address"),
+            ParameterKind::Immediate | ParameterKind::Unsigned | ParameterKind::SignExtended => {
+                f.write_str("an immediate")
+            }
+            ParameterKind::Relative => f.write_str("a label"),
+            ParameterKind::Fixed => f.write_str(fixed()),
+            ParameterKind::Pointed => write!(f, "({})", fixed()),
+            ParameterKind::One => f.write_str("$1"),
+        }
+    }
+}
+
+/// What a form does with an opmask.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Masking {
+    /// It takes none.
+    None,
+    /// It can take one, without `{z}`.
+    Plain,
+    /// It can take one, and merges into its destination or, with `{z}`, clears the other elements.
+    MergingOrZeroing,
+    /// It can take one, with or without `{z}`, to choose between its sources.
+    Selecting,
+    /// It needs one, and clears it.
+    Required,
+}
+
+/// The floating-point control that a form can carry when all its operands are registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Embedded {
+    /// None.
+    None,
+    /// `{sae}`, which suppresses exceptions.
+    Sae,
+    /// A rounding mode, which suppresses exceptions too.
+    Rounding,
+}
+
+/// What is special about how a form's operands are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
+pub(crate) enum Notation {
+    None,
+    /// The two operands can be exchanged.
+    EitherOrder,
+    /// `imul $5, %eax` stands for `imul $5, %eax, %eax`.
+    DestinationIsSource,
+    /// No operands stand for `%st(1)`.
+    St1IsDefault,
+    /// The immediate can be a part of the mnemonic, as in `cmpltps`.
+    Predicate,
+    /// AT&T does not reverse the operands.
+    ManualOrder,
+}
+
+/// All that forms with the same operands have in common.
+#[derive(Debug)]
+pub(crate) struct Signature {
+    /// In the manual's order.
+    pub parameters: &'static [Parameter],
+    pub flags: FlagEffects,
+    pub flow: Option<Flow>,
+    pub masking: Masking,
+    pub embedded: Embedded,
+    pub notation: Notation,
+    /// The size of a broadcast element, or zero.
+    pub broadcast: u8,
+    /// Registers decide how far the memory access reaches.
+    pub unbounded: bool,
+    /// No two vector registers may be the same.
+    pub distinct: bool,
+    /// It is written with `{vex}`.
+    pub explicit_vex: bool,
+    /// What the mnemonic ends in when nothing else tells the size of its memory operand.
+    pub memory_suffix: &'static str,
+}
+
+impl Signature {
+    pub const PLAIN: Self = Self {
+        parameters: &[],
+        flags: FlagEffects::new(0, 0, 0, false),
+        flow: None,
+        masking: Masking::None,
+        embedded: Embedded::None,
+        notation: Notation::None,
+        broadcast: 0,
+        unbounded: false,
+        distinct: false,
+        explicit_vex: false,
+        memory_suffix: "",
+    };
+
+    pub fn arguments(&self) -> impl Iterator<Item = &'static Parameter> + Clone + use<> {
+        self.parameters.iter().filter(|parameter| parameter.is_argument())
+    }
+
+    /// Whether its register or memory operand holds a branch target, which AT&T marks with `*`.
+    pub fn is_indirect(&self) -> bool {
+        matches!(self.flow, Some(Flow::Jump | Flow::Call))
+    }
+}

@@ -1,0 +1,176 @@
+//! The types that say what a form's `new` accepts in each position.
+//!
+//! | slot | accepts |
+//! | --- | --- |
+//! | a register type | that type, and `Xmm` for `XmmEx`, `Ymm` for `YmmEx`, `WriteMask` for `Mask` |
+//! | [`Mem`] | memory |
+//! | `i8`, `i32` | a sign-extended immediate of that type |
+//! | `u8`, `u16` | a count or control immediate of that type |
+//! | the others | see each one |
+
+use core::marker::PhantomData;
+
+use opsmith_core::{Label, Register, Symbol};
+
+use crate::body::{Body, EVEX_B, ROUNDING_SHIFT, ZEROING};
+use crate::memory::Reference;
+use crate::registers::*;
+use crate::{Broadcast, Masked, Mem, RegMem, Rounded, Suppressed, VectorMem, Zeroed};
+
+macro_rules! slots {
+    ($($(#[$doc:meta])* $name:ident $(<$inner:ident>)?;)*) => {$(
+        $(#[$doc])*
+        #[derive(Debug)]
+        pub struct $name$(<$inner>)?(PhantomData<($($inner,)?)>);
+    )*};
+}
+
+slots! {
+    /// A register `T`, a [`Mem`] or a [`RegMem`].
+    Rm<T>;
+    /// As [`Rm`], or `memory.broadcast()`.
+    RmBcst<T>;
+    /// Memory indexed by a vector register `T`: `RDI + ZMM1 * 4`.
+    Vsib<T>;
+    /// What `S` accepts, alone or with `.mask(K1)`.
+    K<S>;
+    /// What `S` accepts, alone, with `.mask(K1)` or with `.mask(K1).zero()`.
+    Kz<S>;
+    /// What `S` accepts, with `.mask(K1)`.
+    MustK<S>;
+    /// What `S` accepts, or its register with `.round(..)`.
+    Er<S>;
+    /// What `S` accepts, or its register with `.sae()`.
+    Sae<S>;
+    /// An `i8` or a `u8`.
+    Imm8;
+    /// An `i16` or a `u16`.
+    Imm16;
+    /// An `i32` or a `u32`.
+    Imm32;
+    /// An `i64`, a `u64` or an `i32`, or the address of a [`Label`] or a [`Symbol`].
+    Imm64;
+    /// An absolute address, as a `u64`.
+    Moffs;
+    /// A [`Label`] or a [`Symbol`] to branch to.
+    Rel;
+}
+
+/// A value that can be the operand in slot `S` of an instruction with registers of type `R`.
+#[diagnostic::on_unimplemented(
+    message = "this form takes `{S}` here, not `{Self}`",
+    label = "wrong operand",
+    note = "`opsmith_x64::slots` lists what each slot accepts"
+)]
+pub trait Fits<S, R> {
+    #[doc(hidden)]
+    fn place(self, body: &mut Body<R>, place: u8);
+}
+
+/// What the slots accept. The traits cannot be named outside, so no one can widen a slot.
+mod accepts {
+    pub trait Register<T> {}
+    pub trait Memory {}
+    pub trait Broadcast {}
+    pub trait VectorMemory<I> {}
+}
+
+/// Passes what `S` accepts on to the slots that wrap it.
+macro_rules! wrappers {
+    ($($wrapper:ident)*) => {$(
+        impl<S: accepts::Register<T>, T> accepts::Register<T> for $wrapper<S> {}
+        impl<S: accepts::Memory> accepts::Memory for $wrapper<S> {}
+        impl<S: accepts::Broadcast> accepts::Broadcast for $wrapper<S> {}
+    )*};
+}
+wrappers!(K Kz Er Sae);
+
+impl<S: accepts::Register<T>, T> accepts::Register<T> for Rm<S> {}
+impl<S: accepts::Register<T>, T> accepts::Register<T> for RmBcst<S> {}
+impl accepts::Register<Xmm> for XmmEx {}
+impl accepts::Register<Ymm> for YmmEx {}
+impl accepts::Register<WriteMask> for Mask {}
+impl accepts::Memory for Mem {}
+impl<S> accepts::Memory for Rm<S> {}
+impl<S> accepts::Memory for RmBcst<S> {}
+impl<S> accepts::Broadcast for RmBcst<S> {}
+impl<S: accepts::Register<I>, I> accepts::VectorMemory<I> for Vsib<S> {}
+
+macro_rules! fits {
+    ($([$($generics:tt)*] $value:ty => $slot:ty, |$operand:ident, $body:ident, $place:pat_param| $action:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<R: Register, $($generics)*> Fits<$slot, R> for $value {
+            #[inline(always)]
+            fn place(self, $body: &mut Body<R>, $place: u8) {
+                let $operand = self;
+                $action
+            }
+        }
+    )*};
+}
+
+macro_rules! registers {
+    ($($type:ident)*) => {$(
+        impl accepts::Register<$type> for $type {}
+        fits!([S: accepts::Register<$type>] $type<R> => S, |register, body, slot| body.set_register(slot, register.into()););
+    )*};
+}
+registers!(Gpr8 Gpr16 Gpr32 Gpr64 Xmm XmmEx Ymm YmmEx Zmm Mask WriteMask Mm St Segment ControlReg DebugReg);
+
+macro_rules! masked {
+    ($($slot:ident)*) => {$(
+        fits!([S, T: Fits<S, R>] Masked<T, R> => $slot<S>, |masked, body, slot| {
+            masked.0.place(body, slot);
+            body.set_mask(masked.1.0);
+        };);
+    )*};
+}
+masked!(K Kz MustK);
+
+macro_rules! immediates {
+    ($($slot:ty: $($type:ty)|+ as $unsigned:ty;)*) => {$($(
+        fits!([] $type => $slot, |value, body, offset| body.set_immediate(offset, (value as $unsigned).into()););
+    )+)*};
+}
+immediates! {
+    i8: i8 as u8;
+    i32: i32 as u32;
+    u8: u8 as u8;
+    u16: u16 as u16;
+    Imm8: i8 | u8 as u8;
+    Imm16: i16 | u16 as u16;
+    Imm32: i32 | u32 as u32;
+}
+
+fits! {
+    [S: accepts::Memory] Mem<R> => S, |memory, body, _| body.set_memory(memory);
+    [S: accepts::VectorMemory<I>, I] VectorMem<I, R> => S, |memory, body, _| body.set_memory(memory.0);
+    [S: accepts::Memory, T: Fits<S, R>] RegMem<T, R> => S, |either, body, slot| match either {
+        RegMem::Reg(register) => register.place(body, slot),
+        RegMem::Mem(memory) => body.set_memory(memory),
+    };
+    [S: accepts::Broadcast] Broadcast<R> => S, |memory, body, _| {
+        body.set_memory(memory.0);
+        body.scalars.marks |= EVEX_B;
+    };
+    [S, T: Fits<S, R>] Zeroed<T, R> => Kz<S>, |zeroed, body, slot| {
+        Fits::<Kz<S>, R>::place(zeroed.0, body, slot);
+        body.scalars.marks |= ZEROING;
+    };
+    [S, T: Fits<S, R>] Rounded<T> => Er<S>, |rounded, body, slot| {
+        rounded.0.place(body, slot);
+        body.scalars.marks |= EVEX_B | (rounded.1 as u8) << ROUNDING_SHIFT;
+    };
+    [S, T: Fits<S, R>] Suppressed<T> => Sae<S>, |register, body, slot| {
+        register.0.place(body, slot);
+        body.scalars.marks |= EVEX_B;
+    };
+    [] u64 => Imm64, |value, body, _| body.set_wide_immediate(value);
+    [] i64 => Imm64, |value, body, _| body.set_wide_immediate(value as u64);
+    [] i32 => Imm64, |value, body, _| body.set_wide_immediate(value as u64);
+    [] u64 => Moffs, |address, body, _| body.set_wide_immediate(address);
+    [] Label => Imm64, |label, body, _| body.scalars.reference = Reference::to(label.into());
+    [] Symbol => Imm64, |symbol, body, _| body.scalars.reference = Reference::to(symbol.into());
+    [] Label => Rel, |label, body, _| body.scalars.reference = Reference::to(label.into());
+    [] Symbol => Rel, |symbol, body, _| body.scalars.reference = Reference::to(symbol.into());
+}

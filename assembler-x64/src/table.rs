@@ -1,0 +1,140 @@
+//! The generated table, and the public view of its rows.
+
+use core::fmt;
+
+use opsmith_core::Requirement;
+
+use crate::encoding::{Encoding, Family};
+use crate::signature::{Notation, Presence, Signature};
+use crate::{Embedded, Feature, Masking, Parameter};
+
+/// A form's encoding, and its indices in `MNEMONICS`, `SIGNATURES` and `REQUIREMENTS`. It holds no pointer, so the
+/// loader has nothing to relocate in the one table that has a row per form and is always linked.
+pub(crate) struct Row(Encoding, u16, u16, u16);
+
+#[allow(unused_imports, reason = "which ones are used depends on the Cargo features")]
+mod generated {
+    use opsmith_core::{Access, FlagEffects, Flow, Requirement};
+
+    use super::Row;
+    use crate::encoding::{evex, legacy, vex};
+    use crate::registers::RegisterKind;
+    use crate::signature::{Notation, Presence, Signature};
+    use crate::{Embedded, Feature, Masking, Parameter, ParameterKind};
+
+    include!(concat!(env!("OUT_DIR"), "/tables.rs"));
+}
+
+/// A form as a value. It works in patterns: `match inst.form() { <movq_rm>::ID => .., _ => .. }`.
+///
+/// The order of the forms changes with the version and the Cargo features, so store the name instead.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct FormId(pub(crate) u16);
+
+impl FormId {
+    /// Every form.
+    pub fn all() -> impl ExactSizeIterator<Item = Self> + Clone {
+        (0..generated::ROWS.len() as u16).map(Self)
+    }
+
+    /// The name of its type in [`forms`](crate::forms).
+    pub fn name(self) -> &'static str {
+        generated::NAMES[usize::from(self.0)]
+    }
+
+    /// The AT&T mnemonic, with `lock`, `rep` or `notrack` where the form has one.
+    pub fn mnemonic(self) -> &'static str {
+        generated::MNEMONICS[usize::from(self.row().1)]
+    }
+
+    /// The manual's instruction column, with the AT&T mnemonic: `andl r/m32, imm8`.
+    pub fn syntax(self) -> &'static str {
+        self.manual().0
+    }
+
+    /// The manual's opcode column: `83 /4 ib`.
+    pub fn opcode(self) -> &'static str {
+        self.manual().1
+    }
+
+    /// What it reads and writes, in words. [`Inst::visit`](crate::Inst::visit) gives the same for programs.
+    pub fn effects(self) -> impl fmt::Display {
+        fmt::from_fn(move |f| crate::effects::write(self.signature(), f))
+    }
+
+    /// The features that it needs.
+    #[inline]
+    pub fn features(self) -> Requirement<Feature> {
+        generated::REQUIREMENTS[usize::from(self.row().3)]
+    }
+
+    /// The arguments of [`Inst::new`](crate::Inst::new), destination first.
+    pub fn parameters(self) -> impl Iterator<Item = &'static Parameter> + Clone {
+        self.signature().arguments()
+    }
+
+    /// What it does with an opmask.
+    pub fn masking(self) -> Masking {
+        self.signature().masking
+    }
+
+    /// The floating-point control that it can carry.
+    pub fn embedded(self) -> Embedded {
+        self.signature().embedded
+    }
+
+    /// The size of the element that it can broadcast from memory.
+    pub fn broadcast_bytes(self) -> Option<usize> {
+        Some(self.signature().broadcast.into()).filter(|&bytes| bytes != 0)
+    }
+
+    /// The operands of its syntax in AT&T's order, which is the reverse of the manual's but for `enter`.
+    #[inline]
+    pub(crate) fn written(self) -> impl Iterator<Item = &'static Parameter> + Clone {
+        let parameters = self.signature().parameters;
+        let keeps_order = self.signature().notation == Notation::ManualOrder;
+        let ordered = (0..parameters.len())
+            .map(move |index| &parameters[if keeps_order { index } else { parameters.len() - 1 - index }]);
+        ordered.filter(|parameter| parameter.presence != Presence::Implicit)
+    }
+
+    /// The `place` of the argument at `position`.
+    pub(crate) const fn place(self, position: usize) -> u8 {
+        let parameters = self.signature().parameters;
+        let (mut index, mut before) = (0, 0);
+        while !parameters[index].is_argument() || before < position {
+            before += parameters[index].is_argument() as usize;
+            index += 1;
+        }
+        parameters[index].place
+    }
+
+    pub(crate) fn is_legacy(self) -> bool {
+        self.encoding().family == Family::Legacy
+    }
+
+    #[inline]
+    pub(crate) const fn encoding(self) -> &'static Encoding {
+        &self.row().0
+    }
+
+    #[inline]
+    pub(crate) const fn signature(self) -> &'static Signature {
+        &generated::SIGNATURES[self.row().2 as usize]
+    }
+
+    #[inline]
+    const fn row(self) -> &'static Row {
+        &generated::ROWS[self.0 as usize]
+    }
+
+    fn manual(self) -> (&'static str, &'static str) {
+        generated::MANUAL[usize::from(self.0)].split_once(": ").unwrap_or_default()
+    }
+}
+
+impl fmt::Debug for FormId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,115 @@
+//! From the words before the operands to the forms that they can mean.
+
+use alloc::format;
+use alloc::string::String;
+
+use opsmith_core::text::{Cursor, TextError};
+
+use crate::encoding::Family;
+use crate::signature::Notation;
+use crate::{FormId, predicates};
+
+mod generated {
+    include!(concat!(env!("OUT_DIR"), "/spellings.rs"));
+}
+
+pub(super) struct Mnemonic<'a> {
+    pub offset: usize,
+    /// As it was written.
+    pub text: &'a str,
+    /// The family that `{vex}` or `{evex}` asks for.
+    pub family: Option<Family>,
+    /// The immediate that is a part of the mnemonic.
+    pub immediate: Option<u8>,
+    /// A `wait` goes first, as for `fstsw`.
+    pub waits: bool,
+    candidates: &'static [u16],
+}
+
+impl<'a> Mnemonic<'a> {
+    pub fn read(cursor: &mut Cursor<'a>) -> Result<Self, TextError> {
+        let family = forced_family(cursor)?;
+        let mut offset = cursor.offset();
+        let mut text = cursor.word().ok_or_else(|| cursor.expected("an instruction"))?;
+        let mut spelling = text.to_ascii_lowercase();
+        let prefix = match spelling.as_str() {
+            "lock" => "lock",
+            "rep" | "repe" | "repz" => "rep",
+            "repne" | "repnz" => "repne",
+            "notrack" => "notrack",
+            _ => "",
+        };
+        let prefix_offset = offset;
+        if !prefix.is_empty() {
+            // `lock; incl (%rax)` is as common as `lock incl (%rax)`.
+            cursor.next_statement();
+            offset = cursor.offset();
+            text = cursor.word().ok_or_else(|| cursor.expected(format_args!("an instruction after `{prefix}`")))?;
+            spelling = format!("{prefix} {}", text.to_ascii_lowercase());
+        }
+        let Some((candidates, immediate, waits)) = resolve(&spelling) else {
+            return Err(match resolve(&text.to_ascii_lowercase()) {
+                Some(_) => cursor.error_at(prefix_offset, format_args!("`{prefix}` cannot go with `{text}`")),
+                None => cursor.error_at(offset, format_args!("unknown mnemonic `{text}`")),
+            });
+        };
+        Ok(Self { offset, text, family, immediate, waits, candidates })
+    }
+
+    /// The forms that it can mean, in the table's order.
+    pub fn forms(&self) -> impl Iterator<Item = FormId> + Clone {
+        let forms = self.candidates.iter().map(|&index| FormId(index));
+        forms.filter(|form| self.family.is_none_or(|family| form.encoding().family == family))
+    }
+}
+
+fn forced_family(cursor: &mut Cursor<'_>) -> Result<Option<Family>, TextError> {
+    if !cursor.eat('{') {
+        return Ok(None);
+    }
+    let before = *cursor;
+    let family = match cursor.word().map(str::to_ascii_lowercase).as_deref() {
+        Some("vex" | "vex2") => Family::Vex,
+        Some("evex") => Family::Evex,
+        _ => return Err(before.expected("`vex` or `evex`")),
+    };
+    cursor.expect('}')?;
+    Ok(Some(family))
+}
+
+fn look_up(spelling: &str) -> Option<&'static [u16]> {
+    let index = generated::SPELLINGS.binary_search_by_key(&spelling, |entry| entry.0).ok()?;
+    let (_, start, end) = generated::SPELLINGS[index];
+    Some(&generated::CANDIDATES[start.into()..end.into()])
+}
+
+/// The forms of a spelling, the immediate that it includes, and whether it includes a `wait`.
+fn resolve(spelling: &str) -> Option<(&'static [u16], Option<u8>, bool)> {
+    if let Some(forms) = look_up(spelling) {
+        return Some((forms, None, false));
+    }
+    if let "fclex" | "finit" | "fsave" | "fstcw" | "fstenv" | "fstsw" = spelling {
+        return Some((look_up(&format!("fn{}", &spelling[1..]))?, None, true));
+    }
+    let (forms, immediate) = with_predicate(spelling).or_else(|| with_halves(spelling))?;
+    Some((forms, Some(immediate), false))
+}
+
+/// `vcmpltps` is `vcmpps $1`.
+fn with_predicate(spelling: &str) -> Option<(&'static [u16], u8)> {
+    let (stem, rest) = predicates::split(spelling)?;
+    [2, 1].into_iter().find_map(|ending_len| {
+        let (predicate, ending) = rest.split_at(rest.len().checked_sub(ending_len)?);
+        let forms = look_up(&(String::from(stem) + ending))?;
+        let form = Some(FormId(forms[0])).filter(|form| form.signature().notation == Notation::Predicate)?;
+        Some((forms, predicates::value(form, predicate)?))
+    })
+}
+
+/// `pclmulhqlqdq` is `pclmulqdq $1`.
+fn with_halves(spelling: &str) -> Option<(&'static [u16], u8)> {
+    let (stem, halves) = spelling.strip_suffix("dq")?.split_once("pclmul")?;
+    let (_, immediate) =
+        [("lqlq", 0x00), ("hqlq", 0x01), ("lqhq", 0x10), ("hqhq", 0x11)].into_iter().find(|entry| entry.0 == halves)?;
+    Some((look_up(&format!("{stem}pclmulqdq"))?, immediate))
+}

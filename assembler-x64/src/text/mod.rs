@@ -1,0 +1,55 @@
+//! The parser of AT&T syntax. It knows the syntax of operands; which instructions there are is the table's matter.
+
+mod mnemonic;
+mod operand;
+mod select;
+
+use opsmith_core::text::{self, Reader, Syntax, TextError};
+use opsmith_core::{Buffer, Error, Target};
+
+use crate::assembler::{Instruction, branch_steps, nops};
+use crate::{Argument, Feature, Features, Inst};
+use mnemonic::Mnemonic;
+use operand::Operands;
+
+/// Assembles text in LLVM's AT&T syntax.
+///
+/// ```
+/// let code = opsmith_x64::Parser::new().assemble("top: dec %ecx; jnz top")?;
+/// assert_eq!(code.bytes(), [0xff, 0xc9, 0x75, 0xfc]);
+/// # Ok::<(), opsmith_x64::TextError>(())
+/// ```
+pub type Parser = text::Parser<Att>;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Att;
+
+impl Syntax for Att {
+    type Feature = Feature;
+
+    const COMMENT: &'static str = "#";
+    const WORD_BYTES: usize = 2;
+    const ALIGN_TAKES_EXPONENT: bool = false;
+    const NOPS: fn(&mut [u8]) = nops;
+
+    fn instruction(&mut self, reader: &mut Reader<'_>, target: &Features) -> Result<(), TextError> {
+        let mnemonic = Mnemonic::read(&mut reader.cursor)?;
+        let inst = select::select(&mnemonic, &Operands::read(reader)?, target, &reader.cursor)?;
+        append(inst, mnemonic.waits, &mut reader.buffer)
+            .map_err(|error| reader.cursor.error_at(mnemonic.offset, error.kind()))
+    }
+}
+
+fn append(inst: Inst, waits: bool, buffer: &mut Buffer) -> Result<(), Error> {
+    const WAIT: u8 = 0x9B;
+    if waits {
+        buffer.data(&[WAIT])?;
+    }
+    let opcode = inst.form().encoding().last;
+    match inst.arguments().next() {
+        Some(Argument::Target(Target::Label(label), addend)) if let Some(steps) = branch_steps(opcode) => {
+            buffer.branch(steps, opcode.into(), label, addend)
+        }
+        _ => inst.append_to(buffer),
+    }
+}

@@ -1,0 +1,241 @@
+//! Operands as they are written, before a form is chosen.
+
+use alloc::vec::Vec;
+
+use opsmith_core::Physical;
+use opsmith_core::text::{Cursor, Reader, TextError, Value};
+
+use crate::memory::displacement_out_of_range;
+use crate::registers::{AnyRegister, DX, RegisterKind, Segment};
+use crate::{Decorations, Error, Mem, Rounding, mem};
+
+const MOST_OPERANDS: usize = 4;
+
+#[derive(Clone, Copy)]
+pub(super) enum Written {
+    Register(AnyRegister),
+    /// `%st`, which differs from `%st(0)` in which form it prefers.
+    StackTop,
+    Immediate(Value),
+    /// An expression alone: a branch target or an absolute address.
+    Bare(Value),
+    Memory(Mem),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Operand<'a> {
+    pub written: Written,
+    /// It has a `*`.
+    pub is_indirect: bool,
+    pub offset: usize,
+    pub text: &'a str,
+}
+
+pub(super) struct Operands<'a> {
+    /// In the order of the text.
+    pub list: Vec<Operand<'a>>,
+    pub decorations: Decorations,
+    /// The `N` of `{1toN}`.
+    pub broadcast_count: Option<usize>,
+}
+
+impl<'a> Operands<'a> {
+    pub fn read(reader: &mut Reader<'a>) -> Result<Self, TextError> {
+        let mut operands = Self { list: Vec::new(), decorations: Decorations::NONE, broadcast_count: None };
+        let mut has_more = !reader.cursor.at_statement_end();
+        while has_more {
+            let offset = reader.cursor.offset();
+            if operands.decorations.mask.is_some() || operands.decorations.zeroing {
+                return Err(reader.cursor.error_at(offset, "a mask and {z} belong to the last operand"));
+            }
+            if reader.cursor.peek() == Some('{') {
+                operands.embedded(&mut reader.cursor)?;
+            } else if operands.list.len() == MOST_OPERANDS {
+                return Err(reader
+                    .cursor
+                    .error_at(offset, format_args!("no instruction has more than {MOST_OPERANDS} operands")));
+            } else {
+                let is_indirect = reader.cursor.eat('*');
+                let written = written(reader)?;
+                operands.list.push(Operand { written, is_indirect, offset, text: reader.cursor.text_since(offset) });
+                while reader.cursor.peek() == Some('{') {
+                    operands.decoration(written, &mut reader.cursor)?;
+                }
+            }
+            has_more = reader.cursor.eat(',');
+        }
+        if reader.cursor.at_statement_end() {
+            Ok(operands)
+        } else {
+            Err(reader.cursor.expected("`,` or the end of the statement"))
+        }
+    }
+
+    /// `{sae}` or a rounding mode.
+    fn embedded(&mut self, cursor: &mut Cursor<'_>) -> Result<(), TextError> {
+        let offset = cursor.offset();
+        if self.decorations.sae || self.decorations.rounding.is_some() {
+            return Err(cursor.error_at(offset, "there can be only one rounding mode or {sae}"));
+        }
+        cursor.expect('{')?;
+        let name = cursor.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'-').unwrap_or_default();
+        self.decorations.sae = name.eq_ignore_ascii_case("sae");
+        self.decorations.rounding =
+            Rounding::ALL.into_iter().find(|rounding| rounding.name().eq_ignore_ascii_case(name));
+        if !self.decorations.sae && self.decorations.rounding.is_none() {
+            return Err(cursor.error_at(offset, "expected {sae}, {rn-sae}, {rd-sae}, {ru-sae} or {rz-sae}"));
+        }
+        cursor.expect('}')
+    }
+
+    /// A mask, `{z}` or a broadcast after `operand`.
+    fn decoration(&mut self, operand: Written, cursor: &mut Cursor<'_>) -> Result<(), TextError> {
+        let offset = cursor.offset();
+        cursor.expect('{')?;
+        let is_repeated = if cursor.peek() == Some('%') {
+            match register(cursor)? {
+                Name::Register(AnyRegister { kind: RegisterKind::Mask, register }) => {
+                    self.decorations.mask.replace(register).is_some()
+                }
+                _ => return Err(cursor.error_at(offset, "a mask is one of %k1 to %k7")),
+            }
+        } else {
+            let word = cursor.word().unwrap_or_default().to_ascii_lowercase();
+            match word.strip_prefix("1to").and_then(|count| count.parse().ok()) {
+                Some(count) if matches!(operand, Written::Memory(_) | Written::Bare(_)) => {
+                    self.decorations.broadcast = true;
+                    self.broadcast_count.replace(count).is_some()
+                }
+                Some(_) => return Err(cursor.error_at(offset, "only memory can be broadcast")),
+                None if word == "z" => core::mem::replace(&mut self.decorations.zeroing, true),
+                None => return Err(cursor.error_at(offset, "expected a mask, {z} or a broadcast such as {1to8}")),
+            }
+        };
+        if is_repeated {
+            return Err(cursor.error_at(offset, "this kind of decoration is given twice"));
+        }
+        cursor.expect('}')
+    }
+}
+
+fn written(reader: &mut Reader<'_>) -> Result<Written, TextError> {
+    let offset = reader.cursor.offset();
+    if reader.cursor.eat('$') {
+        return reader.expression().map(Written::Immediate);
+    }
+    if reader.cursor.peek() != Some('%') {
+        return address(reader);
+    }
+    match register(&mut reader.cursor)? {
+        Name::Register(AnyRegister { kind: RegisterKind::Segment, register }) if reader.cursor.eat(':') => {
+            let memory = match address(reader)? {
+                Written::Memory(memory) => Ok(memory),
+                Written::Bare(value) => absolute(value),
+                _ => Err(Error::invalid("a segment goes with an address")),
+            };
+            let memory = memory.map_err(|error| reader.cursor.error_at(offset, error))?;
+            Ok(Written::Memory(memory.in_segment(Segment(register))))
+        }
+        Name::Register(register) => Ok(Written::Register(register)),
+        Name::StackTop => Ok(Written::StackTop),
+        Name::Rip => Err(reader.cursor.error_at(offset, "%rip can only be the base of an address")),
+    }
+}
+
+/// `displacement(base, index, scale)`, with any of its parts.
+fn address(reader: &mut Reader<'_>) -> Result<Written, TextError> {
+    let offset = reader.cursor.offset();
+    let mut ahead = reader.cursor;
+    let starts_with_registers = ahead.eat('(') && matches!(ahead.peek(), Some('%' | ','));
+    let value = if starts_with_registers { Value::number(0) } else { reader.expression()? };
+    if !reader.cursor.eat('(') {
+        return Ok(Written::Bare(value));
+    }
+    let base = if reader.cursor.peek() == Some(',') { None } else { Some(register(&mut reader.cursor)?) };
+    let index = if reader.cursor.eat(',') { Some(register(&mut reader.cursor)?) } else { None };
+    let scale = if index.is_some() && reader.cursor.eat(',') { reader.number_in("scale", 1..=8)? as u8 } else { 1 };
+    reader.cursor.expect(')')?;
+
+    let memory = match (base, index) {
+        // `in` and `out` can have their port written like an address.
+        (Some(Name::Register(port)), None) if port == DX.into() && starts_with_registers => {
+            return Ok(Written::Register(port));
+        }
+        (Some(Name::Rip), None) => relative_to_rip(value),
+        (None | Some(Name::Register(_)), None | Some(Name::Register(_))) => {
+            let (base, index) = (base.and_then(Name::register), index.and_then(Name::register));
+            // A 32-bit address wraps, so its displacement can be written without a sign.
+            let wraps = base.or(index).is_some_and(|register| register.kind == RegisterKind::Gpr32);
+            let value = match u32::try_from(value.number) {
+                Ok(unsigned) if wraps && value.as_number().is_some() => Value::number((unsigned as i32).into()),
+                _ => value,
+            };
+            absolute(value).and_then(|memory| Mem::new(base, index.map(|index| (index, scale)), memory.displacement()))
+        }
+        _ => Err(Error::invalid("%rip goes without an index, and %st cannot be in an address")),
+    };
+    memory.map(Written::Memory).map_err(|error| reader.cursor.error_at(offset, error))
+}
+
+/// The constant part of `value`. Numbers have 64 bits, so all ones is -1.
+pub(super) fn displacement(value: Value) -> Result<i32, Error> {
+    if value.minus.is_some() {
+        return Err(Error::invalid("a difference of labels can only be data"));
+    }
+    i32::try_from(value.number as i64).map_err(|_| displacement_out_of_range(value.number))
+}
+
+pub(super) fn absolute(value: Value) -> Result<Mem, Error> {
+    if value.label.is_some() && value.minus.is_none() {
+        return Err(Error::invalid("a label is addressed as `label(%rip)`, and a constant is defined before its use"));
+    }
+    displacement(value).map(Mem::absolute)
+}
+
+fn relative_to_rip(value: Value) -> Result<Mem, Error> {
+    Ok(value.label.map_or(Mem::rip(0), mem) + displacement(value)?)
+}
+
+#[derive(Clone, Copy)]
+enum Name {
+    Register(AnyRegister),
+    StackTop,
+    Rip,
+}
+
+impl Name {
+    fn register(self) -> Option<AnyRegister> {
+        if let Self::Register(register) = self { Some(register) } else { None }
+    }
+}
+
+fn register(cursor: &mut Cursor<'_>) -> Result<Name, TextError> {
+    use RegisterKind::*;
+    let offset = cursor.offset();
+    if !cursor.eat('%') {
+        return Err(cursor.expected("a register"));
+    }
+    let word = cursor.word().ok_or_else(|| cursor.expected("the name of a register"))?;
+    let found = if word.eq_ignore_ascii_case("rip") {
+        Some(Name::Rip)
+    } else if word.eq_ignore_ascii_case("st") {
+        if !cursor.eat('(') {
+            return Ok(Name::StackTop);
+        }
+        let number = cursor.word().and_then(|number| number.parse().ok()).filter(|&number| St.name(number).is_some());
+        cursor.expect(')')?;
+        number.map(|number| Name::Register(AnyRegister { kind: St, register: Physical(number) }))
+    } else {
+        // A name with digits is that of the register with that number, which saves trying them all.
+        let numbers = word
+            .trim_matches(|letter: char| letter.is_ascii_alphabetic())
+            .parse()
+            .map_or(0..=7, |number| number..=number);
+        let kinds = [Gpr64, Gpr32, Xmm, Ymm, Zmm, Gpr8, Gpr16, Mask, Gpr8High, Mm, Segment, Control, Debug];
+        let mut registers = kinds.into_iter().flat_map(|kind| numbers.clone().map(move |number| (kind, number)));
+        let found = registers
+            .find(|&(kind, number)| kind.name(number).is_some_and(|name| name[1..].eq_ignore_ascii_case(word)));
+        found.map(|(kind, number)| Name::Register(AnyRegister { kind, register: Physical(number) }))
+    };
+    found.ok_or_else(|| cursor.error_at(offset, format_args!("unknown register `{}`", cursor.text_since(offset))))
+}

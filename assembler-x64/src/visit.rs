@@ -1,0 +1,167 @@
+//! What an instruction tells a register allocator.
+
+use opsmith_core::{
+    Access, Constraint, Error, Group, MemoryAccess, Operand, Register, RegisterClass, RegisterSet, RegisterUse,
+};
+
+use crate::body::{Body, EVEX_B, HIGH_REG, HIGH_RM, INDEX, MASK, MASKED, REG, RM, SLOTS, VVVV, ZEROING};
+use crate::memory::NO_INDEX;
+use crate::registers::{AnyRegister, RegisterKind};
+use crate::{Masking, Parameter, ParameterKind};
+
+const GENERAL_REGISTERS: u32 = 0xFFFF;
+const WRITE_MASKS: u32 = 0xFE;
+
+/// One register of an instruction.
+pub(crate) struct Occurrence<R> {
+    pub register: AnyRegister<R>,
+    /// Its `id` is the slot.
+    pub usage: RegisterUse,
+    /// The position of its argument, or `None` if the opcode fixes it.
+    pub argument: Option<usize>,
+}
+
+impl<R: Register> Body<R> {
+    pub(crate) fn for_each_register(&self, mut each: impl FnMut(Occurrence<R>)) {
+        let signature = self.form().signature();
+        let mut report =
+            |register: AnyRegister<R>, slot: usize, allowed: u32, access, argument: Option<usize>, group| {
+                let allowed = if argument.is_some() { allowed & self.within_reach(register.kind) } else { allowed };
+                let mut constraint = Constraint::subset(RegisterSet(allowed.into()));
+                constraint.group = group;
+                let class = register.kind.class();
+                if signature.distinct && class == RegisterClass::Vector {
+                    let mask_slot = if signature.masking == Masking::None { 1 << VVVV } else { 0 };
+                    constraint.apart_from = (1 << REG | 1 << INDEX | mask_slot) & !(1 << slot);
+                }
+                // A high byte is the upper half of a 16-bit view.
+                let bytes = if register.kind == RegisterKind::Gpr8High { 2 } else { register.kind.bytes() };
+                each(Occurrence {
+                    register,
+                    usage: RegisterUse::new(slot as u8, class, Some(bytes), access, constraint),
+                    argument,
+                });
+            };
+        let mut position = 0;
+        for (index, parameter) in signature.parameters.iter().enumerate() {
+            let argument = parameter.is_argument().then_some(position);
+            position += usize::from(argument.is_some());
+            if self.is_memory(parameter) {
+                let memory = self.memory(parameter);
+                if let Some(base) = memory.base() {
+                    report(base, RM, GENERAL_REGISTERS, Access::Read, argument, Group::SINGLE);
+                }
+                if let Some((index, _)) = memory.index() {
+                    let allowed =
+                        if memory.vector.is_some() { parameter.allowed } else { GENERAL_REGISTERS & !(1 << NO_INDEX) };
+                    report(index, INDEX, allowed, Access::Read, argument, Group::SINGLE);
+                }
+            } else if matches!(
+                parameter.kind,
+                ParameterKind::Register | ParameterKind::RegisterOrMemory | ParameterKind::Fixed
+            ) {
+                // A mask register that is written under a mask has its other bits cleared.
+                let merges = index == 0
+                    && signature.masking == Masking::MergingOrZeroing
+                    && self.scalars.marks & (MASKED | ZEROING) == MASKED;
+                let access = if merges { Access::ReadWrite } else { parameter.access };
+                let group = if parameter.pair { Group::new(2, 2, 1) } else { Group::SINGLE };
+                report(self.register(parameter), parameter.place.into(), parameter.allowed, access, argument, group);
+            }
+        }
+        if self.is_marked(MASKED) {
+            let access = if signature.masking == Masking::Required { Access::ReadWrite } else { Access::Read };
+            let mask = AnyRegister { kind: RegisterKind::Mask, register: self.registers[MASK] };
+            report(mask, MASK, WRITE_MASKS, access, Some(0), Group::SINGLE);
+        }
+    }
+
+    /// A high byte rules out a REX prefix, and with it r8 to r15 and the low bytes of rsp, rbp, rsi and rdi.
+    fn within_reach(&self, kind: RegisterKind) -> u32 {
+        match kind {
+            _ if !self.is_marked(HIGH_REG | HIGH_RM) => u32::MAX,
+            RegisterKind::Gpr8 | RegisterKind::Gpr8High => 0x0F,
+            _ => 0xFF,
+        }
+    }
+
+    pub(crate) fn visit(&self, mut visitor: impl FnMut(Operand<R>)) {
+        self.for_each_register(|found| visitor(Operand::Register(found.register.register, found.usage)));
+        let signature = self.form().signature();
+        for parameter in signature.parameters {
+            if parameter.kind == ParameterKind::State {
+                visitor(Operand::State(parameter.register.class(), parameter.allowed(), parameter.access));
+            } else if let Some(access) = self.memory_access(parameter) {
+                visitor(Operand::Memory(access));
+            }
+        }
+        let mut flags = signature.flags;
+        if flags != Default::default() {
+            // Only a count of zero leaves the flags alone, so a constant one settles it.
+            let count = signature.arguments().find(|parameter| parameter.kind == ParameterKind::Unsigned);
+            flags.conditional &= count.is_none_or(|count| self.immediate(count) % 32 == 0);
+            visitor(Operand::Flags(flags));
+        }
+        signature.flow.into_iter().for_each(|flow| visitor(Operand::Flow(flow)));
+        self.scalars.trap.into_iter().for_each(|code| visitor(Operand::Trap(code)));
+    }
+
+    fn memory_access(&self, parameter: &Parameter) -> Option<MemoryAccess> {
+        let is_memory =
+            self.is_memory(parameter) || matches!(parameter.kind, ParameterKind::Pointed | ParameterKind::Offset);
+        if !is_memory || parameter.bytes == 0 {
+            return None;
+        }
+        let signature = self.form().signature();
+        let access = match parameter.access {
+            Access::Write if self.is_marked(MASKED) => Access::ConditionalWrite,
+            // Of a register or memory, only the register keeps a part.
+            Access::PartialWrite => Access::Write,
+            access => access,
+        };
+        let bytes = if self.is_marked(EVEX_B) { signature.broadcast.into() } else { parameter.bytes };
+        let is_bounded = !signature.unbounded && parameter.kind != ParameterKind::VectorMemory;
+        Some(MemoryAccess::new(access, is_bounded.then_some(bytes), parameter.alignment.into()))
+    }
+
+    pub(crate) fn map_registers<T: Register>(
+        &self,
+        mut map: impl FnMut(R, RegisterUse) -> T,
+    ) -> Result<Body<T>, Error> {
+        let mut registers = [T::from_number(RegisterClass::General, 0); SLOTS];
+        if self.has_memory() {
+            registers[INDEX] = T::from_number(RegisterClass::General, NO_INDEX);
+        }
+        let mut fixed_ones = Ok(());
+        self.for_each_register(|Occurrence { register: old, usage, argument }| {
+            let register = map(old.register, usage);
+            // A fixed machine register has no slot, so this is the only place to check it.
+            if argument.is_none() && fixed_ones.is_ok() {
+                fixed_ones = self.check_allowed(&Occurrence {
+                    register: AnyRegister { kind: old.kind, register },
+                    usage,
+                    argument,
+                });
+            }
+            if argument.is_some() || T::VIRTUAL {
+                registers[usize::from(usage.id)] = register;
+            }
+        });
+        let body = Body { registers, scalars: self.scalars };
+        fixed_ones.and_then(|()| body.check()).map(|()| body).map_err(|error| error.in_form(self.form().name()))
+    }
+
+    pub(crate) fn with_fixed(mut self, values: &[R]) -> Result<Self, Error> {
+        let fixed =
+            self.form().signature().parameters.iter().filter(|parameter| parameter.kind == ParameterKind::Fixed);
+        let (wanted, given) = (fixed.clone().count(), values.len());
+        if wanted != given {
+            return Err(Error::invalid(format_args!("it has {wanted} fixed registers, not {given}"))
+                .in_form(self.form().name()));
+        }
+        for (parameter, &value) in fixed.zip(values) {
+            self.registers[usize::from(parameter.place)] = value;
+        }
+        Ok(self)
+    }
+}

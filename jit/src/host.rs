@@ -1,0 +1,103 @@
+//! What the processor that runs this program can do.
+
+use opsmith_core::{Feature, FeatureSet, Probe};
+
+/// Gives each assembler's `Features` a `host` constructor.
+pub trait Host {
+    /// The features that the processor has and the operating system has enabled. None, if the host has another
+    /// instruction set.
+    ///
+    /// It asks anew on each call, which is slow in a virtual machine; keep the result.
+    fn host() -> Self;
+}
+
+impl<F: Feature> Host for FeatureSet<F> {
+    fn host() -> Self {
+        detect(host_answers())
+    }
+}
+
+/// A feature counts only with all that it builds on: AVX2 is no use if the system does not save the ymm registers.
+fn detect<F: Feature>(mut answer: impl FnMut(Probe) -> bool) -> FeatureSet<F> {
+    let missing = F::ALL.iter().filter(|feature| !answer(feature.probe()));
+    missing.fold(FeatureSet::all(), |features, &feature| features.without(feature))
+}
+
+#[cfg(target_arch = "x86_64")]
+fn host_answers() -> impl FnMut(Probe) -> bool {
+    use std::arch::x86_64::{__cpuid_count, _xgetbv};
+    let cpuid = |leaf, subleaf| {
+        let result = __cpuid_count(leaf, subleaf);
+        [result.eax, result.ebx, result.ecx, result.edx]
+    };
+    // SAFETY: `x64::answers` reads XCR0 only after `cpuid` has said that the system has enabled `xgetbv`.
+    x64::answers(cpuid, || unsafe { _xgetbv(0) })
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn host_answers() -> impl FnMut(Probe) -> bool {
+    |_| false
+}
+
+#[cfg(any(target_arch = "x86_64", test))]
+mod x64 {
+    use std::collections::BTreeMap;
+
+    use opsmith_core::Probe;
+
+    const OSXSAVE: u32 = 1 << 27;
+    /// Leaves from here on have a highest one of their own.
+    const EXTENDED: u32 = 0x8000_0000;
+    /// The one leaf in use whose first result is its highest subleaf.
+    const STRUCTURED: u32 = 7;
+
+    pub fn answers(cpuid: impl Fn(u32, u32) -> [u32; 4], xcr0: impl FnOnce() -> u64) -> impl FnMut(Probe) -> bool {
+        let mut known = BTreeMap::new();
+        let mut cpuid = move |leaf, subleaf| *known.entry((leaf, subleaf)).or_insert_with(|| cpuid(leaf, subleaf));
+        let enabled = if cpuid(1, 0)[2] & OSXSAVE != 0 { xcr0() } else { 0 };
+        move |probe| match probe {
+            // A leaf past the highest returns the data of another.
+            Probe::Cpuid { leaf, subleaf, register, bit, state } => {
+                leaf <= cpuid(leaf & EXTENDED, 0)[0]
+                    && (leaf != STRUCTURED || subleaf <= cpuid(leaf, 0)[0])
+                    && cpuid(leaf, subleaf)[usize::from(register)] >> bit & 1 != 0
+                    && enabled & state == state
+            }
+            _ => false,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use opsmith_x64::{Feature, Features};
+
+    use super::{detect, x64};
+
+    fn claims_everything(xcr0: u64) -> Features {
+        detect(x64::answers(|_, _| [u32::MAX; 4], || xcr0))
+    }
+
+    #[test]
+    fn vector_features_need_the_state_that_the_system_saves() {
+        assert_eq!(claims_everything(u64::MAX), Features::all());
+        let without_zmm = claims_everything(0x07);
+        assert!(without_zmm.contains(Feature::AVX2));
+        assert!(!without_zmm.contains(Feature::AVX512F) && !without_zmm.contains(Feature::AVX512_VNNI));
+        let without_ymm = claims_everything(0x03);
+        assert!(without_ymm.contains(Feature::SSE4_2) && without_ymm.contains(Feature::BMI2));
+        assert!(!without_ymm.contains(Feature::AVX) && !without_ymm.contains(Feature::FMA));
+    }
+
+    #[test]
+    fn xcr0_is_not_read_unless_the_system_has_enabled_it() {
+        let features: Features = detect(x64::answers(|_, _| [!(1 << 27); 4], || panic!("xgetbv would fault")));
+        assert!(features.contains(Feature::SSE2) && !features.contains(Feature::AVX));
+    }
+
+    #[test]
+    fn leaves_past_the_highest_are_not_believed() {
+        let features: Features = detect(x64::answers(|leaf, _| [if leaf == 0 { 1 } else { u32::MAX }; 4], || u64::MAX));
+        assert!(features.contains(Feature::AVX) && !features.contains(Feature::AVX2));
+    }
+}

@@ -1,0 +1,15 @@
+//! Opsmith's instruction tables, the DSL that they are written in, and the generators that read them.
+//!
+//! The assemblers call this crate from their `build.rs`. Nothing of it is left in a program.
+
+// Each table uses its own part of the shared code.
+#![cfg_attr(not(feature = "pretty"), allow(dead_code, unused_imports, unused_macros))]
+
+mod error;
+mod features;
+mod generate;
+#[cfg(feature = "x64")]
+pub mod x64;
+
+pub use error::TableError;
+pub use generate::{GeneratedFile, run_build_script};
