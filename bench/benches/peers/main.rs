@@ -1,0 +1,30 @@
+//! Opsmith beside its peers, in one process: `cargo bench -p opsmith-bench -- NAME`. `docs/performance.md` has the
+//! rules and the figures.
+
+mod race;
+mod x64;
+
+use std::process::ExitCode;
+
+use race::Report;
+
+type Benchmark = fn(&mut Report);
+
+/// A name on the command line selects every benchmark whose name contains it.
+const BENCHMARKS: &[(&str, Benchmark)] = &[
+    ("encode-x64", x64::run), //
+];
+
+fn main() -> ExitCode {
+    let names: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
+    let is_wanted = |name: &str| names.is_empty() || names.iter().any(|wanted| name.contains(wanted));
+    if !BENCHMARKS.iter().any(|(name, _)| is_wanted(name)) {
+        let known: Vec<_> = BENCHMARKS.iter().map(|(name, _)| *name).collect();
+        eprintln!("error: no such benchmark; there are {}", known.join(", "));
+        return ExitCode::from(2);
+    }
+    let mut report = Report::default();
+    BENCHMARKS.iter().filter(|(name, _)| is_wanted(name)).for_each(|(_, run)| run(&mut report));
+    report.print_ratios();
+    ExitCode::SUCCESS
+}
