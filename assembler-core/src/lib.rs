@@ -12,6 +12,8 @@ mod buffer;
 mod code;
 mod error;
 mod features;
+#[doc(hidden)]
+pub mod fixed;
 mod fixup;
 mod form;
 mod layout;

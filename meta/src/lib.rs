@@ -5,6 +5,8 @@
 // Each table uses its own part of the shared code.
 #![cfg_attr(not(feature = "pretty"), allow(dead_code, unused_imports, unused_macros))]
 
+#[allow(dead_code, reason = "each table uses its own part")]
+mod bits;
 mod error;
 mod features;
 mod generate;
