@@ -1,0 +1,18 @@
+//! Checks the assemblers against disassemblers and an assembler that share nothing with them.
+//!
+//! An instruction set implements [`Isa`] and adds itself to [`roundtrip::fuzz`].
+
+mod encoded;
+pub mod llvm;
+mod oracle;
+mod report;
+pub mod roundtrip;
+mod seeded;
+pub mod target;
+pub mod x64;
+
+pub use encoded::{ADDRESS, Encoded};
+pub use oracle::{Arch, Oracle, Reading};
+pub use report::Faults;
+pub use roundtrip::Isa;
+pub use seeded::Seeded;

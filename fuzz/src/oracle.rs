@@ -1,0 +1,98 @@
+use std::cell::RefCell;
+
+use capstone::Capstone;
+use capstone::arch::{BuildsCapstone, BuildsCapstoneExtraMode, BuildsCapstoneSyntax, arm64, riscv, x86};
+use iced_x86::{Decoder, DecoderOptions, Formatter, GasFormatter};
+
+use crate::{ADDRESS, llvm};
+
+/// An instruction set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arch {
+    /// x86-64, in AT&T syntax.
+    X64,
+    /// AArch64.
+    Aarch64,
+    /// RV64.
+    Riscv64,
+}
+
+impl Arch {
+    /// As `opsmith --arch` spells it.
+    pub fn name(self) -> &'static str {
+        ["x64", "aarch64", "riscv64"][self as usize]
+    }
+}
+
+/// A disassembler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Oracle {
+    /// Capstone, which prints a branch target as an address (on RISC-V as a distance).
+    Capstone,
+    /// iced-x86, for x86-64 alone. It prints a branch target as an address.
+    Iced,
+    /// LLVM 22, which has to be installed. It prints a branch target as a distance.
+    Llvm,
+}
+
+/// What an oracle makes of the first instruction in some code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reading {
+    /// Its length in bytes.
+    pub len: usize,
+    /// Its text, with single spaces.
+    pub text: String,
+}
+
+impl Reading {
+    pub(crate) fn new(len: usize, text: &str) -> Self {
+        Self { len, text: text.split_whitespace().collect::<Vec<_>>().join(" ") }
+    }
+}
+
+thread_local! {
+    static CAPSTONES: [Capstone; 3] = [
+        Capstone::new().x86().mode(x86::ArchMode::Mode64).syntax(x86::ArchSyntax::Att).build(),
+        Capstone::new().arm64().mode(arm64::ArchMode::Arm).build(),
+        Capstone::new().riscv().mode(riscv::ArchMode::RiscV64).extra_mode([riscv::ArchExtraMode::RiscVC].into_iter()).build(),
+    ]
+    .map(|built| built.expect("capstone is compiled with these architectures"));
+
+    static ICED: RefCell<GasFormatter> = RefCell::new(iced_formatter());
+}
+
+fn iced_formatter() -> GasFormatter {
+    let mut formatter = GasFormatter::new();
+    let options = formatter.options_mut();
+    options.set_gas_show_mnemonic_size_suffix(true);
+    options.set_rip_relative_addresses(true);
+    options.set_always_show_segment_register(false);
+    options.set_show_useless_prefixes(true);
+    options.set_space_after_operand_separator(true);
+    options.set_uppercase_hex(false);
+    formatter
+}
+
+impl Oracle {
+    /// The first instruction of `code`, which lies at [`ADDRESS`], or `None` if the oracle knows none.
+    ///
+    /// # Panics
+    /// If the oracle is LLVM and is not installed, or is iced-x86 and `arch` is not x86-64.
+    pub fn read(self, arch: Arch, code: &[u8]) -> Option<Reading> {
+        match self {
+            Self::Capstone => CAPSTONES.with(|capstones| {
+                let instructions = capstones[arch as usize].disasm_count(code, ADDRESS, 1).ok()?;
+                let first = instructions.first()?;
+                Some(Reading::new(first.len(), &format!("{} {}", first.mnemonic()?, first.op_str()?)))
+            }),
+            Self::Iced => {
+                assert_eq!(arch, Arch::X64, "iced-x86 knows one instruction set");
+                let instruction = Decoder::with_ip(64, code, ADDRESS, DecoderOptions::NONE).decode();
+                let mut text = String::new();
+                ICED.with_borrow_mut(|formatter| formatter.format(&instruction, &mut text));
+                (!instruction.is_invalid()).then(|| Reading::new(instruction.len(), &text))
+            }
+            Self::Llvm => llvm::read(arch, code),
+        }
+    }
+}
