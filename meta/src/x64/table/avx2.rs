@@ -12,6 +12,9 @@ pub fn table() -> Vec<Definition> {
         inst("vgatherqps", fmt("RMV", [rw(half), r(vsib(vec, m32)), rw(half)]), vex(0x66_0F_38_93).w0(), AVX2).distinct(),
         inst("vinserti128", fmt("RVMI", [w(vec), r(vec), r(xmm_m128), r(uimm8)]), vex(0x66_0F_3A_38).lengths([256]).w0().ib(), AVX2),
         packed("vpblendd", vex(0x66_0F_3A_02).w0().ib(), AVX2),
+        // AVX has these two from memory only.
+        inst("vbroadcastsd", fmt("RM_R", [w(vec), r(xmm)]), vex(0x66_0F_38_19).lengths([256]).w0(), AVX2),
+        inst("vbroadcastss", fmt("RM_R", [w(vec), r(xmm)]), vex(0x66_0F_38_18).w0(), AVX2),
         unary("vpbroadcastb", xmm_m8, vex(0x66_0F_38_78).w0(), AVX2),
         unary("vpbroadcastd", xmm_m32, vex(0x66_0F_38_58).w0(), AVX2),
         unary("vpbroadcastq", xmm_m64, vex(0x66_0F_38_59).w0(), AVX2),
