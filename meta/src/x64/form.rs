@@ -109,6 +109,10 @@ impl Form {
 
     /// The register numbers that the operand takes.
     pub fn allowed(&self, operand: &Operand) -> u32 {
+        // State has no field, so the encoding does not limit it.
+        if let (Kind::State, Some(numbers)) = (operand.ty.kind, operand.ty.only) {
+            return numbers;
+        }
         let even = if operand.ty.file == File::MaskPair { 0x55 } else { u32::MAX };
         operand.ty.only.unwrap_or(u32::MAX) & self.encodable(operand) & even
     }

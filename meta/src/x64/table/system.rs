@@ -64,7 +64,7 @@ fn privileged() -> Vec<Definition> {
         inst("cli", fmt("ZO", []), rex(0xFA), BASE),
         inst("sti", fmt("ZO", []), rex(0xFB), BASE),
         inst("hlt", fmt("ZO", []), rex(0xF4), BASE),
-        inst("clts", fmt("ZO", []), rex(0x0F_06), BASE),
+        inst("clts", fmt("ZO", []), rex(0x0F_06), BASE).implicit([rw(creg.all(1))]),
         inst("invd", fmt("ZO", []), rex(0x0F_08), BASE),
         inst("wbinvd", fmt("ZO", []), rex(0x0F_09), BASE),
         inst("invlpg", fmt("M", [r(address)]), rex(0x0F_01).digit(7), BASE),
@@ -82,7 +82,9 @@ fn xsave(mnemonic: &str, encoding: Encoding, feature: impl Into<Requirement> + C
         inst(mnemonic, fmt("M", [area]), encoding.clone(), feature),
         inst(format!("{mnemonic}64"), fmt("M", [area]), encoding.w1(), feature),
     ];
-    lines.map(|line| line.implicit([r(eax), r(edx)]).implicit(effects[1..].to_vec()).aligned().unbounded()).into()
+    // The x87 status word is a part of the state, and the mask can leave it out.
+    let flags = if area.access == Access::Read { Flags { conditional: true, ..writes(X87_CODES) } } else { reads(X87_CODES) };
+    lines.map(|line| line.implicit([r(eax), r(edx)]).implicit(effects[1..].to_vec()).aligned().unbounded().flags(flags)).into()
 }
 
 fn saved_state() -> Vec<Definition> {
@@ -92,8 +94,8 @@ fn saved_state() -> Vec<Definition> {
     };
     [
         vec![
-            inst("fxsave", fmt("M", [w(bytes(512))]), rex(0x0F_AE).digit(0), FXSR).implicit(legacy(r)).aligned_to(16),
-            inst("fxsave64", fmt("M", [w(bytes(512))]), rex(0x0F_AE).w1().digit(0), FXSR).implicit(legacy(r)).aligned_to(16),
+            inst("fxsave", fmt("M", [w(bytes(512))]), rex(0x0F_AE).digit(0), FXSR).implicit(legacy(r)).aligned_to(16).flags(reads(X87_CODES)),
+            inst("fxsave64", fmt("M", [w(bytes(512))]), rex(0x0F_AE).w1().digit(0), FXSR).implicit(legacy(r)).aligned_to(16).flags(reads(X87_CODES)),
             inst("fxrstor", fmt("M", [r(bytes(512))]), rex(0x0F_AE).digit(1), FXSR).implicit(legacy(w)).aligned_to(16).flags(writes(X87_CODES)),
             inst("fxrstor64", fmt("M", [r(bytes(512))]), rex(0x0F_AE).w1().digit(1), FXSR).implicit(legacy(w)).aligned_to(16).flags(writes(X87_CODES)),
             inst("xgetbv", fmt("ZO", []), rex(0x0F_01_D0), XSAVE).implicit([w(eax), w(edx), r(ecx)]),
