@@ -5,10 +5,12 @@
 mod encoded;
 pub mod llvm;
 mod oracle;
+pub mod qemu;
 mod report;
 pub mod roundtrip;
 mod seeded;
 pub mod target;
+pub mod text;
 pub mod x64;
 
 pub use encoded::{ADDRESS, Encoded};

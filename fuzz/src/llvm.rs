@@ -110,7 +110,14 @@ impl Drop for Disassembler {
 /// The first instruction of `code`, with [`all_features`].
 pub fn read(arch: Arch, code: &[u8]) -> Option<Reading> {
     thread_local!(static DISASSEMBLERS: [OnceCell<Disassembler>; 3] = const { [const { OnceCell::new() }; 3] });
-    DISASSEMBLERS.with(|all| all[arch as usize].get_or_init(|| Disassembler::new(arch, all_features(arch))).read(code))
+    let first = DISASSEMBLERS
+        .with(|all| all[arch as usize].get_or_init(|| Disassembler::new(arch, all_features(arch))).read(code))?;
+    // LLVM takes a leading `lock` for an instruction of its own.
+    if arch == Arch::X64 && first.text == "lock" {
+        return read(arch, &code[first.len..])
+            .map(|rest| Reading::new(first.len + rest.len, &format!("lock {}", rest.text)));
+    }
+    Some(first)
 }
 
 /// As [`assemble_with`], with [`all_features`].

@@ -49,9 +49,13 @@ pub fn fuzz(data: &[u8]) {
     one(&mut input).expect("any input makes an instruction");
 }
 
-fn fuzz_one<I: Isa>(input: &mut Unstructured<'_>) -> arbitrary::Result<()> {
+pub(crate) fn arbitrary_inst<I: Isa>(input: &mut Unstructured<'_>) -> arbitrary::Result<I::Inst> {
     let form = I::forms().nth(input.choose_index(I::forms().len())?).expect("the index is below the length");
-    let inst = I::arbitrary(form, input)?;
+    I::arbitrary(form, input)
+}
+
+fn fuzz_one<I: Isa>(input: &mut Unstructured<'_>) -> arbitrary::Result<()> {
+    let inst = arbitrary_inst::<I>(input)?;
     if I::oracle(&inst) == Oracle::Llvm && !llvm::is_installed() {
         static WARNING: Once = Once::new();
         WARNING.call_once(|| eprintln!("warning: without LLVM 22, the forms that only it knows are left out"));

@@ -1,9 +1,14 @@
 //! x86-64 in the round trip.
 
+mod exceptions;
+mod spelling;
+
 use arbitrary::Unstructured;
 use opsmith_x64::{Error, FormId, Inst};
 
 use crate::{Arch, Encoded, Isa, Oracle};
+pub use exceptions::{EXCEPTIONS, Exception, has_memory, is_evex};
+use spelling::Line;
 
 /// The instruction set.
 pub struct X64;
@@ -25,15 +30,15 @@ impl Isa for X64 {
         inst.encode(sink)
     }
 
-    fn oracle(_: &Inst) -> Oracle {
-        Oracle::Llvm
+    fn oracle(inst: &Inst) -> Oracle {
+        EXCEPTIONS.iter().find(|exception| (exception.applies)(inst)).map_or(Oracle::Capstone, |found| found.oracle)
     }
 
-    fn expected(inst: &Inst, _: &Encoded, _: Oracle) -> String {
-        inst.to_string()
+    fn expected(inst: &Inst, encoded: &Encoded, oracle: Oracle) -> String {
+        Line::expected(inst, encoded, oracle).to_string()
     }
 
-    fn respell(_: &Inst, text: &str, _: Oracle) -> String {
-        text.to_owned()
+    fn respell(inst: &Inst, text: &str, oracle: Oracle) -> String {
+        Line::read(inst, text, oracle).to_string()
     }
 }

@@ -1,0 +1,70 @@
+//! The parsers on text that is nearly right, or not at all.
+
+use arbitrary::{Result, Unstructured};
+use opsmith_core::Code;
+use opsmith_core::text::TextError;
+
+use crate::Isa;
+
+/// Statements that are no instruction, for the input to damage.
+const STATEMENTS: &[&str] = &[
+    ".L0:",
+    "1: .quad 1b, .L0 + 8",
+    "n = (3 << 4) - ~'a' % 0x7 | 0b1",
+    ".long .L0 - 1f; 1:",
+    ".byte -1, 255 /* note */",
+    ".asciz \"a\\x41\\101\\n\" // note",
+    ".double -1.5e3",
+    ".p2align 4, , 7",
+    ".fill 3, 2, 0x90",
+    ".skip 130",
+    ".set m, 017",
+];
+
+/// The body of the `text` target.
+pub fn fuzz(data: &[u8]) {
+    const ALL: &[fn(&mut Unstructured<'_>) -> Result<()>] = &[
+        // One line for each parser.
+        |input| fuzz_one::<crate::x64::X64>(input, |text| opsmith_x64::Parser::new().with_listing().assemble(text)),
+    ];
+    let mut input = Unstructured::new(data);
+    input.choose(ALL).and_then(|one| one(&mut input)).expect("any input makes a text");
+}
+
+fn fuzz_one<I: Isa>(input: &mut Unstructured<'_>, assemble: fn(&str) -> Result<Code, TextError>) -> Result<()> {
+    let mut source = Vec::new();
+    for _ in 0..input.int_in_range(1..=3)? {
+        let mut line = match input.int_in_range(0..=3)? {
+            0 => input.arbitrary::<&[u8]>()?.to_vec(),
+            1 => input.choose(STATEMENTS)?.as_bytes().to_vec(),
+            _ => crate::roundtrip::arbitrary_inst::<I>(input)?.to_string().into_bytes(),
+        };
+        for _ in 0..input.int_in_range(0..=2)? {
+            let start = input.int_in_range(0..=line.len())?;
+            let end = line.len().min(start + input.int_in_range(0..=4)?);
+            let count = input.int_in_range(0..=4)?.min(input.len());
+            line.splice(start..end, input.bytes(count)?.iter().map(|byte| byte & 0x7F));
+        }
+        source.extend(line.into_iter().chain([b'\n']));
+    }
+    let source = String::from_utf8_lossy(&source);
+    if may_fill_memory(&source) {
+        return Ok(());
+    }
+    match assemble(&source) {
+        Ok(code) => assert!(code.bytes().is_empty() || !code.listing().to_string().is_empty(), "{source:?}"),
+        Err(error) => {
+            let line = source.replace("\r\n", "\n").split(['\n', '\r']).nth(error.line() as usize - 1).map(str::len);
+            assert!(line.is_some_and(|len| error.column() as usize <= len + 1), "{source:?} has no place {error}");
+            assert!(!error.message().is_empty() && !error.message().contains(['\n', '\r']), "{source:?}: {error}");
+        }
+    }
+    Ok(())
+}
+
+/// A gigabyte of padding is valid, but libFuzzer would report it, so such directives keep to small, plain counts.
+fn may_fill_memory(source: &str) -> bool {
+    let source = source.to_ascii_lowercase();
+    let is_large = |rest: &str| rest.split([',', '\n']).next().unwrap_or_default().trim().parse::<u16>().is_err();
+    [".skip", ".space", ".zero", ".fill"].iter().any(|name| source.split(name).skip(1).any(is_large))
+}

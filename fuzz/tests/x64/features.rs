@@ -1,0 +1,91 @@
+//! The features of every form, against the `cpuid` bits that iced-x86 gives it.
+
+use iced_x86::{Code, CpuidFeature, Instruction};
+use opsmith_core::Feature as _;
+use opsmith_fuzz::Faults;
+use opsmith_x64::{Feature, Features, Parser};
+
+use crate::cases::*;
+
+/// Our names for what a `cpuid` bit stands for: any one of them will do. There is none for what x86-64 always has.
+fn names(feature: CpuidFeature) -> Vec<String> {
+    use CpuidFeature::*;
+    let names: &[&str] = match feature {
+        INTEL8086 | INTEL186 | INTEL286 | INTEL386 | INTEL486 | X64 | CPUID | TSC | MSR | RDPMC | SYSCALL => &[],
+        // These are no-operations where they are not known.
+        MULTIBYTENOP | PAUSE | CET_IBT => &[],
+        FPU | FPU287 | FPU387 => &["x87"],
+        BMI1 => &["bmi"],
+        CET_SS => &["shstk"],
+        CLFSH => &["clflush"],
+        CMPXCHG16B => &["cx16"],
+        HLE_or_RTM => &["hle", "rtm"],
+        PCLMULQDQ => &["pclmul"],
+        PREFETCHW => &["prfchw"],
+        RDRAND => &["rdrnd"],
+        SSE4_1 => &["sse4.1"],
+        SSE4_2 => &["sse4.2"],
+        other => return vec![format!("{other:?}").to_lowercase()],
+    };
+    names.iter().map(|&name| name.into()).collect()
+}
+
+fn has(target: &Features, name: &str) -> bool {
+    let letters = |name: &str| name.replace(['_', '-'], "");
+    target.iter().any(|feature| letters(feature.name()) == letters(name))
+}
+
+fn runs_on(decoded: &Instruction, target: &Features) -> bool {
+    match decoded.code() {
+        // In 64-bit mode these have a bit of their own, which iced-x86 does not list.
+        Code::Lahf | Code::Sahf => return has(target, "sahf"),
+        // It came with SSE2, as `psubq` did, and iced-x86 has it under MMX.
+        Code::Paddq_mm_mmm64 => return has(target, "sse2"),
+        // The 8086 has it, and all that it does is wait for the x87.
+        Code::Wait => return has(target, "x87"),
+        _ => {}
+    }
+    let is_met = |names: Vec<String>| names.is_empty() || names.iter().any(|name| has(target, name));
+    decoded.cpuid_features().iter().map(|&feature| names(feature)).all(is_met)
+}
+
+/// For each way to meet the requirement: just those features, and those with each taken away in turn.
+fn targets(alternatives: &[&[Feature]]) -> Vec<Features> {
+    let least = alternatives.iter().map(|all| all.iter().copied().collect::<Features>());
+    least.flat_map(|least| least.iter().map(move |feature| least.without(feature)).chain([least])).collect()
+}
+
+#[test]
+fn a_form_is_available_exactly_where_the_processor_has_its_features() {
+    let mut faults = Faults::default();
+    for inst in plain_instructions() {
+        let Some(decoded) = decoded(&inst) else { continue };
+        for target in targets(inst.form().features().0) {
+            faults.require(inst.form(), inst.is_available(&target) == runs_on(&decoded, &target), || {
+                format!(
+                    "we need `{}` and iced-x86 {:?}; on {target:?}",
+                    inst.form().features(),
+                    decoded.cpuid_features()
+                )
+            });
+        }
+    }
+    faults.finish();
+}
+
+#[test]
+fn the_parser_emits_only_what_its_target_runs_and_names_what_it_lacks() {
+    let mut faults = Faults::default();
+    for inst in plain_instructions().filter(|inst| decoded(inst).is_some()) {
+        for target in targets(inst.form().features().0) {
+            let outcome =
+                Parser::new().target(target).assemble(&format!(".L0: {inst}")).map(|code| decode(code.bytes()));
+            let holds = match &outcome {
+                Ok(parsed) => runs_on(parsed, &target),
+                Err(error) => !inst.is_available(&target) && error.message().starts_with("the target lacks"),
+            };
+            faults.require(inst.form(), holds, || format!("on {target:?}: {:?}", outcome.map(|parsed| parsed.code())));
+        }
+    }
+    faults.finish();
+}

@@ -1,0 +1,12 @@
+//! Sweeps over the whole x86-64 table.
+
+mod addresses;
+mod cases;
+mod effects;
+mod features;
+mod immediates;
+mod refusals;
+mod registers;
+mod roundtrip;
+mod text;
+mod typed;

@@ -1,0 +1,123 @@
+//! What is printed can be parsed, and means the same to us and to `llvm-mc`.
+
+use opsmith_fuzz::roundtrip::{hex, samples};
+use opsmith_fuzz::x64::X64;
+use opsmith_fuzz::{ADDRESS, Arch, Faults, Isa, Oracle, llvm};
+use opsmith_x64::{Argument, FormId, Inst, Parser};
+
+use crate::cases::*;
+
+fn parse(text: &str) -> Result<Vec<u8>, String> {
+    Parser::new()
+        .assemble(text)
+        .map(|code| code.bytes().into())
+        .map_err(|error| format!("`{text}` is refused: {error}"))
+}
+
+/// The oracle's text for all of `code`, with the operands of an exchange in one order.
+fn meaning(oracle: Oracle, code: &[u8]) -> Result<String, String> {
+    let reading = oracle.read(Arch::X64, code).filter(|reading| reading.len == code.len());
+    let text = reading.ok_or_else(|| format!("{oracle:?} does not read {} as one instruction", hex(code)))?.text;
+    let mut words: Vec<_> = text.split(' ').map(|word| word.trim_end_matches(',')).collect();
+    if text.starts_with("xchg") {
+        words[1..].sort_unstable();
+    }
+    Ok(words.join(" "))
+}
+
+fn same_and_no_longer(oracle: Oracle, text: &str, parsed: &[u8], other: &[u8]) -> Result<(), String> {
+    if parsed == other {
+        return Ok(());
+    }
+    let (ours, theirs) = (meaning(oracle, parsed)?, meaning(oracle, other)?);
+    if ours != theirs || parsed.len() > other.len() {
+        return Err(format!("`{text}` is parsed as {} (`{ours}`), against {} (`{theirs}`)", hex(parsed), hex(other)));
+    }
+    Ok(())
+}
+
+fn label_of(inst: &Inst) -> Option<opsmith_x64::Target> {
+    inst.arguments().find_map(|argument| if let Argument::Target(target, _) = argument { Some(target) } else { None })
+}
+
+#[test]
+fn printed_text_parses_to_the_same_instruction_in_no_more_bytes() {
+    let mut faults = Faults::default();
+    for inst in FormId::all().flat_map(|form| samples::<X64>(form, 40)).filter(can_be_judged) {
+        let outcome = match label_of(&inst) {
+            Some(label) => {
+                parse(&format!("{label}: {inst}")).and_then(|code| reads_as(&code, &inst, Some(ADDRESS as i64)))
+            }
+            None => {
+                // The parser keeps to VEX where it can, though a compressed displacement is shorter.
+                let text = format!("{}{inst}", if opsmith_fuzz::x64::is_evex(&inst) { "{evex} " } else { "" });
+                let oracle = X64::oracle(&inst).max(Oracle::Iced);
+                parse(&text).and_then(|code| same_and_no_longer(oracle, &text, &code, &bytes(&inst)))
+            }
+        };
+        faults.check(inst.form(), outcome);
+    }
+    faults.finish();
+}
+
+#[test]
+fn letter_case_and_spacing_change_nothing() {
+    let mut faults = Faults::default();
+    for inst in FormId::all().flat_map(|form| samples::<X64>(form, 4)).filter(|inst| label_of(inst).is_none()) {
+        let text = inst.to_string();
+        let spread = text.replace(',', " ,\t").replace('(', " ( ").replace(')', " ) ");
+        for messy in [text.to_uppercase(), text.replace(", ", ",").replace(" {", "{"), format!("\t{spread} # note\r\n")]
+        {
+            let outcome = parse(&messy);
+            faults.require(inst.form(), outcome.is_ok() && outcome == parse(&text), || {
+                format!("{messy:?} gives {outcome:x?}")
+            });
+        }
+    }
+    faults.finish();
+}
+
+/// The text that `llvm-mc` does not take at its word.
+fn is_rewritten_by_llvm(inst: &Inst) -> bool {
+    // It lacks the mnemonic.
+    inst.form().mnemonic() == "int1"
+        // It drops the operand-size prefix, which makes the text `movl`.
+        || inst.form().name() == "movw_rm_sreg"
+        // It writes a `nop`.
+        || matches!(inst.to_string().as_str(), "xchgw %ax, %ax" | "xchgq %rax, %rax")
+        // It always takes the opcode with st(0) as the destination.
+        || has_st0_twice(inst)
+}
+
+/// To save a byte of VEX, `llvm-mc` exchanges the sources of a commutative operation. We keep the text's order,
+/// which decides whose payload a NaN gets. `{vex3}` makes it keep the order too.
+fn may_be_commuted(inst: &Inst) -> bool {
+    let numbers: Vec<_> = inst
+        .arguments()
+        .filter_map(|argument| if let Argument::Register(any) = argument { Some(any.register.0) } else { None })
+        .collect();
+    matches!(numbers[..], [_, ..8, 8..16]) && parse(&inst.to_string()).is_ok_and(|code| code[0] == 0xC4)
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn printed_text_means_the_same_to_llvm_mc_and_is_no_shorter_there() {
+    // `llvm-mc` leaves the field of a branch open.
+    let all = FormId::all().flat_map(|form| samples::<X64>(form, 40));
+    let all: Vec<_> = all.filter(|inst| label_of(inst).is_none() && !is_rewritten_by_llvm(inst)).collect();
+    let for_llvm = |inst: &Inst| match inst.to_string() {
+        text if may_be_commuted(inst) => format!("{{vex3}} {}", text.trim_start_matches("{vex} ")),
+        text => text,
+    };
+    let lines: Vec<_> = all.iter().map(for_llvm).collect();
+    let mut faults = Faults::default();
+    for (inst, theirs) in all.iter().zip(llvm::assemble(Arch::X64, &lines)) {
+        let text = inst.to_string();
+        let theirs = theirs.map_err(|message| format!("llvm-mc refuses `{text}`: {message}"));
+        faults.check(
+            inst.form(),
+            theirs.and_then(|theirs| same_and_no_longer(Oracle::Llvm, &text, &parse(&text)?, &theirs)),
+        );
+    }
+    faults.finish();
+}
