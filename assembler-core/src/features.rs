@@ -14,6 +14,14 @@ pub trait Feature: Copy + Eq + 'static {
     /// Names for common sets of features.
     const PROFILES: &'static [(&'static str, &'static [Self])];
 
+    /// What [`FeatureSet::all`] leaves out, as it takes the encodings of a more common feature.
+    const EXCLUSIVE: &'static [Self] = &[];
+
+    /// Applies one item of a list to `set`, if the instruction set has a notation of its own for it.
+    fn apply_item(_set: FeatureSet<Self>, _item: &str) -> Option<Result<FeatureSet<Self>, Error>> {
+        None
+    }
+
     /// The position in [`ALL`](Self::ALL).
     fn index(self) -> u8;
     /// The name in lower case, as LLVM spells it.
@@ -41,6 +49,8 @@ pub enum Probe {
         /// The bits of XCR0 that the operating system must have set as well.
         state: u64,
     },
+    /// The ISA string that the operating system reports for a RISC-V processor names it, or one that builds on it.
+    IsaString,
 }
 
 /// The features of a target.
@@ -58,9 +68,9 @@ impl<F: Feature> FeatureSet<F> {
         F::BASELINE.iter().copied().collect()
     }
 
-    /// Every feature.
+    /// Every feature but the [exclusive](Feature::EXCLUSIVE) ones.
     pub fn all() -> Self {
-        F::ALL.iter().copied().collect()
+        F::ALL.iter().copied().filter(|feature| !F::EXCLUSIVE.contains(feature)).collect()
     }
 
     /// Whether `feature` is a member.
@@ -87,9 +97,13 @@ impl<F: Feature> FeatureSet<F> {
         F::ALL.iter().copied().filter(move |&feature| self.contains(feature))
     }
 
-    /// Applies a list of features and profiles, separated by commas. A `-` before a feature removes it.
+    /// Applies a list of features, profiles and RISC-V ISA strings, separated by commas. A `-` before a feature removes it.
     pub fn with_list(mut self, list: &str) -> Result<Self, Error> {
         for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
+            if let Some(applied) = F::apply_item(self, item) {
+                self = applied?;
+                continue;
+            }
             let name = item.strip_prefix(['+', '-']).unwrap_or(item);
             let feature = F::ALL.iter().find(|feature| feature.name().eq_ignore_ascii_case(name));
             let profile = F::PROFILES.iter().find(|(profile, _)| profile.eq_ignore_ascii_case(name));

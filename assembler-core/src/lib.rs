@@ -22,6 +22,8 @@ mod operand;
 mod pool;
 mod register;
 mod sink;
+#[doc(hidden)]
+pub mod support;
 #[cfg(feature = "text")]
 pub mod text;
 
@@ -32,6 +34,6 @@ pub use features::{Feature, FeatureSet, Probe, Requirement};
 pub use fixup::{Fixup, FixupKind, Label, LateOffset, Symbol, Target};
 pub use layout::{BranchStep, Fill, Position};
 pub use listing::Listing;
-pub use operand::{Access, Constraint, FlagEffects, Flow, Group, MemoryAccess, Operand, RegisterUse};
+pub use operand::{Access, Constraint, FlagEffects, Flow, Group, MemoryAccess, Operand, RegisterUse, Scaling};
 pub use register::{Physical, Register, RegisterClass, RegisterSet, VirtualRegister};
 pub use sink::{InstructionBytes, Sink, TrapCode, Window};

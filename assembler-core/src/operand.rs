@@ -92,6 +92,10 @@ pub struct Constraint {
     pub tied_to: Option<u8>,
     /// Bit `n` is set if operand `n` must not overlap this one.
     pub apart_from: u16,
+    /// The operands of `apart_from` that RISC-V's vector rules let it overlap after all: anywhere if their elements
+    /// are equally wide; a destination with narrower elements at the start of its source; one with wider elements at
+    /// its own end, if the source fills whole registers. To ignore this is safe.
+    pub may_overlap: u16,
     /// The registers that come with the one that is encoded.
     pub group: Group,
 }
@@ -99,7 +103,7 @@ pub struct Constraint {
 impl Constraint {
     /// Any one of `allowed`.
     pub const fn subset(allowed: RegisterSet) -> Self {
-        Self { allowed, tied_to: None, apart_from: 0, group: Group::SINGLE }
+        Self { allowed, tied_to: None, apart_from: 0, may_overlap: 0, group: Group::SINGLE }
     }
 
     /// The only register that can serve, if there is no choice.
@@ -118,6 +122,25 @@ pub struct Group {
     pub alignment: u8,
     /// The difference between the numbers of neighbouring members.
     pub stride: u8,
+    /// How many registers each member takes, where the vector type at run time decides it.
+    pub scaling: Scaling,
+}
+
+/// How a member of a [`Group`] grows with RISC-V's vector type. A member of several registers starts at a multiple of
+/// their count, and a fraction of a register takes a whole one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scaling {
+    /// It is one register.
+    None,
+    /// Its elements have SEW times 2^n bits, so it takes LMUL times 2^n registers.
+    Relative(i8),
+    /// Its elements have this many bits, so it takes LMUL times that, divided by SEW.
+    ElementBits(u8),
+    /// It is one register, with an element of SEW times 2^n bits at its start.
+    Scalar(i8),
+    /// It is one register, with a bit for each element.
+    Mask,
 }
 
 impl Group {
@@ -126,7 +149,7 @@ impl Group {
 
     /// `count` registers, `stride` apart, from a multiple of `alignment`.
     pub const fn new(count: u8, alignment: u8, stride: u8) -> Self {
-        Self { count, alignment, stride }
+        Self { count, alignment, stride, scaling: Scaling::None }
     }
 }
 

@@ -3,7 +3,7 @@
 
 use alloc::vec::Vec;
 
-use arbitrary::{Arbitrary, Result, Unstructured};
+use arbitrary::{Result, Unstructured};
 use opsmith_core::{Label, Physical};
 
 use crate::form::Id;
@@ -11,23 +11,7 @@ use crate::memory::NO_INDEX;
 use crate::registers::{AnyRegister, RegisterKind, Segment};
 use crate::{Argument, Decorations, Embedded, Form, FormId, Inst, Masking, Mem, Parameter, ParameterKind, Rounding};
 
-impl<'a> Arbitrary<'a> for FormId {
-    fn arbitrary(input: &mut Unstructured<'a>) -> Result<Self> {
-        Ok(Self(input.choose_index(Self::all().len())? as u16))
-    }
-}
-
-impl<'a> Arbitrary<'a> for Inst {
-    fn arbitrary(input: &mut Unstructured<'a>) -> Result<Self> {
-        Self::arbitrary_of(input.arbitrary()?, input)
-    }
-}
-
-impl<'a, S, const N: u16> Arbitrary<'a> for Form<Physical, S, Id<N>> {
-    fn arbitrary(input: &mut Unstructured<'a>) -> Result<Self> {
-        Ok(Inst::arbitrary_of(Self::ID, input)?.try_into().expect("it was made of this form"))
-    }
-}
+opsmith_core::arbitrary_impls!();
 
 impl Inst {
     /// A random instruction of `form`.

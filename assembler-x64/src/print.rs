@@ -1,8 +1,8 @@
 //! AT&T syntax.
 
-use alloc::string::String;
 use core::fmt::{self, Write};
 
+use opsmith_core::support::Line;
 use opsmith_core::{Register, RegisterClass, Target};
 
 use crate::body::Body;
@@ -10,32 +10,9 @@ use crate::registers::{AnyRegister, RegisterKind};
 use crate::signature::Notation;
 use crate::{Argument, Decorations, Mem, Parameter, ParameterKind, predicates};
 
-/// Collects the text on the stack, so that the formatter is called once. No instruction with machine registers is
-/// longer than this.
-struct Line {
-    bytes: [u8; 160],
-    len: usize,
-}
-
-impl Write for Line {
-    #[inline(always)]
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.bytes.get_mut(self.len..self.len + text.len()).ok_or(fmt::Error)?.copy_from_slice(text.as_bytes());
-        self.len += text.len();
-        Ok(())
-    }
-}
-
 impl<R: Register> fmt::Display for Body<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if R::VIRTUAL {
-            let mut text = String::new();
-            self.write(&mut text)?;
-            return f.pad(&text);
-        }
-        let mut line = Line { bytes: [0; _], len: 0 };
-        self.write(&mut line)?;
-        f.pad(str::from_utf8(&line.bytes[..line.len]).map_err(|_| fmt::Error)?)
+        Line::print(f, |line| self.write(line))
     }
 }
 

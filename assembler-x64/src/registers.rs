@@ -6,7 +6,9 @@
 
 use core::fmt;
 
-use opsmith_core::{Error, Physical, Register, RegisterClass, RegisterSet, VirtualRegister};
+use opsmith_core::{
+    Physical, Register, RegisterClass, VirtualRegister, register_constants as constants, register_methods,
+};
 
 /// A register file at one width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -141,29 +143,13 @@ impl<R: Register> fmt::Display for AnyRegister<R> {
     }
 }
 
-#[cold]
-fn no_such_register(name: &str, number: u8, allowed: u32) -> Error {
-    Error::invalid(format_args!("{name} has no register {number}; its numbers are {}", RegisterSet(allowed.into())))
-}
-
-/// Whether bit `number` of a constant set is set. A run from zero becomes one comparison, whose range the optimiser
-/// then knows.
-#[inline(always)]
-const fn is_member(number: u8, set: u32) -> bool {
-    if set & set.wrapping_add(1) == 0 {
-        (number as u32) < set.count_ones()
-    } else {
-        number < 32 && set >> number & 1 != 0
-    }
-}
-
 macro_rules! register_types {
     ($($(#[$doc:meta])* $name:ident: $kind:ident in $allowed:literal;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct $name<R = Physical>(pub(crate) R);
 
-        register_types!(@methods $name, $allowed, |register| $name(register));
+        register_methods!($name, $allowed, |register| $name(register));
 
         impl<R> From<$name<R>> for AnyRegister<R> {
             #[inline(always)]
@@ -172,40 +158,13 @@ macro_rules! register_types {
             }
         }
     )*};
-    (@methods $name:ident, $allowed:literal, |$register:ident| $make:expr) => {
-        impl $name {
-            /// The register with this number in the encoding.
-            #[inline(always)]
-            pub fn new(number: u8) -> Result<Self, Error> {
-                if !is_member(number, $allowed) {
-                    return Err(no_such_register(stringify!($name), number, $allowed));
-                }
-                let $register = Physical(number);
-                Ok($make)
-            }
-
-            /// Its number in the encoding.
-            #[inline(always)]
-            pub const fn number(self) -> u8 {
-                self.0.0
-            }
-        }
-
-        impl<V: VirtualRegister> $name<V> {
-            /// A virtual register, at this width.
-            #[inline]
-            pub fn of($register: V) -> Self {
-                $make
-            }
-        }
-    };
 }
 
 /// An 8-bit general register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Gpr8<R = Physical>(pub(crate) R, pub(crate) bool);
 
-register_types!(@methods Gpr8, 0xFFFF, |register| Gpr8(register, false));
+register_methods!(Gpr8, 0xFFFF, |register| Gpr8(register, false));
 
 impl<V: VirtualRegister> Gpr8<V> {
     /// The second byte of a virtual register, which then has to become one of rax, rcx, rdx and rbx.
@@ -284,15 +243,6 @@ impl<R> From<Gpr64<R>> for Gpr8<R> {
     fn from(register: Gpr64<R>) -> Self {
         Self(register.0, false)
     }
-}
-
-macro_rules! constants {
-    ($type:ident $extra:tt from $number:expr;) => {};
-    ($type:ident ($($extra:expr)?) from $number:expr; $name:ident $($rest:ident)*) => {
-        #[doc = concat!("The register ", stringify!($name), ".")]
-        pub const $name: $type = $type(Physical($number) $(, $extra)?);
-        constants!($type ($($extra)?) from $number + 1; $($rest)*);
-    };
 }
 
 constants!(Gpr8(false) from 0; AL CL DL BL SPL BPL SIL DIL R8B R9B R10B R11B R12B R13B R14B R15B);

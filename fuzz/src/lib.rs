@@ -5,6 +5,7 @@
 mod encoded;
 pub mod llvm;
 mod oracle;
+#[cfg(unix)]
 pub mod qemu;
 mod report;
 pub mod roundtrip;

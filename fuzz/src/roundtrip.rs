@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Once};
 use arbitrary::Unstructured;
 use opsmith_core::Error;
 
-use crate::{Arch, Encoded, Faults, Oracle, Seeded, llvm};
+use crate::{Arch, Encoded, Faults, Oracle, Reading, Seeded, llvm};
 
 /// What an instruction set supplies to join the `roundtrip` target and the sweeps.
 pub trait Isa {
@@ -25,6 +25,10 @@ pub trait Isa {
     fn encode(inst: &Self::Inst, sink: &mut Encoded) -> Result<(), Error>;
     /// The one oracle that judges it, by its form or by a stated rule, never by what the oracles answer.
     fn oracle(inst: &Self::Inst) -> Oracle;
+    /// What `oracle` makes of the bytes of `inst`. An instruction set whose extensions clash chooses among them here.
+    fn read(_inst: &Self::Inst, code: &[u8], oracle: Oracle) -> Option<Reading> {
+        oracle.read(Self::ARCH, code)
+    }
     /// Our text in the spelling of [`respell`](Self::respell), with a label as `oracle` prints [`Encoded::target`].
     fn expected(inst: &Self::Inst, encoded: &Encoded, oracle: Oracle) -> String;
     /// What `oracle` printed for the bytes of `inst`, in one spelling. No operand may be lost.
@@ -78,7 +82,7 @@ pub fn encode<I: Isa>(inst: &I::Inst) -> Result<Encoded, String> {
 /// Requires that `oracle` reads all of `encoded` as one instruction with the text of `inst`.
 pub fn compare<I: Isa>(inst: &I::Inst, encoded: &Encoded, oracle: Oracle) -> Result<(), String> {
     let fault = |what: &dyn Display| Err(format!("{inst:?} is {}, which {oracle:?} {what}", hex(&encoded.bytes)));
-    let Some(reading) = oracle.read(I::ARCH, &encoded.bytes) else { return fault(&"does not know") };
+    let Some(reading) = I::read(inst, &encoded.bytes, oracle) else { return fault(&"does not know") };
     if reading.len != encoded.bytes.len() {
         return fault(&format_args!("reads as `{}` of {} bytes", reading.text, reading.len));
     }

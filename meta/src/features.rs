@@ -18,8 +18,10 @@ pub(crate) struct Feature {
 
 /// Mirrors `opsmith_core::Probe`.
 #[derive(Clone, Copy, Debug)]
+#[allow(dead_code, reason = "each table uses its own")]
 pub(crate) enum Probe {
     Cpuid { leaf: u32, subleaf: u32, register: u8, bit: u8, state: u64 },
+    IsaString,
 }
 
 /// Declares each feature as a constant, and `ALL` as the list of them.
@@ -110,7 +112,9 @@ impl ToTokens for Feature {
 
 impl ToTokens for Probe {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self::Cpuid { leaf, subleaf, register, bit, state } = *self;
+        let Self::Cpuid { leaf, subleaf, register, bit, state } = *self else {
+            return tokens.extend(quote!(opsmith_core::Probe::IsaString));
+        };
         let (leaf, state) = (hex(leaf.into()), hex(state));
         tokens.extend(quote! {
             opsmith_core::Probe::Cpuid { leaf: #leaf, subleaf: #subleaf, register: #register, bit: #bit, state: #state }
@@ -120,6 +124,11 @@ impl ToTokens for Probe {
 
 /// The `Feature` enum of one instruction set. The first profile is its baseline.
 pub(crate) fn generate(all: &[Feature], profiles: &[(&str, &[Feature])]) -> TokenStream {
+    generate_with(all, profiles, TokenStream::new())
+}
+
+/// As [`generate`], with `overrides` for the provided items of the `Feature` trait.
+pub(crate) fn generate_with(all: &[Feature], profiles: &[(&str, &[Feature])], overrides: TokenStream) -> TokenStream {
     let variants = all.iter().map(|feature| {
         let (variant, doc) = (ident(feature.variant), format!(" `{}`", feature.name));
         quote!(#[doc = #doc] #variant)
@@ -142,6 +151,7 @@ pub(crate) fn generate(all: &[Feature], profiles: &[(&str, &[Feature])]) -> Toke
             const ALL: &'static [Self] = &[#(#all),*];
             const BASELINE: &'static [Self] = &[#(#baseline),*];
             const PROFILES: &'static [(&'static str, &'static [Self])] = &[#(#profiles),*];
+            #overrides
 
             #[inline]
             fn index(self) -> u8 { self as u8 }

@@ -1,0 +1,128 @@
+//! What all assemblers build their printers and register types from. It is no part of the public API.
+
+use alloc::string::String;
+use core::fmt::{self, Write};
+
+use crate::{Error, RegisterSet};
+
+/// Collects an instruction's text on the stack, so that the formatter is called once.
+pub struct Line {
+    bytes: [u8; 160],
+    len: usize,
+    /// What follows the bytes. Only the names of virtual registers can be long enough to need it.
+    overflow: String,
+}
+
+impl Line {
+    /// Prints what `write` produces, with the width and alignment of `f`.
+    #[inline]
+    pub fn print(f: &mut fmt::Formatter<'_>, write: impl FnOnce(&mut Self) -> fmt::Result) -> fmt::Result {
+        let mut line = Self { bytes: [0; _], len: 0, overflow: String::new() };
+        write(&mut line)?;
+        let head = str::from_utf8(&line.bytes[..line.len]).map_err(|_| fmt::Error)?;
+        if line.overflow.is_empty() { f.pad(head) } else { f.pad(&[head, &line.overflow].concat()) }
+    }
+}
+
+impl Write for Line {
+    #[inline(always)]
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        match self.bytes.get_mut(self.len..self.len + text.len()) {
+            Some(room) if self.overflow.is_empty() => {
+                room.copy_from_slice(text.as_bytes());
+                self.len += text.len();
+            }
+            _ => self.overflow.push_str(text),
+        }
+        Ok(())
+    }
+}
+
+/// The error of a register type's `new`.
+#[cold]
+pub fn no_such_register(name: &str, number: u8, allowed: u32) -> Error {
+    Error::invalid(format_args!("{name} has no register {number}; its numbers are {}", RegisterSet(allowed.into())))
+}
+
+/// Whether bit `number` of a constant set is set. A run from zero becomes one comparison, whose range the optimiser
+/// then knows.
+#[inline(always)]
+pub const fn is_member(number: u8, set: u32) -> bool {
+    if set & set.wrapping_add(1) == 0 {
+        (number as u32) < set.count_ones()
+    } else {
+        number < 32 && set >> number & 1 != 0
+    }
+}
+
+/// Gives `$name<R = Physical>`, whose first field is an `R`, its `new`, `number` and `of`. `$allowed` has a bit for
+/// each number, and `$make` wraps `$register`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! register_methods {
+    ($name:ident, $allowed:expr, |$register:ident| $make:expr) => {
+        impl $name {
+            /// The register with this number in the encoding.
+            #[inline(always)]
+            pub fn new(number: u8) -> Result<Self, $crate::Error> {
+                if !$crate::support::is_member(number, $allowed) {
+                    return Err($crate::support::no_such_register(stringify!($name), number, $allowed));
+                }
+                let $register = $crate::Physical(number);
+                Ok($make)
+            }
+
+            /// Its number in the encoding.
+            #[inline(always)]
+            pub const fn number(self) -> u8 {
+                self.0.0
+            }
+        }
+
+        impl<V: $crate::VirtualRegister> $name<V> {
+            /// A virtual register, as one of this type.
+            #[inline]
+            pub fn of($register: V) -> Self {
+                $make
+            }
+        }
+    };
+}
+
+/// Defines constants for the registers with rising numbers: `register_constants!(Xmm() from 0; XMM0 XMM1)`. The
+/// parentheses can hold the value of a second field.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! register_constants {
+    ($type:ident $extra:tt from $number:expr;) => {};
+    ($type:ident ($($extra:expr)?) from $number:expr; $name:ident $($rest:ident)*) => {
+        #[doc = concat!("The register ", stringify!($name), ".")]
+        pub const $name: $type = $type($crate::Physical($number) $(, $extra)?);
+        $crate::register_constants!($type ($($extra)?) from $number + 1; $($rest)*);
+    };
+}
+
+/// Implements `Arbitrary` for the `FormId`, `Inst` and `Form` in scope, by way of `Inst::arbitrary_of`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! arbitrary_impls {
+    () => {
+        impl<'a> ::arbitrary::Arbitrary<'a> for FormId {
+            fn arbitrary(input: &mut ::arbitrary::Unstructured<'a>) -> ::arbitrary::Result<Self> {
+                Ok(Self(input.choose_index(Self::all().len())? as u16))
+            }
+        }
+
+        impl<'a> ::arbitrary::Arbitrary<'a> for Inst {
+            fn arbitrary(input: &mut ::arbitrary::Unstructured<'a>) -> ::arbitrary::Result<Self> {
+                Self::arbitrary_of(input.arbitrary()?, input)
+            }
+        }
+
+        impl<'a, S, const N: u16> ::arbitrary::Arbitrary<'a> for Form<$crate::Physical, S, Id<N>> {
+            fn arbitrary(input: &mut ::arbitrary::Unstructured<'a>) -> ::arbitrary::Result<Self> {
+                Ok(Inst::arbitrary_of(Self::ID, input)?.try_into().expect("it was made of this form"))
+            }
+        }
+    };
+}
