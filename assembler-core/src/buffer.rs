@@ -1,9 +1,12 @@
+mod literal;
+
 use alloc::collections::BTreeMap;
 use alloc::string::ToString;
 use alloc::vec::Vec;
 use core::fmt;
 
 use crate::error::check_range;
+use crate::fixup::PAGE_BYTES;
 use crate::layout::{Branch, Fragment, FragmentKind, Layout};
 use crate::listing::Line;
 use crate::pool::{Entry, Pool};
@@ -30,6 +33,7 @@ pub struct Buffer {
     traps: Vec<(Position, TrapCode)>,
     late_offsets: BTreeMap<LateOffset, i32>,
     pool: Pool,
+    literals: Vec<literal::Literal>,
     alignment: usize,
     listing: Option<Vec<Line<Position>>>,
     /// Where in a source text the current statement is, for errors that only the layout finds.
@@ -68,6 +72,7 @@ impl Buffer {
         self.traps.clear();
         self.late_offsets.clear();
         self.pool = Pool::default();
+        self.literals.clear();
         self.alignment = 0;
         self.listing.iter_mut().for_each(Vec::clear);
     }
@@ -213,7 +218,7 @@ impl Buffer {
     }
 
     pub(crate) fn finish_located(mut self, may_relocate: bool) -> Result<Code, Located> {
-        self.place_constants().map_err(|error| (error, self.origin))?;
+        self.place_literals().and_then(|()| self.place_constants()).map_err(|error| (error, self.origin))?;
         self.check_bound()?;
         let position = |label: Label| self.labels[label.0 as usize].expect("every label in use is bound");
         let layout = Layout::new(&mut self.fragments, position);
@@ -268,7 +273,7 @@ impl Buffer {
         let relocation = |target, addend| Ok(Some(Relocation { offset, kind, target, addend }));
         let value = match (target, field.minus) {
             (Target::Symbol(symbol), _) => return relocation(RelocationTarget::Symbol(symbol), addend),
-            (Target::Label(label), None) if !kind.is_relative() => {
+            (Target::Label(label), None) if !kind.is_relative() && !kind.is_paged() => {
                 return relocation(RelocationTarget::Start, addend.wrapping_add(label_offset(label) as i64));
             }
             (Target::Label(label), minus) => label_offset(label) as i128 - minus.map_or(0, &label_offset) as i128,
@@ -313,6 +318,9 @@ impl Buffer {
     fn record_field(&mut self, fixup: Fixup, minus: Option<Label>) -> Result<(), Error> {
         if let Target::Label(label) = fixup.target {
             self.check_label(label)?;
+            if fixup.kind.is_paged() {
+                self.alignment = self.alignment.max(PAGE_BYTES);
+            }
         }
         self.fields.push(Field { instruction: self.position(), fixup, minus, origin: self.origin });
         Ok(())

@@ -6,6 +6,8 @@ use core::ops::RangeInclusive;
 use crate::Error;
 use crate::error::check_range;
 
+pub(crate) const PAGE_BYTES: usize = 4096;
+
 macro_rules! identifier {
     ($(#[$doc:meta])* $name:ident, $what:literal, $prefix:literal) => {
         $(#[$doc])*
@@ -101,6 +103,7 @@ pub struct FixupKind {
     name: &'static str,
     bytes: u8,
     relative: bool,
+    paged: bool,
     range: RangeInclusive<i64>,
     alignment: u8,
     write: fn(&mut [u8], i64),
@@ -126,7 +129,24 @@ impl FixupKind {
         write: fn(&mut [u8], i64),
     ) -> Self {
         assert!(alignment.is_power_of_two());
-        Self { name, bytes, relative, range, alignment, write }
+        Self { name, bytes, relative, paged: false, range, alignment, write }
+    }
+
+    /// Makes it count in pages of 4 KiB. A relative field then holds the distance from its own page to the target's,
+    /// and any other the target's offset within its page. Code that has one for a label is aligned to a page.
+    #[must_use]
+    pub const fn paged(mut self) -> Self {
+        self.paged = true;
+        self
+    }
+
+    /// Whether it is [`paged`](Self::paged).
+    pub const fn is_paged(&self) -> bool {
+        self.paged
+    }
+
+    pub(crate) fn farthest(&self) -> usize {
+        *self.range.end() as usize
     }
 
     pub(crate) const fn plain(name: &'static str, bytes: u8, relative: bool, range: RangeInclusive<i64>) -> Self {
@@ -147,7 +167,13 @@ impl FixupKind {
 
     /// Makes the field at the start of `code`, which lies at `address`, refer to `target`, the addend included.
     pub fn patch(&self, code: &mut [u8], address: u64, target: i128) -> Result<(), Error> {
-        let value = if self.relative { target - i128::from(address) } else { target };
+        let in_page = PAGE_BYTES as i128 - 1;
+        let value = match (self.relative, self.paged) {
+            (false, false) => target,
+            (true, false) => target - i128::from(address),
+            (false, true) => target & in_page,
+            (true, true) => (target & !in_page) - (i128::from(address) & !in_page),
+        };
         check_range(self.name, value, (*self.range.start()).into()..=(*self.range.end()).into())?;
         if value % i128::from(self.alignment) != 0 {
             return Err(Error::invalid(format_args!("{} {value} is no multiple of {}", self.name, self.alignment)));

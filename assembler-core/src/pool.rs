@@ -26,6 +26,11 @@ impl Pool {
         self.0.insert(bytes.to_vec(), entry);
     }
 
+    /// The most bytes that it can take, with its padding.
+    pub fn largest_size(&self) -> usize {
+        self.0.iter().map(|(bytes, entry)| bytes.len() + entry.alignment - 1).sum()
+    }
+
     /// Empties the pool, the most aligned constant first, which leaves the least padding.
     pub fn take(&mut self) -> Vec<(Vec<u8>, Entry)> {
         let mut entries: Vec<_> = core::mem::take(&mut self.0).into_iter().collect();

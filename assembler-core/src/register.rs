@@ -20,6 +20,8 @@ pub enum RegisterClass {
     Control,
     /// Debug registers.
     Debug,
+    /// Matrix tiles.
+    Tile,
 }
 
 /// A set of register numbers of one class: bit `n` stands for register `n`.

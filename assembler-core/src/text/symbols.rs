@@ -37,6 +37,11 @@ pub(super) fn is_numbered_reference(word: &str) -> bool {
 }
 
 impl<'a> Reader<'a> {
+    /// Whether `name` has been defined as a constant.
+    pub fn is_constant(&self, name: &str) -> bool {
+        self.symbols.constants.contains_key(name)
+    }
+
     /// The value of the name at `offset`. A name that is new is taken for a label that comes later.
     pub(super) fn look_up(&mut self, name: &'a str, offset: usize) -> Result<Value, TextError> {
         if let Some(&constant) = self.symbols.constants.get(name) {

@@ -1,0 +1,152 @@
+//! Constants for loads of short reach. They join the pool after the code where they surely reach it. Otherwise they
+//! go into an island right after one of the loads, the one place that is known to lie between two instructions.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use super::Buffer;
+use crate::layout::FragmentKind;
+use crate::{Error, Fixup, FixupKind, Label, Position, Sink};
+
+const WORD: usize = 4;
+
+/// Makes the instruction that jumps this many bytes ahead.
+type Jump = fn(usize) -> u32;
+
+#[derive(Debug)]
+pub(super) struct Literal {
+    /// The load's index in the buffer's fields.
+    field: usize,
+    value: u128,
+    len: usize,
+    jump: Jump,
+}
+
+struct Island {
+    /// The fixed bytes before it.
+    at: usize,
+    bytes: Vec<u8>,
+    /// Where the load before it is, and each constant's label and offset.
+    after: Position,
+    labels: Vec<(Label, usize)>,
+}
+
+impl Buffer {
+    /// Appends the instruction `load`, whose field of `kind` is to refer to the low `len` bytes of `value`. These are
+    /// placed within its reach, and where that is amid the code, `jump` passes them. The assemblers call this.
+    #[doc(hidden)]
+    pub fn literal(
+        &mut self,
+        load: u32,
+        kind: &'static FixupKind,
+        (value, len): (u128, usize),
+        jump: Jump,
+    ) -> Result<(), Error> {
+        if !matches!(len, 4 | 8 | 16) {
+            return Err(Error::invalid(format_args!("a literal has 4, 8 or 16 bytes, not {len}")));
+        }
+        self.check_room(WORD)?;
+        // The target is replaced when the constant has its place.
+        self.record_field(Fixup { offset: 0, kind, target: crate::Symbol(0).into(), addend: 0 }, None)?;
+        self.literals.push(Literal { field: self.fields.len() - 1, value, len, jump });
+        self.append(&load.to_le_bytes());
+        Ok(())
+    }
+
+    pub(super) fn place_literals(&mut self) -> Result<(), Error> {
+        let mut literals = core::mem::take(&mut self.literals);
+        if literals.is_empty() {
+            return Ok(());
+        }
+        // Distances are judged with every branch and padding at its largest, so the layout can only shorten them.
+        let mut before = alloc::vec![0];
+        for fragment in &self.fragments {
+            let size = match &fragment.kind {
+                FragmentKind::Padding { boundary, most, .. } => (boundary - 1).min(*most),
+                FragmentKind::Branch(branch) => branch.steps[branch.steps.len() - 1].bytes.into(),
+            };
+            before.push(before[before.len() - 1] + size);
+        }
+        let offset = |position: Position| position.bytes + before[position.fragments];
+
+        let mut end = offset(self.position()) + self.pool.largest_size();
+        while let Some(literal) = literals.last() {
+            let field = &self.fields[literal.field];
+            end += 2 * literal.len;
+            if end - offset(field.instruction) > field.fixup.kind.farthest() {
+                break;
+            }
+            let label = self.constant(&literal.value.to_le_bytes()[..literal.len], literal.len)?;
+            self.fields[literal.field].fixup.target = label.into();
+            literals.pop();
+        }
+
+        let mut islands = Vec::new();
+        let mut rest = &literals[..];
+        while let Some(first) = rest.first() {
+            let place = |literal: &Literal| offset(self.fields[literal.field].instruction);
+            let limit = place(first) + self.fields[first.field].fixup.kind.farthest();
+            let mut size = 2 * WORD;
+            let fitting = rest.iter().take_while(|literal| {
+                size += literal.len;
+                place(literal) + size <= limit
+            });
+            let (served, later) = rest.split_at(fitting.count().max(1));
+            islands.push(self.island(served)?);
+            rest = later;
+        }
+        self.insert(&islands)
+    }
+
+    fn island(&mut self, literals: &[Literal]) -> Result<Island, Error> {
+        let last = &literals[literals.len() - 1];
+        let after = self.fields[last.field].instruction;
+        let mut island = Island { at: after.bytes + WORD, bytes: alloc::vec![0; WORD], after, labels: Vec::new() };
+        let mut known = BTreeMap::new();
+        for &Literal { field, value, len, .. } in literals {
+            let label = *known.entry((value, len)).or_insert_with(|| {
+                let label = self.label();
+                island.labels.push((label, island.bytes.len()));
+                island.bytes.extend_from_slice(&value.to_le_bytes()[..len]);
+                label
+            });
+            self.check_label(label)?;
+            self.fields[field].fixup.target = label.into();
+        }
+        let jump = (last.jump)(island.bytes.len());
+        island.bytes[..WORD].copy_from_slice(&jump.to_le_bytes());
+        Ok(island)
+    }
+
+    /// Puts the islands in, and moves everything that follows each.
+    fn insert(&mut self, islands: &[Island]) -> Result<(), Error> {
+        if islands.is_empty() {
+            return Ok(());
+        }
+        let mut inserted = alloc::vec![0];
+        islands.iter().for_each(|island| inserted.push(inserted[inserted.len() - 1] + island.bytes.len()));
+        self.check_room(inserted[islands.len()])?;
+        let shift = |bytes: &mut usize| *bytes += inserted[islands.partition_point(|island| island.at <= *bytes)];
+        self.fragments.iter_mut().for_each(|fragment| shift(&mut fragment.at));
+        self.labels.iter_mut().flatten().for_each(|position| shift(&mut position.bytes));
+        self.fields.iter_mut().for_each(|field| shift(&mut field.instruction.bytes));
+        self.traps.iter_mut().for_each(|(position, _)| shift(&mut position.bytes));
+        for line in self.listing.iter_mut().flatten() {
+            shift(&mut line.span.start.bytes);
+            shift(&mut line.span.end.bytes);
+        }
+
+        let mut unmoved = self.bytes.len();
+        self.bytes.resize(unmoved + inserted[islands.len()], 0);
+        for (island, &earlier) in islands.iter().zip(&inserted).rev() {
+            let start = island.at + earlier;
+            self.bytes.copy_within(island.at..unmoved, start + island.bytes.len());
+            self.bytes[start..][..island.bytes.len()].copy_from_slice(&island.bytes);
+            unmoved = island.at;
+            for &(label, offset) in &island.labels {
+                self.labels[label.0 as usize] = Some(Position { bytes: start + offset, ..island.after });
+            }
+        }
+        Ok(())
+    }
+}
