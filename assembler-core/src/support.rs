@@ -29,13 +29,24 @@ impl Write for Line {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         match self.bytes.get_mut(self.len..self.len + text.len()) {
             Some(room) if self.overflow.is_empty() => {
-                room.copy_from_slice(text.as_bytes());
+                // Most pieces are a few bytes, for which two overlapping moves are much quicker than a call.
+                match text.len() {
+                    2..4 => copy_ends::<2>(room, text.as_bytes()),
+                    4..=8 => copy_ends::<4>(room, text.as_bytes()),
+                    _ => room.copy_from_slice(text.as_bytes()),
+                }
                 self.len += text.len();
             }
             _ => self.overflow.push_str(text),
         }
         Ok(())
     }
+}
+
+#[inline(always)]
+fn copy_ends<const N: usize>(room: &mut [u8], text: &[u8]) {
+    room[..N].copy_from_slice(&text[..N]);
+    room[text.len() - N..].copy_from_slice(&text[text.len() - N..]);
 }
 
 /// The error of a register type's `new`.

@@ -17,7 +17,7 @@ impl Inst {
     /// A random instruction of `form`.
     pub fn arbitrary_of(form: FormId, input: &mut Unstructured<'_>) -> Result<Self> {
         let encoding = form.encoding();
-        let without_rex = encoding.byte_reg | encoding.byte_rm != 0 && encoding.rex == 0 && one_in(4, input)?;
+        let without_rex = encoding.has_byte_registers() && !encoding.has_rex_w() && one_in(4, input)?;
         let mut operands = Operands { form, input, without_rex, vectors_taken: 0 };
         let arguments = form.parameters().map(|parameter| operands.argument(parameter)).collect::<Result<Vec<_>>>()?;
         let decorations = decorations(form, &arguments, input)?;

@@ -80,8 +80,8 @@ impl<R: Register> Body<R> {
             (_, Argument::Target(target @ (Target::Label(_) | Target::Symbol(_)), addend))
                 if parameter.takes_target() =>
             {
-                self.scalars.reference = Reference::to(target);
-                self.scalars.displacement = addend;
+                self.scalars.set_reference(Reference::to(target));
+                self.scalars.set_displacement(addend);
             }
             _ => return Err(Error::invalid(format_args!("expected {parameter}"))),
         }
@@ -108,9 +108,11 @@ impl<R: Register> Body<R> {
         refuse(sae && signature.embedded != Embedded::Sae, "this instruction takes no {sae}")?;
         refuse((sae || rounding.is_some()) && self.has_memory(), crate::check::ROUNDED_MEMORY)?;
         mask.into_iter().for_each(|mask| self.set_mask(mask));
-        self.scalars.marks |= if zeroing { ZEROING } else { 0 }
-            | if broadcast || sae { EVEX_B } else { 0 }
-            | rounding.map_or(0, |rounding| EVEX_B | (rounding as u8) << ROUNDING_SHIFT);
+        self.scalars.mark(
+            if zeroing { ZEROING } else { 0 }
+                | if broadcast || sae { EVEX_B } else { 0 }
+                | rounding.map_or(0, |rounding| EVEX_B | (rounding as u8) << ROUNDING_SHIFT),
+        );
         Ok(())
     }
 
@@ -126,8 +128,8 @@ impl<R: Register> Body<R> {
                     Argument::Register(self.register(parameter))
                 }
             }
-            _ if let Some(target) = self.scalars.reference.target().filter(|_| parameter.takes_target()) => {
-                Argument::Target(target, self.scalars.displacement)
+            _ if let Some(target) = self.scalars.reference().target().filter(|_| parameter.takes_target()) => {
+                Argument::Target(target, self.scalars.displacement())
             }
             _ => Argument::Immediate(self.immediate(parameter)),
         }
@@ -142,7 +144,7 @@ impl<R: Register> Body<R> {
             zeroing: self.is_marked(ZEROING),
             broadcast: self.is_marked(EVEX_B) && self.has_memory(),
             rounding: (embedded == Embedded::Rounding)
-                .then(|| Rounding::ALL[usize::from(self.scalars.marks >> ROUNDING_SHIFT & 3)]),
+                .then(|| Rounding::ALL[usize::from(self.scalars.marks() >> ROUNDING_SHIFT & 3)]),
             sae: embedded == Embedded::Sae,
         }
     }

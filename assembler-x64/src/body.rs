@@ -8,10 +8,10 @@ use crate::{FormId, Mem, Parameter, ParameterKind};
 
 /// The register slots. The generator gives implicit registers those that a form leaves free.
 pub(crate) const REG: usize = 0;
-pub(crate) const VVVV: usize = 1;
 /// The r/m register, the register in the opcode, or the base of an address.
-pub(crate) const RM: usize = 2;
-pub(crate) const INDEX: usize = 3;
+pub(crate) const RM: usize = 1;
+pub(crate) const INDEX: usize = 2;
+pub(crate) const VVVV: usize = 3;
 pub(crate) const MASK: usize = 4;
 pub(crate) const IS4: usize = 5;
 pub(crate) const SLOTS: usize = 6;
@@ -35,19 +35,50 @@ pub struct Body<R> {
     pub(crate) scalars: Scalars,
 }
 
-/// Packed, which leaves the 24th byte of an `Inst` for its tag.
+/// Packed, which leaves a byte of an `Inst`'s first word for its tag. The other two words are one field each, so that
+/// each is written with one store.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(C, packed)]
 pub(crate) struct Scalars {
     pub trap: Option<TrapCode>,
-    pub form: FormId,
-    pub mode: Mode,
-    pub marks: u8,
-    /// All immediates, in the order in which they are emitted.
-    pub immediate: u32,
-    /// A displacement, a target's addend, or the upper half of a 64-bit immediate.
-    pub displacement: i32,
-    pub reference: Reference,
+    /// From the lowest byte: the form, the mode, the marks and the reference.
+    head: u64,
+    /// The immediates, in the order in which they are emitted. The upper half is a displacement or a target's addend,
+    /// unless an immediate needs it.
+    numbers: u64,
+}
+
+/// The part of `Scalars::$word` from bit `$shift` on. A part is set at most once, from zero.
+macro_rules! parts {
+    ($($get:ident $set:ident: $type:ty = $word:ident at $shift:literal, $bits:ty, $wrap:expr, $unwrap:expr;)*) => {
+        impl Scalars {$(
+            #[inline(always)]
+            pub fn $get(&self) -> $type {
+                $wrap((self.$word >> $shift) as $bits)
+            }
+
+            #[inline(always)]
+            pub fn $set(&mut self, value: $type) {
+                self.$word |= u64::from($unwrap(value)) << $shift;
+            }
+        )*}
+    };
+}
+
+parts! {
+    form set_form: FormId = head at 0, u16, FormId, |form: FormId| form.0;
+    mode set_mode: Mode = head at 16, u8, Mode, |mode: Mode| mode.0;
+    marks mark: u8 = head at 24, u8, u8::from, u8::from;
+    reference set_reference: Reference = head at 32, u32, Reference, |reference: Reference| reference.0;
+    immediate add_immediate: u32 = numbers at 0, u32, u32::from, u32::from;
+    displacement set_displacement: i32 = numbers at 32, u32, u32::cast_signed, i32::cast_unsigned;
+}
+
+impl Scalars {
+    pub fn replace_displacement(&mut self, displacement: i32) {
+        self.numbers = self.immediate().into();
+        self.set_displacement(displacement);
+    }
 }
 
 impl<R: Register> Body<R> {
@@ -62,33 +93,31 @@ impl<R: Register> Body<R> {
                 registers[usize::from(parameter.place)] = R::from_number(parameter.register.class(), parameter.fixed());
             }
         }
-        let (mode, reference) = (Mode::REGISTER, Reference::NONE);
-        Self {
-            registers,
-            scalars: Scalars { trap: None, form, mode, marks: 0, immediate: 0, displacement: 0, reference },
-        }
+        let mut scalars = Scalars { trap: None, head: 0, numbers: 0 };
+        scalars.set_form(form);
+        Self { registers, scalars }
     }
 
     #[inline(always)]
     pub(crate) fn form(&self) -> FormId {
-        self.scalars.form
+        self.scalars.form()
     }
 
     #[inline(always)]
     pub(crate) fn is_marked(&self, marks: u8) -> bool {
-        self.scalars.marks & marks != 0
+        self.scalars.marks() & marks != 0
     }
 
     #[inline(always)]
     pub(crate) fn has_memory(&self) -> bool {
-        self.scalars.mode.has(Mode::MEMORY)
+        self.scalars.mode().has(Mode::MEMORY)
     }
 
     #[inline(always)]
     pub(crate) fn set_register(&mut self, slot: u8, AnyRegister { kind, register }: AnyRegister<R>) {
         self.registers[usize::from(slot)] = register;
         if kind == RegisterKind::Gpr8High {
-            self.scalars.marks |= high_mark(slot);
+            self.scalars.mark(high_mark(slot));
         }
     }
 
@@ -115,22 +144,24 @@ impl<R: Register> Body<R> {
     #[inline(always)]
     pub(crate) fn set_mask(&mut self, mask: R) {
         self.registers[MASK] = mask;
-        self.scalars.marks |= MASKED;
+        self.scalars.mark(MASKED);
     }
 
     #[inline(always)]
     pub(crate) fn set_memory(&mut self, memory: Mem<R>) {
         self.registers[RM] = memory.base;
         self.registers[INDEX] = memory.index;
-        self.scalars.mode = memory.mode;
-        self.scalars.displacement = memory.displacement;
-        self.scalars.reference = memory.reference;
+        // Said again for the optimiser, which may not know where `memory` comes from.
+        self.scalars.set_mode(Mode(memory.mode.0 | Mode::MEMORY));
+        self.scalars.set_displacement(memory.displacement);
+        self.scalars.set_reference(memory.reference);
     }
 
     /// The memory operand, which stands for `parameter`.
     #[inline]
     pub(crate) fn memory(&self, parameter: &Parameter) -> Mem<R> {
-        let Scalars { mode, displacement, reference, .. } = self.scalars;
+        let (mode, displacement, reference) =
+            (self.scalars.mode(), self.scalars.displacement(), self.scalars.reference());
         let vector = (parameter.kind == ParameterKind::VectorMemory).then_some(parameter.register);
         Mem { base: self.registers[RM], index: self.registers[INDEX], mode, vector, displacement, reference }
     }
@@ -145,18 +176,17 @@ impl<R: Register> Body<R> {
     /// Sets the immediate at byte `offset`. `bits` is no wider than its field.
     #[inline(always)]
     pub(crate) fn set_immediate(&mut self, offset: u8, bits: u32) {
-        self.scalars.immediate |= bits << (8 * offset);
+        self.scalars.add_immediate(bits << (8 * offset));
     }
 
     #[inline(always)]
     pub(crate) fn set_wide_immediate(&mut self, bits: u64) {
-        self.scalars.immediate = bits as u32;
-        self.scalars.displacement = (bits >> 32) as i32;
+        self.scalars.numbers = bits;
     }
 
     #[inline(always)]
     pub(crate) fn wide_immediate(&self) -> u64 {
-        u64::from(self.scalars.immediate) | (self.scalars.displacement as u64) << 32
+        self.scalars.numbers
     }
 
     /// The value of an immediate, signed where LLVM prints it so.
@@ -176,8 +206,14 @@ impl<R: Register> Body<R> {
 
 impl Body<Physical> {
     #[inline(always)]
-    pub(crate) fn number(&self, slot: usize) -> u32 {
+    pub(crate) fn number(&self, slot: usize) -> u64 {
         self.registers[slot].0.into()
+    }
+
+    /// The entry of the register in `slot`. The mask only spares a bounds check.
+    #[inline(always)]
+    pub(crate) fn look_up(&self, slot: usize, table: &[u64; 32]) -> u64 {
+        table[usize::from(self.registers[slot].0 & 31)]
     }
 }
 

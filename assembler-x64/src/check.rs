@@ -20,7 +20,7 @@ impl<R: Register> Body<R> {
         {
             self.check_memory(parameter).map_err(|error| error.at_operand(position))?;
         }
-        if self.is_marked(HIGH_REG | HIGH_RM) && form.encoding().rex != 0 {
+        if self.is_marked(HIGH_REG | HIGH_RM) && form.encoding().has_rex_w() {
             return Err(Error::invalid(format_args!("{HIGH_BYTE}, which a 64-bit operand needs")));
         }
         let mut result = Ok(());

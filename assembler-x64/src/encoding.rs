@@ -1,5 +1,9 @@
 //! A form's fixed bytes, prepared at compile time so that the encoder only merges the operands in.
 
+use crate::fields::{Layout, REG_4_TO_7, RM_4_TO_7};
+
+const REX_WRXB: u64 = 0x0F;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Family {
     Legacy,
@@ -7,54 +11,47 @@ pub(crate) enum Family {
     Evex,
 }
 
-/// Words hold their bytes in the order in which they are emitted, lowest first.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Encoding {
-    /// The legacy prefixes, or the three bytes of VEX or four of EVEX as they are with register 0 in every field.
-    pub head: u32,
-    /// The escape and the opcode, up to `last`.
-    pub opcode: u32,
-    pub head_len: u8,
+    /// The word that `fields` describes, with register 0 in every field. A form without ModRM has the last byte of
+    /// its opcode in that place, where a register in the opcode goes too.
+    pub word: u64,
+    pub layout: Layout,
+    /// The bytes between the prefix and ModRM.
     pub opcode_len: u8,
-    /// The byte that registers are merged into: ModRM in its register mode or, without one, the last of the opcode.
-    pub last: u8,
+    /// The legacy prefixes, lowest first.
+    pub prefixes: u16,
+    pub prefixes_len: u8,
     pub immediate_len: u8,
-    /// REX.W, or zero.
-    pub rex: u8,
-    /// 4 if the field holds a byte register, else zero: numbers 4 to 7 mean ah to bh unless there is a REX prefix.
-    pub byte_reg: u8,
-    pub byte_rm: u8,
+    /// The bits of the word that call for a REX prefix.
+    pub rex_causes: u64,
     /// The logarithm of an 8-bit displacement's scale, without a broadcast and with one.
     pub disp8_shifts: [u8; 2],
-    pub family: Family,
     /// The form needs the checks or the fields of the general path.
     pub irregular: bool,
 }
 
-/// Turns a number as the manual writes its `len` bytes into a word.
-const fn word(bytes: u32, len: u8) -> u32 {
-    if len == 0 { 0 } else { bytes.swap_bytes() >> (32 - 8 * len) }
+/// Turns a number as the manual writes its `len` bytes into the order in which they are emitted.
+const fn emitted(bytes: u64, len: u8) -> u64 {
+    if len == 0 { 0 } else { bytes.swap_bytes() >> (64 - 8 * len) }
 }
 
-const fn encoding(family: Family, head: u32, head_len: u8, opcode: u32, opcode_len: u8, immediate_len: u8) -> Encoding {
+const fn encoding(layout: Layout, word: u64, opcode_len: u8, immediate_len: u8) -> Encoding {
     Encoding {
-        head,
-        opcode: word(opcode >> 8, opcode_len - 1),
-        head_len,
+        word,
+        layout,
         opcode_len: opcode_len - 1,
-        last: opcode as u8,
+        prefixes: 0,
+        prefixes_len: 0,
         immediate_len,
-        rex: 0,
-        byte_reg: 0,
-        byte_rm: 0,
+        rex_causes: REX_WRXB,
         disp8_shifts: [0; 2],
-        family,
         irregular: false,
     }
 }
 
 /// The `pp` field, which stands for a prefix.
-const fn pp(prefix: u8) -> u32 {
+const fn pp(prefix: u8) -> u64 {
     match prefix {
         0x66 => 1,
         0xF3 => 2,
@@ -64,50 +61,81 @@ const fn pp(prefix: u8) -> u32 {
 }
 
 /// In all three, `opcode` includes ModRM in its register mode.
-pub(crate) const fn legacy(prefixes: u32, w: u8, opcode: u32, opcode_len: u8, immediate_len: u8) -> Encoding {
-    let len = (prefixes > 0) as u8 + (prefixes > 0xFF) as u8;
-    Encoding { rex: w << 3, ..encoding(Family::Legacy, word(prefixes, len), len, opcode, opcode_len, immediate_len) }
+pub(crate) const fn legacy(prefixes: u64, w: u64, opcode: u64, opcode_len: u8, immediate_len: u8) -> Encoding {
+    let layout = [Layout::Legacy0, Layout::Legacy1, Layout::Legacy2, Layout::Legacy3][opcode_len as usize - 1];
+    let prefixes_len = (prefixes > 0) as u8 + (prefixes > 0xFF) as u8;
+    let word = 0x40 | w << 3 | emitted(opcode, opcode_len) << 8;
+    Encoding {
+        prefixes: emitted(prefixes, prefixes_len) as u16,
+        prefixes_len,
+        ..encoding(layout, word, opcode_len, immediate_len)
+    }
 }
 
 pub(crate) const fn vex(
-    l: u32,
+    l: u64,
     prefix: u8,
-    map: u32,
-    w: u32,
-    opcode: u32,
+    map: u64,
+    w: u64,
+    opcode: u64,
     opcode_len: u8,
     immediate_len: u8,
 ) -> Encoding {
-    let head = 0x78_E0_C4 | map << 8 | w << 23 | l << 18 | pp(prefix) << 16;
-    encoding(Family::Vex, head, 3, opcode, opcode_len, immediate_len)
+    let word = 0x78_E0_C4 | map << 8 | w << 23 | l << 18 | pp(prefix) << 16 | emitted(opcode, opcode_len) << 24;
+    encoding(Layout::Vex, word, opcode_len, immediate_len)
 }
 
 #[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
 pub(crate) const fn evex(
-    ll: u32,
+    ll: u64,
     prefix: u8,
-    map: u32,
-    w: u32,
-    opcode: u32,
+    map: u64,
+    w: u64,
+    opcode: u64,
     immediate_len: u8,
     scales: (u8, u8),
 ) -> Encoding {
-    let head = 0x08_7C_F0_62 | map << 8 | w << 23 | pp(prefix) << 16 | ll << 29;
+    let word = 0x087C_F062 | map << 8 | w << 23 | pp(prefix) << 16 | ll << 29 | emitted(opcode, 2) << 32;
     let disp8_shifts = [scales.0.trailing_zeros() as u8, scales.1.trailing_zeros() as u8];
-    Encoding { disp8_shifts, ..encoding(Family::Evex, head, 4, opcode, 2, immediate_len) }
+    Encoding { disp8_shifts, ..encoding(Layout::Evex, word, 2, immediate_len) }
 }
 
 impl Encoding {
     pub const fn byte_registers(self, reg: bool, rm: bool) -> Self {
-        Self { byte_reg: 4 * reg as u8, byte_rm: 4 * rm as u8, ..self }
+        Self { rex_causes: REX_WRXB | (reg as u64 * REG_4_TO_7) | (rm as u64 * RM_4_TO_7), ..self }
     }
 
     pub const fn irregular(self) -> Self {
         Self { irregular: true, ..self }
     }
 
+    #[inline(always)]
+    pub const fn family(&self) -> Family {
+        match self.layout {
+            Layout::Vex => Family::Vex,
+            Layout::Evex => Family::Evex,
+            _ => Family::Legacy,
+        }
+    }
+
+    /// ModRM, or what stands in its place.
+    #[cfg(feature = "text")]
+    pub const fn last_byte(&self) -> u8 {
+        (self.word >> self.layout.modrm()) as u8
+    }
+
+    #[cfg(feature = "arbitrary")]
+    pub const fn has_byte_registers(&self) -> bool {
+        self.rex_causes != REX_WRXB
+    }
+
+    /// Whether it has a REX prefix whatever its operands are.
+    pub const fn has_rex_w(&self) -> bool {
+        matches!(self.family(), Family::Legacy) && self.word & 8 != 0
+    }
+
     /// Whether it has `notrack`, which is the prefix of the ds segment.
     pub const fn has_segment_prefix(&self) -> bool {
-        self.head == 0x3E
+        self.prefixes == 0x3E
     }
 }

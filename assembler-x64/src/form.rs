@@ -3,7 +3,7 @@
 use opsmith_core::{Error, Physical, Register, Sink};
 
 use crate::body::Body;
-use crate::encode::{Shape, encode};
+use crate::encode::{Shape, encode_constant};
 use crate::slots::Fits;
 use crate::{Features, FormId, Inst};
 
@@ -25,7 +25,6 @@ impl<R: Register> Body<R> {
 impl Body<Physical> {
     #[inline(always)]
     fn encode_form<const N: u16>(&self, sink: &mut impl Sink) -> Result<(), Error> {
-        let encoding = const { *FormId(N).encoding() };
-        encode::<true>(Shape::of(self, &encoding), self, &encoding, sink)
+        encode_constant(self, &const { *FormId(N).encoding() }, sink)
     }
 }

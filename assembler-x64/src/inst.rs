@@ -3,19 +3,21 @@ use core::fmt;
 use opsmith_core::{Error, Operand, Physical, Register, RegisterUse, Sink, TrapCode, VirtualRegister};
 
 use crate::body::Body;
-use crate::encode::{Shape, encode};
+use crate::encode::{Shape, encode_any};
 use crate::{Argument, Decorations, Features, FormId};
 
 macro_rules! inst {
-    ($($(#[$doc:meta])* $shape:ident,)*) => {
+    ($($shape:ident)*) => {
         /// An instruction of any form. Every form converts into it, and back with `try_from`.
         ///
         /// There is a variant for each shape of encoding, which holds the form's id and operands; a variant per form
-        /// would take minutes to compile. To tell forms apart, match on [`form`](Self::form).
+        /// would take minutes to compile. The variants are the encoder's matter: to tell forms apart, match on
+        /// [`form`](Self::form).
         #[derive(Clone, Copy, PartialEq, Eq, Hash)]
         #[non_exhaustive]
+        #[repr(align(8))]
         pub enum Inst<R = Physical> {
-            $($(#[$doc])* #[non_exhaustive] $shape(Body<R>),)*
+            $(#[doc(hidden)] #[non_exhaustive] $shape(Body<R>),)*
         }
 
         impl<R: Register> Inst<R> {
@@ -42,22 +44,7 @@ macro_rules! inst {
     };
 }
 
-inst! {
-    /// A legacy encoding without a memory operand.
-    LegacyRegisters,
-    /// A legacy encoding with memory at a base register.
-    LegacyMemory,
-    /// A VEX encoding without a memory operand.
-    VexRegisters,
-    /// A VEX encoding with memory at a base register.
-    VexMemory,
-    /// An EVEX encoding without a memory operand.
-    EvexRegisters,
-    /// An EVEX encoding with memory at a base register.
-    EvexMemory,
-    /// Anything else: labels, segments, high bytes, gathers.
-    General,
-}
+inst!(Legacy0 Legacy1 Legacy1Memory Legacy2 Legacy2Memory Legacy3 Legacy3Memory Vex VexMemory Evex EvexMemory General);
 
 const _: () = assert!(size_of::<Inst>() <= 24);
 
@@ -123,9 +110,9 @@ impl<V: VirtualRegister> Inst<V> {
 
 impl Inst {
     /// Appends the instruction to `sink`. After an error the sink is as it was.
-    #[inline]
+    #[inline(always)]
     pub fn encode(&self, sink: &mut impl Sink) -> Result<(), Error> {
-        encode::<false>(self.shape(), self.body(), self.form().encoding(), sink)
+        encode_any(self.shape(), self.body(), sink)
     }
 }
 

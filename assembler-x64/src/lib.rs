@@ -63,6 +63,7 @@ mod decorations;
 mod effects;
 mod encode;
 mod encoding;
+mod fields;
 mod form;
 mod inst;
 mod memory;

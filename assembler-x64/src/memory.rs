@@ -15,7 +15,6 @@ pub(crate) const NO_INDEX: u8 = 4;
 pub(crate) struct Mode(pub u8);
 
 impl Mode {
-    pub const REGISTER: Self = Self(0);
     pub const MEMORY: u8 = 0x01;
     pub const INDEXED: u8 = 0x02;
     pub const NO_BASE: u8 = 0x04;
@@ -32,7 +31,7 @@ impl Mode {
 
 /// The rare parts of an operand, all zero for most: from the top, a 26-bit index, what it indexes, and a segment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Reference(u32);
+pub(crate) struct Reference(pub u32);
 
 impl Reference {
     pub const NONE: Self = Self(0);
@@ -241,23 +240,19 @@ impl<R: Register> Mem<R> {
                 Mode::INDEXED | Mode::VECTOR_INDEX
             }
         };
-        if !matches!(scale, 1 | 2 | 4 | 8) {
-            core::hint::cold_path();
-            self.reference = self.reference.with(Reference::BAD_SCALE, scale.into());
-            return self;
-        }
+        // Without a branch here, the optimiser keeps track of the other bits of the mode.
         self.mode.0 |= (scale.trailing_zeros() as u8) << 6;
+        let faulty = self.reference.with(Reference::BAD_SCALE, scale.into());
+        self.reference = if matches!(scale, 1 | 2 | 4 | 8) { self.reference } else { faulty };
         self
     }
 
     #[inline(always)]
     fn moved(mut self, (displacement, overflowed): (i32, bool)) -> Self {
-        if !self.reference.is_faulty() {
-            self.displacement = displacement;
-            if overflowed {
-                self.reference = self.reference.with(Reference::OVERFLOW, 0);
-            }
-        }
+        // The first overflow is the one that is reported.
+        let has_overflowed = self.reference.tag() == Reference::OVERFLOW;
+        self.displacement = if has_overflowed { self.displacement } else { displacement };
+        self.reference = if overflowed { self.reference.with(Reference::OVERFLOW, 0) } else { self.reference };
         self
     }
 }

@@ -31,7 +31,7 @@ impl<R: Register> Body<R> {
             out.write_str("{vex} ")?;
         }
         let predicate = (signature.notation == Notation::Predicate)
-            .then(|| predicates::name(form, self.scalars.immediate))
+            .then(|| predicates::name(form, self.scalars.immediate()))
             .flatten();
         match predicate.and_then(|name| Some((name, predicates::split(form.mnemonic())?))) {
             Some((name, (stem, ending))) => {
@@ -89,7 +89,7 @@ impl<R: Register> Body<R> {
         match self.argument(parameter) {
             Argument::Register(register) => register.write(out),
             Argument::Memory(memory) => memory.write(out),
-            Argument::Immediate(value) => write!(out, "{value}"),
+            Argument::Immediate(value) => out.write_str(itoa::Buffer::new().format(value)),
             Argument::Target(target, addend) => write_target(target, addend, out),
         }
     }
@@ -113,7 +113,7 @@ impl<R: Register> Mem<R> {
         if let Some(target) = self.target() {
             write_target(target, self.displacement, out)?;
         } else if self.displacement != 0 || !has_registers {
-            write!(out, "{}", self.displacement)?;
+            out.write_str(itoa::Buffer::new().format(self.displacement))?;
         }
         if !has_registers {
             return Ok(());

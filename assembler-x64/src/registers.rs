@@ -127,7 +127,7 @@ pub struct AnyRegister<R = Physical> {
 }
 
 impl<R: Register> AnyRegister<R> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write(self, out: &mut impl fmt::Write) -> fmt::Result {
         match self.register.to_number().map(|number| (number, self.kind.name(number))) {
             Some((_, Some(name))) => out.write_str(name),

@@ -151,26 +151,26 @@ fits! {
     };
     [S: accepts::Broadcast] Broadcast<R> => S, |memory, body, _| {
         body.set_memory(memory.0);
-        body.scalars.marks |= EVEX_B;
+        body.scalars.mark(EVEX_B);
     };
     [S, T: Fits<S, R>] Zeroed<T, R> => Kz<S>, |zeroed, body, slot| {
         Fits::<Kz<S>, R>::place(zeroed.0, body, slot);
-        body.scalars.marks |= ZEROING;
+        body.scalars.mark(ZEROING);
     };
     [S, T: Fits<S, R>] Rounded<T> => Er<S>, |rounded, body, slot| {
         rounded.0.place(body, slot);
-        body.scalars.marks |= EVEX_B | (rounded.1 as u8) << ROUNDING_SHIFT;
+        body.scalars.mark(EVEX_B | (rounded.1 as u8) << ROUNDING_SHIFT);
     };
     [S, T: Fits<S, R>] Suppressed<T> => Sae<S>, |register, body, slot| {
         register.0.place(body, slot);
-        body.scalars.marks |= EVEX_B;
+        body.scalars.mark(EVEX_B);
     };
     [] u64 => Imm64, |value, body, _| body.set_wide_immediate(value);
     [] i64 => Imm64, |value, body, _| body.set_wide_immediate(value as u64);
     [] i32 => Imm64, |value, body, _| body.set_wide_immediate(value as u64);
     [] u64 => Moffs, |address, body, _| body.set_wide_immediate(address);
-    [] Label => Imm64, |label, body, _| body.scalars.reference = Reference::to(label.into());
-    [] Symbol => Imm64, |symbol, body, _| body.scalars.reference = Reference::to(symbol.into());
-    [] Label => Rel, |label, body, _| body.scalars.reference = Reference::to(label.into());
-    [] Symbol => Rel, |symbol, body, _| body.scalars.reference = Reference::to(symbol.into());
+    [] Label => Imm64, |label, body, _| body.scalars.set_reference(Reference::to(label.into()));
+    [] Symbol => Imm64, |symbol, body, _| body.scalars.set_reference(Reference::to(symbol.into()));
+    [] Label => Rel, |label, body, _| body.scalars.set_reference(Reference::to(label.into()));
+    [] Symbol => Rel, |symbol, body, _| body.scalars.set_reference(Reference::to(symbol.into()));
 }

@@ -110,7 +110,7 @@ impl FormId {
     }
 
     pub(crate) fn is_legacy(self) -> bool {
-        self.encoding().family == Family::Legacy
+        self.encoding().family() == Family::Legacy
     }
 
     #[inline]

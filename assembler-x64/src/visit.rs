@@ -63,7 +63,7 @@ impl<R: Register> Body<R> {
                 // A mask register that is written under a mask has its other bits cleared.
                 let merges = index == 0
                     && signature.masking == Masking::MergingOrZeroing
-                    && self.scalars.marks & (MASKED | ZEROING) == MASKED;
+                    && self.scalars.marks() & (MASKED | ZEROING) == MASKED;
                 let access = if merges { Access::ReadWrite } else { parameter.access };
                 let group = if parameter.pair { Group::new(2, 2, 1) } else { Group::SINGLE };
                 report(self.register(parameter), parameter.place.into(), parameter.allowed, access, argument, group);

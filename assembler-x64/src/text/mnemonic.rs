@@ -59,7 +59,7 @@ impl<'a> Mnemonic<'a> {
     /// The forms that it can mean, in the table's order.
     pub fn forms(&self) -> impl Iterator<Item = FormId> + Clone {
         let forms = self.candidates.iter().map(|&index| FormId(index));
-        forms.filter(|form| self.family.is_none_or(|family| form.encoding().family == family))
+        forms.filter(|form| self.family.is_none_or(|family| form.encoding().family() == family))
     }
 }
 

@@ -45,7 +45,7 @@ fn append(inst: Inst, waits: bool, buffer: &mut Buffer) -> Result<(), Error> {
     if waits {
         buffer.data(&[WAIT])?;
     }
-    let opcode = inst.form().encoding().last;
+    let opcode = inst.form().encoding().last_byte();
     match inst.arguments().next() {
         Some(Argument::Target(Target::Label(label), addend)) if let Some(steps) = branch_steps(opcode) => {
             buffer.branch(steps, opcode.into(), label, addend)

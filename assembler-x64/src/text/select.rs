@@ -241,7 +241,7 @@ fn cost(inst: Inst, pairs: &Pairs<'_>) -> (bool, u8, usize) {
         .iter()
         .any(|(parameter, operand)| matches!(operand.written, Written::StackTop) && parameter.is_argument());
     let form = inst.form();
-    let family = if form.signature().explicit_vex { 2 } else { u8::from(form.encoding().family == Family::Evex) };
+    let family = if form.signature().explicit_vex { 2 } else { u8::from(form.encoding().family() == Family::Evex) };
     let mut length = Length(0);
     (moves_top, family, inst.encode(&mut length).map_or(usize::MAX, |()| length.0))
 }

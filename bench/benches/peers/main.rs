@@ -1,6 +1,7 @@
 //! Opsmith beside its peers, in one process: `cargo bench -p opsmith-bench -- NAME`. `docs/performance.md` has the
 //! rules and the figures.
 
+mod dynasm_sink;
 mod race;
 mod x64;
 

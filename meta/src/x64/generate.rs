@@ -12,9 +12,9 @@ use crate::generate::{Shared, alias_type, array, form_type, hex, ident, number, 
 
 /// The register slots of an instruction, as in the assembler's `body` module.
 const REG: u8 = 0;
-const VVVV: u8 = 1;
-const RM: u8 = 2;
-const INDEX: u8 = 3;
+const RM: u8 = 1;
+const INDEX: u8 = 2;
+const VVVV: u8 = 3;
 const MASK: u8 = 4;
 const IS4: u8 = 5;
 

@@ -1,16 +1,17 @@
-//! dynasm, into its assembler without labels, which is a plain `Vec`.
+//! dynasm, without labels.
 
 #![allow(clippy::useless_conversion, reason = "the macro converts every operand")]
 
-use dynasmrt::{DynasmApi, SimpleAssembler, dynasm};
+use dynasmrt::{DynasmApi, dynasm};
 
 use super::{Abilities, Round};
+use crate::dynasm_sink::DynasmSink;
 
 /// It has no AVX-512, and a scale is a part of the macro's text.
 pub const ABILITIES: Abilities = Abilities { add_bits: 256, fma_bits: 256, has_run_time_scale: false };
 
 pub fn encode(rounds: &[Round], code: &mut Vec<u8>) {
-    let mut ops = SimpleAssembler { ops: std::mem::take(code) };
+    let mut ops = DynasmSink(std::mem::take(code));
     for r in rounds {
         dynasm!(ops
             ; .arch x64
@@ -32,5 +33,5 @@ pub fn encode(rounds: &[Round], code: &mut Vec<u8>) {
             ; vfmadd231ps Ry(r[15].a), Ry(r[15].b), Ry(r[15].c)
         );
     }
-    *code = ops.ops;
+    *code = ops.0;
 }
