@@ -102,7 +102,7 @@ pub(crate) fn branch_steps(short: u8) -> Option<&'static [BranchStep]> {
     }
 }
 
-/// Fills `code` with the manual's no-operations of up to nine bytes, and the one of ten that LLVM adds.
+/// Fills `code` with the manual's no-operations of up to nine bytes, and with prefixes up to fifteen as LLVM does.
 pub(crate) fn nops(code: &mut [u8]) {
     const NOPS: [&[u8]; 10] = [
         b"\x90",
@@ -116,8 +116,10 @@ pub(crate) fn nops(code: &mut [u8]) {
         b"\x66\x0F\x1F\x84\x00\x00\x00\x00\x00",
         b"\x66\x2E\x0F\x1F\x84\x00\x00\x00\x00\x00",
     ];
-    for nop in code.chunks_mut(NOPS.len()) {
-        nop.copy_from_slice(NOPS[nop.len() - 1]);
+    for nop in code.chunks_mut(15) {
+        let (prefixes, rest) = nop.split_at_mut(nop.len().saturating_sub(NOPS.len()));
+        prefixes.fill(0x66);
+        rest.copy_from_slice(NOPS[rest.len() - 1]);
     }
 }
 

@@ -5,6 +5,7 @@ mod cases;
 mod effects;
 mod features;
 mod immediates;
+mod programs;
 mod refusals;
 mod registers;
 mod roundtrip;

@@ -22,3 +22,32 @@ pub fn generate(enabled: &dyn Fn(&str) -> bool) -> Result<Vec<GeneratedFile>, Ta
     let forms: Vec<_> = forms.iter().zip(wanted).filter_map(|(form, wanted)| wanted.then_some(form)).collect();
     Ok(generate::files(&forms))
 }
+
+#[cfg(test)]
+mod tests {
+    fn texts(enabled: &dyn Fn(&str) -> bool) -> Vec<String> {
+        super::generate(enabled).unwrap().iter().map(|file| file.tokens.to_string()).collect()
+    }
+
+    #[test]
+    fn the_output_is_valid_rust_and_the_same_every_time() {
+        let first = texts(&|_| true);
+        first.iter().for_each(|text| drop(syn::parse_file(text).unwrap()));
+        assert!(first == texts(&|_| true));
+    }
+
+    #[test]
+    fn a_form_is_documented_with_its_row_and_line() {
+        let file = include_str!("table/general.rs");
+        let line = 1 + file.lines().position(|line| line.contains(r#"binary("and", "#)).unwrap();
+        let doc =
+            format!(r#"" `andl r/m32, imm8`: `83 /4 ib`\n\n Defined at `meta/src/x64/table/general.rs:{line}`."]"#);
+        assert!(texts(&|_| false).concat().contains(&format!("{doc} pub type andl_mi_sxbl ")));
+    }
+
+    #[test]
+    fn a_group_that_is_off_has_no_forms() {
+        let has_fadd = |enabled: &dyn Fn(&str) -> bool| texts(enabled).concat().contains("pub type faddl_m ");
+        assert!(has_fadd(&|group| group == "x87") && !has_fadd(&|group| group != "x87"));
+    }
+}

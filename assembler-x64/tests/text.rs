@@ -1,0 +1,79 @@
+//! Source texts as people write them, and what they are told about a wrong one.
+
+use opsmith_x64::Parser;
+
+#[track_caller]
+fn bytes(source: &str) -> Vec<u8> {
+    Parser::new().assemble(source).unwrap().bytes().to_vec()
+}
+
+#[test]
+fn line_ends_case_spacing_and_comments_change_nothing() {
+    let clean = "top:\nvaddps 64(%rdi,%rcx,4){1to16}, %zmm1, %zmm0 {%k1} {z}\nlock incl (%rax)\njne top\n.byte 0x1f\n";
+    let variants = [
+        clean.replace('\n', "\r\n"),
+        clean.replace('\n', "\r"),
+        clean.replace('\n', " ; "),
+        clean.replace('\n', "\t# caf\u{e9}; nop\n\n"),
+        clean.replace('\n', " // note\n/* over\nlines */"),
+        clean.replace(' ', " \t ").replace(',', " , ").replace('(', " ( "),
+        clean.replace(", ", ",").replace(" {", "{").replace("lock ", "lock; "),
+        clean.to_uppercase(),
+        format!("\u{feff}{}", clean.trim_end()),
+    ];
+    for variant in variants {
+        assert_eq!(bytes(&variant), bytes(clean), "{variant:?}");
+    }
+}
+
+#[test]
+fn an_error_names_its_cause_line_and_column() {
+    let cases = [
+        ("nop\r\n  addd %eax, %ebx", "2:3: unknown mnemonic `addd`"),
+        ("addl %eax", "1:1: `addl` takes 2 operands, not 1"),
+        ("btl %si, %ecx", "1:5: `btl` takes a 32-bit register or an immediate here, not `%si`"),
+        ("movl %exx, %eax", "1:6: unknown register `%exx`"),
+        ("movb $256, %al", "1:6: immediate 256 is outside the range -128 to 255"),
+        ("addq $0x80000000, %rax", "1:6: immediate 2147483648 is outside the range -2147483648 to 2147483647"),
+        ("movl 0x80000000(%rsi), %edx", "1:6: displacement 2147483648 is outside the range -2147483648 to 2147483647"),
+        ("movq (%rax,%rsp,2), %rcx", "1:6: %rsp cannot be an index"),
+        ("movq (%rax,%ecx), %rcx", "1:6: base %rax and index %ecx differ in width"),
+        ("movb %ah, %sil", "1:11: ah, ch, dh and bh cannot go with a REX prefix, which %sil needs"),
+        ("add $1, (%rax)", "1:1: nothing tells the operand size; add a suffix to `add`"),
+        ("lock movl %eax, (%rdi)", "1:1: `lock` cannot go with `movl`"),
+        ("vmovups %zmm4, (%rdi) {%k2} {z}", "1:1: a store cannot take {z}"),
+        ("vaddps (%rax){1to8}, %zmm1, %zmm0", "1:8: {1to8} does not fill the vector"),
+        ("vpblendvb %xmm18, %xmm4, %xmm2, %xmm6", "1:11: %xmm18 cannot be used here; the allowed numbers are 0-15"),
+        ("jmp %rax", "1:5: `jmp` takes a label or `*` before a 64-bit register or memory here, not `%rax`"),
+        ("nop\n jmp away\njmp away", "2:6: label `away` is used but never defined"),
+        ("jmp 1f", "1:5: label `1f` is used but never defined"),
+        ("top: nop\n top: nop", "2:2: label `top` is defined twice"),
+        ("top: .skip 200\nloop top", "2:1: 8-bit distance -202 is outside the range -128 to 127"),
+        (".byte 1, 256", "1:10: value 256 is outside the range -128 to 255"),
+        ("a: .skip 300; b: .byte b - a", "1:24: 8-bit value 300 is outside the range -128 to 255"),
+        (".quad 0x10000000000000000", "1:7: `0x10000000000000000` does not fit in 64 bits"),
+        (".long 1 / 0", "1:9: division by zero"),
+        (".float 1e39", "1:8: `1e39` is too large for 4 bytes"),
+        (".skip 1 << 40", "1:7: length 1099511627776 is outside the range 0 to 1073741824"),
+        (".balign 3", "1:9: alignment 3 is not a power of two"),
+        (".ascii \"open", "1:8: this text has no closing `\"`"),
+        ("nop /* open", "1:5: this comment has no closing `*/`"),
+        ("nop\u{a0}", "1:4: expected a number or a label, found the character U+00A0"),
+        (".macro m", "1:1: `.macro` is not supported: there are no macros; expand them first"),
+        (".section .data", "1:1: `.section` is not supported: there are no sections; code and data form one block"),
+    ];
+    for (source, message) in cases {
+        assert_eq!(Parser::new().assemble(source).unwrap_err().to_string(), message, "{source:?}");
+    }
+    let deep = format!(".byte {}", "(".repeat(100_000));
+    assert_eq!(Parser::new().assemble(&deep).unwrap_err().message(), "the expression nests deeper than 64");
+}
+
+#[test]
+fn a_target_refuses_what_it_lacks_and_takes_the_encoding_that_it_has() {
+    let assemble = |features: &str, source| Parser::new().target(features.parse().unwrap()).assemble(source);
+    assert_eq!(assemble("avx", "vpaddd %ymm0, %ymm1, %ymm2").unwrap_err().message(), "the target lacks avx2");
+    assert_eq!(assemble("avx512f", "vpaddd %ymm16, %ymm1, %ymm2").unwrap_err().message(), "the target lacks avx512vl");
+    let first_byte = |features| assemble(features, "vpdpbusd %ymm0, %ymm1, %ymm2").unwrap().bytes()[0];
+    assert_eq!([first_byte("avxvnni"), first_byte("avxvnni,avx512vnni,avx512vl")], [0xC4, 0x62]);
+}
