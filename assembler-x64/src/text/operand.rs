@@ -6,7 +6,7 @@ use opsmith_core::Physical;
 use opsmith_core::text::{Cursor, Reader, TextError, Value};
 
 use crate::memory::displacement_out_of_range;
-use crate::registers::{AnyRegister, DX, RegisterKind, Segment};
+use crate::registers::{AnyRegister, DX, RegisterKind, ST0, Segment};
 use crate::{Decorations, Error, Mem, Rounding, mem};
 
 const MOST_OPERANDS: usize = 4;
@@ -14,8 +14,6 @@ const MOST_OPERANDS: usize = 4;
 #[derive(Clone, Copy)]
 pub(super) enum Written {
     Register(AnyRegister),
-    /// `%st`, which differs from `%st(0)` in which form it prefers.
-    StackTop,
     Immediate(Value),
     /// An expression alone: a branch target or an absolute address.
     Bare(Value),
@@ -137,7 +135,6 @@ fn written(reader: &mut Reader<'_>) -> Result<Written, TextError> {
             Ok(Written::Memory(memory.in_segment(Segment(register))))
         }
         Name::Register(register) => Ok(Written::Register(register)),
-        Name::StackTop => Ok(Written::StackTop),
         Name::Rip => Err(reader.cursor.error_at(offset, "%rip can only be the base of an address")),
     }
 }
@@ -172,7 +169,7 @@ fn address(reader: &mut Reader<'_>) -> Result<Written, TextError> {
             };
             absolute(value).and_then(|memory| Mem::new(base, index.map(|index| (index, scale)), memory.displacement()))
         }
-        _ => Err(Error::invalid("%rip goes without an index, and %st cannot be in an address")),
+        _ => Err(Error::invalid("%rip can only be a base, and goes without an index")),
     };
     memory.map(Written::Memory).map_err(|error| reader.cursor.error_at(offset, error))
 }
@@ -199,7 +196,6 @@ fn relative_to_rip(value: Value) -> Result<Mem, Error> {
 #[derive(Clone, Copy)]
 enum Name {
     Register(AnyRegister),
-    StackTop,
     Rip,
 }
 
@@ -220,7 +216,7 @@ fn register(cursor: &mut Cursor<'_>) -> Result<Name, TextError> {
         Some(Name::Rip)
     } else if word.eq_ignore_ascii_case("st") {
         if !cursor.eat('(') {
-            return Ok(Name::StackTop);
+            return Ok(Name::Register(ST0.into()));
         }
         let number = cursor.word().and_then(|number| number.parse().ok()).filter(|&number| St.name(number).is_some());
         cursor.expect(')')?;

@@ -10,7 +10,7 @@ use opsmith_core::{Error, ErrorKind, Fixup, Physical, Sink, TrapCode};
 use super::mnemonic::Mnemonic;
 use super::operand::{Operand, Operands, Written, absolute, displacement};
 use crate::encoding::Family;
-use crate::registers::{AnyRegister, DS, ES, Gpr64, RDI, RegisterKind, ST0, ST1};
+use crate::registers::{AnyRegister, DS, ES, Gpr64, RDI, RegisterKind, ST1};
 use crate::signature::{Notation, Presence};
 use crate::{Argument, Features, FormId, Inst, Mem, Parameter, ParameterKind, mem};
 
@@ -92,7 +92,7 @@ pub(super) fn select(
                 let message = format_args!("nothing tells the operand size; add a suffix to `{}`", mnemonic.text);
                 return Err(cursor.error_at(mnemonic.offset, message));
             }
-            let cost = cost(inst, &pairs);
+            let cost = cost(inst);
             if best.as_ref().is_none_or(|(_, least)| cost < *least) {
                 best = Some((inst, cost));
             }
@@ -170,9 +170,8 @@ fn build<'a>(
 fn fits(form: FormId, parameter: &Parameter, operand: &Operand<'_>) -> bool {
     use ParameterKind as Kind;
     let wants_star = form.signature().is_indirect() && parameter.kind != Kind::Relative;
-    let written = if let Written::StackTop = operand.written { Written::Register(ST0.into()) } else { operand.written };
     operand.is_indirect == wants_star
-        && match (parameter.kind, written) {
+        && match (parameter.kind, operand.written) {
             (Kind::Register | Kind::RegisterOrMemory, Written::Register(register)) => parameter.takes(register.kind),
             (Kind::Fixed, Written::Register(given)) => {
                 given == AnyRegister { kind: parameter.register, register: Physical(parameter.fixed()) }
@@ -195,7 +194,6 @@ fn is_string_operand(memory: Mem, pointer: Gpr64) -> bool {
 fn argument(parameter: &Parameter, written: Written) -> Result<Argument, Error> {
     Ok(match written {
         Written::Register(register) => Argument::Register(register),
-        Written::StackTop => Argument::Register(ST0.into()),
         Written::Memory(memory) => Argument::Memory(memory),
         Written::Bare(value) if !matches!(parameter.kind, ParameterKind::Relative | ParameterKind::Offset) => {
             Argument::Memory(absolute(value)?)
@@ -226,7 +224,7 @@ fn immediate(parameter: &Parameter, number: i128) -> Result<i64, Error> {
 }
 
 /// The least of these wins. A shorter EVEX encoding does not replace a VEX one, since it needs another processor.
-fn cost(inst: Inst, pairs: &Pairs<'_>) -> (bool, u8, usize) {
+fn cost(inst: Inst) -> (u8, usize) {
     struct Length(usize);
     impl Sink for Length {
         fn append(&mut self, instruction: &[u8]) {
@@ -237,13 +235,10 @@ fn cost(inst: Inst, pairs: &Pairs<'_>) -> (bool, u8, usize) {
             Ok(())
         }
     }
-    let moves_top = pairs
-        .iter()
-        .any(|(parameter, operand)| matches!(operand.written, Written::StackTop) && parameter.is_argument());
     let form = inst.form();
     let family = if form.signature().explicit_vex { 2 } else { u8::from(form.encoding().family() == Family::Evex) };
     let mut length = Length(0);
-    (moves_top, family, inst.encode(&mut length).map_or(usize::MAX, |()| length.0))
+    (family, inst.encode(&mut length).map_or(usize::MAX, |()| length.0))
 }
 
 fn explain(miss: Miss<'_>, mnemonic: &Mnemonic<'_>, operands: &Operands<'_>, cursor: &Cursor<'_>) -> TextError {
