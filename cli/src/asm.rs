@@ -53,6 +53,7 @@ enum Format {
 pub fn run(options: &Options) -> Result<(), Failure> {
     match (options.arch, options.syntax) {
         (Arch::X64, Dialect::Att) => assemble(opsmith_x64::Parser::new(), options),
+        (Arch::Riscv64, _) => assemble(opsmith_riscv::Parser::new(), options),
     }
 }
 

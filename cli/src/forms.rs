@@ -30,6 +30,7 @@ fn rows(arch: Arch) -> Vec<Row> {
     }
     match arch {
         Arch::X64 => rows_of!(opsmith_x64),
+        Arch::Riscv64 => rows_of!(opsmith_riscv),
     }
 }
 

@@ -13,8 +13,20 @@ pub trait Host {
 
 impl<F: Feature> Host for FeatureSet<F> {
     fn host() -> Self {
+        if cfg!(target_arch = "riscv64") {
+            return listed_in(&std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default());
+        }
         detect(host_answers())
     }
+}
+
+/// Linux gives what all RISC-V harts have as an ISA string. It may name extensions that are not known here.
+fn listed_in<F: Feature>(cpuinfo: &str) -> FeatureSet<F> {
+    let isa = cpuinfo.lines().find_map(|line| line.split_once(':').filter(|(key, _)| key.trim() == "isa"));
+    let mut names = isa.and_then(|(_, isa)| isa.trim().strip_prefix("rv64")).unwrap_or_default().split('_');
+    let letters = names.next().unwrap_or_default().split_inclusive(|_| true);
+    let is_listed = |name: &str| letters.clone().chain(names.clone()).any(|listed| listed == name);
+    F::ALL.iter().copied().filter(|feature| feature.probe() == Probe::IsaString && is_listed(feature.name())).collect()
 }
 
 /// A feature counts only with all that it builds on: AVX2 is no use if the system does not save the ymm registers.
@@ -72,7 +84,7 @@ mod x64 {
 mod tests {
     use opsmith_x64::{Feature, Features};
 
-    use super::{detect, x64};
+    use super::{detect, listed_in, x64};
 
     fn claims_everything(xcr0: u64) -> Features {
         detect(x64::answers(|_, _| [u32::MAX; 4], || xcr0))
@@ -87,6 +99,13 @@ mod tests {
         let without_ymm = claims_everything(0x03);
         assert!(without_ymm.contains(Feature::SSE4_2) && without_ymm.contains(Feature::BMI2));
         assert!(!without_ymm.contains(Feature::AVX) && !without_ymm.contains(Feature::FMA));
+    }
+
+    #[test]
+    fn a_risc_v_host_has_what_all_its_harts_have() {
+        let cpuinfo = "processor\t: 0\nisa\t\t: rv64imafdcsu_zba_xvendor_zifencei\nhart isa\t: rv64imafdcv_zbb\n";
+        assert_eq!(listed_in(cpuinfo), "rv64gc_zba".parse::<opsmith_riscv::Features>().unwrap());
+        assert_eq!(listed_in(cpuinfo), Features::none());
     }
 
     #[test]

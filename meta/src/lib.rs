@@ -10,6 +10,8 @@ mod bits;
 mod error;
 mod features;
 mod generate;
+#[cfg(feature = "riscv")]
+pub mod riscv;
 #[cfg(feature = "x64")]
 pub mod x64;
 

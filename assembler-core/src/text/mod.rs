@@ -33,6 +33,11 @@ pub trait Syntax: Clone + Default {
 
     /// Reads the instruction at the cursor and appends it to the buffer, if `target` can run it.
     fn instruction(&mut self, reader: &mut Reader<'_>, target: &FeatureSet<Self::Feature>) -> Result<(), TextError>;
+
+    /// Reads the operands of the directive `name`, if it is one of this instruction set's own.
+    fn directive(&mut self, _name: &str, _reader: &mut Reader<'_>) -> Option<Result<(), TextError>> {
+        None
+    }
 }
 
 /// A source text on its way into a buffer.
@@ -120,7 +125,9 @@ impl<'a> Reader<'a> {
                 return Ok(());
             }
             Some(name) if self.cursor.eat('=') => self.define_constant(name, start)?,
-            Some(name) if name.starts_with('.') => self.directive::<S>(name, start)?,
+            Some(name) if name.starts_with('.') => {
+                syntax.directive(name, self).unwrap_or_else(|| self.directive::<S>(name, start))?;
+            }
             _ => {
                 self.cursor = before_name;
                 syntax.instruction(self, target)?;

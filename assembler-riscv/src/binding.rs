@@ -1,0 +1,113 @@
+//! Aliases and compressed forms. Both stand for another instruction, some of whose operands they settle.
+
+use opsmith_core::fixed::PackedTarget;
+use opsmith_core::{Physical, Register};
+
+use crate::body::{Body, SLOTS};
+use crate::table::generated::EXPANSIONS;
+use crate::{Features, FormId, Parameter};
+
+/// Where a register of the original comes from.
+#[derive(Clone, Copy)]
+pub(crate) enum Origin {
+    Unused,
+    Slot(u8),
+    Number(u8),
+}
+
+/// Makes an instruction of the form `original` from the operands of an alias or of a compressed form.
+pub(crate) struct Binding {
+    pub original: FormId,
+    pub registers: [Origin; SLOTS],
+    /// The original's immediate, if it is not passed on.
+    pub immediate: Option<i32>,
+    /// The bits under `mask` are the fields that are settled and hold neither a register nor the immediate.
+    pub mask: u32,
+    pub bits: u32,
+    /// What must not be zero for the binding to be chosen: a bit for each slot of the original, then its immediate.
+    pub nonzero: u8,
+}
+
+pub(crate) struct Alias {
+    pub mnemonic: &'static str,
+    /// Parameters of the original, or parts of them.
+    pub written: &'static [Parameter],
+    pub binding: Binding,
+}
+
+impl Binding {
+    /// The registers by the slots of the alias or compressed form, if it can stand for `original`.
+    #[inline]
+    pub fn invert<R: Register>(&self, original: &Body<R>) -> Option<[Option<R>; SLOTS]> {
+        let known = (original.target == PackedTarget::NONE).then_some(original.immediate);
+        if original.word & self.mask != self.bits
+            || self.immediate.is_some_and(|immediate| known != Some(immediate))
+            || self.nonzero >> SLOTS != 0 && known == Some(0)
+        {
+            return None;
+        }
+        let mut found = [None; SLOTS];
+        for (slot, (origin, &register)) in self.registers.iter().zip(&original.registers).enumerate() {
+            let number = register.to_number();
+            let agrees = match *origin {
+                Origin::Unused => true,
+                Origin::Number(wanted) => number == Some(wanted),
+                Origin::Slot(from) => found[usize::from(from)]
+                    .replace(register)
+                    .is_none_or(|earlier: R| number.is_some() && earlier.to_number() == number),
+            };
+            if !agrees || self.nonzero >> slot & 1 != 0 && number == Some(0) {
+                return None;
+            }
+        }
+        Some(found)
+    }
+
+    /// The original for the operands in `given`, whose fields other than registers and immediate are `fields`.
+    pub fn apply(&self, given: &Body<Physical>, fields: u32) -> Body<Physical> {
+        let mut body = Body { word: fields | self.bits, trap: given.trap, ..Body::new(self.original) };
+        for parameter in self.original.signature().parameters {
+            match self.registers[usize::from(parameter.slot)] {
+                Origin::Slot(from) if parameter.has_register() => {
+                    body.set_register(parameter, given.registers[usize::from(from)]);
+                }
+                Origin::Number(number) if parameter.has_register() => body.set_register(parameter, Physical(number)),
+                _ => {}
+            }
+            if parameter.has_immediate() {
+                body.set_offset(parameter, given.target.get(), self.immediate.unwrap_or(given.immediate));
+            }
+        }
+        body
+    }
+}
+
+impl Body<Physical> {
+    /// The instruction must be valid. One with a target is left alone, as its distance is not known.
+    #[inline]
+    pub(crate) fn compressed(&self, target: &Features) -> Option<Self> {
+        if self.target != PackedTarget::NONE {
+            return None;
+        }
+        self.form.compressions().find_map(|(form, binding)| {
+            let signature = form.signature();
+            let registers = binding.invert(self)?.map(|register| register.unwrap_or(Physical(0)));
+            let immediate = if binding.immediate.is_some() { 0 } else { self.immediate };
+            let mut short = Self { registers, immediate, word: 0, form: *form, ..*self };
+            if short.violation(&signature.checks).is_some() || !form.features().is_met_by(target) {
+                return None;
+            }
+            for parameter in signature.parameters {
+                short.word |= parameter.register.scatter(registers[usize::from(parameter.slot)].0.into());
+                if parameter.has_immediate() {
+                    short.set_immediate(parameter, immediate);
+                }
+            }
+            Some(short)
+        })
+    }
+
+    pub(crate) fn expanded(&self) -> Option<Self> {
+        EXPANSIONS.iter().find(|(form, _)| *form == self.form).map(|(_, binding)| binding.apply(self, 0))
+    }
+}

@@ -1,0 +1,117 @@
+//! The storage that all forms share.
+
+use opsmith_core::fixed::PackedTarget;
+use opsmith_core::{Register, RegisterClass, Target, TrapCode};
+
+use crate::{FormId, Mem, Parameter, ParameterKind};
+
+pub(crate) const SLOTS: usize = 4;
+/// The slot of `v0.t`.
+pub(crate) const MASK: usize = 3;
+
+/// The operands of any form. Each machine register is below 32; all else is checked when the body is used.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Body<R> {
+    pub(crate) registers: [R; SLOTS],
+    /// The bits of the instruction that its operands give, as far as they are known.
+    pub(crate) word: u32,
+    /// The immediate or offset before it was cut to its field, or what is added to the target.
+    pub(crate) immediate: i32,
+    pub(crate) target: PackedTarget,
+    pub(crate) form: FormId,
+    pub(crate) trap: Option<TrapCode>,
+}
+
+impl<R: Register> Body<R> {
+    /// A form whose arguments are still to be set, each once.
+    #[inline(always)]
+    pub(crate) fn new(form: FormId) -> Self {
+        let mut registers = [R::from_number(RegisterClass::General, 0); SLOTS];
+        if R::VIRTUAL {
+            for parameter in form.signature().parameters.iter().filter(|parameter| parameter.is_implicit) {
+                registers[usize::from(parameter.slot)] = R::from_number(parameter.class(), parameter.first_allowed());
+            }
+        }
+        Self { registers, word: 0, immediate: 0, target: PackedTarget::NONE, form, trap: None }
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_register(&mut self, parameter: &Parameter, register: R) {
+        self.registers[usize::from(parameter.slot)] = register;
+        if !R::VIRTUAL {
+            self.word |= parameter.register.scatter(register.to_number().unwrap_or(0).into());
+        }
+    }
+
+    #[inline]
+    pub(crate) fn register(&self, parameter: &Parameter) -> R {
+        if parameter.is_implicit && !R::VIRTUAL {
+            return R::from_number(parameter.class(), parameter.first_allowed());
+        }
+        self.registers[usize::from(parameter.slot)]
+    }
+
+    /// Sets a field to a value that is known to fit.
+    #[inline(always)]
+    pub(crate) fn set_field(&mut self, parameter: &Parameter, value: u32) {
+        self.word |= parameter.value.scatter(value);
+    }
+
+    #[inline]
+    pub(crate) fn field(&self, parameter: &Parameter) -> u32 {
+        parameter.value.gather(self.word)
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_immediate(&mut self, parameter: &Parameter, value: i32) {
+        self.immediate = value;
+        self.set_field(parameter, value as u32);
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_target(&mut self, target: Target, addend: i32) {
+        (self.target, self.immediate) = (PackedTarget::new(target), addend);
+    }
+
+    /// Sets the offset or immediate, with its late part or target if it has one.
+    #[inline(always)]
+    pub(crate) fn set_offset(&mut self, parameter: &Parameter, target: Option<Target>, offset: i32) {
+        match target {
+            Some(target) => self.set_target(target, offset),
+            None => self.set_immediate(parameter, offset),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_memory(&mut self, parameter: &Parameter, memory: Mem<R>) {
+        self.set_register(parameter, memory.base);
+        self.set_offset(parameter, memory.late.map(Target::from), memory.offset);
+    }
+
+    /// The bit `vm` is set where there is no mask.
+    #[inline(always)]
+    pub(crate) fn set_mask(&mut self, parameter: &Parameter, mask: Option<R>) {
+        self.set_field(parameter, mask.is_none().into());
+        if let Some(mask) = mask {
+            self.registers[MASK] = mask;
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_masked(&self) -> bool {
+        self.form.signature().checks.is_masked(self.word)
+    }
+
+    /// The parameters that have a register in this instruction.
+    pub(crate) fn register_parameters(&self) -> impl Iterator<Item = &'static Parameter> + Clone + use<R> {
+        let is_masked = self.is_masked();
+        let parameters = self.form.signature().parameters.iter();
+        parameters
+            .filter(move |parameter| parameter.has_register() && (is_masked || parameter.kind != ParameterKind::Mask))
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_trap(&mut self, code: TrapCode) {
+        self.trap = Some(code);
+    }
+}

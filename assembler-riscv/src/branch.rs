@@ -1,0 +1,160 @@
+//! Branches that grow until they reach their label.
+//!
+//! A step's payload is the 32-bit branch or `jal` without its distance, and the register for `auipc`.
+
+use core::ops::{Not, RangeInclusive};
+
+use opsmith_core::{BranchStep, Buffer, Error, Label, Physical};
+
+use crate::body::Body;
+use crate::encode::{B_TYPE, CB_TYPE, CJ_TYPE, J_TYPE, PAIR_MAX, PAIR_MIN, patch_pair};
+use crate::forms::{auipc, beq, bge, bgeu, blt, bltu, bne, c_beqz, c_j, jal, jalr};
+use crate::registers::Gpr;
+use crate::{FormId, Parameter};
+
+/// How a branch compares its two registers. `!condition` is its opposite.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Condition {
+    /// `beq`
+    Equal,
+    /// `bne`
+    NotEqual,
+    /// `blt`: signed less.
+    Less,
+    /// `bge`: signed greater or equal.
+    GreaterOrEqual,
+    /// `bltu`: unsigned less.
+    Below,
+    /// `bgeu`: unsigned greater or equal.
+    AboveOrEqual,
+    /// `bgt`: signed greater.
+    Greater,
+    /// `ble`: signed less or equal.
+    LessOrEqual,
+    /// `bgtu`: unsigned greater.
+    Above,
+    /// `bleu`: unsigned less or equal.
+    BelowOrEqual,
+}
+
+impl Condition {
+    /// Each next to its opposite.
+    #[rustfmt::skip]
+    pub const ALL: [Self; 10] = {
+        use Condition::*;
+        [Equal, NotEqual, Less, GreaterOrEqual, Below, AboveOrEqual, Greater, LessOrEqual, Above, BelowOrEqual]
+    };
+
+    /// The branch, without its target. The last four conditions are the four before them with the registers swapped.
+    #[inline]
+    pub(crate) fn branch(self, left: Gpr, right: Gpr) -> Body<Physical> {
+        const FORMS: [FormId; 6] = [<beq>::ID, <bne>::ID, <blt>::ID, <bge>::ID, <bltu>::ID, <bgeu>::ID];
+        let (index, rs1, rs2) = match self as usize {
+            index @ ..6 => (index, left, right),
+            index => (index - 4, right, left),
+        };
+        Body { form: FORMS[index], ..*crate::Inst::from(beq::new(rs1, rs2, 0)).body() }
+    }
+}
+
+impl Not for Condition {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self::ALL[self as usize ^ 1]
+    }
+}
+
+/// The low bit of a branch's `funct3` inverts it. In `c.beqz` that bit lies one higher.
+const INVERT: u32 = 1 << 12;
+/// The highest five bits of a branch or `jal` belong to its distance, so the payload can keep the register there.
+const SCRATCH_SHIFT: u32 = 27;
+
+fn put(code: &mut [u8], word: u32, format: &Parameter, distance: i64) -> Result<(), Error> {
+    let word = word | format.value.scatter(format.check_value(distance)? as u32);
+    code.copy_from_slice(&word.to_le_bytes()[..code.len()]);
+    Ok(())
+}
+
+fn instruction(payload: u32) -> u32 {
+    payload & !(u32::MAX << SCRATCH_SHIFT)
+}
+
+/// A conditional branch of the length of `code`. One of the two registers of a compressed one is zero.
+fn conditional(code: &mut [u8], payload: u32, distance: i64) -> Result<(), Error> {
+    if code.len() == 4 {
+        return put(code, instruction(payload), &B_TYPE, distance);
+    }
+    let register = (payload >> 15 | payload >> 20) & 7;
+    put(code, <c_beqz>::ID.word() | (payload & INVERT) << 1 | register << 7, &CB_TYPE, distance)
+}
+
+/// A `jal` of the length of `code`: compressed, plain, or as `auipc` and `jalr`.
+fn unconditional(code: &mut [u8], payload: u32, distance: i64) -> Result<(), Error> {
+    match code.len() {
+        2 => put(code, <c_j>::ID.word(), &CJ_TYPE, distance),
+        4 => put(code, instruction(payload), &J_TYPE, distance),
+        _ if distance % 2 != 0 => Err(Error::invalid(format_args!("branch distance {distance} is no multiple of 2"))),
+        _ => {
+            let (link, scratch) = (payload & 31 << 7, payload >> SCRATCH_SHIFT);
+            code[..4].copy_from_slice(&(<auipc>::ID.word() | scratch << 7).to_le_bytes());
+            code[4..].copy_from_slice(&(<jalr>::ID.word() | scratch << 15 | link).to_le_bytes());
+            patch_pair(code, &crate::encode::I_TYPE, distance);
+            Ok(())
+        }
+    }
+}
+
+/// The opposite branch, of `FIRST` bytes, over a jump.
+fn inverted<const FIRST: usize>(code: &mut [u8], payload: u32, distance: i64) -> Result<(), Error> {
+    let past_the_jump = code.len() as i64;
+    let (branch, jump) = code.split_at_mut(FIRST);
+    conditional(branch, payload ^ INVERT, past_the_jump)?;
+    unconditional(jump, payload - instruction(payload) + <jal>::ID.word(), distance - FIRST as i64)
+}
+
+const fn reach(format: Parameter, from: i64) -> RangeInclusive<i64> {
+    format.values.min as i64 + from..=format.values.max as i64 + from
+}
+
+static JUMP: [BranchStep; 3] = [
+    BranchStep { bytes: 2, reach: reach(CJ_TYPE, 0), write: unconditional },
+    BranchStep { bytes: 4, reach: reach(J_TYPE, 0), write: unconditional },
+    BranchStep { bytes: 8, reach: PAIR_MIN..=PAIR_MAX, write: unconditional },
+];
+static BRANCH: [BranchStep; 3] = [
+    BranchStep { bytes: 4, reach: reach(B_TYPE, 0), write: conditional },
+    BranchStep { bytes: 8, reach: reach(J_TYPE, 4), write: inverted::<4> },
+    BranchStep { bytes: 12, reach: PAIR_MIN + 4..=PAIR_MAX + 4, write: inverted::<4> },
+];
+static COMPRESSED_BRANCH: [BranchStep; 4] = [
+    BranchStep { bytes: 2, reach: reach(CB_TYPE, 0), write: conditional },
+    BranchStep { bytes: 4, reach: reach(B_TYPE, 0), write: conditional },
+    BranchStep { bytes: 6, reach: reach(J_TYPE, 2), write: inverted::<2> },
+    BranchStep { bytes: 10, reach: PAIR_MIN + 2..=PAIR_MAX + 2, write: inverted::<2> },
+];
+
+impl Body<Physical> {
+    /// Appends this 32-bit branch or `jal`, whose own distance is not set, at the shortest size that reaches
+    /// `label + addend`. Beyond 1 MiB the address goes through the link register, or else through `scratch`.
+    #[inline]
+    pub(crate) fn relax(
+        &self,
+        buffer: &mut Buffer,
+        (label, addend): (Label, i32),
+        compresses: bool,
+        scratch: Gpr,
+    ) -> Result<(), Error> {
+        let [Physical(first), Physical(second), ..] = self.registers;
+        let is_popular = |number| (8..16).contains(&number);
+        let (steps, scratch): (&'static [_], _) = match self.form {
+            <jal>::ID if first != 0 => (&JUMP[1..], first),
+            <jal>::ID => (&JUMP[usize::from(!compresses)..], scratch.number()),
+            <beq>::ID | <bne>::ID if compresses && first.min(second) == 0 && is_popular(first | second) => {
+                (&COMPRESSED_BRANCH, scratch.number())
+            }
+            _ => (&BRANCH, scratch.number()),
+        };
+        buffer.branch(steps, self.bits() | u32::from(scratch) << SCRATCH_SHIFT, label, addend)
+    }
+}

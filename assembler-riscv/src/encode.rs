@@ -1,0 +1,117 @@
+//! Appends words, and describes the fields that labels, symbols and late offsets fill.
+
+use opsmith_core::fixed::Field;
+use opsmith_core::{Error, Fixup, FixupKind, Physical, Sink, Target};
+
+use crate::Parameter;
+use crate::body::Body;
+use crate::forms::{addi, auipc, beq, c_beqz, c_j, jal, sw};
+
+#[inline(always)]
+pub(crate) fn append_word(sink: &mut impl Sink, word: u32, bytes: usize) {
+    sink.append_with(|window| window.put(word.to_le_bytes(), bytes));
+}
+
+/// The formats of an immediate, each from a form that has it.
+pub(crate) const I_TYPE: Parameter = <addi>::ID.place(2);
+pub(crate) const S_TYPE: Parameter = <sw>::ID.place(1);
+pub(crate) const B_TYPE: Parameter = <beq>::ID.place(2);
+pub(crate) const J_TYPE: Parameter = <jal>::ID.place(1);
+pub(crate) const CB_TYPE: Parameter = <c_beqz>::ID.place(1);
+pub(crate) const CJ_TYPE: Parameter = <c_j>::ID.place(0);
+const U_TYPE: Parameter = <auipc>::ID.place(1);
+
+macro_rules! fixup_kinds {
+    ($($format:ident $name:literal $bytes:literal $is_relative:literal;)*) => {
+        static KINDS: [(Field<8>, FixupKind); [$($bytes),*].len()] = [$({
+            let values = $format.values;
+            let range = values.min as i64..=values.max as i64;
+            let write = |code: &mut [u8], value| $format.value.patch(code, value as u32);
+            ($format.value, FixupKind::new($name, $bytes, $is_relative, range, values.multiple as u8, write))
+        }),*];
+    };
+}
+
+fixup_kinds! {
+    B_TYPE "13-bit branch distance" 4 true;
+    J_TYPE "21-bit jump distance" 4 true;
+    CB_TYPE "9-bit branch distance" 2 true;
+    CJ_TYPE "12-bit jump distance" 2 true;
+    I_TYPE "12-bit offset" 4 false;
+    S_TYPE "12-bit store offset" 4 false;
+}
+
+/// What `auipc` and the instruction after it reach together. The low part is signed, which shifts the range down.
+pub(crate) const PAIR_MIN: i64 = i32::MIN as i64 - 0x800;
+pub(crate) const PAIR_MAX: i64 = i32::MAX as i64 - 0x800;
+
+/// Splits `distance` over an `auipc` and the instruction after it.
+pub(crate) fn patch_pair(code: &mut [u8], low: &Parameter, distance: i64) {
+    U_TYPE.value.patch(&mut code[..4], ((distance + 0x800) >> 12) as u32);
+    low.value.patch(&mut code[4..], distance as u32);
+}
+
+const fn pair(name: &'static str, alignment: u8, write: fn(&mut [u8], i64)) -> FixupKind {
+    FixupKind::new(name, 8, true, PAIR_MIN..=PAIR_MAX, alignment, write)
+}
+
+static CALL_PAIR: FixupKind = pair("call distance", 2, |code, distance| patch_pair(code, &I_TYPE, distance));
+static LOAD_PAIR: FixupKind = pair("distance to load", 1, |code, distance| patch_pair(code, &I_TYPE, distance));
+static STORE_PAIR: FixupKind = pair("distance to store", 1, |code, distance| patch_pair(code, &S_TYPE, distance));
+
+impl Body<Physical> {
+    /// The whole instruction, if it is valid.
+    #[inline]
+    pub(crate) fn bits(&self) -> u32 {
+        self.form.word() | self.word
+    }
+
+    /// By value, so that a typed form is put together in memory only on this path.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn encode_general(self, sink: &mut impl Sink) -> Result<(), Error> {
+        let known = match self.target.get() {
+            Some(Target::LateOffset(late)) => sink.late_offset(late),
+            _ => None,
+        };
+        let (word, fixup) = self.prepare(known)?;
+        sink.annotate(self.trap, fixup).map_err(|error| error.in_form(self.form.name()))?;
+        append_word(sink, word, self.form.bytes());
+        Ok(())
+    }
+
+    fn prepare(&self, late_offset: Option<i32>) -> Result<(u32, Option<Fixup>), Error> {
+        self.check()?;
+        let (Some(target), Some(parameter)) = (self.target.get(), self.form.immediate()) else {
+            return Ok((self.bits(), None));
+        };
+        let addend = i64::from(self.immediate);
+        if let Some(known) = late_offset {
+            let value =
+                parameter.check_value(i64::from(known) + addend).map_err(|error| error.in_form(self.form.name()))?;
+            return Ok((self.bits() | parameter.value.scatter(value as u32), None));
+        }
+        let (_, kind) = KINDS.iter().find(|(field, _)| *field == parameter.value).expect("it can hold a target");
+        Ok((self.bits(), Some(Fixup { offset: 0, kind, target, addend })))
+    }
+
+    /// Appends `auipc base` and this instruction, whose offset from `base` then reaches `target + addend`.
+    pub(crate) fn encode_after_auipc(&self, sink: &mut impl Sink, target: Target, addend: i64) -> Result<(), Error> {
+        let base = u32::from(self.registers[1].0);
+        if base == 0 {
+            return Err(Error::invalid("zero cannot hold an address"));
+        }
+        if let Target::LateOffset(_) = target {
+            return Err(Error::invalid(format_args!("{target} is no address")));
+        }
+        let kind = match self.form.immediate() {
+            Some(offset) if offset.value == S_TYPE.value => &STORE_PAIR,
+            _ if self.form.signature().flow.is_some() => &CALL_PAIR,
+            _ => &LOAD_PAIR,
+        };
+        sink.annotate(None, Some(Fixup { offset: 0, kind, target, addend }))?;
+        let pair = u64::from(<auipc>::ID.word() | base << 7) | u64::from(self.bits()) << 32;
+        sink.append(&pair.to_le_bytes());
+        Ok(())
+    }
+}

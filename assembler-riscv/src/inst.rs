@@ -1,0 +1,154 @@
+use core::fmt;
+
+use opsmith_core::{Error, Operand, Physical, Register, RegisterUse, Sink, TrapCode, VirtualRegister};
+
+use crate::body::Body;
+use crate::check::Checks;
+use crate::encode::append_word;
+use crate::{Argument, Features, FormId, Vtype};
+
+/// An instruction of any form. Every form converts into it, and back with `try_from`.
+///
+/// To tell forms apart, match on [`form`](Self::form).
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Inst<R = Physical> {
+    /// One that is known to be valid, and has no label, symbol, late offset or trap code.
+    #[non_exhaustive]
+    Plain(Body<R>),
+    /// Any other.
+    #[non_exhaustive]
+    General(Body<R>),
+}
+
+const _: () = assert!(size_of::<Inst>() <= 24);
+
+impl<R: Register> Inst<R> {
+    /// An instruction of a form that is known only at run time. `arguments` follow [`FormId::parameters`].
+    pub fn new(form: FormId, arguments: &[Argument<R>]) -> Result<Self, Error> {
+        Body::build(form, arguments).map(Self::from_body).map_err(|error| error.in_form(form.name()))
+    }
+
+    #[inline(always)]
+    pub(crate) fn classify(body: Body<R>, checks: &Checks) -> Self {
+        if body.is_plain(checks) { Self::Plain(body) } else { Self::General(body) }
+    }
+
+    pub(crate) fn from_body(body: Body<R>) -> Self {
+        Self::classify(body, &body.form.signature().checks)
+    }
+
+    #[inline(always)]
+    pub(crate) fn body(&self) -> &Body<R> {
+        let (Self::Plain(body) | Self::General(body)) = self;
+        body
+    }
+
+    /// Its form.
+    #[inline]
+    pub fn form(&self) -> FormId {
+        self.body().form
+    }
+
+    /// The operands that were chosen, in the order of the syntax.
+    pub fn arguments(&self) -> impl Iterator<Item = Argument<R>> {
+        self.form().parameters().map(|parameter| self.body().argument(parameter))
+    }
+
+    /// Has the sink record `code` for this instruction, as one that may fault.
+    #[must_use]
+    pub fn trap(self, code: TrapCode) -> Self {
+        Self::General(Body { trap: Some(code), ..*self.body() })
+    }
+
+    /// Whether `target` can run it.
+    pub fn is_available(&self, target: &Features) -> bool {
+        self.form().features().is_met_by(target)
+    }
+
+    /// Refuses what [`encode`](Self::encode) would: an operand outside its range, and an overlap of registers that is
+    /// reserved under every vector type. Only a typed form can bring these in.
+    pub fn check(&self) -> Result<(), Error> {
+        self.body().check()
+    }
+
+    /// As [`check`](Self::check), and refuses what is reserved where `target` has the vector type `vtype`: a width
+    /// that it lacks, a group of more than eight registers, one that is misaligned, or an overlap.
+    pub fn check_vtype(&self, vtype: Vtype, target: &Features) -> Result<(), Error> {
+        self.check()?;
+        self.body().check_vtype(vtype, target).map_err(|error| error.in_form(self.form().name()))
+    }
+
+    /// Reports all that it uses and changes: first the registers, implicit ones too, then other [`state`](crate::state),
+    /// memory, control flow and its trap code.
+    ///
+    /// A vector group comes with its [`Scaling`](opsmith_core::Scaling), and a vector result keeps a part of its old
+    /// value, as the policies may demand.
+    pub fn visit(&self, visitor: impl FnMut(Operand<R>)) {
+        self.body().visit(visitor);
+    }
+
+    /// As [`visit`](Self::visit), where the vector type is known and [`check_vtype`](Self::check_vtype) accepts it.
+    /// A group has its count of registers and its alignment, and a result that the policies leave agnostic is
+    /// replaced whole.
+    pub fn visit_under(&self, vtype: Vtype, visitor: impl FnMut(Operand<R>)) {
+        self.body().visit_under(Some(vtype), visitor);
+    }
+
+    /// The same instruction with other registers, which `map` is asked for in the order of [`visit`](Self::visit).
+    /// A machine register that breaks its operand's constraint is refused.
+    pub fn map_registers<T: Register>(&self, map: impl FnMut(R, RegisterUse) -> T) -> Result<Inst<T>, Error> {
+        self.body().map_registers(map).map(Inst::from_body)
+    }
+}
+
+impl<V: VirtualRegister> Inst<V> {
+    /// Gives virtual registers to the operands that the syntax leaves out, such as `c.jalr`'s ra, in the order of
+    /// [`visit`](Self::visit). Until then they hold their [`pinned`](VirtualRegister::pinned) machine registers.
+    pub fn with_fixed(self, values: &[V]) -> Result<Self, Error> {
+        self.body().with_fixed(values).map(Self::from_body)
+    }
+}
+
+impl Inst {
+    /// Appends the instruction to `sink`. After an error the sink is as it was.
+    #[inline]
+    pub fn encode(&self, sink: &mut impl Sink) -> Result<(), Error> {
+        match self {
+            Self::Plain(body) => {
+                append_word(sink, body.bits(), body.form.bytes());
+                Ok(())
+            }
+            Self::General(body) => body.encode_general(sink),
+        }
+    }
+
+    /// The 16-bit instruction that does the same, if `target` has one. It is never a hint, and an instruction with a
+    /// label, symbol or late offset has none.
+    #[inline]
+    pub fn compressed(&self, target: &Features) -> Option<Self> {
+        match self {
+            Self::Plain(body) => body.compressed(target).map(Self::Plain),
+            Self::General(body) => body.check().ok().and_then(|()| body.compressed(target)).map(Self::General),
+        }
+    }
+
+    /// The 32-bit instruction that this 16-bit one stands for, if there is one.
+    pub fn expanded(&self) -> Option<Self> {
+        self.check().ok().and_then(|()| self.body().expanded()).map(Self::from_body)
+    }
+}
+
+/// As LLVM prints it, with the pseudo-instructions. A compressed form keeps its `c.` mnemonic.
+impl<R: Register> fmt::Display for Inst<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self.body(), f)
+    }
+}
+
+/// The form's name and the text.
+impl<R: Register> fmt::Debug for Inst<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self.body(), f)
+    }
+}

@@ -1,0 +1,219 @@
+//! What forms with the same operands and effects have in common.
+
+use core::fmt;
+use core::ops::RangeInclusive;
+
+use opsmith_core::fixed::Field;
+use opsmith_core::{Access, Error, Flow, MemoryAccess, RegisterClass, RegisterSet, Scaling};
+
+use crate::check::Checks;
+use crate::vtype::Elements;
+
+pub(crate) struct Signature {
+    /// The arguments, then the operands that leave no choice.
+    pub parameters: &'static [Parameter],
+    pub checks: Checks,
+    /// A bit for each number in `state`.
+    pub reads: u8,
+    pub writes: u8,
+    pub memory: Option<MemoryAccess>,
+    pub flow: Option<Flow>,
+    pub elements: Elements,
+}
+
+/// What an operand is. From [`Rounding`](Self::Rounding) on, its [`Argument`](crate::Argument) is the value of its
+/// field, as an `Immediate`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ParameterKind {
+    /// An integer register.
+    Gpr,
+    /// A floating-point register.
+    Fpr,
+    /// A vector register or group.
+    Vr,
+    /// `v0.t`, or nothing.
+    Mask,
+    /// A base register and an offset.
+    Memory,
+    /// A number.
+    Immediate,
+    /// A label, a symbol, or a distance in bytes from the instruction.
+    Relative,
+    /// A [`Rounding`](crate::Rounding), which text may leave out for `dyn`.
+    Rounding,
+    /// The [`Rounding`](crate::Rounding) of a conversion that is exact, which text may leave out for `rne`.
+    ExactRounding,
+    /// The word `rtz`, which is no argument.
+    #[doc(hidden)]
+    TowardZero,
+    /// A [`Csr`](crate::Csr).
+    Csr,
+    /// A [`Vtype`](crate::Vtype), or other bits, which make the vector type illegal.
+    Vtype,
+    /// A [`FenceSet`](crate::FenceSet).
+    FenceSet,
+    /// A [`FloatConstant`](crate::FloatConstant).
+    FloatConstant,
+    /// The [`Frame`](crate::Frame) of a push.
+    Push,
+    /// The [`Frame`](crate::Frame) of a pop.
+    Pop,
+}
+
+/// One operand of a form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    pub(crate) kind: ParameterKind,
+    /// Where the `Body` keeps its register.
+    pub(crate) slot: u8,
+    pub(crate) register: Field<1>,
+    pub(crate) value: Field<8>,
+    pub(crate) values: Values,
+    pub(crate) allowed: u32,
+    pub(crate) access: Access,
+    /// Zero where the vector type decides.
+    pub(crate) bytes: u16,
+    pub(crate) count: u8,
+    pub(crate) alignment: u8,
+    pub(crate) scaling: Scaling,
+    pub(crate) is_implicit: bool,
+    /// The slots of `Constraint::apart_from` and `Constraint::may_overlap`.
+    pub(crate) apart: u8,
+    pub(crate) may_overlap: u8,
+    /// The slots that no vector type lets it overlap where each member of both is one register.
+    pub(crate) never: u8,
+}
+
+/// The multiples of a power of two from `min` to `max`, without a gap that is reserved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Values {
+    pub min: i32,
+    pub max: i32,
+    pub multiple: i32,
+    pub gap: Option<(i32, i32)>,
+}
+
+impl Values {
+    #[inline(always)]
+    pub fn admit(&self, value: i32) -> bool {
+        (self.min..=self.max).contains(&value)
+            && value & (self.multiple - 1) == 0
+            && self.gap.is_none_or(|(first, last)| !(first..=last).contains(&value))
+    }
+
+    /// Only the 12-bit fields of loads, stores and arithmetic take a late offset.
+    #[inline(always)]
+    pub fn admit_late_offset(&self) -> bool {
+        (self.min, self.max) == (-2048, 2047)
+    }
+}
+
+impl Parameter {
+    /// What it is.
+    pub fn kind(&self) -> ParameterKind {
+        self.kind
+    }
+
+    /// The numbers that its register can have. It is empty if it has no register.
+    pub fn allowed(&self) -> RegisterSet {
+        RegisterSet(if self.has_register() { self.allowed.into() } else { 0 })
+    }
+
+    /// The lowest and the highest of its immediate, offset or field.
+    pub fn range(&self) -> RangeInclusive<i32> {
+        self.values.min..=self.values.max
+    }
+
+    /// Whether its immediate, offset or field can be `value`, which also has to be aligned and not reserved.
+    pub fn admits(&self, value: i64) -> bool {
+        i32::try_from(value).is_ok_and(|value| self.values.admit(value))
+    }
+
+    pub(crate) fn check_value(&self, value: i64) -> Result<i32, Error> {
+        if self.admits(value) {
+            return Ok(value as i32);
+        }
+        let what = match self.kind {
+            ParameterKind::Memory => "offset",
+            ParameterKind::Relative => "branch distance",
+            ParameterKind::Immediate => "immediate",
+            ParameterKind::Csr => "CSR",
+            _ => "code",
+        };
+        let Values { min, max, multiple, gap } = self.values;
+        Err(match gap {
+            _ if !(min.into()..=max.into()).contains(&value) => {
+                Error::out_of_range(what, value.into(), min.into()..=max.into())
+            }
+            Some((first, last)) if first < last && multiple == 1 => {
+                let (before, after) = (first - 1, last + 1);
+                Error::invalid(format_args!(
+                    "{what} {value} is outside the ranges {min} to {before} and {after} to {max}"
+                ))
+            }
+            _ if value % i64::from(multiple) != 0 => {
+                Error::invalid(format_args!("{what} {value} is no multiple of {multiple}"))
+            }
+            _ => Error::invalid(format_args!("{what} {value} is reserved")),
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) const fn has_register(&self) -> bool {
+        use ParameterKind::*;
+        matches!(self.kind, Gpr | Fpr | Vr | Mask | Memory)
+    }
+
+    /// Whether its value is the one that the `Body` keeps whole, to be checked late.
+    #[inline(always)]
+    pub(crate) const fn has_immediate(&self) -> bool {
+        matches!(self.kind, ParameterKind::Memory | ParameterKind::Immediate | ParameterKind::Relative)
+    }
+
+    pub(crate) fn is_argument(&self) -> bool {
+        !self.is_implicit && self.kind != ParameterKind::TowardZero
+    }
+
+    #[inline(always)]
+    pub(crate) fn class(&self) -> RegisterClass {
+        match self.kind {
+            ParameterKind::Fpr => RegisterClass::Float,
+            ParameterKind::Vr | ParameterKind::Mask => RegisterClass::Vector,
+            _ => RegisterClass::General,
+        }
+    }
+
+    /// The lowest number that its register can have.
+    pub(crate) fn first_allowed(&self) -> u8 {
+        self.allowed.trailing_zeros() as u8
+    }
+}
+
+impl ParameterKind {
+    pub(crate) fn description(self) -> &'static str {
+        match self {
+            Self::Gpr => "an integer register",
+            Self::Fpr => "a floating-point register",
+            Self::Vr => "a vector register",
+            Self::Mask => "`v0.t`",
+            Self::Memory => "an address such as `0(a0)`",
+            Self::Immediate => "an immediate",
+            Self::Relative => "a label or a distance",
+            Self::Rounding | Self::ExactRounding => "a rounding mode: rne, rtz, rdn, rup, rmm or dyn",
+            Self::TowardZero => "`rtz`",
+            Self::Csr => "the name or number of a CSR",
+            Self::Vtype => "a vector type such as `e32, m1, ta, ma`",
+            Self::FenceSet => "0, or letters of `iorw` in that order",
+            Self::FloatConstant => "a floating-point number, min, inf or nan",
+            Self::Push | Self::Pop => "a register list such as `{ra, s0-s2}`",
+        }
+    }
+}
+
+/// What it takes, in words.
+impl fmt::Display for Parameter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.kind.description())
+    }
+}

@@ -1,0 +1,137 @@
+//! The generated table, and the public view of its rows.
+
+use core::fmt;
+
+use opsmith_core::Requirement;
+
+use crate::binding::{Alias, Binding};
+use crate::signature::Signature;
+use crate::{Feature, Parameter};
+
+/// A form's fixed bits, its indices in `SIGNATURES` and `REQUIREMENTS`, and its spans of `PRINTED_ALIASES` and
+/// `COMPRESSIONS`.
+pub(crate) struct Row(u32, u16, u16, [u16; 2], [u16; 2]);
+
+#[allow(unused_imports, reason = "which ones are used depends on the Cargo features")]
+pub(crate) mod generated {
+    use opsmith_core::fixed::Field;
+    use opsmith_core::{Access, Flow, MemoryAccess, Requirement, Scaling};
+
+    use super::Row;
+    use crate::binding::{Alias, Binding, Origin};
+    use crate::check::Checks;
+    use crate::signature::{Signature, Values};
+    use crate::vtype::Elements;
+    use crate::{Feature, FormId, Parameter, ParameterKind};
+
+    include!(concat!(env!("OUT_DIR"), "/tables.rs"));
+}
+
+/// A form as a value. It works in patterns: `match inst.form() { <addi>::ID => .., _ => .. }`.
+///
+/// The order of the forms changes with the version and the Cargo features, so store the name instead.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct FormId(pub(crate) u16);
+
+impl FormId {
+    /// Every form.
+    pub fn all() -> impl ExactSizeIterator<Item = Self> + Clone {
+        (0..generated::ROWS.len() as u16).map(Self)
+    }
+
+    /// The name of its type in [`forms`](crate::forms).
+    pub fn name(self) -> &'static str {
+        self.text(0)
+    }
+
+    /// Its mnemonic.
+    #[inline]
+    pub fn mnemonic(self) -> &'static str {
+        self.text(1)
+    }
+
+    /// Its mnemonic with the names of its fields: `lw rd, imm(rs1)`.
+    pub fn syntax(self) -> &'static str {
+        self.text(2)
+    }
+
+    /// Its bits from the highest down, as the manual draws them: `imm:12 rs1 010 rd 0000011`.
+    pub fn opcode(self) -> &'static str {
+        self.text(3)
+    }
+
+    /// Its length: 2 or 4.
+    #[inline(always)]
+    pub const fn bytes(self) -> usize {
+        if self.word() & 3 == 3 { 4 } else { 2 }
+    }
+
+    /// What it reads and writes, in words. [`Inst::visit`](crate::Inst::visit) gives the same for programs.
+    pub fn effects(self) -> impl fmt::Display {
+        fmt::from_fn(move |f| crate::print::effects(self.signature(), f))
+    }
+
+    /// The features that it needs.
+    #[inline]
+    pub fn features(self) -> Requirement<Feature> {
+        generated::REQUIREMENTS[usize::from(self.row().2)]
+    }
+
+    /// The arguments of [`Inst::new`](crate::Inst::new), in the order of the syntax.
+    pub fn parameters(self) -> impl Iterator<Item = &'static Parameter> + Clone {
+        self.signature().parameters.iter().filter(|parameter| parameter.is_argument())
+    }
+
+    /// The argument at `position`, by value so that its fields become constants.
+    pub(crate) const fn place(self, position: usize) -> Parameter {
+        self.signature().parameters[position]
+    }
+
+    #[inline(always)]
+    pub(crate) const fn word(self) -> u32 {
+        self.row().0
+    }
+
+    #[inline(always)]
+    pub(crate) const fn signature(self) -> &'static Signature {
+        &generated::SIGNATURES[self.row().1 as usize]
+    }
+
+    /// The operand that holds its immediate, offset or distance.
+    pub(crate) fn immediate(self) -> Option<&'static Parameter> {
+        self.signature().parameters.iter().find(|parameter| parameter.has_immediate())
+    }
+
+    /// The aliases to print in its place, the preferred one first.
+    #[inline]
+    pub(crate) fn printed_aliases(self) -> impl Iterator<Item = &'static Alias> {
+        span(&generated::PRINTED_ALIASES, self.row().3).map(|index| &generated::ALIASES[index])
+    }
+
+    /// The compressed forms that can replace it, the preferred one first.
+    #[inline]
+    pub(crate) fn compressions(self) -> impl Iterator<Item = &'static (Self, Binding)> {
+        span(&generated::COMPRESSIONS, self.row().4).map(|index| &generated::EXPANSIONS[index])
+    }
+
+    #[inline(always)]
+    const fn row(self) -> &'static Row {
+        &generated::ROWS[self.0 as usize]
+    }
+
+    #[inline]
+    fn text(self, column: usize) -> &'static str {
+        generated::TEXTS[usize::from(self.0)][column]
+    }
+}
+
+#[inline]
+fn span(indices: &'static [u16], [start, end]: [u16; 2]) -> impl Iterator<Item = usize> {
+    indices[start.into()..end.into()].iter().map(|&index| index.into())
+}
+
+impl fmt::Debug for FormId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,324 @@
+//! Reads operands as their parameters say.
+
+use opsmith_core::text::{Cursor, TextError};
+use opsmith_core::{Error, Label, Physical, RegisterClass};
+
+use super::Statement;
+use crate::body::Body;
+use crate::options::{FENCE_NAMES, FLOAT_NAMES, ROUNDING_NAMES};
+use crate::registers::{Gpr, names};
+use crate::vtype::{LMUL_NAMES, MASK_NAMES, SEW_NAMES, TAIL_NAMES};
+use crate::{Argument, Csr, FloatConstant, FormId, Frame, Parameter, ParameterKind};
+
+/// Why a candidate was not taken. A `TextError` counts lines, so none is made while another candidate may follow.
+pub(super) enum Failure<'a> {
+    /// The text at the cursor is not what is named.
+    Mismatch(Cursor<'a>, &'static str),
+    /// The operand at this offset is of the right kind, but its value is wrong.
+    Refused(usize, Error),
+    /// No candidate could read it.
+    Final(TextError),
+}
+
+impl Failure<'_> {
+    /// Higher for a candidate that came closer.
+    pub fn rank(&self) -> usize {
+        if let Self::Mismatch(cursor, _) = self { cursor.offset() } else { usize::MAX }
+    }
+
+    pub fn into_error(self, cursor: &Cursor<'_>) -> TextError {
+        match self {
+            Self::Mismatch(cursor, what) => cursor.expected(what),
+            Self::Refused(offset, error) => cursor.error_at(offset, error.kind()),
+            Self::Final(error) => error,
+        }
+    }
+}
+
+impl From<TextError> for Failure<'_> {
+    fn from(error: TextError) -> Self {
+        Self::Final(error)
+    }
+}
+
+pub(super) struct Operands {
+    pub body: Body<Physical>,
+    /// The label of a load or store that needs an `auipc` before it.
+    pub far: Option<(Label, i32)>,
+}
+
+fn register_number(class: RegisterClass, word: &str) -> Option<u8> {
+    let prefix = match class {
+        RegisterClass::General if word.eq_ignore_ascii_case("fp") => return Some(8),
+        RegisterClass::General => ['x', 'X'],
+        RegisterClass::Float => ['f', 'F'],
+        _ => ['v', 'V'],
+    };
+    let numbered = word.strip_prefix(prefix).filter(|digits| *digits == "0" || !digits.starts_with('0'));
+    let numbered = numbered.and_then(|digits| digits.parse().ok()).filter(|&number| number < 32);
+    numbered.or_else(|| position(names(class), word))
+}
+
+fn is_register(word: &str) -> bool {
+    let classes = [RegisterClass::General, RegisterClass::Float, RegisterClass::Vector];
+    word.starts_with(char::is_alphabetic) && classes.into_iter().any(|class| register_number(class, word).is_some())
+}
+
+fn position(names: &[&str], word: &str) -> Option<u8> {
+    names.iter().position(|name| name.eq_ignore_ascii_case(word)).map(|index| index as u8)
+}
+
+/// A hexadecimal number such as `0x1.8p-1`.
+fn hexadecimal_float(text: &str) -> Option<f64> {
+    let (mantissa, exponent) = text.strip_prefix("0x").or(text.strip_prefix("0X"))?.split_once(['p', 'P'])?;
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let fraction = fraction.trim_end_matches('0');
+    let mut digits = whole.chars().chain(fraction.chars());
+    let mantissa = digits.try_fold(0_u32, |value, digit| value.checked_mul(16)?.checked_add(digit.to_digit(16)?))?;
+    let exponent = i64::from(exponent.parse::<i8>().ok()?)
+        - 4 * i64::from(u8::try_from(fraction.len()).ok().filter(|&len| len <= 8)?);
+    Some(f64::from(mantissa) * f64::from_bits(((1023 + exponent) as u64) << 52))
+}
+
+impl<'a> Statement<'_, 'a> {
+    fn mismatch<T>(&self, what: &'static str) -> Result<T, Failure<'a>> {
+        Err(Failure::Mismatch(self.reader.cursor, what))
+    }
+
+    pub(super) fn comma(&mut self) -> Result<(), Failure<'a>> {
+        self.token(',', "`,`")
+    }
+
+    fn token(&mut self, token: char, what: &'static str) -> Result<(), Failure<'a>> {
+        if self.reader.cursor.eat(token) { Ok(()) } else { self.mismatch(what) }
+    }
+
+    pub(super) fn end(&self) -> Result<(), Failure<'a>> {
+        if self.reader.cursor.at_statement_end() { Ok(()) } else { self.mismatch("the end of the statement") }
+    }
+
+    /// Passes the next word if `meaning` finds one in it.
+    fn word<T>(&mut self, meaning: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+        let mut cursor = self.reader.cursor;
+        let found = meaning(cursor.word()?)?;
+        self.reader.cursor = cursor;
+        Some(found)
+    }
+
+    fn one_of(&mut self, names: &[&str], kind: ParameterKind) -> Result<u8, Failure<'a>> {
+        self.word(|word| position(names, word)).map_or_else(|| self.mismatch(kind.description()), Ok)
+    }
+
+    pub(super) fn register(&mut self, kind: ParameterKind) -> Result<Physical, Failure<'a>> {
+        let class = match kind {
+            ParameterKind::Fpr => RegisterClass::Float,
+            ParameterKind::Vr => RegisterClass::Vector,
+            _ => RegisterClass::General,
+        };
+        let number = self.word(|word| register_number(class, word));
+        number.map_or_else(|| self.mismatch(kind.description()), |number| Ok(Physical(number)))
+    }
+
+    pub(super) fn gpr(&mut self) -> Result<Gpr, Failure<'a>> {
+        self.register(ParameterKind::Gpr).map(Gpr)
+    }
+
+    pub(super) fn mask(&mut self) -> Result<(), Failure<'a>> {
+        self.one_of(&["v0.t"], ParameterKind::Mask).map(drop)
+    }
+
+    /// Leaves a register, alone or in parentheses, to the candidate that takes one.
+    fn start_of_value(&self, kind: ParameterKind) -> Result<(), Failure<'a>> {
+        let mut cursor = self.reader.cursor;
+        cursor.eat('(');
+        if self.reader.cursor.at_statement_end() || cursor.word().is_some_and(is_register) {
+            return self.mismatch(kind.description());
+        }
+        Ok(())
+    }
+
+    /// A number of 64 bits, signed or not, or its part for `lui` or for the instruction after it.
+    pub(super) fn number(&mut self, kind: ParameterKind) -> Result<i64, Failure<'a>> {
+        self.start_of_value(kind)?;
+        let start = self.reader.cursor.offset();
+        if !self.reader.cursor.eat('%') {
+            return Ok(self.reader.number()? as i64);
+        }
+        let part = self.word(|word| position(&["lo", "hi"], word)).ok_or_else(|| {
+            let reason = "only %hi and %lo of a number are supported; reach a label with la, call, or a load or store";
+            self.reader.cursor.error_at(start, reason)
+        })?;
+        self.reader.cursor.expect('(')?;
+        let value = self.reader.number_in("number", i32::MIN.into()..=u32::MAX.into())? as i32;
+        self.reader.cursor.expect(')')?;
+        Ok(if part == 0 { value << 20 >> 20 } else { value.wrapping_add(0x800) >> 12 & 0xF_FFFF }.into())
+    }
+
+    /// A label and what is added to it, or else a number.
+    pub(super) fn address(&mut self) -> Result<Result<(Label, i32), i64>, Failure<'a>> {
+        if self.reader.cursor.at_statement_end() {
+            return self.mismatch(ParameterKind::Relative.description());
+        }
+        let start = self.reader.cursor.offset();
+        let value = self.reader.expression()?;
+        let refuse = |error| Err(Failure::Refused(start, error));
+        match (value.label, value.minus, i32::try_from(value.number)) {
+            (_, Some(_), _) => refuse(Error::invalid("a label cannot be subtracted here")),
+            (None, ..) => Ok(Err(value.number as i64)),
+            (Some(label), _, Ok(addend)) => Ok(Ok((label, addend))),
+            _ => refuse(Error::out_of_range("addend", value.number, i32::MIN.into()..=i32::MAX.into())),
+        }
+    }
+
+    /// Reads the rest of the statement as the operands `written` of `form`.
+    pub(super) fn operands(&mut self, form: FormId, written: &[Parameter]) -> Result<Operands, Failure<'a>> {
+        let mut operands = Operands { body: Body::new(form), far: None };
+        // A wrong value is reported only if the rest has the candidate's shape too.
+        let mut refusal = None;
+        for (index, parameter) in written.iter().filter(|parameter| !parameter.is_implicit).enumerate() {
+            if let Some(field) = parameter.default_field().filter(|_| self.reader.cursor.at_statement_end()) {
+                operands.body.set_field(parameter, field);
+                continue;
+            }
+            if index > 0 {
+                self.comma()?;
+            }
+            let start = self.reader.cursor.offset();
+            let set = match parameter.kind {
+                ParameterKind::TowardZero => self.one_of(&["rtz"], parameter.kind).map(|_| Ok(()))?,
+                ParameterKind::Memory => self.memory(parameter, &mut operands)?,
+                _ => operands.body.set_argument(parameter, self.argument(parameter)?),
+            };
+            refusal = refusal.or(set.err().map(|error| Failure::Refused(start, error)));
+        }
+        self.end()?;
+        refusal.map_or(Ok(operands), Err)
+    }
+
+    fn memory(&mut self, parameter: &Parameter, operands: &mut Operands) -> Result<Result<(), Error>, Failure<'a>> {
+        let signature = operands.body.form.signature();
+        let next = self.reader.cursor.peek();
+        let offset = match self.start_of_value(parameter.kind) {
+            Err(_) if next == Some('(') => 0,
+            Err(mismatch) => return Err(mismatch),
+            Ok(()) if next == Some('%') || signature.memory.is_none() || !parameter.values.admit_late_offset() => {
+                self.number(parameter.kind)?
+            }
+            Ok(()) => match self.address()? {
+                Err(number) => number,
+                // An integer load can keep the address in its own result.
+                Ok(far) => {
+                    let first = &signature.parameters[0];
+                    let base = match first.kind == ParameterKind::Gpr && first.access.writes() {
+                        true => operands.body.register(first),
+                        false => {
+                            self.token(',', "`,` and a register for the label's address").and_then(|()| self.gpr())?.0
+                        }
+                    };
+                    operands.far = Some(far);
+                    return Ok(operands.body.set_argument(parameter, Argument::Memory(Gpr(base) + 0)));
+                }
+            },
+        };
+        self.token('(', "`(` and a base register")?;
+        let base = self.gpr()?;
+        self.token(')', "`)`")?;
+        let body = &mut operands.body;
+        Ok(parameter
+            .check_value(offset)
+            .and_then(|offset| body.set_argument(parameter, Argument::Memory(base + offset))))
+    }
+
+    fn argument(&mut self, parameter: &Parameter) -> Result<Argument, Failure<'a>> {
+        use ParameterKind as Kind;
+        let kind = parameter.kind;
+        Ok(Argument::Immediate(match kind {
+            Kind::Gpr | Kind::Fpr | Kind::Vr => return self.register(kind).map(Argument::Register),
+            Kind::Mask => return self.mask().map(|()| Argument::Mask(Some(Physical(0)))),
+            Kind::Relative => match self.address()? {
+                Ok((label, addend)) => return Ok(Argument::Target(label.into(), addend)),
+                Err(distance) => distance,
+            },
+            Kind::Rounding | Kind::ExactRounding => self.one_of(&ROUNDING_NAMES, kind)?.into(),
+            Kind::FenceSet => self.one_of(&FENCE_NAMES, kind)?.into(),
+            Kind::Csr => match self.word(Csr::named) {
+                Some(csr) => csr.number().into(),
+                None => self.number_for_word(kind)?,
+            },
+            Kind::Vtype => self.vtype()?,
+            Kind::FloatConstant => self.float_constant()?.0.into(),
+            Kind::Push | Kind::Pop => self.frame(kind)?.0.into(),
+            Kind::Immediate | Kind::Memory | Kind::TowardZero => self.number(kind)?,
+        }))
+    }
+
+    /// A number where a word is usual. A name that is no constant is then a mistyped word, not a label.
+    fn number_for_word(&mut self, kind: ParameterKind) -> Result<i64, Failure<'a>> {
+        self.start_of_value(kind)?;
+        let before = self.reader.cursor;
+        let number = self.reader.expression()?.as_number();
+        number.map(|number| number as i64).ok_or(Failure::Mismatch(before, kind.description()))
+    }
+
+    /// All but the element width can be left out, for `m1, tu, mu`.
+    fn vtype(&mut self) -> Result<i64, Failure<'a>> {
+        let Some(sew) = self.word(|word| position(&SEW_NAMES, word)) else {
+            return self.number_for_word(ParameterKind::Vtype);
+        };
+        let mut bits = sew << 3;
+        for (names, shift) in [(&LMUL_NAMES[..], 0), (&TAIL_NAMES, 6), (&MASK_NAMES, 7)] {
+            let before = self.reader.cursor;
+            match self.reader.cursor.eat(',').then(|| self.word(|word| position(names, word))).flatten() {
+                Some(code) => bits |= code << shift,
+                None => self.reader.cursor = before,
+            }
+        }
+        if self.reader.cursor.eat(',') {
+            return self.mismatch("m1 to m8 or mf2 to mf8, then ta or tu, then ma or mu");
+        }
+        Ok(bits.into())
+    }
+
+    /// An integer is refused: older assemblers took it for the index in the table.
+    fn float_constant(&mut self) -> Result<FloatConstant, Failure<'a>> {
+        let before = self.reader.cursor;
+        let is_negative = self.reader.cursor.eat('-');
+        let text =
+            self.reader.cursor.take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'+' | b'-'));
+        let text = text.unwrap_or_default();
+        if let Some(index) = position(&FLOAT_NAMES, text).filter(|_| !is_negative) {
+            return Ok(FloatConstant(index));
+        }
+        let decimal = || text.parse().ok().filter(|value: &f64| value.is_finite() && text.contains(['.', 'e', 'E']));
+        let value = hexadecimal_float(text).or_else(decimal);
+        let value = value.ok_or(Failure::Mismatch(before, ParameterKind::FloatConstant.description()))?;
+        FloatConstant::new(if is_negative { -value } else { value })
+            .map_err(|error| Failure::Refused(before.offset(), error))
+    }
+
+    /// `{ra, s0-s3}, -48`, or the same list as `{x1, x8-x9, x18-x19}`.
+    fn frame(&mut self, kind: ParameterKind) -> Result<Frame, Failure<'a>> {
+        const IN_ORDER: [u8; 13] = [1, 8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27];
+        let start = self.reader.cursor.offset();
+        let refuse = |reason: &str| Failure::Refused(start, Error::invalid(reason));
+        self.token('{', kind.description())?;
+        let mut count = 0;
+        loop {
+            let first = self.gpr()?;
+            let last = if self.reader.cursor.eat('-') { self.gpr()? } else { first };
+            let [first, last] = [first, last].map(|register| IN_ORDER.iter().position(|&it| it == register.number()));
+            let last = last.filter(|&last| first == Some(count) && last >= count);
+            count = 1 + last.ok_or_else(|| refuse("the list must be ra, then s0 and up without a gap"))?;
+            if !self.reader.cursor.eat(',') {
+                break;
+            }
+        }
+        self.token('}', "`}`")?;
+        self.comma()?;
+        let adjustment = self.number(ParameterKind::Immediate)?;
+        let bytes = if kind == ParameterKind::Push { adjustment.saturating_neg() } else { adjustment };
+        let bytes =
+            u32::try_from(bytes).map_err(|_| refuse("a push moves sp down by its frame, and a pop moves it up"))?;
+        Frame::new(count as u8 - 1, bytes).map_err(|error| Failure::Refused(start, error))
+    }
+}

@@ -1,0 +1,170 @@
+//! The pseudo-instructions that are more than another way to write one instruction.
+
+use opsmith_core::{Error, Label};
+
+use super::Statement;
+use super::operand::Failure;
+use crate::forms::*;
+use crate::registers::{Gpr, RA, T1, ZERO};
+use crate::{Feature, ParameterKind};
+
+type Outcome<'a> = Result<(), Failure<'a>>;
+
+impl<'a> Statement<'_, 'a> {
+    pub(super) fn pseudo(&mut self, mnemonic: &str) -> Option<Outcome<'a>> {
+        let lacks = |feature| !self.target.contains(feature);
+        Some(match mnemonic {
+            "li" => self.load_number(),
+            "la" | "lla" => self.load_address(),
+            "call" => self.call(),
+            "tail" => self.label().and_then(|target| self.far_jump(ZERO, T1, target)),
+            "jump" => self.jump(),
+            "lga" | "la.tls.ie" | "la.tls.gd" => {
+                Err(self.refused(Error::invalid("there is no global offset table; use la for a label")))
+            }
+            "sext.b" if lacks(Feature::ZBB) => self.extend(8, true),
+            "sext.h" if lacks(Feature::ZBB) => self.extend(16, true),
+            "zext.h" if lacks(Feature::ZBB) && lacks(Feature::ZBKB) => self.extend(16, false),
+            "zext.w" if lacks(Feature::ZBA) => self.extend(32, false),
+            #[cfg(feature = "vector")]
+            _ => return self.comparison(mnemonic),
+            #[cfg(not(feature = "vector"))]
+            _ => return None,
+        })
+    }
+
+    fn destination(&mut self) -> Result<Gpr, Failure<'a>> {
+        let rd = self.gpr()?;
+        self.comma().map(|()| rd)
+    }
+
+    fn label(&mut self) -> Result<(Label, i32), Failure<'a>> {
+        let before = self.reader.cursor;
+        self.address()?.map_err(|_| Failure::Mismatch(before, "a label"))
+    }
+
+    fn load(&mut self, rd: Gpr, value: i64) -> Outcome<'a> {
+        crate::li(rd, value, self.target).try_for_each(|inst| self.append(inst))
+    }
+
+    fn load_number(&mut self) -> Outcome<'a> {
+        let rd = self.destination()?;
+        let value = self.number(ParameterKind::Immediate)?;
+        self.load(rd, value)
+    }
+
+    fn load_address(&mut self) -> Outcome<'a> {
+        let rd = self.destination()?;
+        match self.address()? {
+            Ok((label, addend)) => self.append_after_auipc(addi::new(rd, rd, 0), label.into(), addend),
+            Err(number) => self.load(rd, number),
+        }
+    }
+
+    fn far_jump(&mut self, link: Gpr, base: Gpr, (label, addend): (Label, i32)) -> Outcome<'a> {
+        self.append_after_auipc(jalr::new(link, base + 0), label.into(), addend)
+    }
+
+    /// `call label`, or `call rd, label`.
+    fn call(&mut self) -> Outcome<'a> {
+        let before = self.reader.cursor;
+        let link = self.destination().unwrap_or_else(|_| {
+            self.reader.cursor = before;
+            RA
+        });
+        let target = self.label()?;
+        self.far_jump(link, link, target)
+    }
+
+    /// `jump label, scratch`
+    fn jump(&mut self) -> Outcome<'a> {
+        let target = self.label()?;
+        self.comma()?;
+        let scratch = self.gpr()?;
+        self.far_jump(ZERO, scratch, target)
+    }
+
+    fn extend(&mut self, bits: i32, is_signed: bool) -> Outcome<'a> {
+        let (rd, rs) = (self.destination()?, self.gpr()?);
+        self.append(slli::new(rd, rs, 64 - bits))?;
+        if is_signed { self.append(srai::new(rd, rd, 64 - bits)) } else { self.append(srli::new(rd, rd, 64 - bits)) }
+    }
+}
+
+/// The comparisons that V leaves out.
+#[cfg(feature = "vector")]
+mod comparisons {
+    use opsmith_core::{Error, Physical};
+
+    use super::{Failure, Outcome, Statement};
+    use crate::forms::*;
+    use crate::registers::{V0, Vr};
+    use crate::{Argument, FormId, Inst, ParameterKind};
+
+    impl<'a> Statement<'_, 'a> {
+        pub(super) fn comparison(&mut self, mnemonic: &str) -> Option<Outcome<'a>> {
+            Some(match mnemonic {
+                "vmslt.vi" => self.with_one_less(<vmsle_vi>::ID, None),
+                "vmsge.vi" => self.with_one_less(<vmsgt_vi>::ID, None),
+                "vmsltu.vi" => self.with_one_less(<vmsleu_vi>::ID, Some(<vmsne_vv>::ID)),
+                "vmsgeu.vi" => self.with_one_less(<vmsgtu_vi>::ID, Some(<vmseq_vv>::ID)),
+                "vmsge.vx" => self.not_less(<vmslt_vx>::ID),
+                "vmsgeu.vx" => self.not_less(<vmsltu_vx>::ID),
+                _ => return None,
+            })
+        }
+
+        fn two_vectors(&mut self) -> Result<[Vr; 2], Failure<'a>> {
+            let mut next = || self.register(ParameterKind::Vr).and_then(|register| self.comma().map(|()| Vr(register)));
+            Ok([next()?, next()?])
+        }
+
+        fn is_masked(&mut self) -> Result<bool, Failure<'a>> {
+            if self.reader.cursor.eat(',') { self.mask().map(|()| true) } else { Ok(false) }
+        }
+
+        fn compare(&mut self, form: FormId, [vd, vs2]: [Vr; 2], other: Argument, is_masked: bool) -> Outcome<'a> {
+            let mask = Argument::Mask(is_masked.then_some(Physical(0)));
+            let inst = Inst::new(form, &[Argument::Register(vd.0), Argument::Register(vs2.0), other, mask]);
+            self.append(inst.map_err(|error| self.refused(error))?)
+        }
+
+        /// Nothing is below an unsigned zero, so `at_zero` then compares the register with itself.
+        fn with_one_less(&mut self, form: FormId, at_zero: Option<FormId>) -> Outcome<'a> {
+            let vectors = self.two_vectors()?;
+            let start = self.reader.cursor.offset();
+            let (value, is_masked) = (self.number(ParameterKind::Immediate)?, self.is_masked()?);
+            match (value, at_zero) {
+                (0, Some(constant)) => self.compare(constant, vectors, Argument::Register(vectors[1].0), is_masked),
+                (-15..=16, _) => self.compare(form, vectors, Argument::Immediate(value - 1), is_masked),
+                _ => Err(Failure::Refused(start, Error::out_of_range("immediate", value.into(), -15..=16))),
+            }
+        }
+
+        /// The manual's four sequences: unmasked, masked, and with a temporary register into v0 or elsewhere.
+        fn not_less(&mut self, less: FormId) -> Outcome<'a> {
+            let [vd, vs2] = self.two_vectors()?;
+            let (scalar, is_masked) = (Argument::Register(self.gpr()?.0), self.is_masked()?);
+            if !is_masked || !self.reader.cursor.eat(',') {
+                if is_masked && vd == V0 {
+                    return Err(self.refused(Error::invalid("into v0, it needs a temporary register after `v0.t`")));
+                }
+                self.compare(less, [vd, vs2], scalar, is_masked)?;
+                let inverse: Inst =
+                    if is_masked { vmxor_mm::new(vd, vd, V0).into() } else { vmnand_mm::new(vd, vd, vd).into() };
+                return self.append(inverse);
+            }
+            let temporary = Vr(self.register(ParameterKind::Vr)?);
+            if temporary == vd || temporary == V0 {
+                return Err(self.refused(Error::invalid("the temporary register cannot be the destination or v0")));
+            }
+            self.compare(less, [temporary, vs2], scalar, false)?;
+            if vd == V0 {
+                return self.append(vmandn_mm::new(V0, V0, temporary));
+            }
+            self.append(vmandn_mm::new(temporary, V0, temporary))?;
+            self.append(vmandn_mm::new(vd, vd, V0))?;
+            self.append(vmor_mm::new(vd, temporary, vd))
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! M, Zmmul and Zicond.
+
+use crate::riscv::dsl::*;
+
+pub fn table() -> Vec<Rows> {
+    vec![
+        r_type("mul", "0000001", "000", OP, ZMMUL),
+        r_type("mulh", "0000001", "001", OP, ZMMUL),
+        r_type("mulhsu", "0000001", "010", OP, ZMMUL),
+        r_type("mulhu", "0000001", "011", OP, ZMMUL),
+        r_type("mulw", "0000001", "000", OP_32, ZMMUL),
+        r_type("div", "0000001", "100", OP, M),
+        r_type("divu", "0000001", "101", OP, M),
+        r_type("rem", "0000001", "110", OP, M),
+        r_type("remu", "0000001", "111", OP, M),
+        r_type("divw", "0000001", "100", OP_32, M),
+        r_type("divuw", "0000001", "101", OP_32, M),
+        r_type("remw", "0000001", "110", OP_32, M),
+        r_type("remuw", "0000001", "111", OP_32, M),
+        r_type("czero.eqz", "0000111", "101", OP, ZICOND),
+        r_type("czero.nez", "0000111", "111", OP, ZICOND),
+    ]
+}
