@@ -13,8 +13,25 @@ pub const MAX_NESTING: usize = 64;
 
 const SIXTY_FOUR_BITS: RangeInclusive<i128> = i64::MIN as i128..=u64::MAX as i128;
 
-/// The operators, from the loosest binding to the tightest.
-const LEVELS: [&[&str]; 3] = [&["+", "-"], &["|", "&", "^"], &["*", "/", "%", "<<", ">>"]];
+/// The rules of an expression.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Grammar {
+    /// The GNU assembler's.
+    Gnu,
+    /// Those of an operand in x86's Intel syntax: C's precedence, a signed `>>`, and numbers such as `0FFh`.
+    Intel,
+}
+
+impl Grammar {
+    /// The operators, from the loosest binding to the tightest.
+    fn levels(self) -> &'static [&'static [&'static str]] {
+        match self {
+            Self::Gnu => &[&["+", "-"], &["|", "&", "^"], &["*", "/", "%", "<<", ">>"]],
+            Self::Intel => &[&["|"], &["^"], &["&"], &["<<", ">>"], &["+", "-"], &["*", "/", "%"]],
+        }
+    }
+}
 
 /// The result of an expression: `number + label - minus`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +60,7 @@ impl Value {
         Self { number: -self.number, label: self.minus, minus: self.label }
     }
 
-    fn apply(self, operator: &str, right: Self) -> Result<Self, &'static str> {
+    fn apply(self, grammar: Grammar, operator: &str, right: Self) -> Result<Self, &'static str> {
         if let "+" | "-" = operator {
             let right = if operator == "-" { right.negated() } else { right };
             let one = |a: Option<Label>, b: Option<Label>| match (a, b) {
@@ -63,6 +80,7 @@ impl Value {
             "%" => left.checked_rem(right).ok_or("division by zero")?,
             _ if !(0..64).contains(&right) => return Err("a shift count must be 0 to 63"),
             "<<" => left << right,
+            _ if grammar == Grammar::Intel => (left as i64 >> right).into(),
             _ => (left as u64 >> right).into(),
         }))
     }
@@ -71,7 +89,30 @@ impl Value {
 impl<'a> Reader<'a> {
     /// Reads an expression.
     pub fn expression(&mut self) -> Result<Value, TextError> {
-        self.binary(0, 0)
+        self.expression_in(Grammar::Gnu)
+    }
+
+    /// Reads an expression by the rules of `grammar`.
+    pub fn expression_in(&mut self, grammar: Grammar) -> Result<Value, TextError> {
+        self.binary(grammar, 0, 0)
+    }
+
+    /// Reads a part of an expression that has no binary operator outside parentheses.
+    pub fn factor_in(&mut self, grammar: Grammar) -> Result<Value, TextError> {
+        self.unary(grammar, 0)
+    }
+
+    /// Applies the binary operator that stands at `offset`.
+    pub fn combine(
+        &self,
+        grammar: Grammar,
+        left: Value,
+        operator: &str,
+        right: Value,
+        offset: usize,
+    ) -> Result<Value, TextError> {
+        let value = left.apply(grammar, operator, right).map_err(|reason| self.cursor.error_at(offset, reason))?;
+        self.within_64_bits(value, offset)
     }
 
     /// Reads an expression that has no labels.
@@ -91,38 +132,38 @@ impl<'a> Reader<'a> {
         Ok(number)
     }
 
-    fn binary(&mut self, loosest: usize, depth: usize) -> Result<Value, TextError> {
-        let mut left = self.unary(depth)?;
+    fn binary(&mut self, grammar: Grammar, loosest: usize, depth: usize) -> Result<Value, TextError> {
+        let levels = grammar.levels();
+        let mut left = self.unary(grammar, depth)?;
         while matches!(self.cursor.peek(), Some('+' | '-' | '|' | '&' | '^' | '*' | '/' | '%' | '<' | '>')) {
             let offset = self.cursor.offset();
             let mut operators =
-                (loosest..LEVELS.len()).flat_map(|level| LEVELS[level].iter().map(move |op| (level, op)));
+                (loosest..levels.len()).flat_map(|level| levels[level].iter().map(move |op| (level, op)));
             let Some((level, operator)) = operators.find(|(_, operator)| self.cursor.eat_operator(operator)) else {
                 break;
             };
-            let right = self.binary(level + 1, depth)?;
-            left = left.apply(operator, right).map_err(|reason| self.cursor.error_at(offset, reason))?;
-            left = self.within_64_bits(left, offset)?;
+            let right = self.binary(grammar, level + 1, depth)?;
+            left = self.combine(grammar, left, operator, right, offset)?;
         }
         Ok(left)
     }
 
-    fn unary(&mut self, depth: usize) -> Result<Value, TextError> {
+    fn unary(&mut self, grammar: Grammar, depth: usize) -> Result<Value, TextError> {
         let start = self.cursor.offset();
         if depth > MAX_NESTING {
             return Err(self.cursor.error_at(start, format_args!("the expression nests deeper than {MAX_NESTING}")));
         }
         let value = if let Some(word) = self.cursor.word() {
-            self.atom(word, start)?
+            self.atom(grammar, word, start)?
         } else if self.cursor.eat('-') {
-            self.unary(depth + 1)?.negated()
+            self.unary(grammar, depth + 1)?.negated()
         } else if self.cursor.eat('+') {
-            self.unary(depth + 1)?
+            self.unary(grammar, depth + 1)?
         } else if self.cursor.eat('~') {
-            let number = self.unary(depth + 1)?.as_number();
+            let number = self.unary(grammar, depth + 1)?.as_number();
             Value::number((!(number.ok_or_else(|| self.cursor.error_at(start, "`~` takes no label"))? as i64)).into())
         } else if self.cursor.eat('(') {
-            let inner = self.binary(0, depth + 1)?;
+            let inner = self.binary(grammar, 0, depth + 1)?;
             self.cursor.expect(')')?;
             inner
         } else if self.cursor.peek() == Some('\'') {
@@ -136,9 +177,10 @@ impl<'a> Reader<'a> {
         self.within_64_bits(value, start)
     }
 
-    fn atom(&mut self, word: &'a str, offset: usize) -> Result<Value, TextError> {
+    fn atom(&mut self, grammar: Grammar, word: &'a str, offset: usize) -> Result<Value, TextError> {
         let (digits, radix) = match word.as_bytes() {
             [first, ..] if !first.is_ascii_digit() || is_numbered_reference(word) => return self.look_up(word, offset),
+            [digits @ .., b'h' | b'H'] if grammar == Grammar::Intel => (&word[..digits.len()], 16),
             [b'0', b'x' | b'X', ..] => (&word[2..], 16),
             [b'0', b'b' | b'B', ..] => (&word[2..], 2),
             [b'0', _, ..] => (&word[1..], 8),

@@ -9,7 +9,7 @@ mod symbols;
 
 pub use cursor::Cursor;
 pub use error::TextError;
-pub use expression::{MAX_NESTING, Value};
+pub use expression::{Grammar, MAX_NESTING, Value};
 
 use crate::{Buffer, Code, ErrorKind, Feature, FeatureSet, Target};
 use symbols::Symbols;
