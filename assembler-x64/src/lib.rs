@@ -66,6 +66,7 @@ mod encoding;
 mod fields;
 mod form;
 mod inst;
+mod intel;
 mod memory;
 mod predicates;
 mod print;
@@ -93,7 +94,7 @@ pub use opsmith_core::{
 pub use signature::{Embedded, Masking, Parameter, ParameterKind};
 pub use table::FormId;
 #[cfg(feature = "text")]
-pub use text::Parser;
+pub use text::{IntelParser, Parser};
 
 /// The features of a target.
 pub type Features = opsmith_core::FeatureSet<Feature>;

@@ -27,18 +27,7 @@ impl<R: Register> Body<R> {
         let form = self.form();
         let signature = form.signature();
         let Decorations { mask, zeroing, broadcast, rounding, sae } = self.decorations();
-        if signature.explicit_vex {
-            out.write_str("{vex} ")?;
-        }
-        let predicate = (signature.notation == Notation::Predicate)
-            .then(|| predicates::name(form, self.scalars.immediate()))
-            .flatten();
-        match predicate.and_then(|name| Some((name, predicates::split(form.mnemonic())?))) {
-            Some((name, (stem, ending))) => {
-                [stem, name, ending].into_iter().try_for_each(|part| out.write_str(part))?
-            }
-            None => out.write_str(form.mnemonic())?,
-        }
+        let has_predicate = self.write_mnemonic(form.mnemonic(), out)?;
         if !signature.memory_suffix.is_empty() && self.has_memory() && !broadcast {
             out.write_str(signature.memory_suffix)?;
         }
@@ -46,9 +35,7 @@ impl<R: Register> Body<R> {
         let mut embedded = rounding.map(|rounding| rounding.name()).or(sae.then_some("sae"));
         let mut is_first = true;
         for parameter in form.written() {
-            if parameter.kind == ParameterKind::One
-                || (predicate.is_some() && parameter.kind == ParameterKind::Unsigned)
-            {
+            if parameter.kind == ParameterKind::One || (has_predicate && parameter.kind == ParameterKind::Unsigned) {
                 continue;
             }
             if core::mem::take(&mut is_first) { out.write_str(" ") } else { out.write_str(", ") }?;
@@ -67,6 +54,27 @@ impl<R: Register> Body<R> {
             out.write_str(if zeroing { "} {z}" } else { "}" })?;
         }
         Ok(())
+    }
+
+    /// Writes the mnemonic of either syntax, with the words in braces that go before it. True if it includes the
+    /// immediate.
+    #[inline(always)]
+    pub(crate) fn write_mnemonic(&self, mnemonic: &str, out: &mut impl Write) -> Result<bool, fmt::Error> {
+        let form = self.form();
+        let signature = form.signature();
+        if signature.explicit_vex {
+            out.write_str("{vex} ")?;
+        }
+        let predicate = (signature.notation == Notation::Predicate)
+            .then(|| predicates::name(form, self.scalars.immediate()))
+            .flatten();
+        match predicate.and_then(|name| Some((name, predicates::split(mnemonic)?))) {
+            Some((name, (stem, ending))) => {
+                [stem, name, ending].into_iter().try_for_each(|part| out.write_str(part))?
+            }
+            None => out.write_str(mnemonic)?,
+        }
+        Ok(predicate.is_some())
     }
 
     #[inline(always)]
@@ -95,7 +103,7 @@ impl<R: Register> Body<R> {
     }
 }
 
-fn write_target(target: Target, addend: i32, out: &mut impl Write) -> fmt::Result {
+pub(crate) fn write_target(target: Target, addend: i32, out: &mut impl Write) -> fmt::Result {
     if addend == 0 { write!(out, "{target}") } else { write!(out, "{target}{addend:+}") }
 }
 

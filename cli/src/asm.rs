@@ -38,6 +38,7 @@ pub struct Options {
 #[derive(Clone, Copy, ValueEnum)]
 enum Dialect {
     Att,
+    Intel,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -53,6 +54,8 @@ enum Format {
 pub fn run(options: &Options) -> Result<(), Failure> {
     match (options.arch, options.syntax) {
         (Arch::X64, Dialect::Att) => assemble(opsmith_x64::Parser::new(), options),
+        (Arch::X64, Dialect::Intel) => assemble(opsmith_x64::IntelParser::new(), options),
+        (_, Dialect::Intel) => Err(Failure::Usage("`--syntax intel` goes only with `--arch x64`".into())),
         (Arch::Riscv64, _) => assemble(opsmith_riscv::Parser::new(), options),
     }
 }

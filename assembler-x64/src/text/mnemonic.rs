@@ -5,12 +5,17 @@ use alloc::string::String;
 
 use opsmith_core::text::{Cursor, TextError};
 
+use super::Dialect;
 use crate::encoding::Family;
 use crate::signature::Notation;
 use crate::{FormId, predicates};
 
 mod generated {
     include!(concat!(env!("OUT_DIR"), "/spellings.rs"));
+
+    pub mod intel {
+        include!(concat!(env!("OUT_DIR"), "/intel_spellings.rs"));
+    }
 }
 
 pub(super) struct Mnemonic<'a> {
@@ -27,7 +32,7 @@ pub(super) struct Mnemonic<'a> {
 }
 
 impl<'a> Mnemonic<'a> {
-    pub fn read(cursor: &mut Cursor<'a>) -> Result<Self, TextError> {
+    pub fn read(cursor: &mut Cursor<'a>, dialect: Dialect) -> Result<Self, TextError> {
         let family = forced_family(cursor)?;
         let mut offset = cursor.offset();
         let mut text = cursor.word().ok_or_else(|| cursor.expected("an instruction"))?;
@@ -47,8 +52,8 @@ impl<'a> Mnemonic<'a> {
             text = cursor.word().ok_or_else(|| cursor.expected(format_args!("an instruction after `{prefix}`")))?;
             spelling = format!("{prefix} {}", text.to_ascii_lowercase());
         }
-        let Some((candidates, immediate, waits)) = resolve(&spelling) else {
-            return Err(match resolve(&text.to_ascii_lowercase()) {
+        let Some((candidates, immediate, waits)) = resolve(dialect, &spelling) else {
+            return Err(match resolve(dialect, &text.to_ascii_lowercase()) {
                 Some(_) => cursor.error_at(prefix_offset, format_args!("`{prefix}` cannot go with `{text}`")),
                 None => cursor.error_at(offset, format_args!("unknown mnemonic `{text}`")),
             });
@@ -77,39 +82,44 @@ fn forced_family(cursor: &mut Cursor<'_>) -> Result<Option<Family>, TextError> {
     Ok(Some(family))
 }
 
-fn look_up(spelling: &str) -> Option<&'static [u16]> {
-    let index = generated::SPELLINGS.binary_search_by_key(&spelling, |entry| entry.0).ok()?;
-    let (_, start, end) = generated::SPELLINGS[index];
-    Some(&generated::CANDIDATES[start.into()..end.into()])
+fn look_up(dialect: Dialect, spelling: &str) -> Option<&'static [u16]> {
+    let (spellings, candidates): (&[_], &[_]) = match dialect {
+        Dialect::Att => (&generated::SPELLINGS, &generated::CANDIDATES),
+        Dialect::Intel => (&generated::intel::SPELLINGS, &generated::intel::CANDIDATES),
+    };
+    let index = spellings.binary_search_by_key(&spelling, |entry| entry.0).ok()?;
+    let (_, start, end) = spellings[index];
+    Some(&candidates[start.into()..end.into()])
 }
 
 /// The forms of a spelling, the immediate that it includes, and whether it includes a `wait`.
-fn resolve(spelling: &str) -> Option<(&'static [u16], Option<u8>, bool)> {
-    if let Some(forms) = look_up(spelling) {
+fn resolve(dialect: Dialect, spelling: &str) -> Option<(&'static [u16], Option<u8>, bool)> {
+    if let Some(forms) = look_up(dialect, spelling) {
         return Some((forms, None, false));
     }
     if let "fclex" | "finit" | "fsave" | "fstcw" | "fstenv" | "fstsw" = spelling {
-        return Some((look_up(&format!("fn{}", &spelling[1..]))?, None, true));
+        return Some((look_up(dialect, &format!("fn{}", &spelling[1..]))?, None, true));
     }
-    let (forms, immediate) = with_predicate(spelling).or_else(|| with_halves(spelling))?;
+    let (forms, immediate) = with_predicate(dialect, spelling).or_else(|| with_halves(dialect, spelling))?;
     Some((forms, Some(immediate), false))
 }
 
 /// `vcmpltps` is `vcmpps $1`.
-fn with_predicate(spelling: &str) -> Option<(&'static [u16], u8)> {
+fn with_predicate(dialect: Dialect, spelling: &str) -> Option<(&'static [u16], u8)> {
     let (stem, rest) = predicates::split(spelling)?;
     [2, 1].into_iter().find_map(|ending_len| {
         let (predicate, ending) = rest.split_at(rest.len().checked_sub(ending_len)?);
-        let forms = look_up(&(String::from(stem) + ending))?;
-        let form = Some(FormId(forms[0])).filter(|form| form.signature().notation == Notation::Predicate)?;
+        let forms = look_up(dialect, &(String::from(stem) + ending))?;
+        let form =
+            forms.iter().map(|&index| FormId(index)).find(|form| form.signature().notation == Notation::Predicate)?;
         Some((forms, predicates::value(form, predicate)?))
     })
 }
 
 /// `pclmulhqlqdq` is `pclmulqdq $1`.
-fn with_halves(spelling: &str) -> Option<(&'static [u16], u8)> {
+fn with_halves(dialect: Dialect, spelling: &str) -> Option<(&'static [u16], u8)> {
     let (stem, halves) = spelling.strip_suffix("dq")?.split_once("pclmul")?;
     let (_, immediate) =
         [("lqlq", 0x00), ("hqlq", 0x01), ("lqhq", 0x10), ("hqhq", 0x11)].into_iter().find(|entry| entry.0 == halves)?;
-    Some((look_up(&format!("{stem}pclmulqdq"))?, immediate))
+    Some((look_up(dialect, &format!("{stem}pclmulqdq"))?, immediate))
 }

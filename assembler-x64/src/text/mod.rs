@@ -1,8 +1,11 @@
-//! The parser of AT&T syntax. It knows the syntax of operands; which instructions there are is the table's matter.
+//! The parsers. They know the syntax of operands; which instructions there are is the table's matter.
 
+mod intel;
 mod mnemonic;
 mod operand;
 mod select;
+
+use alloc::string::{String, ToString};
 
 use opsmith_core::text::{self, Reader, Syntax, TextError};
 use opsmith_core::{Buffer, Error, Target};
@@ -19,12 +22,37 @@ use operand::Operands;
 /// assert_eq!(code.bytes(), [0xff, 0xc9, 0x75, 0xfc]);
 /// # Ok::<(), opsmith_x64::TextError>(())
 /// ```
-pub type Parser = text::Parser<Att>;
+pub type Parser = text::Parser<X64<false>>;
+
+/// Assembles text in LLVM's Intel syntax.
+///
+/// ```
+/// let code = opsmith_x64::IntelParser::new().assemble("inc dword ptr [rdi + 4*rcx]")?;
+/// assert_eq!(code.bytes(), [0xff, 0x04, 0x8f]);
+/// # Ok::<(), opsmith_x64::TextError>(())
+/// ```
+pub type IntelParser = text::Parser<X64<true>>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Dialect {
+    Att,
+    Intel,
+}
+
+impl Dialect {
+    /// Puts a message that quotes no source text into this syntax.
+    fn reword(self, message: impl ToString) -> String {
+        match self {
+            Self::Att => message.to_string(),
+            Self::Intel => message.to_string().replace("label(%rip)", "[rip + label]").replace(['%', '$'], ""),
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Att;
+pub struct X64<const INTEL: bool>;
 
-impl Syntax for Att {
+impl<const INTEL: bool> Syntax for X64<INTEL> {
     type Feature = Feature;
 
     const COMMENT: &'static str = "#";
@@ -33,8 +61,13 @@ impl Syntax for Att {
     const NOPS: fn(&mut [u8]) = nops;
 
     fn instruction(&mut self, reader: &mut Reader<'_>, target: &Features) -> Result<(), TextError> {
-        let mnemonic = Mnemonic::read(&mut reader.cursor)?;
-        let inst = select::select(&mnemonic, &Operands::read(reader)?, target, &reader.cursor)?;
+        let dialect = if INTEL { Dialect::Intel } else { Dialect::Att };
+        let mnemonic = Mnemonic::read(&mut reader.cursor, dialect)?;
+        let mut operands = Operands::read(reader, dialect)?;
+        if INTEL {
+            intel::arrange(&mnemonic, &mut operands);
+        }
+        let inst = select::select(&mnemonic, &operands, target, &reader.cursor)?;
         append(inst, mnemonic.waits, &mut reader.buffer)
             .map_err(|error| reader.cursor.error_at(mnemonic.offset, error.kind()))
     }

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use opsmith_core::Physical;
 use opsmith_core::text::{Cursor, Reader, TextError, Value};
 
+use super::{Dialect, intel};
 use crate::memory::displacement_out_of_range;
 use crate::registers::{AnyRegister, DX, RegisterKind, ST0, Segment};
 use crate::{Decorations, Error, Mem, Rounding, mem};
@@ -25,12 +26,15 @@ pub(super) struct Operand<'a> {
     pub written: Written,
     /// It has a `*`.
     pub is_indirect: bool,
+    /// The bytes of a keyword such as `dword ptr`.
+    pub size: Option<u16>,
     pub offset: usize,
     pub text: &'a str,
 }
 
 pub(super) struct Operands<'a> {
-    /// In the order of the text.
+    pub dialect: Dialect,
+    /// In AT&T's order.
     pub list: Vec<Operand<'a>>,
     pub decorations: Decorations,
     /// The `N` of `{1toN}`.
@@ -38,12 +42,12 @@ pub(super) struct Operands<'a> {
 }
 
 impl<'a> Operands<'a> {
-    pub fn read(reader: &mut Reader<'a>) -> Result<Self, TextError> {
-        let mut operands = Self { list: Vec::new(), decorations: Decorations::NONE, broadcast_count: None };
+    pub fn read(reader: &mut Reader<'a>, dialect: Dialect) -> Result<Self, TextError> {
+        let mut operands = Self { dialect, list: Vec::new(), decorations: Decorations::NONE, broadcast_count: None };
         let mut has_more = !reader.cursor.at_statement_end();
         while has_more {
             let offset = reader.cursor.offset();
-            if operands.decorations.mask.is_some() || operands.decorations.zeroing {
+            if dialect == Dialect::Att && (operands.decorations.mask.is_some() || operands.decorations.zeroing) {
                 return Err(reader.cursor.error_at(offset, "a mask and {z} belong to the last operand"));
             }
             if reader.cursor.peek() == Some('{') {
@@ -53,9 +57,18 @@ impl<'a> Operands<'a> {
                     .cursor
                     .error_at(offset, format_args!("no instruction has more than {MOST_OPERANDS} operands")));
             } else {
-                let is_indirect = reader.cursor.eat('*');
-                let written = written(reader)?;
-                operands.list.push(Operand { written, is_indirect, offset, text: reader.cursor.text_since(offset) });
+                let is_indirect = dialect == Dialect::Att && reader.cursor.eat('*');
+                let (written, size) = match dialect {
+                    Dialect::Att => (written(reader)?, None),
+                    Dialect::Intel => intel::operand(reader, &mut operands.decorations)?,
+                };
+                operands.list.push(Operand {
+                    written,
+                    is_indirect,
+                    size,
+                    offset,
+                    text: reader.cursor.text_since(offset),
+                });
                 while reader.cursor.peek() == Some('{') {
                     operands.decoration(written, &mut reader.cursor)?;
                 }
@@ -89,13 +102,18 @@ impl<'a> Operands<'a> {
     /// A mask, `{z}` or a broadcast after `operand`.
     fn decoration(&mut self, operand: Written, cursor: &mut Cursor<'_>) -> Result<(), TextError> {
         let offset = cursor.offset();
+        let (start, masking) = (*cursor, (self.decorations.mask, self.decorations.zeroing));
         cursor.expect('{')?;
-        let is_repeated = if cursor.peek() == Some('%') {
-            match register(cursor)? {
+        let name = match self.dialect {
+            Dialect::Att => (cursor.peek() == Some('%')).then(|| register(cursor)).transpose()?,
+            Dialect::Intel => bare_register(cursor)?,
+        };
+        let is_repeated = if let Some(name) = name {
+            match name {
                 Name::Register(AnyRegister { kind: RegisterKind::Mask, register }) => {
                     self.decorations.mask.replace(register).is_some()
                 }
-                _ => return Err(cursor.error_at(offset, "a mask is one of %k1 to %k7")),
+                _ => return Err(cursor.error_at(offset, self.dialect.reword("a mask is one of %k1 to %k7"))),
             }
         } else {
             let word = cursor.word().unwrap_or_default().to_ascii_lowercase();
@@ -106,9 +124,20 @@ impl<'a> Operands<'a> {
                 }
                 Some(_) => return Err(cursor.error_at(offset, "only memory can be broadcast")),
                 None if word == "z" => core::mem::replace(&mut self.decorations.zeroing, true),
+                // The manual and objdump attach it to the last register.
+                None if self.dialect == Dialect::Intel && (word == "sae" || cursor.peek() == Some('-')) => {
+                    *cursor = start;
+                    return self.embedded(cursor);
+                }
                 None => return Err(cursor.error_at(offset, "expected a mask, {z} or a broadcast such as {1to8}")),
             }
         };
+        if self.dialect == Dialect::Intel
+            && self.list.len() > 1
+            && masking != (self.decorations.mask, self.decorations.zeroing)
+        {
+            return Err(cursor.error_at(offset, "a mask and {z} belong to the first operand"));
+        }
         if is_repeated {
             return Err(cursor.error_at(offset, "this kind of decoration is given twice"));
         }
@@ -153,11 +182,16 @@ fn address(reader: &mut Reader<'_>) -> Result<Written, TextError> {
     let scale = if index.is_some() && reader.cursor.eat(',') { reader.number_in("scale", 1..=8)? as u8 } else { 1 };
     reader.cursor.expect(')')?;
 
-    let memory = match (base, index) {
-        // `in` and `out` can have their port written like an address.
-        (Some(Name::Register(port)), None) if port == DX.into() && starts_with_registers => {
-            return Ok(Written::Register(port));
-        }
+    // `in` and `out` can have their port written like an address.
+    if starts_with_registers && (base, index) == (Some(Name::Register(DX.into())), None) {
+        return Ok(Written::Register(DX.into()));
+    }
+    memory(base, index, scale, value).map(Written::Memory).map_err(|error| reader.cursor.error_at(offset, error))
+}
+
+/// The memory at `base + index * scale + value`.
+pub(super) fn memory(base: Option<Name>, index: Option<Name>, scale: u8, value: Value) -> Result<Mem, Error> {
+    match (base, index) {
         (Some(Name::Rip), None) => relative_to_rip(value),
         (None | Some(Name::Register(_)), None | Some(Name::Register(_))) => {
             let (base, index) = (base.and_then(Name::register), index.and_then(Name::register));
@@ -170,8 +204,7 @@ fn address(reader: &mut Reader<'_>) -> Result<Written, TextError> {
             absolute(value).and_then(|memory| Mem::new(base, index.map(|index| (index, scale)), memory.displacement()))
         }
         _ => Err(Error::invalid("%rip can only be a base, and goes without an index")),
-    };
-    memory.map(Written::Memory).map_err(|error| reader.cursor.error_at(offset, error))
+    }
 }
 
 /// The constant part of `value`. Numbers have 64 bits, so all ones is -1.
@@ -193,34 +226,48 @@ fn relative_to_rip(value: Value) -> Result<Mem, Error> {
     Ok(value.label.map_or(Mem::rip(0), mem) + displacement(value)?)
 }
 
-#[derive(Clone, Copy)]
-enum Name {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Name {
     Register(AnyRegister),
     Rip,
 }
 
 impl Name {
-    fn register(self) -> Option<AnyRegister> {
+    pub fn register(self) -> Option<AnyRegister> {
         if let Self::Register(register) = self { Some(register) } else { None }
     }
 }
 
 fn register(cursor: &mut Cursor<'_>) -> Result<Name, TextError> {
-    use RegisterKind::*;
     let offset = cursor.offset();
     if !cursor.eat('%') {
         return Err(cursor.expected("a register"));
     }
-    let word = cursor.word().ok_or_else(|| cursor.expected("the name of a register"))?;
+    bare_register(cursor)?.ok_or_else(|| match cursor.word() {
+        Some(_) => unknown_register(cursor, offset),
+        None => cursor.expected("the name of a register"),
+    })
+}
+
+fn unknown_register(cursor: &Cursor<'_>, offset: usize) -> TextError {
+    cursor.error_at(offset, format_args!("unknown register `{}`", cursor.text_since(offset)))
+}
+
+/// Reads the name of a register, without `%`, if one comes next.
+pub(super) fn bare_register(cursor: &mut Cursor<'_>) -> Result<Option<Name>, TextError> {
+    use RegisterKind::*;
+    let start = *cursor;
+    let Some(word) = cursor.word() else { return Ok(None) };
     let found = if word.eq_ignore_ascii_case("rip") {
         Some(Name::Rip)
     } else if word.eq_ignore_ascii_case("st") {
         if !cursor.eat('(') {
-            return Ok(Name::Register(ST0.into()));
+            return Ok(Some(Name::Register(ST0.into())));
         }
         let number = cursor.word().and_then(|number| number.parse().ok()).filter(|&number| St.name(number).is_some());
         cursor.expect(')')?;
-        number.map(|number| Name::Register(AnyRegister { kind: St, register: Physical(number) }))
+        let number = number.ok_or_else(|| unknown_register(cursor, start.offset()))?;
+        Some(Name::Register(AnyRegister { kind: St, register: Physical(number) }))
     } else {
         // A name with digits is that of the register with that number, which saves trying them all.
         let numbers = word
@@ -233,5 +280,8 @@ fn register(cursor: &mut Cursor<'_>) -> Result<Name, TextError> {
             .find(|&(kind, number)| kind.name(number).is_some_and(|name| name[1..].eq_ignore_ascii_case(word)));
         found.map(|(kind, number)| Name::Register(AnyRegister { kind, register: Physical(number) }))
     };
-    found.ok_or_else(|| cursor.error_at(offset, format_args!("unknown register `{}`", cursor.text_since(offset))))
+    if found.is_none() {
+        *cursor = start;
+    }
+    Ok(found)
 }

@@ -9,12 +9,13 @@ use opsmith_core::{Error, ErrorKind, Fixup, Physical, Sink, TrapCode};
 
 use super::mnemonic::Mnemonic;
 use super::operand::{Operand, Operands, Written, absolute, displacement};
+use super::{Dialect, intel};
 use crate::encoding::Family;
 use crate::registers::{AnyRegister, DS, ES, Gpr64, RDI, RegisterKind, ST1};
 use crate::signature::{Notation, Presence};
 use crate::{Argument, Features, FormId, Inst, Mem, Parameter, ParameterKind, mem};
 
-/// Each operand with the parameter that it stands for, in the order of the text.
+/// Each operand with the parameter that it stands for, in AT&T's order.
 type Pairs<'a> = Vec<(&'static Parameter, Operand<'a>)>;
 
 /// Why a form does not fit. A later variant got further, so it is the better explanation.
@@ -89,7 +90,11 @@ pub(super) fn select(
             if let Some(parameter) = form.written().find(is_access)
                 && memory_size.replace(parameter.bytes).is_some_and(|other| other != parameter.bytes)
             {
-                let message = format_args!("nothing tells the operand size; add a suffix to `{}`", mnemonic.text);
+                let remedy = match operands.dialect {
+                    Dialect::Att => format!("add a suffix to `{}`", mnemonic.text),
+                    Dialect::Intel => format!("give the memory operand one, such as {}", intel::size_of(parameter)),
+                };
+                let message = format_args!("nothing tells the operand size; {remedy}");
                 return Err(cursor.error_at(mnemonic.offset, message));
             }
             let cost = cost(inst);
@@ -109,7 +114,8 @@ fn pair_up<'a>(
     operands: &Operands<'a>,
     pairs: &mut Pairs<'a>,
 ) -> bool {
-    let supplied = |written| Operand { written, is_indirect: false, offset: mnemonic.offset, text: mnemonic.text };
+    let supplied =
+        |written| Operand { written, is_indirect: false, size: None, offset: mnemonic.offset, text: mnemonic.text };
     let first = mnemonic.immediate.map(|value| supplied(Written::Immediate(Value::number(value.into()))));
     let (list, last) = match (reading, form.signature().notation, &operands.list[..]) {
         (0, _, list) => (list, None),
@@ -137,7 +143,7 @@ fn build<'a>(
     let signature = form.signature();
     let mut from_destination = pairs.iter().rev().enumerate();
     if let Some((matched, &(parameter, operand))) =
-        from_destination.find(|(_, (parameter, operand))| !fits(form, parameter, operand))
+        from_destination.find(|(_, (parameter, operand))| !fits(form, parameter, operand, operands))
     {
         return Err(Miss::Kind { matched, operand, expected: Vec::from([parameter]) });
     }
@@ -162,15 +168,30 @@ fn build<'a>(
             Error::invalid(format_args!("{{1to{given}}} does not fill the vector")).at_operand(position),
         ));
     }
+    if operands.decorations.broadcast
+        && let Some(position) =
+            chosen.iter().position(|(_, operand)| operand.size.is_some_and(|size| size != signature.broadcast.into()))
+    {
+        return Err(refused(
+            Error::invalid(format_args!("a broadcast element has {} bytes here", signature.broadcast))
+                .at_operand(position),
+        ));
+    }
     form.features().check(target).map_err(refused)?;
     Ok(inst)
 }
 
 /// Whether the operand is of the parameter's kind, whatever its value.
-fn fits(form: FormId, parameter: &Parameter, operand: &Operand<'_>) -> bool {
+fn fits(form: FormId, parameter: &Parameter, operand: &Operand<'_>, operands: &Operands<'_>) -> bool {
     use ParameterKind as Kind;
     let wants_star = form.signature().is_indirect() && parameter.kind != Kind::Relative;
-    operand.is_indirect == wants_star
+    let is_marked = match operands.dialect {
+        Dialect::Att => operand.is_indirect == wants_star,
+        Dialect::Intel => {
+            operands.decorations.broadcast || operand.size.is_none_or(|size| intel::has_size(form, parameter, size))
+        }
+    };
+    is_marked
         && match (parameter.kind, operand.written) {
             (Kind::Register | Kind::RegisterOrMemory, Written::Register(register)) => parameter.takes(register.kind),
             (Kind::Fixed, Written::Register(given)) => {
@@ -203,7 +224,7 @@ fn argument(parameter: &Parameter, written: Written) -> Result<Argument, Error> 
             (None, Some(label)) if parameter.takes_target() => Argument::Target(label.into(), displacement(value)?),
             _ => {
                 return Err(Error::invalid(
-                    "only `movabsq` takes a label as an immediate, and a constant is defined before its use",
+                    "only `movabs` takes a label as an immediate, and a constant is defined before its use",
                 ));
             }
         },
@@ -261,6 +282,7 @@ fn explain(miss: Miss<'_>, mnemonic: &Mnemonic<'_>, operands: &Operands<'_>, cur
         Miss::Kind { operand, expected, .. } => {
             let is_branch = mnemonic.forms().any(|form| form.signature().is_indirect());
             let describe = |parameter: &&Parameter| match parameter.kind {
+                _ if operands.dialect == Dialect::Intel => intel::describe(parameter, &operand),
                 ParameterKind::RegisterOrMemory | ParameterKind::Memory if is_branch => {
                     Vec::from([format!("`*` before {parameter}")])
                 }
@@ -272,7 +294,7 @@ fn explain(miss: Miss<'_>, mnemonic: &Mnemonic<'_>, operands: &Operands<'_>, cur
             let expected = alternatives(expected.iter().flat_map(describe));
             cursor.error_at(operand.offset, format_args!("`{name}` takes {expected} here, not `{}`", operand.text))
         }
-        Miss::Value { error, offset } => cursor.error_at(offset, error.kind()),
+        Miss::Value { error, offset } => cursor.error_at(offset, operands.dialect.reword(error.kind())),
     }
 }
 

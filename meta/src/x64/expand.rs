@@ -83,6 +83,9 @@ fn at_width(mut form: Form, width: Width, line: &Definition) -> Form {
         // Compilers write the suffix all the same.
         form.spellings.push(form.mnemonic.clone() + width.suffix());
     }
+    if let Some((_, suffix)) = line.widths.iter().zip(line.intel_suffixes).find(|(other, _)| **other == width) {
+        form.intel.suffix = suffix;
+    }
     if line.memory_suffixes {
         form.traits.memory_suffix = width.suffix();
     }

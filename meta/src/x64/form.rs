@@ -3,6 +3,7 @@
 use super::dsl::{
     Embedded, Encoding, Family, File, Flags, Flow, Kind, Masking, Notation, Operand, Presence, Requirement, Size,
 };
+use super::intel::Intel;
 use crate::error::Source;
 
 #[derive(Clone, Debug)]
@@ -20,6 +21,7 @@ pub struct Form {
     /// A part is one of the memory operand's size.
     pub alignment: Option<Size>,
     pub disp8: Option<u16>,
+    pub intel: Intel,
     pub traits: Traits,
 }
 

@@ -7,6 +7,7 @@ use quote::quote;
 
 use super::dsl::{self, Embedded, Family, File, ImmediateField, Kind, Masking, Operand};
 use super::form::{Field, Form, Traits};
+use super::intel;
 use crate::GeneratedFile;
 use crate::generate::{Shared, alias_type, array, form_type, hex, ident, number, spellings};
 
@@ -25,7 +26,9 @@ pub fn files(all: &[&Form]) -> Vec<GeneratedFile> {
     let mut indices = HashMap::new();
     let (aliases, forms): (Vec<&Form>, Vec<&Form>) = all.iter().partition(|form| form.alias_of.is_some());
     let mut forms_by_spelling: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    let mut intel_spellings = BTreeMap::new();
     let mut spell = |form: &Form, index: usize| {
+        intel::spell(form, index, &mut intel_spellings);
         for spelling in form.spellings.iter().chain([&form.mnemonic]) {
             forms_by_spelling.entry(spelling.clone()).or_default().push(index);
         }
@@ -61,6 +64,8 @@ pub fn files(all: &[&Form]) -> Vec<GeneratedFile> {
         GeneratedFile { name: "forms.rs", tokens: types },
         GeneratedFile { name: "tables.rs", tokens: tables.tokens() },
         GeneratedFile { name: "spellings.rs", tokens: spellings(&forms_by_spelling) },
+        GeneratedFile { name: "intel.rs", tokens: intel::table(&forms) },
+        GeneratedFile { name: "intel_spellings.rs", tokens: spellings(&intel_spellings) },
     ]
 }
 

@@ -4,6 +4,7 @@ mod dsl;
 mod expand;
 mod form;
 mod generate;
+mod intel;
 mod table;
 mod validate;
 

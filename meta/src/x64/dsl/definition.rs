@@ -18,6 +18,9 @@ pub const BWL: &[Width] = &[Width::B, Width::W, Width::L];
 pub const WLQ: &[Width] = &[Width::W, Width::L, Width::Q];
 pub const LQ: &[Width] = &[Width::L, Width::Q];
 
+/// Intel's letters for the widths.
+pub const BWDQ: &[&str] = &["b", "w", "d", "q"];
+
 impl Width {
     pub fn of(bytes: u16) -> Option<Self> {
         BWLQ.iter().copied().find(|&width| width as u16 == bytes)
@@ -86,6 +89,7 @@ pub struct Definition {
     pub repeatable: bool,
     pub at_256: Option<Requirement>,
     pub memory_suffixes: bool,
+    pub intel_suffixes: &'static [&'static str],
     pub synonyms: &'static [&'static str],
 }
 
@@ -108,6 +112,7 @@ pub fn inst(
             alias_of: None,
             alignment: None,
             disp8: None,
+            intel: Default::default(),
             traits: Traits::default(),
         },
         widths: &[],
@@ -117,6 +122,7 @@ pub fn inst(
         repeatable: false,
         at_256: None,
         memory_suffixes: false,
+        intel_suffixes: &[],
         synonyms: &[],
     }
 }
@@ -178,12 +184,24 @@ words! {
     notation(notation: Notation) form.traits.notation = notation;
     /// The mnemonic alone means an EVEX form, and this one is written with `{vex}`.
     explicit_vex() form.traits.explicit_vex = true;
+
+    /// What the Intel mnemonic ends in, for each of the line's widths.
+    intel_suffixes(suffixes: &'static [&'static str]) intel_suffixes = suffixes;
+    /// The size that Intel syntax gives the memory operand, where it is not that of the access. Zero for none.
+    intel_size(bytes: u16) form.intel.size = Some(bytes);
 }
 
 impl Definition {
     /// Another spelling that the parser takes for the mnemonic.
     pub fn also(mut self, spelling: &str) -> Self {
         self.form.spellings.push(spelling.into());
+        self
+    }
+
+    /// The Intel mnemonic, where it is not AT&T's without the width suffix. Each further call adds a spelling that
+    /// the parser takes.
+    pub fn intel(mut self, mnemonic: impl Into<String>) -> Self {
+        self.form.intel.names.push(mnemonic.into());
         self
     }
 

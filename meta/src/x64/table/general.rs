@@ -13,14 +13,14 @@ fn data_transfer() -> Vec<Definition> {
         inst("movb", fmt("OI", [w(r8), r(imm8)]), rex(0xB0).ib(), BASE).also("mov"),
         inst("mov", fmt("OI", [w(reg), r(imm)]), rex(0xB8).iz(), BASE).widths(&[Width::W, Width::L]),
         inst("mov", fmt("MI", [w(rm), r(imm)]), rex(0xC7).digit(0).iz(), BASE).widths(BWLQ),
-        inst("movabsq", fmt("OI", [w(r64), r(imm64)]), rex(0xB8).w1().io(), BASE).also("movabs").also("movq").also("mov"),
-        inst("movabs", fmt("FD", [w(acc), r(moffs)]), rex(0xA1), BASE).widths(BWLQ),
-        inst("movabs", fmt("TD", [w(moffs), r(acc)]), rex(0xA3), BASE).widths(BWLQ),
-        inst("movsb", fmt("RM", [w(reg), r(rm8)]), rex(0x0F_BE), BASE).widths(WLQ).also("movsx"),
-        inst("movsw", fmt("RM", [w(reg), r(rm16)]), rex(0x0F_BF), BASE).widths(LQ).also("movsx"),
-        inst("movslq", fmt("RM", [w(r64), r(rm32)]), rex(0x63).w1(), BASE).also("movsxd").also("movsx"),
-        inst("movzb", fmt("RM", [w(reg), r(rm8)]), rex(0x0F_B6), BASE).widths(WLQ).also("movzx"),
-        inst("movzw", fmt("RM", [w(reg), r(rm16)]), rex(0x0F_B7), BASE).widths(LQ).also("movzx"),
+        inst("movabsq", fmt("OI", [w(r64), r(imm64)]), rex(0xB8).w1().io(), BASE).also("movabs").also("movq").also("mov").intel("movabs").intel("mov"),
+        inst("movabs", fmt("FD", [w(acc), r(moffs)]), rex(0xA1), BASE).widths(BWLQ).intel("movabs").intel("mov"),
+        inst("movabs", fmt("TD", [w(moffs), r(acc)]), rex(0xA3), BASE).widths(BWLQ).intel("movabs").intel("mov"),
+        inst("movsb", fmt("RM", [w(reg), r(rm8)]), rex(0x0F_BE), BASE).widths(WLQ).also("movsx").intel("movsx"),
+        inst("movsw", fmt("RM", [w(reg), r(rm16)]), rex(0x0F_BF), BASE).widths(LQ).also("movsx").intel("movsx"),
+        inst("movslq", fmt("RM", [w(r64), r(rm32)]), rex(0x63).w1(), BASE).also("movsxd").also("movsx").intel("movsxd").intel("movsx"),
+        inst("movzb", fmt("RM", [w(reg), r(rm8)]), rex(0x0F_B6), BASE).widths(WLQ).also("movzx").intel("movzx"),
+        inst("movzw", fmt("RM", [w(reg), r(rm16)]), rex(0x0F_B7), BASE).widths(LQ).also("movzx").intel("movzx"),
         inst("movbe", fmt("RM", [w(reg), r(mem)]), rex(0x0F_38_F0), MOVBE).widths(WLQ),
         inst("movbe", fmt("MR", [w(mem), r(reg)]), rex(0x0F_38_F1), MOVBE).widths(WLQ),
         inst("movnti", fmt("MR", [w(mem), r(reg)]), rex(0x0F_C3), SSE2).widths(LQ),
@@ -36,12 +36,12 @@ fn data_transfer() -> Vec<Definition> {
         inst("cmpxchg8b", fmt("M", [rw(m64)]), rex(0x0F_C7).digit(1), CX8).implicit([rw(eax), rw(edx), r(ebx), r(ecx)]).lockable().flags(writes(ZF)),
         inst("cmpxchg16b", fmt("M", [rw(m128)]), rex(0x0F_C7).w1().digit(1), CX16).implicit([rw(rax), rw(rdx), r(rbx), r(rcx)]).lockable().flags(writes(ZF)),
 
-        inst("cbtw", fmt("ZO", []), rex(0x66_98), BASE).implicit([rw(ax)]).also("cbw"),
-        inst("cwtl", fmt("ZO", []), rex(0x98), BASE).implicit([rw(eax)]).also("cwde"),
-        inst("cltq", fmt("ZO", []), rex(0x98).w1(), BASE).implicit([rw(rax)]).also("cdqe"),
-        inst("cwtd", fmt("ZO", []), rex(0x66_99), BASE).implicit([w(dx), r(ax)]).also("cwd"),
-        inst("cltd", fmt("ZO", []), rex(0x99), BASE).implicit([w(edx), r(eax)]).also("cdq"),
-        inst("cqto", fmt("ZO", []), rex(0x99).w1(), BASE).implicit([w(rdx), r(rax)]).also("cqo"),
+        inst("cbtw", fmt("ZO", []), rex(0x66_98), BASE).implicit([rw(ax)]).also("cbw").intel("cbw"),
+        inst("cwtl", fmt("ZO", []), rex(0x98), BASE).implicit([rw(eax)]).also("cwde").intel("cwde"),
+        inst("cltq", fmt("ZO", []), rex(0x98).w1(), BASE).implicit([rw(rax)]).also("cdqe").intel("cdqe"),
+        inst("cwtd", fmt("ZO", []), rex(0x66_99), BASE).implicit([w(dx), r(ax)]).also("cwd").intel("cwd"),
+        inst("cltd", fmt("ZO", []), rex(0x99), BASE).implicit([w(edx), r(eax)]).also("cdq").intel("cdq"),
+        inst("cqto", fmt("ZO", []), rex(0x99).w1(), BASE).implicit([w(rdx), r(rax)]).also("cqo").intel("cqo"),
     ]
 }
 
@@ -51,7 +51,7 @@ fn stack() -> Vec<Definition> {
     vec![
         inst("pushw", fmt("O", [r(r16)]), rex(0x66_50), BASE).pushes(m16).also("push"),
         inst("pushq", fmt("O", [r(r64)]), rex(0x50), BASE).pushes(m64).also("push"),
-        inst("pushw", fmt("M", [r(rm16)]), rex(0x66_FF).digit(6), BASE).pushes(m16),
+        inst("pushw", fmt("M", [r(rm16)]), rex(0x66_FF).digit(6), BASE).pushes(m16).intel("push"),
         inst("pushq", fmt("M", [r(rm64)]), rex(0xFF).digit(6), BASE).pushes(m64).also("push"),
         inst("pushw", fmt("I", [sxw(imm8)]), rex(0x66_6A).ib(), BASE).pushes(m16),
         inst("pushw", fmt("I", [r(imm16)]), rex(0x66_68).iw(), BASE).pushes(m16),
@@ -59,12 +59,12 @@ fn stack() -> Vec<Definition> {
         inst("pushq", fmt("I", [sxq(imm32)]), rex(0x68).id(), BASE).pushes(m64).also("push"),
         inst("popw", fmt("O", [w(r16)]), rex(0x66_58), BASE).pops(m16).also("pop"),
         inst("popq", fmt("O", [w(r64)]), rex(0x58), BASE).pops(m64).also("pop"),
-        inst("popw", fmt("M", [w(rm16)]), rex(0x66_8F).digit(0), BASE).pops(m16),
+        inst("popw", fmt("M", [w(rm16)]), rex(0x66_8F).digit(0), BASE).pops(m16).intel("pop"),
         inst("popq", fmt("M", [w(rm64)]), rex(0x8F).digit(0), BASE).pops(m64).also("pop"),
         inst("pushfw", fmt("ZO", []), rex(0x66_9C), BASE).pushes(m16).flags(reads(all_flags)),
-        inst("pushfq", fmt("ZO", []), rex(0x9C), BASE).pushes(m64).flags(reads(all_flags)).also("pushf"),
+        inst("pushfq", fmt("ZO", []), rex(0x9C), BASE).pushes(m64).flags(reads(all_flags)).also("pushf").intel("pushfq").intel("pushf"),
         inst("popfw", fmt("ZO", []), rex(0x66_9D), BASE).pops(m16).flags(writes(all_flags)),
-        inst("popfq", fmt("ZO", []), rex(0x9D), BASE).pops(m64).flags(writes(all_flags)).also("popf"),
+        inst("popfq", fmt("ZO", []), rex(0x9D), BASE).pops(m64).flags(writes(all_flags)).also("popf").intel("popfq").intel("popf"),
         inst("enter", fmt("II", [r(uimm16), r(uimm8)]), rex(0xC8).iw().ib(), BASE).implicit([rw(rsp), rw(rbp), rw(at(rsp, m64))]).unbounded().notation(Notation::ManualOrder).also("enterq"),
         inst("leave", fmt("ZO", []), rex(0xC9), BASE).implicit([w(rsp), rw(rbp), r(at(rbp, m64))]).also("leaveq"),
     ]
@@ -228,7 +228,7 @@ fn strings() -> Vec<Definition> {
         inst("lods", fmt("ZO", [optional(w(acc)), optional(r(source))]), rex(0xAD), BASE).implicit([rw(rsi)]).flags(reads(DF)),
         inst("scas", fmt("ZO", [optional(r(acc)), optional(r(destination))]), rex(0xAF), BASE).implicit([rw(rdi)]).flags(ARITHMETIC.reads(DF)),
     ];
-    lines.map(|line| line.widths(BWLQ).repeatable()).into()
+    lines.map(|line| line.widths(BWLQ).intel_suffixes(BWDQ).repeatable()).into()
 }
 
 fn miscellaneous() -> Vec<Definition> {
@@ -243,8 +243,8 @@ fn miscellaneous() -> Vec<Definition> {
         inst("lea", fmt("RM", [w(reg), r(address)]), rex(0x8D), BASE).widths(WLQ),
         inst("nop", fmt("ZO", []), rex(0x90), BASE),
         inst("nop", fmt("M", [r(reg.or(address))]), rex(0x0F_1F).digit(0), BASE).widths(WLQ),
-        inst("pause", fmt("ZO", []), rex(0xF3_90), BASE).also("rep nop"),
-        inst("xlatb", fmt("ZO", []), rex(0xD7), BASE).implicit([rw(al), r(rbx), r(at(rbx, m8))]).unbounded().also("xlat"),
+        inst("pause", fmt("ZO", []), rex(0xF3_90), BASE).also("rep nop").intel("pause").intel("rep nop"),
+        inst("xlatb", fmt("ZO", []), rex(0xD7), BASE).implicit([rw(al), r(rbx), r(at(rbx, m8))]).unbounded().also("xlat").intel("xlatb").intel("xlat"),
         inst("cpuid", fmt("ZO", []), rex(0x0F_A2), BASE).implicit([rw(eax), rw(ecx), w(edx), w(ebx)]),
         inst("rdtsc", fmt("ZO", []), rex(0x0F_31), BASE).implicit([w(eax), w(edx)]),
         inst("rdtscp", fmt("ZO", []), rex(0x0F_01_F9), RDTSCP).implicit([w(eax), w(edx), w(ecx)]),

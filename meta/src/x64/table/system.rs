@@ -21,9 +21,9 @@ fn segments() -> Vec<Definition> {
         inst("popq", fmt("ZO_FS", [w(fs)]), rex(0x0F_A1), BASE).pops(m64).also("pop"),
         inst("popw", fmt("ZO_GS", [w(gs)]), rex(0x66_0F_A9), BASE).pops(m16),
         inst("popq", fmt("ZO_GS", [w(gs)]), rex(0x0F_A9), BASE).pops(m64).also("pop"),
-        inst("lss", fmt("RM", [w(reg), r(far)]), rex(0x0F_B2), BASE).implicit([w(ss)]).widths(WLQ),
-        inst("lfs", fmt("RM", [w(reg), r(far)]), rex(0x0F_B4), BASE).implicit([w(fs)]).widths(WLQ),
-        inst("lgs", fmt("RM", [w(reg), r(far)]), rex(0x0F_B5), BASE).implicit([w(gs)]).widths(WLQ),
+        inst("lss", fmt("RM", [w(reg), r(far)]), rex(0x0F_B2), BASE).implicit([w(ss)]).widths(WLQ).intel_size(0),
+        inst("lfs", fmt("RM", [w(reg), r(far)]), rex(0x0F_B4), BASE).implicit([w(fs)]).widths(WLQ).intel_size(0),
+        inst("lgs", fmt("RM", [w(reg), r(far)]), rex(0x0F_B5), BASE).implicit([w(gs)]).widths(WLQ).intel_size(0),
         inst("rdfsbase", fmt("M", [w(reg)]), rex(0xF3_0F_AE).digit(0), FSGSBASE).widths(LQ),
         inst("rdgsbase", fmt("M", [w(reg)]), rex(0xF3_0F_AE).digit(1), FSGSBASE).widths(LQ),
         inst("wrfsbase", fmt("M", [r(reg)]), rex(0xF3_0F_AE).digit(2), FSGSBASE).widths(LQ),
@@ -35,12 +35,12 @@ fn segments() -> Vec<Definition> {
 fn far_transfers() -> Vec<Definition> {
     let restored = writes(STATUS | DF);
     vec![
-        inst("lcall", fmt("M", [r(far)]), rex(0xFF).digit(3), BASE).pushes(mem).unbounded().widths(WLQ).flow(Flow::Call),
-        inst("ljmp", fmt("M", [r(far)]), rex(0xFF).digit(5), BASE).widths(WLQ).flow(Flow::Jump),
-        inst("lret", fmt("ZO", []), rex(0xCB), BASE).pops(mem).unbounded().widths(WLQ).flow(Flow::Return),
-        inst("lret", fmt("I", [r(uimm16)]), rex(0xCA).iw(), BASE).pops(mem).unbounded().widths(WLQ).flow(Flow::Return),
-        inst("iret", fmt("ZO", []), rex(0xCF), BASE).pops(mem).unbounded().widths(WLQ).flags(restored).flow(Flow::Return),
-        inst("sysret", fmt("ZO", []), rex(0x0F_07), BASE).implicit([r(counter), r(r11)]).widths(LQ).flags(restored).flow(Flow::Return),
+        inst("lcall", fmt("M", [r(far)]), rex(0xFF).digit(3), BASE).pushes(mem).unbounded().widths(WLQ).flow(Flow::Call).intel("call").intel("lcall"),
+        inst("ljmp", fmt("M", [r(far)]), rex(0xFF).digit(5), BASE).widths(WLQ).flow(Flow::Jump).intel("jmp").intel("ljmp"),
+        inst("lret", fmt("ZO", []), rex(0xCB), BASE).pops(mem).unbounded().widths(WLQ).flow(Flow::Return).intel("retf").intel_suffixes(&["w", "", "q"]),
+        inst("lret", fmt("I", [r(uimm16)]), rex(0xCA).iw(), BASE).pops(mem).unbounded().widths(WLQ).flow(Flow::Return).intel("retf").intel_suffixes(&["w", "", "q"]),
+        inst("iret", fmt("ZO", []), rex(0xCF), BASE).pops(mem).unbounded().widths(WLQ).flags(restored).flow(Flow::Return).intel_suffixes(&["", "d", "q"]),
+        inst("sysret", fmt("ZO", []), rex(0x0F_07), BASE).implicit([r(counter), r(r11)]).widths(LQ).flags(restored).flow(Flow::Return).intel_suffixes(&["", "q"]),
     ]
 }
 
@@ -50,8 +50,8 @@ fn ports() -> Vec<Definition> {
         inst("in", fmt("ZO", [w(acc), r(dx)]), rex(0xED), BASE).widths(BWL),
         inst("out", fmt("I", [r(uimm8), r(acc)]), rex(0xE7).ib(), BASE).widths(BWL),
         inst("out", fmt("ZO", [r(dx), r(acc)]), rex(0xEF), BASE).widths(BWL),
-        inst("ins", fmt("ZO", [optional(w(at(rdi, mem))), optional(r(dx))]), rex(0x6D), BASE).implicit([rw(rdi)]).widths(BWL).repeatable().flags(reads(DF)),
-        inst("outs", fmt("ZO", [optional(r(dx)), optional(r(at(rsi, mem)))]), rex(0x6F), BASE).implicit([rw(rsi)]).widths(BWL).repeatable().flags(reads(DF)),
+        inst("ins", fmt("ZO", [optional(w(at(rdi, mem))), optional(r(dx))]), rex(0x6D), BASE).implicit([rw(rdi)]).widths(BWL).repeatable().flags(reads(DF)).intel_suffixes(BWDQ),
+        inst("outs", fmt("ZO", [optional(r(dx)), optional(r(at(rsi, mem)))]), rex(0x6F), BASE).implicit([rw(rsi)]).widths(BWL).repeatable().flags(reads(DF)).intel_suffixes(BWDQ),
     ]
 }
 
@@ -84,7 +84,7 @@ fn xsave(mnemonic: &str, encoding: Encoding, feature: impl Into<Requirement> + C
     ];
     // The x87 status word is a part of the state, and the mask can leave it out.
     let flags = if area.access == Access::Read { Flags { conditional: true, ..writes(X87_CODES) } } else { reads(X87_CODES) };
-    lines.map(|line| line.implicit([r(eax), r(edx)]).implicit(effects[1..].to_vec()).aligned().unbounded().flags(flags)).into()
+    lines.map(|line| line.implicit([r(eax), r(edx)]).implicit(effects[1..].to_vec()).aligned().unbounded().intel_size(0).flags(flags)).into()
 }
 
 fn saved_state() -> Vec<Definition> {
@@ -140,7 +140,7 @@ fn shadow_stack() -> Vec<Definition> {
         // Without a shadow stack these leave the register as it is.
         inst("rdsspd", fmt("M", [cw(r32)]), rex(0xF3_0F_1E).digit(1), SHSTK),
         inst("rdsspq", fmt("M", [cw(r64)]), rex(0xF3_0F_1E).w1().digit(1), SHSTK),
-        inst("rstorssp", fmt("M", [rw(m64)]), rex(0xF3_0F_01).digit(5), SHSTK).aligned().flags(ARITHMETIC),
+        inst("rstorssp", fmt("M", [rw(m64)]), rex(0xF3_0F_01).digit(5), SHSTK).aligned().flags(ARITHMETIC).intel_size(4),
         inst("saveprevssp", fmt("ZO", []), rex(0xF3_0F_01_EA), SHSTK).flags(reads(CF)),
     ]
 }

@@ -15,12 +15,12 @@ const UNDEFINED: Flags = x87_defines_only(0);
 
 pub fn table() -> Vec<Definition> {
     [
-        arithmetic("add", 0),
-        arithmetic("mul", 1),
-        arithmetic("sub", 4),
-        arithmetic("subr", 5),
-        arithmetic("div", 6),
-        arithmetic("divr", 7),
+        arithmetic("add", "add", 0),
+        arithmetic("mul", "mul", 1),
+        arithmetic("sub", "subr", 4),
+        arithmetic("subr", "sub", 5),
+        arithmetic("div", "divr", 6),
+        arithmetic("divr", "div", 7),
         from_memory("com", 2, r(st0), COMPARED),
         from_memory("comp", 3, MOVES_STACK[0], COMPARED),
         comparisons(),
@@ -50,22 +50,22 @@ fn plain<const N: usize>(mnemonic: &str, opcode: u64, stack: [Operand; N]) -> De
 #[track_caller]
 fn from_memory(name: &str, digit: u8, stack: Operand, flags: Flags) -> Vec<Definition> {
     vec![
-        memory(format!("f{name}s"), r(m32), 0xD8, digit, stack).flags(flags),
-        memory(format!("f{name}l"), r(m64), 0xDC, digit, stack).flags(flags),
-        memory(format!("fi{name}s"), r(m16), 0xDE, digit, stack).flags(flags),
-        memory(format!("fi{name}l"), r(m32), 0xDA, digit, stack).flags(flags),
+        memory(format!("f{name}s"), r(m32), 0xD8, digit, stack).flags(flags).intel(format!("f{name}")),
+        memory(format!("f{name}l"), r(m64), 0xDC, digit, stack).flags(flags).intel(format!("f{name}")),
+        memory(format!("fi{name}s"), r(m16), 0xDE, digit, stack).flags(flags).intel(format!("fi{name}")),
+        memory(format!("fi{name}l"), r(m32), 0xDA, digit, stack).flags(flags).intel(format!("fi{name}")),
     ]
 }
 
 #[track_caller]
-fn arithmetic(name: &str, digit: u8) -> Vec<Definition> {
+fn arithmetic(name: &str, reversed: &str, digit: u8) -> Vec<Definition> {
     let modrm = 0xC0 | u64::from(digit) << 3;
     let mut lines = from_memory(name, digit, rw(st0), ROUNDED);
     lines.extend([
         inst(format!("f{name}"), fmt("O_ST0", [optional(rw(st0)), r(sti)]), rex(0xD8_00 | modrm), X87).flags(ROUNDED),
-        inst(format!("f{name}"), fmt("O_STI", [rw(sti), r(st0)]), rex(0xDC_00 | modrm), X87).flags(ROUNDED),
+        inst(format!("f{name}"), fmt("O_STI", [rw(sti), r(st0)]), rex(0xDC_00 | modrm), X87).flags(ROUNDED).intel(format!("f{reversed}")),
         inst(format!("f{name}p"), fmt("O", [rw(sti), optional(r(st0))]), rex(0xDE_00 | modrm), X87)
-            .implicit(MOVES_STACK).flags(ROUNDED).notation(Notation::St1IsDefault),
+            .implicit(MOVES_STACK).flags(ROUNDED).notation(Notation::St1IsDefault).intel(format!("f{reversed}p")),
     ]);
     lines
 }
@@ -105,28 +105,28 @@ fn transfers() -> Vec<Definition> {
     let truncating = |line: Definition| line.requires(SSE3);
     vec![
         register("fld", r(sti), 0xD9_C0, moves),
-        memory("flds", r(m32), 0xD9, 0, moves),
-        memory("fldl", r(m64), 0xDD, 0, moves),
-        memory("fldt", r(m80), 0xDB, 5, moves),
-        memory("filds", r(m16), 0xDF, 0, moves),
-        memory("fildl", r(m32), 0xDB, 0, moves),
-        memory("fildll", r(m64), 0xDF, 5, moves).also("fildq"),
+        memory("flds", r(m32), 0xD9, 0, moves).intel("fld"),
+        memory("fldl", r(m64), 0xDD, 0, moves).intel("fld"),
+        memory("fldt", r(m80), 0xDB, 5, moves).intel("fld"),
+        memory("filds", r(m16), 0xDF, 0, moves).intel("fild"),
+        memory("fildl", r(m32), 0xDB, 0, moves).intel("fild"),
+        memory("fildll", r(m64), 0xDF, 5, moves).also("fildq").intel("fild"),
         memory("fbld", r(m80), 0xDF, 4, moves),
         register("fst", w(sti), 0xDD_D0, r(st0)),
-        memory("fsts", w(m32), 0xD9, 2, r(st0)),
-        memory("fstl", w(m64), 0xDD, 2, r(st0)),
-        memory("fists", w(m16), 0xDF, 2, r(st0)),
-        memory("fistl", w(m32), 0xDB, 2, r(st0)),
+        memory("fsts", w(m32), 0xD9, 2, r(st0)).intel("fst"),
+        memory("fstl", w(m64), 0xDD, 2, r(st0)).intel("fst"),
+        memory("fists", w(m16), 0xDF, 2, r(st0)).intel("fist"),
+        memory("fistl", w(m32), 0xDB, 2, r(st0)).intel("fist"),
         register("fstp", w(sti), 0xDD_D8, moves),
-        memory("fstps", w(m32), 0xD9, 3, moves),
-        memory("fstpl", w(m64), 0xDD, 3, moves),
-        memory("fstpt", w(m80), 0xDB, 7, moves),
-        memory("fistps", w(m16), 0xDF, 3, moves),
-        memory("fistpl", w(m32), 0xDB, 3, moves),
-        memory("fistpll", w(m64), 0xDF, 7, moves).also("fistpq"),
-        truncating(memory("fisttps", w(m16), 0xDF, 1, moves)),
-        truncating(memory("fisttpl", w(m32), 0xDB, 1, moves)),
-        truncating(memory("fisttpll", w(m64), 0xDD, 1, moves)).also("fisttpq"),
+        memory("fstps", w(m32), 0xD9, 3, moves).intel("fstp"),
+        memory("fstpl", w(m64), 0xDD, 3, moves).intel("fstp"),
+        memory("fstpt", w(m80), 0xDB, 7, moves).intel("fstp"),
+        memory("fistps", w(m16), 0xDF, 3, moves).intel("fistp"),
+        memory("fistpl", w(m32), 0xDB, 3, moves).intel("fistp"),
+        memory("fistpll", w(m64), 0xDF, 7, moves).also("fistpq").intel("fistp"),
+        truncating(memory("fisttps", w(m16), 0xDF, 1, moves)).intel("fisttp"),
+        truncating(memory("fisttpl", w(m32), 0xDB, 1, moves)).intel("fisttp"),
+        truncating(memory("fisttpll", w(m64), 0xDD, 1, moves)).also("fisttpq").intel("fisttp"),
         memory("fbstp", w(m80), 0xDF, 6, moves),
         register("fxch", rw(sti), 0xD9_C8, rw(st0)).notation(Notation::St1IsDefault),
         conditional_move("fcmovb", 0xDA_C0, CF),

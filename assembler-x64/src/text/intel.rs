@@ -1,0 +1,211 @@
+//! The operands of Intel syntax, read into what AT&T's stand for.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use opsmith_core::text::{Cursor, Grammar, Reader, TextError, Value};
+
+use super::Dialect;
+use super::mnemonic::Mnemonic;
+use super::operand::{Name, Operand, Operands, Written, bare_register, memory};
+use crate::intel::{SIZES, size_keyword};
+use crate::registers::{AnyRegister, ESP, RSP, RegisterKind, Segment};
+use crate::signature::Notation;
+use crate::{Decorations, FormId, Parameter, ParameterKind};
+
+/// Reads an operand, and the size that it is given.
+pub(super) fn operand(
+    reader: &mut Reader<'_>,
+    decorations: &mut Decorations,
+) -> Result<(Written, Option<u16>), TextError> {
+    let offset = reader.cursor.offset();
+    if matches!(reader.cursor.peek(), Some('%' | '$' | '*')) {
+        return Err(reader.cursor.expected("an operand in Intel syntax"));
+    }
+    if eat_keyword(&mut reader.cursor, "offset") {
+        return Ok((Written::Immediate(reader.expression_in(Grammar::Intel)?), None));
+    }
+    // A branch gets its shortest form anyway.
+    eat_keyword(&mut reader.cursor, "short");
+    let size = size(&mut reader.cursor, decorations)?;
+    let segment = match bare_register(&mut reader.cursor)? {
+        Some(Name::Register(AnyRegister { kind: RegisterKind::Segment, register })) if reader.cursor.eat(':') => {
+            Some(Segment(register))
+        }
+        Some(_) if size.is_some() => return Err(reader.cursor.error_at(offset, NEEDS_BRACKETS)),
+        Some(Name::Register(register)) => return Ok((Written::Register(register), None)),
+        Some(Name::Rip) => return Err(reader.cursor.error_at(offset, "rip can only be the base of an address")),
+        None => None,
+    };
+    let value =
+        if reader.cursor.peek() == Some('[') { Value::number(0) } else { reader.expression_in(Grammar::Intel)? };
+    if segment.is_none() && reader.cursor.peek() != Some('[') {
+        return match (size, value.as_number()) {
+            (Some(_), _) => Err(reader.cursor.error_at(offset, NEEDS_BRACKETS)),
+            (None, Some(_)) => Ok((Written::Immediate(value), None)),
+            (None, None) => Ok((Written::Bare(value), None)),
+        };
+    }
+    let mut address = Address { base: None, index: None, value };
+    while reader.cursor.eat('[') {
+        address.add_terms(reader)?;
+        reader.cursor.expect(']')?;
+    }
+    let written = match address {
+        // It can have 64 bits, for `movabs`.
+        Address { base: None, index: None, value } if segment.is_none() && value.as_number().is_some() => {
+            Written::Bare(value)
+        }
+        Address { base, index, value } => {
+            let memory = memory(base, index.map(|index| index.0), index.map_or(1, |index| index.1), value)
+                .map_err(|error| reader.cursor.error_at(offset, Dialect::Intel.reword(error)))?;
+            Written::Memory(segment.map_or(memory, |segment| memory.in_segment(segment)))
+        }
+    };
+    Ok((written, size))
+}
+
+const NEEDS_BRACKETS: &str = "a size goes before an address in brackets, such as `[rax]` or `[rip + label]`";
+
+/// Passes `keyword` if it comes next and is not a whole operand, which would make it a name.
+fn eat_keyword(cursor: &mut Cursor<'_>, keyword: &str) -> bool {
+    let mut ahead = *cursor;
+    let found = ahead.word().is_some_and(|word| word.eq_ignore_ascii_case(keyword)) && !ends_operand(&ahead);
+    if found {
+        *cursor = ahead;
+    }
+    found
+}
+
+fn ends_operand(cursor: &Cursor<'_>) -> bool {
+    cursor.at_statement_end() || cursor.peek() == Some(',')
+}
+
+/// `dword ptr`, or `dword bcst` as objdump writes a broadcast.
+fn size(cursor: &mut Cursor<'_>, decorations: &mut Decorations) -> Result<Option<u16>, TextError> {
+    let Some(&(keyword, bytes)) = SIZES.iter().find(|size| eat_keyword(cursor, size.0)) else { return Ok(None) };
+    let before = *cursor;
+    match cursor.word() {
+        Some(word) if word.eq_ignore_ascii_case("ptr") => {}
+        Some(word) if word.eq_ignore_ascii_case("bcst") => decorations.broadcast = true,
+        _ => return Err(before.expected(format_args!("`ptr` after `{keyword}`"))),
+    }
+    Ok(Some(bytes))
+}
+
+struct Address {
+    base: Option<Name>,
+    index: Option<(Name, u8)>,
+    value: Value,
+}
+
+impl Address {
+    /// Reads the sum between two brackets.
+    fn add_terms(&mut self, reader: &mut Reader<'_>) -> Result<(), TextError> {
+        loop {
+            let offset = reader.cursor.offset();
+            let is_subtracted = !reader.cursor.eat('+') && reader.cursor.eat('-');
+            match product(reader)? {
+                (None, value) => {
+                    let (operator, value) = (if is_subtracted { "-" } else { "+" }, value.unwrap_or(Value::number(0)));
+                    self.value = reader.combine(Grammar::Intel, self.value, operator, value, offset)?;
+                }
+                (Some(_), _) if is_subtracted => {
+                    return Err(reader.cursor.error_at(offset, "a register cannot be subtracted"));
+                }
+                (Some(register), scale) => {
+                    self.add_register(register, scale).map_err(|reason| reader.cursor.error_at(offset, reason))?
+                }
+            }
+            if !matches!(reader.cursor.peek(), Some('+' | '-')) {
+                return Ok(());
+            }
+        }
+    }
+
+    fn add_register(&mut self, name: Name, scale: Option<Value>) -> Result<(), &'static str> {
+        let is_vector = name.register().is_some_and(|any| any.kind.class() == opsmith_core::RegisterClass::Vector);
+        let is_stack_pointer = [RSP.into(), ESP.into()].map(Name::Register).contains(&name);
+        let index = match (scale, self.base) {
+            (None, None) if !is_vector => {
+                self.base = Some(name);
+                return Ok(());
+            }
+            // It cannot be an index, so it changes places with the base.
+            (None, Some(base)) if is_stack_pointer => {
+                self.base = Some(name);
+                (base, 1)
+            }
+            (None, _) => (name, 1),
+            (Some(scale), _) => match scale.as_number() {
+                Some(scale @ (1 | 2 | 4 | 8)) => (name, scale as u8),
+                _ => return Err("a scale is 1, 2, 4 or 8"),
+            },
+        };
+        self.index.replace(index).map_or(Ok(()), |_| Err("an address has at most one base and one index"))
+    }
+}
+
+/// Reads a term of an address: its register, and the product of its other factors.
+fn product(reader: &mut Reader<'_>) -> Result<(Option<Name>, Option<Value>), TextError> {
+    let (mut register, mut value, mut operator) = (None, None, "*");
+    loop {
+        let offset = reader.cursor.offset();
+        let name = bare_register(&mut reader.cursor)?;
+        if (name.is_some() && register.is_some()) || (name.or(register).is_some() && operator != "*") {
+            return Err(reader.cursor.error_at(offset, "a register can only be multiplied, by a number"));
+        }
+        register = register.or(name);
+        if name.is_none() {
+            let factor = reader.factor_in(Grammar::Intel)?;
+            value = Some(
+                value.map_or(Ok(factor), |value| reader.combine(Grammar::Intel, value, operator, factor, offset))?,
+            );
+        }
+        match [('*', "*"), ('/', "/"), ('%', "%")].into_iter().find(|operator| reader.cursor.eat(operator.0)) {
+            Some((_, next)) => operator = next,
+            None => return Ok((register, value)),
+        }
+    }
+}
+
+/// Puts the operands in AT&T's order, and gives memory the size that the mnemonic implies.
+pub(super) fn arrange(mnemonic: &Mnemonic<'_>, operands: &mut Operands<'_>) {
+    if mnemonic.forms().all(|form| form.signature().notation != Notation::ManualOrder) {
+        operands.list.reverse();
+    }
+    if let [operand] = &mut operands.list[..]
+        && ["push", "pop", "call", "jmp"].iter().any(|name| name.eq_ignore_ascii_case(mnemonic.text))
+        && matches!(operand.written, Written::Memory(_) | Written::Bare(Value { label: None, .. }))
+    {
+        operand.size.get_or_insert(8);
+    }
+}
+
+/// Whether memory of `size` bytes can stand for `parameter`. A mere address, as in `lea`, can have any size.
+pub(super) fn has_size(form: FormId, parameter: &Parameter, size: u16) -> bool {
+    size == form.intel_size()
+        || size == parameter.bytes
+        || (parameter.kind == ParameterKind::Memory && parameter.bytes == 0)
+}
+
+/// The size of a memory parameter, as it is written.
+pub(super) fn size_of(parameter: &Parameter) -> String {
+    let is_unaccessed = parameter.kind == ParameterKind::RegisterOrMemory && parameter.bytes == 0;
+    let bytes = if is_unaccessed { parameter.register.bytes() } else { parameter.bytes };
+    size_keyword(bytes).map_or("unsized".into(), |keyword| format!("`{keyword} ptr`"))
+}
+
+/// What `parameter` takes, to tell the user who wrote `operand` for it.
+pub(super) fn describe(parameter: &Parameter, operand: &Operand<'_>) -> Vec<String> {
+    let size = operand.size.map(|_| size_of(parameter) + " ").unwrap_or_default();
+    let words = Dialect::Intel.reword(parameter);
+    match parameter.kind {
+        ParameterKind::RegisterOrMemory => [parameter.register.description().into(), size + "memory"].into(),
+        ParameterKind::Memory | ParameterKind::VectorMemory => [size + &words].into(),
+        ParameterKind::Offset => [size + "memory"].into(),
+        ParameterKind::Pointed => [size + &words.replace('(', "[").replace(')', "]")].into(),
+        _ => [words].into(),
+    }
+}
