@@ -49,6 +49,13 @@ pub enum Probe {
         /// The bits of XCR0 that the operating system must have set as well.
         state: u64,
     },
+    /// A version number in the low byte of `cpuid`'s `ebx`, as AVX10 has.
+    CpuidVersion {
+        /// The value of `eax`.
+        leaf: u32,
+        /// The first version that has the feature.
+        least: u8,
+    },
     /// The ISA string that the operating system reports for a RISC-V processor names it, or one that builds on it.
     IsaString,
 }

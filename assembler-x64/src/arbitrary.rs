@@ -4,11 +4,12 @@
 use alloc::vec::Vec;
 
 use arbitrary::{Result, Unstructured};
-use opsmith_core::{Label, Physical};
+use opsmith_core::{Label, Physical, RegisterClass};
 
 use crate::form::Id;
 use crate::memory::NO_INDEX;
 use crate::registers::{AnyRegister, RegisterKind, Segment};
+use crate::signature::{Addressing, Distinct};
 use crate::{Argument, Decorations, Embedded, Form, FormId, Inst, Masking, Mem, Parameter, ParameterKind, Rounding};
 
 opsmith_core::arbitrary_impls!();
@@ -17,8 +18,9 @@ impl Inst {
     /// A random instruction of `form`.
     pub fn arbitrary_of(form: FormId, input: &mut Unstructured<'_>) -> Result<Self> {
         let encoding = form.encoding();
-        let without_rex = encoding.has_byte_registers() && !encoding.has_rex_w() && one_in(4, input)?;
-        let mut operands = Operands { form, input, without_rex, vectors_taken: 0 };
+        let without_rex = encoding.has_byte_registers() && encoding.admits_high_bytes() && one_in(4, input)?;
+        let is_extended = encoding.extendable && one_in(4, input)?;
+        let mut operands = Operands { form, input, without_rex, is_extended, taken: 0 };
         let arguments = form.parameters().map(|parameter| operands.argument(parameter)).collect::<Result<Vec<_>>>()?;
         let decorations = decorations(form, &arguments, input)?;
         Ok(Self::new(form, &arguments, decorations).expect("the operands were chosen to be valid"))
@@ -35,21 +37,23 @@ struct Operands<'a, 'data> {
     input: &'a mut Unstructured<'data>,
     /// The instruction keeps to the registers that can go with a high byte.
     without_rex: bool,
-    vectors_taken: u32,
+    /// It may use r16 to r31. Most do not, since few oracles know them.
+    is_extended: bool,
+    /// The registers that the next one has to differ from.
+    taken: u32,
 }
 
 impl Operands<'_, '_> {
     fn argument(&mut self, parameter: &Parameter) -> Result<Argument> {
         Ok(match parameter.kind {
             ParameterKind::RegisterOrMemory if self.input.arbitrary()? => Argument::Memory(self.memory(parameter)?),
-            ParameterKind::Register | ParameterKind::RegisterOrMemory => {
-                Argument::Register(self.register(parameter.register, parameter.allowed)?)
-            }
+            ParameterKind::Register | ParameterKind::RegisterOrMemory => Argument::Register(self.operand(parameter)?),
             ParameterKind::Memory | ParameterKind::VectorMemory => Argument::Memory(self.memory(parameter)?),
             ParameterKind::Relative => Argument::Target(
                 Label::new(self.input.arbitrary::<u8>()?.into()).expect("a byte is a valid index").into(),
                 0,
             ),
+            ParameterKind::DefaultFlags => Argument::Immediate(self.input.int_in_range(0..=15)?),
             ParameterKind::Offset => Argument::Immediate(self.number(8)?),
             // Small control bytes are the ones with names.
             ParameterKind::Unsigned if self.input.arbitrary()? => Argument::Immediate(self.input.int_in_range(0..=32)?),
@@ -63,6 +67,15 @@ impl Operands<'_, '_> {
         self.input.int_in_range(i64::MIN >> (64 - bits)..=i64::MAX >> (64 - bits))
     }
 
+    fn operand(&mut self, parameter: &Parameter) -> Result<AnyRegister> {
+        let register = self.register(parameter.register, parameter.allowed & !self.taken)?;
+        let distinct = self.form.signature().distinct;
+        if distinct == Distinct::All || (distinct == Distinct::Destination && self.taken == 0) {
+            self.taken |= 1 << register.register.0;
+        }
+        Ok(register)
+    }
+
     fn register(&mut self, mut kind: RegisterKind, mut allowed: u32) -> Result<AnyRegister> {
         if self.without_rex {
             allowed &= if kind == RegisterKind::Gpr8 { 0x0F } else { 0xFF };
@@ -70,15 +83,14 @@ impl Operands<'_, '_> {
                 kind = RegisterKind::Gpr8High;
             }
         }
-        let must_differ = self.form.signature().distinct && kind.class() == opsmith_core::RegisterClass::Vector;
-        if must_differ {
-            allowed &= !self.vectors_taken;
+        if kind.class() == RegisterClass::General && !self.is_extended {
+            allowed &= 0xFFFF;
         }
         for _ in 0..self.input.choose_index(allowed.count_ones() as usize)? {
             allowed &= allowed - 1;
         }
         let number = allowed.trailing_zeros();
-        self.vectors_taken |= u32::from(must_differ) << number;
+
         Ok(AnyRegister { kind, register: Physical(number as u8) })
     }
 
@@ -91,14 +103,19 @@ impl Operands<'_, '_> {
             _ => self.input.int_in_range(-130..=130)? << self.input.int_in_range(0..=6)?,
         };
         let is_vector = parameter.kind == ParameterKind::VectorMemory;
-        let memory = if !is_vector && one_in(12, self.input)? {
+        let addressing = self.form.signature().addressing;
+        let memory = if !is_vector && addressing != Addressing::Sib && one_in(12, self.input)? {
             Mem::rip(displacement)
         } else {
-            let kind = if one_in(8, self.input)? { RegisterKind::Gpr32 } else { RegisterKind::Gpr64 };
-            let base = if one_in(8, self.input)? { None } else { Some(self.register(kind, 0xFFFF)?) };
+            let kind = if addressing != Addressing::Wide && one_in(8, self.input)? {
+                RegisterKind::Gpr32
+            } else {
+                RegisterKind::Gpr64
+            };
+            let base = if one_in(8, self.input)? { None } else { Some(self.register(kind, u32::MAX)?) };
             let index = match is_vector {
-                true => Some(self.register(parameter.register, parameter.allowed)?),
-                false if self.input.arbitrary()? => Some(self.register(kind, 0xFFFF & !(1 << NO_INDEX))?),
+                true => Some(self.operand(parameter)?),
+                false if self.input.arbitrary()? => Some(self.register(kind, !(1 << NO_INDEX))?),
                 false => None,
             };
             let scale = 1 << self.input.int_in_range(0..=3)?;

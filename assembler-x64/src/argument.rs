@@ -52,7 +52,7 @@ impl<R: Register> Body<R> {
             body.set_argument(parameter, argument).map_err(|error| error.at_operand(position))?;
         }
         body.decorate(decorations).map_err(Error::invalid)?;
-        body.check().map(|()| body)
+        body.checked()
     }
 
     fn set_argument(&mut self, parameter: &Parameter, argument: Argument<R>) -> Result<(), Error> {
@@ -66,6 +66,10 @@ impl<R: Register> Body<R> {
             (Kind::RegisterOrMemory | Kind::Memory, Argument::Memory(memory)) => self.set_memory(memory),
             (Kind::VectorMemory, Argument::Memory(memory)) if memory.vector == Some(parameter.register) => {
                 self.set_memory(memory);
+            }
+            (Kind::DefaultFlags, Argument::Immediate(bits @ 0..16)) => self.set_default_flags(bits as u8),
+            (Kind::DefaultFlags, Argument::Immediate(bits)) => {
+                return Err(Error::out_of_range("default flags", bits.into(), 0..=15));
             }
             (Kind::Offset, Argument::Immediate(address)) => self.set_wide_immediate(address as u64),
             (Kind::Immediate | Kind::Unsigned | Kind::SignExtended, Argument::Immediate(value)) => {

@@ -4,8 +4,10 @@ use core::ops::{Deref, DerefMut, Not};
 
 use opsmith_core::{BranchStep, Buffer, Code, Error, Fill, Label, Physical};
 
+use crate::body::EXTENDED;
 use crate::form::Id;
-use crate::{Form, Inst};
+use crate::table::requirements_met;
+use crate::{Features, Form, Inst};
 
 /// A condition of the flags, under the manual's names. `!condition` is its opposite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -127,9 +129,17 @@ pub(crate) fn nops(code: &mut [u8]) {
 pub trait Instruction: Copy + Into<Inst> {
     #[doc(hidden)]
     fn append_to(&self, buffer: &mut Buffer) -> Result<(), Error>;
+
+    /// The form's requirement, or `None` if the operands add to it.
+    #[doc(hidden)]
+    fn requirement(&self) -> Option<u8>;
 }
 
 impl Instruction for Inst {
+    #[inline]
+    fn requirement(&self) -> Option<u8> {
+        (!self.body().is_marked(EXTENDED)).then(|| self.form().requirement())
+    }
     // Not inlined, so that the encoder for all forms is compiled once, here.
     #[inline(never)]
     fn append_to(&self, buffer: &mut Buffer) -> Result<(), Error> {
@@ -139,37 +149,63 @@ impl Instruction for Inst {
 
 impl<S, const N: u16> Instruction for Form<Physical, S, Id<N>> {
     #[inline(always)]
+    fn requirement(&self) -> Option<u8> {
+        (!Inst::from(*self).body().is_marked(EXTENDED)).then_some(const { Self::ID.requirement() })
+    }
+    #[inline(always)]
     fn append_to(&self, buffer: &mut Buffer) -> Result<(), Error> {
         self.encode(buffer)
     }
 }
 
 /// Assembles x86-64 code. Labels, constants and data are those of the [`Buffer`] that it dereferences to.
-#[derive(Debug, Default)]
-pub struct Assembler(Buffer);
+#[derive(Debug)]
+pub struct Assembler {
+    buffer: Buffer,
+    target: Features,
+    /// By requirement, whether the target meets it. One load decides this for an instruction.
+    available: [bool; 256],
+}
+
+impl Default for Assembler {
+    fn default() -> Self {
+        Self { buffer: Buffer::new(), target: Features::all(), available: [true; _] }
+    }
+}
 
 impl Assembler {
-    /// An empty assembler.
+    /// An empty assembler that takes every extension.
     pub fn new() -> Self {
         Self::default()
     }
 
     /// An empty assembler that keeps each instruction's text for [`Code::listing`].
     pub fn with_listing() -> Self {
-        Self(Buffer::with_listing())
+        Self { buffer: Buffer::with_listing(), ..Self::default() }
+    }
+
+    /// From here on, refuses the instructions that `target` cannot run.
+    #[must_use]
+    pub fn target(self, target: Features) -> Self {
+        Self { target, available: requirements_met(&target), ..self }
     }
 
     /// Appends an instruction in exactly the form that it has.
     #[inline(always)]
     pub fn emit(&mut self, instruction: impl Instruction) -> Result<(), Error> {
-        if self.0.is_listing() { self.emit_listed(instruction.into()) } else { instruction.append_to(&mut self.0) }
+        let is_available = instruction.requirement().is_some_and(|index| self.available[usize::from(index)]);
+        if is_available && !self.buffer.is_listing() {
+            return instruction.append_to(&mut self.buffer);
+        }
+        self.emit_with_care(instruction.into())
     }
 
     #[cold]
-    fn emit_listed(&mut self, inst: Inst) -> Result<(), Error> {
-        let start = self.0.position();
-        inst.append_to(&mut self.0)?;
-        self.0.list(start, inst);
+    fn emit_with_care(&mut self, inst: Inst) -> Result<(), Error> {
+        inst.check_available(&self.target)?;
+        let start = self.buffer.position();
+        inst.append_to(&mut self.buffer)?;
+        self.buffer.list(start, inst);
         Ok(())
     }
 
@@ -193,23 +229,23 @@ impl Assembler {
         suffix: &str,
         target: Label,
     ) -> Result<(), Error> {
-        let start = self.0.position();
-        self.0.branch(steps, short.into(), target, 0)?;
-        self.0.list(start, format_args!("j{suffix} {target}"));
+        let start = self.buffer.position();
+        self.buffer.branch(steps, short.into(), target, 0)?;
+        self.buffer.list(start, format_args!("j{suffix} {target}"));
         Ok(())
     }
 
     /// Pads with no-operations to a multiple of `boundary`.
     pub fn align(&mut self, boundary: usize) -> Result<(), Error> {
-        let start = self.0.position();
-        self.0.pad(boundary, usize::MAX, Fill::With(nops))?;
-        self.0.list(start, format_args!(".balign {boundary}"));
+        let start = self.buffer.position();
+        self.buffer.pad(boundary, usize::MAX, Fill::With(nops))?;
+        self.buffer.list(start, format_args!(".balign {boundary}"));
         Ok(())
     }
 
     /// Places the constants, sizes the branches and fills in the labels.
     pub fn finish(self) -> Result<Code, Error> {
-        self.0.finish()
+        self.buffer.finish()
     }
 }
 
@@ -218,13 +254,13 @@ impl Deref for Assembler {
 
     #[inline]
     fn deref(&self) -> &Buffer {
-        &self.0
+        &self.buffer
     }
 }
 
 impl DerefMut for Assembler {
     #[inline]
     fn deref_mut(&mut self) -> &mut Buffer {
-        &mut self.0
+        &mut self.buffer
     }
 }

@@ -18,6 +18,8 @@ pub(crate) const SLOTS: usize = 6;
 
 /// The bits of `Scalars::marks`. The upper four lie as in the last byte of the EVEX prefix.
 pub(crate) const MASKED: u8 = 0x01;
+/// A general register is one of r16 to r31.
+pub(crate) const EXTENDED: u8 = 0x02;
 pub(crate) const HIGH_REG: u8 = 0x04;
 pub(crate) const HIGH_RM: u8 = 0x08;
 /// A broadcast with a memory operand; without one, a rounding mode or `{sae}`.
@@ -75,6 +77,11 @@ parts! {
 }
 
 impl Scalars {
+    pub fn replace_extended(&mut self, is_extended: bool) {
+        self.head &= !(u64::from(EXTENDED) << 24);
+        self.mark(u8::from(is_extended) * EXTENDED);
+    }
+
     pub fn replace_displacement(&mut self, displacement: i32) {
         self.numbers = self.immediate().into();
         self.set_displacement(displacement);
@@ -151,6 +158,7 @@ impl<R: Register> Body<R> {
     pub(crate) fn set_memory(&mut self, memory: Mem<R>) {
         self.registers[RM] = memory.base;
         self.registers[INDEX] = memory.index;
+        self.scalars.mark(u8::from(memory.is_extended) * EXTENDED);
         // Said again for the optimiser, which may not know where `memory` comes from.
         self.scalars.set_mode(Mode(memory.mode.0 | Mode::MEMORY));
         self.scalars.set_displacement(memory.displacement);
@@ -163,7 +171,9 @@ impl<R: Register> Body<R> {
         let (mode, displacement, reference) =
             (self.scalars.mode(), self.scalars.displacement(), self.scalars.reference());
         let vector = (parameter.kind == ParameterKind::VectorMemory).then_some(parameter.register);
-        Mem { base: self.registers[RM], index: self.registers[INDEX], mode, vector, displacement, reference }
+        let (base, index) = (self.registers[RM], self.registers[INDEX]);
+        let is_extended = is_extended(base) || (vector.is_none() && is_extended(index));
+        Mem { base, index, is_extended, mode, vector, displacement, reference }
     }
 
     /// Whether `parameter` is the memory operand.
@@ -171,6 +181,12 @@ impl<R: Register> Body<R> {
     pub(crate) fn is_memory(&self, parameter: &Parameter) -> bool {
         use ParameterKind::{Memory, RegisterOrMemory, VectorMemory};
         self.has_memory() && matches!(parameter.kind, RegisterOrMemory | Memory | VectorMemory)
+    }
+
+    /// They are encoded in vvvv, so they wait in its slot as if they were a register.
+    #[inline(always)]
+    pub(crate) fn set_default_flags(&mut self, bits: u8) {
+        self.registers[VVVV] = R::from_number(RegisterClass::General, bits);
     }
 
     /// Sets the immediate at byte `offset`. `bits` is no wider than its field.
@@ -191,6 +207,9 @@ impl<R: Register> Body<R> {
 
     /// The value of an immediate, signed where LLVM prints it so.
     pub(crate) fn immediate(&self, parameter: &Parameter) -> i64 {
+        if parameter.kind == ParameterKind::DefaultFlags {
+            return self.registers[VVVV].to_number().unwrap_or(0).into();
+        }
         if parameter.kind == ParameterKind::Offset {
             return self.wide_immediate() as i64;
         }
@@ -215,6 +234,12 @@ impl Body<Physical> {
     pub(crate) fn look_up(&self, slot: usize, table: &[u64; 32]) -> u64 {
         table[usize::from(self.registers[slot].0 & 31)]
     }
+}
+
+/// Whether a general register is one of r16 to r31.
+#[inline(always)]
+pub(crate) fn is_extended(register: impl Register) -> bool {
+    register.to_number().is_some_and(|number| number >= 16)
 }
 
 /// Only ModRM's two fields can hold a high byte.

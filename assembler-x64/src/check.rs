@@ -1,10 +1,11 @@
 //! The rules that types cannot state. Those for registers are the very constraints that the visitor reports.
 
-use opsmith_core::{Error, Register};
+use opsmith_core::{Error, Register, RegisterClass};
 
-use crate::body::{Body, EVEX_B, HIGH_REG, HIGH_RM, INDEX, MASK, SLOTS};
+use crate::body::{Body, EVEX_B, HIGH_REG, HIGH_RM, INDEX, MASK, SLOTS, is_extended};
 use crate::memory::{Mode, NO_INDEX};
 use crate::registers::RegisterKind;
+use crate::signature::Addressing;
 use crate::visit::Occurrence;
 use crate::{Parameter, ParameterKind};
 
@@ -13,18 +14,20 @@ const HIGH_BYTE: &str = "ah, ch, dh and bh cannot go with a REX prefix";
 
 impl<R: Register> Body<R> {
     /// Refuses what cannot be encoded, or what the processor would refuse. Virtual registers pass.
-    pub(crate) fn check(&self) -> Result<(), Error> {
+    /// The result knows whether it has one of r16 to r31.
+    pub(crate) fn checked(mut self) -> Result<Self, Error> {
         let form = self.form();
         if let Some((position, parameter)) =
             form.parameters().enumerate().find(|(_, parameter)| self.is_memory(parameter))
         {
             self.check_memory(parameter).map_err(|error| error.at_operand(position))?;
         }
-        if self.is_marked(HIGH_REG | HIGH_RM) && form.encoding().has_rex_w() {
-            return Err(Error::invalid(format_args!("{HIGH_BYTE}, which a 64-bit operand needs")));
+        if self.is_marked(HIGH_REG | HIGH_RM) && !form.encoding().admits_high_bytes() {
+            return Err(Error::invalid(format_args!("{HIGH_BYTE}, which this form always has")));
         }
         let mut result = Ok(());
         let mut numbers = [None; SLOTS];
+        let mut has_extended = false;
         self.for_each_register(|found| {
             let number = found.register.register.to_number();
             let is_taken = |slot: usize| found.usage.constraint.apart_from >> slot & 1 != 0 && numbers[slot] == number;
@@ -33,12 +36,14 @@ impl<R: Register> Body<R> {
             }
             if result.is_ok() && number.is_some() && (0..SLOTS).any(is_taken) {
                 let reason =
-                    format_args!("{} is used twice, and a gather's vector registers must differ", found.register);
+                    format_args!("{} is used twice, and this instruction's registers must differ", found.register);
                 result = Err(Error::invalid(reason).at_operand(found.argument.unwrap_or(0)));
             }
             numbers[usize::from(found.usage.id)] = number;
+            has_extended |= found.usage.class == RegisterClass::General && is_extended(found.register.register);
         });
-        result
+        self.scalars.replace_extended(has_extended);
+        result.map(|()| self)
     }
 
     fn check_memory(&self, parameter: &Parameter) -> Result<(), Error> {
@@ -49,6 +54,15 @@ impl<R: Register> Body<R> {
         }
         if self.is_marked(EVEX_B) && self.form().signature().broadcast == 0 {
             return Err(Error::invalid(ROUNDED_MEMORY));
+        }
+        match self.form().signature().addressing {
+            Addressing::Sib if memory.is_rip_relative() => {
+                return Err(Error::invalid("a tile's address cannot be relative to rip"));
+            }
+            Addressing::Wide if memory.mode.has(Mode::ADDRESS_32) => {
+                return Err(Error::invalid("both addresses have to be 64 bits wide"));
+            }
+            _ => {}
         }
         if memory.segment().is_some() && self.form().encoding().has_segment_prefix() {
             return Err(Error::invalid("`notrack` is a segment prefix, so it cannot go with another"));

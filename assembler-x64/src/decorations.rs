@@ -1,8 +1,8 @@
-//! AVX-512's masks, broadcasts and rounding modes.
+//! AVX-512's masks, broadcasts and rounding modes, and APX's default flags.
 
 use opsmith_core::Physical;
 
-use crate::registers::{Gpr32, Gpr64, Mask, WriteMask, Xmm, XmmEx, Ymm, YmmEx, Zmm};
+use crate::registers::{Gpr32, Gpr32Ex, Gpr64, Gpr64Ex, Mask, WriteMask, Xmm, XmmEx, Ymm, YmmEx, Zmm};
 use crate::{Mem, RegMem, VectorMem};
 
 /// A rounding mode that overrides MXCSR's and suppresses exceptions.
@@ -24,6 +24,46 @@ impl Rounding {
 
     pub(crate) fn name(self) -> &'static str {
         ["rn-sae", "rd-sae", "ru-sae", "rz-sae"][self as usize]
+    }
+}
+
+/// The flags that `ccmp` and `ctest` set when their condition is false: `DefaultFlags::ZF | DefaultFlags::CF`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DefaultFlags(pub(crate) u8);
+
+impl DefaultFlags {
+    /// All are cleared.
+    pub const NONE: Self = Self(0);
+    /// The carry flag, and with it the parity flag.
+    pub const CF: Self = Self(1);
+    /// The zero flag.
+    pub const ZF: Self = Self(2);
+    /// The sign flag.
+    pub const SF: Self = Self(4);
+    /// The overflow flag.
+    pub const OF: Self = Self(8);
+
+    /// In the order in which they are printed.
+    pub(crate) const NAMES: [(&str, Self); 4] =
+        [("of", Self::OF), ("sf", Self::SF), ("zf", Self::ZF), ("cf", Self::CF)];
+}
+
+impl core::ops::BitOr for DefaultFlags {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// Prints `{dfv=zf,cf}`.
+impl core::fmt::Display for DefaultFlags {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.write_str("{dfv=")?;
+        for (index, (name, _)) in Self::NAMES.iter().filter(|(_, flag)| self.0 & flag.0 != 0).enumerate() {
+            write!(f, "{}{name}", if index == 0 { "" } else { "," })?;
+        }
+        f.write_str("}")
     }
 }
 
@@ -119,4 +159,4 @@ macro_rules! roundable {
         }
     )*};
 }
-roundable!(Gpr32 Gpr64 Xmm XmmEx Ymm YmmEx Zmm);
+roundable!(Gpr32 Gpr32Ex Gpr64 Gpr64Ex Xmm XmmEx Ymm YmmEx Zmm);

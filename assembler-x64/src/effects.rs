@@ -20,7 +20,7 @@ pub(crate) fn write(signature: &Signature, f: &mut fmt::Formatter<'_>) -> fmt::R
             Register | RegisterOrMemory | Memory | VectorMemory | Offset => format!("{access} #{position}"),
             Fixed | Pointed => format!("{access} {parameter}"),
             State => format!("{access} {}-{}", name(parameter.fixed()), name(parameter.allowed.ilog2() as u8)),
-            Immediate | Unsigned | SignExtended | Relative | One => continue,
+            Immediate | Unsigned | SignExtended | Relative | DefaultFlags | One => continue,
         });
     }
     let effects = signature.flags;

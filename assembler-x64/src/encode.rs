@@ -8,10 +8,12 @@ use core::hint::select_unpredictable;
 
 use opsmith_core::{Error, Fixup, FixupKind, InstructionBytes, Physical, Register, Sink, Target, Window};
 
-use crate::body::{Body, EVEX_B, HIGH_REG, HIGH_RM, INDEX, IS4, MASK, REG, RM, VVVV};
+use crate::apx;
+use crate::body::{Body, EVEX_B, EXTENDED, HIGH_REG, HIGH_RM, INDEX, IS4, MASK, REG, RM, VVVV};
 use crate::encoding::Encoding;
 use crate::fields::{HAS_SIB, Layout, NEEDS_DISPLACEMENT, NO_BASE, SIB_FOLLOWS};
 use crate::memory::{Mode, NO_INDEX, Reference, displacement_out_of_range};
+use crate::signature::Addressing;
 
 /// Defines the shapes, each with its layout and whether its r/m operand is memory.
 macro_rules! shapes {
@@ -88,7 +90,7 @@ impl Shape {
 fn may_be_invalid<R: Register>(body: &Body<R>, encoding: &Encoding) -> bool {
     let mode = body.scalars.mode();
     encoding.irregular
-        || body.is_marked(HIGH_REG | HIGH_RM)
+        || body.is_marked(HIGH_REG | HIGH_RM | EXTENDED)
         || mode.has(Mode::VECTOR_INDEX)
         || (mode.has(Mode::INDEXED) && body.registers[INDEX].to_number() == Some(NO_INDEX))
 }
@@ -220,6 +222,11 @@ fn write(body: &Body<Physical>, encoding: &Encoding, layout: Layout, rm: Rm, out
             out.put(select_unpredictable(needs_rex, word, word >> 8).to_le_bytes(), len);
         }
     }
+    write_numbers(encoding, rm, immediate, out);
+}
+
+#[inline(always)]
+fn write_numbers(encoding: &Encoding, rm: Rm, immediate: u64, out: &mut Window<'_>) {
     if rm.is_memory {
         out.put(rm.displacement.to_le_bytes(), rm.displacement_len);
     }
@@ -253,7 +260,7 @@ fn general_bytes(mut body: Body<Physical>, late: Option<i32>) -> Result<(Instruc
     let mut encoding = *body.form().encoding();
     let (mode, reference) = (body.scalars.mode(), body.scalars.reference());
     if may_be_invalid(&body, &encoding) || reference.is_faulty() || reference.segment().is_some() {
-        body.check()?;
+        body.checked()?;
     }
     if body.is_marked(HIGH_REG | HIGH_RM) {
         body.registers[REG].0 += if body.is_marked(HIGH_REG) { 4 } else { 0 };
@@ -267,7 +274,15 @@ fn general_bytes(mut body: Body<Physical>, late: Option<i32>) -> Result<(Instruc
     } else if late.is_some() {
         body.scalars.replace_displacement(i32::try_from(addend).map_err(|_| displacement_out_of_range(addend.into()))?);
     }
+    if encoding.irregular && body.form().signature().addressing == Addressing::Sib {
+        // The index is there already, as "none".
+        body.scalars.set_mode(Mode(Mode::INDEXED));
+    }
     let layout = encoding.layout;
+    let needs_rex2 = apx::needs_rex2(&body, &encoding);
+    if layout == Layout::Evex && body.is_marked(EXTENDED) {
+        encoding.word ^= apx::evex_correction(&body);
+    }
     let rm = if !body.has_memory() {
         Rm::register(&body, layout)
     } else if mode.has(Mode::NO_BASE) {
@@ -280,7 +295,12 @@ fn general_bytes(mut body: Body<Physical>, late: Option<i32>) -> Result<(Instruc
             out.put([SEGMENT_PREFIXES[usize::from(segment)]], 1);
         }
         out.put([ADDRESS_SIZE_PREFIX], usize::from(mode.has(Mode::ADDRESS_32)));
-        write(&body, &encoding, layout, rm, out);
+        if needs_rex2 {
+            apx::write_with_rex2(&body, &encoding, rm.bits, rm.sib_len, out);
+            write_numbers(&encoding, rm, body.wide_immediate(), out);
+        } else {
+            write(&body, &encoding, layout, rm, out);
+        }
     });
     let fixup = open.map(|target| {
         let (kind, after) = match (rm.is_memory, encoding.immediate_len) {

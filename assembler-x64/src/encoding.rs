@@ -29,6 +29,8 @@ pub(crate) struct Encoding {
     pub disp8_shifts: [u8; 2],
     /// The form needs the checks or the fields of the general path.
     pub irregular: bool,
+    /// Its general registers can be r16 to r31.
+    pub extendable: bool,
 }
 
 /// Turns a number as the manual writes its `len` bytes into the order in which they are emitted.
@@ -47,6 +49,7 @@ const fn encoding(layout: Layout, word: u64, opcode_len: u8, immediate_len: u8) 
         rex_causes: REX_WRXB,
         disp8_shifts: [0; 2],
         irregular: false,
+        extendable: !matches!(layout, Layout::Vex),
     }
 }
 
@@ -105,6 +108,27 @@ impl Encoding {
         Self { rex_causes: REX_WRXB | (reg as u64 * REG_4_TO_7) | (rm as u64 * RM_4_TO_7), ..self }
     }
 
+    pub const fn without_rex2(self) -> Self {
+        Self { extendable: false, ..self }
+    }
+
+    /// Sets APX's bits ND and NF.
+    #[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
+    pub const fn apx(self, nd: bool, nf: bool) -> Self {
+        Self { word: self.word | (nd as u64) << 28 | (nf as u64) << 26, ..self }
+    }
+
+    /// `ccmp` and `ctest` have their default flags in vvvv, not inverted, and their condition in V' and aaa.
+    #[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
+    pub const fn conditional(self, code: u64) -> Self {
+        Self { word: self.word & !0x0F78_0000 | code << 24, ..self }
+    }
+
+    /// Whether it can do without a prefix that would turn ah to bh into spl to dil.
+    pub const fn admits_high_bytes(&self) -> bool {
+        matches!(self.family(), Family::Legacy) && self.word & 8 == 0
+    }
+
     pub const fn irregular(self) -> Self {
         Self { irregular: true, ..self }
     }
@@ -127,11 +151,6 @@ impl Encoding {
     #[cfg(feature = "arbitrary")]
     pub const fn has_byte_registers(&self) -> bool {
         self.rex_causes != REX_WRXB
-    }
-
-    /// Whether it has a REX prefix whatever its operands are.
-    pub const fn has_rex_w(&self) -> bool {
-        matches!(self.family(), Family::Legacy) && self.word & 8 != 0
     }
 
     /// Whether it has `notrack`, which is the prefix of the ds segment.

@@ -1,10 +1,10 @@
 use core::fmt;
 
-use opsmith_core::{Error, Operand, Physical, Register, RegisterUse, Sink, TrapCode, VirtualRegister};
+use opsmith_core::{Error, Operand, Physical, Register, RegisterUse, Requirement, Sink, TrapCode, VirtualRegister};
 
-use crate::body::Body;
+use crate::body::{Body, EXTENDED};
 use crate::encode::{Shape, encode_any};
-use crate::{Argument, Decorations, Features, FormId};
+use crate::{Argument, Decorations, Feature, Features, FormId};
 
 macro_rules! inst {
     ($($shape:ident)*) => {
@@ -82,9 +82,22 @@ impl<R: Register> Inst<R> {
         Self::from_body(body)
     }
 
-    /// Whether `target` can run it.
+    /// Whether `target` can run it, with these operands.
     pub fn is_available(&self, target: &Features) -> bool {
-        self.form().features().is_met_by(target)
+        self.form().features().is_met_by(target) && self.operand_features().is_met_by(target)
+    }
+
+    /// Refuses a `target` that cannot run it, and names what that lacks.
+    pub fn check_available(&self, target: &Features) -> Result<(), Error> {
+        let form = self.form();
+        form.features()
+            .check(target)
+            .and_then(|()| self.operand_features().check(target))
+            .map_err(|error| error.in_form(form.name()))
+    }
+
+    fn operand_features(&self) -> Requirement<Feature> {
+        Requirement(if self.body().is_marked(EXTENDED) { &[&[Feature::APX_F]] } else { &[&[]] })
     }
 
     /// Reports all that it uses and changes: first the registers, implicit ones too, then memory, flags, control

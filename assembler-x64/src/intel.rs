@@ -59,7 +59,7 @@ impl<R: Register> Body<R> {
         let has_predicate = self.write_mnemonic(form.intel_mnemonic(), out)?;
         let written = form.signature().parameters.iter().filter(|parameter| {
             parameter.presence != Presence::Implicit
-                && parameter.kind != ParameterKind::One
+                && self.is_printed(parameter)
                 && !(has_predicate && parameter.kind == ParameterKind::Unsigned)
         });
         // It follows the vectors, before an immediate or a general register.
@@ -88,6 +88,7 @@ impl<R: Register> Body<R> {
     fn write_intel_operand(&self, parameter: &Parameter, out: &mut impl Write) -> fmt::Result {
         let form = self.form();
         match parameter.kind {
+            ParameterKind::One => return out.write_str("1"),
             ParameterKind::Fixed if parameter.register == RegisterKind::St && !R::VIRTUAL => {
                 return out.write_str("st");
             }

@@ -53,6 +53,7 @@
 
 extern crate alloc;
 
+mod apx;
 #[cfg(feature = "arbitrary")]
 mod arbitrary;
 mod argument;
@@ -80,7 +81,7 @@ mod visit;
 
 pub use argument::Argument;
 pub use assembler::{Assembler, Condition, Instruction};
-pub use decorations::{Broadcast, Decorations, Masked, Rounded, Rounding, Suppressed, Zeroed};
+pub use decorations::{Broadcast, Decorations, DefaultFlags, Masked, Rounded, Rounding, Suppressed, Zeroed};
 pub use features::Feature;
 pub use form::Form;
 pub use inst::Inst;
@@ -117,6 +118,7 @@ pub mod flags {
 /// | --- | --- |
 /// | `_128`, `_256` | VEX, at that vector length |
 /// | `_e`, `_e128`, `_e256`, `_e512` | EVEX, scalar or at that vector length |
+/// | `_nf` | APX's `{nf}`, before the `_e`; a format that starts with a further `v` has a new data destination |
 /// | `_sxbl` and the like | the immediate is sign-extended, here from a byte to 32 bits |
 /// | `_l`, `_q` | the width of the general register, where the mnemonic does not tell it |
 /// | `_mm`, `_xmm`, `_gpr`, `_r`, `_m` and others | the kind of operand, where two rows would share a name |
@@ -125,7 +127,8 @@ pub mod forms {
     use crate::form::Id;
     use crate::registers::*;
     use crate::slots::*;
-    use crate::{Form, Mem, Physical};
+    #[allow(unused_imports, reason = "which ones are used depends on the Cargo features")]
+    use crate::{DefaultFlags, Form, Mem, Physical};
 
     include!(concat!(env!("OUT_DIR"), "/forms.rs"));
 }

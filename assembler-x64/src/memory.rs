@@ -5,7 +5,10 @@ use core::ops::{Add, Mul, Sub};
 
 use opsmith_core::{Error, Label, LateOffset, Physical, Register, RegisterClass, Symbol, Target};
 
-use crate::registers::{AnyRegister, Gpr32, Gpr64, RegisterKind, Segment, Xmm, XmmEx, Ymm, YmmEx, Zmm};
+use crate::body::is_extended;
+use crate::registers::{
+    AnyRegister, Gpr32, Gpr32Ex, Gpr64, Gpr64Ex, RegisterKind, Segment, Xmm, XmmEx, Ymm, YmmEx, Zmm,
+};
 
 /// The index field's value for "no index", which is why rsp cannot be one.
 pub(crate) const NO_INDEX: u8 = 4;
@@ -102,6 +105,8 @@ pub struct Mem<R = Physical> {
     pub(crate) index: R,
     pub(crate) mode: Mode,
     pub(crate) vector: Option<RegisterKind>,
+    /// The base or the index is one of r16 to r31.
+    pub(crate) is_extended: bool,
     pub(crate) displacement: i32,
     pub(crate) reference: Reference,
 }
@@ -153,6 +158,7 @@ impl<R: Register> Mem<R> {
             index: R::from_number(RegisterClass::General, NO_INDEX),
             mode: Mode(Mode::MEMORY | Mode::NO_BASE),
             vector: None,
+            is_extended: false,
             displacement: address,
             reference: Reference::NONE,
         }
@@ -226,12 +232,19 @@ impl<R: Register> Mem<R> {
     #[inline(always)]
     fn based(base: AnyRegister<R>) -> Self {
         let width = if base.kind == RegisterKind::Gpr32 { Mode::ADDRESS_32 } else { 0 };
-        Self { base: base.register, mode: Mode(Mode::MEMORY | width), ..Self::absolute(0) }
+        Self {
+            base: base.register,
+            is_extended: is_extended(base.register),
+            mode: Mode(Mode::MEMORY | width),
+            ..Self::absolute(0)
+        }
     }
 
     #[inline(always)]
     fn indexed(mut self, index: AnyRegister<R>, scale: u8) -> Self {
         self.index = index.register;
+        self.is_extended |=
+            matches!(index.kind, RegisterKind::Gpr32 | RegisterKind::Gpr64) && is_extended(index.register);
         self.mode.0 |= match index.kind {
             RegisterKind::Gpr64 => Mode::INDEXED,
             RegisterKind::Gpr32 => Mode::INDEXED | Mode::ADDRESS_32,
@@ -341,25 +354,35 @@ address!(|label: Label| Self { reference: Reference::to(label.into()), ..Self::r
 address!(|symbol: Symbol| Self { reference: Reference::to(symbol.into()), ..Self::rip(0) });
 
 macro_rules! general_addresses {
-    ($($gpr:ident)*) => {$(
+    ($($gpr:ident: $($index:ident)*;)*) => {$(
         address!(|base: $gpr<R>| Self::based(base.into()));
         address!(|index: Scaled<$gpr<R>>| Self::absolute(0).indexed(index.0.into(), index.1));
         operator!(Mul mul: |index: $gpr<R>, scale: u8| -> Scaled<$gpr<R>> { Scaled(index, scale) });
         operator!(Add add: |base: $gpr<R>, offset: i32| -> Mem<R> { mem(base) + offset });
         operator!(Sub sub: |base: $gpr<R>, offset: i32| -> Mem<R> { mem(base) - offset });
         operator!(Add add: |base: $gpr<R>, offset: LateOffset| -> Mem<R> { mem(base) + offset });
-        operator!(Add add: |base: $gpr<R>, index: $gpr<R>| -> Mem<R> { base + index * 1 });
-        operator!(Add add: |base: $gpr<R>, index: Scaled<$gpr<R>>| -> Mem<R> { mem(base).indexed(index.0.into(), index.1) });
+        $(operator!(Add add: |base: $gpr<R>, index: $index<R>| -> Mem<R> { base + index * 1 });
+        operator!(Add add: |base: $gpr<R>, index: Scaled<$index<R>>| -> Mem<R> {
+            mem(base).indexed(index.0.into(), index.1)
+        });)*
         operator!(Add add: |index: Scaled<$gpr<R>>, offset: i32| -> Mem<R> { mem(index) + offset });
         operator!(Sub sub: |index: Scaled<$gpr<R>>, offset: i32| -> Mem<R> { mem(index) - offset });
     )*};
 }
-general_addresses!(Gpr32 Gpr64);
+general_addresses! {
+    Gpr32: Gpr32 Gpr32Ex;
+    Gpr32Ex: Gpr32 Gpr32Ex;
+    Gpr64: Gpr64 Gpr64Ex;
+    Gpr64Ex: Gpr64 Gpr64Ex;
+}
 
 macro_rules! vector_addresses {
     ($($vector:ident)*) => {$(
         operator!(Mul mul: |index: $vector<R>, scale: u8| -> Scaled<$vector<R>> { Scaled(index, scale) });
         operator!(Add add: |base: Gpr64<R>, index: Scaled<$vector<R>>| -> VectorMem<$vector, R> {
+            VectorMem(mem(base).indexed(index.0.into(), index.1), PhantomData)
+        });
+        operator!(Add add: |base: Gpr64Ex<R>, index: Scaled<$vector<R>>| -> VectorMem<$vector, R> {
             VectorMem(mem(base).indexed(index.0.into(), index.1), PhantomData)
         });
         operator!(Add add: |index: Scaled<$vector<R>>, offset: i32| -> VectorMem<$vector, R> {

@@ -5,10 +5,10 @@ use core::fmt::{self, Write};
 use opsmith_core::support::Line;
 use opsmith_core::{Register, RegisterClass, Target};
 
-use crate::body::Body;
+use crate::body::{Body, EXTENDED};
 use crate::registers::{AnyRegister, RegisterKind};
-use crate::signature::Notation;
-use crate::{Argument, Decorations, Mem, Parameter, ParameterKind, predicates};
+use crate::signature::{Marker, Notation};
+use crate::{Argument, Decorations, DefaultFlags, Mem, Parameter, ParameterKind, predicates};
 
 impl<R: Register> fmt::Display for Body<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -35,7 +35,7 @@ impl<R: Register> Body<R> {
         let mut embedded = rounding.map(|rounding| rounding.name()).or(sae.then_some("sae"));
         let mut is_first = true;
         for parameter in form.written() {
-            if parameter.kind == ParameterKind::One || (has_predicate && parameter.kind == ParameterKind::Unsigned) {
+            if !self.is_printed(parameter) || (has_predicate && parameter.kind == ParameterKind::Unsigned) {
                 continue;
             }
             if core::mem::take(&mut is_first) { out.write_str(" ") } else { out.write_str(", ") }?;
@@ -56,14 +56,31 @@ impl<R: Register> Body<R> {
         Ok(())
     }
 
-    /// Writes the mnemonic of either syntax, with the words in braces that go before it. True if it includes the
+    /// Default flags go with the mnemonic. A count of one is left out, unless cl would then be read as the count.
+    #[inline(always)]
+    pub(crate) fn is_printed(&self, parameter: &Parameter) -> bool {
+        match parameter.kind {
+            ParameterKind::DefaultFlags => false,
+            ParameterKind::One => self.form().parameters().nth(1).is_some_and(|source| {
+                let AnyRegister { kind, register } = self.register(source);
+                !self.has_memory() && kind == RegisterKind::Gpr8 && register.to_number() == Some(1)
+            }),
+            _ => true,
+        }
+    }
+
+    /// Writes the mnemonic of either syntax, with the words in braces that go with it. True if it includes the
     /// immediate.
     #[inline(always)]
     pub(crate) fn write_mnemonic(&self, mnemonic: &str, out: &mut impl Write) -> Result<bool, fmt::Error> {
         let form = self.form();
         let signature = form.signature();
-        if signature.explicit_vex {
-            out.write_str("{vex} ")?;
+        match signature.marker {
+            Marker::None => {}
+            Marker::EvexUnlessExtended if self.is_marked(EXTENDED) => {}
+            Marker::Evex | Marker::EvexUnlessExtended => out.write_str("{evex} ")?,
+            Marker::Vex => out.write_str("{vex} ")?,
+            Marker::NoFlags => out.write_str("{nf} ")?,
         }
         let predicate = (signature.notation == Notation::Predicate)
             .then(|| predicates::name(form, self.scalars.immediate()))
@@ -73,6 +90,9 @@ impl<R: Register> Body<R> {
                 [stem, name, ending].into_iter().try_for_each(|part| out.write_str(part))?
             }
             None => out.write_str(mnemonic)?,
+        }
+        if let Some(parameter) = signature.default_flags() {
+            write!(out, " {}", DefaultFlags(self.immediate(parameter) as u8))?;
         }
         Ok(predicate.is_some())
     }
@@ -87,7 +107,7 @@ impl<R: Register> Body<R> {
             ParameterKind::Pointed if parameter.fixed() == crate::registers::RDI.number() => {
                 return out.write_str("%es:(%rdi)");
             }
-            ParameterKind::Pointed => return write!(out, "{parameter}"),
+            ParameterKind::Pointed | ParameterKind::One => return write!(out, "{parameter}"),
             ParameterKind::Immediate | ParameterKind::Unsigned | ParameterKind::SignExtended => out.write_str("$")?,
             ParameterKind::RegisterOrMemory | ParameterKind::Memory if self.form().signature().is_indirect() => {
                 out.write_str("*")?

@@ -1,7 +1,8 @@
 //! The registers, with a type for each width.
 //!
 //! The types also keep apart what only some encodings reach. [`Xmm`] and [`Ymm`] are registers 0 to 15, and
-//! [`XmmEx`] and [`YmmEx`] any of the 32 that EVEX has. [`WriteMask`] is k1 to k7, and [`Mask`] includes k0. The
+//! [`XmmEx`] and [`YmmEx`] any of the 32 that EVEX has. [`Gpr64`] and its kin are the first 16, and
+//! [`Gpr64Ex`] and its kin any of the 32 that APX has. [`WriteMask`] is k1 to k7, and [`Mask`] includes k0. The
 //! narrower type is accepted wherever the wider one is.
 
 use core::fmt;
@@ -14,15 +15,15 @@ use opsmith_core::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RegisterKind {
-    /// al to r15b.
+    /// al to r31b.
     Gpr8,
     /// ah, ch, dh and bh, with the numbers 0 to 3 of the registers that they are part of.
     Gpr8High,
-    /// ax to r15w.
+    /// ax to r31w.
     Gpr16,
-    /// eax to r15d.
+    /// eax to r31d.
     Gpr32,
-    /// rax to r15.
+    /// rax to r31.
     Gpr64,
     /// xmm0 to xmm31.
     Xmm,
@@ -42,6 +43,8 @@ pub enum RegisterKind {
     Control,
     /// dr0 to dr7.
     Debug,
+    /// tmm0 to tmm7.
+    Tmm,
 }
 
 macro_rules! numbered {
@@ -51,9 +54,10 @@ macro_rules! numbered {
         numbered!($prefix, ""; 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
     };
     ($($named:literal)*, $suffix:literal) => {
-        [$(concat!("%", $named),)* concat!("%r8", $suffix), concat!("%r9", $suffix), concat!("%r10", $suffix),
-            concat!("%r11", $suffix), concat!("%r12", $suffix), concat!("%r13", $suffix), concat!("%r14", $suffix),
-            concat!("%r15", $suffix)]
+        numbered!($($named)*, $suffix, 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
+    };
+    ($($named:literal)*, $suffix:literal, $($number:literal)*) => {
+        [$(concat!("%", $named),)* $(concat!("%r", $number, $suffix)),*]
     };
 }
 
@@ -76,7 +80,7 @@ const fn details(
 
 /// In the order of [`RegisterKind`].
 #[rustfmt::skip]
-static KINDS: [KindDetails; 14] = [
+static KINDS: [KindDetails; 15] = [
     details(RegisterClass::General, 1, "an 8-bit register", &numbered!("al" "cl" "dl" "bl" "spl" "bpl" "sil" "dil", "b")),
     details(RegisterClass::General, 1, "an 8-bit register", &["%ah", "%ch", "%dh", "%bh"]),
     details(RegisterClass::General, 2, "a 16-bit register", &numbered!("ax" "cx" "dx" "bx" "sp" "bp" "si" "di", "w")),
@@ -91,6 +95,7 @@ static KINDS: [KindDetails; 14] = [
     details(RegisterClass::Segment, 2, "a segment register", &["%es", "%cs", "%ss", "%ds", "%fs", "%gs"]),
     details(RegisterClass::Control, 8, "a control register", &["%cr0", "", "%cr2", "%cr3", "%cr4", "", "", "", "%cr8"]),
     details(RegisterClass::Debug, 8, "a debug register", &numbered!("%dr" to 8)),
+    details(RegisterClass::Tile, 1024, "a tile register", &numbered!("%tmm" to 8)),
 ];
 
 impl RegisterKind {
@@ -187,6 +192,16 @@ register_types! {
     Gpr32: Gpr32 in 0xFFFF;
     /// A 64-bit general register.
     Gpr64: Gpr64 in 0xFFFF;
+    /// al to r31b, for the forms that APX extends.
+    Gpr8Ex: Gpr8 in 0xFFFF_FFFF;
+    /// ax to r31w, for the forms that APX extends.
+    Gpr16Ex: Gpr16 in 0xFFFF_FFFF;
+    /// eax to r31d, for the forms that APX extends.
+    Gpr32Ex: Gpr32 in 0xFFFF_FFFF;
+    /// rax to r31, for the forms that APX extends.
+    Gpr64Ex: Gpr64 in 0xFFFF_FFFF;
+    /// A tile register of AMX.
+    Tmm: Tmm in 0xFF;
     /// xmm0 to xmm15.
     Xmm: Xmm in 0xFFFF;
     /// xmm0 to xmm31, for EVEX forms.
@@ -226,9 +241,11 @@ macro_rules! views {
 
 // Each conversion gives another view of the same register.
 views! {
-    Gpr16 => Gpr32 Gpr64;
-    Gpr32 => Gpr16 Gpr64;
-    Gpr64 => Gpr16 Gpr32;
+    Gpr16 => Gpr32 Gpr64 Gpr16Ex;
+    Gpr32 => Gpr16 Gpr64 Gpr32Ex;
+    Gpr64 => Gpr16 Gpr32 Gpr64Ex;
+    Gpr32Ex => Gpr64Ex;
+    Gpr64Ex => Gpr8Ex Gpr16Ex Gpr32Ex;
     Xmm => XmmEx Ymm YmmEx Zmm;
     Ymm => Xmm XmmEx YmmEx Zmm;
     XmmEx => YmmEx Zmm;
@@ -268,3 +285,8 @@ constants!(ControlReg() from 0; CR0);
 constants!(ControlReg() from 2; CR2 CR3 CR4);
 constants!(ControlReg() from 8; CR8);
 constants!(DebugReg() from 0; DR0 DR1 DR2 DR3 DR4 DR5 DR6 DR7);
+constants!(Tmm() from 0; TMM0 TMM1 TMM2 TMM3 TMM4 TMM5 TMM6 TMM7);
+constants!(Gpr8Ex() from 16; R16B R17B R18B R19B R20B R21B R22B R23B R24B R25B R26B R27B R28B R29B R30B R31B);
+constants!(Gpr16Ex() from 16; R16W R17W R18W R19W R20W R21W R22W R23W R24W R25W R26W R27W R28W R29W R30W R31W);
+constants!(Gpr32Ex() from 16; R16D R17D R18D R19D R20D R21D R22D R23D R24D R25D R26D R27D R28D R29D R30D R31D);
+constants!(Gpr64Ex() from 16; R16 R17 R18 R19 R20 R21 R22 R23 R24 R25 R26 R27 R28 R29 R30 R31);

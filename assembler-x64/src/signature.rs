@@ -28,6 +28,8 @@ pub enum ParameterKind {
     SignExtended,
     /// A branch target.
     Relative,
+    /// The [`DefaultFlags`](crate::DefaultFlags) of `ccmp` and `ctest`, given as an immediate of their bits.
+    DefaultFlags,
     /// A register that the opcode implies. It is no argument, and neither are the kinds below.
     Fixed,
     /// Memory at the address in a fixed register.
@@ -89,6 +91,10 @@ impl Parameter {
         !matches!(self.kind, Fixed | Pointed | One | State)
     }
 
+    pub(crate) const fn has_register(&self) -> bool {
+        matches!(self.kind, ParameterKind::Register | ParameterKind::RegisterOrMemory)
+    }
+
     /// The number of a fixed register.
     pub(crate) const fn fixed(&self) -> u8 {
         self.allowed.trailing_zeros() as u8
@@ -110,6 +116,8 @@ impl fmt::Display for Parameter {
             }
             ParameterKind::Relative => f.write_str("a label"),
             ParameterKind::Fixed => f.write_str(fixed()),
+            ParameterKind::DefaultFlags => f.write_str("default flags such as {dfv=zf}"),
+            ParameterKind::Pointed if !self.allowed.is_power_of_two() => f.write_str("(#1)"),
             ParameterKind::Pointed => write!(f, "({})", fixed()),
             ParameterKind::One => f.write_str("$1"),
         }
@@ -161,6 +169,39 @@ pub(crate) enum Notation {
     ManualOrder,
 }
 
+/// What is written before the mnemonic to tell a form from others that look the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
+pub(crate) enum Marker {
+    None,
+    Vex,
+    Evex,
+    /// `{evex}`, unless a register from r16 on already calls for EVEX.
+    EvexUnlessExtended,
+    NoFlags,
+}
+
+/// Which registers of the first operand's class have to differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
+pub(crate) enum Distinct {
+    None,
+    /// The first from each of the others.
+    Destination,
+    All,
+}
+
+/// What a form asks of its address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
+pub(crate) enum Addressing {
+    Any,
+    /// It has a SIB byte, so it cannot be relative to rip.
+    Sib,
+    /// Its registers are 64 bits wide.
+    Wide,
+}
+
 /// All that forms with the same operands have in common.
 #[derive(Debug)]
 pub(crate) struct Signature {
@@ -175,10 +216,9 @@ pub(crate) struct Signature {
     pub broadcast: u8,
     /// Registers decide how far the memory access reaches.
     pub unbounded: bool,
-    /// No two vector registers may be the same.
-    pub distinct: bool,
-    /// It is written with `{vex}`.
-    pub explicit_vex: bool,
+    pub distinct: Distinct,
+    pub addressing: Addressing,
+    pub marker: Marker,
     /// What the mnemonic ends in when nothing else tells the size of its memory operand.
     pub memory_suffix: &'static str,
 }
@@ -193,13 +233,20 @@ impl Signature {
         notation: Notation::None,
         broadcast: 0,
         unbounded: false,
-        distinct: false,
-        explicit_vex: false,
+        distinct: Distinct::None,
+        addressing: Addressing::Any,
+        marker: Marker::None,
         memory_suffix: "",
     };
 
     pub fn arguments(&self) -> impl Iterator<Item = &'static Parameter> + Clone + use<> {
         self.parameters.iter().filter(|parameter| parameter.is_argument())
+    }
+
+    /// The default flags of `ccmp` and `ctest`, which are written with the mnemonic.
+    #[inline]
+    pub fn default_flags(&self) -> Option<&'static Parameter> {
+        self.parameters.last().filter(|parameter| parameter.kind == ParameterKind::DefaultFlags)
     }
 
     /// Whether its register or memory operand holds a branch target, which AT&T marks with `*`.

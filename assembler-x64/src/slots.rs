@@ -2,20 +2,21 @@
 //!
 //! | slot | accepts |
 //! | --- | --- |
-//! | a register type | that type, and `Xmm` for `XmmEx`, `Ymm` for `YmmEx`, `WriteMask` for `Mask` |
+//! | a register type | that type, and `Xmm` for `XmmEx` and the like, and `WriteMask` for `Mask` |
+//! | [`DefaultFlags`] | those |
 //! | [`Mem`] | memory |
 //! | `i8`, `i32` | a sign-extended immediate of that type |
-//! | `u8`, `u16` | a count or control immediate of that type |
+//! | `u8`, `u16`, `u32` | a count or control immediate of that type |
 //! | the others | see each one |
 
 use core::marker::PhantomData;
 
 use opsmith_core::{Label, Register, Symbol};
 
-use crate::body::{Body, EVEX_B, ROUNDING_SHIFT, ZEROING};
+use crate::body::{Body, EVEX_B, EXTENDED, ROUNDING_SHIFT, ZEROING, is_extended};
 use crate::memory::Reference;
 use crate::registers::*;
-use crate::{Broadcast, Masked, Mem, RegMem, Rounded, Suppressed, VectorMem, Zeroed};
+use crate::{Broadcast, DefaultFlags, Masked, Mem, RegMem, Rounded, Suppressed, VectorMem, Zeroed};
 
 macro_rules! slots {
     ($($(#[$doc:meta])* $name:ident $(<$inner:ident>)?;)*) => {$(
@@ -115,7 +116,19 @@ macro_rules! registers {
         fits!([S: accepts::Register<$type>] $type<R> => S, |register, body, slot| body.set_register(slot, register.into()););
     )*};
 }
-registers!(Gpr8 Gpr16 Gpr32 Gpr64 Xmm XmmEx Ymm YmmEx Zmm Mask WriteMask Mm St Segment ControlReg DebugReg);
+registers!(Gpr8 Gpr16 Gpr32 Gpr64 Xmm XmmEx Ymm YmmEx Zmm Mask WriteMask Mm St Tmm Segment ControlReg DebugReg);
+
+macro_rules! extended_registers {
+    ($($type:ident $narrow:ident)*) => {$(
+        impl accepts::Register<$type> for $type {}
+        impl accepts::Register<$narrow> for $type {}
+        fits!([S: accepts::Register<$type>] $type<R> => S, |register, body, slot| {
+            body.set_register(slot, register.into());
+            body.scalars.mark(u8::from(is_extended(register.0)) * EXTENDED);
+        };);
+    )*};
+}
+extended_registers!(Gpr8Ex Gpr8 Gpr16Ex Gpr16 Gpr32Ex Gpr32 Gpr64Ex Gpr64);
 
 macro_rules! masked {
     ($($slot:ident)*) => {$(
@@ -137,6 +150,7 @@ immediates! {
     i32: i32 as u32;
     u8: u8 as u8;
     u16: u16 as u16;
+    u32: u32 as u32;
     Imm8: i8 | u8 as u8;
     Imm16: i16 | u16 as u16;
     Imm32: i32 | u32 as u32;
@@ -165,6 +179,7 @@ fits! {
         register.0.place(body, slot);
         body.scalars.mark(EVEX_B);
     };
+    [] DefaultFlags => DefaultFlags, |flags, body, _| body.set_default_flags(flags.0);
     [] u64 => Imm64, |value, body, _| body.set_wide_immediate(value);
     [] i64 => Imm64, |value, body, _| body.set_wide_immediate(value as u64);
     [] i32 => Imm64, |value, body, _| body.set_wide_immediate(value as u64);

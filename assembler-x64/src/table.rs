@@ -19,7 +19,7 @@ mod generated {
     use super::Row;
     use crate::encoding::{evex, legacy, vex};
     use crate::registers::RegisterKind;
-    use crate::signature::{Notation, Presence, Signature};
+    use crate::signature::{Addressing, Distinct, Marker, Notation, Presence, Signature};
     use crate::{Embedded, Feature, Masking, Parameter, ParameterKind};
 
     include!(concat!(env!("OUT_DIR"), "/tables.rs"));
@@ -62,7 +62,14 @@ impl FormId {
         fmt::from_fn(move |f| crate::effects::write(self.signature(), f))
     }
 
-    /// The features that it needs.
+    /// For an SSE form, the AVX form that does the same to 128 bits. Where the SSE form's destination is a source
+    /// too, that one takes it as an argument of its own, as it does the xmm0 of a variable blend.
+    pub fn avx_twin(self) -> Option<Self> {
+        let index = generated::AVX_TWINS.binary_search_by_key(&self.0, |pair| pair.0).ok()?;
+        Some(Self(generated::AVX_TWINS[index].1))
+    }
+
+    /// The features that it needs, whatever its operands are. r16 to r31 need APX as well.
     #[inline]
     pub fn features(self) -> Requirement<Feature> {
         generated::REQUIREMENTS[usize::from(self.row().3)]
@@ -109,6 +116,13 @@ impl FormId {
         parameters[index].place
     }
 
+    /// Identifies its [`features`](Self::features), which many forms share.
+    #[inline(always)]
+    pub(crate) const fn requirement(self) -> u8 {
+        const { assert!(generated::REQUIREMENTS.len() <= 256) };
+        self.row().3 as u8
+    }
+
     pub(crate) fn is_legacy(self) -> bool {
         self.encoding().family() == Family::Legacy
     }
@@ -131,6 +145,11 @@ impl FormId {
     fn manual(self) -> (&'static str, &'static str) {
         generated::MANUAL[usize::from(self.0)].split_once(": ").unwrap_or_default()
     }
+}
+
+/// Whether `target` meets each [`FormId::requirement`].
+pub(crate) fn requirements_met(target: &crate::Features) -> [bool; 256] {
+    core::array::from_fn(|index| generated::REQUIREMENTS.get(index).is_some_and(|needed| needed.is_met_by(target)))
 }
 
 impl fmt::Debug for FormId {

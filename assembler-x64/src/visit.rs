@@ -4,12 +4,12 @@ use opsmith_core::{
     Access, Constraint, Error, Group, MemoryAccess, Operand, Register, RegisterClass, RegisterSet, RegisterUse,
 };
 
-use crate::body::{Body, EVEX_B, HIGH_REG, HIGH_RM, INDEX, MASK, MASKED, REG, RM, SLOTS, VVVV, ZEROING};
+use crate::body::{Body, EVEX_B, HIGH_REG, HIGH_RM, INDEX, MASK, MASKED, RM, SLOTS, VVVV, ZEROING};
 use crate::memory::NO_INDEX;
 use crate::registers::{AnyRegister, RegisterKind};
+use crate::signature::Distinct;
 use crate::{Masking, Parameter, ParameterKind};
 
-const GENERAL_REGISTERS: u32 = 0xFFFF;
 const WRITE_MASKS: u32 = 0xFE;
 
 /// One register of an instruction.
@@ -30,9 +30,8 @@ impl<R: Register> Body<R> {
                 let mut constraint = Constraint::subset(RegisterSet(allowed.into()));
                 constraint.group = group;
                 let class = register.kind.class();
-                if signature.distinct && class == RegisterClass::Vector {
-                    let mask_slot = if signature.masking == Masking::None { 1 << VVVV } else { 0 };
-                    constraint.apart_from = (1 << REG | 1 << INDEX | mask_slot) & !(1 << slot);
+                if signature.distinct != Distinct::None && argument.is_some() {
+                    constraint.apart_from = self.apart_from(slot, class);
                 }
                 // A high byte is the upper half of a 16-bit view.
                 let bytes = if register.kind == RegisterKind::Gpr8High { 2 } else { register.kind.bytes() };
@@ -48,12 +47,12 @@ impl<R: Register> Body<R> {
             position += usize::from(argument.is_some());
             if self.is_memory(parameter) {
                 let memory = self.memory(parameter);
+                let general = if self.form().encoding().extendable { u32::MAX } else { 0xFFFF };
                 if let Some(base) = memory.base() {
-                    report(base, RM, GENERAL_REGISTERS, Access::Read, argument, Group::SINGLE);
+                    report(base, RM, general, Access::Read, argument, Group::SINGLE);
                 }
                 if let Some((index, _)) = memory.index() {
-                    let allowed =
-                        if memory.vector.is_some() { parameter.allowed } else { GENERAL_REGISTERS & !(1 << NO_INDEX) };
+                    let allowed = if memory.vector.is_some() { parameter.allowed } else { general & !(1 << NO_INDEX) };
                     report(index, INDEX, allowed, Access::Read, argument, Group::SINGLE);
                 }
             } else if matches!(
@@ -73,6 +72,28 @@ impl<R: Register> Body<R> {
             let access = if signature.masking == Masking::Required { Access::ReadWrite } else { Access::Read };
             let mask = AnyRegister { kind: RegisterKind::Mask, register: self.registers[MASK] };
             report(mask, MASK, WRITE_MASKS, access, Some(0), Group::SINGLE);
+        }
+    }
+
+    /// The slots whose registers have to differ from the one in `slot`.
+    fn apart_from(&self, slot: usize, class: RegisterClass) -> u16 {
+        let form = self.form();
+        let mut slots =
+            form.parameters().filter(|parameter| parameter.register.class() == class).filter_map(|parameter| {
+                match parameter.kind {
+                    ParameterKind::VectorMemory => Some(1 << INDEX),
+                    ParameterKind::Register | ParameterKind::RegisterOrMemory if !self.is_memory(parameter) => {
+                        Some(1 << parameter.place)
+                    }
+                    _ => None,
+                }
+            });
+        let first: u16 = slots.next().unwrap_or(0);
+        let all = slots.fold(first, |all, slot| all | slot);
+        match (form.signature().distinct, 1 << slot) {
+            (_, own) if all & own == 0 => 0,
+            (Distinct::Destination, own) if own != first => first,
+            (_, own) => all & !own,
         }
     }
 
@@ -132,6 +153,9 @@ impl<R: Register> Body<R> {
         if self.has_memory() {
             registers[INDEX] = T::from_number(RegisterClass::General, NO_INDEX);
         }
+        if self.form().signature().default_flags().is_some() {
+            registers[VVVV] = T::from_number(RegisterClass::General, self.registers[VVVV].to_number().unwrap_or(0));
+        }
         let mut fixed_ones = Ok(());
         self.for_each_register(|Occurrence { register: old, usage, argument }| {
             let register = map(old.register, usage);
@@ -148,7 +172,7 @@ impl<R: Register> Body<R> {
             }
         });
         let body = Body { registers, scalars: self.scalars };
-        fixed_ones.and_then(|()| body.check()).map(|()| body).map_err(|error| error.in_form(self.form().name()))
+        fixed_ones.and_then(|()| body.checked()).map_err(|error| error.in_form(self.form().name()))
     }
 
     pub(crate) fn with_fixed(mut self, values: &[R]) -> Result<Self, Error> {

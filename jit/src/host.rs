@@ -75,6 +75,7 @@ mod x64 {
                     && cpuid(leaf, subleaf)[usize::from(register)] >> bit & 1 != 0
                     && enabled & state == state
             }
+            Probe::CpuidVersion { leaf, least } => leaf <= cpuid(0, 0)[0] && cpuid(leaf, 0)[1] as u8 >= least,
             _ => false,
         }
     }

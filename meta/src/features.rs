@@ -21,6 +21,7 @@ pub(crate) struct Feature {
 #[allow(dead_code, reason = "each table uses its own")]
 pub(crate) enum Probe {
     Cpuid { leaf: u32, subleaf: u32, register: u8, bit: u8, state: u64 },
+    CpuidVersion { leaf: u32, least: u8 },
     IsaString,
 }
 
@@ -112,13 +113,15 @@ impl ToTokens for Feature {
 
 impl ToTokens for Probe {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self::Cpuid { leaf, subleaf, register, bit, state } = *self else {
-            return tokens.extend(quote!(opsmith_core::Probe::IsaString));
+        let probe = match *self {
+            Self::Cpuid { leaf, subleaf, register, bit, state } => {
+                let (leaf, state) = (hex(leaf.into()), hex(state));
+                quote!(Cpuid { leaf: #leaf, subleaf: #subleaf, register: #register, bit: #bit, state: #state })
+            }
+            Self::CpuidVersion { leaf, least } => quote!(CpuidVersion { leaf: #leaf, least: #least }),
+            Self::IsaString => quote!(IsaString),
         };
-        let (leaf, state) = (hex(leaf.into()), hex(state));
-        tokens.extend(quote! {
-            opsmith_core::Probe::Cpuid { leaf: #leaf, subleaf: #subleaf, register: #register, bit: #bit, state: #state }
-        });
+        tokens.extend(quote!(opsmith_core::Probe::#probe));
     }
 }
 

@@ -7,8 +7,8 @@ use opsmith_core::text::{Cursor, TextError};
 
 use super::Dialect;
 use crate::encoding::Family;
-use crate::signature::Notation;
-use crate::{FormId, predicates};
+use crate::signature::{Marker, Notation};
+use crate::{DefaultFlags, FormId, predicates};
 
 mod generated {
     include!(concat!(env!("OUT_DIR"), "/spellings.rs"));
@@ -24,7 +24,9 @@ pub(super) struct Mnemonic<'a> {
     pub text: &'a str,
     /// The family that `{vex}` or `{evex}` asks for.
     pub family: Option<Family>,
-    /// The immediate that is a part of the mnemonic.
+    /// It has `{nf}`.
+    pub no_flags: bool,
+    /// The predicate or the default flags, which are written with the mnemonic.
     pub immediate: Option<u8>,
     /// A `wait` goes first, as for `fstsw`.
     pub waits: bool,
@@ -33,7 +35,7 @@ pub(super) struct Mnemonic<'a> {
 
 impl<'a> Mnemonic<'a> {
     pub fn read(cursor: &mut Cursor<'a>, dialect: Dialect) -> Result<Self, TextError> {
-        let family = forced_family(cursor)?;
+        let (family, no_flags) = markers(cursor)?;
         let mut offset = cursor.offset();
         let mut text = cursor.word().ok_or_else(|| cursor.expected("an instruction"))?;
         let mut spelling = text.to_ascii_lowercase();
@@ -58,28 +60,53 @@ impl<'a> Mnemonic<'a> {
                 None => cursor.error_at(offset, format_args!("unknown mnemonic `{text}`")),
             });
         };
-        Ok(Self { offset, text, family, immediate, waits, candidates })
+        let has_default_flags = FormId(candidates[0]).signature().default_flags().is_some();
+        let immediate = if has_default_flags { Some(default_flags(cursor)?) } else { immediate };
+        Ok(Self { offset, text, family, no_flags, immediate, waits, candidates })
     }
 
     /// The forms that it can mean, in the table's order.
     pub fn forms(&self) -> impl Iterator<Item = FormId> + Clone {
         let forms = self.candidates.iter().map(|&index| FormId(index));
-        forms.filter(|form| self.family.is_none_or(|family| form.encoding().family() == family))
+        forms
+            .filter(|form| self.family.is_none_or(|family| form.encoding().family() == family))
+            .filter(|form| (form.signature().marker == Marker::NoFlags) == self.no_flags)
     }
 }
 
-fn forced_family(cursor: &mut Cursor<'_>) -> Result<Option<Family>, TextError> {
-    if !cursor.eat('{') {
-        return Ok(None);
+/// The family that is asked for, and whether there is `{nf}`.
+fn markers(cursor: &mut Cursor<'_>) -> Result<(Option<Family>, bool), TextError> {
+    let (mut family, mut no_flags) = (None, false);
+    while cursor.eat('{') {
+        let before = *cursor;
+        match cursor.word().map(str::to_ascii_lowercase).as_deref() {
+            Some("vex" | "vex2") => family = Some(Family::Vex),
+            Some("evex") => family = Some(Family::Evex),
+            Some("nf") => no_flags = true,
+            _ => return Err(before.expected("`vex`, `evex` or `nf`")),
+        }
+        cursor.expect('}')?;
     }
+    Ok((family, no_flags))
+}
+
+/// `{dfv=of,cf}`
+fn default_flags(cursor: &mut Cursor<'_>) -> Result<u8, TextError> {
     let before = *cursor;
-    let family = match cursor.word().map(str::to_ascii_lowercase).as_deref() {
-        Some("vex" | "vex2") => Family::Vex,
-        Some("evex") => Family::Evex,
-        _ => return Err(before.expected("`vex` or `evex`")),
-    };
-    cursor.expect('}')?;
-    Ok(Some(family))
+    if !(cursor.eat('{') && cursor.word().is_some_and(|word| word.eq_ignore_ascii_case("dfv")) && cursor.eat('=')) {
+        return Err(before.expected("default flags such as `{dfv=zf}`"));
+    }
+    let mut bits = 0;
+    while !cursor.eat('}') {
+        if bits != 0 {
+            cursor.expect(',')?;
+        }
+        let before = *cursor;
+        let word = cursor.word().unwrap_or_default();
+        let flag = DefaultFlags::NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
+        bits |= flag.ok_or_else(|| before.expected("`of`, `sf`, `zf` or `cf`"))?.1.0;
+    }
+    Ok(bits)
 }
 
 fn look_up(dialect: Dialect, spelling: &str) -> Option<&'static [u16]> {
@@ -107,7 +134,7 @@ fn resolve(dialect: Dialect, spelling: &str) -> Option<(&'static [u16], Option<u
 /// `vcmpltps` is `vcmpps $1`.
 fn with_predicate(dialect: Dialect, spelling: &str) -> Option<(&'static [u16], u8)> {
     let (stem, rest) = predicates::split(spelling)?;
-    [2, 1].into_iter().find_map(|ending_len| {
+    [2, 1, 4].into_iter().find_map(|ending_len| {
         let (predicate, ending) = rest.split_at(rest.len().checked_sub(ending_len)?);
         let forms = look_up(dialect, &(String::from(stem) + ending))?;
         let form =

@@ -274,7 +274,7 @@ pub(super) fn bare_register(cursor: &mut Cursor<'_>) -> Result<Option<Name>, Tex
             .trim_matches(|letter: char| letter.is_ascii_alphabetic())
             .parse()
             .map_or(0..=7, |number| number..=number);
-        let kinds = [Gpr64, Gpr32, Xmm, Ymm, Zmm, Gpr8, Gpr16, Mask, Gpr8High, Mm, Segment, Control, Debug];
+        let kinds = [Gpr64, Gpr32, Xmm, Ymm, Zmm, Gpr8, Gpr16, Mask, Gpr8High, Mm, Segment, Control, Debug, Tmm];
         let mut registers = kinds.into_iter().flat_map(|kind| numbers.clone().map(move |number| (kind, number)));
         let found = registers
             .find(|&(kind, number)| kind.name(number).is_some_and(|name| name[1..].eq_ignore_ascii_case(word)));

@@ -12,7 +12,7 @@ use super::operand::{Operand, Operands, Written, absolute, displacement};
 use super::{Dialect, intel};
 use crate::encoding::Family;
 use crate::registers::{AnyRegister, DS, ES, Gpr64, RDI, RegisterKind, ST1};
-use crate::signature::{Notation, Presence};
+use crate::signature::{Marker, Notation, Presence};
 use crate::{Argument, Features, FormId, Inst, Mem, Parameter, ParameterKind, mem};
 
 /// Each operand with the parameter that it stands for, in AT&T's order.
@@ -97,7 +97,8 @@ pub(super) fn select(
                 let message = format_args!("nothing tells the operand size; {remedy}");
                 return Err(cursor.error_at(mnemonic.offset, message));
             }
-            let cost = cost(inst);
+            // `shlb %cl, %al` shifts by cl, and is no shift of cl by one into al.
+            let cost = (pairs.len() < form.written().count(), cost(inst));
             if best.as_ref().is_none_or(|(_, least)| cost < *least) {
                 best = Some((inst, cost));
             }
@@ -177,14 +178,14 @@ fn build<'a>(
                 .at_operand(position),
         ));
     }
-    form.features().check(target).map_err(refused)?;
+    inst.check_available(target).map_err(refused)?;
     Ok(inst)
 }
 
 /// Whether the operand is of the parameter's kind, whatever its value.
 fn fits(form: FormId, parameter: &Parameter, operand: &Operand<'_>, operands: &Operands<'_>) -> bool {
     use ParameterKind as Kind;
-    let wants_star = form.signature().is_indirect() && parameter.kind != Kind::Relative;
+    let wants_star = form.signature().is_indirect() && matches!(parameter.kind, Kind::RegisterOrMemory | Kind::Memory);
     let is_marked = match operands.dialect {
         Dialect::Att => operand.is_indirect == wants_star,
         Dialect::Intel => {
@@ -203,7 +204,7 @@ fn fits(form: FormId, parameter: &Parameter, operand: &Operand<'_>, operands: &O
             (Kind::Offset, Written::Bare(value)) => value.as_number().is_some(),
             (Kind::Relative, Written::Bare(value)) => value.label.is_some(),
             (Kind::One, Written::Immediate(value)) => value.as_number() == Some(1),
-            (Kind::Immediate | Kind::Unsigned | Kind::SignExtended, Written::Immediate(_)) => true,
+            (Kind::Immediate | Kind::Unsigned | Kind::SignExtended | Kind::DefaultFlags, Written::Immediate(_)) => true,
             _ => false,
         }
 }
@@ -238,7 +239,9 @@ fn immediate(parameter: &Parameter, number: i128) -> Result<i64, Error> {
         let modulus = 1 << (8 * parameter.register.bytes());
         value -= if (modulus / 2..modulus).contains(&value) { modulus } else { 0 };
     }
-    if parameter.kind != ParameterKind::Offset && !parameter.range().contains(&value.into()) {
+    if !matches!(parameter.kind, ParameterKind::Offset | ParameterKind::DefaultFlags)
+        && !parameter.range().contains(&value.into())
+    {
         return Err(Error::out_of_range("immediate", number, parameter.range()));
     }
     Ok(value)
@@ -257,7 +260,8 @@ fn cost(inst: Inst) -> (u8, usize) {
         }
     }
     let form = inst.form();
-    let family = if form.signature().explicit_vex { 2 } else { u8::from(form.encoding().family() == Family::Evex) };
+    let family =
+        if form.signature().marker == Marker::Vex { 2 } else { u8::from(form.encoding().family() == Family::Evex) };
     let mut length = Length(0);
     (family, inst.encode(&mut length).map_or(usize::MAX, |()| length.0))
 }
@@ -266,7 +270,11 @@ fn explain(miss: Miss<'_>, mnemonic: &Mnemonic<'_>, operands: &Operands<'_>, cur
     let name = mnemonic.text;
     match miss {
         Miss::Count if mnemonic.forms().next().is_none() => {
-            let family = if mnemonic.family == Some(Family::Vex) { "VEX" } else { "EVEX" };
+            let family = match mnemonic.family {
+                Some(Family::Vex) => "VEX",
+                _ if mnemonic.no_flags => "{nf}",
+                _ => "EVEX",
+            };
             cursor.error_at(mnemonic.offset, format_args!("`{name}` has no {family} encoding"))
         }
         Miss::Count => {

@@ -12,6 +12,12 @@ pub fn expand(line: Definition) -> Vec<Form> {
     if line.conditions {
         unfold(&by_condition);
     }
+    if line.new_destination {
+        unfold(&|form| vec![form.clone(), with_new_destination(form)]);
+    }
+    if line.no_flags {
+        unfold(&|form| vec![form.clone(), without_flags(form)]);
+    }
     if !line.widths.is_empty() {
         unfold(&|form| line.widths.iter().map(|&width| at_width(form.clone(), width, &line)).collect());
     }
@@ -33,15 +39,42 @@ fn with_synonyms(form: Form, synonyms: impl Iterator<Item = String>) -> Vec<Form
 }
 
 fn by_condition(form: Form) -> Vec<Form> {
+    let (stem, ending) = form.mnemonic.split_once('*').unwrap_or((&form.mnemonic, ""));
     let mut forms = Vec::new();
     for (code, (name, synonyms, tested)) in (0..).zip(CONDITIONS) {
-        let mut conditional = form.clone();
-        conditional.mnemonic += name;
-        conditional.encoding.opcode[0] += code;
+        // `ccmp` and `ctest` have "true" and "false" in place of the parities.
+        let (name, synonyms, tested) = match (form.encoding.scc, name) {
+            (Some(_), "p") => ("t", &[][..], 0),
+            (Some(_), "np") => ("f", &[][..], 0),
+            _ => (name, synonyms, tested),
+        };
+        let spell = |name: &str| format!("{stem}{name}{ending}");
+        let mut conditional = Form { mnemonic: spell(name), ..form.clone() };
+        *conditional.encoding.scc.as_mut().unwrap_or(&mut conditional.encoding.opcode[0]) += code;
+        // `cmpccxadd` tests the flags of its own comparison.
+        let tested = if ending.is_empty() { tested } else { 0 };
         conditional.traits.flags.read |= tested;
-        forms.extend(with_synonyms(conditional, synonyms.iter().map(|synonym| format!("{}{synonym}", form.mnemonic))));
+        forms.extend(with_synonyms(conditional, synonyms.iter().map(|synonym| spell(synonym))));
     }
     forms
+}
+
+fn with_new_destination(mut form: Form) -> Form {
+    let destination = w(Type { kind: Kind::Register, size: Size::Bytes(0), ..form.operands[0].ty });
+    form.operands[0].access = Access::Read;
+    form.operands.insert(0, destination);
+    form.format.insert(0, 'V');
+    form.encoding.nd = true;
+    form.traits.marker = Marker::None;
+    form
+}
+
+fn without_flags(mut form: Form) -> Form {
+    form.format += "_NF";
+    form.encoding.nf = true;
+    form.traits.flags = Flags::default();
+    form.traits.marker = Marker::NoFlags;
+    form
 }
 
 /// Replaces the sizes that follow the fold.
@@ -157,7 +190,8 @@ fn finish(mut form: Form) -> Form {
     for operand in &mut form.operands {
         let ty = operand.ty;
         let is_narrow_gpr = ty.file == File::Gpr && ty.kind != Kind::Pointed && matches!(ty.register.bytes(), 1 | 2);
-        if is_narrow_gpr && operand.access == Access::Write {
+        // With ND, the rest of the register is cleared.
+        if is_narrow_gpr && !form.encoding.nd && operand.access == Access::Write {
             operand.access = Access::PartialWrite;
         }
         if let (Kind::SignExtended, Some(from), Some(to)) =

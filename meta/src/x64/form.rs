@@ -1,7 +1,8 @@
 //! One concrete form, and what follows from its line.
 
 use super::dsl::{
-    Embedded, Encoding, Family, File, Flags, Flow, Kind, Masking, Notation, Operand, Presence, Requirement, Size,
+    Addressing, Distinct, Embedded, Encoding, Family, File, Flags, Flow, Kind, Marker, Masking, Notation, Operand,
+    Presence, REX2, Requirement, Size,
 };
 use super::intel::Intel;
 use crate::error::Source;
@@ -21,6 +22,7 @@ pub struct Form {
     /// A part is one of the memory operand's size.
     pub alignment: Option<Size>,
     pub disp8: Option<u16>,
+    pub has_rex2: bool,
     pub intel: Intel,
     pub traits: Traits,
 }
@@ -31,12 +33,13 @@ pub struct Traits {
     pub flags: Flags,
     pub flow: Option<Flow>,
     pub unbounded: bool,
-    pub distinct: bool,
+    pub distinct: Distinct,
+    pub addressing: Addressing,
     /// The size of a broadcast element, or zero.
     pub broadcast: u16,
     pub embedded: Embedded,
     pub notation: Notation,
-    pub explicit_vex: bool,
+    pub marker: Marker,
     pub memory_suffix: &'static str,
 }
 
@@ -98,12 +101,22 @@ impl Form {
         self.operands.first().map_or(Masking::None, |operand| operand.masking)
     }
 
+    /// Whether its general registers, those of an address too, can be r16 to r31. REX2 has room for two maps.
+    pub fn is_extendable(&self) -> bool {
+        match self.encoding.family {
+            Family::Legacy => self.encoding.map <= 1 && self.has_rex2,
+            Family::Vex => false,
+            Family::Evex => true,
+        }
+    }
+
     /// The register numbers that the operand's field can hold.
     pub fn encodable(&self, operand: &Operand) -> u32 {
         match operand.ty.file {
             File::Vector if self.encoding.family == Family::Evex => u32::MAX,
+            File::Gpr if self.is_extendable() => u32::MAX,
             File::Vector | File::Gpr => 0xFFFF,
-            File::Mm | File::St | File::Mask | File::MaskPair | File::Debug => 0xFF,
+            File::Mm | File::St | File::Mask | File::MaskPair | File::Debug | File::Tile => 0xFF,
             File::Segment => 0x3F,
             File::Control => 0x11D,
         }
@@ -122,7 +135,9 @@ impl Form {
     pub fn alignment(&self, operand: &Operand) -> u16 {
         let size = operand.ty.size.bytes();
         match self.alignment {
-            _ if !operand.ty.has_modrm_memory() => 1,
+            // A store through a register is one of a whole cache line.
+            _ if operand.ty.kind == Kind::Pointed && self.traits.addressing == Addressing::Wide => size,
+            _ if !operand.ty.has_modrm_memory() && (operand.ty.kind != Kind::Pointed || self.alignment.is_none()) => 1,
             Some(Size::Bytes(alignment)) => alignment,
             Some(_) => size,
             None if self.encoding.family == Family::Legacy && size == 16 => size,
@@ -139,6 +154,7 @@ impl Form {
                 format!("+r{}", ["b", "w", "d", "o"][operand.ty.register.bytes().ilog2() as usize])
             }
             (.., Some(_)) => " /r".into(),
+            _ if self.argument(Field::Reg).is_some() => "+8*r".into(),
             _ => String::new(),
         };
         self.encoding.manual(&modrm)
@@ -178,6 +194,10 @@ impl Form {
             |operand: &Operand| operand.ty.has_register() && self.allowed(operand) != self.encodable(operand);
         let special = |operand: &Operand| matches!(operand.ty.kind, Kind::VectorMemory | Kind::Offset | Kind::Relative);
         let rounded_store = self.rounded_argument().is_some() && self.fields()[0] == Field::Rm;
-        self.traits.distinct || rounded_store || self.arguments().any(|operand| narrowed(operand) || special(operand))
+        self.traits.distinct != Distinct::None
+            || self.traits.addressing != Addressing::Any
+            || self.encoding.prefixes == [REX2]
+            || rounded_store
+            || self.arguments().any(|operand| narrowed(operand) || special(operand))
     }
 }

@@ -62,11 +62,35 @@ pub fn files(all: &[&Form]) -> Vec<GeneratedFile> {
         GeneratedFile { name: "features.rs", tokens: crate::features::generate(dsl::ALL, dsl::PROFILES) },
         GeneratedFile { name: "flags.rs", tokens: flags },
         GeneratedFile { name: "forms.rs", tokens: types },
-        GeneratedFile { name: "tables.rs", tokens: tables.tokens() },
+        GeneratedFile { name: "tables.rs", tokens: tables.tokens().into_iter().chain(avx_twins(&forms)).collect() },
         GeneratedFile { name: "spellings.rs", tokens: spellings(&forms_by_spelling) },
         GeneratedFile { name: "intel.rs", tokens: intel::table(&forms) },
         GeneratedFile { name: "intel_spellings.rs", tokens: spellings(&intel_spellings) },
     ]
+}
+
+/// Each SSE form with the VEX form that does the same to an xmm register.
+fn avx_twins(forms: &[&Form]) -> TokenStream {
+    let mut by_mnemonic: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (index, form) in forms.iter().enumerate() {
+        if form.encoding.family == Family::Vex && form.encoding.length_field().unwrap_or(0) == 0 {
+            by_mnemonic.entry(&form.mnemonic[1..]).or_default().push(index);
+        }
+    }
+    let rm = |form: &Form| form.argument(Field::Rm).map(|operand| operand.ty);
+    let is_sse = |form: &Form| {
+        form.encoding.family == Family::Legacy && form.operands.iter().all(|operand| operand.ty.file != File::Mm)
+    };
+    let twins = forms.iter().enumerate().filter(|(_, form)| is_sse(form)).filter_map(|(index, form)| {
+        let candidates = by_mnemonic.get(form.mnemonic.as_str())?.iter().filter(|&&twin| rm(forms[twin]) == rm(form));
+        // Only the variable blends changed their opcode.
+        let twin = candidates.min_by_key(|&&twin| forms[twin].encoding.opcode != form.encoding.opcode)?;
+        let is_same_kind = forms[*twin].mnemonic.starts_with('v')
+            && form.arguments().any(|operand| operand.ty.file == File::Vector || form.mnemonic.ends_with("mxcsr"));
+        let (index, twin) = (number(index), number(*twin));
+        is_same_kind.then(|| quote!((#index, #twin)))
+    });
+    array("AVX_TWINS", quote!((u16, u16)), &twins.collect::<Vec<_>>())
 }
 
 fn manual_row(form: &Form, syntax: &str, encoding: &str) -> String {
@@ -192,7 +216,7 @@ fn parameter((operand, place, allowed, alignment): Parameter) -> TokenStream {
 }
 
 fn signature(form: &Form, parameters: &[usize]) -> TokenStream {
-    let Traits { flags, flow, unbounded, distinct, broadcast, embedded, notation, explicit_vex, memory_suffix } =
+    let Traits { flags, flow, unbounded, distinct, broadcast, embedded, notation, marker, addressing, memory_suffix } =
         form.traits;
     let plain = Traits::default();
     let parameters = parameters.iter().map(|&index| parameter_name(index));
@@ -210,8 +234,11 @@ fn signature(form: &Form, parameters: &[usize]) -> TokenStream {
     let broadcast_bytes = number(broadcast);
     field(broadcast != 0, quote!(broadcast: #broadcast_bytes));
     field(unbounded, quote!(unbounded: true));
-    field(distinct, quote!(distinct: true));
-    field(explicit_vex, quote!(explicit_vex: true));
+    let [distinct_variant, marker_variant, addressing_variant] =
+        [variant(distinct), variant(marker), variant(addressing)];
+    field(distinct != plain.distinct, quote!(distinct: Distinct::#distinct_variant));
+    field(addressing != plain.addressing, quote!(addressing: Addressing::#addressing_variant));
+    field(marker != plain.marker, quote!(marker: Marker::#marker_variant));
     field(!memory_suffix.is_empty(), quote!(memory_suffix: #memory_suffix));
     quote!(Signature { #(#fields,)* ..Signature::PLAIN })
 }
@@ -236,7 +263,15 @@ fn encoding(form: &Form) -> TokenStream {
         Family::Legacy => quote!(legacy(#prefixes, #w, #opcode, #opcode_len, #immediate)),
         Family::Vex => quote!(vex(#length, #prefixes, #map, #w, #opcode, #opcode_len, #immediate)),
         Family::Evex => {
-            let scale = number(form.disp8.or(rm.map(|operand| operand.ty.size.bytes())).unwrap_or(1).max(1));
+            // Only vector instructions scale their displacement.
+            let is_promoted = encoding.l.is_some();
+            let scale = number(
+                form.disp8
+                    .or(is_promoted.then_some(1))
+                    .or(rm.map(|operand| operand.ty.size.bytes()))
+                    .unwrap_or(1)
+                    .max(1),
+            );
             let broadcast = number(form.traits.broadcast.max(1));
             quote!(evex(#length, #prefixes, #map, #w, #opcode, #immediate, (#scale, #broadcast)))
         }
@@ -245,6 +280,10 @@ fn encoding(form: &Form) -> TokenStream {
         |operand: Option<&Operand>| operand.is_some_and(|op| op.ty.has_register() && op.ty.register_kind() == "Gpr8");
     let (byte_reg, byte_rm) = (is_byte(form.argument(Field::Reg)), is_byte(rm.or(form.argument(Field::Opcode))));
     tokens.extend((byte_reg || byte_rm).then(|| quote!(.byte_registers(#byte_reg, #byte_rm))));
+    let (nd, nf) = (encoding.nd, encoding.nf);
+    tokens.extend((nd || nf).then(|| quote!(.apx(#nd, #nf))));
+    tokens.extend(encoding.scc.map(number).map(|code| quote!(.conditional(#code))));
+    tokens.extend((encoding.family == Family::Legacy && !form.is_extendable()).then(|| quote!(.without_rex2())));
     tokens.extend(form.is_irregular().then(|| quote!(.irregular())));
     tokens
 }
@@ -256,6 +295,7 @@ fn slots(form: &Form) -> TokenStream {
         let ty = operand.ty;
         let ending = match ty.file {
             File::Vector if ty.register.bytes() < 64 && form.encoding.family == Family::Evex => "Ex",
+            File::Gpr if form.is_extendable() => "Ex",
             File::Control | File::Debug => "Reg",
             _ => "",
         };
@@ -268,6 +308,7 @@ fn slots(form: &Form) -> TokenStream {
             Kind::VectorMemory => quote!(Vsib<#register>),
             Kind::Offset => quote!(Moffs),
             Kind::Relative => quote!(Rel),
+            Kind::DefaultFlags => quote!(DefaultFlags),
             Kind::Immediate => quote::ToTokens::into_token_stream(sized("Imm")),
             Kind::Unsigned => quote::ToTokens::into_token_stream(sized("u")),
             Kind::SignExtended => quote::ToTokens::into_token_stream(sized("i")),

@@ -11,7 +11,7 @@ mod validate;
 use crate::{GeneratedFile, TableError};
 
 /// Checks the whole table, and generates the forms of the groups that `enabled` accepts: `x87`, `sse`, `avx`,
-/// `avx512` and `system`. The general-purpose forms are always there.
+/// `avx512`, `avx10`, `amx`, `apx` and `system`. The general-purpose forms are always there.
 pub fn generate(enabled: &dyn Fn(&str) -> bool) -> Result<Vec<GeneratedFile>, TableError> {
     let mut forms = Vec::new();
     let mut wanted = Vec::new();

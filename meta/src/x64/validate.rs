@@ -21,7 +21,9 @@ pub fn validate(forms: &[Form]) -> Result<(), TableError> {
         } else if form.alias_of.is_none() {
             for (opcode, claim) in claims(form) {
                 let encoding = &form.encoding;
-                let rivals = by_opcode.entry((encoding.family, &encoding.prefixes, encoding.map, opcode)).or_default();
+                let apx = (encoding.nd, encoding.nf, encoding.scc);
+                let rivals =
+                    by_opcode.entry((encoding.family, &encoding.prefixes, encoding.map, opcode, apx)).or_default();
                 if let Some((_, rival)) = rivals.iter().find(|(other, _)| other.overlaps(&claim)) {
                     let problem = format!("{} at {} has the same encoding", rival.name(), rival.source);
                     errors.report(form.source, name, problem + "; if that is meant, declare it with `alias_of`");
@@ -61,7 +63,8 @@ fn check(form: &Form) -> Result<(), String> {
     for (operand, &field) in form.arguments().zip(&fields) {
         let ty = operand.ty;
         let fits = match field {
-            Field::Reg | Field::Vvvv | Field::Opcode | Field::Is4 => ty.kind == Kind::Register,
+            Field::Reg | Field::Opcode | Field::Is4 => ty.kind == Kind::Register,
+            Field::Vvvv => matches!(ty.kind, Kind::Register | Kind::DefaultFlags),
             Field::Rm => ty.has_register() || ty.has_modrm_memory(),
             Field::Immediate => ty.is_immediate(),
             Field::Offset => matches!(ty.kind, Kind::Relative | Kind::Offset),
@@ -91,7 +94,7 @@ fn check(form: &Form) -> Result<(), String> {
     let has = |field| fields.contains(&field);
     let reg_users = usize::from(has(Field::Reg)) + usize::from(encoding.digit.is_some());
     require(
-        reg_users == usize::from(has(Field::Rm)),
+        reg_users == usize::from(has(Field::Rm)) || (has(Field::Reg) && encoding.opcode.len() == 2),
         "a ModRM byte needs an `M` operand, and either an `R` operand or a `digit`",
     )?;
     require(encoding.digit.is_none_or(|digit| digit < 8), "a digit is 0 to 7")?;
@@ -113,11 +116,15 @@ fn check(form: &Form) -> Result<(), String> {
             "the family has no such vector length",
         )?;
     }
-    let decorated =
-        form.masking() != Masking::None || form.traits.broadcast != 0 || form.traits.embedded != Embedded::None;
+    let decorated = encoding.nd
+        || encoding.nf
+        || encoding.scc.is_some()
+        || form.masking() != Masking::None
+        || form.traits.broadcast != 0
+        || form.traits.embedded != Embedded::None;
     require(
         encoding.family == Family::Evex || !decorated && form.disp8.is_none(),
-        "masks, broadcast, rounding and `disp8` need EVEX",
+        "masks, broadcast, rounding, `disp8` and the bits of APX need EVEX",
     )?;
     require(
         form.operands.iter().skip(1).all(|operand| operand.masking == Masking::None),

@@ -63,6 +63,35 @@ pub enum Notation {
     ManualOrder,
 }
 
+/// Mirrors the assembler's `Marker`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Marker {
+    #[default]
+    None,
+    Vex,
+    Evex,
+    EvexUnlessExtended,
+    NoFlags,
+}
+
+/// Mirrors the assembler's `Distinct`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Distinct {
+    #[default]
+    None,
+    Destination,
+    All,
+}
+
+/// Mirrors the assembler's `Addressing`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Addressing {
+    #[default]
+    Any,
+    Sib,
+    Wide,
+}
+
 /// The manual's "Op/En" and its operands, in Intel's order.
 ///
 /// The letters before any `_` place the operands that the user chooses: `R` in ModRM's reg (a second one in the
@@ -87,6 +116,8 @@ pub struct Definition {
     pub conditions: bool,
     pub lockable: bool,
     pub repeatable: bool,
+    pub new_destination: bool,
+    pub no_flags: bool,
     pub at_256: Option<Requirement>,
     pub memory_suffixes: bool,
     pub intel_suffixes: &'static [&'static str],
@@ -112,6 +143,7 @@ pub fn inst(
             alias_of: None,
             alignment: None,
             disp8: None,
+            has_rex2: true,
             intel: Default::default(),
             traits: Traits::default(),
         },
@@ -120,6 +152,8 @@ pub fn inst(
         conditions: false,
         lockable: false,
         repeatable: false,
+        new_destination: false,
+        no_flags: false,
         at_256: None,
         memory_suffixes: false,
         intel_suffixes: &[],
@@ -144,12 +178,16 @@ words! {
     widths(widths: &'static [Width]) widths = widths;
     /// The mnemonic takes no width suffix, so the form's name ends in it.
     unsuffixed() suffixed = false;
-    /// One form per condition, whose name follows the mnemonic and whose code is added to the opcode.
+    /// One form per condition. Its name follows the mnemonic, or replaces a `*`, and its code is added to the opcode.
     conditions() conditions = true;
     /// Adds the `lock` form, which takes memory only.
     lockable() lockable = true;
     /// Adds the `rep` and `repne` forms.
     repeatable() repeatable = true;
+    /// Adds APX's form with a new data destination.
+    ndd() new_destination = true;
+    /// Adds APX's `{nf}` forms, which leave the flags alone.
+    no_flags() no_flags = true;
     /// The features of the 256-bit form, where they differ.
     at_256(features: impl Into<Requirement>) at_256 = Some(features.into());
     /// Further mnemonics of the manual for the same encoding. Each gets an alias of every form.
@@ -168,13 +206,20 @@ words! {
     unaligned() form.alignment = Some(Size::Bytes(1));
     /// Registers decide how far the memory access reaches.
     unbounded() form.traits.unbounded = true;
-    /// The processor faults if two of the vector registers are the same.
-    distinct() form.traits.distinct = true;
+    /// The processor faults if two of the registers in the first operand's file are the same.
+    distinct() form.traits.distinct = Distinct::All;
+    /// The processor faults if the destination is a source too.
+    distinct_destination() form.traits.distinct = Distinct::Destination;
+    /// The manual's `sibmem`.
+    sibmem() form.traits.addressing = Addressing::Sib;
+    /// Keeps r16 to r31 out of a legacy form that REX2 could otherwise extend.
+    without_rex2() form.has_rex2 = false;
 
     /// The manual's `m32bcst` and `m64bcst`.
     broadcast(bits: u16) form.traits.broadcast = bits / 8;
     /// The manual's `{er}`, on the 512-bit or scalar form.
     rounding() form.traits.embedded = Embedded::Rounding;
+    without_rounding() form.traits.embedded = Embedded::None;
     /// The manual's `{sae}`, on the 512-bit or scalar form.
     sae() form.traits.embedded = Embedded::Sae;
     /// The scale of an 8-bit displacement, where it is not the size of the memory operand.
@@ -183,7 +228,11 @@ words! {
     /// What is special about how the operands are written.
     notation(notation: Notation) form.traits.notation = notation;
     /// The mnemonic alone means an EVEX form, and this one is written with `{vex}`.
-    explicit_vex() form.traits.explicit_vex = true;
+    explicit_vex() form.traits.marker = Marker::Vex;
+    /// The mnemonic alone means a legacy form, and this one is written with `{evex}`.
+    explicit_evex() form.traits.marker = Marker::Evex;
+    /// As `explicit_evex`, but r16 to r31 say the same, since the older form cannot have them.
+    evex_for_extended() form.traits.marker = Marker::EvexUnlessExtended;
 
     /// What the Intel mnemonic ends in, for each of the line's widths.
     intel_suffixes(suffixes: &'static [&'static str]) intel_suffixes = suffixes;
@@ -209,6 +258,12 @@ impl Definition {
     pub fn implicit(mut self, operands: impl IntoIterator<Item = Operand>) -> Self {
         self.form.operands.extend(operands.into_iter().map(super::implicit));
         self
+    }
+
+    /// The first operand is the address of 64 bytes that are written. The memory operand's address is as wide as it.
+    pub fn stores_through_register(mut self) -> Self {
+        self.form.traits.addressing = Addressing::Wide;
+        self.implicit([w(at(super::r64, super::m512))])
     }
 
     pub fn pushes(self, memory: Type) -> Self {

@@ -13,7 +13,7 @@ pub enum Family {
 pub struct Encoding {
     pub family: Family,
     pub prefixes: Vec<u8>,
-    /// 0 without an escape, then 1, 2 and 3 for `0F`, `0F 38` and `0F 3A`.
+    /// 0 without an escape, then 1, 2 and 3 for `0F`, `0F 38` and `0F 3A`. The maps from 4 on have no escape.
     pub map: u8,
     /// The opcode, and a fixed ModRM byte if there is one.
     pub opcode: Vec<u8>,
@@ -25,6 +25,11 @@ pub struct Encoding {
     /// The value of an L that is no length, or `None` where the processor ignores it.
     pub l: Option<u8>,
     pub immediates: Vec<ImmediateField>,
+    /// APX's ND and NF bits.
+    pub nd: bool,
+    pub nf: bool,
+    /// The condition of `ccmp` and `ctest`, which takes the place of the mask.
+    pub scc: Option<u8>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +41,9 @@ pub enum ImmediateField {
     /// A register in the upper half of a byte.
     Is4,
 }
+
+/// As a prefix, it stands for a REX2 that the form always has.
+pub const REX2: u8 = 0xD5;
 
 const ESCAPES: [&[u8]; 4] = [&[], &[0x0F], &[0x0F, 0x38], &[0x0F, 0x3A]];
 
@@ -52,11 +60,17 @@ pub fn evex(bytes: u64) -> Encoding {
     Encoding::new(Family::Evex, bytes)
 }
 
+/// An integer instruction that APX has promoted to EVEX. It is in map 4 unless its bytes have an escape.
+pub fn promoted(bytes: u64) -> Encoding {
+    let encoding = evex(bytes).l0();
+    if encoding.map == 0 { encoding.map(4) } else { encoding }
+}
+
 impl Encoding {
     fn new(family: Family, bytes: u64) -> Self {
         let all = bytes.to_be_bytes();
         let bytes = &all[(bytes.leading_zeros() as usize / 8).min(7)..];
-        let is_prefix = |byte: &&u8| matches!(byte, 0x3E | 0x66 | 0x67 | 0xF2 | 0xF3);
+        let is_prefix = |byte: &&u8| matches!(**byte, 0x3E | 0x66 | 0x67 | REX2 | 0xF2 | 0xF3);
         let (prefixes, rest) = bytes.split_at(bytes[..bytes.len() - 1].iter().take_while(is_prefix).count());
         let map = ESCAPES.iter().rposition(|escape| rest[..rest.len() - 1].starts_with(escape)).unwrap_or(0);
         Self {
@@ -69,12 +83,33 @@ impl Encoding {
             lengths: Vec::new(),
             l: None,
             immediates: Vec::new(),
+            nd: false,
+            nf: false,
+            scc: None,
         }
     }
 
     /// The `/digit` in ModRM's reg field. A `/r` follows from the format.
     pub fn digit(self, digit: u8) -> Self {
         Self { digit: Some(digit), ..self }
+    }
+
+    /// The manual's `MAP4` to `MAP7`.
+    pub fn map(self, map: u8) -> Self {
+        Self { map, ..self }
+    }
+
+    pub fn nd(self) -> Self {
+        Self { nd: true, ..self }
+    }
+
+    pub fn nf(self) -> Self {
+        Self { nf: true, ..self }
+    }
+
+    /// `conditions` gives it its value.
+    pub fn scc(self) -> Self {
+        Self { scc: Some(0), ..self }
     }
 
     pub fn w0(self) -> Self {
@@ -139,7 +174,7 @@ impl Encoding {
     }
 
     pub fn escape(&self) -> &'static [u8] {
-        ESCAPES[usize::from(self.map)]
+        ESCAPES.get(usize::from(self.map)).copied().unwrap_or_default()
     }
 
     /// The value of L or L'L, once a line has been expanded to one length.
@@ -158,8 +193,11 @@ impl Encoding {
             let (family, ignored) = if self.family == Family::Vex { ("VEX", "LIG") } else { ("EVEX", "LLIG") };
             let length = self.lengths.first().map(u16::to_string).or(self.l.map(|l| format!("L{l}")));
             parts.splice(0..0, [family.into(), length.unwrap_or(ignored.into())]);
-            parts.push(hex(self.escape()).concat());
+            parts.push(if self.map > 3 { format!("MAP{}", self.map) } else { hex(self.escape()).concat() });
             parts.push(self.w.map_or("WIG".into(), |w| format!("W{}", u8::from(w))));
+            parts.extend(self.nd.then(|| "ND".into()));
+            parts.extend(self.nf.then(|| "NF".into()));
+            parts.extend(self.scc.map(|code| format!("SCC{code}")));
             parts = vec![parts.join(".")];
         }
         parts.extend(hex(&self.opcode));

@@ -19,6 +19,8 @@ const fn cpuid(leaf: u32, subleaf: u32, register: u8, bit: u8) -> Probe {
 const X87_STATE: u64 = 0x01;
 const YMM_STATE: u64 = 0x06;
 const ZMM_STATE: u64 = 0xE6;
+const TILE_STATE: u64 = 0x6_0000;
+const APX_STATE: u64 = 0x8_0000;
 
 const EXTENDED: u32 = 0x8000_0001;
 
@@ -98,6 +100,61 @@ features! {
     XSAVEC "xsavec" cpuid(0xD, 1, EAX, 1), [XSAVE];
     XSAVEOPT "xsaveopt" cpuid(0xD, 1, EAX, 0), [XSAVE];
     XSAVES "xsaves" cpuid(0xD, 1, EAX, 3), [XSAVE];
+
+    AVX_NE_CONVERT "avxneconvert" cpuid(7, 1, EDX, 5), [AVX2];
+    AVX_VNNI_INT8 "avxvnniint8" cpuid(7, 1, EDX, 4), [AVX2];
+    AVX_VNNI_INT16 "avxvnniint16" cpuid(7, 1, EDX, 10), [AVX2];
+    AVX512_FP16 "avx512fp16" cpuid(7, 0, EDX, 23), [AVX512BW];
+    // AVX10.1 is a name for these parts of AVX-512 at every vector length.
+    AVX10_1 "avx10.1" cpuid(7, 1, EDX, 19), [
+        AVX512VL, AVX512CD, AVX512DQ, AVX512_BF16, AVX512_BITALG, AVX512_FP16, AVX512_IFMA, AVX512_VBMI, AVX512_VBMI2,
+        AVX512_VNNI, AVX512_VPOPCNTDQ
+    ];
+    AVX10_2 "avx10.2" Probe::CpuidVersion { leaf: 0x24, least: 2 }, [AVX10_1];
+    APX_F "apxf" saved(APX_STATE, 7, 1, EDX, 21), [];
+
+    AMX_TILE "amx-tile" saved(TILE_STATE, 7, 0, EDX, 24), [];
+    AMX_INT8 "amx-int8" cpuid(7, 0, EDX, 25), [AMX_TILE];
+    AMX_BF16 "amx-bf16" cpuid(7, 0, EDX, 22), [AMX_TILE];
+    AMX_FP16 "amx-fp16" cpuid(7, 1, EAX, 21), [AMX_TILE];
+    AMX_COMPLEX "amx-complex" cpuid(7, 1, EDX, 8), [AMX_TILE];
+    AMX_FP8 "amx-fp8" cpuid(0x1E, 1, EAX, 4), [AMX_TILE];
+    AMX_AVX512 "amx-avx512" cpuid(0x1E, 1, EAX, 7), [AMX_TILE];
+    AMX_MOVRS "amx-movrs" cpuid(0x1E, 1, EAX, 8), [AMX_TILE];
+
+    CLZERO "clzero" cpuid(0x8000_0008, 0, EBX, 0), [];
+    CMPCCXADD "cmpccxadd" cpuid(7, 1, EAX, 7), [];
+    ENQCMD "enqcmd" cpuid(7, 0, ECX, 29), [];
+    FRED "fred" cpuid(7, 1, EAX, 17), [];
+    HRESET "hreset" cpuid(7, 1, EAX, 22), [];
+    INVLPGB "invlpgb" cpuid(0x8000_0008, 0, EBX, 3), [];
+    INVPCID "invpcid" cpuid(7, 0, EBX, 10), [];
+    // The bit is AESKLE: the system has turned Key Locker on.
+    KEYLOCKER "kl" cpuid(0x19, 0, EBX, 0), [SSE2];
+    KEYLOCKER_WIDE "widekl" cpuid(0x19, 0, EBX, 2), [KEYLOCKER];
+    LKGS "lkgs" cpuid(7, 1, EAX, 18), [];
+    MONITORX "mwaitx" cpuid(EXTENDED, 0, ECX, 29), [];
+    MOVDIR64B "movdir64b" cpuid(7, 0, ECX, 28), [];
+    MOVRS "movrs" cpuid(7, 1, EAX, 31), [];
+    MSRLIST "msrlist" cpuid(7, 1, EAX, 27), [];
+    MSR_IMM "msr-imm" cpuid(7, 1, ECX, 5), [];
+    PBNDKB "pbndkb" cpuid(7, 1, EBX, 1), [];
+    PCONFIG "pconfig" cpuid(7, 0, EDX, 18), [];
+    PTWRITE "ptwrite" cpuid(0x14, 0, EBX, 4), [];
+    RAO_INT "raoint" cpuid(7, 1, EAX, 3), [];
+    RDPRU "rdpru" cpuid(0x8000_0008, 0, EBX, 4), [];
+    SEP "sep" cpuid(1, 0, EDX, 11), [];
+    SGX "sgx" cpuid(7, 0, EBX, 2), [];
+    SMAP "smap" cpuid(7, 0, EBX, 20), [];
+    SMX "smx" cpuid(1, 0, ECX, 6), [];
+    SNP "snp" cpuid(0x8000_001F, 0, EAX, 4), [];
+    SVM "svm" cpuid(EXTENDED, 0, ECX, 2), [];
+    TSXLDTRK "tsxldtrk" cpuid(7, 0, EDX, 16), [];
+    UINTR "uintr" cpuid(7, 0, EDX, 5), [];
+    USER_MSR "usermsr" cpuid(7, 1, EDX, 15), [];
+    VMX "vmx" cpuid(1, 0, ECX, 5), [];
+    WBNOINVD "wbnoinvd" cpuid(0x8000_0008, 0, EBX, 9), [];
+    WRMSRNS "wrmsrns" cpuid(7, 1, EAX, 19), [];
 }
 
 /// The levels of the System V psABI. Each lists what it adds to the baseline, which is the first.

@@ -66,12 +66,19 @@ impl Flags {
         Self { undefined: self.undefined | flags, ..self }
     }
 
+    /// Only a shift or rotation by one defines OF.
+    pub const fn by_one(self) -> Self {
+        Self { written: self.written | OF, ..self }
+    }
+
     /// A count of zero leaves all flags as they were.
-    pub const fn unless_count_is_zero(self) -> Self {
-        Self { conditional: true, ..self }
+    pub const fn by_any_count(self) -> Self {
+        Self { conditional: true, ..self.undefines(OF) }
     }
 }
 
+pub const PRODUCT: Flags = defines_only(CF | OF);
+pub const SHIFT: Flags = writes(CF | PF | ZF | SF).undefines(AF);
 pub const ARITHMETIC: Flags = writes(STATUS);
 pub const LOGIC: Flags = defines_only(STATUS & !AF);
 

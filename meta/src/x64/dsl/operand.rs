@@ -18,6 +18,7 @@ pub enum File {
     Segment,
     Control,
     Debug,
+    Tile,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,6 +42,7 @@ pub enum Kind {
     Unsigned,
     SignExtended,
     Relative,
+    DefaultFlags,
     Fixed,
     Pointed,
     One,
@@ -178,6 +180,7 @@ impl Type {
             (File::Segment, _) => "Segment",
             (File::Control, _) => "Control",
             (File::Debug, _) => "Debug",
+            (File::Tile, _) => "Tmm",
         }
     }
 }
@@ -230,6 +233,7 @@ types! {
     sreg = register(File::Segment, m16.size);
     creg = register(File::Control, m64.size);
     dreg = register(File::Debug, m64.size);
+    tmm = register(File::Tile, Size::Bytes(1024));
 
     imm8 = sized(Kind::Immediate, m8.size);
     imm16 = sized(Kind::Immediate, m16.size);
@@ -238,6 +242,9 @@ types! {
     // A count, a port or a control byte, where a sign makes no sense.
     uimm8 = sized(Kind::Unsigned, m8.size);
     uimm16 = sized(Kind::Unsigned, m16.size);
+    uimm32 = sized(Kind::Unsigned, m32.size);
+    // The flags that `ccmp` and `ctest` set when their condition is false.
+    dfv = sized(Kind::DefaultFlags, NONE);
     one = sized(Kind::One, NONE);
     rel8 = sized(Kind::Relative, m8.size);
     rel32 = sized(Kind::Relative, m32.size);
@@ -282,6 +289,7 @@ types! {
     fs = sreg.number(4);
     gs = sreg.number(5);
     xmm0 = xmm.number(0);
+    xmm1 = xmm.number(1);
     st0 = sti.number(0);
     st1 = sti.number(1);
 }
@@ -379,7 +387,7 @@ impl fmt::Display for Type {
             File::Segment => "sreg".into(),
             File::Control => "cr".into(),
             File::Debug => "dr".into(),
-            File::Vector | File::Mm => self.register_kind().to_lowercase(),
+            File::Vector | File::Mm | File::Tile => self.register_kind().to_lowercase(),
         };
         let memory = if bits == 0 { "m".into() } else { format!("m{bits}") };
         match self.kind {
@@ -394,6 +402,7 @@ impl fmt::Display for Type {
             Kind::Fixed => f.write_str(&self.fixed_name()),
             Kind::Pointed => write!(f, "{memory}[{}]", self.fixed_name()),
             Kind::One => f.write_str("1"),
+            Kind::DefaultFlags => f.write_str("dfv"),
             Kind::State => write!(f, "{register}.."),
         }
     }

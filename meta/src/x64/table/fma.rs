@@ -2,38 +2,58 @@
 
 use crate::x64::dsl::*;
 
+/// An element type: what the mnemonic ends in when it is packed and when it is scalar, its size, and W.
+type Element = (&'static str, Option<&'static str>, Type, bool);
+const SINGLE_AND_DOUBLE: &[Element] = &[("ps", Some("ss"), m32, false), ("pd", Some("sd"), m64, true)];
+
 pub fn table() -> Vec<Definition> {
-    all(vex, FMA.into())
+    all(vex(0x66_0F_38_00), SINGLE_AND_DOUBLE, FMA.into())
 }
 
 pub fn evex_table() -> Vec<Definition> {
-    all(evex, AVX512F.into())
+    all(evex(0x66_0F_38_00), SINGLE_AND_DOUBLE, AVX512F.into())
 }
 
-fn all(encoding: fn(u64) -> Encoding, features: Requirement) -> Vec<Definition> {
+pub fn half_table() -> Vec<Definition> {
+    let bf16 = fused(&evex(0x00).map(6), &[("bf16", None, m16, false)], &AVX10_2.into());
+    let mut lines = all(evex(0x66_00).map(6), &[("ph", Some("sh"), m16, false)], AVX512_FP16.into());
+    // BF16 always rounds to nearest.
+    lines.extend(bf16.into_iter().map(Definition::without_rounding));
+    lines
+}
+
+/// `space` has the prefix and the map.
+fn all(space: Encoding, elements: &[Element], features: Requirement) -> Vec<Definition> {
     [
-        orders("vfmaddsub", encoding(0x66_0F_38_96), None, &features),
-        orders("vfmsubadd", encoding(0x66_0F_38_97), None, &features),
-        orders("vfmadd", encoding(0x66_0F_38_98), Some(0x99), &features),
-        orders("vfmsub", encoding(0x66_0F_38_9A), Some(0x9B), &features),
-        orders("vfnmadd", encoding(0x66_0F_38_9C), Some(0x9D), &features),
-        orders("vfnmsub", encoding(0x66_0F_38_9E), Some(0x9F), &features),
+        orders("vfmaddsub", &space, 0x96, None, elements, &features),
+        orders("vfmsubadd", &space, 0x97, None, elements, &features),
+        fused(&space, elements, &features),
     ]
     .concat()
 }
 
-/// One operation in the orders 132, 213 and 231, which are 0x10 apart, and in both precisions, which W tells apart.
+fn fused(space: &Encoding, elements: &[Element], features: &Requirement) -> Vec<Definition> {
+    [
+        orders("vfmadd", space, 0x98, Some(0x99), elements, features),
+        orders("vfmsub", space, 0x9A, Some(0x9B), elements, features),
+        orders("vfnmadd", space, 0x9C, Some(0x9D), elements, features),
+        orders("vfnmsub", space, 0x9E, Some(0x9F), elements, features),
+    ]
+    .concat()
+}
+
+/// One operation in the orders 132, 213 and 231, whose opcodes are 0x10 apart.
 #[track_caller]
-fn orders(stem: &str, encoding: Encoding, scalar_opcode: Option<u8>, features: &Requirement) -> Vec<Definition> {
-    let is_evex = encoding.family == Family::Evex;
+fn orders(stem: &str, space: &Encoding, opcode: u8, scalar_opcode: Option<u8>, elements: &[Element], features: &Requirement) -> Vec<Definition> {
+    let is_evex = space.family == Family::Evex;
     let mut lines = Vec::new();
     for (order, step) in [("132", 0x00), ("213", 0x10), ("231", 0x20)] {
-        for (precision, element, is_double) in [("s", m32, false), ("d", m64, true)] {
-            let at = |opcode: u8| Encoding { opcode: vec![opcode + step], w: Some(is_double), ..encoding.clone() };
-            let line = packed(&format!("{stem}{order}p{precision}"), at(encoding.opcode[0]), features.clone());
+        for &(packed_ending, scalar_ending, element, is_w1) in elements {
+            let at = |opcode: u8| Encoding { opcode: vec![opcode + step], w: Some(is_w1), ..space.clone() };
+            let line = packed(&format!("{stem}{order}{packed_ending}"), at(opcode), features.clone());
             lines.push(if is_evex { line.broadcast(8 * element.size.bytes()) } else { line });
-            if let Some(opcode) = scalar_opcode {
-                lines.push(scalar(&format!("{stem}{order}s{precision}"), element, at(opcode), features.clone()));
+            if let (Some(opcode), Some(ending)) = (scalar_opcode, scalar_ending) {
+                lines.push(scalar(&format!("{stem}{order}{ending}"), element, at(opcode), features.clone()));
             }
         }
     }

@@ -95,7 +95,6 @@ fn widening(mnemonic: &str, digit: u8, high: fn(Type) -> Operand, flags: Flags) 
 }
 
 fn arithmetic() -> Vec<Definition> {
-    let product = defines_only(CF | OF);
     [
         binary("add", 0, rw, ARITHMETIC),
         binary("or", 1, rw, LOGIC),
@@ -105,14 +104,14 @@ fn arithmetic() -> Vec<Definition> {
         binary("sub", 5, rw, ARITHMETIC),
         binary("xor", 6, rw, LOGIC),
         binary("cmp", 7, r, ARITHMETIC),
-        widening("mul", 4, w, product),
-        widening("imul", 5, w, product),
+        widening("mul", 4, w, PRODUCT),
+        widening("imul", 5, w, PRODUCT),
         widening("div", 6, rw, defines_only(0)),
         widening("idiv", 7, rw, defines_only(0)),
         vec![
-            inst("imul", fmt("RM", [rw(reg), r(rm)]), rex(0x0F_AF), BASE).widths(WLQ).flags(product),
-            inst("imul", fmt("RMI", [w(reg), r(rm), sx(imm8)]), rex(0x6B).ib(), BASE).widths(WLQ).flags(product).notation(Notation::DestinationIsSource),
-            inst("imul", fmt("RMI", [w(reg), r(rm), r(imm)]), rex(0x69).iz(), BASE).widths(WLQ).flags(product).notation(Notation::DestinationIsSource),
+            inst("imul", fmt("RM", [rw(reg), r(rm)]), rex(0x0F_AF), BASE).widths(WLQ).flags(PRODUCT),
+            inst("imul", fmt("RMI", [w(reg), r(rm), sx(imm8)]), rex(0x6B).ib(), BASE).widths(WLQ).flags(PRODUCT).notation(Notation::DestinationIsSource),
+            inst("imul", fmt("RMI", [w(reg), r(rm), r(imm)]), rex(0x69).iz(), BASE).widths(WLQ).flags(PRODUCT).notation(Notation::DestinationIsSource),
             inst("inc", fmt("M", [rw(rm)]), rex(0xFF).digit(0), BASE).widths(BWLQ).lockable().flags(writes(STATUS & !CF)),
             inst("dec", fmt("M", [rw(rm)]), rex(0xFF).digit(1), BASE).widths(BWLQ).lockable().flags(writes(STATUS & !CF)),
             inst("not", fmt("M", [rw(rm)]), rex(0xF7).digit(2), BASE).widths(BWLQ).lockable(),
@@ -124,35 +123,31 @@ fn arithmetic() -> Vec<Definition> {
     .concat()
 }
 
-/// A shift or rotation by one, by an immediate and by cl. Only that by one defines OF.
+/// A shift or rotation by one, by an immediate and by cl.
 #[track_caller]
 fn by_count(mnemonic: &str, synonyms: &'static [&str], digit: u8, flags: Flags) -> Vec<Definition> {
-    let by_one = Flags { written: flags.written | OF, ..flags };
-    let by_any = flags.undefines(OF).unless_count_is_zero();
     let lines = [
-        inst(mnemonic, fmt("M1", [rw(rm), optional(r(one))]), rex(0xD1).digit(digit), BASE).flags(by_one),
-        inst(mnemonic, fmt("MI", [rw(rm), r(uimm8)]), rex(0xC1).digit(digit).ib(), BASE).flags(by_any),
-        inst(mnemonic, fmt("MC", [rw(rm), r(cl)]), rex(0xD3).digit(digit), BASE).flags(by_any),
+        inst(mnemonic, fmt("M1", [rw(rm), optional(r(one))]), rex(0xD1).digit(digit), BASE).flags(flags.by_one()),
+        inst(mnemonic, fmt("MI", [rw(rm), r(uimm8)]), rex(0xC1).digit(digit).ib(), BASE).flags(flags.by_any_count()),
+        inst(mnemonic, fmt("MC", [rw(rm), r(cl)]), rex(0xD3).digit(digit), BASE).flags(flags.by_any_count()),
     ];
     lines.map(|line| line.widths(BWLQ).synonyms(synonyms)).into()
 }
 
 fn shifts() -> Vec<Definition> {
-    let shifted = writes(CF | PF | ZF | SF).undefines(AF);
-    let double = shifted.undefines(OF).unless_count_is_zero();
     [
         by_count("rol", &[], 0, writes(CF)),
         by_count("ror", &[], 1, writes(CF)),
         by_count("rcl", &[], 2, writes(CF).reads(CF)),
         by_count("rcr", &[], 3, writes(CF).reads(CF)),
-        by_count("shl", &["sal"], 4, shifted),
-        by_count("shr", &[], 5, shifted),
-        by_count("sar", &[], 7, shifted),
+        by_count("shl", &["sal"], 4, SHIFT),
+        by_count("shr", &[], 5, SHIFT),
+        by_count("sar", &[], 7, SHIFT),
         vec![
-            inst("shld", fmt("MRI", [rw(rm), r(reg), r(uimm8)]), rex(0x0F_A4).ib(), BASE).widths(WLQ).flags(double),
-            inst("shld", fmt("MRC", [rw(rm), r(reg), optional(r(cl))]), rex(0x0F_A5), BASE).widths(WLQ).flags(double),
-            inst("shrd", fmt("MRI", [rw(rm), r(reg), r(uimm8)]), rex(0x0F_AC).ib(), BASE).widths(WLQ).flags(double),
-            inst("shrd", fmt("MRC", [rw(rm), r(reg), optional(r(cl))]), rex(0x0F_AD), BASE).widths(WLQ).flags(double),
+            inst("shld", fmt("MRI", [rw(rm), r(reg), r(uimm8)]), rex(0x0F_A4).ib(), BASE).widths(WLQ).flags(SHIFT.by_any_count()),
+            inst("shld", fmt("MRC", [rw(rm), r(reg), optional(r(cl))]), rex(0x0F_A5), BASE).widths(WLQ).flags(SHIFT.by_any_count()),
+            inst("shrd", fmt("MRI", [rw(rm), r(reg), r(uimm8)]), rex(0x0F_AC).ib(), BASE).widths(WLQ).flags(SHIFT.by_any_count()),
+            inst("shrd", fmt("MRC", [rw(rm), r(reg), optional(r(cl))]), rex(0x0F_AD), BASE).widths(WLQ).flags(SHIFT.by_any_count()),
         ],
     ]
     .concat()

@@ -49,17 +49,32 @@ mod system;
 #[rustfmt::skip]
 mod x87;
 
+#[rustfmt::skip]
+mod amx;
+#[rustfmt::skip]
+mod apx;
+#[rustfmt::skip]
+mod avx10;
+#[rustfmt::skip]
+mod avx512fp16;
+#[rustfmt::skip]
+mod avx_ne_convert;
+#[rustfmt::skip]
+mod special;
+#[rustfmt::skip]
+mod virtualization;
+
 use super::dsl::Definition;
 
 type Table = fn() -> Vec<Definition>;
 
 /// The tables of each Cargo feature of `opsmith-x64`.
-pub const GROUPS: [(Option<&str>, &[Table]); 6] = [
+pub const GROUPS: [(Option<&str>, &[Table]); 9] = [
     (None, &[general::table, bmi::table]),
-    (Some("system"), &[system::table]),
+    (Some("system"), &[system::table, special::table, virtualization::table]),
     (Some("x87"), &[x87::table]),
     (Some("sse"), &[mmx::table, sse::table, sse2::table, sse3::table, sse4::table, crypto::table]),
-    (Some("avx"), &[avx::table, avx2::table, fma::table, avx_crypto::table, avx_vnni::table]),
+    (Some("avx"), &[avx::table, avx2::table, fma::table, avx_crypto::table, avx_vnni::table, avx_ne_convert::table]),
     (
         Some("avx512"),
         &[
@@ -72,4 +87,7 @@ pub const GROUPS: [(Option<&str>, &[Table]); 6] = [
             opmask::table,
         ],
     ),
+    (Some("avx10"), &[avx512fp16::table, fma::half_table, avx10::table]),
+    (Some("amx"), &[amx::table]),
+    (Some("apx"), &[apx::table]),
 ];

@@ -84,7 +84,7 @@ fn xsave(mnemonic: &str, encoding: Encoding, feature: impl Into<Requirement> + C
     ];
     // The x87 status word is a part of the state, and the mask can leave it out.
     let flags = if area.access == Access::Read { Flags { conditional: true, ..writes(X87_CODES) } } else { reads(X87_CODES) };
-    lines.map(|line| line.implicit([r(eax), r(edx)]).implicit(effects[1..].to_vec()).aligned().unbounded().intel_size(0).flags(flags)).into()
+    lines.map(|line| line.implicit([r(eax), r(edx)]).implicit(effects[1..].to_vec()).aligned().unbounded().without_rex2().intel_size(0).flags(flags)).into()
 }
 
 fn saved_state() -> Vec<Definition> {

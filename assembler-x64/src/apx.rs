@@ -1,0 +1,54 @@
+//! Where r16 to r31 put their fifth bit. Only the encoder's general path comes here.
+
+use opsmith_core::{Physical, RegisterClass, Window};
+
+use crate::body::{Body, EXTENDED, INDEX, REG, RM};
+use crate::encoding::{Encoding, Family};
+use crate::fields::Layout;
+use crate::memory::Mode;
+
+const REX2: u8 = 0xD5;
+
+pub(crate) fn needs_rex2(body: &Body<Physical>, encoding: &Encoding) -> bool {
+    encoding.family() == Family::Legacy && (body.is_marked(EXTENDED) || encoding.prefixes == REX2.into())
+}
+
+/// Writes from the prefixes to the SIB byte. REX2 takes the place of both REX and the escape `0F`.
+pub(crate) fn write_with_rex2(
+    body: &Body<Physical>,
+    encoding: &Encoding,
+    rm_bits: u64,
+    sib_len: usize,
+    out: &mut Window<'_>,
+) {
+    if encoding.prefixes != REX2.into() {
+        out.put(encoding.prefixes.to_le_bytes(), encoding.prefixes_len.into());
+    }
+    let word = encoding.word ^ rm_bits ^ body.look_up(REG, &encoding.layout.fields().reg);
+    let is_escaped = encoding.layout != Layout::Legacy0 && (word >> 8) as u8 == 0x0F;
+    let fifth_bits = (body.number(REG) & 16) << 2 | (body.number(INDEX) & 16) << 1 | body.number(RM) & 16;
+    out.put([REX2, u8::from(is_escaped) << 7 | fifth_bits as u8 | word as u8 & 0x0F], 2);
+    let skipped = 1 + usize::from(is_escaped);
+    out.put((word >> (8 * skipped)).to_le_bytes(), encoding.layout.modrm() as usize / 8 + 1 - skipped + sib_len);
+}
+
+/// The bits to flip in an EVEX word. The tables take a register in r/m or an index for a vector register, whose fifth
+/// bit is in X or V'; a general one has it in B4 or X4.
+pub(crate) fn evex_correction(body: &Body<Physical>) -> u64 {
+    const B4: u64 = 1 << 11;
+    const X: u64 = 1 << 14;
+    const X4: u64 = 1 << 18;
+    const V_PRIME: u64 = 1 << 27;
+    let (rm, index) = (body.number(RM) >> 4, body.number(INDEX) >> 4);
+    if body.has_memory() {
+        let index = if body.scalars.mode().has(Mode::VECTOR_INDEX) { 0 } else { index };
+        return (rm * B4) | (index * (V_PRIME | X4));
+    }
+    let mut parameters = body.form().parameters();
+    let is_general = parameters.any(|parameter| {
+        usize::from(parameter.place) == RM
+            && parameter.has_register()
+            && parameter.register.class() == RegisterClass::General
+    });
+    if is_general { rm * (X | B4) } else { 0 }
+}

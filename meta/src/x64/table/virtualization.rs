@@ -1,0 +1,65 @@
+//! VMX, SVM, and the instructions for enclaves and confidential machines.
+
+use crate::x64::dsl::*;
+
+pub fn table() -> Vec<Definition> {
+    [vmx(), svm(), leaves()].concat()
+}
+
+fn vmx() -> Vec<Definition> {
+    let lines = [
+        inst("vmcall", fmt("ZO", []), rex(0x0F_01_C1), VMX).flow(Flow::Interrupt),
+        inst("vmlaunch", fmt("ZO", []), rex(0x0F_01_C2), VMX).flow(Flow::Interrupt),
+        inst("vmresume", fmt("ZO", []), rex(0x0F_01_C3), VMX).flow(Flow::Interrupt),
+        inst("vmxoff", fmt("ZO", []), rex(0x0F_01_C4), VMX),
+        inst("vmxon", fmt("M", [r(m64)]), rex(0xF3_0F_C7).digit(6), VMX),
+        inst("vmclear", fmt("M", [r(m64)]), rex(0x66_0F_C7).digit(6), VMX),
+        inst("vmptrld", fmt("M", [r(m64)]), rex(0x0F_C7).digit(6), VMX),
+        inst("vmptrst", fmt("M", [w(m64)]), rex(0x0F_C7).digit(7), VMX),
+        inst("vmreadq", fmt("MR", [w(rm64), r(r64)]), rex(0x0F_78), VMX).also("vmread"),
+        inst("vmwriteq", fmt("RM", [r(r64), r(rm64)]), rex(0x0F_79), VMX).also("vmwrite"),
+        inst("invept", fmt("RM", [r(r64), r(m128)]), rex(0x66_0F_38_80), VMX).unaligned(),
+        inst("invvpid", fmt("RM", [r(r64), r(m128)]), rex(0x66_0F_38_81), VMX).unaligned(),
+    ];
+    let mut lines = lines.map(|line| line.flags(ARITHMETIC)).to_vec();
+    lines.push(inst("vmfunc", fmt("ZO", []), rex(0x0F_01_D4), VMX).implicit([r(eax), r(ecx)]));
+    lines
+}
+
+fn svm() -> Vec<Definition> {
+    let result = writes(STATUS & !CF);
+    vec![
+        inst("vmrun", fmt("ZO", []), rex(0x0F_01_D8), SVM).implicit([r(rax)]).flow(Flow::Interrupt),
+        inst("vmmcall", fmt("ZO", []), rex(0x0F_01_D9), SVM).flow(Flow::Interrupt),
+        inst("vmload", fmt("ZO", []), rex(0x0F_01_DA), SVM).implicit([r(rax)]),
+        inst("vmsave", fmt("ZO", []), rex(0x0F_01_DB), SVM).implicit([r(rax)]),
+        inst("stgi", fmt("ZO", []), rex(0x0F_01_DC), SVM),
+        inst("clgi", fmt("ZO", []), rex(0x0F_01_DD), SVM),
+        inst("skinit", fmt("ZO", []), rex(0x0F_01_DE), SVM).implicit([rw(eax), w(r64.all(0xFFFE))]).flags(writes(STATUS | DF)).flow(Flow::Return),
+        inst("invlpga", fmt("ZO", []), rex(0x0F_01_DF), SVM).implicit([r(rax), r(ecx)]),
+        inst("invlpgb", fmt("ZO", []), rex(0x0F_01_FE), INVLPGB).implicit([r(rax), r(ecx), r(edx)]),
+        inst("tlbsync", fmt("ZO", []), rex(0x0F_01_FF), INVLPGB),
+        inst("psmash", fmt("ZO", []), rex(0xF3_0F_01_FF), SNP).implicit([rw(rax)]).flags(result),
+        inst("pvalidate", fmt("ZO", []), rex(0xF2_0F_01_FF), SNP).implicit([rw(rax), r(ecx), r(edx)]).flags(ARITHMETIC),
+        inst("rmpadjust", fmt("ZO", []), rex(0xF3_0F_01_FE), SNP).implicit([rw(rax), r(rcx), r(rdx)]).flags(result),
+        inst("rmpupdate", fmt("ZO", []), rex(0xF2_0F_01_FE), SNP).implicit([rw(rax), r(rcx), r(at(rcx, m128))]).flags(result),
+    ]
+}
+
+/// The number in eax chooses what these do, so they are declared with all that any of their leaves may touch.
+fn leaves() -> Vec<Definition> {
+    let lines = [
+        inst("encls", fmt("ZO", []), rex(0x0F_01_CF), SGX),
+        inst("enclu", fmt("ZO", []), rex(0x0F_01_D7), SGX),
+        inst("enclv", fmt("ZO", []), rex(0x0F_01_C0), SGX),
+        inst("getsec", fmt("ZO", []), rex(0x0F_37), SMX),
+        inst("pconfig", fmt("ZO", []), rex(0x0F_01_C5), PCONFIG),
+        inst("pbndkb", fmt("ZO", []), rex(0x0F_01_C7), PBNDKB),
+        // TDX has no bit in `cpuid`; it is a part of VMX.
+        inst("tdcall", fmt("ZO", []), rex(0x66_0F_01_CC), VMX),
+        inst("seamret", fmt("ZO", []), rex(0x66_0F_01_CD), VMX),
+        inst("seamops", fmt("ZO", []), rex(0x66_0F_01_CE), VMX),
+        inst("seamcall", fmt("ZO", []), rex(0x66_0F_01_CF), VMX),
+    ];
+    lines.map(|line| line.implicit([rw(rax), rw(rbx), rw(rcx), rw(rdx)]).flags(ARITHMETIC).flow(Flow::Interrupt)).into()
+}
