@@ -58,6 +58,8 @@ pub enum Probe {
     },
     /// The ISA string that the operating system reports for a RISC-V processor names it, or one that builds on it.
     IsaString,
+    /// Linux on AArch64 sets all these bits of `AT_HWCAP` and `AT_HWCAP2`. If there are none, it does not tell.
+    Hwcaps([u64; 2]),
 }
 
 /// The features of a target.

@@ -51,18 +51,18 @@ fn copy_ends<const N: usize>(room: &mut [u8], text: &[u8]) {
 
 /// The error of a register type's `new`.
 #[cold]
-pub fn no_such_register(name: &str, number: u8, allowed: u32) -> Error {
-    Error::invalid(format_args!("{name} has no register {number}; its numbers are {}", RegisterSet(allowed.into())))
+pub fn no_such_register(name: &str, number: u8, allowed: u64) -> Error {
+    Error::invalid(format_args!("{name} has no register {number}; its numbers are {}", RegisterSet(allowed)))
 }
 
 /// Whether bit `number` of a constant set is set. A run from zero becomes one comparison, whose range the optimiser
 /// then knows.
 #[inline(always)]
-pub const fn is_member(number: u8, set: u32) -> bool {
+pub const fn is_member(number: u8, set: u64) -> bool {
     if set & set.wrapping_add(1) == 0 {
         (number as u32) < set.count_ones()
     } else {
-        number < 32 && set >> number & 1 != 0
+        number < 64 && set >> number & 1 != 0
     }
 }
 
@@ -90,10 +90,10 @@ macro_rules! register_methods {
             }
         }
 
-        impl<V: $crate::VirtualRegister> $name<V> {
+        impl<T: $crate::VirtualRegister> $name<T> {
             /// A virtual register, as one of this type.
             #[inline]
-            pub fn of($register: V) -> Self {
+            pub fn of($register: T) -> Self {
                 $make
             }
         }

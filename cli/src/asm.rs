@@ -56,6 +56,7 @@ pub fn run(options: &Options) -> Result<(), Failure> {
         (Arch::X64, Dialect::Att) => assemble(opsmith_x64::Parser::new(), options),
         (Arch::X64, Dialect::Intel) => assemble(opsmith_x64::IntelParser::new(), options),
         (_, Dialect::Intel) => Err(Failure::Usage("`--syntax intel` goes only with `--arch x64`".into())),
+        (Arch::Aarch64, _) => assemble(opsmith_aarch64::Parser::new(), options),
         (Arch::Riscv64, _) => assemble(opsmith_riscv::Parser::new(), options),
     }
 }

@@ -29,6 +29,7 @@ fn rows(arch: Arch) -> Vec<Row> {
         };
     }
     match arch {
+        Arch::Aarch64 => rows_of!(opsmith_aarch64),
         Arch::X64 => rows_of!(opsmith_x64),
         Arch::Riscv64 => rows_of!(opsmith_riscv),
     }

@@ -28,6 +28,7 @@ enum Command {
 #[derive(Clone, Copy, ValueEnum)]
 enum Arch {
     X64,
+    Aarch64,
     Riscv64,
 }
 

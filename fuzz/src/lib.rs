@@ -2,6 +2,7 @@
 //!
 //! An instruction set implements [`Isa`] and adds itself to [`roundtrip::fuzz`].
 
+pub mod aarch64;
 mod encoded;
 pub mod llvm;
 mod oracle;

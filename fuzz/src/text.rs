@@ -25,6 +25,11 @@ const STATEMENTS: &[&str] = &[
 pub fn fuzz(data: &[u8]) {
     const ALL: &[fn(&mut Unstructured<'_>) -> Result<()>] = &[
         // One line for each parser.
+        |input| {
+            fuzz_one::<crate::aarch64::Aarch64>(input, |text| {
+                opsmith_aarch64::Parser::new().with_listing().assemble(text)
+            })
+        },
         |input| fuzz_one::<crate::x64::X64>(input, |text| opsmith_x64::Parser::new().with_listing().assemble(text)),
     ];
     let mut input = Unstructured::new(data);

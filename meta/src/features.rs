@@ -23,6 +23,7 @@ pub(crate) enum Probe {
     Cpuid { leaf: u32, subleaf: u32, register: u8, bit: u8, state: u64 },
     CpuidVersion { leaf: u32, least: u8 },
     IsaString,
+    Hwcaps([u64; 2]),
 }
 
 /// Declares each feature as a constant, and `ALL` as the list of them.
@@ -120,6 +121,10 @@ impl ToTokens for Probe {
             }
             Self::CpuidVersion { leaf, least } => quote!(CpuidVersion { leaf: #leaf, least: #least }),
             Self::IsaString => quote!(IsaString),
+            Self::Hwcaps(words) => {
+                let words = words.map(hex);
+                quote!(Hwcaps([#(#words),*]))
+            }
         };
         tokens.extend(quote!(opsmith_core::Probe::#probe));
     }

@@ -5,6 +5,8 @@
 // Each table uses its own part of the shared code.
 #![cfg_attr(not(feature = "pretty"), allow(dead_code, unused_imports, unused_macros))]
 
+#[cfg(feature = "aarch64")]
+pub mod aarch64;
 #[allow(dead_code, reason = "each table uses its own part")]
 mod bits;
 mod error;

@@ -1,0 +1,52 @@
+//! Random instructions. Each is valid, and each valid one can come up, apart from those with a trap code or a symbol.
+
+use alloc::vec::Vec;
+
+use arbitrary::{Result, Unstructured};
+use opsmith_core::{Label, Physical, RegisterSet};
+
+use crate::codec::Codec;
+use crate::form::Id;
+use crate::registers::AnyRegister;
+use crate::{Argument, Form, FormId, Inst, Parameter};
+
+opsmith_core::arbitrary_impls!();
+
+impl Inst {
+    /// A random instruction of `form`.
+    pub fn arbitrary_of(form: FormId, input: &mut Unstructured<'_>) -> Result<Self> {
+        let mut arguments = Vec::new();
+        let (mut numbers, mut word) = (Vec::<u8>::new(), 0);
+        for parameter in form.parameters() {
+            arguments.push(if parameter.is_register() {
+                let distinct = form.signature().distinct >> (4 * parameter.place);
+                let taken = numbers.iter().enumerate().filter(|(slot, _)| distinct >> slot & 1 != 0);
+                let free = taken.fold(parameter.allowed, |free, (_, number)| free & !(1 << number));
+                let number = input.choose_iter(RegisterSet(free).iter().collect::<Vec<_>>())?;
+                numbers.push(number);
+                Argument::Register(AnyRegister { kind: parameter.kind, register: Physical(number) })
+            } else if parameter.takes_target() && parameter.codec != Codec::PageOffset && input.ratio(1, 4)? {
+                Argument::Target(Label::new(input.int_in_range(0..=99)?).expect("it is small").into(), 0)
+            } else {
+                word |= field(parameter, word, input)?;
+                Argument::Immediate(parameter.decode(word))
+            });
+        }
+        Ok(Self::new(form, &arguments).expect("the operands were chosen to be valid"))
+    }
+}
+
+/// Random bits that some value encodes to. The edges, where most aliases lie, come up often.
+fn field(parameter: &Parameter, word: u32, input: &mut Unstructured<'_>) -> Result<u32> {
+    let mask = parameter.field.value_mask();
+    let mut bits = mask
+        & match input.int_in_range(0..=7)? {
+            0 => 0,
+            1 => u32::MAX,
+            _ => input.arbitrary()?,
+        };
+    while !parameter.explains(word | parameter.field.scatter(bits)) {
+        bits = (bits | !mask).wrapping_add(1) & mask;
+    }
+    Ok(parameter.field.scatter(bits))
+}

@@ -1,0 +1,238 @@
+//! The storage that all forms share. Operands are encoded as they are placed, so what is left for `encode` is to
+//! see that nothing was refused.
+
+use opsmith_core::fixed::PackedTarget;
+use opsmith_core::{Error, Fixup, Physical, Register, RegisterClass, Sink, Target, TrapCode};
+
+use crate::codec::Codec;
+use crate::registers::AnyRegister;
+use crate::{Argument, FormId, Parameter};
+
+const SLOTS: usize = 4;
+
+/// The operands of any form.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Body<R> {
+    pub(crate) registers: [R; SLOTS],
+    pub(crate) scalars: Scalars,
+}
+
+/// Packed, which leaves the 24th byte of an `Inst` for its tag.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(C, packed)]
+pub(crate) struct Scalars {
+    /// The bits of all fields, those of virtual registers apart.
+    pub fields: u32,
+    pub form: FormId,
+    pub trap: Option<TrapCode>,
+    pub extra: Extra,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Extra {
+    None,
+    Target(PackedTarget, i32),
+    /// `new` cannot return an error, so the first operand that does not fit waits here.
+    Refused {
+        position: u8,
+        unsigned: bool,
+        value: [u8; 8],
+    },
+}
+
+impl<R: Register> Body<R> {
+    /// A form whose arguments are still to be set.
+    #[inline(always)]
+    pub(crate) fn new(form: FormId) -> Self {
+        let mut registers = [R::from_number(RegisterClass::General, 0); SLOTS];
+        if R::VIRTUAL {
+            for parameter in form.operands().filter(|parameter| parameter.codec == Codec::Implicit) {
+                registers[usize::from(parameter.place)] =
+                    R::from_number(RegisterClass::General, parameter.decode_register(0));
+            }
+        }
+        Self { registers, scalars: Scalars { fields: 0, form, trap: None, extra: Extra::None } }
+    }
+
+    pub(crate) fn build(form: FormId, arguments: &[Argument<R>]) -> Result<Self, Error> {
+        let (wanted, given) = (form.parameters().count(), arguments.len());
+        if wanted != given {
+            return Err(Error::invalid(format_args!("it takes {wanted} operands, not {given}")).in_form(form.name()));
+        }
+        let mut body = Self::new(form);
+        for (parameter, &argument) in form.parameters().zip(arguments) {
+            match argument {
+                Argument::Register(AnyRegister { kind, register })
+                    if parameter.is_register() && kind == parameter.kind =>
+                {
+                    body.set_register(parameter, register, true);
+                }
+                Argument::Immediate(value) if !parameter.is_register() => body.set_number(parameter, value),
+                Argument::Target(target @ (Target::Label(_) | Target::Symbol(_)), addend)
+                    if parameter.takes_target() =>
+                {
+                    body.set_target(target, addend);
+                }
+                _ => {
+                    let error = Error::invalid(format_args!("expected {parameter}"));
+                    return Err(error.at_operand(parameter.position.into()).in_form(form.name()));
+                }
+            }
+        }
+        body.check().map(|()| body)
+    }
+
+    #[inline(always)]
+    pub(crate) fn form(&self) -> FormId {
+        self.scalars.form
+    }
+
+    #[inline]
+    pub(crate) fn word(&self) -> u32 {
+        self.form().word() | self.scalars.fields
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_trap(&mut self, code: TrapCode) {
+        self.scalars.trap = Some(code);
+    }
+
+    /// `check` can be false where the register's type has only registers that are allowed.
+    #[inline(always)]
+    pub(crate) fn set_register(&mut self, parameter: &Parameter, register: R, check: bool) {
+        let Some(number) = register.to_number() else {
+            self.registers[usize::from(parameter.place)] = register;
+            return;
+        };
+        if R::VIRTUAL || parameter.codec != Codec::Implicit {
+            self.registers[usize::from(parameter.place)] = register;
+        }
+        if (check || R::VIRTUAL) && !parameter.allows(number) {
+            self.refuse(parameter, number.into(), false);
+        } else if !R::VIRTUAL {
+            self.scalars.fields |= parameter.encode_register(number);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_number(&mut self, parameter: &Parameter, value: i64) {
+        match parameter.encode(value, self.scalars.fields) {
+            Some(bits) => self.scalars.fields |= bits,
+            None => self.refuse(parameter, value, false),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_unsigned(&mut self, parameter: &Parameter, value: u64) {
+        if value > i64::MAX as u64 && !parameter.takes_64_bits() {
+            self.refuse(parameter, value as i64, true);
+        } else {
+            self.set_number(parameter, value as i64);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_target(&mut self, target: Target, addend: i32) {
+        if { self.scalars.extra } == Extra::None {
+            self.scalars.extra = Extra::Target(PackedTarget::new(target), addend);
+        }
+    }
+
+    #[inline(always)]
+    fn refuse(&mut self, parameter: &Parameter, value: i64, unsigned: bool) {
+        core::hint::cold_path();
+        if !matches!({ self.scalars.extra }, Extra::Refused { .. }) {
+            self.scalars.extra = Extra::Refused { position: parameter.position, unsigned, value: value.to_le_bytes() };
+        }
+    }
+
+    pub(crate) fn register(&self, parameter: &Parameter) -> R {
+        if parameter.codec == Codec::Implicit && !R::VIRTUAL {
+            return R::from_number(RegisterClass::General, parameter.decode_register(0));
+        }
+        self.registers[usize::from(parameter.place)]
+    }
+
+    pub(crate) fn target(&self) -> Option<(Target, i32)> {
+        let Extra::Target(target, addend) = self.scalars.extra else { return None };
+        Some((target.get()?, addend))
+    }
+
+    pub(crate) fn argument(&self, parameter: &Parameter) -> Argument<R> {
+        match (self.scalars.extra, self.target()) {
+            _ if parameter.is_register() => {
+                Argument::Register(AnyRegister { kind: parameter.kind, register: self.register(parameter) })
+            }
+            (Extra::Refused { position, value, .. }, _) if position == parameter.position => {
+                Argument::Immediate(i64::from_le_bytes(value))
+            }
+            (_, Some((target, addend))) if parameter.takes_target() => Argument::Target(target, addend),
+            _ => Argument::Immediate(parameter.decode(self.scalars.fields)),
+        }
+    }
+
+    /// The later of two slots that hold the same machine register against `distinct`, and the earlier.
+    #[inline(always)]
+    fn clash(&self, distinct: u16) -> Option<(usize, usize)> {
+        let clashes = |a: usize, b: usize| {
+            let number = self.registers[a].to_number();
+            (distinct >> (4 * a + b) & 1 != 0 && number.is_some() && number == self.registers[b].to_number())
+                .then_some((a, b))
+        };
+        clashes(1, 0).or(clashes(2, 0)).or(clashes(2, 1)).or(clashes(3, 0)).or(clashes(3, 1)).or(clashes(3, 2))
+    }
+
+    /// Whether the word is valid and all there is to it.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self, distinct: u16) -> bool {
+        matches!({ self.scalars.extra }, Extra::None)
+            && { self.scalars.trap }.is_none()
+            && self.clash(distinct).is_none()
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let form = self.form();
+        if let Extra::Refused { position, unsigned, value } = self.scalars.extra {
+            let value = if unsigned { u64::from_le_bytes(value).into() } else { i64::from_le_bytes(value).into() };
+            return Err(form.parameter(position.into()).refuse(value).in_form(form.name()));
+        }
+        let Some((later, earlier)) = self.clash(form.signature().distinct) else { return Ok(()) };
+        let position = |slot| {
+            let is_there = |parameter: &Parameter| parameter.is_register() && usize::from(parameter.place) == slot;
+            form.parameters().position(is_there).unwrap_or_default()
+        };
+        let register = AnyRegister { kind: form.parameter(position(later)).kind, register: self.registers[later] };
+        let other = position(earlier) + 1;
+        let error = Error::invalid(format_args!("{register} is operand {other} too, which is unpredictable"));
+        Err(error.at_operand(position(later)).in_form(form.name()))
+    }
+}
+
+#[inline(always)]
+pub(crate) fn append(word: u32, sink: &mut impl Sink) {
+    sink.append_with(|window| window.put(word.to_le_bytes(), 4));
+}
+
+impl Body<Physical> {
+    /// For what is not plain. It takes the body by value, so that the plain path need not keep it in memory.
+    #[inline(never)]
+    pub(crate) fn encode_checked(self, sink: &mut impl Sink) -> Result<(), Error> {
+        let fixup = self.fixup()?;
+        if fixup.is_some() || { self.scalars.trap }.is_some() {
+            sink.annotate(self.scalars.trap, fixup).map_err(|error| error.in_form(self.form().name()))?;
+        }
+        append(self.word(), sink);
+        Ok(())
+    }
+
+    fn fixup(&self) -> Result<Option<Fixup>, Error> {
+        self.check()?;
+        let kind = self.form().parameters().find(|parameter| parameter.takes_target()).map(crate::fixups::kind_of);
+        Ok(self.target().zip(kind).map(|((target, addend), kind)| Fixup {
+            offset: 0,
+            kind,
+            target,
+            addend: addend.into(),
+        }))
+    }
+}

@@ -1,0 +1,181 @@
+//! How numbers become bits, and back.
+
+use crate::immediates::{decode_logical, encode_logical, encode_wide, low_bits, replicate};
+use crate::{Barrier, Condition, Parameter, Pattern, Prefetch, RangePrefetch, SvePrefetch};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Codec {
+    // These differ only in how they are written.
+    Number,
+    Condition,
+    Pattern,
+    Prefetch,
+    SvePrefetch,
+    RangePrefetch,
+    Barrier,
+    ReadSystemRegister,
+    WriteSystemRegister,
+    Relative,
+    Backward,
+    Page,
+    PageOffset,
+    Float,
+    Tile,
+    Tiles,
+
+    InvertedCondition,
+    ByteMask,
+    Logical,
+    InvertedLogical,
+    MoveLogical,
+    DuplicateLogical,
+    Wide,
+    InvertedWide,
+    /// The field's top bit shifts the rest left by its own width.
+    Shifted,
+    /// immr and imms of `lsl`.
+    LeftShift,
+    InsertPosition,
+    /// The widths of bit fields depend on immr, which is in the word by then.
+    InsertWidth,
+    ExtractWidth,
+
+    Register,
+    Implicit,
+}
+
+impl Codec {
+    #[inline(always)]
+    pub fn is_linear(self) -> bool {
+        self as u8 <= Self::Tiles as u8
+    }
+
+    pub fn names(self) -> &'static [(&'static str, u8)] {
+        match self {
+            Self::Condition | Self::InvertedCondition => Condition::NAMES,
+            Self::Pattern => Pattern::NAMES,
+            Self::Prefetch => Prefetch::NAMES,
+            Self::SvePrefetch => SvePrefetch::NAMES,
+            Self::RangePrefetch => RangePrefetch::NAMES,
+            Self::Barrier => Barrier::NAMES,
+            _ => &[],
+        }
+    }
+}
+
+#[inline(always)]
+pub(crate) fn sign_extend(bits: u64, width: u32) -> i64 {
+    (bits << (64 - width)) as i64 >> (64 - width)
+}
+
+/// The bits of an element that is given signed or unsigned.
+#[inline(always)]
+fn element(value: i64, width: u32) -> Option<u64> {
+    (width == 64 || value >> width == 0 || value >> (width - 1) == -1).then_some(value as u64 & low_bits(width))
+}
+
+/// `value` in `count` bits, with a bit above them if it had to be shifted right by as many.
+#[inline(always)]
+fn encode_shifted(value: i64, count: u32, signed: bool) -> Option<u32> {
+    let fits = |value: i64| value.wrapping_add(i64::from(signed) << (count - 1)) >> count == 0;
+    let low = |value: i64| (value as u64 & low_bits(count)) as u32;
+    if fits(value) {
+        return Some(low(value));
+    }
+    (low(value) == 0 && fits(value >> count)).then(|| 1 << count | low(value >> count))
+}
+
+impl Parameter {
+    /// The bits that `value` adds to `word`. For a constant parameter, only one arm is left.
+    #[inline(always)]
+    pub(crate) fn encode(&self, value: i64, word: u32) -> Option<u32> {
+        let width = u32::from(self.width);
+        let mask = self.field.value_mask();
+        let value = if self.signed && width != 0 { sign_extend(element(value, width)?, width) } else { value };
+        let immr = i64::from(word >> 16 & 63);
+        let bits = match self.codec {
+            codec if codec.is_linear() => {
+                let bits = match (value.wrapping_sub(self.bias.into()), i64::from(self.scale)) {
+                    (value, 1) => value,
+                    (value, -1) => value.wrapping_neg(),
+                    (value, scale) => (value % scale == 0).then_some(value / scale)?,
+                };
+                let fits = bits.wrapping_add(self.sign_bit()) & !i64::from(mask) == 0;
+                (fits && (self.max == mask || bits <= self.max.into())).then_some(bits as u32)?
+            }
+            Codec::Shifted => encode_shifted(value.wrapping_mul(self.scale.into()), mask.ilog2(), self.signed)?,
+            Codec::Logical => encode_logical(replicate(element(value, width)?, width))?,
+            Codec::Wide => encode_wide(element(value, width)?)?,
+            Codec::InvertedCondition => ((value as u64) < 14).then_some(value as u32 ^ 1)?,
+            Codec::LeftShift | Codec::InsertPosition => {
+                let shift = ((value as u64) < width.into()).then_some(value as u32)?;
+                let immr = (width - shift) % width;
+                if self.codec == Codec::LeftShift { immr << 6 | (width - 1 - shift) } else { immr }
+            }
+            Codec::InsertWidth => {
+                (value >= 1 && value <= if immr == 0 { width.into() } else { immr }).then(|| value as u32 - 1)?
+            }
+            Codec::ExtractWidth => {
+                (value >= 1 && value <= i64::from(width) - immr).then(|| (immr + value - 1) as u32)?
+            }
+            codec => encode_rare(codec, value, width)?,
+        };
+        Some(self.field.scatter(bits))
+    }
+
+    /// The number that `word` holds for it. One that does not encode back to the same bits is not this form's.
+    pub(crate) fn decode(&self, word: u32) -> i64 {
+        let (bits, width) = (self.field.gather(word), u32::from(self.width));
+        let logical = || decode_logical(bits).unwrap_or(0) & low_bits(width);
+        let wide = || u64::from(bits & 0xFFFF) << (bits >> 12 & 48);
+        match self.codec {
+            Codec::InvertedCondition => (bits ^ 1).into(),
+            Codec::ByteMask => i64::from_le_bytes(core::array::from_fn(|byte| 0xFF * (bits >> byte & 1) as u8)),
+            Codec::Logical => logical() as i64,
+            Codec::InvertedLogical => (logical() ^ low_bits(width)) as i64,
+            Codec::MoveLogical | Codec::DuplicateLogical => sign_extend(logical(), width),
+            Codec::Wide => sign_extend(wide(), width),
+            Codec::InvertedWide => sign_extend(!wide(), width),
+            Codec::Shifted => {
+                let count = self.field.value_mask().ilog2();
+                let low = u64::from(bits) & low_bits(count);
+                let low = if self.signed { sign_extend(low, count) } else { low as i64 };
+                i64::from(self.scale) * (low << (count * (bits >> count)))
+            }
+            Codec::LeftShift => (width - 1 - (bits & 63)).into(),
+            Codec::InsertPosition => ((width - bits) % width).into(),
+            Codec::InsertWidth => i64::from(bits) + 1,
+            Codec::ExtractWidth => i64::from(bits) + 1 - i64::from(word >> 16 & 63),
+            _ => i64::from(self.bias) + i64::from(self.scale) * ((i64::from(bits) ^ self.sign_bit()) - self.sign_bit()),
+        }
+    }
+
+    /// Whether the bits that it has in `word` are what some operand encodes to.
+    pub(crate) fn explains(&self, word: u32) -> bool {
+        let bits = word & self.field.word_mask();
+        if self.is_register() {
+            let number = self.decode_register(word);
+            return self.allows(number) && self.encode_register(number) == bits;
+        }
+        self.encode(self.decode(word), word) == Some(bits)
+    }
+}
+
+fn encode_rare(codec: Codec, value: i64, width: u32) -> Option<u32> {
+    if codec == Codec::ByteMask {
+        let add = |bits: u32, byte: u8| matches!(byte, 0 | 0xFF).then_some(bits << 1 | u32::from(byte & 1));
+        return value.to_be_bytes().into_iter().try_fold(0, add);
+    }
+    let bits = element(value, width)?;
+    let (inverse, repeated) = (bits ^ low_bits(width), replicate(bits, width));
+    let dup_can = |size: u32| {
+        replicate(repeated, size) == repeated && encode_shifted(sign_extend(repeated, size), 8, true).is_some()
+    };
+    match codec {
+        Codec::InvertedLogical => encode_logical(!repeated),
+        Codec::InvertedWide if encode_wide(bits).is_none() => encode_wide(inverse),
+        Codec::MoveLogical if encode_wide(bits).or(encode_wide(inverse)).is_none() => encode_logical(repeated),
+        Codec::DuplicateLogical if ![8, 16, 32, 64].into_iter().any(dup_can) => encode_logical(repeated),
+        _ => None,
+    }
+}

@@ -1,0 +1,36 @@
+//! The struct behind every type in [`forms`](crate::forms).
+
+use opsmith_core::{Error, Physical, Register, Sink};
+
+use crate::body::{Body, append};
+use crate::slots::Fits;
+use crate::{Features, FormId, Inst};
+
+opsmith_core::form_type! {
+    ()
+    (0 first: A)
+    (0 first: A, 1 second: B)
+    (0 first: A, 1 second: B, 2 third: C)
+    (0 first: A, 1 second: B, 2 third: C, 3 fourth: D)
+    (0 first: A, 1 second: B, 2 third: C, 3 fourth: D, 4 fifth: E)
+    (0 first: A, 1 second: B, 2 third: C, 3 fourth: D, 4 fifth: E, 5 sixth: F)
+}
+
+impl<R: Register> Body<R> {
+    #[inline(always)]
+    fn into_inst<const N: u16>(self) -> Inst<R> {
+        Inst::with_distinct(self, const { FormId(N).signature().distinct })
+    }
+}
+
+impl Body<Physical> {
+    #[inline(always)]
+    fn encode_form<const N: u16>(&self, sink: &mut impl Sink) -> Result<(), Error> {
+        if !self.is_plain(const { FormId(N).signature().distinct }) {
+            core::hint::cold_path();
+            return Self { registers: self.registers, scalars: self.scalars }.encode_checked(sink);
+        }
+        append(const { FormId(N).word() } | self.scalars.fields, sink);
+        Ok(())
+    }
+}

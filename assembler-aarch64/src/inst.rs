@@ -1,0 +1,132 @@
+use core::fmt;
+
+use opsmith_core::{Error, Operand, Physical, Register, RegisterUse, Sink, Target, TrapCode, VirtualRegister};
+
+use crate::body::{Body, append};
+use crate::registers::AnyRegister;
+use crate::{Features, FormId};
+
+/// An operand of any kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Argument<R = Physical> {
+    /// A register, or the first of a list.
+    Register(AnyRegister<R>),
+    /// A number as the syntax has it. A condition, pattern, system register or floating-point immediate is its code.
+    Immediate(i64),
+    /// A label or symbol, and what is added to it.
+    Target(Target, i32),
+}
+
+/// An instruction of any form. Every form converts into it, and back with `try_from`.
+///
+/// To tell forms apart, match on [`form`](Self::form).
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Inst<R = Physical> {
+    /// One that is known to be valid, and has no label, symbol or trap code.
+    #[non_exhaustive]
+    Plain(Body<R>),
+    /// Any other.
+    #[non_exhaustive]
+    General(Body<R>),
+}
+
+const _: () = assert!(size_of::<Inst>() <= 24);
+
+impl<R: Register> Inst<R> {
+    /// An instruction of a form that is known only at run time. `arguments` follow [`FormId::parameters`].
+    pub fn new(form: FormId, arguments: &[Argument<R>]) -> Result<Self, Error> {
+        Body::build(form, arguments).map(Self::from_body)
+    }
+
+    #[inline(always)]
+    pub(crate) fn with_distinct(body: Body<R>, distinct: u16) -> Self {
+        if body.is_plain(distinct) { Self::Plain(body) } else { Self::General(body) }
+    }
+
+    fn from_body(body: Body<R>) -> Self {
+        Self::with_distinct(body, body.form().signature().distinct)
+    }
+
+    #[inline(always)]
+    pub(crate) fn body(&self) -> &Body<R> {
+        let (Self::Plain(body) | Self::General(body)) = self;
+        body
+    }
+
+    /// Its form.
+    #[inline]
+    pub fn form(&self) -> FormId {
+        self.body().form()
+    }
+
+    /// The operands that were chosen, in the order of the syntax.
+    pub fn arguments(&self) -> impl Iterator<Item = Argument<R>> {
+        self.form().parameters().map(|parameter| self.body().argument(parameter))
+    }
+
+    /// Has the sink record `code` for this instruction, as one that may fault.
+    #[must_use]
+    pub fn trap(self, code: TrapCode) -> Self {
+        let mut body = *self.body();
+        body.set_trap(code);
+        Self::General(body)
+    }
+
+    /// Whether `target` can run it.
+    pub fn is_available(&self, target: &Features) -> bool {
+        self.form().features().is_met_by(target)
+    }
+
+    /// Reports its registers, implicit ones too, then ZA, ZT0 and the first-fault register, memory, flags, control flow
+    /// and its trap code. A list or pair is one operand, whose constraint has the group.
+    ///
+    /// ZA is class `Tile`, with bits 0 to 7 for za0.d to za7.d and bit 8 for ZT0. The first-fault register is bit 16
+    /// of class `Mask`.
+    pub fn visit(&self, visitor: impl FnMut(Operand<R>)) {
+        self.body().visit(visitor);
+    }
+
+    /// The same instruction with other registers, which `map` is asked for in the order of [`visit`](Self::visit).
+    /// A machine register that breaks its operand's constraint is refused.
+    pub fn map_registers<T: Register>(&self, map: impl FnMut(R, RegisterUse) -> T) -> Result<Inst<T>, Error> {
+        self.body().map_registers(map).map(Inst::from_body)
+    }
+}
+
+impl<V: VirtualRegister> Inst<V> {
+    /// Gives virtual registers to the operands that the opcode fixes, such as `bl`'s x30, in the order of
+    /// [`visit`](Self::visit). Until then they hold their [`pinned`](VirtualRegister::pinned) machine registers.
+    pub fn with_fixed(self, values: &[V]) -> Result<Self, Error> {
+        self.body().with_fixed(values).map(Self::from_body)
+    }
+}
+
+impl Inst {
+    /// Appends the instruction to `sink`. After an error the sink is as it was.
+    #[inline]
+    pub fn encode(&self, sink: &mut impl Sink) -> Result<(), Error> {
+        match self {
+            Self::Plain(body) => {
+                append(body.word(), sink);
+                Ok(())
+            }
+            Self::General(body) => body.encode_checked(sink),
+        }
+    }
+}
+
+/// The preferred alias, as LLVM prints it. With virtual registers, the form's own syntax.
+impl<R: Register> fmt::Display for Inst<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self.body(), f)
+    }
+}
+
+/// The form's name and the text.
+impl<R: Register> fmt::Debug for Inst<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self.body(), f)
+    }
+}

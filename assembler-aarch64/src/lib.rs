@@ -1,0 +1,127 @@
+//! An AArch64 assembler with a type for every instruction form: base, NEON, SVE2 and SME2.
+//!
+//! ```
+//! use opsmith_aarch64::{forms::*, registers::*, *};
+//!
+//! let mut a = Assembler::new();
+//! let top = a.label();
+//! a.bind(top)?;
+//! a.emit(ldr_x_at_x_post_imm::new(X2, X0, 8))?;
+//! a.emit(subs_x_x_imm::new(X1, X1, 1))?;
+//! a.jump_if(Condition::NotEqual, top)?;
+//! assert_eq!(a.finish()?.bytes(), [0xf840_8402_u32, 0xf100_0421, 0x54ff_ffc1].map(u32::to_le_bytes).as_flattened());
+//! # Ok::<(), Error>(())
+//! ```
+//!
+//! [`forms`] has the types, and [`Form`] what they all can do. [`Inst`] holds any of them. [`Assembler`] adds labels,
+//! branches that reach, literals and constants; a compiler with a buffer of its own implements [`Sink`] instead.
+//!
+//! # What does not compile
+//!
+//! The zero register where 31 means the stack pointer:
+//! ```compile_fail,E0277
+//! # use opsmith_aarch64::{forms::*, registers::*, *};
+//! let _ = add_x_x_imm::new(XZR, X6, 5);
+//! ```
+//! The stack pointer where it means zero:
+//! ```compile_fail,E0277
+//! # use opsmith_aarch64::{forms::*, registers::*, *};
+//! let _ = orr_x_x_x::new(X0, SP, X1);
+//! ```
+//! A register of the wrong width:
+//! ```compile_fail,E0277
+//! # use opsmith_aarch64::{forms::*, registers::*, *};
+//! let _ = add_x_x_x::new(X0, X1, W2);
+//! ```
+
+#![no_std]
+
+extern crate alloc;
+
+#[cfg(feature = "arbitrary")]
+mod arbitrary;
+mod assembler;
+mod body;
+mod branch;
+mod codec;
+mod constant;
+mod fixups;
+mod form;
+mod immediates;
+mod inst;
+mod movprfx;
+mod names;
+mod parameter;
+mod print;
+pub mod registers;
+mod signature;
+pub mod slots;
+mod system_register;
+mod table;
+#[cfg(feature = "text")]
+mod text;
+mod visit;
+
+pub use assembler::{Assembler, Instruction};
+pub use features::Feature;
+pub use form::Form;
+pub use immediates::{FloatImm, LogicalImm, ShiftedImm};
+pub use inst::{Argument, Inst};
+pub use names::{Barrier, Condition, Pattern, Prefetch, RangePrefetch, SvePrefetch};
+#[cfg(feature = "text")]
+pub use opsmith_core::text::TextError;
+pub use opsmith_core::{
+    Buffer, Code, Error, ErrorKind, Label, Operand, Physical, Sink, Symbol, Target, TrapCode, VirtualRegister,
+};
+pub use parameter::Parameter;
+pub use system_register::SystemRegister;
+pub use table::FormId;
+#[cfg(feature = "text")]
+pub use text::Parser;
+
+/// The features of a target.
+pub type Features = opsmith_core::FeatureSet<Feature>;
+
+mod features {
+    include!(concat!(env!("OUT_DIR"), "/features.rs"));
+}
+
+/// The bits of [`FlagEffects`](opsmith_core::FlagEffects), as in the immediate of `ccmp`.
+pub mod flags {
+    /// Negative.
+    pub const N: u32 = 8;
+    /// Zero.
+    pub const Z: u32 = 4;
+    /// Carry.
+    pub const C: u32 = 2;
+    /// Overflow.
+    pub const V: u32 = 1;
+    /// Each flag with its name.
+    pub const NAMES: &[(&str, u32)] = &[("N", N), ("Z", Z), ("C", C), ("V", V)];
+}
+
+/// A type for every instruction form and alias. [`Form`] has their methods.
+///
+/// A name is the mnemonic, then a word for each part of the syntax. `new` takes each register and number once, in
+/// the order of the syntax; a register list is given by its first member.
+///
+/// | word | syntax |
+/// | --- | --- |
+/// | `w`, `x`, `b`, `h`, `s`, `d`, `q` | a register of that view |
+/// | `v4s`, `zd`, `pb`, `pnh` | a vector or predicate with that arrangement |
+/// | `pm`, `pz` | `p0/m`, `p0/z` |
+/// | `zbx4`, `zbx2s` | a list of four, and a strided list of two |
+/// | `lane` | `[1]` |
+/// | `at`, `pre`, `post` | the start of an address, and its write-back |
+/// | `za_s`, `za_hs`, `zas` | `za0.s`, `za0h.s[w12, 0]`, `za.s[w8, 0]` |
+/// | `imm`, `label`, `cond`, `pattern`, `op`, `sysreg` | an operand of that kind |
+/// | `lsl`, `lsl2`, `sxtw` and others | that keyword; a shift without a number takes its amount |
+#[allow(non_camel_case_types)]
+pub mod forms {
+    use crate::form::Id;
+    use crate::registers::*;
+    use crate::slots::*;
+    use crate::*;
+
+    include!(concat!(env!("OUT_DIR"), "/forms.rs"));
+}

@@ -1,0 +1,199 @@
+use core::fmt;
+use core::ops::RangeInclusive;
+
+use opsmith_core::{Access, Constraint, Error, Group, RegisterSet};
+
+use crate::codec::Codec;
+use crate::immediates::{low_bits, not_logical};
+use crate::registers::{AnyRegister, RegisterKind, SP_NUMBER, ZR_NUMBER};
+
+pub(crate) type Field = opsmith_core::fixed::Field<3>;
+
+/// What a form takes in one position. It prints in words.
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    pub(crate) codec: Codec,
+    pub(crate) position: u8,
+    pub(crate) field: Field,
+    /// The value is `bias + scale * bits`.
+    pub(crate) bias: i16,
+    pub(crate) scale: i16,
+    /// The most that the bits may be.
+    pub(crate) max: u32,
+    /// The size of the element that the value is for, or 0.
+    pub(crate) width: u8,
+    pub(crate) signed: bool,
+    pub(crate) hex: bool,
+    pub(crate) kind: RegisterKind,
+    /// Its slot among the body's registers.
+    pub(crate) place: u8,
+    pub(crate) access: Access,
+    pub(crate) allowed: u64,
+    /// Whether its slot's type has registers that are not allowed.
+    pub(crate) narrowed: bool,
+    pub(crate) count: u8,
+    pub(crate) stride: u8,
+}
+
+pub(crate) const fn number(
+    codec: Codec,
+    position: u8,
+    field: Field,
+    (bias, scale): (i16, i16),
+    max: u32,
+    width: u8,
+    (signed, hex): (bool, bool),
+) -> Parameter {
+    let (kind, access) = (RegisterKind::X, Access::Read);
+    let (place, allowed, narrowed, count, stride) = (0, 0, false, 1, 1);
+    Parameter {
+        codec,
+        position,
+        field,
+        bias,
+        scale,
+        max,
+        width,
+        signed,
+        hex,
+        kind,
+        place,
+        access,
+        allowed,
+        narrowed,
+        count,
+        stride,
+    }
+}
+
+impl Parameter {
+    pub(crate) const fn of_registers(
+        self,
+        kind: RegisterKind,
+        place: u8,
+        access: Access,
+        (allowed, narrowed): (u64, bool),
+        (count, stride): (u8, u8),
+    ) -> Self {
+        Self { kind, place, access, allowed, narrowed, count, stride, ..self }
+    }
+
+    /// The kind of register that it takes, and which ones, unless it takes a number.
+    pub fn register(&self) -> Option<(RegisterKind, Constraint)> {
+        let mut constraint = Constraint::subset(RegisterSet(self.allowed));
+        let alignment = if self.count > 1 { 1 << self.field.value_mask().trailing_zeros() } else { 1 };
+        constraint.group = Group::new(self.count, alignment, self.stride);
+        self.is_register().then_some((self.kind, constraint))
+    }
+
+    /// Whether it takes a label or a symbol as well as a number.
+    pub fn takes_target(&self) -> bool {
+        matches!(self.codec, Codec::Relative | Codec::Backward | Codec::Page | Codec::PageOffset)
+    }
+
+    /// The numbers that it takes, as their range and the step between them, if they are that regular.
+    pub fn range(&self) -> Option<(RangeInclusive<i64>, i64)> {
+        let low = -self.sign_bit();
+        let [a, b] = [low, low + i64::from(self.max)].map(|bits| i64::from(self.bias) + i64::from(self.scale) * bits);
+        let step = i64::from(self.scale.abs()) << (self.field.value_mask().trailing_zeros() % 32);
+        self.codec.is_linear().then_some((a.min(b)..=a.max(b), step))
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_register(&self) -> bool {
+        matches!(self.codec, Codec::Register | Codec::Implicit)
+    }
+
+    #[inline(always)]
+    pub(crate) fn sign_bit(&self) -> i64 {
+        if self.signed { 1 << self.field.value_mask().ilog2() } else { 0 }
+    }
+
+    /// Whether a `u64` above `i64::MAX` means the same as the negative number with its bits.
+    #[inline(always)]
+    pub(crate) fn takes_64_bits(&self) -> bool {
+        self.width == 64 || self.codec == Codec::ByteMask
+    }
+
+    #[inline(always)]
+    pub(crate) fn allows(&self, number: u8) -> bool {
+        RegisterSet(self.allowed).contains(number)
+    }
+
+    #[inline(always)]
+    pub(crate) fn encode_register(&self, number: u8) -> u32 {
+        self.field.scatter(u32::from(number).wrapping_sub(self.bias as u32))
+    }
+
+    pub(crate) fn decode_register(&self, word: u32) -> u8 {
+        match (self.codec, self.field.gather(word) as u8 + self.bias as u8) {
+            (Codec::Implicit, _) => self.allowed.trailing_zeros() as u8,
+            (_, SP_NUMBER) if self.allows(ZR_NUMBER) => ZR_NUMBER,
+            (_, number) => number,
+        }
+    }
+
+    /// Why it does not take `value`.
+    #[cold]
+    pub(crate) fn refuse(&self, value: i128) -> Error {
+        let what = if self.takes_target() { "offset" } else { "immediate" };
+        let error = match (self.range(), self.codec) {
+            (Some((range, _)), _) if !i64::try_from(value).is_ok_and(|value| range.contains(&value)) => {
+                Error::out_of_range(what, value, (*range.start()).into()..=(*range.end()).into())
+            }
+            (_, Codec::Register | Codec::Implicit) => {
+                let register = AnyRegister { kind: self.kind, register: opsmith_core::Physical(value as u8) };
+                Error::invalid(format_args!("expected {self}, not {register}"))
+            }
+            (_, Codec::Logical) if value >= 0 && value <= low_bits(self.width.into()).into() => {
+                not_logical(value as u64)
+            }
+            _ => Error::invalid(format_args!("expected {self}, not {value}")),
+        };
+        error.at_operand(self.position.into())
+    }
+
+    fn write_registers(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = |number| AnyRegister { kind: self.kind, register: opsmith_core::Physical(number) };
+        let is_general = matches!(self.kind, RegisterKind::W | RegisterKind::X);
+        let plain = RegisterSet(if is_general { self.allowed & 0x7FFF_FFFF } else { self.allowed });
+        let mut separator = "";
+        for first in plain.iter().filter(|&number| !plain.contains(number.wrapping_sub(1))) {
+            write!(f, "{separator}{}", name(first))?;
+            if let more @ 1.. = (plain.0 >> first).trailing_ones() as u8 - 1 {
+                write!(f, " to {}", name(first + more))?;
+            }
+            separator = ", ";
+        }
+        RegisterSet(self.allowed & !plain.0).iter().try_for_each(|number| match separator {
+            "" => name(number).write(f),
+            _ => write!(f, " or {}", name(number)),
+        })
+    }
+}
+
+impl fmt::Display for Parameter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = self.width;
+        match (self.codec, self.range()) {
+            (Codec::Register | Codec::Implicit, _) => self.write_registers(f),
+            (_, Some((range, 1))) => write!(f, "{} to {}", range.start(), range.end()),
+            (_, Some((range, step))) => write!(f, "{} to {} in steps of {step}", range.start(), range.end()),
+            (Codec::InvertedCondition, _) => f.write_str("a condition other than al and nv"),
+            (Codec::ByteMask, _) => f.write_str("64 bits in which each byte is 0x00 or 0xff"),
+            (Codec::Logical, _) => write!(f, "a logical immediate of {width} bits"),
+            (Codec::InvertedLogical, _) => write!(f, "the inverse of a logical immediate of {width} bits"),
+            (Codec::MoveLogical, _) => f.write_str("a logical immediate that neither movz nor movn can make"),
+            (Codec::DuplicateLogical, _) => f.write_str("a logical immediate that dup cannot make"),
+            (Codec::Wide, _) => write!(f, "{width} bits with only one halfword that is not 0"),
+            (Codec::InvertedWide, _) => write!(f, "{width} bits that movn can make and movz cannot"),
+            (Codec::Shifted, _) => {
+                let count = i64::from(self.max / 2 + 1);
+                let low = if self.signed { -count / 2 } else { 0 };
+                write!(f, "{low} to {}, or {count} times that", low + count - 1)
+            }
+            (Codec::InsertWidth | Codec::ExtractWidth, _) => write!(f, "a width from 1 that ends within {width} bits"),
+            _ => write!(f, "0 to {}", width - 1),
+        }
+    }
+}

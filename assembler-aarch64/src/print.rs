@@ -1,0 +1,136 @@
+//! Instructions as LLVM prints them.
+
+use core::fmt::{self, Write};
+
+use opsmith_core::Register;
+use opsmith_core::support::Line;
+
+use crate::body::{Body, Extra};
+use crate::codec::Codec;
+use crate::immediates::low_bits;
+use crate::registers::{AnyRegister, RegisterKind};
+use crate::signature::Mention;
+use crate::system_register::{READ, WRITE};
+use crate::{Argument, FloatImm, Parameter, SystemRegister};
+
+impl<R: Register> fmt::Display for Body<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Line::print(f, |line| self.write(line))
+    }
+}
+
+impl<R: Register> Body<R> {
+    fn write(&self, f: &mut Line) -> fmt::Result {
+        let word = self.word();
+        let is_whole = !R::VIRTUAL && { self.scalars.extra } == Extra::None;
+        // An alias that only narrows the form's register, as `tbz` has, applies whatever the label.
+        let may_yield = is_whole || (!R::VIRTUAL && self.target().is_some() && self.form().signature().flow.is_some());
+        let form = if may_yield { self.form().preferred(word) } else { self.form() };
+        let argument = |parameter: &Parameter| match self.target() {
+            _ if !may_yield => self.argument(parameter),
+            _ if parameter.is_register() => Argument::Register(AnyRegister {
+                kind: parameter.kind,
+                register: R::from_number(parameter.kind.class(), parameter.decode_register(word)),
+            }),
+            Some((target, addend)) if parameter.takes_target() => Argument::Target(target, addend),
+            _ => Argument::Immediate(parameter.decode(word)),
+        };
+
+        let (mnemonic, mut rest) = (form.mnemonic(), form.signature().template);
+        f.write_str(mnemonic)?;
+        if !rest.is_empty() && !mnemonic.ends_with('.') {
+            f.write_char(' ')?;
+        }
+        while let Some((literal, marked)) = rest.split_once('%') {
+            f.write_str(literal)?;
+            let (mention, after) = Mention::read(marked);
+            let parameter = form.parameter(mention.index);
+            rest = after;
+            match argument(parameter) {
+                Argument::Register(first) if literal.ends_with('{') => {
+                    let (arrangement, after) = rest.split_at(rest.find('}').unwrap_or_default());
+                    write_list(first, parameter, arrangement, f)?;
+                    rest = after;
+                }
+                Argument::Register(AnyRegister { kind, register }) => {
+                    let kind = RegisterKind::of_letter(mention.letter).unwrap_or(kind);
+                    write_member(AnyRegister { kind, register }, mention.offset, f)?;
+                }
+                Argument::Immediate(value) => write_number(parameter, value.wrapping_add(mention.offset.into()), f)?,
+                Argument::Target(target, 0) => write!(f, "{target}")?,
+                Argument::Target(target, addend) => write!(f, "{target}{addend:+}")?,
+            }
+        }
+        f.write_str(rest)
+    }
+}
+
+impl<R: Register> fmt::Debug for Body<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {self}", self.form().name())
+    }
+}
+
+fn write_member<R: Register>(first: AnyRegister<R>, steps: u8, f: &mut Line) -> fmt::Result {
+    let kind = first.kind;
+    match first.register.to_number() {
+        _ if steps == 0 => first.write(f),
+        Some(number) => AnyRegister { kind, register: opsmith_core::Physical(kind.after(number, steps)) }.write(f),
+        None => write!(f, "{first}+{steps}"),
+    }
+}
+
+fn write_list<R: Register>(first: AnyRegister<R>, list: &Parameter, arrangement: &str, f: &mut Line) -> fmt::Result {
+    let last = list.count - 1;
+    let wraps = first.register.to_number().is_some_and(|number| number > 31 - last);
+    let is_range = first.kind == RegisterKind::Z && last > 1 && list.stride == 1 && !wraps;
+    for member in (0..=last).filter(|&member| !is_range || member == 0 || member == last) {
+        f.write_str(if member == 0 {
+            " "
+        } else if is_range {
+            " - "
+        } else {
+            ", "
+        })?;
+        write_member(first, member * list.stride, f)?;
+        f.write_str(arrangement)?;
+    }
+    f.write_char(' ')
+}
+
+fn write_number(parameter: &Parameter, value: i64, f: &mut Line) -> fmt::Result {
+    let names = parameter.codec.names();
+    if let Some((name, _)) = names.iter().find(|(_, code)| value == i64::from(*code)) {
+        return f.write_str(name);
+    }
+    match parameter.codec {
+        Codec::ReadSystemRegister => SystemRegister(value as u16).write(READ, f),
+        Codec::WriteSystemRegister => SystemRegister(value as u16).write(WRITE, f),
+        Codec::Float => write!(f, "{:.8}", FloatImm(value as u8).value()),
+        Codec::Tiles => write_tiles(value as u8, f),
+        Codec::DuplicateLogical if !(-0x8000..=0xFFFF).contains(&value) => {
+            write!(f, "{:#x}", value as u64 & low_bits(parameter.width.into()))
+        }
+        Codec::ByteMask if value == 0 => f.write_str("0000000000000000"),
+        Codec::ByteMask => write!(f, "{value:#016x}"),
+        Codec::PageOffset => write!(f, "{value}"),
+        _ if parameter.takes_target() || !names.is_empty() => write!(f, "#{value}"),
+        _ if parameter.hex && value != 0 => write!(f, "{value:#x}"),
+        _ => write!(f, "{value}"),
+    }
+}
+
+/// In the largest tiles that make up the set.
+fn write_tiles(set: u8, f: &mut Line) -> fmt::Result {
+    let (count, letter) = match set {
+        0xFF => return f.write_str("{za}"),
+        0x55 | 0xAA => (2, 'h'),
+        _ if set >> 4 == set & 15 => (4, 's'),
+        _ => (8, 'd'),
+    };
+    f.write_char('{')?;
+    for (index, tile) in (0..count).filter(|tile| set >> tile & 1 != 0).enumerate() {
+        write!(f, "{}za{tile}.{letter}", if index == 0 { "" } else { ", " })?;
+    }
+    f.write_char('}')
+}

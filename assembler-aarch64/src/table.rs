@@ -1,0 +1,134 @@
+//! The generated table, and the public view of its rows.
+
+use core::fmt;
+
+use opsmith_core::Requirement;
+
+use crate::codec::Codec;
+use crate::signature::Signature;
+use crate::{Feature, Parameter};
+
+/// A form's fixed bits; its indices in `MNEMONICS`, `SIGNATURES` and `REQUIREMENTS`; and the start and length of the
+/// part of `PRINTED` that has the forms which its words may print as.
+pub(crate) struct Row(u32, u16, u16, u16, u16, u16);
+
+mod generated {
+    use opsmith_core::{Access, Flow, Requirement};
+
+    use super::Row;
+    use crate::codec::Codec;
+    use crate::parameter::{Field, number};
+    use crate::registers::RegisterKind;
+    use crate::signature::{Signature, signature};
+    use crate::{Feature, Parameter};
+
+    include!(concat!(env!("OUT_DIR"), "/tables.rs"));
+}
+
+/// A form as a value. It works in patterns: `match inst.form() { <mov_x_x>::ID => .., _ => .. }`.
+///
+/// The order of the forms changes with the version and the Cargo features, so store the name instead.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct FormId(pub(crate) u16);
+
+impl FormId {
+    /// Every form, aliases too.
+    pub fn all() -> impl ExactSizeIterator<Item = Self> + Clone {
+        (0..generated::TYPED).map(Self)
+    }
+
+    /// The name of its type in [`forms`](crate::forms).
+    pub fn name(self) -> &'static str {
+        generated::NAMES[usize::from(self.0)]
+    }
+
+    /// The mnemonic. Those that a condition completes end in a dot: `b.`.
+    pub fn mnemonic(self) -> &'static str {
+        generated::MNEMONICS[usize::from(self.row().1)]
+    }
+
+    /// The syntax, with each operand named for its field: `madd <Xd>, <Xn>, <Xm>, <Xa>`.
+    pub fn syntax(self) -> &'static str {
+        self.manual().0
+    }
+
+    /// The bits, from the highest: `10011011000 Rm 0 Ra Rn Rd`.
+    pub fn opcode(self) -> &'static str {
+        self.manual().1
+    }
+
+    /// What it reads and writes, in words. [`Inst::visit`](crate::Inst::visit) gives the same for programs.
+    pub fn effects(self) -> impl fmt::Display {
+        fmt::from_fn(move |f| crate::visit::write_effects(self, f))
+    }
+
+    /// The features that it needs.
+    #[inline]
+    pub fn features(self) -> Requirement<Feature> {
+        generated::REQUIREMENTS[usize::from(self.row().3)]
+    }
+
+    /// The arguments of [`Inst::new`](crate::Inst::new), in the order of the syntax.
+    pub fn parameters(self) -> impl Iterator<Item = &'static Parameter> + Clone {
+        self.operands().filter(|parameter| parameter.codec != Codec::Implicit)
+    }
+
+    /// The parameters, then the implicit registers.
+    pub(crate) fn operands(self) -> impl Iterator<Item = &'static Parameter> + Clone {
+        self.signature().parameters.iter().map(|&index| &generated::PARAMETERS[usize::from(index)])
+    }
+
+    pub(crate) const fn parameter(self, position: usize) -> &'static Parameter {
+        &generated::PARAMETERS[self.signature().parameters[position] as usize]
+    }
+
+    /// A copy, since the optimiser cannot see into another crate's table.
+    pub(crate) const fn place(self, position: usize) -> Parameter {
+        *self.parameter(position)
+    }
+
+    /// The load or store of one register that has these fixed bits and takes an offset or an index.
+    pub(crate) fn of_access(opcode: u32) -> Self {
+        let index = generated::ACCESSES.partition_point(|&form| Self(form).word() < opcode);
+        Self(generated::ACCESSES[index])
+    }
+
+    /// The form that `word`, one of this form's, is preferably written as.
+    pub(crate) fn preferred(self, word: u32) -> Self {
+        let &Row(.., start, count) = self.row();
+        let candidates = generated::PRINTED[start.into()..][..count.into()].iter().map(|&index| Self(index));
+        candidates.into_iter().find(|form| form.is_preferred_for(word)).unwrap_or(self)
+    }
+
+    fn is_preferred_for(self, word: u32) -> bool {
+        let is_sp = |parameter: &Parameter| parameter.is_register() && parameter.decode_register(word) == 31;
+        self.parameters().fold(word, |rest, parameter| rest & !parameter.field.word_mask()) == self.word()
+            && self.parameters().all(|parameter| parameter.explains(word))
+            && (!self.signature().when_sp || self.parameters().any(is_sp))
+    }
+
+    #[inline]
+    pub(crate) const fn word(self) -> u32 {
+        self.row().0
+    }
+
+    #[inline]
+    pub(crate) const fn signature(self) -> &'static Signature {
+        &generated::SIGNATURES[self.row().2 as usize]
+    }
+
+    #[inline]
+    const fn row(self) -> &'static Row {
+        &generated::ROWS[self.0 as usize]
+    }
+
+    fn manual(self) -> (&'static str, &'static str) {
+        generated::MANUAL[usize::from(self.0)].split_once("; ").unwrap_or_default()
+    }
+}
+
+impl fmt::Debug for FormId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

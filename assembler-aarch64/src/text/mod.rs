@@ -1,0 +1,82 @@
+//! The parser. It knows the syntax of operands; which instructions there are is the table's matter.
+
+mod select;
+mod token;
+
+use opsmith_core::text::{self, Reader, Syntax, TextError};
+use opsmith_core::{Error, Physical};
+
+use crate::assembler::{Instruction, load_literal, nops};
+use crate::immediates::{encode_wide, low_bits};
+use crate::movprfx::Pending;
+use crate::registers::{AnyRegister, RegisterKind};
+use crate::{Argument, Feature, Features, Inst, forms};
+use select::Mnemonic;
+use token::Token;
+
+/// Assembles text in LLVM's syntax.
+///
+/// ```
+/// let code = opsmith_aarch64::Parser::new().assemble("top: subs w0, w0, #1; b.ne top")?;
+/// assert_eq!(code.bytes(), [0x00, 0x04, 0x00, 0x71, 0xe1, 0xff, 0xff, 0x54]);
+/// # Ok::<(), opsmith_aarch64::TextError>(())
+/// ```
+pub type Parser = text::Parser<A64>;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct A64 {
+    movprfx: Pending,
+}
+
+impl Syntax for A64 {
+    type Feature = Feature;
+
+    const COMMENT: &'static str = "//";
+    const WORD_BYTES: usize = 4;
+    const ALIGN_TAKES_EXPONENT: bool = true;
+    const NOPS: fn(&mut [u8]) = nops;
+
+    fn instruction(&mut self, reader: &mut Reader<'_>, target: &Features) -> Result<(), TextError> {
+        let start = reader.cursor.offset();
+        let mnemonic = Mnemonic::read(&mut reader.cursor)?;
+        let tokens = token::read(reader, &mnemonic)?;
+        let result = match tokens[..] {
+            [
+                (Token::Register(to, 1, 1), _),
+                (Token::Mark(','), _),
+                (Token::Mark('='), _),
+                (Token::Number { value, .. }, _),
+            ] if mnemonic.name == "ldr" => self.movprfx.refuse().and_then(|()| load(reader, to, value)),
+            _ => {
+                let inst = mnemonic
+                    .select(tokens, target, start)
+                    .map_err(|(offset, why)| reader.cursor.error_at(offset, why))?;
+                self.movprfx.then(&inst).and_then(|pending| {
+                    self.movprfx = pending;
+                    inst.append_to(&mut reader.buffer)
+                })
+            }
+        };
+        result.map_err(|error| reader.cursor.error_at(start, error.kind()))
+    }
+}
+
+/// `ldr x0, =value`: a `movz` if that will do, as in LLVM, or else a literal.
+fn load(reader: &mut Reader<'_>, to: AnyRegister<Physical>, value: i128) -> Result<(), Error> {
+    let width = 8 * u32::from(to.kind.bytes().unwrap_or(8).min(8));
+    if value < -(1 << (width - 1)) || (value < 0 && to.kind == RegisterKind::Q) {
+        return Err(Error::invalid(format_args!("the literal {value} does not fit {to}")));
+    }
+    let bits = if value < 0 { value as u64 & low_bits(width) } else { value as u64 };
+    let form = match to.kind {
+        RegisterKind::W => Some(<forms::mov_w_wide>::ID),
+        RegisterKind::X => Some(<forms::mov_x_wide>::ID),
+        _ => None,
+    };
+    match form.filter(|_| encode_wide(bits).is_some() && bits <= low_bits(width)) {
+        Some(form) => {
+            Inst::new(form, &[Argument::Register(to), Argument::Immediate(bits as i64)])?.append_to(&mut reader.buffer)
+        }
+        None => load_literal(&mut reader.buffer, to, bits.into()),
+    }
+}

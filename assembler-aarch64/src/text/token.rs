@@ -1,0 +1,229 @@
+//! Splits the operands into the tokens that a form's template is compared with.
+
+use alloc::vec::Vec;
+
+use opsmith_core::text::{Reader, TextError};
+use opsmith_core::{Label, Physical};
+
+use super::select::Mnemonic;
+use crate::registers::{AnyRegister, RegisterKind, SP_NUMBER, ZR_NUMBER};
+use crate::signature::element_size;
+
+/// Far more than any instruction has.
+const MOST_TOKENS: usize = 64;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Token<'a> {
+    /// A keyword, a name, or an arrangement with its dot.
+    Word(&'a str),
+    Mark(char),
+    /// The first register, how many there are, and their stride.
+    Register(AnyRegister, u8, u8),
+    Number {
+        value: i128,
+        is_hex: bool,
+    },
+    Float(f64),
+    Target(Label, i128),
+    Tiles(u8),
+}
+
+/// Each token with its offset in the source.
+pub(super) type Tokens<'a> = Vec<(Token<'a>, usize)>;
+
+pub(super) fn number<'a>(value: impl Into<i128>) -> Token<'a> {
+    Token::Number { value: value.into(), is_hex: false }
+}
+
+fn strip<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    text.split_at_checked(prefix.len()).filter(|(start, _)| start.eq_ignore_ascii_case(prefix)).map(|(_, rest)| rest)
+}
+
+/// A decimal number without leading zeros.
+fn index(digits: &str) -> Option<u8> {
+    digits.parse().ok().filter(|_| digits == "0" || digits.starts_with(|first| matches!(first, '1'..='9')))
+}
+
+fn register(name: &str) -> Option<AnyRegister> {
+    use RegisterKind::{P, PN, W, X};
+    const NAMED: [(&str, RegisterKind, u8); 8] = [
+        ("sp", X, SP_NUMBER),
+        ("wsp", W, SP_NUMBER),
+        ("xzr", X, ZR_NUMBER),
+        ("wzr", W, ZR_NUMBER),
+        ("fp", X, 29),
+        ("lr", X, 30),
+        ("ip0", X, 16),
+        ("ip1", X, 17),
+    ];
+    let numbered = || {
+        let (kind, digits) = match strip(name, "pn") {
+            Some(digits) => (PN, digits),
+            None => (
+                RegisterKind::of_letter(name.as_bytes().first()?.to_ascii_lowercase()).filter(|&kind| kind != PN)?,
+                &name[1..],
+            ),
+        };
+        let count = match kind {
+            W | X => 31,
+            P | PN => 16,
+            _ => 32,
+        };
+        index(digits).filter(|&number| number < count).map(|number| (kind, number))
+    };
+    let named = || NAMED.iter().find(|named| named.0.eq_ignore_ascii_case(name)).map(|named| (named.1, named.2));
+    numbered().or_else(named).map(|(kind, number)| AnyRegister { kind, register: Physical(number) })
+}
+
+fn split_arrangement(word: &str) -> (&str, &str) {
+    word.split_at(word.find('.').unwrap_or(word.len()))
+}
+
+/// Passes on the tokens of one word, whether it comes from the source or from a template.
+pub(super) fn split_word<'a>(word: &'a str, mut each: impl FnMut(Token<'a>)) {
+    let (name, arrangement) = split_arrangement(word);
+    let tile = || strip(name, "za").and_then(|rest| Some((index(rest.trim_end_matches(['h', 'v', 'H', 'V']))?, rest)));
+    if let Some(register) = register(name) {
+        each(Token::Register(register, 1, 1));
+    } else if let Some((tile, rest)) = tile() {
+        each(Token::Word("za"));
+        each(number(tile));
+        Some(rest.trim_start_matches(|digit: char| digit.is_ascii_digit()))
+            .filter(|way| !way.is_empty())
+            .map(Token::Word)
+            .into_iter()
+            .for_each(&mut each);
+    } else if let Some(index) = strip(name, "c").and_then(index) {
+        each(Token::Word("c"));
+        each(number(index));
+    } else if !name.is_empty() {
+        each(Token::Word(name));
+    }
+    if !arrangement.is_empty() {
+        each(Token::Word(arrangement));
+    }
+}
+
+pub(super) fn read<'a>(reader: &mut Reader<'a>, mnemonic: &Mnemonic<'a>) -> Result<Tokens<'a>, TextError> {
+    let mut tokens = Tokens::with_capacity(24);
+    tokens.extend(mnemonic.condition.map(|name| (Token::Word(name), reader.cursor.offset())));
+    let mut in_brackets = false;
+    while let Some(first) = reader.cursor.peek().filter(|_| !reader.cursor.at_statement_end()) {
+        let start = reader.cursor.offset();
+        if tokens.len() > MOST_TOKENS {
+            return Err(reader.cursor.error_at(start, "there are too many operands"));
+        }
+        let after_colon = matches!(tokens.last(), Some((Token::Mark(':'), _)));
+        let mut ahead = reader.cursor;
+        match first {
+            '{' => list(reader, mnemonic, &mut tokens)?,
+            ',' | '[' | ']' | '!' | ':' | '=' | '/' | '}' => {
+                if ahead.eat('/') && ahead.peek() == Some('*') {
+                    return Err(reader.cursor.expected("an operand"));
+                }
+                reader.cursor.eat(first);
+                in_brackets = first == '[' || (in_brackets && first != ']');
+                tokens.push((Token::Mark(first), start));
+            }
+            '#' => {
+                reader.cursor.eat('#');
+                if reader.cursor.peek() != Some(':') {
+                    tokens.push((value(reader)?, start));
+                }
+            }
+            _ if (first.is_ascii_alphabetic() || first == '_')
+                && let Some(word) = ahead.word() =>
+            {
+                let is_last = !in_brackets && !matches!(ahead.peek(), Some(',' | '['));
+                let is_label =
+                    (after_colon && ahead.peek() != Some(':')) || (!after_colon && is_last && mnemonic.takes_label());
+                if register(split_arrangement(word).0).is_none() && (is_label || reader.is_constant(word)) {
+                    tokens.push((value(reader)?, start));
+                } else {
+                    reader.cursor = ahead;
+                    split_word(word, |token| tokens.push((token, start)));
+                }
+            }
+            _ => tokens.push((value(reader)?, start)),
+        }
+    }
+    Ok(tokens)
+}
+
+fn value<'a>(reader: &mut Reader<'a>) -> Result<Token<'a>, TextError> {
+    let start = reader.cursor.offset();
+    let mut ahead = reader.cursor;
+    let text =
+        ahead.take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'+' | b'-')).unwrap_or_default();
+    let is_hex = strip(text, "0x").is_some();
+    let is_decimal = text.trim_start_matches(['+', '-', '.']).starts_with(|first: char| first.is_ascii_digit());
+    if is_decimal
+        && text.contains(['.', 'e', 'E'])
+        && let Ok(float) = text.parse()
+    {
+        reader.cursor = ahead;
+        return Ok(Token::Float(float));
+    }
+    let value = reader.expression()?;
+    match (value.label, value.minus) {
+        (None, None) => Ok(Token::Number { value: value.number, is_hex }),
+        (Some(label), None) => Ok(Token::Target(label, value.number)),
+        _ => Err(reader.cursor.error_at(start, "an instruction cannot subtract a label")),
+    }
+}
+
+/// Reads from a `{`. A list of registers becomes one token between the braces, and a set of tiles one without them.
+fn list<'a>(reader: &mut Reader<'a>, mnemonic: &Mnemonic<'_>, tokens: &mut Tokens<'a>) -> Result<(), TextError> {
+    let cursor = &mut reader.cursor;
+    let start = cursor.offset();
+    cursor.expect('{')?;
+    let mut ahead = *cursor;
+    let (name, arrangement) = split_arrangement(ahead.word().unwrap_or_default());
+    if mnemonic.name == "zero" && (name.is_empty() || strip(name, "za").is_some()) {
+        tokens.push((Token::Tiles(tiles(reader)?), start));
+        return Ok(());
+    }
+    tokens.push((Token::Mark('{'), start));
+    let Some(first) = register(name) else { return Ok(()) };
+    *cursor = ahead;
+    let is_range = cursor.peek() == Some('-');
+    let (mut last, mut count, mut stride) = (first.register.0, 1, 1);
+    while count < 5 && cursor.eat(if is_range { '-' } else { ',' }) {
+        let offset = cursor.offset();
+        let (name, other) = split_arrangement(cursor.word().unwrap_or_default());
+        let next = register(name).filter(|next| next.kind == first.kind && other.eq_ignore_ascii_case(arrangement));
+        let next =
+            next.ok_or_else(|| cursor.error_at(offset, "the registers of a list must be of one kind and arrangement"))?;
+        let step = (1..32).find(|&step| first.kind.after(last, step) == next.register.0);
+        let step = step.filter(|&step| next.register.0 != last && (count == 1 || step == stride));
+        let step = step.ok_or_else(|| cursor.error_at(offset, "the registers of a list must rise in equal steps"))?;
+        if is_range {
+            count = step + 1;
+            break;
+        }
+        (last, count, stride) = (next.register.0, count + 1, step);
+    }
+    tokens.push((Token::Register(first, count, stride), start));
+    tokens.extend((!arrangement.is_empty()).then_some((Token::Word(arrangement), start)));
+    tokens.push((Token::Mark('}'), cursor.offset()));
+    cursor.expect('}')
+}
+
+/// The 64-bit tiles that make up the listed ones.
+fn tiles(reader: &mut Reader<'_>) -> Result<u8, TextError> {
+    let cursor = &mut reader.cursor;
+    let mut set = 0;
+    while !cursor.eat('}') {
+        if set != 0 {
+            cursor.expect(',')?;
+        }
+        let before = *cursor;
+        let word = cursor.word().unwrap_or_default().to_ascii_lowercase();
+        let (name, arrangement) = split_arrangement(if word == "za" { "za0.b" } else { &word });
+        let size = element_size(arrangement).filter(|&size| size <= 8 && arrangement.len() == 2);
+        let tile = strip(name, "za").and_then(index).zip(size).filter(|(tile, size)| tile < size);
+        let (tile, size) = tile.ok_or_else(|| before.expected("a tile"))?;
+        set = (tile..8).step_by(size.into()).fold(set, |set, tile| set | 1 << tile);
+    }
+    Ok(set)
+}

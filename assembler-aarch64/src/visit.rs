@@ -1,0 +1,154 @@
+//! What an instruction tells a register allocator.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+
+use opsmith_core::{Error, FlagEffects, Operand, Register, RegisterClass, RegisterSet, RegisterUse, VirtualRegister};
+
+use crate::body::Body;
+use crate::codec::Codec;
+use crate::registers::AnyRegister;
+use crate::signature::element_size;
+use crate::{Condition, FormId, Parameter, SystemRegister, flags};
+
+const ALL_TILES: u64 = 0xFF;
+const ZT0: u64 = 1 << 8;
+const FFR: u64 = 1 << 16;
+
+impl<R: Register> Body<R> {
+    fn register_uses(&self) -> impl Iterator<Item = (&'static Parameter, RegisterUse)> + use<R> {
+        let form = self.form();
+        form.operands().filter_map(move |parameter| {
+            let (kind, mut constraint) = parameter.register()?;
+            // A register's id is its slot.
+            constraint.apart_from = form.signature().distinct >> (4 * parameter.place) & 15;
+            Some((
+                parameter,
+                RegisterUse::new(parameter.place, kind.class(), kind.bytes(), parameter.access, constraint),
+            ))
+        })
+    }
+
+    pub(crate) fn visit(&self, mut visitor: impl FnMut(Operand<R>)) {
+        let signature = self.form().signature();
+        self.register_uses().for_each(|(parameter, usage)| visitor(Operand::Register(self.register(parameter), usage)));
+        let [za, zt0, ffr] = signature.states;
+        let states = [
+            za.map(|access| (RegisterClass::Tile, self.tiles(), access)),
+            zt0.map(|access| (RegisterClass::Tile, ZT0, access)),
+            ffr.map(|access| (RegisterClass::Mask, FFR, access)),
+        ];
+        states
+            .into_iter()
+            .flatten()
+            .for_each(|(class, set, access)| visitor(Operand::State(class, RegisterSet(set), access)));
+        self.visit_mode_change(&mut visitor);
+        let flags = Some(self.flags()).filter(|flags| *flags != FlagEffects::default());
+        let rest = [
+            signature.memory.map(Operand::Memory),
+            flags.map(Operand::Flags),
+            signature.flow.map(Operand::Flow),
+            { self.scalars.trap }.map(Operand::Trap),
+        ];
+        rest.into_iter().flatten().for_each(visitor);
+    }
+
+    /// Entering or leaving streaming mode clears all vectors and predicates, and turning ZA on clears it.
+    fn visit_mode_change(&self, visitor: &mut impl FnMut(Operand<R>)) {
+        let word = self.word();
+        let mut clear =
+            |class, set| visitor(Operand::State(class, RegisterSet(set), opsmith_core::Access::ConditionalWrite));
+        let is_msr_svcr = word & !31 == 0xD51B_4240;
+        let is_switch = word & !0x700 == 0xD503_407F;
+        if is_msr_svcr || (is_switch && word & 0x200 != 0) {
+            clear(RegisterClass::Vector, 0xFFFF_FFFF);
+            clear(RegisterClass::Mask, 0xFFFF | FFR);
+        }
+        if is_msr_svcr || (is_switch && word & 0x400 != 0) {
+            clear(RegisterClass::Tile, ALL_TILES | ZT0);
+        }
+    }
+
+    /// The 64-bit tiles that hold what it accesses. Tile n of k-byte elements has every k-th row from n.
+    fn tiles(&self) -> u64 {
+        let template = self.form().signature().template;
+        let tile = self.form().parameters().find(|parameter| matches!(parameter.codec, Codec::Tile | Codec::Tiles));
+        let Some(tile) = tile else { return ALL_TILES };
+        let number = tile.decode(self.scalars.fields);
+        match template.find("za%").and_then(|start| element_size(template[start + 5..].trim_start_matches(['h', 'v'])))
+        {
+            Some(size) => (number % 8..8).step_by(size.into()).fold(0, |set, tile| set | 1 << tile),
+            None => number as u64,
+        }
+    }
+
+    fn flags(&self) -> FlagEffects {
+        let (read, written) = self.form().signature().flags;
+        let (mut read, mut written) = (u32::from(read), u32::from(written));
+        for parameter in self.form().parameters() {
+            let value = || parameter.decode(self.scalars.fields);
+            match parameter.codec {
+                Codec::Condition | Codec::InvertedCondition => read |= Condition::ALL[value() as usize].flags(),
+                Codec::ReadSystemRegister if value() == SystemRegister::NZCV.0.into() => read = 15,
+                Codec::WriteSystemRegister if value() == SystemRegister::NZCV.0.into() => written = 15,
+                _ => {}
+            }
+        }
+        FlagEffects::new(read, written, 0, false)
+    }
+
+    pub(crate) fn map_registers<T: Register>(
+        &self,
+        mut map: impl FnMut(R, RegisterUse) -> T,
+    ) -> Result<Body<T>, Error> {
+        let mut body = Body::new(self.form());
+        body.scalars = self.scalars;
+        for (parameter, usage) in self.register_uses() {
+            body.scalars.fields &= !parameter.field.word_mask();
+            body.set_register(parameter, map(self.register(parameter), usage), true);
+        }
+        body.check().map(|()| body)
+    }
+}
+
+impl<V: VirtualRegister> Body<V> {
+    pub(crate) fn with_fixed(mut self, values: &[V]) -> Result<Self, Error> {
+        let fixed = self.form().operands().filter(|parameter| parameter.codec == Codec::Implicit);
+        let (wanted, given) = (fixed.clone().count(), values.len());
+        if wanted != given {
+            return Err(Error::invalid(format_args!("it has {wanted} fixed registers, not {given}"))
+                .in_form(self.form().name()));
+        }
+        fixed.zip(values).for_each(|(parameter, &value)| self.set_register(parameter, value, true));
+        self.check().map(|()| self)
+    }
+}
+
+/// Operands go by their position among the arguments, or by their name if they are fixed.
+pub(crate) fn write_effects(form: FormId, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let signature = form.signature();
+    let mut parts: Vec<String> = Vec::new();
+    for parameter in form.operands() {
+        let fixed = AnyRegister {
+            kind: parameter.kind,
+            register: opsmith_core::Physical(parameter.allowed.trailing_zeros() as u8),
+        };
+        parts.push(match parameter.codec {
+            Codec::Register => format!("{} #{}", parameter.access, parameter.position + 1),
+            Codec::Implicit => format!("{} {fixed}", parameter.access),
+            Codec::Condition | Codec::InvertedCondition => "r the condition's flags".into(),
+            _ => continue,
+        });
+    }
+    let states = signature.states.into_iter().zip(["za", "zt0", "ffr"]);
+    parts.extend(states.filter_map(|(access, name)| Some(format!("{} {name}", access?))));
+    parts.extend(signature.memory.map(|memory| format!("{} memory", memory.access)));
+    for (verb, bits) in [("r", signature.flags.0), ("w", signature.flags.1)] {
+        let names = flags::NAMES.iter().filter(|(_, bit)| u32::from(bits) & bit != 0);
+        parts.extend((bits != 0).then(|| names.fold(verb.into(), |text: String, (name, _)| text + " " + name)));
+    }
+    parts.extend(signature.flow.map(|flow| format!("{flow:?}").to_lowercase()));
+    f.write_str(&parts.join(", "))
+}

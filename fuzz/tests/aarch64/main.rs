@@ -1,0 +1,90 @@
+//! The AArch64 table against its oracles.
+
+mod effects;
+mod execution;
+mod features;
+mod movprfx;
+mod operands;
+mod roundtrip;
+
+use opsmith_aarch64::{Argument, Error, FormId, Inst, Parser};
+use opsmith_fuzz::aarch64::Aarch64;
+use opsmith_fuzz::roundtrip::samples;
+
+/// Seeded instructions of `form` that have no label.
+fn instances(form: FormId) -> impl Iterator<Item = Inst> {
+    let has_label = |inst: &Inst| inst.arguments().any(|argument| matches!(argument, Argument::Target(..)));
+    samples::<Aarch64>(form, 1000).skip(1).filter(move |inst| !has_label(inst))
+}
+
+/// A seeded instruction in which no register is named twice, not even as a member of a list.
+fn instance(form: FormId) -> Inst {
+    instances(form).find(has_distinct_registers).expect("some instance has distinct registers")
+}
+
+fn has_distinct_registers(inst: &Inst) -> bool {
+    let mut seen = std::collections::HashSet::new();
+    let mut is_distinct = true;
+    inst.visit(|operand| {
+        if let opsmith_core::Operand::Register(register, usage) = operand {
+            is_distinct &= members(register.0, usage).all(|number| seen.insert((usage.class, number)));
+        }
+    });
+    is_distinct
+}
+
+/// The numbers of the registers in the group that starts at `first`. The zero register is 63.
+fn members(first: u8, usage: opsmith_core::RegisterUse) -> impl Iterator<Item = u8> {
+    let group = usage.constraint.group;
+    (0..group.count).map(move |member| match (usage.class, first + member * group.stride) {
+        (opsmith_core::RegisterClass::General, 31) if member > 0 => 63,
+        (opsmith_core::RegisterClass::General, number) => number,
+        (opsmith_core::RegisterClass::Mask, number) => number % 16,
+        (_, number) => number % 32,
+    })
+}
+
+/// `inst` with another argument at `position`.
+fn with(inst: &Inst, position: usize, argument: Argument) -> Result<Inst, Error> {
+    let mut arguments: Vec<_> = inst.arguments().collect();
+    arguments[position] = argument;
+    Inst::new(inst.form(), &arguments)
+}
+
+fn bytes(inst: &Inst) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    inst.encode(&mut bytes).expect("it is valid and has no label");
+    bytes
+}
+
+fn parse(text: &str) -> Result<Vec<u8>, String> {
+    Parser::new().assemble(text).map(|code| code.bytes().to_vec()).map_err(|error| error.to_string())
+}
+
+/// A machine register that passes for a virtual one, which makes an instruction print in its own form's syntax.
+#[derive(Clone, Copy)]
+struct Pinned(u8);
+
+impl std::fmt::Display for Pinned {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl opsmith_core::VirtualRegister for Pinned {
+    fn pinned(_: opsmith_core::RegisterClass, number: u8) -> Self {
+        Self(number)
+    }
+
+    fn number(self) -> Option<u8> {
+        Some(self.0)
+    }
+}
+
+/// The text of `inst` as its form writes it, whatever alias is preferred. A page offset is a plain number.
+fn own_text(inst: &Inst) -> String {
+    inst.map_registers(|register, _| Pinned(register.0))
+        .expect("the registers are the same")
+        .to_string()
+        .replace(":lo12:", "#")
+}
