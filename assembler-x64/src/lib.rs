@@ -104,7 +104,15 @@ mod features {
     include!(concat!(env!("OUT_DIR"), "/features.rs"));
 }
 
-/// The bits of [`FlagEffects`](opsmith_core::FlagEffects): the flags of RFLAGS and the x87 condition codes.
+/// The bits of [`FlagEffects`](opsmith_core::FlagEffects): the flags of RFLAGS, the x87 condition codes, and the
+/// floating-point environment.
+///
+/// `MXCSR_CONTROL` stands for the rounding mode, the exception masks and the bits for denormal numbers.
+/// `MXCSR_EXCEPTIONS` stands for the six exception flags, which are sticky: what can raise one also reads them.
+/// `X87_CONTROL` is the x87 control word, and `X87_STATUS` the exception flags and the top in the status word.
+///
+/// The MMX registers are parts of the x87 registers. An instruction that reports one also ruins the x87 stack, which
+/// it does not report: keep no x87 value across it, and run `emms` before the next x87 instruction.
 pub mod flags {
     include!(concat!(env!("OUT_DIR"), "/flags.rs"));
 }

@@ -5,6 +5,7 @@ use opsmith_core::{
 };
 
 use crate::body::{Body, EVEX_B, HIGH_REG, HIGH_RM, INDEX, MASK, MASKED, RM, SLOTS, VVVV, ZEROING};
+use crate::flags::MXCSR_EXCEPTIONS;
 use crate::memory::NO_INDEX;
 use crate::registers::{AnyRegister, RegisterKind};
 use crate::signature::Distinct;
@@ -121,6 +122,11 @@ impl<R: Register> Body<R> {
             // Only a count of zero leaves the flags alone, so a constant one settles it.
             let count = signature.arguments().find(|parameter| parameter.kind == ParameterKind::Unsigned);
             flags.conditional &= count.is_none_or(|count| self.immediate(count) % 32 == 0);
+            // `{sae}` and a rounding mode suppress exceptions.
+            if self.is_marked(EVEX_B) && !self.has_memory() {
+                flags.read &= !MXCSR_EXCEPTIONS;
+                flags.written &= !MXCSR_EXCEPTIONS;
+            }
             visitor(Operand::Flags(flags));
         }
         signature.flow.into_iter().for_each(|flow| visitor(Operand::Flow(flow)));

@@ -53,6 +53,9 @@ fn whole_register(class: RegisterClass, number: u8) -> Register {
     first + u32::from(number)
 }
 
+/// iced-x86 does not track these.
+const ENVIRONMENT: u32 = flags::MXCSR_CONTROL | flags::MXCSR_EXCEPTIONS | flags::X87_CONTROL | flags::X87_STATUS;
+
 fn ours(inst: &Inst) -> Effects {
     let mut effects = Effects::default();
     let mut add = |class, number, access: Access| {
@@ -67,7 +70,9 @@ fn ours(inst: &Inst) -> Effects {
             let reads = matches!(memory.access, Access::Read | Access::ReadWrite);
             effects.memory.push((reads, memory.access.writes(), memory.bytes.map(usize::from)));
         }
-        Operand::Flags(FlagEffects { read, written, undefined, .. }) => effects.flags = [read, written, undefined],
+        Operand::Flags(FlagEffects { read, written, undefined, .. }) => {
+            effects.flags = [read, written, undefined].map(|bits| bits & !ENVIRONMENT);
+        }
         Operand::Flow(flow) => effects.flow = Some(flow),
         other => panic!("{inst:?} reports {other:?}"),
     });
@@ -180,6 +185,19 @@ const EXCEPTIONS: &[Exception] = &[
         reason: "the manual leaves C0 to C3 undefined",
         mnemonics: &["fnop", "wait"],
         amend: |_, effects| effects.flags[2] = X87_CODES,
+    },
+    Exception {
+        reason: "the processor may keep C1, as the native test shows",
+        mnemonics: &["fcmov", "fcomi", "fcompi", "fucomi", "fucompi"],
+        amend: |_, effects| {
+            effects.flags[1] &= !flags::C1;
+            effects.flags[2] |= flags::C1;
+        },
+    },
+    Exception {
+        reason: "the tag word that is stored tells what kind of value each register holds",
+        mnemonics: &["fnstenv"],
+        amend: |_, effects| add_all(effects, Register::ST0, 8, true, false),
     },
     Exception {
         reason: "iced-x86 leaves out the state that is saved and restored",
@@ -320,7 +338,7 @@ fn flag_effects(inst: &Inst) -> FlagEffects {
 #[test]
 fn flags_are_conditional_wherever_a_count_can_leave_them_alone() {
     let mut faults = Faults::default();
-    for inst in plain_instructions().filter(|inst| flag_effects(inst).written != 0) {
+    for inst in plain_instructions().filter(|inst| flag_effects(inst).written & !ENVIRONMENT != 0) {
         let Some(info) = decoded(&inst) else { continue };
         let is_repeated = info.is_string_instruction() && (info.has_rep_prefix() || info.has_repne_prefix());
         let counts_by_cl = (1..info.op_count()).any(|operand| info.op_register(operand) == Register::CL);

@@ -5,6 +5,7 @@ mod expand;
 mod form;
 mod generate;
 mod intel;
+mod mxcsr;
 mod table;
 mod validate;
 
@@ -16,7 +17,7 @@ pub fn generate(enabled: &dyn Fn(&str) -> bool) -> Result<Vec<GeneratedFile>, Ta
     let mut forms = Vec::new();
     let mut wanted = Vec::new();
     for (group, tables) in table::GROUPS {
-        forms.extend(tables.iter().flat_map(|table| table()).flat_map(expand::expand));
+        forms.extend(tables.iter().flat_map(|table| table()).flat_map(expand::expand).map(mxcsr::declare));
         wanted.resize(forms.len(), group.is_none_or(enabled));
     }
     validate::validate(&forms)?;

@@ -16,8 +16,18 @@ pub const C2: u32 = 1 << 26;
 pub const C3: u32 = 1 << 27;
 pub const X87_CODES: u32 = C0 | C1 | C2 | C3;
 
+/// The two parts of MXCSR: the rounding mode, masks and bits for denormal numbers, and the sticky exception flags.
+pub const MXCSR_CONTROL: u32 = 1 << 28;
+pub const MXCSR_EXCEPTIONS: u32 = 1 << 29;
+pub const MXCSR: u32 = MXCSR_CONTROL | MXCSR_EXCEPTIONS;
+
+/// The x87 control word, and the rest of the status word: the sticky exception flags and the top of the stack.
+pub const X87_CONTROL: u32 = 1 << 30;
+pub const X87_STATUS: u32 = 1 << 31;
+pub const X87_WORDS: u32 = X87_CODES | X87_CONTROL | X87_STATUS;
+
 /// The names that the generated code exports.
-pub const FLAG_NAMES: [(&str, u32); 11] = [
+pub const FLAG_NAMES: [(&str, u32); 15] = [
     ("CF", CF),
     ("PF", PF),
     ("AF", AF),
@@ -29,6 +39,10 @@ pub const FLAG_NAMES: [(&str, u32); 11] = [
     ("C1", C1),
     ("C2", C2),
     ("C3", C3),
+    ("MXCSR_CONTROL", MXCSR_CONTROL),
+    ("MXCSR_EXCEPTIONS", MXCSR_EXCEPTIONS),
+    ("X87_CONTROL", X87_CONTROL),
+    ("X87_STATUS", X87_STATUS),
 ];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -60,6 +74,11 @@ pub const fn x87_defines_only(codes: u32) -> Flags {
 impl Flags {
     pub const fn reads(self, flags: u32) -> Self {
         Self { read: self.read | flags, ..self }
+    }
+
+    /// Reads `flags` and may change them.
+    pub const fn updates(self, flags: u32) -> Self {
+        Self { written: self.written | flags, ..self.reads(flags) }
     }
 
     pub const fn undefines(self, flags: u32) -> Self {

@@ -82,8 +82,8 @@ fn xsave(mnemonic: &str, encoding: Encoding, feature: impl Into<Requirement> + C
         inst(mnemonic, fmt("M", [area]), encoding.clone(), feature),
         inst(format!("{mnemonic}64"), fmt("M", [area]), encoding.w1(), feature),
     ];
-    // The x87 status word is a part of the state, and the mask can leave it out.
-    let flags = if area.access == Access::Read { Flags { conditional: true, ..writes(X87_CODES) } } else { reads(X87_CODES) };
+    // The x87 control and status words and MXCSR are parts of the state, and the mask can leave them out.
+    let flags = if area.access == Access::Read { Flags { conditional: true, ..writes(X87_WORDS | MXCSR) } } else { reads(X87_WORDS | MXCSR) };
     lines.map(|line| line.implicit([r(eax), r(edx)]).implicit(effects[1..].to_vec()).aligned().unbounded().without_rex2().intel_size(0).flags(flags)).into()
 }
 
@@ -94,10 +94,11 @@ fn saved_state() -> Vec<Definition> {
     };
     [
         vec![
-            inst("fxsave", fmt("M", [w(bytes(512))]), rex(0x0F_AE).digit(0), FXSR).implicit(legacy(r)).aligned_to(16).flags(reads(X87_CODES)),
-            inst("fxsave64", fmt("M", [w(bytes(512))]), rex(0x0F_AE).w1().digit(0), FXSR).implicit(legacy(r)).aligned_to(16).flags(reads(X87_CODES)),
-            inst("fxrstor", fmt("M", [r(bytes(512))]), rex(0x0F_AE).digit(1), FXSR).implicit(legacy(w)).aligned_to(16).flags(writes(X87_CODES)),
-            inst("fxrstor64", fmt("M", [r(bytes(512))]), rex(0x0F_AE).w1().digit(1), FXSR).implicit(legacy(w)).aligned_to(16).flags(writes(X87_CODES)),
+            // The last bytes of the area keep their values.
+            inst("fxsave", fmt("M", [cw(bytes(512))]), rex(0x0F_AE).digit(0), FXSR).implicit(legacy(r)).aligned_to(16).flags(reads(X87_WORDS | MXCSR)),
+            inst("fxsave64", fmt("M", [cw(bytes(512))]), rex(0x0F_AE).w1().digit(0), FXSR).implicit(legacy(r)).aligned_to(16).flags(reads(X87_WORDS | MXCSR)),
+            inst("fxrstor", fmt("M", [r(bytes(512))]), rex(0x0F_AE).digit(1), FXSR).implicit(legacy(w)).aligned_to(16).flags(writes(X87_WORDS | MXCSR)),
+            inst("fxrstor64", fmt("M", [r(bytes(512))]), rex(0x0F_AE).w1().digit(1), FXSR).implicit(legacy(w)).aligned_to(16).flags(writes(X87_WORDS | MXCSR)),
             inst("xgetbv", fmt("ZO", []), rex(0x0F_01_D0), XSAVE).implicit([w(eax), w(edx), r(ecx)]),
             inst("xsetbv", fmt("ZO", []), rex(0x0F_01_D1), XSAVE).implicit([r(eax), r(edx), r(ecx)]),
             inst("rdpkru", fmt("ZO", []), rex(0x0F_01_EE), PKU).implicit([w(eax), w(edx), r(ecx)]),

@@ -9,8 +9,13 @@ use crate::x64::dsl::*;
 /// A push or pop renumbers every register.
 const MOVES_STACK: [Operand; 1] = [rw(sti.all(0xFF))];
 
-const ROUNDED: Flags = x87_defines_only(C1);
-const COMPARED: Flags = writes(X87_CODES);
+/// Whatever takes a register can raise an exception, if only for an empty one, and the control word has the masks.
+const fn raising(flags: Flags) -> Flags {
+    flags.reads(X87_CONTROL).updates(X87_STATUS)
+}
+
+const ROUNDED: Flags = raising(x87_defines_only(C1));
+const COMPARED: Flags = raising(writes(X87_CODES));
 const UNDEFINED: Flags = x87_defines_only(0);
 
 pub fn table() -> Vec<Definition> {
@@ -70,9 +75,10 @@ fn arithmetic(name: &str, reversed: &str, digit: u8) -> Vec<Definition> {
     lines
 }
 
+/// Intel's manual has C1 cleared, but AMD's processors keep it.
 #[track_caller]
 fn compare_to_flags(mnemonic: &str, opcode: u64) -> Definition {
-    inst(mnemonic, fmt("O", [optional(r(st0)), r(sti)]), rex(opcode), X87 & CMOV).flags(writes(STATUS | C1))
+    inst(mnemonic, fmt("O", [optional(r(st0)), r(sti)]), rex(opcode), X87 & CMOV).flags(raising(writes(STATUS).undefines(C1)))
 }
 
 fn comparisons() -> Vec<Definition> {
@@ -97,7 +103,7 @@ fn comparisons() -> Vec<Definition> {
 
 #[track_caller]
 fn conditional_move(mnemonic: &str, opcode: u64, tested: u32) -> Definition {
-    inst(mnemonic, fmt("O", [optional(cw(st0)), r(sti)]), rex(opcode), X87 & CMOV).flags(ROUNDED.reads(tested))
+    inst(mnemonic, fmt("O", [optional(cw(st0)), r(sti)]), rex(opcode), X87 & CMOV).flags(raising(UNDEFINED).reads(tested))
 }
 
 fn transfers() -> Vec<Definition> {
@@ -148,7 +154,9 @@ fn transfers() -> Vec<Definition> {
 }
 
 fn functions() -> Vec<Definition> {
-    let reduced = x87_defines_only(C1 | C2);
+    let reduced = raising(x87_defines_only(C1 | C2));
+    // Without a quotient, as for a NaN, the codes that would hold it keep their values.
+    let quotient = Flags { conditional: true, ..COMPARED };
     vec![
         plain("fchs", 0xD9_E0, [rw(st0)]),
         plain("fabs", 0xD9_E1, [rw(st0)]),
@@ -157,8 +165,8 @@ fn functions() -> Vec<Definition> {
         plain("fptan", 0xD9_F2, MOVES_STACK).flags(reduced),
         plain("fpatan", 0xD9_F3, MOVES_STACK),
         plain("fxtract", 0xD9_F4, MOVES_STACK),
-        plain("fprem1", 0xD9_F5, [rw(st0), r(st1)]).flags(COMPARED),
-        plain("fprem", 0xD9_F8, [rw(st0), r(st1)]).flags(COMPARED),
+        plain("fprem1", 0xD9_F5, [rw(st0), r(st1)]).flags(quotient),
+        plain("fprem", 0xD9_F8, [rw(st0), r(st1)]).flags(quotient),
         plain("fyl2xp1", 0xD9_F9, MOVES_STACK),
         plain("fsqrt", 0xD9_FA, [rw(st0)]),
         plain("fsincos", 0xD9_FB, MOVES_STACK).flags(reduced),
@@ -171,23 +179,24 @@ fn functions() -> Vec<Definition> {
 
 fn control() -> Vec<Definition> {
     let [moves] = MOVES_STACK;
-    let stored = UNDEFINED.reads(X87_CODES);
+    let stored = UNDEFINED.reads(X87_CODES | X87_STATUS);
     vec![
         plain("fdecstp", 0xD9_F6, MOVES_STACK),
         plain("fincstp", 0xD9_F7, MOVES_STACK),
         inst("ffree", fmt("O", [w(sti)]), rex(0xDD_C0), X87).flags(UNDEFINED),
-        register("ffreep", w(sti), 0xDF_C0, moves).flags(UNDEFINED),
+        register("ffreep", w(sti), 0xDF_C0, moves).flags(UNDEFINED.updates(X87_STATUS)),
         plain("fnop", 0xD9_D0, []).flags(UNDEFINED),
-        plain("wait", 0x9B, []).flags(UNDEFINED).synonyms(&["fwait"]),
-        plain("fnclex", 0xDB_E2, []).flags(UNDEFINED),
-        plain("fninit", 0xDB_E3, [w(sti.all(0xFF))]).flags(writes(X87_CODES)),
-        inst("fldcw", fmt("M", [r(m16)]), rex(0xD9).digit(5), X87).flags(UNDEFINED),
-        inst("fnstcw", fmt("M", [w(m16)]), rex(0xD9).digit(7), X87).flags(UNDEFINED),
+        plain("wait", 0x9B, []).flags(UNDEFINED.reads(X87_CONTROL | X87_STATUS)).synonyms(&["fwait"]),
+        plain("fnclex", 0xDB_E2, []).flags(UNDEFINED.updates(X87_STATUS)),
+        plain("fninit", 0xDB_E3, [w(sti.all(0xFF))]).flags(writes(X87_WORDS)),
+        inst("fldcw", fmt("M", [r(m16)]), rex(0xD9).digit(5), X87).flags(writes(X87_CONTROL).undefines(X87_CODES).updates(X87_STATUS)),
+        inst("fnstcw", fmt("M", [w(m16)]), rex(0xD9).digit(7), X87).flags(UNDEFINED.reads(X87_CONTROL)),
         inst("fnstsw", fmt("M", [w(m16)]), rex(0xDD).digit(7), X87).flags(stored),
         inst("fnstsw", fmt("ZO", [optional(w(ax))]), rex(0xDF_E0), X87).flags(stored),
-        memory("fldenv", r(bytes(28)), 0xD9, 4, moves).flags(writes(X87_CODES)),
-        inst("fnstenv", fmt("M", [w(bytes(28))]), rex(0xD9).digit(6), X87).flags(stored),
-        memory("frstor", r(bytes(108)), 0xDD, 4, w(sti.all(0xFF))).implicit([w(mm.all(0xFF))]).flags(writes(X87_CODES)),
-        memory("fnsave", w(bytes(108)), 0xDD, 6, moves).implicit([r(mm.all(0xFF))]).flags(writes(X87_CODES).reads(X87_CODES)),
+        memory("fldenv", r(bytes(28)), 0xD9, 4, moves).flags(writes(X87_WORDS).reads(X87_STATUS)),
+        // The tag word tells what kind of value each register holds. Afterwards all exceptions are masked.
+        memory("fnstenv", w(bytes(28)), 0xD9, 6, r(sti.all(0xFF))).flags(stored.updates(X87_CONTROL | X87_STATUS)),
+        memory("frstor", r(bytes(108)), 0xDD, 4, w(sti.all(0xFF))).implicit([w(mm.all(0xFF))]).flags(writes(X87_WORDS)),
+        memory("fnsave", w(bytes(108)), 0xDD, 6, moves).implicit([r(mm.all(0xFF))]).flags(writes(X87_WORDS).reads(X87_WORDS)),
     ]
 }
