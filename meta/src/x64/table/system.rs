@@ -90,7 +90,8 @@ fn xsave(mnemonic: &str, encoding: Encoding, feature: impl Into<Requirement> + C
 fn saved_state() -> Vec<Definition> {
     let legacy = |access: fn(Type) -> Operand| [sti.all(0xFF), mm.all(0xFF), xmm.all(0xFFFF)].map(access);
     let extended = |area: Operand, access: fn(Type) -> Operand| {
-        [area, access(sti.all(0xFF)), access(mm.all(0xFF)), access(zmm.all(u32::MAX)), access(k.all(0xFF))]
+        let files = [sti.all(0xFF), mm.all(0xFF), zmm.all(u32::MAX), k.all(0xFF), tmm.all(0xFF), r64.all(0xFFFF_0000)];
+        [&[area][..], &files.map(access)].concat()
     };
     [
         vec![
