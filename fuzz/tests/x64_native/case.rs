@@ -178,9 +178,10 @@ impl Case {
         let addresses: Vec<_> = (0..).zip(&self.offsets).map(|(page, &at)| page_address(page) + at as u64).collect();
         let pointers = pointer_registers(&self.inst);
         let mut popped = 0;
-        for (page, &number) in (0..addresses.len()).rev().zip(pointers.iter().rev()) {
+        for (page, &pointer) in (0..addresses.len()).rev().zip(pointers.iter().rev()) {
             let MemoryAccess { access, bytes, .. } = self.declared.memory[page];
-            let bytes = if number == RSP { bytes.unwrap_or(0).into() } else { 0 };
+            let bytes = if pointer == Some(RSP) { bytes.unwrap_or(0).into() } else { 0 };
+            let number = pointer.or(self.register_argument(0)).expect("the pointer is fixed or the first argument");
             self.pin(number, addresses[page] + if access.writes() { bytes } else { 0 });
             popped = if access.writes() { 0 } else { bytes };
         }
@@ -236,9 +237,9 @@ impl Case {
     }
 }
 
-/// The registers that hold the addresses of implicit memory operands. Only a form's description names them.
-fn pointer_registers(inst: &Inst) -> Vec<u8> {
+/// For each implicit memory operand, the fixed register that holds its address. Only a form's description names it.
+fn pointer_registers(inst: &Inst) -> Vec<Option<u8>> {
     let description = inst.form().effects().to_string();
-    let names = description.split(['(', ')']).filter(|part| part.starts_with('%'));
-    names.filter_map(|name| (0..16).find(|&number| RegisterKind::Gpr64.name(number) == Some(name))).collect()
+    let pointers = description.split(", ").filter_map(|part| part.split_once(" (")?.1.strip_suffix(')'));
+    pointers.map(|name| (0..16).find(|&number| RegisterKind::Gpr64.name(number) == Some(name))).collect()
 }
