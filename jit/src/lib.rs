@@ -25,3 +25,8 @@ mod host;
 pub use executable::{Executable, LoadError};
 pub use function::{Function, Signature};
 pub use host::Host;
+
+/// Runs the manual's examples as tests.
+#[cfg(all(doctest, target_arch = "x86_64"))]
+#[doc = concat!(include_str!("../../README.md"), include_str!("../../docs/x64.md"))]
+struct Manual;
