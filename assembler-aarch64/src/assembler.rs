@@ -1,7 +1,5 @@
 //! A buffer that knows AArch64's branches, literals and padding.
 
-use core::ops::{Deref, DerefMut};
-
 use opsmith_core::{Buffer, Code, Error, Fill, Label, Physical, Target};
 
 use crate::branch::{JUMP, steps};
@@ -172,18 +170,4 @@ pub(crate) fn load_literal(buffer: &mut Buffer, register: AnyRegister, bits: u12
     buffer.literal(load.body().word(), &WORDS_19, (bits, bytes as usize), |distance| JUMP | distance as u32 >> 2)
 }
 
-impl Deref for Assembler {
-    type Target = Buffer;
-
-    #[inline]
-    fn deref(&self) -> &Buffer {
-        &self.buffer
-    }
-}
-
-impl DerefMut for Assembler {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Buffer {
-        &mut self.buffer
-    }
-}
+opsmith_core::deref_to_buffer!(Assembler);

@@ -1,6 +1,4 @@
-use core::fmt;
-
-use opsmith_core::{Error, Operand, Physical, Register, RegisterUse, Sink, Target, TrapCode, VirtualRegister};
+use opsmith_core::{Error, Operand, Physical, Register, Sink, Target, TrapCode};
 
 use crate::body::{Body, append};
 use crate::registers::AnyRegister;
@@ -61,11 +59,6 @@ impl<R: Register> Inst<R> {
         self.body().form()
     }
 
-    /// The operands that were chosen, in the order of the syntax.
-    pub fn arguments(&self) -> impl Iterator<Item = Argument<R>> {
-        self.form().parameters().map(|parameter| self.body().argument(parameter))
-    }
-
     /// Has the sink record `code` for this instruction, as one that may fault.
     #[must_use]
     pub fn trap(self, code: TrapCode) -> Self {
@@ -87,20 +80,6 @@ impl<R: Register> Inst<R> {
     pub fn visit(&self, visitor: impl FnMut(Operand<R>)) {
         self.body().visit(visitor);
     }
-
-    /// The same instruction with other registers, which `map` is asked for in the order of [`visit`](Self::visit).
-    /// A machine register that breaks its operand's constraint is refused.
-    pub fn map_registers<T: Register>(&self, map: impl FnMut(R, RegisterUse) -> T) -> Result<Inst<T>, Error> {
-        self.body().map_registers(map).map(Inst::from_body)
-    }
-}
-
-impl<V: VirtualRegister> Inst<V> {
-    /// Gives virtual registers to the operands that the opcode fixes, such as `bl`'s x30, in the order of
-    /// [`visit`](Self::visit). Until then they hold their [`pinned`](VirtualRegister::pinned) machine registers.
-    pub fn with_fixed(self, values: &[V]) -> Result<Self, Error> {
-        self.body().with_fixed(values).map(Self::from_body)
-    }
 }
 
 impl Inst {
@@ -117,16 +96,6 @@ impl Inst {
     }
 }
 
-/// The preferred alias, as LLVM prints it. With virtual registers, the form's own syntax.
-impl<R: Register> fmt::Display for Inst<R> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self.body(), f)
-    }
-}
-
-/// The form's name and the text.
-impl<R: Register> fmt::Debug for Inst<R> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self.body(), f)
-    }
+opsmith_core::inst_impls! {
+    /// The preferred alias, as LLVM prints it. With virtual registers, the form's own syntax.
 }

@@ -79,7 +79,19 @@ impl<F: Feature> FeatureSet<F> {
 
     /// Every feature but the [exclusive](Feature::EXCLUSIVE) ones.
     pub fn all() -> Self {
-        F::ALL.iter().copied().filter(|feature| !F::EXCLUSIVE.contains(feature)).collect()
+        // Every new assembler asks for this, so it is a constant and no walk through the implications.
+        let mut bits = const {
+            let (mut bits, mut index) = ([0; 4], 0);
+            while index < F::ALL.len() {
+                bits[index / 64] |= 1 << (index % 64);
+                index += 1;
+            }
+            bits
+        };
+        F::EXCLUSIVE
+            .iter()
+            .for_each(|feature| bits[usize::from(feature.index() / 64)] &= !(1 << (feature.index() % 64)));
+        Self(bits, PhantomData)
     }
 
     /// Whether `feature` is a member.
@@ -91,6 +103,9 @@ impl<F: Feature> FeatureSet<F> {
     /// Adds `feature` and all that it builds on.
     #[must_use]
     pub fn with(mut self, feature: F) -> Self {
+        if self.contains(feature) {
+            return self;
+        }
         self.0[usize::from(feature.index() / 64)] |= 1 << (feature.index() % 64);
         self.with_all(feature.implies())
     }

@@ -137,3 +137,72 @@ macro_rules! arbitrary_impls {
         }
     };
 }
+
+/// Gives an assembler's `Inst<R>` what is the same on every instruction set. It has `form`, `body` and `from_body`,
+/// and its body `argument`, `map_registers` and `with_fixed`. The attributes document `Display`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! inst_impls {
+    ($(#[$display:meta])*) => {
+        impl<R: $crate::Register> Inst<R> {
+            /// The operands that were chosen, in the order of [`FormId::parameters`].
+            pub fn arguments(&self) -> impl Iterator<Item = Argument<R>> {
+                self.form().parameters().map(|parameter| self.body().argument(parameter))
+            }
+
+            /// The same instruction with other registers, which `map` is asked for in the order of
+            /// [`visit`](Self::visit). A machine register that breaks its operand's constraint is refused.
+            pub fn map_registers<T: $crate::Register>(
+                &self,
+                map: impl FnMut(R, $crate::RegisterUse) -> T,
+            ) -> Result<Inst<T>, $crate::Error> {
+                self.body().map_registers(map).map(Inst::from_body)
+            }
+        }
+
+        impl<V: $crate::VirtualRegister> Inst<V> {
+            /// Gives virtual registers to the operands that the opcode fixes, in the order of [`visit`](Self::visit).
+            /// Until then they hold their pinned machine registers.
+            pub fn with_fixed(self, values: &[V]) -> Result<Self, $crate::Error> {
+                self.body().with_fixed(values).map(Self::from_body)
+            }
+        }
+
+        $(#[$display])*
+        impl<R: $crate::Register> core::fmt::Display for Inst<R> {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                core::fmt::Display::fmt(self.body(), f)
+            }
+        }
+
+        /// The form's name and the text.
+        impl<R: $crate::Register> core::fmt::Debug for Inst<R> {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                core::fmt::Debug::fmt(self.body(), f)
+            }
+        }
+    };
+}
+
+/// Makes the labels, constants and data of an assembler's `buffer` its own.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! deref_to_buffer {
+    ($assembler:ty) => {
+        impl core::ops::Deref for $assembler {
+            type Target = $crate::Buffer;
+
+            #[inline]
+            fn deref(&self) -> &$crate::Buffer {
+                &self.buffer
+            }
+        }
+
+        impl core::ops::DerefMut for $assembler {
+            #[inline]
+            fn deref_mut(&mut self) -> &mut $crate::Buffer {
+                &mut self.buffer
+            }
+        }
+    };
+}

@@ -1,8 +1,6 @@
 //! A buffer that knows RISC-V's compression, branches and padding.
 
 use core::fmt;
-use core::ops::{Deref, DerefMut};
-
 use opsmith_core::{Buffer, Code, Error, Fill, Label, Physical, Target};
 
 use crate::body::Body;
@@ -174,18 +172,4 @@ impl Assembler {
     }
 }
 
-impl Deref for Assembler {
-    type Target = Buffer;
-
-    #[inline]
-    fn deref(&self) -> &Buffer {
-        &self.buffer
-    }
-}
-
-impl DerefMut for Assembler {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Buffer {
-        &mut self.buffer
-    }
-}
+opsmith_core::deref_to_buffer!(Assembler);

@@ -1,6 +1,6 @@
 //! A buffer that knows x86-64's branches and padding.
 
-use core::ops::{Deref, DerefMut, Not};
+use core::ops::Not;
 
 use opsmith_core::{BranchStep, Buffer, Code, Error, Fill, Label, Physical};
 
@@ -249,18 +249,4 @@ impl Assembler {
     }
 }
 
-impl Deref for Assembler {
-    type Target = Buffer;
-
-    #[inline]
-    fn deref(&self) -> &Buffer {
-        &self.buffer
-    }
-}
-
-impl DerefMut for Assembler {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Buffer {
-        &mut self.buffer
-    }
-}
+opsmith_core::deref_to_buffer!(Assembler);

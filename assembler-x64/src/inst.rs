@@ -1,6 +1,4 @@
-use core::fmt;
-
-use opsmith_core::{Error, Operand, Physical, Register, RegisterUse, Requirement, Sink, TrapCode, VirtualRegister};
+use opsmith_core::{Error, Operand, Physical, Register, Requirement, Sink, TrapCode};
 
 use crate::body::{Body, EXTENDED};
 use crate::encode::{Shape, encode_any};
@@ -64,11 +62,6 @@ impl<R: Register> Inst<R> {
         self.body().form()
     }
 
-    /// The operands that were chosen, destination first.
-    pub fn arguments(&self) -> impl Iterator<Item = Argument<R>> {
-        self.form().parameters().map(|parameter| self.body().argument(parameter))
-    }
-
     /// Its mask, broadcast and rounding.
     pub fn decorations(&self) -> Decorations<R> {
         self.body().decorations()
@@ -105,20 +98,6 @@ impl<R: Register> Inst<R> {
     pub fn visit(&self, visitor: impl FnMut(Operand<R>)) {
         self.body().visit(visitor);
     }
-
-    /// The same instruction with other registers, which `map` is asked for in the order of [`visit`](Self::visit).
-    /// A machine register that breaks its operand's constraint is refused.
-    pub fn map_registers<T: Register>(&self, map: impl FnMut(R, RegisterUse) -> T) -> Result<Inst<T>, Error> {
-        self.body().map_registers(map).map(Inst::from_body)
-    }
-}
-
-impl<V: VirtualRegister> Inst<V> {
-    /// Gives virtual registers to the operands that the opcode fixes, such as `div`'s rax and rdx, in the order of
-    /// [`visit`](Self::visit). Until then they hold their [`pinned`](VirtualRegister::pinned) machine registers.
-    pub fn with_fixed(self, values: &[V]) -> Result<Self, Error> {
-        self.body().with_fixed(values).map(Self::from_body)
-    }
 }
 
 impl Inst {
@@ -129,16 +108,6 @@ impl Inst {
     }
 }
 
-/// AT&T syntax, as LLVM prints it.
-impl<R: Register> fmt::Display for Inst<R> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self.body(), f)
-    }
-}
-
-/// The form's name and the text.
-impl<R: Register> fmt::Debug for Inst<R> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self.body(), f)
-    }
+opsmith_core::inst_impls! {
+    /// AT&T syntax, as LLVM prints it.
 }
