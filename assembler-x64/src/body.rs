@@ -242,11 +242,11 @@ pub(crate) fn is_extended(register: impl Register) -> bool {
     register.to_number().is_some_and(|number| number >= 16)
 }
 
-/// Only ModRM's two fields can hold a high byte.
+/// Only ModRM's two fields can hold a high byte. One in vvvv shares a mark, which is enough to have it refused.
 #[inline(always)]
 fn high_mark(slot: u8) -> u8 {
     match usize::from(slot) {
-        REG => HIGH_REG,
+        REG | VVVV => HIGH_REG,
         RM => HIGH_RM,
         _ => 0,
     }
