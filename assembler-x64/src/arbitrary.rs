@@ -21,8 +21,17 @@ impl Inst {
         let without_rex = encoding.has_byte_registers() && encoding.admits_high_bytes() && one_in(4, input)?;
         let is_extended = encoding.extendable && one_in(4, input)?;
         let mut operands = Operands { form, input, without_rex, is_extended, taken: 0 };
-        let arguments = form.parameters().map(|parameter| operands.argument(parameter)).collect::<Result<Vec<_>>>()?;
+        let mut arguments =
+            form.parameters().map(|parameter| operands.argument(parameter)).collect::<Result<Vec<_>>>()?;
         let decorations = decorations(form, &arguments, input)?;
+        // An immediate this wide leaves no room for the longest addresses.
+        if encoding.immediate_len == 4 && Self::new(form, &arguments, decorations).is_err() {
+            for argument in &mut arguments {
+                if let Argument::Memory(memory) = argument {
+                    *memory = Mem::rip(memory.displacement());
+                }
+            }
+        }
         Ok(Self::new(form, &arguments, decorations).expect("the operands were chosen to be valid"))
     }
 }

@@ -2,7 +2,8 @@
 
 use opsmith_core::{Error, Register, RegisterClass};
 
-use crate::body::{Body, EVEX_B, HIGH_REG, HIGH_RM, INDEX, MASK, SLOTS, is_extended};
+use crate::body::{Body, EVEX_B, HIGH_REG, HIGH_RM, INDEX, MASK, RM, SLOTS, is_extended};
+use crate::encoding::Family;
 use crate::memory::{Mode, NO_INDEX};
 use crate::registers::RegisterKind;
 use crate::signature::Addressing;
@@ -11,6 +12,7 @@ use crate::{Parameter, ParameterKind};
 
 pub(crate) const ROUNDED_MEMORY: &str = "a rounding mode or {sae} cannot go with a memory operand";
 const HIGH_BYTE: &str = "ah, ch, dh and bh cannot go with a REX prefix";
+const TOO_LONG: &str = "the instruction would be longer than 15 bytes";
 
 impl<R: Register> Body<R> {
     /// Refuses what cannot be encoded, or what the processor would refuse. Virtual registers pass.
@@ -67,7 +69,29 @@ impl<R: Register> Body<R> {
         if memory.segment().is_some() && self.form().encoding().has_segment_prefix() {
             return Err(Error::invalid("`notrack` is a segment prefix, so it cannot go with another"));
         }
+        if self.is_too_long(false, false) {
+            return Err(Error::invalid(TOO_LONG));
+        }
         Ok(())
+    }
+
+    /// Whether an instruction with memory passes the processor's limit, given that its base needs a SIB byte or that
+    /// one of its registers needs REX2. It takes APX, a prefix, and 32 bits of both immediate and displacement.
+    pub(crate) fn is_too_long(&self, base_needs_sib: bool, is_extended: bool) -> bool {
+        let (encoding, mode, reference) = (self.form().encoding(), self.scalars.mode(), self.scalars.reference());
+        if encoding.immediate_len != 4 {
+            return false;
+        }
+        let is_long = mode.has(Mode::NO_BASE)
+            || reference.target().is_some()
+            || i8::try_from(self.scalars.displacement()).is_err();
+        let has_sib = base_needs_sib || mode.has(Mode::INDEXED) || (mode.has(Mode::NO_BASE) && !mode.has(Mode::RIP));
+        let prefixes = u8::from(reference.segment().is_some()) + u8::from(mode.has(Mode::ADDRESS_32));
+        let lead =
+            if encoding.family() == Family::Evex { 4 } else { encoding.prefixes_len + 1 + u8::from(is_extended) };
+        let opcode_and_modrm = 2;
+        prefixes + lead + opcode_and_modrm + u8::from(has_sib) + if is_long { 4 } else { 1 } + encoding.immediate_len
+            > 15
     }
 
     pub(crate) fn check_allowed<T: Register>(&self, found: &Occurrence<T>) -> Result<(), Error> {
@@ -86,6 +110,9 @@ impl<R: Register> Body<R> {
             MASK if number == 0 => Error::invalid("%k0 cannot be a mask; %k1 to %k7 can"),
             _ if self.is_marked(HIGH_REG | HIGH_RM) && register.kind.name(number).is_some() => {
                 Error::invalid(format_args!("{HIGH_BYTE}, which {register} needs"))
+            }
+            RM | INDEX if number < 32 && self.has_memory() && self.is_too_long(true, true) => {
+                Error::invalid(format_args!("with {register} {TOO_LONG}"))
             }
             _ => Error::invalid(format_args!("{register} cannot be used here; the allowed numbers are {allowed}")),
         };

@@ -259,7 +259,11 @@ const ADDRESS_SIZE_PREFIX: u8 = 0x67;
 fn general_bytes(mut body: Body<Physical>, late: Option<i32>) -> Result<(InstructionBytes, Option<Fixup>), Error> {
     let mut encoding = *body.form().encoding();
     let (mode, reference) = (body.scalars.mode(), body.scalars.reference());
-    if may_be_invalid(&body, &encoding) || reference.is_faulty() || reference.segment().is_some() {
+    if may_be_invalid(&body, &encoding)
+        || reference.is_faulty()
+        || reference.segment().is_some()
+        || mode.has(Mode::ADDRESS_32)
+    {
         body.checked()?;
     }
     if body.is_marked(HIGH_REG | HIGH_RM) {

@@ -12,6 +12,9 @@ use crate::signature::Distinct;
 use crate::{Masking, Parameter, ParameterKind};
 
 const WRITE_MASKS: u32 = 0xFE;
+const EXTENDED_REGISTERS: u32 = 0xFFFF_0000;
+/// rsp, r12, r20 and r28.
+const BASES_WITH_SIB: u32 = 0x1010_1010;
 
 /// One register of an instruction.
 pub(crate) struct Occurrence<R> {
@@ -48,9 +51,10 @@ impl<R: Register> Body<R> {
             position += usize::from(argument.is_some());
             if self.is_memory(parameter) {
                 let memory = self.memory(parameter);
-                let general = if self.form().encoding().extendable { u32::MAX } else { 0xFFFF };
+                let is_extendable = self.form().encoding().extendable && !self.is_too_long(false, true);
+                let general = if is_extendable { u32::MAX } else { !EXTENDED_REGISTERS };
                 if let Some(base) = memory.base() {
-                    report(base, RM, general, Access::Read, argument, Group::SINGLE);
+                    report(base, RM, general & !self.bases_too_long(), Access::Read, argument, Group::SINGLE);
                 }
                 if let Some((index, _)) = memory.index() {
                     let allowed = if memory.vector.is_some() { parameter.allowed } else { general & !(1 << NO_INDEX) };
@@ -73,6 +77,15 @@ impl<R: Register> Body<R> {
             let access = if signature.masking == Masking::Required { Access::ReadWrite } else { Access::Read };
             let mask = AnyRegister { kind: RegisterKind::Mask, register: self.registers[MASK] };
             report(mask, MASK, WRITE_MASKS, access, Some(0), Group::SINGLE);
+        }
+    }
+
+    /// The bases whose SIB byte the instruction has no room for.
+    fn bases_too_long(&self) -> u32 {
+        match () {
+            () if !self.is_too_long(true, true) => 0,
+            () if self.is_too_long(true, false) => BASES_WITH_SIB,
+            () => BASES_WITH_SIB & EXTENDED_REGISTERS,
         }
     }
 
