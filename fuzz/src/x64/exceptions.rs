@@ -25,6 +25,9 @@ pub const EXCEPTIONS: &[Exception] = &[
     },
     iced("the extension is newer than capstone", |inst| !inst.is_available(&KNOWN_TO_CAPSTONE)),
     iced("it reads `ud1` without its ModRM byte", |inst| inst.form().mnemonic().starts_with("ud1")),
+    iced("it lacks TDX, which has no feature of its own", |inst| {
+        matches!(inst.form().mnemonic(), "tdcall" | "seamcall" | "seamops" | "seamret")
+    }),
     iced("it prints `lgsq` without its suffix", |inst| inst.form().mnemonic() == "lgsq"),
     iced("it loses the prefix of `repne movsl`", |inst| inst.form().mnemonic() == "repne movsl"),
     iced("it prints Intel's `tbyte ptr` in AT&T syntax", |inst| matches!(inst.form().mnemonic(), "fbld" | "fbstp")),

@@ -1,13 +1,15 @@
 //! x86-64 in the round trip.
 
 mod exceptions;
+mod misreadings;
 mod spelling;
 
 use arbitrary::Unstructured;
 use opsmith_x64::{Error, FormId, Inst};
 
-use crate::{Arch, Encoded, Isa, Oracle};
+use crate::{Arch, Encoded, Isa, Oracle, Reading};
 pub use exceptions::{EXCEPTIONS, Exception, has_memory, is_evex};
+pub use misreadings::{MISREADINGS, Misreading, read};
 use spelling::Line;
 
 /// The instruction set.
@@ -32,6 +34,20 @@ impl Isa for X64 {
 
     fn oracle(inst: &Inst) -> Oracle {
         EXCEPTIONS.iter().find(|exception| (exception.applies)(inst)).map_or(Oracle::Capstone, |found| found.oracle)
+    }
+
+    fn read(inst: &Inst, code: &[u8], oracle: Oracle) -> Option<Reading> {
+        const EVEX: &str = "{evex} ";
+        let mut reading = read(oracle, code)?;
+        // LLVM leaves the word out for many instructions, so the prefix itself stands in for it.
+        if oracle == Oracle::Llvm
+            && misreadings::has_evex_prefix(code)
+            && !reading.text.starts_with(EVEX)
+            && inst.to_string().starts_with(EVEX)
+        {
+            reading.text.insert_str(0, EVEX);
+        }
+        Some(reading)
     }
 
     fn expected(inst: &Inst, encoded: &Encoded, oracle: Oracle) -> String {

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use opsmith_x64::{Inst, ParameterKind};
+use opsmith_x64::registers::{AnyRegister, RegisterKind};
+use opsmith_x64::{Inst, ParameterKind, Physical};
 
 use super::has_memory;
 use crate::{ADDRESS, Encoded, Oracle};
@@ -53,6 +54,16 @@ impl Line {
         {
             line.mnemonic.pop();
         }
+        match line.mnemonic.as_str() {
+            "aadd" | "aand" | "aor" | "axor" if ours.starts_with(&line.mnemonic) => line.mnemonic = ours.into(),
+            "lkgsw" => line.mnemonic = "lkgs".into(),
+            // Only 16 bits of these registers count, and each disassembler has its own view of them.
+            "larl" | "larq" | "lsll" | "lslq" => resize(&mut line.operands[0], RegisterKind::Gpr16),
+            "vmovw" if inst.form().name().contains("_q_") => {
+                line.operands.iter_mut().for_each(|operand| resize(operand, RegisterKind::Gpr64));
+            }
+            _ => {}
+        }
         line.prefixes.iter_mut().filter(|prefix| *prefix == "repe").for_each(|prefix| *prefix = "rep".into());
         // A string instruction's destination is always in es, and only LLVM says so.
         if inst.form().parameters().next().is_none() {
@@ -65,13 +76,17 @@ impl Line {
         line
     }
 
-    /// `inst` tells how wide the immediates are, and nothing else.
+    /// `inst` tells how wide the immediates are and whether a shift has a new destination, and nothing else.
     fn new(inst: &Inst, text: &str) -> Self {
         // LLVM adds comments that explain a shuffle.
         let text = text.split('#').next().unwrap_or_default();
-        let is_word = |word: &&str| word.starts_with(char::is_alphabetic) || matches!(*word, "{vex}" | "{evex}");
+        let is_word =
+            |word: &&str| word.starts_with(char::is_alphabetic) || matches!(*word, "{vex}" | "{evex}" | "{nf}");
         let mut prefixes: Vec<_> = text.split_whitespace().take_while(is_word).map(str::to_owned).collect();
-        let rest: String = text.split_whitespace().skip(prefixes.len()).collect();
+        let mut rest: String = text.split_whitespace().skip(prefixes.len()).collect();
+        if rest.starts_with("{dfv=") {
+            rest = rest.replacen('}', "},", 1);
+        }
         let mut widths = immediate_bits(inst);
         let respell = |operand: &str| match operand.strip_prefix('$').and_then(number) {
             Some(value) => format!("${}", signed(signed(value, 64), widths.next().unwrap_or(64))),
@@ -79,26 +94,32 @@ impl Line {
         };
         let operands = split_operands(&rest).map(respell).collect();
         let mut line = Self { mnemonic: prefixes.pop().unwrap_or_default(), prefixes, operands };
-        line.write_out_implied_operand();
+        line.write_out_implied_operands(inst);
         line.name_notrack_once();
         line
     }
 
-    fn write_out_implied_operand(&mut self) {
-        let [only] = &self.operands[..] else { return };
-        let is_x87 = only.starts_with("%st");
+    fn write_out_implied_operands(&mut self, inst: &Inst) {
+        let count = self.operands.len();
+        let is_x87 = count == 1 && self.operands[0].starts_with("%st");
+        let shifted = || inst.form().parameters().filter(|operand| operand.kind() != ParameterKind::Unsigned).count();
         match self.mnemonic.as_str() {
+            "vmrun" | "vmload" | "vmsave" if count == 0 => self.operands.push("%rax".into()),
+            "skinit" if count == 0 => self.operands.push("%eax".into()),
+            "invlpga" if count == 0 => self.operands.extend(["%rax".into(), "%ecx".into()]),
             "fadd" | "fmul" | "fsub" | "fsubr" | "fdiv" | "fdivr" | "fcomi" | "fcompi" | "fucomi" | "fucompi"
                 if is_x87 =>
             {
                 self.operands.push("%st".into());
             }
-            "faddp" | "fmulp" | "fsubp" | "fsubrp" | "fdivp" | "fdivrp" => self.operands.insert(0, "%st".into()),
+            "faddp" | "fmulp" | "fsubp" | "fsubrp" | "fdivp" | "fdivrp" if is_x87 => {
+                self.operands.insert(0, "%st".into())
+            }
             shift
                 if matches!(
                     shift.get(..shift.len().saturating_sub(1)),
                     Some("rol" | "ror" | "rcl" | "rcr" | "shl" | "shr" | "sar")
-                ) =>
+                ) && count == shifted() =>
             {
                 self.operands.insert(0, "$1".into());
             }
@@ -115,6 +136,16 @@ impl Line {
             self.prefixes.retain(|prefix| prefix != "notrack");
             self.prefixes.push("notrack".into());
         }
+    }
+}
+
+/// Renames a general register of 32 or 64 bits. Any other operand stays as it is.
+fn resize(operand: &mut String, kind: RegisterKind) {
+    let name = |kind, number| AnyRegister { kind, register: Physical(number) }.to_string();
+    let is_named =
+        |&number: &u8| [RegisterKind::Gpr32, RegisterKind::Gpr64].iter().any(|&wide| name(wide, number) == *operand);
+    if let Some(number) = (0..16).find(is_named) {
+        *operand = name(kind, number);
     }
 }
 
@@ -149,10 +180,19 @@ fn signed(value: i128, bits: u32) -> i128 {
 }
 
 /// Two ways to write one thing, and the one that is kept.
-const SYNONYMS: [(&str, &str); 2] = [("%st(0)", "%st"), (",1)", ")")];
+const SYNONYMS: [(&str, &str); 6] = [
+    ("%st(0)", "%st"),
+    (",1)", ")"),
+    // These bases need a SIB byte as rsp does, and LLVM shows its empty index.
+    ("(%r20,%riz)", "(%r20)"),
+    ("(%r28,%riz)", "(%r28)"),
+    ("(%r20d,%eiz)", "(%r20d)"),
+    ("(%r28d,%eiz)", "(%r28d)"),
+];
 
 fn respell_operand(operand: &str) -> String {
-    let operand = SYNONYMS.iter().fold(operand.to_owned(), |operand, (other, kept)| operand.replace(other, kept));
+    let present = SYNONYMS.iter().filter(|(other, _)| operand.contains(other));
+    let operand = present.fold(operand.to_owned(), |operand, (other, kept)| operand.replace(other, kept));
     let start = operand.find(':').map_or(usize::from(operand.starts_with('*')), |colon| colon + 1);
     let end = operand.find(['(', '{']).unwrap_or(operand.len()).max(start);
     let (before, after) = (&operand[..start], &operand[end..]);

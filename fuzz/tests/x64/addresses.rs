@@ -1,7 +1,7 @@
 //! Every kind of address in every form that takes one.
 
-use opsmith_fuzz::x64::X64;
-use opsmith_fuzz::{ADDRESS, Arch, Faults, Isa};
+use opsmith_fuzz::x64::{X64, read};
+use opsmith_fuzz::{ADDRESS, Faults, Isa};
 use opsmith_x64::registers::*;
 use opsmith_x64::{Assembler, Error, ErrorKind, Inst, LateOffset, Mem, Symbol, mem};
 
@@ -16,13 +16,18 @@ fn has_vector_index(inst: &Inst) -> bool {
     memory_of(inst).is_some_and(|(_, memory)| memory.index().is_some())
 }
 
+/// The index of a tile's address is its stride, so there is always a SIB byte, and no way to say rip.
+fn addresses_a_tile(inst: &Inst) -> bool {
+    starts_with_any(inst, &["tileload", "tilestore"])
+}
+
 /// What the oracle makes of an 8-bit displacement of 1.
 fn scale(inst: &Inst) -> i32 {
     // The two differ in their displacement byte alone, whatever we take the scale to be.
     let (mut code, other) = (bytes(&at(inst, RBP, 0)), bytes(&at(inst, RBP, 64)));
     let field = code.iter().zip(&other).position(|(one, other)| one != other).unwrap();
     code[field] = 1;
-    let text = X64::oracle(inst).read(Arch::X64, &code).unwrap().text;
+    let text = read(X64::oracle(inst), &code).unwrap().text;
     let number = text.split_once("(%rbp").unwrap().0.rsplit([' ', '*', ':']).next().unwrap();
     number.strip_prefix("0x").map_or_else(|| number.parse(), |hex| i32::from_str_radix(hex, 16)).expect(&text)
 }
@@ -53,17 +58,20 @@ fn every_register_is_a_base_and_all_but_rsp_an_index() {
     let mut faults = Faults::default();
     for inst in memory_instructions() {
         let vector = memory_of(&inst).unwrap().1.index();
+        // The size of the address is also that of the register which these store through.
+        let is_wide = starts_with_any(&inst, &["movdir64b", "enqcmd"]);
         for (kind, number) in [RegisterKind::Gpr64, RegisterKind::Gpr32]
             .into_iter()
-            .flat_map(|kind| (0..=16).map(move |number| (kind, number)))
+            .flat_map(|kind| (0..=32).map(move |number| (kind, number)))
         {
             let (part, factor) = (register(kind, number), 1 << (number % 4));
             let mut check = |is_legal, base, index| {
                 let outcome = Mem::new(base, index, 0).and_then(|memory| with_memory(&inst, memory));
                 faults.check(inst.form(), accepted_if(is_legal, &outcome, (base, index)));
             };
-            check(number < 16, Some(part), vector);
-            let is_index = number < 16 && number != 4 && vector.is_none();
+            let is_base = number < general_registers(inst.form()) && (kind == RegisterKind::Gpr64 || !is_wide);
+            check(is_base, Some(part), vector);
+            let is_index = is_base && number != 4 && vector.is_none();
             check(is_index, None, Some((part, factor)));
             // Between them, these meet rsp, rbp, r12 and r13 as the base.
             check(is_index, Some(register(kind, [4, 5, 12, 13][usize::from(number) % 4])), Some((part, factor)));
@@ -76,9 +84,13 @@ fn every_register_is_a_base_and_all_but_rsp_an_index() {
 fn only_the_bases_that_need_them_get_a_sib_byte_or_a_zero_displacement() {
     let mut faults = Faults::default();
     for inst in memory_instructions() {
-        for (plain, stack, frame) in [(RAX, RSP, RBP), (R8, R12, R13)] {
-            let [plain, stack, frame] = [plain, stack, frame].map(|base| bytes(&at(&inst, base, 0)).len());
-            let sib = usize::from(!has_vector_index(&inst));
+        for first in (0..general_registers(inst.form())).step_by(8) {
+            let [plain, stack, frame] = [0, 4, 5].map(|low| {
+                let base = register(RegisterKind::Gpr64, first + low);
+                let memory = Mem::new(Some(base), memory_of(&inst).unwrap().1.index(), 0).unwrap();
+                bytes(&with_memory(&inst, memory).unwrap()).len()
+            });
+            let sib = usize::from(!has_vector_index(&inst) && !addresses_a_tile(&inst));
             faults.require(inst.form(), (stack, frame) == (plain + sib, plain + 1), || {
                 format!("the lengths are {plain}, {stack} and {frame}")
             });
@@ -99,7 +111,8 @@ fn only_a_gather_or_scatter_takes_a_vector_index_and_only_of_its_width() {
             }
         }
         for memory in [mem(RAX), Mem::absolute(-8), Mem::rip(-8)] {
-            faults.check(inst.form(), accepted_if(own.is_none(), &with_memory(&inst, memory), memory));
+            let is_legal = own.is_none() && !(memory == Mem::rip(-8) && addresses_a_tile(&inst));
+            faults.check(inst.form(), accepted_if(is_legal, &with_memory(&inst, memory), memory));
         }
     }
     faults.finish();
@@ -117,12 +130,43 @@ fn every_segment_overrides_every_address_but_that_of_notrack() {
     faults.finish();
 }
 
+#[test]
+fn an_address_is_refused_exactly_when_its_prefixes_take_the_instruction_past_15_bytes() {
+    let mut faults = Faults::default();
+    let takes_any =
+        |inst: &Inst| !has_vector_index(inst) && !starts_with_any(inst, &["notrack", "movdir64b", "enqcmd"]);
+    for inst in memory_instructions().filter(takes_any) {
+        let parts = [None, Some(0), Some(12), Some(16), Some(20)];
+        let parts = parts.into_iter().filter(|&part| part < Some(general_registers(inst.form())));
+        for (base, index) in parts.clone().flat_map(|base| parts.clone().map(move |index| (base, index))) {
+            for displacement in [1, 0x1_0001] {
+                let address = |kind| {
+                    let part = |number| register(kind, number);
+                    Mem::new(base.map(part), index.map(|index| (part(index), 2)), displacement).unwrap()
+                };
+                let (wide, narrow) = (address(RegisterKind::Gpr64), address(RegisterKind::Gpr32));
+                let (bare, size) = (bytes(&with_memory(&inst, wide).unwrap()).len(), usize::from(wide != narrow));
+                for (memory, len) in [(wide.in_segment(GS), 1), (narrow, size), (narrow.in_segment(GS), 1 + size)] {
+                    let outcome = with_memory(&inst, memory).map(|changed| bytes(&changed).len());
+                    let holds = match &outcome {
+                        Ok(actual) => *actual == bare + len && *actual <= 15,
+                        Err(error) => bare + len > 15 && error.to_string().contains("longer than 15 bytes"),
+                    };
+                    faults.require(inst.form(), holds, || format!("{memory} gives {outcome:?}, not {}", bare + len));
+                }
+            }
+        }
+    }
+    faults.finish();
+}
+
 /// The processor counts from the end of the instruction, which a trailing immediate puts past the field.
 #[test]
 fn labels_constants_and_symbols_are_reached_from_the_end_of_the_instruction() -> Result<(), Error> {
     const SYMBOL_DISTANCE: i32 = 0x1234_5678;
     let mut faults = Faults::default();
-    for inst in memory_instructions().filter(|inst| !has_vector_index(inst)).flat_map(with_and_without_broadcast) {
+    let can_be_relative = |inst: &Inst| !has_vector_index(inst) && !addresses_a_tile(inst);
+    for inst in memory_instructions().filter(can_be_relative).flat_map(with_and_without_broadcast) {
         let mut a = Assembler::new();
         let (before, after, constant) = (a.label(), a.label(), a.constant(&[7; 64], 64)?);
         a.bind(before)?;

@@ -47,6 +47,18 @@ fn plain(form: FormId, in_memory: bool) -> Inst {
     Inst::new(form, &arguments, decorations).unwrap()
 }
 
+/// How many general registers the manual gives a form. REX2 has room for two maps, and is barred from XSAVE's family.
+pub fn general_registers(form: FormId) -> u8 {
+    let (opcode, mnemonic) = (form.opcode(), form.mnemonic());
+    let is_barred = ["xsave", "xrstor"].iter().any(|start| mnemonic.starts_with(start));
+    let is_out_of_reach = ["VEX", "0F 38", "0F 3A"].iter().any(|part| opcode.contains(part));
+    if opcode.starts_with("EVEX") || !(is_barred || is_out_of_reach) { 32 } else { 16 }
+}
+
+pub fn starts_with_any(inst: &Inst, starts: &[&str]) -> bool {
+    starts.iter().any(|start| inst.form().mnemonic().trim_start_matches("lock ").starts_with(start))
+}
+
 pub fn with_argument(inst: &Inst, position: usize, argument: Argument) -> Result<Inst, Error> {
     let mut arguments: Vec<_> = inst.arguments().collect();
     arguments[position] = argument;

@@ -48,6 +48,7 @@ fn whole_register(class: RegisterClass, number: u8) -> Register {
         RegisterClass::Segment => Register::ES,
         RegisterClass::Control => Register::CR0,
         RegisterClass::Debug => Register::DR0,
+        RegisterClass::Tile => Register::TMM0,
         other => panic!("iced-x86's first register of the class {other:?} is missing here"),
     };
     first + u32::from(number)
@@ -362,13 +363,16 @@ fn flags_are_conditional_wherever_a_count_can_leave_them_alone() {
 }
 
 /// iced-x86 does not know alignments, so this is the manual's table of exception classes in words.
-fn required_alignment(inst: &Inst, bytes: u16) -> u16 {
-    let mnemonic = inst.form().mnemonic().trim_start_matches("lock ");
-    let starts = |starts: &[&str]| starts.iter().any(|start| mnemonic.starts_with(start));
+fn required_alignment(inst: &Inst, access: Access, bytes: u16) -> u16 {
+    let starts = |starts: &[&str]| starts_with_any(inst, starts);
     match () {
         () if starts(&["xsave", "xrstor"]) => 64,
         () if starts(&["fxsave", "fxrstor"]) => 16,
         () if starts(&["vmovap", "vmovdqa", "vmovnt", "rstorssp"]) => bytes,
+        () if starts(&["aadd", "aand", "aor", "axor", "wrss", "wruss", "clrssbsy", "push2", "pop2"]) => bytes,
+        () if starts(&["cmp"]) && inst.form().mnemonic().ends_with("xadd") => bytes,
+        () if starts(&["movdir64b", "enqcmd"]) && access.writes() => bytes,
+        () if starts(&["invept", "invvpid", "invpcid", "rmpupdate"]) => 1,
         () if starts(&["movup", "movdqu", "lddqu", "pcmpestr", "pcmpistr", "maskmov"]) => 1,
         () if bytes == 16 && !inst.form().opcode().contains("VEX") => 16,
         () => 1,
@@ -378,10 +382,10 @@ fn required_alignment(inst: &Inst, bytes: u16) -> u16 {
 #[test]
 fn memory_has_to_be_aligned_where_the_manual_says_so() {
     let mut faults = Faults::default();
-    for inst in plain_instructions().filter(|inst| decoded(inst).is_some()) {
+    for inst in plain_instructions() {
         inst.visit(|operand| {
             if let Operand::Memory(memory) = operand {
-                let required = required_alignment(&inst, memory.bytes.unwrap_or(0));
+                let required = required_alignment(&inst, memory.access, memory.bytes.unwrap_or(0));
                 faults.require(inst.form(), memory.alignment == required, || {
                     format!("{memory:?} should need {required}")
                 });

@@ -44,6 +44,13 @@ fn an_immediate_reaches_the_processor_whole_or_is_refused_with_its_range() {
             inst.arguments().enumerate().filter(|(_, argument)| matches!(argument, Argument::Immediate(_)));
         for (index, (position, _)) in immediates.enumerate() {
             let parameter = inst.form().parameters().nth(position).unwrap();
+            if parameter.kind() == ParameterKind::DefaultFlags {
+                for bits in (-1..=16).chain([256, 1 << 32]) {
+                    let outcome = with_argument(&inst, position, Argument::Immediate(bits));
+                    faults.check(inst.form(), accepted_if((0..16).contains(&bits), &outcome, bits));
+                }
+                continue;
+            }
             let declared = (8 * parameter.bytes() as u32, parameter.kind() == ParameterKind::SignExtended);
             let (field, is_extended) =
                 as_executed(&inst).map_or(declared, |all| (all[index].2, all[index].1 > all[index].2));

@@ -3,8 +3,8 @@
 use std::num::NonZeroU8;
 
 use iced_x86::OpKind;
-use opsmith_fuzz::Faults;
-use opsmith_fuzz::x64::has_memory;
+use opsmith_fuzz::x64::{has_memory, is_evex, read};
+use opsmith_fuzz::{Faults, Oracle};
 use opsmith_x64::{forms::*, registers::*, *};
 
 use crate::cases::*;
@@ -25,24 +25,83 @@ fn all_decorations() -> Vec<Decorations> {
     all
 }
 
+/// The decorations that an oracle knows for an instruction.
+#[derive(Default)]
+struct Takes {
+    mask: bool,
+    needs_mask: bool,
+    zeroing: bool,
+    broadcast: bool,
+    rounding: bool,
+    sae: bool,
+}
+
+fn according_to_iced(inst: &Inst) -> Option<Takes> {
+    let decoded = decoded(inst)?;
+    let info = decoded.op_code();
+    // iced-x86 lets a conversion that is always exact have a rounding mode, which the processor ignores.
+    let is_exact = matches!(inst.form().mnemonic(), "vcvtdq2pd" | "vcvtudq2pd")
+        || matches!(inst.form().name(), "vcvtsi2sd_rvm_l_e" | "vcvtusi2sd_rvm_l_e");
+    Some(Takes {
+        mask: info.can_use_op_mask_register(),
+        needs_mask: info.require_op_mask_register(),
+        zeroing: info.can_use_zeroing_masking() && decoded.op0_kind() != OpKind::Memory,
+        broadcast: info.can_broadcast(),
+        rounding: info.can_use_rounding_control() && !is_exact,
+        sae: info.can_suppress_all_exceptions() && !is_exact,
+    })
+}
+
+/// Sets each decoration's bits by hand, and sees whether LLVM reads that decoration and nothing else new.
+fn according_to_llvm(inst: &Inst) -> Option<Takes> {
+    if decoded(inst).is_some() {
+        return None;
+    }
+    if !is_evex(inst) {
+        return Some(Takes::default());
+    }
+    let text = |set: u8, cleared: u8| {
+        let mut code = bytes(inst);
+        code[3] = code[3] & !cleared | set;
+        read(Oracle::Llvm, &code).map_or(String::new(), |reading| reading.text)
+    };
+    let plain = text(0, 0);
+    let adds = |set, cleared, word| text(set, cleared).split_once(word).is_some_and(|(a, b)| [a, b].concat() == plain);
+    Some(Takes {
+        mask: adds(0x07, 0, " {%k7}"),
+        needs_mask: false,
+        zeroing: adds(0x87, 0, " {%k7} {z}"),
+        broadcast: text(0x10, 0).contains("{1to"),
+        rounding: adds(0x10, 0x60, "{rn-sae}, "),
+        sae: adds(0x10, 0x60, "{sae}, "),
+    })
+}
+
 #[test]
-fn each_form_takes_exactly_the_decorations_that_the_manual_gives_it() {
+fn each_form_takes_exactly_the_decorations_that_iced_gives_it() {
+    try_all_decorations(according_to_iced);
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn each_newer_form_takes_exactly_the_decorations_that_llvm_reads() {
+    try_all_decorations(according_to_llvm);
+}
+
+fn try_all_decorations(oracle: fn(&Inst) -> Option<Takes>) {
     let (mut faults, all) = (Faults::default(), all_decorations());
     for inst in plain_instructions() {
-        let Some(decoded) = decoded(&inst) else { continue };
-        let (info, in_memory) = (decoded.op_code(), has_memory(&inst));
-        // iced-x86 lets a conversion that is always exact have a rounding mode, which the processor ignores.
-        let is_exact = matches!(inst.form().mnemonic(), "vcvtdq2pd" | "vcvtudq2pd")
-            || matches!(inst.form().name(), "vcvtsi2sd_rvm_l_e" | "vcvtusi2sd_rvm_l_e");
+        let Some(takes) = oracle(&inst) else { continue };
+        let in_memory = has_memory(&inst);
         for &decorations in &all {
             let Decorations { mask, zeroing, broadcast, rounding, sae, .. } = decorations;
             let is_legal = match mask {
-                Some(Physical(number)) => info.can_use_op_mask_register() && (1..8).contains(&number),
-                None => !info.require_op_mask_register() && !zeroing,
-            } && (!zeroing || (info.can_use_zeroing_masking() && decoded.op0_kind() != OpKind::Memory))
-                && (!broadcast || (info.can_broadcast() && in_memory))
-                && (rounding.is_none() || (info.can_use_rounding_control() && !in_memory && !sae && !is_exact))
-                && (!sae || (info.can_suppress_all_exceptions() && !in_memory && !is_exact));
+                Some(Physical(number)) => takes.mask && (1..8).contains(&number),
+                None => !takes.needs_mask && !zeroing,
+            } && (!zeroing || takes.zeroing)
+                && (!broadcast || (takes.broadcast && in_memory))
+                && (rounding.is_none() || (takes.rounding && !in_memory && !sae))
+                && (!sae || (takes.sae && !in_memory));
             let outcome = decorated(&inst, |old| *old = decorations);
             faults.check(inst.form(), accepted_if(is_legal, &outcome, decorations));
             if let Ok(changed) = outcome {
@@ -57,14 +116,43 @@ fn each_form_takes_exactly_the_decorations_that_the_manual_gives_it() {
 fn lock_goes_exactly_on_the_forms_that_can_update_memory_atomically() {
     let mut faults = Faults::default();
     for inst in plain_instructions().filter(|inst| !inst.form().mnemonic().starts_with("lock")) {
-        let Some(decoded) = decoded(&inst) else { continue };
-        let is_legal = decoded.op_code().can_use_lock_prefix() && has_memory(&inst);
+        // The manual gives `lock` to nothing that is newer than iced-x86.
+        let lockable = decoded(&inst).filter(|decoded| decoded.op_code().can_use_lock_prefix() && has_memory(&inst));
         let outcome = Parser::new().assemble(&format!(".L0: lock {inst}")).map(|code| decode(code.bytes()));
         let holds = match &outcome {
-            Ok(locked) => is_legal && locked.has_lock_prefix() && locked.mnemonic() == decoded.mnemonic(),
-            Err(_) => !is_legal,
+            Ok(locked) => locked.has_lock_prefix() && lockable.is_some_and(|bare| bare.mnemonic() == locked.mnemonic()),
+            Err(_) => lockable.is_none(),
         };
         faults.require(inst.form(), holds, || format!("`lock {inst}` gives {:?}", outcome.map(|locked| locked.code())));
+    }
+    faults.finish();
+}
+
+#[rustfmt::skip]
+const WITH_NO_FLAGS: [&str; 30] = [
+    "add", "and", "andn", "bextr", "blsi", "blsmsk", "blsr", "bzhi", "dec", "div", "idiv", "imul", "imulzu", "inc",
+    "lzcnt", "mul", "neg", "or", "popcnt", "rol", "ror", "sal", "sar", "shl", "shld", "shr", "shrd", "sub", "tzcnt", "xor",
+];
+
+#[test]
+fn nf_goes_exactly_on_the_instructions_that_the_manual_gives_it() {
+    let mut faults = Faults::default();
+    for inst in plain_instructions() {
+        let stem = inst.form().mnemonic().strip_suffix(['b', 'w', 'l', 'q']);
+        let is_legal = stem.is_some_and(|stem| WITH_NO_FLAGS.contains(&stem));
+        let text = inst.to_string();
+        let bare = ["{nf} ", "{evex} ", "{vex} "].iter().find_map(|word| text.strip_prefix(word)).unwrap_or(&text);
+        let outcome = Parser::new().assemble(&format!(".L0: {{nf}} {bare}")).map(|code| code.bytes().to_vec());
+        let holds = match &outcome {
+            Ok(code) => is_legal && code[0] == 0x62 && code[3] & 0x04 != 0,
+            Err(_) => !is_legal,
+        };
+        faults.require(inst.form(), holds, || format!("`{{nf}} {bare}` gives {outcome:x?}"));
+        if text.starts_with("{nf}") {
+            let mut has_flags = false;
+            inst.visit(|operand| has_flags |= matches!(operand, Operand::Flags(_)));
+            faults.require(inst.form(), is_legal && !has_flags, || "it should not exist, or have no flags".into());
+        }
     }
     faults.finish();
 }
@@ -159,5 +247,19 @@ fn what_the_types_let_through_is_refused_when_it_is_encoded() {
         xchgl_o::new(EAX),
         movw_rm_sreg::new(CS, AX),
         vp2intersectd_rvm_e512::new(K1, ZMM0, ZMM1),
+        movb_mr::new(AH, R16B),
+        movb_rm::new(AH, mem(R16)),
+        addb_vmi_e::new(AH, AL, 5_i8),
+        addb_mr_e::new(AL, AH),
+        andnq_rvm::new(RAX, RCX, mem(R16)),
+        pshufb_rm::new(XMM0, RAX + R17 * 2),
+        xsave_m::new(mem(R16)),
+        push2_vm_e::new(RAX, RSP),
+        pop2_vm_e::new(R17, R17),
+        tdpbssd_rmv::new(TMM0, TMM1, TMM1),
+        tileloadd_rm::new(TMM0, Mem::rip(0)),
+        vfmaddcph_rvm_e512::new(ZMM1, ZMM2, ZMM1),
+        addl_mi_e::new((RSP + 0x1000).in_segment(GS), 5_u32),
+        addl_mi_e::new(EAX + ECX * 2 + 0x1000, 5_u32),
     }
 }

@@ -18,12 +18,14 @@ fn numbers() -> impl Iterator<Item = u8> {
 
 /// The manual's rule, stated apart from the table.
 fn is_encodable(inst: &Inst, position: usize, AnyRegister { kind, register: Physical(number) }: AnyRegister) -> bool {
+    let general = general_registers(inst.form());
     match kind.class() {
         // 90 is `nop`.
         RegisterClass::General if inst.form().name().starts_with("xchg") && inst.form().name().ends_with("_o") => {
-            (1..16).contains(&number)
+            (1..general).contains(&number)
         }
-        RegisterClass::General => number < 16,
+        RegisterClass::General if starts_with_any(inst, &["push2", "pop2"]) => number < general && number != 4,
+        RegisterClass::General => number < general,
         RegisterClass::Vector => number < if is_evex(inst) { 32 } else { 16 },
         RegisterClass::Mask if inst.form().mnemonic().starts_with("vp2intersect") => number < 8 && number % 2 == 0,
         // No move loads cs.
@@ -86,13 +88,17 @@ fn each_slot_takes_exactly_the_registers_of_its_field_and_encodes_each_different
 fn two_operands_can_be_one_register_unless_the_processor_faults() {
     let mut faults = Faults::default();
     for inst in plain_instructions() {
-        let Some(info) = decoded(&inst).map(|decoded| decoded.op_code()) else { continue };
+        // Of the instructions that iced-x86 lacks, the manual has such a rule for these.
+        let (all_differ, destination_differs) = decoded(&inst)
+            .map(|decoded| decoded.op_code())
+            .map_or((starts_with_any(&inst, &["pop2", "tdp"]), false), |info| {
+                (info.requires_unique_reg_nums(), info.requires_unique_dest_reg_num())
+            });
         let all = registers_of(&inst);
         for (index, &(first, one)) in all.iter().enumerate() {
             for &(second, other) in all[index + 1..].iter().filter(|(_, other)| other.kind.class() == one.kind.class())
             {
-                let must_differ =
-                    info.requires_unique_reg_nums() || (first == 0 && info.requires_unique_dest_reg_num());
+                let must_differ = all_differ || (first == 0 && destination_differs);
                 let outcome = with_number(&inst, second, one.register.0);
                 faults.check(inst.form(), accepted_if(!must_differ, &outcome, (one, other)));
             }
@@ -130,7 +136,8 @@ fn a_register_of_another_kind_is_refused() {
     for inst in plain_instructions() {
         for (position, old) in inst.arguments().enumerate() {
             let Argument::Register(old) = old else { continue };
-            let kinds = [Gpr8, Gpr8High, Gpr16, Gpr32, Gpr64, Xmm, Ymm, Zmm, Mask, Mm, St, Segment, Control, Debug];
+            let kinds =
+                [Gpr8, Gpr8High, Gpr16, Gpr32, Gpr64, Xmm, Ymm, Zmm, Mask, Mm, St, Tmm, Segment, Control, Debug];
             for kind in kinds.into_iter().filter(|&kind| kind != old.kind && (old.kind, kind) != (Gpr8, Gpr8High)) {
                 let outcome = with_argument(&inst, position, Argument::Register(register(kind, 2)));
                 faults.check(inst.form(), accepted_if(false, &outcome, (position, kind)));
@@ -172,7 +179,7 @@ fn a_high_byte_goes_only_where_no_rex_prefix_is_needed() {
         };
         for (position, _) in registers_of(&inst).into_iter().filter(|(_, old)| old.kind == RegisterKind::Gpr8) {
             for high in 0..=4 {
-                for mut arguments in (0..16).flat_map(with_others) {
+                for mut arguments in (0..32).flat_map(with_others) {
                     arguments[position] = Argument::Register(register(RegisterKind::Gpr8High, high));
                     let is_legal = high < 4 && is_legacy_without_w && !arguments.iter().any(needs_rex);
                     let outcome = Inst::new(inst.form(), &arguments, inst.decorations());

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use opsmith_fuzz::roundtrip::{compare, encode, hex, samples, sweep, unnoticed_flips};
-use opsmith_fuzz::x64::{EXCEPTIONS, X64, has_memory};
+use opsmith_fuzz::x64::{EXCEPTIONS, MISREADINGS, X64, read};
 use opsmith_fuzz::{Arch, Faults, Isa, Oracle};
 use opsmith_x64::{forms::*, registers::*, *};
+
+use crate::cases::{bytes, has_st0_twice};
 
 #[test]
 fn capstone_or_iced_reads_every_form_back() {
@@ -18,9 +20,8 @@ fn capstone_or_iced_reads_every_form_back() {
 fn llvm_reads_every_form_back() {
     let mut faults = Faults::default();
     for inst in FormId::all().flat_map(|form| samples::<X64>(form, 100)) {
-        // LLVM cannot disassemble `int1`, and loses the `notrack` of a branch through a register.
-        let mnemonic = inst.form().mnemonic();
-        if mnemonic == "int1" || (mnemonic.starts_with("notrack") && !has_memory(&inst)) {
+        // LLVM cannot disassemble it.
+        if inst.form().mnemonic() == "int1" {
             assert_ne!(X64::oracle(&inst), Oracle::Llvm);
             continue;
         }
@@ -28,6 +29,41 @@ fn llvm_reads_every_form_back() {
             .check(inst.form(), encode::<X64>(&inst).and_then(|encoded| compare::<X64>(&inst, &encoded, Oracle::Llvm)));
     }
     faults.finish();
+}
+
+/// The first is as binutils has it, the rest as XED's patterns and `llvm-mc` do.
+fn misread_by_llvm() -> [(Inst, &'static str); 10] {
+    [
+        (urdmsr_mr::new(R12, R14).into(), "f2450f38f8f4"),
+        (vmovd_mr_xmm_e128::new(XMM1, XMM2).into(), "62f17d08d6d1"),
+        (vmovw_mr_xmm_e128::new(XMM1, XMM2).into(), "62f57e087ed1"),
+        (seta_m_e::new(RAX + 16).into(), "62f47f08474010"),
+        (imulzul_rmi_nf_e_sxbl::new(EAX, ECX, 5_i8).into(), "62f47c1c6bc105"),
+        (pushw_o::new(R30W).into(), "66d51156"),
+        (movq_mr_xmm_gpr::new(R16, XMM0).into(), "66d5987ec0"),
+        (xchgq_o::new(R16).into(), "d51890"),
+        (notrack_jmpq_m::new(RAX).into(), "3effe0"),
+        (notrack_jmpq_m::new(R16).into(), "3ed510ffe0"),
+    ]
+}
+
+#[test]
+fn what_llvm_misreads_has_the_bytes_of_the_manual() {
+    for (inst, expected) in misread_by_llvm() {
+        assert_eq!(hex(&bytes(&inst)), expected, "{inst:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn llvm_is_corrected_only_where_it_misreads() {
+    let all = misread_by_llvm().map(|(inst, _)| bytes(&inst));
+    for code in &all {
+        assert_ne!(read(Oracle::Llvm, code), Oracle::Llvm.read(Arch::X64, code), "{}", hex(code));
+    }
+    for misreading in MISREADINGS {
+        assert!(all.iter().any(|code| misreading.applies(code)), "nothing shows that {}", misreading.reason);
+    }
 }
 
 #[test]
@@ -43,6 +79,10 @@ fn capstone_is_spared_only_the_forms_that_it_gets_wrong() {
                 |inst: Inst| compare::<X64>(&inst, &encode::<X64>(&inst).unwrap(), Oracle::Capstone).is_err();
             let mut spared = samples::<X64>(form, 1000).filter(|inst| X64::oracle(inst) == Oracle::Iced);
             faults.require(form, spared.any(is_misread), || "capstone could judge it".into());
+        }
+        for inst in samples::<X64>(form, 4).filter(|inst| X64::oracle(inst) == Oracle::Llvm) {
+            let is_misread = compare::<X64>(&inst, &encode::<X64>(&inst).unwrap(), Oracle::Iced).is_err();
+            faults.require(form, is_misread, || format!("iced-x86 could judge `{inst}`"));
         }
         *forms_per_oracle.entry(oracles).or_default() += 1;
     }
@@ -70,22 +110,35 @@ fn every_flipped_bit_is_caught_where_the_processor_ignores_none() {
 
 /// Many encodings have bits that mean nothing. A flip may pass only where a disassembler's own text stays the same,
 /// so the respelling hides nothing.
-#[test]
-fn respelling_hides_no_flipped_bit_of_any_form() {
+fn flip_each_bit(oracles: &[Oracle]) {
     let mut faults = Faults::default();
     for inst in FormId::all().flat_map(|form| samples::<X64>(form, 4).skip(1)) {
-        let (oracle, bytes) = (X64::oracle(&inst), encode::<X64>(&inst).unwrap().bytes);
-        if oracle == Oracle::Llvm || crate::cases::has_st0_twice(&inst) {
+        let (oracle, bytes) = (X64::oracle(&inst), bytes(&inst));
+        if !oracles.contains(&oracle) || has_st0_twice(&inst) {
             continue;
         }
-        for bit in unnoticed_flips::<X64>(&inst).unwrap() {
+        let unnoticed = unnoticed_flips::<X64>(&inst);
+        faults.check(inst.form(), unnoticed.as_ref().map(|_| ()));
+        for bit in unnoticed.unwrap_or_default() {
             let mut flipped = bytes.clone();
             flipped[bit / 8] ^= 1 << (bit % 8);
-            let reads_the_same = |oracle: Oracle| oracle.read(Arch::X64, &flipped) == oracle.read(Arch::X64, &bytes);
-            faults.require(inst.form(), reads_the_same(oracle) || reads_the_same(Oracle::Iced), || {
+            let reads_the_same = |oracle: Oracle| read(oracle, &flipped) == read(oracle, &bytes);
+            let is_same = reads_the_same(oracle) || (oracle == Oracle::Capstone && reads_the_same(Oracle::Iced));
+            faults.require(inst.form(), is_same, || {
                 format!("{} passes for `{inst}`, which is {}", hex(&flipped), hex(&bytes))
             });
         }
     }
     faults.finish();
+}
+
+#[test]
+fn respelling_hides_no_flipped_bit_from_capstone_or_iced() {
+    flip_each_bit(&[Oracle::Capstone, Oracle::Iced]);
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn respelling_hides_no_flipped_bit_from_llvm() {
+    flip_each_bit(&[Oracle::Llvm]);
 }

@@ -32,6 +32,8 @@ fn an_arbitrary_typed_form_is_the_same_as_its_inst() {
         fadd_o_sti fldt_m paddb_rm_mm addps_rm pinsrq_rmi andnq_rvm blsrl_vm rorxl_rmi
         vaddps_rvm_256 vblendvps_rvmr_128 vpslld_vmi_256 vpgatherdd_rmv_256 vzeroupper_zo kandw_rvm
         vaddps_rvm_e512 vaddsd_rvm_e vcmpps_rvmi_e512 vmovdqu8_mr_e128 vcompressps_mr_e256 vpscatterqq_mr_e512
+        addq_vrm_nf_e shlb_vmi_e addl_mi_e ccmpel_miv_e cfcmovel_vrm_e setzue_m_e pushp_o pop2_vm_e jmpabs_i andnq_rvm_e
+        vfmaddcph_rvm_e512 vminmaxps_rvmi_e512 tdpbssd_rmv tileloadd_rm_e
     }
 }
 
@@ -65,5 +67,9 @@ fn new_places_every_kind_of_operand() {
         vcmpps_rvmi_e512::new(K0.mask(K2), ZMM1, ZMM2.sae(), 1_u8) => "vcmpltps {sae}, %zmm2, %zmm1, %k0 {%k2}",
         vmovdqu8_mr_e128::new(mem(RDI).mask(K3), XMM17) => "vmovdqu8 %xmm17, (%rdi) {%k3}",
         vpscatterqq_mr_e512::new((RAX + ZMM20 * 8).mask(K1), ZMM20) => "vpscatterqq %zmm20, (%rax,%zmm20,8) {%k1}",
+        addq_rm::new(R31, R16 + R20 * 2) => "addq (%r16,%r20,2), %r31",
+        subl_vrm_nf_e::new(R17D, ECX, R26D) => "{nf} subl %r26d, %ecx, %r17d",
+        push2_vm_e::new(R16, RBX) => "push2 %rbx, %r16",
+        tdpbssd_rmv::new(TMM1, TMM2, TMM7) => "tdpbssd %tmm7, %tmm2, %tmm1",
     }
 }
