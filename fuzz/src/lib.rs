@@ -9,6 +9,7 @@ mod oracle;
 #[cfg(unix)]
 pub mod qemu;
 mod report;
+pub mod riscv;
 pub mod roundtrip;
 mod seeded;
 pub mod target;

@@ -31,6 +31,9 @@ pub fn fuzz(data: &[u8]) {
             })
         },
         |input| fuzz_one::<crate::x64::X64>(input, |text| opsmith_x64::Parser::new().with_listing().assemble(text)),
+        |input| {
+            fuzz_one::<crate::riscv::Riscv>(input, |text| opsmith_riscv::Parser::new().with_listing().assemble(text))
+        },
     ];
     let mut input = Unstructured::new(data);
     input.choose(ALL).and_then(|one| one(&mut input)).expect("any input makes a text");

@@ -98,10 +98,10 @@ extensions! {
     SHA "sha" [H, SSSTATEEN, SHCOUNTERENW, SHVSTVALA, SHTVALA, SHVSTVECD, SHVSATPA, SHGATPA];
     SHCOUNTERENW "shcounterenw"; SHGATPA "shgatpa"; SHLCOFIDELEG "shlcofideleg"; SHTVALA "shtvala";
     SHVSATPA "shvsatpa"; SHVSTVALA "shvstvala"; SHVSTVECD "shvstvecd";
-    SMAIA "smaia"; SMCDELEG "smcdeleg"; SMCNTRPMF "smcntrpmf"; SMCSRIND "smcsrind"; SMDBLTRP "smdbltrp";
+    SMAIA "smaia"; SMCDELEG "smcdeleg"; SMCNTRPMF "smcntrpmf"; SMCSRIND "smcsrind"; SMDBLTRP "smdbltrp" [ZICSR];
     SMEPMP "smepmp"; SMMPM "smmpm"; SMNPM "smnpm"; SMSTATEEN "smstateen";
     SSAIA "ssaia"; SSCCFG "ssccfg"; SSCCPTR "ssccptr"; SSCOFPMF "sscofpmf"; SSCOUNTERENW "sscounterenw";
-    SSCSRIND "sscsrind"; SSDBLTRP "ssdbltrp"; SSNPM "ssnpm"; SSPM "sspm"; SSQOSID "ssqosid"; SSSTATEEN "ssstateen";
+    SSCSRIND "sscsrind"; SSDBLTRP "ssdbltrp" [ZICSR]; SSNPM "ssnpm"; SSPM "sspm"; SSQOSID "ssqosid"; SSSTATEEN "ssstateen";
     SSSTRICT "ssstrict"; SSTC "sstc"; SSTVALA "sstvala"; SSTVECD "sstvecd"; SSU64XL "ssu64xl"; SUPM "supm";
     SVADE "svade"; SVADU "svadu"; SVBARE "svbare"; SVNAPOT "svnapot"; SVPBMT "svpbmt"; SVVPTC "svvptc";
 }
@@ -111,7 +111,7 @@ pub const EXCLUSIVE: &[Feature] = &[ZCE, ZCMP, ZCMT];
 
 /// The mandatory extensions of each ratified profile. The first is the baseline.
 pub fn profiles() -> Vec<(&'static str, Vec<Feature>)> {
-    let rva20 = [M, A, D, C, ZICNTR, ZICCIF, ZICCRSE, ZICCAMOA, ZA128RS, ZICCLSM];
+    let rva20 = [M, A, D, C, ZICNTR, ZICCIF, ZICCRSE, ZICCAMOA, ZICCLSM];
     let bits_and_caches = [B, ZA64RS, ZIHINTPAUSE, ZIC64B, ZICBOM, ZICBOP, ZICBOZ, ZIHPM, ZKT];
     let rva22 = [&rva20[..], &bits_and_caches, &[ZFHMIN]].concat();
     let rvb23 = [&rva20[..], &bits_and_caches, &[ZIHINTNTL, ZICOND, ZIMOP, ZCMOP, ZCB, ZFA, ZAWRS]].concat();
@@ -121,11 +121,11 @@ pub fn profiles() -> Vec<(&'static str, Vec<Feature>)> {
     let supervisor23 = [&supervisor22[..], &[SVNAPOT, SSTC, SSCOFPMF, SSU64XL]].concat();
     vec![
         ("rvi20u64", vec![]),
-        ("rva20s64", [&rva20[..], &supervisor20].concat()),
+        ("rva20s64", [&rva20[..], &[ZA128RS], &supervisor20].concat()),
         ("rva22s64", [&rva22[..], &supervisor22].concat()),
         ("rva23s64", [&rva23[..], &supervisor23, &[SSNPM, SHA]].concat()),
         ("rvb23s64", [&rvb23[..], &supervisor23].concat()),
-        ("rva20u64", rva20.into()),
+        ("rva20u64", [&rva20[..], &[ZA128RS]].concat()),
         ("rva22u64", rva22),
         ("rva23u64", rva23),
         ("rvb23u64", rvb23),

@@ -1,0 +1,95 @@
+//! The parser against the printer and `llvm-mc`.
+
+use opsmith_fuzz::Faults;
+use opsmith_fuzz::riscv::features_of;
+use opsmith_riscv::*;
+
+use crate::cases::*;
+
+#[test]
+fn printed_text_parses_to_the_same_bytes_however_it_is_typed() {
+    let mut faults = Faults::default();
+    for form in FormId::all() {
+        for inst in samples(form, 30) {
+            let text = inst.to_string();
+            let spaced = format!("\t{}  # note\r\n", text.replace(", ", " ,\t").replace('(', " ( "));
+            for text in [text.to_uppercase(), text.replace(", ", ","), spaced, text] {
+                let parsed = parse(features_of(form), &text);
+                faults.require(form, parsed == Ok(bytes(&inst)), || format!("{text:?} is {parsed:x?}"));
+            }
+        }
+    }
+    faults.finish();
+}
+
+fn agree_with_llvm(lines: &[(Features, String)]) {
+    let mut faults = Faults::default();
+    for ((target, text), theirs) in lines.iter().zip(by_llvm(lines)) {
+        let ours = parse(*target, text);
+        let mnemonic = text.split(' ').next();
+        faults.require(mnemonic, ours.as_ref().ok() == theirs.as_ref().ok(), || {
+            format!("{text}: {ours:x?}, LLVM {theirs:x?}")
+        });
+    }
+    faults.finish();
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn text_is_compressed_exactly_where_llvm_compresses_it() {
+    let targets = ["rv64gc", "rv64gcb_zcb_zcmop_zicfiss", "rv64g_zca_zbkb"].map(features);
+    let mut lines = Vec::new();
+    for (target, form) in targets.into_iter().flat_map(|target| FormId::all().map(move |form| (target, form))) {
+        if form.bytes() == 4 && form.features().is_met_by(&target) {
+            // Few registers, so that they are often equal, popular, sp or zero.
+            let few = |Physical(number), _| Physical([0, 1, 2, 7, 8, 8, 15, 16][usize::from(number % 8)]);
+            let insts = samples(form, 150).map(|inst| inst.map_registers(few).unwrap_or(inst));
+            lines.extend(insts.map(|inst| (target, inst.to_string())));
+        }
+    }
+    agree_with_llvm(&lines);
+}
+
+const PSEUDO_INSTRUCTIONS: &str = "\
+    move a0, a1|sgt a0, a1, a2|sgtu a0, a1, a2|bgt a0, a1, 8|ble a0, a1, -8|bgtu a0, a1, 8|bleu a0, a1, 8|\
+    jalr a0, a1, 4|jalr a0, 4|jr a0, 4|jalr (a0)|jr (t0)|jalr a0, (a1)|lw a0, (sp)|sd a0, (t3)|lr.w a0, 0(a1)|\
+    add a0, a1, 5|slt a0, a1, 5|sltu a0, a1, 5|xor a0, a1, 5|or a0, a1, 5|and a0, a0, 5|sll a0, a1, 5|srl a0, a1, 5|\
+    sra a0, a1, 5|addw a0, a1, 5|sllw a0, a1, 5|srlw a0, a1, 5|sraw a0, a1, 5|ror a0, a1, 5|rorw a0, a1, 5|\
+    bclr a0, a1, 5|bext a0, a1, 5|binv a0, a1, 5|bset a0, a1, 5|sext.b a0, a1|sext.h a0, a1|zext.h a0, a1|zext.w a0, a1|\
+    csrrw a0, satp, 3|csrrs a0, 5, 3|csrrc a0, 5, 3|csrw fcsr, 3|csrs 5, 3|csrc 5, 3|\
+    fmv.x.s a0, fa0|fmv.s.x fa0, a0|fgt.s a0, f1, f2|fge.d a0, f1, f2|fgtq.h a0, f1, f2|fgeq.q a0, f1, f2|\
+    fadd.s f1, f2, f3, dyn|fcvt.d.w f1, a0, rne|fli.s f1, 0x1p-8|fli.d f1, 0x1.8p1|fli.s f1, 25e-1|fli.s f1, 1|\
+    fli.s f1, 0.1|fli.s f1, -2.0|fence rw, wr|c.slli64 a0|c.srli64 a0|c.srai64 a0|mv fp, x31|addi a0, a0, 0xffffffffffffffff|\
+    csrr a0, pmpcfg1|csrr a0, cycleh|csrr a0, mcontrol6|csrr a0, textra64|lw a0, (4 + 4)(a1)|la a0, 0x12345|\
+    vsetvli a0, a1, e8|vsetvli a0, a1, e16, m2|vsetvli a0, a1, e32, ta|vsetivli a0, 3, e64, m8, ma|vsetvli a0, a1, e128|\
+    vsetvli a0, a1, e8, m3|vsetvli a0, a1, e8, m1, ma, ta|vle1.v v1, (a0)|vse1.v v1, (a0)|vpopc.m a0, v1|\
+    vmandnot.mm v1, v2, v3|vmornot.mm v1, v2, v3|vfredsum.vs v1, v2, v3|vfwredsum.vs v1, v2, v3, v0.t|\
+    vmsgt.vv v1, v2, v3|vmsgtu.vv v1, v2, v3, v0.t|vmsge.vv v1, v2, v3|vmsgeu.vv v1, v2, v3|vmfgt.vv v1, v2, v3|\
+    vmfge.vv v1, v2, v3|vmslt.vi v1, v2, 16|vmslt.vi v1, v2, -16|vmsge.vi v1, v2, -15, v0.t|vmsge.vi v1, v2, 17|\
+    vmsltu.vi v1, v2, 0|vmsltu.vi v1, v2, 3|vmsgeu.vi v1, v2, 0, v0.t|vmsgeu.vi v1, v2, -3|vmsge.vx v1, v2, a0|\
+    vmsge.vx v1, v2, a0, v0.t|vmsge.vx v0, v2, a0, v0.t|vmsge.vx v0, v2, a0, v0.t, v3|vmsgeu.vx v1, v2, a0, v0.t, v3|\
+    vmsge.vx v1, v2, a0, v0.t, v1|cm.pop {x1, x8-x9, x18-x27}, 112|cm.push {ra, s0-s10}, -96|cm.push {ra, s1}, -16|\
+    cm.push {ra}, 16|cm.pop {ra}, 80|add a0, a1|add a0, a1, a2, a3|add a0, a1, x32|add a0, a1, x01|add a0, a1, fa2";
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn pseudo_instructions_and_other_spellings_mean_what_they_do_to_llvm() {
+    let targets = ["rv64g", "rv64gqcbv_zcb_zfa_zfh", "rv64i_zbkb_zce"].map(features);
+    let lines =
+        targets.into_iter().flat_map(|target| PSEUDO_INSTRUCTIONS.split('|').map(move |it| (target, it.into())));
+    agree_with_llvm(&lines.collect::<Vec<_>>());
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn csrs_have_the_names_that_llvm_gives_them() {
+    let target = features("rv64g");
+    let mut faults = Faults::default();
+    for number in 0..=0xFFF {
+        let csr = Csr::new(number).unwrap();
+        let inst = Inst::from(forms::csrrc::new(registers::A0, csr, registers::A1));
+        let theirs = opsmith_fuzz::riscv::read_with(target, &bytes(&inst)).unwrap().text;
+        faults.require(csr, theirs == inst.to_string(), || format!("{inst}, LLVM {theirs}"));
+    }
+    faults.finish();
+}
