@@ -93,21 +93,20 @@ impl<R: Register> Body<R> {
         (!fits).then_some(Violation::Immediate)
     }
 
-    /// Whether it is valid, and its word is all that a sink needs.
+    /// Whether a sink needs more than its word.
     #[inline(always)]
-    pub(crate) fn is_plain(&self, checks: &Checks) -> bool {
-        self.target == PackedTarget::NONE && self.trap.is_none() && self.violation(checks).is_none()
+    pub(crate) fn is_annotated(&self) -> bool {
+        self.target != PackedTarget::NONE || self.trap.is_some()
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
-        match self.violation(&self.form.signature().checks) {
-            None => Ok(()),
-            Some(violation) => Err(self.explain(violation).in_form(self.form.name())),
-        }
+        self.violation(&self.form.signature().checks).map_or(Ok(()), |violation| Err(self.explain(violation)))
     }
 
+    /// It does not look at the word.
     #[cold]
-    fn explain(&self, violation: Violation) -> Error {
+    #[inline(never)]
+    pub(crate) fn explain(self, violation: Violation) -> Error {
         let find = |is_wanted: &dyn Fn(&Parameter) -> bool| {
             let mut parameters = self.form.signature().parameters.iter().enumerate();
             parameters.find(|(_, parameter)| is_wanted(parameter)).expect("the checks were made from the parameters")
@@ -133,7 +132,7 @@ impl<R: Register> Body<R> {
                 (position, error)
             }
         };
-        error.at_operand(position)
+        error.at_operand(position).in_form(self.form.name())
     }
 
     /// Refuses two groups, each with its count of registers.

@@ -26,8 +26,12 @@ impl<R: Register> Body<R> {
 impl Body<Physical> {
     #[inline(always)]
     fn encode_form<const N: u16>(&self, sink: &mut impl Sink) -> Result<(), Error> {
-        if !self.is_plain(&const { FormId(N).signature().checks }) {
+        if self.is_annotated() {
             return self.encode_general(sink);
+        }
+        // A path that can only fail lets the caller keep the sink's length in a register.
+        if let Some(violation) = self.violation(&const { FormId(N).signature().checks }) {
+            return Err(Self { word: 0, ..*self }.explain(violation));
         }
         append_word(sink, const { FormId(N).word() } | self.word, const { FormId(N).bytes() });
         Ok(())

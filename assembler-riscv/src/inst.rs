@@ -29,7 +29,7 @@ impl<R: Register> Inst<R> {
 
     #[inline(always)]
     pub(crate) fn classify(body: Body<R>, checks: &Checks) -> Self {
-        if body.is_plain(checks) { Self::Plain(body) } else { Self::General(body) }
+        if !body.is_annotated() && body.violation(checks).is_none() { Self::Plain(body) } else { Self::General(body) }
     }
 
     pub(crate) fn from_body(body: Body<R>) -> Self {

@@ -3,6 +3,7 @@
 
 mod dynasm_sink;
 mod race;
+mod riscv;
 mod x64;
 
 use std::process::ExitCode;
@@ -14,6 +15,7 @@ type Benchmark = fn(&mut Report);
 /// A name on the command line selects every benchmark whose name contains it.
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("encode-x64", x64::run), //
+    ("encode-riscv64", riscv::run),
 ];
 
 fn main() -> ExitCode {
