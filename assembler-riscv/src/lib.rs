@@ -110,3 +110,8 @@ pub mod forms {
 
     include!(concat!(env!("OUT_DIR"), "/forms.rs"));
 }
+
+/// Runs the manual's examples as tests.
+#[cfg(all(doctest, feature = "vector"))]
+#[doc = include_str!("../../docs/riscv.md")]
+struct Manual;

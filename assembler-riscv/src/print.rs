@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
 use opsmith_core::support::Line;
-use opsmith_core::{Register, RegisterClass, Scaling};
+use opsmith_core::{Access, Register, RegisterClass, Scaling};
 
 use crate::body::{Body, MASK};
 use crate::options::{FENCE_NAMES, FLOAT_NAMES, ROUNDING_NAMES};
@@ -105,7 +105,10 @@ impl<R: Register> Body<R> {
 pub(crate) fn effects(signature: &Signature, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let mut parts: Vec<String> = Vec::new();
     for (index, parameter) in signature.parameters.iter().enumerate() {
-        let (access, position) = (parameter.access, index + 1);
+        // As `visit` reports it without a mask.
+        let keeps_tail =
+            parameter.access == Access::Write && !matches!(parameter.scaling, Scaling::None | Scaling::Mask);
+        let (access, position) = (if keeps_tail { Access::PartialWrite } else { parameter.access }, index + 1);
         let fields = if parameter.count == 1 { String::new() } else { format!(" x{}", parameter.count) };
         let size = match parameter.scaling {
             Scaling::Relative(exponent @ 1..) | Scaling::Scalar(exponent @ 1..) => format!(" {}*SEW", 1 << exponent),

@@ -38,7 +38,8 @@ pub trait Isa {
 /// The body of the `roundtrip` target. `OPSMITH_FUZZ_ARCH` keeps it to one instruction set.
 pub fn fuzz(data: &[u8]) {
     type Entry = (Arch, fn(&mut Unstructured<'_>) -> arbitrary::Result<()>);
-    const ALL: &[Entry] = &[entry::<crate::x64::X64>(), entry::<crate::aarch64::Aarch64>(), entry::<crate::riscv::Riscv>()];
+    const ALL: &[Entry] =
+        &[entry::<crate::x64::X64>(), entry::<crate::aarch64::Aarch64>(), entry::<crate::riscv::Riscv>()];
     const fn entry<I: Isa>() -> Entry {
         (I::ARCH, fuzz_one::<I>)
     }
