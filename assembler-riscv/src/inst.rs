@@ -72,8 +72,8 @@ impl<R: Register> Inst<R> {
         self.body().check_vtype(vtype, target).map_err(|error| error.in_form(self.form().name()))
     }
 
-    /// Reports all that it uses and changes: first the registers, implicit ones too, then other [`state`](crate::state),
-    /// memory, control flow and its trap code.
+    /// Reports all that it uses and changes: first the registers, implicit ones too, then other
+    /// [`state`](crate::state), memory, control flow and its trap code.
     ///
     /// A vector group comes with its [`Scaling`](opsmith_core::Scaling), and a vector result keeps a part of its old
     /// value, as the policies may demand.

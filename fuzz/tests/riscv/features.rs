@@ -16,10 +16,7 @@ fn llvm_differs(form: FormId, is_enough: bool) -> bool {
     if is_enough {
         return form.mnemonic().starts_with("c.ntl.");
     }
-    let is_hint = ["pause", "ntl.", "c.ntl.", "prefetch.", "lpad"].iter().any(|name| form.mnemonic().starts_with(name));
-    is_hint
-        || matches!(form.mnemonic(), "fence.i" | "mnret")
-        || ["csrr", "hinval"].iter().any(|it| form.mnemonic().starts_with(it))
+    ["fence.i", "csrr", "hinval"].iter().any(|name| form.mnemonic().starts_with(name))
 }
 
 #[test]

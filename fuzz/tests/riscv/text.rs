@@ -55,13 +55,13 @@ const PSEUDO_INSTRUCTIONS: &str = "\
     jalr a0, a1, 4|jalr a0, 4|jr a0, 4|jalr (a0)|jr (t0)|jalr a0, (a1)|lw a0, (sp)|sd a0, (t3)|lr.w a0, 0(a1)|\
     add a0, a1, 5|slt a0, a1, 5|sltu a0, a1, 5|xor a0, a1, 5|or a0, a1, 5|and a0, a0, 5|sll a0, a1, 5|srl a0, a1, 5|\
     sra a0, a1, 5|addw a0, a1, 5|sllw a0, a1, 5|srlw a0, a1, 5|sraw a0, a1, 5|ror a0, a1, 5|rorw a0, a1, 5|\
-    bclr a0, a1, 5|bext a0, a1, 5|binv a0, a1, 5|bset a0, a1, 5|sext.b a0, a1|sext.h a0, a1|zext.h a0, a1|zext.w a0, a1|\
-    csrrw a0, satp, 3|csrrs a0, 5, 3|csrrc a0, 5, 3|csrw fcsr, 3|csrs 5, 3|csrc 5, 3|\
-    fmv.x.s a0, fa0|fmv.s.x fa0, a0|fgt.s a0, f1, f2|fge.d a0, f1, f2|fgtq.h a0, f1, f2|fgeq.q a0, f1, f2|\
-    fadd.s f1, f2, f3, dyn|fcvt.d.w f1, a0, rne|fli.s f1, 0x1p-8|fli.d f1, 0x1.8p1|fli.s f1, 25e-1|fli.s f1, 1|\
-    fli.s f1, 0.1|fli.s f1, -2.0|fence rw, wr|c.slli64 a0|c.srli64 a0|c.srai64 a0|mv fp, x31|addi a0, a0, 0xffffffffffffffff|\
-    csrr a0, pmpcfg1|csrr a0, cycleh|csrr a0, mcontrol6|csrr a0, textra64|lw a0, (4 + 4)(a1)|la a0, 0x12345|\
-    vsetvli a0, a1, e8|vsetvli a0, a1, e16, m2|vsetvli a0, a1, e32, ta|vsetivli a0, 3, e64, m8, ma|vsetvli a0, a1, e128|\
+    bclr a0, a1, 5|bext a0, a1, 5|binv a0, a1, 5|bset a0, a1, 5|sext.b a0, a1|sext.h a0, a1|zext.h a0, a1|\
+    zext.w a0, a1|csrrw a0, satp, 3|csrrs a0, 5, 3|csrrc a0, 5, 3|csrw fcsr, 3|csrs 5, 3|csrc 5, 3|fmv.x.s a0, fa0|\
+    fmv.s.x fa0, a0|fgt.s a0, f1, f2|fge.d a0, f1, f2|fgtq.h a0, f1, f2|fgeq.q a0, f1, f2|fadd.s f1, f2, f3, dyn|\
+    fcvt.d.w f1, a0, rne|fli.s f1, 0x1p-8|fli.d f1, 0x1.8p1|fli.s f1, 25e-1|fli.s f1, 1|fli.s f1, 0.1|fli.s f1, -2.0|\
+    fence rw, wr|c.slli64 a0|c.srli64 a0|c.srai64 a0|mv fp, x31|addi a0, a0, 0xffffffffffffffff|csrr a0, pmpcfg1|\
+    csrr a0, cycleh|csrr a0, mcontrol6|csrr a0, textra64|lw a0, (4 + 4)(a1)|la a0, 0x12345|vsetvli a0, a1, e8|\
+    vsetvli a0, a1, e16, m2|vsetvli a0, a1, e32, ta|vsetivli a0, 3, e64, m8, ma|vsetvli a0, a1, e128|\
     vsetvli a0, a1, e8, m3|vsetvli a0, a1, e8, m1, ma, ta|vle1.v v1, (a0)|vse1.v v1, (a0)|vpopc.m a0, v1|\
     vmandnot.mm v1, v2, v3|vmornot.mm v1, v2, v3|vfredsum.vs v1, v2, v3|vfwredsum.vs v1, v2, v3, v0.t|\
     vmsgt.vv v1, v2, v3|vmsgtu.vv v1, v2, v3, v0.t|vmsge.vv v1, v2, v3|vmsgeu.vv v1, v2, v3|vmfgt.vv v1, v2, v3|\

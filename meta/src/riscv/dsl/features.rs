@@ -101,7 +101,8 @@ extensions! {
     SMAIA "smaia"; SMCDELEG "smcdeleg"; SMCNTRPMF "smcntrpmf"; SMCSRIND "smcsrind"; SMDBLTRP "smdbltrp" [ZICSR];
     SMEPMP "smepmp"; SMMPM "smmpm"; SMNPM "smnpm"; SMSTATEEN "smstateen";
     SSAIA "ssaia"; SSCCFG "ssccfg"; SSCCPTR "ssccptr"; SSCOFPMF "sscofpmf"; SSCOUNTERENW "sscounterenw";
-    SSCSRIND "sscsrind"; SSDBLTRP "ssdbltrp" [ZICSR]; SSNPM "ssnpm"; SSPM "sspm"; SSQOSID "ssqosid"; SSSTATEEN "ssstateen";
+    SSCSRIND "sscsrind"; SSDBLTRP "ssdbltrp" [ZICSR]; SSNPM "ssnpm"; SSPM "sspm";
+    SSQOSID "ssqosid"; SSSTATEEN "ssstateen";
     SSSTRICT "ssstrict"; SSTC "sstc"; SSTVALA "sstvala"; SSTVECD "sstvecd"; SSU64XL "ssu64xl"; SUPM "supm";
     SVADE "svade"; SVADU "svadu"; SVBARE "svbare"; SVNAPOT "svnapot"; SVPBMT "svpbmt"; SVVPTC "svvptc";
 }
