@@ -105,7 +105,8 @@ impl Isa for Riscv {
         // LLVM prints a compressed instruction as the one that it stands for, unless it is a hint.
         let distance = text.rsplit(' ').next().and_then(|last| last.parse().ok());
         let inst = with_distance(inst, distance);
-        let is_chosen = |short: Inst| short.form() == inst.form() || inst.form().mnemonic() == "c.addi16sp";
+        let bytes = |inst: Inst| Encoded::new(|sink| inst.encode(sink)).map(|encoded| encoded.bytes);
+        let is_chosen = |short: Inst| bytes(short) == bytes(inst) || inst.form().mnemonic() == "c.addi16sp";
         match inst.expanded().filter(|expanded| expanded.compressed(&Features::all()).is_some_and(is_chosen)) {
             Some(expanded) if expanded.to_string() == text => inst.to_string(),
             _ => text,
