@@ -51,6 +51,8 @@ pub fn is_beyond_capstone(inst: &Inst) -> bool {
     let kinds = || inst.form().parameters().map(|parameter| parameter.kind());
     match inst.form().mnemonic() {
         "dret" => true,
+        // It swaps the names `pmpaddr13` and `pmpaddr14`.
+        name if name.starts_with("csr") => matches!(arguments[1], Argument::Immediate(0x3BD | 0x3BE)),
         // It drops the immediate of a hint, so a wrong one would pass.
         "c.nop" => true,
         // An empty set, and the compressed hints.

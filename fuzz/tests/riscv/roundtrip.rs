@@ -60,3 +60,16 @@ fn the_forms_without_an_oracle_have_the_bits_of_the_manual() {
     assert_eq!(ours, [word(0b0100010, 0b00011), word(0b0100011, 0b00010)].map(u32::to_le_bytes).concat());
     assert_eq!(FormId::all().len() - Riscv::forms().len(), 2);
 }
+
+#[test]
+fn capstone_is_spared_exactly_the_csrs_that_it_misnames() {
+    use opsmith_riscv::{Csr, Inst, forms::*, registers::*};
+    let mut faults = Faults::default();
+    for csr in (0..=0xFFF).map(|number| Csr::new(number).unwrap()) {
+        for inst in [Inst::from(csrrc::new(A0, csr, A1)), csrrs::new(A0, csr, ZERO).into()] {
+            let outcome = compare::<Riscv>(&inst, &encode::<Riscv>(&inst).unwrap(), Oracle::Capstone);
+            faults.require(csr, outcome.is_err() == is_beyond_capstone(&inst), || format!("{outcome:?}"));
+        }
+    }
+    faults.finish();
+}
