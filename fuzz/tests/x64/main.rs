@@ -10,4 +10,5 @@ mod refusals;
 mod registers;
 mod roundtrip;
 mod text;
+mod twins;
 mod typed;

@@ -78,11 +78,13 @@ fn avx_twins(forms: &[&Form]) -> TokenStream {
         }
     }
     let rm = |form: &Form| form.argument(Field::Rm).map(|operand| operand.ty);
+    let reg = |form: &Form| form.argument(Field::Reg).map(|operand| operand.ty);
     let is_sse = |form: &Form| {
         form.encoding.family == Family::Legacy && form.operands.iter().all(|operand| operand.ty.file != File::Mm)
     };
     let twins = forms.iter().enumerate().filter(|(_, form)| is_sse(form)).filter_map(|(index, form)| {
         let candidates = by_mnemonic.get(form.mnemonic.as_str())?.iter().filter(|&&twin| rm(forms[twin]) == rm(form));
+        let candidates = candidates.filter(|&&twin| reg(forms[twin]) == reg(form));
         // Only the variable blends changed their opcode.
         let twin = candidates.min_by_key(|&&twin| forms[twin].encoding.opcode != form.encoding.opcode)?;
         let is_same_kind = forms[*twin].mnemonic.starts_with('v')
