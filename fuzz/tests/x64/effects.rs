@@ -213,6 +213,11 @@ const EXCEPTIONS: &[Exception] = &[
             {
                 add_all(effects, first, count, !restores || has_mask, restores);
             }
+            if has_mask {
+                add_all(effects, Register::TMM0, 8, true, restores);
+                // iced-x86 has no r16 to r31, and the numbers after r15 are of no whole register.
+                add_all(effects, whole_register(RegisterClass::General, 16), 16, true, restores);
+            }
             effects.flags[usize::from(restores)] = X87_CODES;
         },
     },
@@ -227,12 +232,12 @@ const EXCEPTIONS: &[Exception] = &[
     },
     Exception {
         reason: "how much of the stack a far transfer takes depends on its gate and the privilege level",
-        mnemonics: &["lcall", "lret", "iret"],
+        mnemonics: &["lcall", "lret", "iret", "uiret", "eret"],
         amend: |_, effects| forget_extents(effects),
     },
     Exception {
         reason: "the new cs and ss are a part of the transfer of control, as iced-x86 has it for a far call",
-        mnemonics: &["iret", "sysret"],
+        mnemonics: &["iret", "sysret", "sysexit", "eret"],
         amend: |_, effects| effects.registers.retain(|register, _| !register.is_segment_register()),
     },
     Exception {
@@ -272,9 +277,30 @@ const EXCEPTIONS: &[Exception] = &[
         amend: |_, effects| add_all(effects, Register::RAX, 1, true, true),
     },
     Exception {
-        reason: "it enters the operating system, which iced-x86 counts as a call",
-        mnemonics: &["syscall"],
+        reason: "it can enter the system, a hypervisor, a guest or an enclave, which is no call of a function",
+        mnemonics: &[
+            "syscall", "sysenter", "vmcall", "vmmcall", "vmlaunch", "vmresume", "vmrun", "enclu", "getsec", "tdcall",
+            "seamcall", "seamret",
+        ],
         amend: |_, effects| effects.flow = Some(Flow::Interrupt),
+    },
+    Exception {
+        reason: "the leaf in eax, or the module that is entered, decides which registers and flags it uses",
+        mnemonics: &["getsec", "tdcall", "seamcall", "seamret"],
+        amend: |_, effects| {
+            add_all(effects, Register::RAX, 4, true, true);
+            effects.flags[1] = flags::CF | flags::PF | flags::AF | flags::ZF | flags::SF | flags::OF;
+        },
+    },
+    Exception {
+        reason: "its one function, the switch of page tables, changes no flag",
+        mnemonics: &["vmfunc"],
+        amend: |_, effects| effects.flags = [0; 3],
+    },
+    Exception {
+        reason: "it clears the cache line that rax points into",
+        mnemonics: &["clzero"],
+        amend: |_, effects| effects.memory.push((false, true, None)),
     },
 ];
 

@@ -42,7 +42,8 @@ pub fn reason_not_to_run(inst: &Inst) -> Option<&'static str> {
 pub fn may_be_refused(inst: &Inst) -> bool {
     const PRIVILEGED: &str = "cli clts enqcmds hlt invd invlpg lgdt lidt lldt lmsw loadiwkey ltr monitor mwait rdmsr \
         rdpmc rsm sti swapgs sysexit sysret wbinvd wrmsr xend xrstors xrstors64 xsaves xsaves64 xsetbv";
-    const PRIVILEGED_FEATURES: &str = "fred hreset invlpgb invpcid lkgs msr msrlist smap snp svm vmx wbnoinvd wrmsrns";
+    const PRIVILEGED_FEATURES: &str =
+        "fred hreset invlpgb invpcid lkgs msr msrlist pbndkb pconfig sgx smap snp svm vmx wbnoinvd wrmsrns";
     /// The processor reports these whether or not the system has turned them on for the process.
     const SWITCHED_OFF: &str = "fsgsbase mwaitx ptwrite rdpru shstk uintr usermsr";
     let is_system_register = |operand: &Operand<_>| matches!(operand, Operand::Register(_, usage) if matches!(usage.class, RegisterClass::Control | RegisterClass::Debug));

@@ -29,13 +29,13 @@ fn vmx() -> Vec<Definition> {
 fn svm() -> Vec<Definition> {
     let result = writes(STATUS & !CF);
     vec![
-        inst("vmrun", fmt("ZO", []), rex(0x0F_01_D8), SVM).implicit([r(rax)]).flow(Flow::Interrupt),
+        inst("vmrun", fmt("ZO", []), rex(0x0F_01_D8), SVM).implicit([r(rax)]).flags(reads(STATUS | DF)).flow(Flow::Interrupt),
         inst("vmmcall", fmt("ZO", []), rex(0x0F_01_D9), SVM).flow(Flow::Interrupt),
-        inst("vmload", fmt("ZO", []), rex(0x0F_01_DA), SVM).implicit([r(rax)]),
-        inst("vmsave", fmt("ZO", []), rex(0x0F_01_DB), SVM).implicit([r(rax)]),
+        inst("vmload", fmt("ZO", []), rex(0x0F_01_DA), SVM).implicit([r(rax), w(fs), w(gs)]),
+        inst("vmsave", fmt("ZO", []), rex(0x0F_01_DB), SVM).implicit([r(rax), r(fs), r(gs)]),
         inst("stgi", fmt("ZO", []), rex(0x0F_01_DC), SVM),
         inst("clgi", fmt("ZO", []), rex(0x0F_01_DD), SVM),
-        inst("skinit", fmt("ZO", []), rex(0x0F_01_DE), SVM).implicit([rw(eax), w(r64.all(0xFFFE))]).flags(writes(STATUS | DF)).flow(Flow::Return),
+        inst("skinit", fmt("ZO", []), rex(0x0F_01_DE), SVM).implicit([rw(eax), w(r64.all(0xFFFE)), w(sreg.all(0x3F)), w(creg.all(0x1D)), w(dreg.all(0xCF))]).flags(writes(STATUS | DF)).flow(Flow::Return),
         inst("invlpga", fmt("ZO", []), rex(0x0F_01_DF), SVM).implicit([r(rax), r(ecx)]),
         inst("invlpgb", fmt("ZO", []), rex(0x0F_01_FE), INVLPGB).implicit([r(rax), r(ecx), r(edx)]),
         inst("tlbsync", fmt("ZO", []), rex(0x0F_01_FF), INVLPGB),
@@ -48,18 +48,19 @@ fn svm() -> Vec<Definition> {
 
 /// The number in eax chooses what these do, so they are declared with all that any of their leaves may touch.
 fn leaves() -> Vec<Definition> {
+    let any_leaf = [rw(rax), rw(rbx), rw(rcx), rw(rdx)];
     let lines = [
-        inst("encls", fmt("ZO", []), rex(0x0F_01_CF), SGX),
-        inst("enclu", fmt("ZO", []), rex(0x0F_01_D7), SGX),
-        inst("enclv", fmt("ZO", []), rex(0x0F_01_C0), SGX),
-        inst("getsec", fmt("ZO", []), rex(0x0F_37), SMX),
-        inst("pconfig", fmt("ZO", []), rex(0x0F_01_C5), PCONFIG),
-        inst("pbndkb", fmt("ZO", []), rex(0x0F_01_C7), PBNDKB),
+        inst("encls", fmt("ZO", []), rex(0x0F_01_CF), SGX).implicit(any_leaf),
+        inst("enclu", fmt("ZO", []), rex(0x0F_01_D7), SGX).implicit(any_leaf).flow(Flow::Interrupt),
+        inst("enclv", fmt("ZO", []), rex(0x0F_01_C0), SGX).implicit(any_leaf),
+        inst("getsec", fmt("ZO", []), rex(0x0F_37), SMX).implicit(any_leaf).flow(Flow::Interrupt),
+        inst("pconfig", fmt("ZO", []), rex(0x0F_01_C5), PCONFIG).implicit(any_leaf),
+        inst("pbndkb", fmt("ZO", []), rex(0x0F_01_C7), PBNDKB).implicit([w(rax), r(rbx), r(rcx), r(at(rbx, m512)), w(at(rcx, m512))]).unbounded(),
         // TDX has no bit in `cpuid`; it is a part of VMX.
-        inst("tdcall", fmt("ZO", []), rex(0x66_0F_01_CC), VMX),
-        inst("seamret", fmt("ZO", []), rex(0x66_0F_01_CD), VMX),
-        inst("seamops", fmt("ZO", []), rex(0x66_0F_01_CE), VMX),
-        inst("seamcall", fmt("ZO", []), rex(0x66_0F_01_CF), VMX),
+        inst("tdcall", fmt("ZO", []), rex(0x66_0F_01_CC), VMX).implicit(any_leaf).flow(Flow::Interrupt),
+        inst("seamret", fmt("ZO", []), rex(0x66_0F_01_CD), VMX).implicit(any_leaf).flow(Flow::Interrupt),
+        inst("seamops", fmt("ZO", []), rex(0x66_0F_01_CE), VMX).implicit([rw(rax), r(rcx), r(rdx), r(r64.all(0x300))]),
+        inst("seamcall", fmt("ZO", []), rex(0x66_0F_01_CF), VMX).implicit(any_leaf).flow(Flow::Interrupt),
     ];
-    lines.map(|line| line.implicit([rw(rax), rw(rbx), rw(rcx), rw(rdx)]).flags(ARITHMETIC).flow(Flow::Interrupt)).into()
+    lines.map(|line| line.flags(ARITHMETIC)).into()
 }
