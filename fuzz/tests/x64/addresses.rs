@@ -60,6 +60,8 @@ fn every_register_is_a_base_and_all_but_rsp_an_index() {
         let vector = memory_of(&inst).unwrap().1.index();
         // The size of the address is also that of the register which these store through.
         let is_wide = starts_with_any(&inst, &["movdir64b", "enqcmd"]);
+        // An index alone makes the longest address, which may leave no room for the prefix of a 32-bit one.
+        let has_room = with_memory(&inst, Mem::absolute(0)).map_or(true, |longest| bytes(&longest).len() < 15);
         for (kind, number) in [RegisterKind::Gpr64, RegisterKind::Gpr32]
             .into_iter()
             .flat_map(|kind| (0..=32).map(move |number| (kind, number)))
@@ -72,7 +74,7 @@ fn every_register_is_a_base_and_all_but_rsp_an_index() {
             let is_base = number < general_registers(inst.form()) && (kind == RegisterKind::Gpr64 || !is_wide);
             check(is_base, Some(part), vector);
             let is_index = is_base && number != 4 && vector.is_none();
-            check(is_index, None, Some((part, factor)));
+            check(is_index && (kind == RegisterKind::Gpr64 || has_room), None, Some((part, factor)));
             // Between them, these meet rsp, rbp, r12 and r13 as the base.
             check(is_index, Some(register(kind, [4, 5, 12, 13][usize::from(number) % 4])), Some((part, factor)));
         }
