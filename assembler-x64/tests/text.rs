@@ -1,6 +1,6 @@
 //! Source texts as people write them, and what they are told about a wrong one.
 
-use opsmith_x64::Parser;
+use opsmith_x64::{IntelParser, Parser};
 
 #[track_caller]
 fn bytes(source: &str) -> Vec<u8> {
@@ -76,4 +76,57 @@ fn a_target_refuses_what_it_lacks_and_takes_the_encoding_that_it_has() {
     assert_eq!(assemble("avx512f", "vpaddd %ymm16, %ymm1, %ymm2").unwrap_err().message(), "the target lacks avx512vl");
     let first_byte = |features| assemble(features, "vpdpbusd %ymm0, %ymm1, %ymm2").unwrap().bytes()[0];
     assert_eq!([first_byte("avxvnni"), first_byte("avxvnni,avx512vnni,avx512vl")], [0xC4, 0x62]);
+}
+
+#[test]
+fn intel_text_of_other_tools_means_what_the_att_text_does() {
+    let cases = [
+        ("mov eax, 0FFh; mov eax, [rdi + 0b1H]", "movl $0xff, %eax; movl 0xb1(%rdi), %eax"),
+        ("vaddps zmm0{k1}{z},zmm1,DWORD BCST [rax+0x40]", "vaddps 64(%rax){1to16}, %zmm1, %zmm0 {%k1} {z}"),
+        ("vaddps zmm0,zmm1,zmm2{rz-sae}", "vaddps {rz-sae}, %zmm2, %zmm1, %zmm0"),
+        ("a: lea rax, a[rip]; lea rax, [a + 4 + rip]", "a: leaq a(%rip), %rax; leaq a+4(%rip), %rax"),
+        ("a: jmp short a; jmp [rip + a]; mov rax, offset a", "a: jmp a; jmp *a(%rip); movabsq $a, %rax"),
+        ("mov eax, [rcx*2*2 + rdi]; xlat", "movl (%rdi,%rcx,4), %eax; xlatb"),
+        ("offset = 8; mov eax, offset + 4; byte: jmp byte", "movl $12, %eax; a: jmp a"),
+        (
+            "call tbyte ptr [rax]; pushw 1; push fs; movsx rax, eax",
+            "lcallq *(%rax); pushw $1; pushq %fs; movslq %eax, %rax",
+        ),
+    ];
+    for (intel, att) in cases {
+        assert_eq!(IntelParser::new().assemble(intel).unwrap().bytes(), bytes(att), "{intel}");
+    }
+}
+
+#[test]
+fn an_error_in_intel_text_is_told_in_intel_syntax() {
+    let cases = [
+        ("nop\n  addl eax, ebx", "2:3: unknown mnemonic `addl`"),
+        ("add %eax, %ebx", "1:5: expected an operand in Intel syntax, found `%`"),
+        ("add [rax], 1", "1:1: nothing tells the operand size; give the memory operand one, such as `dword ptr`"),
+        (
+            "movzx eax, qword ptr [rax]",
+            "1:12: `movzx` takes an 8-bit register, `byte ptr` memory, a 16-bit register or `word ptr` memory here, not `qword ptr [rax]`",
+        ),
+        ("inc dword [rax]", "1:11: expected `ptr` after `dword`, found `[`"),
+        ("mov al, 256", "1:9: immediate 256 is outside the range -128 to 255"),
+        ("mov sil, ah", "1:5: ah, ch, dh and bh cannot go with a REX prefix, which sil needs"),
+        ("mov eax, [rax + 2*rsp]", "1:10: rsp cannot be an index"),
+        ("mov eax, [rax + ecx]", "1:10: base rax and index ecx differ in width"),
+        ("mov eax, [rax - rcx]", "1:15: a register cannot be subtracted"),
+        ("mov eax, [rax + 260*rcx]", "1:15: a scale is 1, 2, 4 or 8"),
+        ("mov eax, [rax + rcx + rdx]", "1:21: an address has at most one base and one index"),
+        ("mov eax, [8*rax/2]", "1:17: a register can only be multiplied, by a number"),
+        ("mov eax, [rax", "1:14: expected `]`, found the end of the line"),
+        ("a: jmp [a]", "1:8: a label is addressed as `[rip + label]`, and a constant is defined before its use"),
+        ("a: jmp qword ptr a", "1:8: a size goes before an address in brackets, such as `[rax]` or `[rip + label]`"),
+        ("mov eax, exx", "1:10: a label is addressed as `[rip + label]`, and a constant is defined before its use"),
+        ("stosb [rsi], al", "1:7: `stosb` takes [rdi] here, not `[rsi]`"),
+        ("vaddps zmm0, zmm1 {k1}, zmm2", "1:19: a mask and {z} belong to the first operand"),
+        ("vaddps zmm0, zmm1, qword ptr [rax]{1to16}", "1:20: a broadcast element has 4 bytes here"),
+        (".att_syntax", "1:12: this text is read in Intel syntax, and `.att_syntax` cannot change that"),
+    ];
+    let told = cases.map(|(source, _)| (source, IntelParser::new().assemble(source).unwrap_err().to_string()));
+    let wrong: Vec<_> = told.iter().zip(cases).filter(|(told, case)| told.1 != case.1).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }

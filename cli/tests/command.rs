@@ -33,6 +33,13 @@ fn each_format_holds_the_same_bytes() {
 }
 
 #[test]
+fn intel_syntax_is_an_option_of_x64_alone() {
+    assert_eq!(asm(&["--syntax", "intel", "--format", "hex"], b"push qword ptr [rax]").1, "ff30\n");
+    let (status, _, message) = opsmith(&["asm", "--arch", "riscv64", "--syntax", "intel"], b"");
+    assert_eq!((status, message.as_str()), (2, "error: `--syntax intel` goes only with `--arch x64`\n"));
+}
+
+#[test]
 fn each_line_gets_exactly_one_line() {
     let (status, output, _) = asm(&["--each-line"], b"nop\r\n\n  bogus\n\xff\nret; ret");
     let expected = [

@@ -39,6 +39,7 @@ type Opaque = *mut c_void;
 struct Api {
     create: unsafe extern "C" fn(Text, Text, Text, Opaque, c_int, *const c_void, *const c_void) -> Opaque,
     read: unsafe extern "C" fn(Opaque, *const u8, u64, u64, *mut c_char, usize) -> usize,
+    set_options: unsafe extern "C" fn(Opaque, u64) -> c_int,
     dispose: unsafe extern "C" fn(Opaque),
     _library: Library,
 }
@@ -55,6 +56,7 @@ static API: LazyLock<Result<Api, libloading::Error>> = LazyLock::new(|| {
         Ok(Api {
             create: *library.get("LLVMCreateDisasmCPUFeatures")?,
             read: *library.get("LLVMDisasmInstruction")?,
+            set_options: *library.get("LLVMSetDisasmOptions")?,
             dispose: *library.get("LLVMDisasmDispose")?,
             _library: library,
         })
@@ -87,6 +89,17 @@ impl Disassembler {
         Self { api, context: NonNull::new(context).expect("LLVM has this target") }
     }
 
+    /// One for x86-64 that prints Intel syntax.
+    pub fn intel() -> Self {
+        /// `LLVMDisassembler_Option_AsmPrinterVariant`
+        const OTHER_SYNTAX: u64 = 4;
+        let disassembler = Self::new(Arch::X64, all_features(Arch::X64));
+        // SAFETY: the context is live.
+        let is_set = unsafe { (disassembler.api.set_options)(disassembler.context.as_ptr(), OTHER_SYNTAX) };
+        assert_eq!(is_set, 1, "LLVM has Intel syntax");
+        disassembler
+    }
+
     /// The first instruction of `code`.
     pub fn read(&self, code: &[u8]) -> Option<Reading> {
         let mut text = [0_u8; 512];
@@ -96,7 +109,12 @@ impl Disassembler {
             (self.api.read)(context, code.as_ptr(), code.len() as u64, ADDRESS, text.as_mut_ptr().cast(), room)
         };
         let text = CStr::from_bytes_until_nul(&text).expect("LLVM ends the text");
-        (len != 0).then(|| Reading::new(len, &text.to_string_lossy()))
+        let first = (len != 0).then(|| Reading::new(len, &text.to_string_lossy()))?;
+        // LLVM takes x86's leading `lock` for an instruction of its own.
+        if first.text == "lock" {
+            return self.read(&code[len..]).map(|rest| Reading::new(len + rest.len, &format!("lock {}", rest.text)));
+        }
+        Some(first)
     }
 }
 
@@ -110,14 +128,7 @@ impl Drop for Disassembler {
 /// The first instruction of `code`, with [`all_features`].
 pub fn read(arch: Arch, code: &[u8]) -> Option<Reading> {
     thread_local!(static DISASSEMBLERS: [OnceCell<Disassembler>; 3] = const { [const { OnceCell::new() }; 3] });
-    let first = DISASSEMBLERS
-        .with(|all| all[arch as usize].get_or_init(|| Disassembler::new(arch, all_features(arch))).read(code))?;
-    // LLVM takes a leading `lock` for an instruction of its own.
-    if arch == Arch::X64 && first.text == "lock" {
-        return read(arch, &code[first.len..])
-            .map(|rest| Reading::new(first.len + rest.len, &format!("lock {}", rest.text)));
-    }
-    Some(first)
+    DISASSEMBLERS.with(|all| all[arch as usize].get_or_init(|| Disassembler::new(arch, all_features(arch))).read(code))
 }
 
 /// As [`assemble_with`], with [`all_features`].

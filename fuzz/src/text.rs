@@ -30,6 +30,13 @@ pub fn fuzz(data: &[u8]) {
                 opsmith_aarch64::Parser::new().with_listing().assemble(text)
             })
         },
+        |input| {
+            fuzz_printed::<crate::x64::X64>(
+                input,
+                |inst| inst.intel().to_string(),
+                |text| opsmith_x64::IntelParser::new().with_listing().assemble(text),
+            )
+        },
         |input| fuzz_one::<crate::x64::X64>(input, |text| opsmith_x64::Parser::new().with_listing().assemble(text)),
         |input| {
             fuzz_one::<crate::riscv::Riscv>(input, |text| opsmith_riscv::Parser::new().with_listing().assemble(text))
@@ -39,13 +46,19 @@ pub fn fuzz(data: &[u8]) {
     input.choose(ALL).and_then(|one| one(&mut input)).expect("any input makes a text");
 }
 
-fn fuzz_one<I: Isa>(input: &mut Unstructured<'_>, assemble: fn(&str) -> Result<Code, TextError>) -> Result<()> {
+type Assemble = fn(&str) -> Result<Code, TextError>;
+
+fn fuzz_one<I: Isa>(input: &mut Unstructured<'_>, assemble: Assemble) -> Result<()> {
+    fuzz_printed::<I>(input, ToString::to_string, assemble)
+}
+
+fn fuzz_printed<I: Isa>(input: &mut Unstructured<'_>, print: fn(&I::Inst) -> String, assemble: Assemble) -> Result<()> {
     let mut source = Vec::new();
     for _ in 0..input.int_in_range(1..=3)? {
         let mut line = match input.int_in_range(0..=3)? {
             0 => input.arbitrary::<&[u8]>()?.to_vec(),
             1 => input.choose(STATEMENTS)?.as_bytes().to_vec(),
-            _ => crate::roundtrip::arbitrary_inst::<I>(input)?.to_string().into_bytes(),
+            _ => print(&crate::roundtrip::arbitrary_inst::<I>(input)?).into_bytes(),
         };
         for _ in 0..input.int_in_range(0..=2)? {
             let start = input.int_in_range(0..=line.len())?;

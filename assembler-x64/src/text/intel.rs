@@ -5,6 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use opsmith_core::text::{Cursor, Grammar, Reader, TextError, Value};
+use opsmith_core::{Physical, RegisterClass};
 
 use super::Dialect;
 use super::mnemonic::Mnemonic;
@@ -23,12 +24,12 @@ pub(super) fn operand(
     if matches!(reader.cursor.peek(), Some('%' | '$' | '*')) {
         return Err(reader.cursor.expected("an operand in Intel syntax"));
     }
-    if eat_keyword(&mut reader.cursor, "offset") {
+    if eat_keyword(reader, "offset") {
         return Ok((Written::Immediate(reader.expression_in(Grammar::Intel)?), None));
     }
     // A branch gets its shortest form anyway.
-    eat_keyword(&mut reader.cursor, "short");
-    let size = size(&mut reader.cursor, decorations)?;
+    eat_keyword(reader, "short");
+    let size = size(reader, decorations)?;
     let segment = match bare_register(&mut reader.cursor)? {
         Some(Name::Register(AnyRegister { kind: RegisterKind::Segment, register })) if reader.cursor.eat(':') => {
             Some(Segment(register))
@@ -68,25 +69,22 @@ pub(super) fn operand(
 
 const NEEDS_BRACKETS: &str = "a size goes before an address in brackets, such as `[rax]` or `[rip + label]`";
 
-/// Passes `keyword` if it comes next and is not a whole operand, which would make it a name.
-fn eat_keyword(cursor: &mut Cursor<'_>, keyword: &str) -> bool {
-    let mut ahead = *cursor;
-    let found = ahead.word().is_some_and(|word| word.eq_ignore_ascii_case(keyword)) && !ends_operand(&ahead);
+/// Passes `keyword` if it comes next. The same word is a name if it is a constant or the whole operand.
+fn eat_keyword(reader: &mut Reader<'_>, keyword: &str) -> bool {
+    let mut ahead = reader.cursor;
+    let found = ahead.word().is_some_and(|word| word.eq_ignore_ascii_case(keyword) && !reader.is_constant(word))
+        && !(ahead.at_statement_end() || ahead.peek() == Some(','));
     if found {
-        *cursor = ahead;
+        reader.cursor = ahead;
     }
     found
 }
 
-fn ends_operand(cursor: &Cursor<'_>) -> bool {
-    cursor.at_statement_end() || cursor.peek() == Some(',')
-}
-
 /// `dword ptr`, or `dword bcst` as objdump writes a broadcast.
-fn size(cursor: &mut Cursor<'_>, decorations: &mut Decorations) -> Result<Option<u16>, TextError> {
-    let Some(&(keyword, bytes)) = SIZES.iter().find(|size| eat_keyword(cursor, size.0)) else { return Ok(None) };
-    let before = *cursor;
-    match cursor.word() {
+fn size(reader: &mut Reader<'_>, decorations: &mut Decorations) -> Result<Option<u16>, TextError> {
+    let Some(&(keyword, bytes)) = SIZES.iter().find(|size| eat_keyword(reader, size.0)) else { return Ok(None) };
+    let before = reader.cursor;
+    match reader.cursor.word() {
         Some(word) if word.eq_ignore_ascii_case("ptr") => {}
         Some(word) if word.eq_ignore_ascii_case("bcst") => decorations.broadcast = true,
         _ => return Err(before.expected(format_args!("`ptr` after `{keyword}`"))),
@@ -125,7 +123,7 @@ impl Address {
     }
 
     fn add_register(&mut self, name: Name, scale: Option<Value>) -> Result<(), &'static str> {
-        let is_vector = name.register().is_some_and(|any| any.kind.class() == opsmith_core::RegisterClass::Vector);
+        let is_vector = name.register().is_some_and(|any| any.kind.class() == RegisterClass::Vector);
         let is_stack_pointer = [RSP.into(), ESP.into()].map(Name::Register).contains(&name);
         let index = match (scale, self.base) {
             (None, None) if !is_vector => {
@@ -170,7 +168,7 @@ fn product(reader: &mut Reader<'_>) -> Result<(Option<Name>, Option<Value>), Tex
     }
 }
 
-/// Puts the operands in AT&T's order, and gives memory the size that the mnemonic implies.
+/// Puts the operands in AT&T's order, and adds what the mnemonic implies.
 pub(super) fn arrange(mnemonic: &Mnemonic<'_>, operands: &mut Operands<'_>) {
     if mnemonic.forms().all(|form| form.signature().notation != Notation::ManualOrder) {
         operands.list.reverse();
@@ -180,6 +178,28 @@ pub(super) fn arrange(mnemonic: &Mnemonic<'_>, operands: &mut Operands<'_>) {
         && matches!(operand.written, Written::Memory(_) | Written::Bare(Value { label: None, .. }))
     {
         operand.size.get_or_insert(8);
+    }
+    if let [operand] = operands.list[..]
+        && let Some(form) = mnemonic.forms().find(|form| is_string(*form) && Some(form.intel_size()) == operand.size)
+        && let Some((position, fixed)) =
+            form.written().enumerate().find(|(_, other)| other.kind == ParameterKind::Fixed)
+    {
+        // The manual writes `stos m32`, without the accumulator.
+        let written = Written::Register(AnyRegister { kind: fixed.register, register: Physical(fixed.fixed()) });
+        operands.list.insert(position, Operand { written, size: None, ..operand });
+    }
+}
+
+fn is_string(form: FormId) -> bool {
+    form.written().any(|parameter| parameter.kind == ParameterKind::Pointed)
+}
+
+/// Reads the rest of `.intel_syntax noprefix`, with which compilers start such a text.
+pub(super) fn syntax_directive(cursor: &mut Cursor<'_>) -> Result<(), TextError> {
+    let before = *cursor;
+    match cursor.word() {
+        Some(word) if !word.eq_ignore_ascii_case("noprefix") => Err(before.expected("`noprefix`")),
+        _ => Ok(()),
     }
 }
 

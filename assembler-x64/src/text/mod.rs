@@ -71,6 +71,19 @@ impl<const INTEL: bool> Syntax for X64<INTEL> {
         append(inst, mnemonic.waits, &mut reader.buffer)
             .map_err(|error| reader.cursor.error_at(mnemonic.offset, error.kind()))
     }
+
+    fn directive(&mut self, name: &str, reader: &mut Reader<'_>) -> Option<Result<(), TextError>> {
+        let (cursor, asks_for_intel) = (&mut reader.cursor, name.eq_ignore_ascii_case(".intel_syntax"));
+        (asks_for_intel || name.eq_ignore_ascii_case(".att_syntax")).then(|| match (asks_for_intel, INTEL) {
+            (true, true) => intel::syntax_directive(cursor),
+            (false, false) => Ok(()),
+            _ => {
+                let syntax = if INTEL { "Intel" } else { "AT&T" };
+                let message = format_args!("this text is read in {syntax} syntax, and `{name}` cannot change that");
+                Err(cursor.error_at(cursor.offset(), message))
+            }
+        })
+    }
 }
 
 fn append(inst: Inst, waits: bool, buffer: &mut Buffer) -> Result<(), Error> {

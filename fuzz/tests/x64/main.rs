@@ -5,6 +5,7 @@ mod cases;
 mod effects;
 mod features;
 mod immediates;
+mod intel;
 mod programs;
 mod refusals;
 mod registers;

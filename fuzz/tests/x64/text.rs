@@ -38,7 +38,7 @@ fn same_and_no_longer(inst: &Inst, oracle: Oracle, parsed: &[u8], other: &[u8]) 
     Ok(())
 }
 
-fn label_of(inst: &Inst) -> Option<opsmith_x64::Target> {
+pub fn label_of(inst: &Inst) -> Option<opsmith_x64::Target> {
     inst.arguments().find_map(|argument| if let Argument::Target(target, _) = argument { Some(target) } else { None })
 }
 

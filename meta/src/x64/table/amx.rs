@@ -9,7 +9,7 @@ fn product(mnemonic: &str, encoding: Encoding, features: impl Into<Requirement>)
 
 #[track_caller]
 fn load(mnemonic: &str, encoding: Encoding, features: impl Into<Requirement>) -> Definition {
-    inst(mnemonic, fmt("RM", [w(tmm), r(m512)]), encoding.l0().w0(), features).sibmem().unbounded()
+    inst(mnemonic, fmt("RM", [w(tmm), r(m512)]), encoding.l0().w0(), features).sibmem().unbounded().intel_size(0)
 }
 
 /// One row into a vector register, chosen by a register or by an immediate.
@@ -24,11 +24,11 @@ fn row(mnemonic: &str, by_register: u64, by_immediate: u64) -> Vec<Definition> {
 pub fn table() -> Vec<Definition> {
     [
         vec![
-            inst("ldtilecfg", fmt("M", [r(m512)]), vex(0x0F_38_49).l0().w0().digit(0), AMX_TILE).implicit([w(tmm.all(0xFF))]),
-            inst("sttilecfg", fmt("M", [w(m512)]), vex(0x66_0F_38_49).l0().w0().digit(0), AMX_TILE),
+            inst("ldtilecfg", fmt("M", [r(m512)]), vex(0x0F_38_49).l0().w0().digit(0), AMX_TILE).implicit([w(tmm.all(0xFF))]).intel_size(0),
+            inst("sttilecfg", fmt("M", [w(m512)]), vex(0x66_0F_38_49).l0().w0().digit(0), AMX_TILE).intel_size(0),
             inst("tilerelease", fmt("ZO", []), vex(0x0F_38_49_C0).l0().w0(), AMX_TILE).implicit([w(tmm.all(0xFF))]),
             inst("tilezero", fmt("R", [w(tmm)]), vex(0xF2_0F_38_49_C0).l0().w0(), AMX_TILE),
-            inst("tilestored", fmt("MR", [w(m512), r(tmm)]), vex(0xF3_0F_38_4B).l0().w0(), AMX_TILE).sibmem().unbounded(),
+            inst("tilestored", fmt("MR", [w(m512), r(tmm)]), vex(0xF3_0F_38_4B).l0().w0(), AMX_TILE).sibmem().unbounded().intel_size(0),
             load("tileloadd", vex(0xF2_0F_38_4B), AMX_TILE),
             load("tileloaddt1", vex(0x66_0F_38_4B), AMX_TILE),
             load("tileloaddrs", vex(0xF2_0F_38_4A), AMX_MOVRS),

@@ -25,7 +25,7 @@ fn memory() -> Vec<Definition> {
         inst("wrussd", fmt("MR", [w(m32), r(r32)]), rex(0x66_0F_38_F5), SHSTK).aligned(),
         inst("wrussq", fmt("MR", [w(m64), r(r64)]), rex(0x66_0F_38_F5).w1(), SHSTK).aligned(),
         inst("setssbsy", fmt("ZO", []), rex(0xF3_0F_01_E8), SHSTK),
-        inst("clrssbsy", fmt("M", [rw(m64)]), rex(0xF3_0F_AE).digit(6), SHSTK).aligned().flags(ARITHMETIC),
+        inst("clrssbsy", fmt("M", [rw(m64)]), rex(0xF3_0F_AE).digit(6), SHSTK).aligned().flags(ARITHMETIC).intel_size(4),
         inst("invpcid", fmt("RM", [r(r64), r(m128)]), rex(0x66_0F_38_82), INVPCID).unaligned(),
         inst("wbnoinvd", fmt("ZO", []), rex(0xF3_0F_09), WBNOINVD),
     ]
@@ -55,12 +55,12 @@ fn key_locker() -> Vec<Definition> {
         inst("encodekey256", fmt("RM", [w(r32), r(r32)]), rex(0xF3_0F_38_FB), KEYLOCKER).implicit([rw(xmm0), rw(xmm1), w(xmm.all(0x7C))]),
         inst("aesenc128kl", fmt("RM", [rw(xmm), r(m384)]), rex(0xF3_0F_38_DC), KEYLOCKER),
         inst("aesdec128kl", fmt("RM", [rw(xmm), r(m384)]), rex(0xF3_0F_38_DD), KEYLOCKER),
-        inst("aesenc256kl", fmt("RM", [rw(xmm), r(m512)]), rex(0xF3_0F_38_DE), KEYLOCKER),
-        inst("aesdec256kl", fmt("RM", [rw(xmm), r(m512)]), rex(0xF3_0F_38_DF), KEYLOCKER),
+        inst("aesenc256kl", fmt("RM", [rw(xmm), r(m512)]), rex(0xF3_0F_38_DE), KEYLOCKER).intel_size(0),
+        inst("aesdec256kl", fmt("RM", [rw(xmm), r(m512)]), rex(0xF3_0F_38_DF), KEYLOCKER).intel_size(0),
         inst("aesencwide128kl", fmt("M", [r(m384)]), rex(0xF3_0F_38_D8).digit(0), KEYLOCKER_WIDE).implicit(blocks),
         inst("aesdecwide128kl", fmt("M", [r(m384)]), rex(0xF3_0F_38_D8).digit(1), KEYLOCKER_WIDE).implicit(blocks),
-        inst("aesencwide256kl", fmt("M", [r(m512)]), rex(0xF3_0F_38_D8).digit(2), KEYLOCKER_WIDE).implicit(blocks),
-        inst("aesdecwide256kl", fmt("M", [r(m512)]), rex(0xF3_0F_38_D8).digit(3), KEYLOCKER_WIDE).implicit(blocks),
+        inst("aesencwide256kl", fmt("M", [r(m512)]), rex(0xF3_0F_38_D8).digit(2), KEYLOCKER_WIDE).implicit(blocks).intel_size(0),
+        inst("aesdecwide256kl", fmt("M", [r(m512)]), rex(0xF3_0F_38_D8).digit(3), KEYLOCKER_WIDE).implicit(blocks).intel_size(0),
     ];
     lines.map(|line| line.flags(ARITHMETIC)).into()
 }
@@ -76,7 +76,7 @@ fn interrupts() -> Vec<Definition> {
         inst("erets", fmt("ZO", []), rex(0xF2_0F_01_CA), FRED).pops(m64).unbounded().flags(restored).flow(Flow::Return),
         inst("eretu", fmt("ZO", []), rex(0xF3_0F_01_CA), FRED).pops(m64).unbounded().flags(restored).flow(Flow::Return),
         inst("sysenter", fmt("ZO", []), rex(0x0F_34), SEP).implicit([w(rsp)]).flow(Flow::Interrupt),
-        inst("sysexit", fmt("ZO", []), rex(0x0F_35), SEP).implicit([w(rsp), r(counter), r(acc_high)]).widths(LQ).flow(Flow::Return),
+        inst("sysexit", fmt("ZO", []), rex(0x0F_35), SEP).implicit([w(rsp), r(counter), r(acc_high)]).widths(LQ).flow(Flow::Return).intel_suffixes(&["", "q"]),
         inst("rsm", fmt("ZO", []), rex(0x0F_AA), BASE).flags(restored).flow(Flow::Return),
     ]
 }
@@ -94,10 +94,10 @@ fn descriptors() -> Vec<Definition> {
         inst("verr", fmt("M", [r(rm16)]), rex(0x0F_00).digit(4), BASE).flags(writes(ZF)),
         inst("verw", fmt("M", [r(rm16)]), rex(0x0F_00).digit(5), BASE).flags(writes(ZF)),
         inst("lkgs", fmt("M", [r(rm16)]), rex(0xF2_0F_00).digit(6), LKGS).implicit([w(gs)]),
-        inst("sgdtq", fmt("M", [w(m80)]), rex(0x0F_01).digit(0), BASE).also("sgdt"),
-        inst("sidtq", fmt("M", [w(m80)]), rex(0x0F_01).digit(1), BASE).also("sidt"),
-        inst("lgdtq", fmt("M", [r(m80)]), rex(0x0F_01).digit(2), BASE).also("lgdt"),
-        inst("lidtq", fmt("M", [r(m80)]), rex(0x0F_01).digit(3), BASE).also("lidt"),
+        inst("sgdtq", fmt("M", [w(m80)]), rex(0x0F_01).digit(0), BASE).also("sgdt").intel_size(0),
+        inst("sidtq", fmt("M", [w(m80)]), rex(0x0F_01).digit(1), BASE).also("sidt").intel_size(0),
+        inst("lgdtq", fmt("M", [r(m80)]), rex(0x0F_01).digit(2), BASE).also("lgdt").intel_size(0),
+        inst("lidtq", fmt("M", [r(m80)]), rex(0x0F_01).digit(3), BASE).also("lidt").intel_size(0),
         inst("smsw", fmt("M_R", [w(reg)]), rex(0x0F_01).digit(4), BASE).implicit([r(creg.all(1))]).widths(WLQ),
         inst("smsww", fmt("M_M", [w(m16)]), rex(0x0F_01).digit(4), BASE).implicit([r(creg.all(1))]).also("smsw"),
         inst("lmsww", fmt("M", [r(rm16)]), rex(0x0F_01).digit(6), BASE).implicit([rw(creg.all(1))]).also("lmsw"),

@@ -20,12 +20,18 @@ const UNDEFINED: Flags = x87_defines_only(0);
 
 pub fn table() -> Vec<Definition> {
     [
-        arithmetic("add", "add", 0),
-        arithmetic("mul", "mul", 1),
-        arithmetic("sub", "subr", 4),
-        arithmetic("subr", "sub", 5),
-        arithmetic("div", "divr", 6),
-        arithmetic("divr", "div", 7),
+        arithmetic("add", 0),
+        arithmetic("mul", 1),
+        arithmetic("sub", 4),
+        arithmetic("subr", 5),
+        arithmetic("div", 6),
+        arithmetic("divr", 7),
+        into_sti("add", "add", 0),
+        into_sti("mul", "mul", 1),
+        into_sti("sub", "subr", 4),
+        into_sti("subr", "sub", 5),
+        into_sti("div", "divr", 6),
+        into_sti("divr", "div", 7),
         from_memory("com", 2, r(st0), COMPARED),
         from_memory("comp", 3, MOVES_STACK[0], COMPARED),
         comparisons(),
@@ -63,16 +69,22 @@ fn from_memory(name: &str, digit: u8, stack: Operand, flags: Flags) -> Vec<Defin
 }
 
 #[track_caller]
-fn arithmetic(name: &str, reversed: &str, digit: u8) -> Vec<Definition> {
+fn arithmetic(name: &str, digit: u8) -> Vec<Definition> {
     let modrm = 0xC0 | u64::from(digit) << 3;
     let mut lines = from_memory(name, digit, rw(st0), ROUNDED);
-    lines.extend([
-        inst(format!("f{name}"), fmt("O_ST0", [optional(rw(st0)), r(sti)]), rex(0xD8_00 | modrm), X87).flags(ROUNDED),
-        inst(format!("f{name}"), fmt("O_STI", [rw(sti), r(st0)]), rex(0xDC_00 | modrm), X87).flags(ROUNDED).intel(format!("f{reversed}")),
-        inst(format!("f{name}p"), fmt("O", [rw(sti), optional(r(st0))]), rex(0xDE_00 | modrm), X87)
-            .implicit(MOVES_STACK).flags(ROUNDED).notation(Notation::St1IsDefault).intel(format!("f{reversed}p")),
-    ]);
+    lines.push(inst(format!("f{name}"), fmt("O_ST0", [optional(rw(st0)), r(sti)]), rex(0xD8_00 | modrm), X87).flags(ROUNDED));
     lines
+}
+
+/// These follow all that have st(0) as the destination, which a text with st(0) on both sides then gets.
+#[track_caller]
+fn into_sti(name: &str, in_manual: &str, digit: u8) -> Vec<Definition> {
+    let modrm = 0xC0 | u64::from(digit) << 3;
+    vec![
+        inst(format!("f{name}"), fmt("O_STI", [rw(sti), r(st0)]), rex(0xDC_00 | modrm), X87).flags(ROUNDED).intel(format!("f{in_manual}")),
+        inst(format!("f{name}p"), fmt("O", [rw(sti), optional(r(st0))]), rex(0xDE_00 | modrm), X87)
+            .implicit(MOVES_STACK).flags(ROUNDED).notation(Notation::St1IsDefault).intel(format!("f{in_manual}p")),
+    ]
 }
 
 /// Intel's manual has C1 cleared, but AMD's processors keep it.
