@@ -1,8 +1,8 @@
 use std::{fmt, io};
 
-use memmap2::{Mmap, MmapMut};
 use opsmith_core::{Code, Error, Label, Symbol};
 
+use crate::memory::{IS_SUPPORTED, Pages};
 use crate::{Function, Signature};
 
 /// Code in memory that can run it.
@@ -10,7 +10,7 @@ use crate::{Function, Signature};
 /// The memory is written first and made executable after, so it is never both at once. It is unmapped on drop.
 #[derive(Debug)]
 pub struct Executable {
-    memory: Mmap,
+    memory: Pages,
     /// Where the code starts in `memory`.
     start: usize,
     code: Code,
@@ -36,8 +36,7 @@ impl Executable {
     /// Loads code, and asks `address` where each symbol is. The memory can lie anywhere, so reach a symbol through its
     /// whole address; a 32-bit distance that falls short is an error.
     pub fn with_symbols(code: Code, mut address: impl FnMut(Symbol) -> Option<*const ()>) -> Result<Self, LoadError> {
-        // Other processors need their instruction cache told.
-        if !cfg!(target_arch = "x86_64") {
+        if !IS_SUPPORTED {
             return Err(LoadError::UnsupportedHost);
         }
         if code.bytes().is_empty() {
@@ -45,12 +44,14 @@ impl Executable {
         }
         // A mapping starts on a page, and no page is smaller than this.
         let slack = code.alignment().saturating_sub(4096);
-        let mut memory = MmapMut::map_anon(code.bytes().len() + slack).map_err(LoadError::Memory)?;
-        let first = memory.as_ptr().expose_provenance();
-        let start = first.next_multiple_of(code.alignment()) - first;
         let address = |symbol| address(symbol).map(|pointer| pointer.expose_provenance() as u64);
-        code.load(&mut memory[start..], (first + start) as u64, address).map_err(LoadError::Code)?;
-        Ok(Self { memory: memory.make_exec().map_err(LoadError::Memory)?, start, code })
+        let write = |memory: &mut [u8]| {
+            let first = memory.as_ptr().expose_provenance();
+            let start = first.next_multiple_of(code.alignment()) - first;
+            code.load(&mut memory[start..], (first + start) as u64, address).map(|()| start)
+        };
+        let (memory, start) = Pages::new(code.bytes().len() + slack, write).map_err(LoadError::Memory)?;
+        Ok(Self { memory, start: start.map_err(LoadError::Code)?, code })
     }
 
     /// The code as it was given, with its labels, traps and listing.
@@ -60,7 +61,7 @@ impl Executable {
 
     /// The code as it lies in memory, relocated.
     pub fn bytes(&self) -> &[u8] {
-        &self.memory[self.start..][..self.code.bytes().len()]
+        &self.memory.bytes()[self.start..][..self.code.bytes().len()]
     }
 
     /// The function at the start of the code.

@@ -46,7 +46,24 @@ fn host_answers() -> impl FnMut(Probe) -> bool {
     x64::answers(cpuid, || unsafe { _xgetbv(0) })
 }
 
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(all(target_arch = "aarch64", target_os = "linux"))]
+fn host_answers() -> impl FnMut(Probe) -> bool {
+    // SAFETY: it only reads what the kernel gave the process at its start.
+    hwcap_answers([libc::AT_HWCAP, libc::AT_HWCAP2].map(|key| unsafe { libc::getauxval(key) }))
+}
+
+/// Elsewhere only floating point and NEON are taken for granted, which are Linux's two lowest bits.
+#[cfg(all(target_arch = "aarch64", not(target_os = "linux")))]
+fn host_answers() -> impl FnMut(Probe) -> bool {
+    hwcap_answers([0b11, 0])
+}
+
+#[cfg(any(target_arch = "aarch64", test))]
+fn hwcap_answers(words: [u64; 2]) -> impl FnMut(Probe) -> bool {
+    move |probe| matches!(probe, Probe::Hwcaps(bits) if bits != [0; 2] && bits == [bits[0] & words[0], bits[1] & words[1]])
+}
+
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 fn host_answers() -> impl FnMut(Probe) -> bool {
     |_| false
 }
@@ -107,6 +124,14 @@ mod tests {
         let cpuinfo = "processor\t: 0\nisa\t\t: rv64imafdcsu_zba_xvendor_zifencei\nhart isa\t: rv64imafdcv_zbb\n";
         assert_eq!(listed_in(cpuinfo), "rv64gc_zba".parse::<opsmith_riscv::Features>().unwrap());
         assert_eq!(listed_in(cpuinfo), Features::none());
+    }
+
+    #[test]
+    fn an_aarch64_feature_needs_all_its_bits_and_what_it_builds_on() {
+        let features = |words| detect::<opsmith_aarch64::Feature>(super::hwcap_answers(words)).to_string();
+        // fp, asimd, aes without pmull, and atomics; then sve2 without sve.
+        assert_eq!(features([0b1_0000_1011, 0b10]), "fp-armv8,lse,neon");
+        assert_eq!(features([0b11 | 0b11 << 9 | 1 << 22, 0b10]), "fp-armv8,fullfp16,neon,sve,sve2");
     }
 
     #[test]

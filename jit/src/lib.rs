@@ -21,6 +21,7 @@
 mod executable;
 mod function;
 mod host;
+mod memory;
 
 pub use executable::{Executable, LoadError};
 pub use function::{Function, Signature};

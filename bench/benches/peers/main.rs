@@ -1,6 +1,7 @@
 //! Opsmith beside its peers, in one process: `cargo bench -p opsmith-bench -- NAME`. `docs/performance.md` has the
 //! rules and the figures.
 
+mod aarch64;
 mod dynasm_sink;
 mod race;
 mod riscv;
@@ -14,6 +15,7 @@ type Benchmark = fn(&mut Report);
 
 /// A name on the command line selects every benchmark whose name contains it.
 const BENCHMARKS: &[(&str, Benchmark)] = &[
+    ("encode-aarch64", aarch64::run),
     ("encode-x64", x64::run), //
     ("encode-riscv64", riscv::run),
 ];
