@@ -173,7 +173,7 @@ impl<R: Register> Body<R> {
 
     /// The later of two slots that hold the same machine register against `distinct`, and the earlier.
     #[inline(always)]
-    fn clash(&self, distinct: u16) -> Option<(usize, usize)> {
+    pub(crate) fn clash(&self, distinct: u16) -> Option<(usize, usize)> {
         let clashes = |a: usize, b: usize| {
             let number = self.registers[a].to_number();
             (distinct >> (4 * a + b) & 1 != 0 && number.is_some() && number == self.registers[b].to_number())
@@ -193,19 +193,30 @@ impl<R: Register> Body<R> {
     pub(crate) fn check(&self) -> Result<(), Error> {
         let form = self.form();
         if let Extra::Refused { position, unsigned, value } = self.scalars.extra {
-            let value = if unsigned { u64::from_le_bytes(value).into() } else { i64::from_le_bytes(value).into() };
-            return Err(form.parameter(position.into()).refuse(value).in_form(form.name()));
+            return Err(refusal(form, position, unsigned, i64::from_le_bytes(value)));
         }
-        let Some((later, earlier)) = self.clash(form.signature().distinct) else { return Ok(()) };
-        let position = |slot| {
-            let is_there = |parameter: &Parameter| parameter.is_register() && usize::from(parameter.place) == slot;
-            form.parameters().position(is_there).unwrap_or_default()
-        };
-        let register = AnyRegister { kind: form.parameter(position(later)).kind, register: self.registers[later] };
-        let other = position(earlier) + 1;
-        let error = Error::invalid(format_args!("{register} is operand {other} too, which is unpredictable"));
-        Err(error.at_operand(position(later)).in_form(form.name()))
+        self.clash(form.signature().distinct).map_or(Ok(()), |slots| Err(clash(form, slots, self.registers[slots.0])))
     }
+}
+
+#[cold]
+#[inline(never)]
+pub(crate) fn refusal(form: FormId, position: u8, unsigned: bool, value: i64) -> Error {
+    let value = if unsigned { (value as u64).into() } else { value.into() };
+    form.parameter(position.into()).refuse(value).in_form(form.name())
+}
+
+#[cold]
+#[inline(never)]
+pub(crate) fn clash<R: Register>(form: FormId, (later, earlier): (usize, usize), register: R) -> Error {
+    let position = |slot| {
+        let is_there = |parameter: &Parameter| parameter.is_register() && usize::from(parameter.place) == slot;
+        form.parameters().position(is_there).unwrap_or_default()
+    };
+    let (register, other) =
+        (AnyRegister { kind: form.parameter(position(later)).kind, register }, position(earlier) + 1);
+    let error = Error::invalid(format_args!("{register} is operand {other} too, which is unpredictable"));
+    error.at_operand(position(later)).in_form(form.name())
 }
 
 #[inline(always)]

@@ -82,6 +82,7 @@ fn encode_shifted(value: i64, count: u32, signed: bool) -> Option<u32> {
     if fits(value) {
         return Some(low(value));
     }
+    core::hint::cold_path();
     (low(value) == 0 && fits(value >> count)).then(|| 1 << count | low(value >> count))
 }
 

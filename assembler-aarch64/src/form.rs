@@ -2,7 +2,7 @@
 
 use opsmith_core::{Error, Physical, Register, Sink};
 
-use crate::body::{Body, append};
+use crate::body::{Body, Extra, append, clash, refusal};
 use crate::slots::Fits;
 use crate::{Features, FormId, Inst};
 
@@ -26,8 +26,14 @@ impl<R: Register> Body<R> {
 impl Body<Physical> {
     #[inline(always)]
     fn encode_form<const N: u16>(&self, sink: &mut impl Sink) -> Result<(), Error> {
-        if !self.is_plain(const { FormId(N).signature().distinct }) {
-            core::hint::cold_path();
+        // The errors are returned here, so that the optimiser sees that their paths never join the plain one again.
+        if let Extra::Refused { position, unsigned, value } = self.scalars.extra {
+            return Err(refusal(FormId(N), position, unsigned, i64::from_le_bytes(value)));
+        }
+        if let Some((later, earlier)) = self.clash(const { FormId(N).signature().distinct }) {
+            return Err(clash(FormId(N), (later, earlier), self.registers[later]));
+        }
+        if !self.is_plain(0) {
             return Self { registers: self.registers, scalars: self.scalars }.encode_checked(sink);
         }
         append(const { FormId(N).word() } | self.scalars.fields, sink);
