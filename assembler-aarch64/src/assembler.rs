@@ -9,7 +9,7 @@ use crate::forms::{b_cond_label, b_label};
 use crate::immediates::low_bits;
 use crate::movprfx::{Pending, is_movprfx};
 use crate::registers::{AnyRegister, RegisterKind};
-use crate::{Argument, Condition, Form, FormId, Inst, forms};
+use crate::{Argument, Condition, Features, Form, FormId, Inst, forms};
 
 /// Fills `code` with `nop`, after the zeros that bring it to a word boundary.
 pub(crate) fn nops(code: &mut [u8]) {
@@ -55,6 +55,7 @@ impl<S, const N: u16> Instruction for Form<Physical, S, Id<N>> {
 pub struct Assembler {
     buffer: Buffer,
     pub(crate) movprfx: Pending,
+    target: Option<Features>,
 }
 
 impl Assembler {
@@ -68,6 +69,19 @@ impl Assembler {
         Self { buffer: Buffer::with_listing(), ..Self::default() }
     }
 
+    /// Refuses the instructions that `target` cannot run.
+    #[must_use]
+    pub fn target(self, target: Features) -> Self {
+        Self { target: Some(target), ..self }
+    }
+
+    pub(crate) fn check_target(&self, form: FormId) -> Result<(), Error> {
+        self.target
+            .iter()
+            .try_for_each(|target| form.features().check(target))
+            .map_err(|error| error.in_form(form.name()))
+    }
+
     /// Forgets all contents and labels, and keeps the memory.
     pub fn clear(&mut self) {
         self.buffer.clear();
@@ -77,7 +91,7 @@ impl Assembler {
     /// Appends an instruction in exactly the form that it has. After a `movprfx`, it has to be a legal partner.
     #[inline(always)]
     pub fn emit(&mut self, instruction: impl Instruction) -> Result<(), Error> {
-        if instruction.is_movprfx() || self.movprfx.is_some() || self.buffer.is_listing() {
+        if instruction.is_movprfx() || self.movprfx.is_some() || self.target.is_some() || self.buffer.is_listing() {
             return self.emit_watched(instruction.into());
         }
         instruction.append_to(&mut self.buffer)
@@ -85,6 +99,7 @@ impl Assembler {
 
     #[cold]
     fn emit_watched(&mut self, inst: Inst) -> Result<(), Error> {
+        self.check_target(inst.form())?;
         let (start, pending) = (self.buffer.position(), self.movprfx.then(&inst)?);
         inst.append_to(&mut self.buffer)?;
         self.movprfx = pending;
@@ -115,6 +130,7 @@ impl Assembler {
     fn branch_inst(&mut self, inst: Inst) -> Result<(), Error> {
         let body = inst.body();
         body.check()?;
+        self.check_target(inst.form())?;
         self.movprfx.refuse()?;
         let (Some((steps, payload)), Some((Target::Label(label), addend)), None) =
             (steps(body.word()), body.target(), body.scalars.trap)
@@ -134,6 +150,9 @@ impl Assembler {
     pub fn load_literal(&mut self, register: impl Into<AnyRegister>, bits: impl Into<u128>) -> Result<(), Error> {
         self.movprfx.refuse()?;
         let (start, register, bits) = (self.buffer.position(), register.into(), bits.into());
+        if register.kind.class() == RegisterKind::Q.class() {
+            self.check_target(<forms::ldr_q_label>::ID)?;
+        }
         load_literal(&mut self.buffer, register, bits)?;
         self.buffer.list(start, format_args!("ldr {register}, ={bits:#x}"));
         Ok(())

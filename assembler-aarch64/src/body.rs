@@ -219,11 +219,6 @@ pub(crate) fn clash<R: Register>(form: FormId, (later, earlier): (usize, usize),
     error.at_operand(position(later)).in_form(form.name())
 }
 
-#[inline(always)]
-pub(crate) fn append(word: u32, sink: &mut impl Sink) {
-    sink.append_with(|window| window.put(word.to_le_bytes(), 4));
-}
-
 impl Body<Physical> {
     /// For what is not plain. It takes the body by value, so that the plain path need not keep it in memory.
     #[inline(never)]
@@ -232,7 +227,7 @@ impl Body<Physical> {
         if fixup.is_some() || { self.scalars.trap }.is_some() {
             sink.annotate(self.scalars.trap, fixup).map_err(|error| error.in_form(self.form().name()))?;
         }
-        append(self.word(), sink);
+        sink.append_word(self.word());
         Ok(())
     }
 

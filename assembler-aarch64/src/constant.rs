@@ -155,6 +155,7 @@ impl Assembler {
     fn access_inst(&mut self, inst: Inst, offset: i64, scratch: X) -> Result<(), Error> {
         let (body, form) = (inst.body(), inst.form());
         body.check()?;
+        self.check_target(form)?;
         let word = body.word();
         let (Some(memory), 0x3900_0000, 2) = (form.signature().memory, word & 0x3B3F_FC00, form.parameters().count())
         else {

@@ -2,7 +2,7 @@
 
 use opsmith_core::{Error, Physical, Register, Sink};
 
-use crate::body::{Body, Extra, append, clash, refusal};
+use crate::body::{Body, Extra, clash, refusal};
 use crate::slots::Fits;
 use crate::{Features, FormId, Inst};
 
@@ -36,7 +36,7 @@ impl Body<Physical> {
         if !self.is_plain(0) {
             return Self { registers: self.registers, scalars: self.scalars }.encode_checked(sink);
         }
-        append(const { FormId(N).word() } | self.scalars.fields, sink);
+        sink.append_word(const { FormId(N).word() } | self.scalars.fields);
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 use opsmith_core::{Error, Operand, Physical, Register, Sink, Target, TrapCode};
 
-use crate::body::{Body, append};
+use crate::body::Body;
 use crate::registers::AnyRegister;
 use crate::{Features, FormId};
 
@@ -88,7 +88,7 @@ impl Inst {
     pub fn encode(&self, sink: &mut impl Sink) -> Result<(), Error> {
         match self {
             Self::Plain(body) => {
-                append(body.word(), sink);
+                sink.append_word(body.word());
                 Ok(())
             }
             Self::General(body) => body.encode_checked(sink),

@@ -363,6 +363,11 @@ impl Sink for Buffer {
         self.bytes.append_with(write);
     }
 
+    #[inline(always)]
+    fn append_word(&mut self, word: u32) {
+        self.bytes.append_word(word);
+    }
+
     fn annotate(&mut self, trap: Option<TrapCode>, fixup: Option<Fixup>) -> Result<(), Error> {
         fixup.map_or(Ok(()), |fixup| self.record_field(fixup, None))?;
         self.traps.extend(trap.map(|code| (self.position(), code)));

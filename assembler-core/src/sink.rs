@@ -28,6 +28,13 @@ pub trait Sink {
         self.append(&InstructionBytes::new(write));
     }
 
+    /// Appends an instruction of four bytes, the lowest first. A sink that is built on a `Vec<u8>` should forward this
+    /// to it too.
+    #[inline]
+    fn append_word(&mut self, word: u32) {
+        self.append(&word.to_le_bytes());
+    }
+
     /// Records the trap and the fixup of the instruction that is appended next, both or neither.
     fn annotate(&mut self, trap: Option<TrapCode>, fixup: Option<Fixup>) -> Result<(), Error> {
         match (trap, fixup) {
@@ -123,6 +130,26 @@ impl Sink for Vec<u8> {
         // SAFETY: as in `InstructionBytes`, the window's first `len` bytes are initialised.
         unsafe { self.set_len(end) };
     }
+
+    #[inline(always)]
+    fn append_word(&mut self, word: u32) {
+        let start = self.len();
+        if start + 4 > self.capacity() {
+            // The call takes the word along, so that no operand has to be kept across it.
+            return grow_by(self, word);
+        }
+        // SAFETY: the spare capacity is at least four bytes, and they are initialised before they are counted.
+        unsafe {
+            self.as_mut_ptr().add(start).cast::<[u8; 4]>().write(word.to_le_bytes());
+            self.set_len(start + 4);
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn grow_by(bytes: &mut Vec<u8>, word: u32) {
+    bytes.extend_from_slice(&word.to_le_bytes());
 }
 
 #[cold]

@@ -29,5 +29,5 @@ pub use host::Host;
 
 /// Runs the manual's examples as tests.
 #[cfg(all(doctest, target_arch = "x86_64"))]
-#[doc = concat!(include_str!("../../README.md"), include_str!("../../docs/x64.md"))]
+#[doc = concat!(include_str!("../../README.md"), include_str!("../../docs/x64.md"), include_str!("../../docs/aarch64.md"))]
 struct Manual;

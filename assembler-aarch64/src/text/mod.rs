@@ -46,7 +46,17 @@ impl Syntax for A64 {
                 (Token::Mark(','), _),
                 (Token::Mark('='), _),
                 (Token::Number { value, .. }, _),
-            ] if mnemonic.name == "ldr" => self.movprfx.refuse().and_then(|()| load(reader, to, value)),
+            ] if mnemonic.name == "ldr" => {
+                let form = if to.kind.class() == RegisterKind::X.class() {
+                    <forms::ldr_x_label>::ID
+                } else {
+                    <forms::ldr_q_label>::ID
+                };
+                form.features()
+                    .check(target)
+                    .and_then(|()| self.movprfx.refuse())
+                    .and_then(|()| load(reader, to, value))
+            }
             _ => {
                 let inst = mnemonic
                     .select(tokens, target, start)

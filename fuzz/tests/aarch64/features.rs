@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use opsmith_aarch64::{Features, FormId, Inst, Parser};
+use opsmith_aarch64::{forms::*, registers::*, *};
 use opsmith_fuzz::{Arch, Faults, llvm};
 
 use crate::{instances, own_text};
@@ -44,4 +44,9 @@ fn a_missing_feature_is_named() {
     let parser = Parser::new().target("armv8.1-a".parse().unwrap());
     assert!(parser.assemble("ldadd x0, x1, [x2]; paciasp; bti c").is_ok());
     assert_eq!(parser.assemble("ptrue p0.s").unwrap_err().message(), "the target lacks sve or sme");
+    let mut a = Assembler::new().target(Features::baseline());
+    let label = a.label();
+    assert_eq!(a.emit(ptrue_ps::new(P0)).unwrap_err().to_string(), "ptrue_ps: the target lacks sve or sme");
+    assert!(a.branch(cbeq_x_x_label::new(X0, X1, label)).is_err() && a.emit(nop::new()).is_ok());
+    assert_eq!(a.finish().unwrap().bytes().len(), 4);
 }
