@@ -27,11 +27,11 @@ const STATE: usize = MEMORY + 512;
 /// What any qemu from 10.0 on has to run.
 const RUNS: &str = "armv8.6-a,aes,sha3,sm4,fp16fml,mte,sve2,sve-aes,sve-bitperm,sve-sha3,sve-sm4,f32mm,f64mm,sme-i16i64,sme-f64f64,hbc,mops";
 
-/// They need privilege, wait, change the mode that the state is kept in, or fail without a valid signature.
+/// They need privilege, wait, change the mode that the state is kept in, or need a valid signature or a guarded stack.
 #[rustfmt::skip]
 const NOT_RUN: &[&str] = &[
     "msr", "mrs", "mrrs", "sys", "tlbi", "at_", "ic_", "dc_", "cfp", "dvp", "cpp", "apas", "eret", "drps", "wf", "hint", "smst",
-    "ldgm", "stgm", "stzgm", "aut", "bra", "blra", "reta", "ldra",
+    "ldgm", "stgm", "stzgm", "aut", "bra", "blra", "reta", "ldra", "gcsst",
 ];
 
 /// `load` and `store`, which move the state at x0 but for x0 and x30, and their parts for SME.

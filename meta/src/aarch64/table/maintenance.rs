@@ -29,12 +29,13 @@ pub fn table(t: &mut Table) {
     t.alias("dc", "(cipapa|cigdpapa), <Xt>", "1101010100001 110 0111 1110 (001|101) Rt", RME);
     t.alias("dvp", "rctx, <Xt>", "1101010100001 011 0111 0011 101 Rt", PREDRES);
     t.alias("gcspopcx", "", "1101010100001 000 0111 0111 101 11111", GCS);
-    t.alias("gcspopm", "(<w Xt>)?", "1101010100101 011 0111 0111 001 Rt", GCS);
+    // `gcspopm` and `gcsss2` do nothing while the guarded control stack is off, so their register may keep its value.
+    t.alias("gcspopm", "(<rw Xt>)?", "1101010100101 011 0111 0111 001 Rt", GCS);
     t.alias("gcspopx", "", "1101010100001 000 0111 0111 110 11111", GCS);
     t.alias("gcspushm", "<Xt>", "1101010100001 011 0111 0111 000 Rt", GCS);
     t.alias("gcspushx", "", "1101010100001 000 0111 0111 100 11111", GCS);
     t.alias("gcsss1", "<Xt>", "1101010100001 011 0111 0111 010 Rt", GCS);
-    t.alias("gcsss2", "<w Xt>", "1101010100101 011 0111 0111 011 Rt", GCS);
+    t.alias("gcsss2", "<rw Xt>", "1101010100101 011 0111 0111 011 Rt", GCS);
     t.alias("gic", "cdeoi", "1101010100001 000 1100 0001 111 11111", GCIE);
     t.alias("gic", "(cddis|cden|cdpri|cdaff|cdpend|cdrcfg), <Xt>", "1101010100001 000 1100 0001 (000|001|010|011|100|101) Rt", GCIE);
     t.alias("gic", "(cddi|cdhm|vddis|vden|vdpri|vdaff), <Xt>", "1101010100001 (000|000|100|100|100|100) 1100 (0010|0010|0001|0001|0001|0001) (000|001|000|001|010|011) Rt", GCIE);
