@@ -45,11 +45,13 @@ macro_rules! shapes {
                     |body, sink| encode_general(*body, sink),
                 ]
             };
-            // Most code is of these three, which are worth their room at the call site.
+            // Most code is of these, which are worth their room at the call site.
             match shape {
                 Shape::Legacy1 => encode_plain(body, body.form().encoding(), Layout::Legacy1, false, sink),
                 Shape::Legacy1Memory => encode_plain(body, body.form().encoding(), Layout::Legacy1, true, sink),
                 Shape::Legacy2 => encode_plain(body, body.form().encoding(), Layout::Legacy2, false, sink),
+                Shape::Legacy2Memory => encode_plain(body, body.form().encoding(), Layout::Legacy2, true, sink),
+                Shape::Legacy0 => encode_plain(body, body.form().encoding(), Layout::Legacy0, false, sink),
                 _ => paths[shape as usize](body, sink),
             }
         }

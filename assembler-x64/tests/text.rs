@@ -30,7 +30,7 @@ fn line_ends_case_spacing_and_comments_change_nothing() {
 fn an_error_names_its_cause_line_and_column() {
     let cases = [
         ("nop\r\n  addd %eax, %ebx", "2:3: unknown mnemonic `addd`"),
-        ("addl %eax", "1:1: `addl` takes 2 operands, not 1"),
+        ("leal %eax", "1:1: `leal` takes 2 operands, not 1"),
         ("btl %si, %ecx", "1:5: `btl` takes a 32-bit register or an immediate here, not `%si`"),
         ("movl %exx, %eax", "1:6: unknown register `%exx`"),
         ("movb $256, %al", "1:6: immediate 256 is outside the range -128 to 255"),

@@ -78,7 +78,7 @@ fn ours(rounds: &[Round], code: &mut Vec<u8>) {
 }
 
 /// One `dynasm!` for all sixteen, which is its best case. It checks immediates, and cuts register numbers to five bits.
-#[allow(clippy::useless_conversion, reason = "the macro converts every operand")]
+#[allow(clippy::useless_conversion, clippy::unnecessary_cast, reason = "the macro converts every operand")]
 fn with_dynasm(rounds: &[Round], code: &mut Vec<u8>) {
     let mut ops = DynasmSink(std::mem::take(code));
     for r in rounds {
