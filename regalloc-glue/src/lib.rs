@@ -1,0 +1,1 @@
+//! Registers, frames and register allocation for the instructions of the assemblers.
