@@ -1,3 +1,4 @@
+mod frame;
 mod literal;
 
 use alloc::collections::BTreeMap;
@@ -12,8 +13,10 @@ use crate::listing::Line;
 use crate::pool::{Entry, Pool};
 use crate::{
     BranchStep, Code, Error, ErrorKind, Fill, Fixup, FixupKind, Label, LateOffset, Position, Relocation,
-    RelocationTarget, Sink, Target, Trap, TrapCode, Window,
+    RelocationTarget, Sink, Symbol, Target, Trap, TrapCode, Window,
 };
+
+pub use frame::Gap;
 
 /// The largest size of a buffer's code.
 pub const MAX_CODE_BYTES: usize = 1 << 30;
@@ -34,10 +37,13 @@ pub struct Buffer {
     late_offsets: BTreeMap<LateOffset, i32>,
     pool: Pool,
     literals: Vec<literal::Literal>,
+    marks: frame::Marks,
     alignment: usize,
     listing: Option<Vec<Line<Position>>>,
     /// Where in a source text the current statement is, for errors that only the layout finds.
     pub(crate) origin: usize,
+    /// The labels of a source text that a linker resolves, whether or not they are bound.
+    pub(crate) linked: BTreeMap<Label, Symbol>,
 }
 
 #[derive(Debug)]
@@ -73,6 +79,7 @@ impl Buffer {
         self.late_offsets.clear();
         self.pool = Pool::default();
         self.literals.clear();
+        self.marks.clear();
         self.alignment = 0;
         self.listing.iter_mut().for_each(Vec::clear);
     }
@@ -218,6 +225,7 @@ impl Buffer {
     }
 
     pub(crate) fn finish_located(mut self, may_relocate: bool) -> Result<Code, Located> {
+        self.check_marks()?;
         self.place_literals().and_then(|()| self.place_constants()).map_err(|error| (error, self.origin))?;
         self.check_bound()?;
         let position = |label: Label| self.labels[label.0 as usize].expect("every label in use is bound");
@@ -250,14 +258,20 @@ impl Buffer {
         let lines = self.listing.into_iter().flatten();
         let place =
             |Line { span, text }: Line<_>| Line { span: layout.offset(span.start)..layout.offset(span.end), text };
-        Ok(Code {
+        let mut code = Code {
             bytes,
             alignment: self.alignment.max(1),
             labels: self.labels.iter().map(|label| label.map(|position| layout.offset(position) as u32)).collect(),
             traps: self.traps.iter().map(|&(position, code)| Trap { offset: layout.offset(position), code }).collect(),
             relocations,
             lines: lines.map(place).collect(),
-        })
+            functions: Vec::new(),
+            loose_steps: Vec::new(),
+        };
+        if !self.marks.list.is_empty() {
+            code.add_marks(self.marks, &layout);
+        }
+        Ok(code)
     }
 
     /// Fills in a field, or returns the relocation that has to.
@@ -273,6 +287,9 @@ impl Buffer {
         let relocation = |target, addend| Ok(Some(Relocation { offset, kind, target, addend }));
         let value = match (target, field.minus) {
             (Target::Symbol(symbol), _) => return relocation(RelocationTarget::Symbol(symbol), addend),
+            (Target::Label(label), None) if let Some(&symbol) = self.linked.get(&label) => {
+                return relocation(RelocationTarget::Symbol(symbol), addend);
+            }
             (Target::Label(label), None) if !kind.is_relative() && !kind.is_paged() => {
                 return relocation(RelocationTarget::Start, addend.wrapping_add(label_offset(label) as i64));
             }
@@ -298,16 +315,22 @@ impl Buffer {
     fn check_bound(&self) -> Result<(), Located> {
         let branches = self.fragments.iter().filter_map(|fragment| match &fragment.kind {
             FragmentKind::Branch(branch) => Some((fragment.origin, branch.label)),
-            FragmentKind::Padding { .. } => None,
+            FragmentKind::Padding { .. } | FragmentKind::Gap(_) => None,
         });
         let fields = self.fields.iter().flat_map(|field| {
             let target = if let Target::Label(label) = field.fixup.target { Some(label) } else { None };
+            let target = target.filter(|label| field.minus.is_some() || !self.linked.contains_key(label));
             target.into_iter().chain(field.minus).map(|label| (field.origin, label))
         });
-        match branches.chain(fields).filter(|(_, label)| self.labels[label.0 as usize].is_none()).min() {
+        match branches.chain(fields).filter(|&(_, label)| !self.is_bound(label)).min() {
             Some((origin, label)) => Err((ErrorKind::Unresolved(label.into()).into(), origin)),
             None => Ok(()),
         }
+    }
+
+    #[inline]
+    pub(crate) fn is_bound(&self, label: Label) -> bool {
+        self.labels.get(label.0 as usize).is_some_and(Option::is_some)
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 use alloc::vec::Vec;
 
 use crate::listing::Line;
-use crate::{Error, ErrorKind, FixupKind, Label, Listing, Symbol, TrapCode};
+use crate::{Error, ErrorKind, FixupKind, FunctionRecord, Label, Listing, Symbol, TrapCode, UnwindStep};
 
 /// Finished machine code, from [`Buffer::finish`](crate::Buffer::finish).
 #[derive(Clone, Debug)]
@@ -12,6 +12,8 @@ pub struct Code {
     pub(crate) traps: Vec<Trap>,
     pub(crate) relocations: Vec<Relocation>,
     pub(crate) lines: Vec<Line<usize>>,
+    pub(crate) functions: Vec<FunctionRecord>,
+    pub(crate) loose_steps: Vec<(usize, UnwindStep)>,
 }
 
 /// An instruction that may fault.
@@ -75,6 +77,16 @@ impl Code {
     /// The fields that are left to the loader, by rising offset.
     pub fn relocations(&self) -> &[Relocation] {
         &self.relocations
+    }
+
+    /// The functions, by rising offset.
+    pub fn functions(&self) -> &[FunctionRecord] {
+        &self.functions
+    }
+
+    /// The unwind steps that lie outside all functions, as those of a prologue do until it fills its gap.
+    pub fn loose_unwind_steps(&self) -> &[(usize, UnwindStep)] {
+        &self.loose_steps
     }
 
     /// Offsets and bytes, with their text if the buffer kept a listing.

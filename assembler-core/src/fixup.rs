@@ -155,6 +155,11 @@ impl FixupKind {
         })
     }
 
+    /// What errors call it. No two kinds of one instruction set have the same name.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
     /// How many bytes hold the field.
     pub const fn bytes(&self) -> usize {
         self.bytes as usize

@@ -52,7 +52,13 @@ pub(crate) struct Fragment {
 #[derive(Debug)]
 pub(crate) enum FragmentKind {
     Branch(Branch),
-    Padding { boundary: usize, most: usize, fill: Fill },
+    Padding {
+        boundary: usize,
+        most: usize,
+        fill: Fill,
+    },
+    /// This many bytes, which are written after the layout.
+    Gap(usize),
 }
 
 #[derive(Debug)]
@@ -79,11 +85,20 @@ impl Branch {
 }
 
 impl Fragment {
+    pub fn largest_size(&self) -> usize {
+        match &self.kind {
+            FragmentKind::Padding { boundary, most, .. } => (boundary - 1).min(*most),
+            FragmentKind::Branch(branch) => branch.steps[branch.steps.len() - 1].bytes.into(),
+            FragmentKind::Gap(size) => *size,
+        }
+    }
+
     /// Writes the fragment into `code`, which is as long as the layout made it and lies at `offset`.
     pub fn write(&self, code: &mut [u8], offset: usize, label_offset: impl Fn(Label) -> usize) -> Result<(), Error> {
         match &self.kind {
             FragmentKind::Padding { fill: Fill::Byte(byte), .. } => code.fill(*byte),
             FragmentKind::Padding { fill: Fill::With(fill), .. } => fill(code),
+            FragmentKind::Gap(_) => {}
             FragmentKind::Branch(branch) => {
                 let step = &branch.steps[0];
                 let distance = label_offset(branch.label) as i64 + i64::from(branch.addend) - offset as i64;
@@ -147,6 +162,7 @@ impl Layout {
                     }
                     branch.bytes()
                 }
+                FragmentKind::Gap(size) => *size,
             };
             self.before[index + 1] = self.before[index] + size;
         }
@@ -163,7 +179,9 @@ impl Layout {
         for (index, fragment) in fragments.iter_mut().enumerate().rev() {
             growth[index] = growth[index + 1];
             let FragmentKind::Branch(branch) = &mut fragment.kind else {
-                next_padding = index;
+                if let FragmentKind::Padding { .. } = fragment.kind {
+                    next_padding = index;
+                }
                 continue;
             };
             let target = position(branch.label);
@@ -182,11 +200,7 @@ impl Layout {
     /// Makes each branch long enough for the case that everything it spans takes its largest size.
     fn grow_for_worst_case(&mut self, fragments: &mut [Fragment], position: impl Fn(Label) -> Position) {
         for (index, fragment) in fragments.iter().enumerate() {
-            self.before[index + 1] = self.before[index]
-                + match &fragment.kind {
-                    FragmentKind::Padding { boundary, most, .. } => (boundary - 1).min(*most),
-                    FragmentKind::Branch(branch) => branch.steps[branch.steps.len() - 1].bytes.into(),
-                };
+            self.before[index + 1] = self.before[index] + fragment.largest_size();
         }
         for (index, fragment) in fragments.iter_mut().enumerate() {
             if let FragmentKind::Branch(branch) = &mut fragment.kind {

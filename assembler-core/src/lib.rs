@@ -17,6 +17,7 @@ pub mod fixed;
 mod fixup;
 mod form;
 mod layout;
+mod linkage;
 mod listing;
 mod operand;
 mod pool;
@@ -26,14 +27,17 @@ mod sink;
 pub mod support;
 #[cfg(feature = "text")]
 pub mod text;
+mod unwind;
 
-pub use buffer::{Buffer, MAX_ALIGNMENT, MAX_CODE_BYTES};
+pub use buffer::{Buffer, Gap, MAX_ALIGNMENT, MAX_CODE_BYTES};
 pub use code::{Code, Relocation, RelocationTarget, Trap};
 pub use error::{Error, ErrorKind};
 pub use features::{Feature, FeatureSet, Probe, Requirement};
 pub use fixup::{Fixup, FixupKind, Label, LateOffset, Symbol, Target};
 pub use layout::{BranchStep, Fill, Position};
+pub use linkage::{Binding, SymbolKind, SymbolRecord, Visibility};
 pub use listing::Listing;
 pub use operand::{Access, Constraint, FlagEffects, Flow, Group, MemoryAccess, Operand, RegisterUse, Scaling};
 pub use register::{Physical, Register, RegisterClass, RegisterSet, VirtualRegister};
 pub use sink::{InstructionBytes, Sink, TrapCode, Window};
+pub use unwind::{FunctionRecord, UnwindStep};

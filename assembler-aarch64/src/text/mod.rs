@@ -35,6 +35,18 @@ impl Syntax for A64 {
     const WORD_BYTES: usize = 4;
     const ALIGN_TAKES_EXPONENT: bool = true;
     const NOPS: fn(&mut [u8]) = nops;
+    const ENTRY_CFA: (u16, i32) = (31, 0);
+
+    fn dwarf_register(name: &str) -> Option<u16> {
+        match (name, name.split_at_checked(1).map(|(letter, digits)| (letter, digits.parse()))?) {
+            ("fp", _) => Some(29),
+            ("lr", _) => Some(30),
+            ("sp" | "wsp", _) => Some(31),
+            (_, ("w" | "x", Ok(number @ ..31))) => Some(number),
+            (_, ("b" | "h" | "s" | "d" | "q" | "v", Ok(number @ ..32))) => Some(64 + number),
+            _ => None,
+        }
+    }
 
     fn instruction(&mut self, reader: &mut Reader<'_>, target: &Features) -> Result<(), TextError> {
         let start = reader.cursor.offset();

@@ -5,7 +5,6 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use super::Buffer;
-use crate::layout::FragmentKind;
 use crate::{Error, Fixup, FixupKind, Label, Position, Sink};
 
 const WORD: usize = 4;
@@ -61,11 +60,7 @@ impl Buffer {
         // Distances are judged with every branch and padding at its largest, so the layout can only shorten them.
         let mut before = alloc::vec![0];
         for fragment in &self.fragments {
-            let size = match &fragment.kind {
-                FragmentKind::Padding { boundary, most, .. } => (boundary - 1).min(*most),
-                FragmentKind::Branch(branch) => branch.steps[branch.steps.len() - 1].bytes.into(),
-            };
-            before.push(before[before.len() - 1] + size);
+            before.push(before[before.len() - 1] + fragment.largest_size());
         }
         let offset = |position: Position| position.bytes + before[position.fragments];
 
@@ -131,6 +126,7 @@ impl Buffer {
         self.labels.iter_mut().flatten().for_each(|position| shift(&mut position.bytes));
         self.fields.iter_mut().for_each(|field| shift(&mut field.instruction.bytes));
         self.traps.iter_mut().for_each(|(position, _)| shift(&mut position.bytes));
+        self.marks.list.iter_mut().for_each(|(position, _)| shift(&mut position.bytes));
         for line in self.listing.iter_mut().flatten() {
             shift(&mut line.span.start.bytes);
             shift(&mut line.span.end.bytes);

@@ -14,7 +14,11 @@ static DATA_FIELDS: [FixupKind; 4] = [
 
 impl Reader<'_> {
     pub(super) fn directive<S: Syntax>(&mut self, name: &str, start: usize) -> Result<(), TextError> {
-        let refusal = match name.to_ascii_lowercase().as_str() {
+        let lower_case = name.to_ascii_lowercase();
+        if let Some(name) = lower_case.strip_prefix(".cfi_") {
+            return self.frame_directive::<S>(name, start);
+        }
+        let refusal = match lower_case.as_str() {
             ".byte" => return self.each(|reader| reader.integer(1)),
             ".short" | ".hword" | ".half" | ".value" | ".2byte" => return self.each(|reader| reader.integer(2)),
             ".long" | ".int" | ".4byte" => return self.each(|reader| reader.integer(4)),
@@ -35,16 +39,18 @@ impl Reader<'_> {
                 self.cursor.expect(',')?;
                 return self.define_constant(name, offset);
             }
+            ".text" if self.is_object => return Ok(()),
             ".macro" | ".endm" | ".rept" | ".irp" | ".irpc" | ".endr" | ".if" | ".ifdef" | ".ifndef" | ".else"
             | ".endif" | ".include" => "there are no macros; expand them first",
             ".section" | ".text" | ".data" | ".bss" | ".rodata" | ".pushsection" | ".popsection" | ".previous"
             | ".subsection" => "there are no sections; code and data form one block",
-            _ => "only data, skip, alignment and `.set` directives are known",
+            other if let Some(result) = self.linkage_directive(other) => return result,
+            _ => "only data, skip, alignment, symbol, `.cfi_*` and `.set` directives are known",
         };
         Err(self.cursor.error_at(start, format_args!("`{name}` is not supported: {refusal}")))
     }
 
-    fn each(&mut self, item: impl Fn(&mut Self) -> Result<(), TextError>) -> Result<(), TextError> {
+    pub(super) fn each(&mut self, item: impl Fn(&mut Self) -> Result<(), TextError>) -> Result<(), TextError> {
         item(self)?;
         while self.cursor.eat(',') {
             item(self)?;

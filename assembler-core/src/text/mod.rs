@@ -5,13 +5,18 @@ mod cursor;
 mod directives;
 mod error;
 mod expression;
+mod frames;
+mod linkage;
 mod symbols;
 
 pub use cursor::Cursor;
 pub use error::TextError;
 pub use expression::{Grammar, MAX_NESTING, Value};
 
-use crate::{Buffer, Code, ErrorKind, Feature, FeatureSet, Target};
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use crate::{Buffer, Code, ErrorKind, Feature, FeatureSet, Label, Symbol, SymbolRecord, Target};
 use symbols::Symbols;
 
 /// The longest source text.
@@ -30,6 +35,11 @@ pub trait Syntax: Clone + Default {
     const ALIGN_TAKES_EXPONENT: bool;
     /// Writes padding that can be executed.
     const NOPS: fn(&mut [u8]);
+    /// The DWARF register and the offset that give the canonical frame address when a function starts.
+    const ENTRY_CFA: (u16, i32);
+
+    /// The DWARF number of the register with this lower-case name.
+    fn dwarf_register(name: &str) -> Option<u16>;
 
     /// Reads the instruction at the cursor and appends it to the buffer, if `target` can run it.
     fn instruction(&mut self, reader: &mut Reader<'_>, target: &FeatureSet<Self::Feature>) -> Result<(), TextError>;
@@ -48,6 +58,9 @@ pub struct Reader<'a> {
     /// The code so far.
     pub buffer: Buffer,
     symbols: Symbols<'a>,
+    declarations: linkage::Declarations<'a>,
+    frame: Option<frames::Frame>,
+    is_object: bool,
 }
 
 /// Assembles text. Each assembler has this as its `Parser`.
@@ -91,9 +104,38 @@ impl<S: Syntax> Parser<S> {
 
     /// Assembles a whole program, each instruction in its shortest form, and stops at the first error.
     pub fn assemble(&self, source: &str) -> Result<Code, TextError> {
+        self.read(source, None)?.finish(self.relocations)
+    }
+
+    /// Assembles a program for an object file. A [`Symbol`] in its relocations is an index into the table that comes
+    /// with it. References to global labels, and to those that are never defined, are left to the linker.
+    pub fn assemble_object(&self, source: &str) -> Result<(Code, Vec<SymbolRecord>), TextError> {
+        let mut reader = self.read(source, Some(BTreeMap::new()))?;
+        let linked = linkage::linked(&reader.symbol_table());
+        // Only the end of the text tells which branches the linker has to reach, and those take other forms.
+        if !linked.is_empty() {
+            drop(reader);
+            reader = self.read(source, Some(linked))?;
+        }
+        let (cursor, table) = (reader.cursor, reader.symbol_table());
+        let code = reader.finish(true)?;
+        let symbols = table.iter().map(|entry| entry.record(&code, &cursor)).collect::<Result<_, _>>()?;
+        Ok((code, symbols))
+    }
+
+    /// `linked` is present for an object file.
+    fn read<'a>(&self, source: &'a str, linked: Option<BTreeMap<Label, Symbol>>) -> Result<Reader<'a>, TextError> {
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
         let buffer = if self.listing { Buffer::with_listing() } else { Buffer::new() };
-        let mut reader = Reader { cursor: Cursor::new(source, S::COMMENT), buffer, symbols: Symbols::default() };
+        let mut reader = Reader {
+            cursor: Cursor::new(source, S::COMMENT),
+            buffer,
+            symbols: Symbols::default(),
+            declarations: linkage::Declarations::default(),
+            frame: None,
+            is_object: linked.is_some(),
+        };
+        reader.buffer.linked = linked.unwrap_or_default();
         if source.len() > MAX_SOURCE_BYTES {
             return Err(reader.cursor.error_at(0, format_args!("the text is longer than {MAX_SOURCE_BYTES} bytes")));
         }
@@ -101,17 +143,24 @@ impl<S: Syntax> Parser<S> {
         while reader.cursor.next_statement() {
             reader.statement(&mut syntax, &self.target)?;
         }
-        let Reader { cursor, buffer, symbols } = reader;
-        buffer.finish_located(self.relocations).map_err(|(error, origin)| match *error.kind() {
+        match &reader.frame {
+            Some(frame) => Err(reader.cursor.error_at(frame.origin, "`.cfi_startproc` has no `.cfi_endproc`")),
+            None => Ok(reader),
+        }
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn finish(self, may_relocate: bool) -> Result<Code, TextError> {
+        let Self { cursor, buffer, symbols, .. } = self;
+        buffer.finish_located(may_relocate).map_err(|(error, origin)| match *error.kind() {
             ErrorKind::Unresolved(Target::Label(label)) if let Some((name, first_use)) = symbols.first_use(label) => {
                 cursor.error_at(first_use, format_args!("label `{name}` is used but never defined"))
             }
             _ => cursor.error_at(origin, error),
         })
     }
-}
 
-impl<'a> Reader<'a> {
     /// Reads one label, assignment, directive or instruction.
     fn statement<S: Syntax>(&mut self, syntax: &mut S, target: &FeatureSet<S::Feature>) -> Result<(), TextError> {
         let start = self.cursor.offset();

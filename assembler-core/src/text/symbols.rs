@@ -21,6 +21,10 @@ struct Mention {
 }
 
 impl<'a> Symbols<'a> {
+    pub fn named(&self) -> impl Iterator<Item = (&'a str, Label)> {
+        self.labels.iter().map(|(name, mention)| (*name, mention.label))
+    }
+
     /// The name of `label`, and where it first appears.
     pub fn first_use(&self, label: Label) -> Option<(&'a str, usize)> {
         self.labels.iter().find(|(_, mention)| mention.label == label).map(|(name, mention)| (*name, mention.first))
@@ -58,6 +62,10 @@ impl<'a> Reader<'a> {
             }
             None => self.named_label(name, offset),
         };
+        // A branch to another file goes through the procedure linkage table whether or not it says so.
+        if self.cursor.eat('@') && !self.cursor.word().is_some_and(|word| word.eq_ignore_ascii_case("plt")) {
+            return Err(self.cursor.error_at(offset, "only `@PLT` can follow a name; there is no global offset table"));
+        }
         Ok(Value { number: 0, label: Some(label), minus: None })
     }
 
@@ -93,14 +101,14 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn check_name(&self, name: &str, offset: usize) -> Result<(), TextError> {
+    pub(super) fn check_name(&self, name: &str, offset: usize) -> Result<(), TextError> {
         if name == "." || name.starts_with(|first: char| first.is_ascii_digit()) {
             return Err(self.cursor.error_at(offset, format_args!("`{name}` cannot be a name")));
         }
         Ok(())
     }
 
-    fn named_label(&mut self, name: &'a str, first: usize) -> Label {
+    pub(super) fn named_label(&mut self, name: &'a str, first: usize) -> Label {
         self.symbols.labels.entry(name).or_insert_with(|| Mention { label: self.buffer.label(), first }).label
     }
 }

@@ -6,7 +6,7 @@ mod pseudo;
 use alloc::vec::Vec;
 
 use opsmith_core::text::{self, Reader, Syntax, TextError};
-use opsmith_core::{Error, Physical, Target};
+use opsmith_core::{Error, Physical, RegisterClass, Target};
 
 use crate::assembler::nops;
 use crate::body::Body;
@@ -45,6 +45,12 @@ impl Syntax for Rv64 {
     const WORD_BYTES: usize = 4;
     const ALIGN_TAKES_EXPONENT: bool = true;
     const NOPS: fn(&mut [u8]) = nops;
+    const ENTRY_CFA: (u16, i32) = (2, 0);
+
+    fn dwarf_register(name: &str) -> Option<u16> {
+        let classes = [(RegisterClass::General, 0), (RegisterClass::Float, 32), (RegisterClass::Vector, 96)];
+        classes.into_iter().find_map(|(class, first)| Some(first + u16::from(operand::register_number(class, name)?)))
+    }
 
     fn instruction(&mut self, reader: &mut Reader<'_>, target: &Features) -> Result<(), TextError> {
         let start = reader.cursor.offset();
@@ -75,7 +81,7 @@ impl Syntax for Rv64 {
                         || before.error_at(before.offset(), "`.option pop` has no `.option push` before it");
                     self.keeps_length = self.pushed.pop().ok_or_else(unmatched)?;
                 }
-                // These speak to a linker, and there is none.
+                // Code is never marked for a linker to relax, and has no global offset table.
                 "relax" | "norelax" | "nopic" => {}
                 _ => return Err(before.expected("rvc, norvc, push, pop, relax, norelax or nopic")),
             }
@@ -136,8 +142,10 @@ impl<'a> Statement<'_, 'a> {
     fn append(&mut self, inst: impl Into<Inst>) -> Result<(), Failure<'a>> {
         let inst = inst.into();
         let body = self.admit(&inst)?;
+        let is_linked = matches!(body.target.get(), Some(Target::Label(label)) if self.reader.is_linked(label));
         let buffer = &mut self.reader.buffer;
         let result = match body.target.get() {
+            _ if is_linked => inst.encode(buffer),
             Some(Target::Label(label)) if body.form.bytes() == 4 => {
                 body.relax(buffer, (label, body.immediate), self.compresses, T1)
             }

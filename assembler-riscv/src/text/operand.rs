@@ -47,7 +47,7 @@ pub(super) struct Operands {
     pub far: Option<(Label, i32)>,
 }
 
-fn register_number(class: RegisterClass, word: &str) -> Option<u8> {
+pub(super) fn register_number(class: RegisterClass, word: &str) -> Option<u8> {
     let prefix = match class {
         RegisterClass::General if word.eq_ignore_ascii_case("fp") => return Some(8),
         RegisterClass::General => ['x', 'X'],

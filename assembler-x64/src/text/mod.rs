@@ -8,7 +8,7 @@ mod select;
 use alloc::string::{String, ToString};
 
 use opsmith_core::text::{self, Reader, Syntax, TextError};
-use opsmith_core::{Buffer, Error, Target};
+use opsmith_core::{Error, Fixup, FixupKind, Sink, Target};
 
 use crate::assembler::{Instruction, branch_steps, nops};
 use crate::{Argument, Feature, Features, Inst};
@@ -59,6 +59,19 @@ impl<const INTEL: bool> Syntax for X64<INTEL> {
     const WORD_BYTES: usize = 2;
     const ALIGN_TAKES_EXPONENT: bool = false;
     const NOPS: fn(&mut [u8]) = nops;
+    const ENTRY_CFA: (u16, i32) = (7, 8);
+
+    fn dwarf_register(name: &str) -> Option<u16> {
+        let numbered = |prefix| name.strip_prefix(prefix).and_then(|digits: &str| digits.parse::<u16>().ok());
+        Some(match (numbered("r"), numbered("xmm")) {
+            (Some(number @ 8..16), _) => number,
+            (Some(number @ 16..32), _) => 130 + number - 16,
+            (_, Some(number @ ..16)) => 17 + number,
+            (_, Some(number @ 16..32)) => 67 + number - 16,
+            _ if name == "rip" => 16,
+            _ => ["rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp"].iter().position(|&it| it == name)? as u16,
+        })
+    }
 
     fn instruction(&mut self, reader: &mut Reader<'_>, target: &Features) -> Result<(), TextError> {
         let dialect = if INTEL { Dialect::Intel } else { Dialect::Att };
@@ -68,8 +81,7 @@ impl<const INTEL: bool> Syntax for X64<INTEL> {
             intel::arrange(&mnemonic, &mut operands);
         }
         let inst = select::select(&mnemonic, &operands, target, &reader.cursor)?;
-        append(inst, mnemonic.waits, &mut reader.buffer)
-            .map_err(|error| reader.cursor.error_at(mnemonic.offset, error.kind()))
+        append(inst, mnemonic.waits, reader).map_err(|error| reader.cursor.error_at(mnemonic.offset, error.kind()))
     }
 
     fn directive(&mut self, name: &str, reader: &mut Reader<'_>) -> Option<Result<(), TextError>> {
@@ -86,16 +98,24 @@ impl<const INTEL: bool> Syntax for X64<INTEL> {
     }
 }
 
-fn append(inst: Inst, waits: bool, buffer: &mut Buffer) -> Result<(), Error> {
+fn append(inst: Inst, waits: bool, reader: &mut Reader<'_>) -> Result<(), Error> {
     const WAIT: u8 = 0x9B;
     if waits {
-        buffer.data(&[WAIT])?;
+        reader.buffer.data(&[WAIT])?;
     }
     let opcode = inst.form().encoding().last_byte();
     match inst.arguments().next() {
         Some(Argument::Target(Target::Label(label), addend)) if let Some(steps) = branch_steps(opcode) => {
-            buffer.branch(steps, opcode.into(), label, addend)
+            if !reader.is_linked(label) {
+                return reader.buffer.branch(steps, opcode.into(), label, addend);
+            }
+            let long = &steps[steps.len() - 1];
+            let code = &mut [0; 6][..long.bytes.into()];
+            (long.write)(code, opcode.into(), long.bytes.into())?;
+            let (kind, addend) = (&FixupKind::RELATIVE_32, i64::from(addend) - 4);
+            reader.buffer.annotate(None, Some(Fixup { offset: long.bytes - 4, kind, target: label.into(), addend }))?;
+            reader.buffer.data(code)
         }
-        _ => inst.append_to(buffer),
+        _ => inst.append_to(&mut reader.buffer),
     }
 }

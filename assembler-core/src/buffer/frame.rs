@@ -1,0 +1,158 @@
+//! Functions, their unwind steps, and the gaps that prologues and epilogues fill once the body is known.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::{Buffer, Located};
+use crate::layout::{FragmentKind, Layout};
+use crate::listing::Line;
+use crate::{Code, Error, FunctionRecord, Label, Position, Relocation, RelocationTarget, Trap, UnwindStep};
+
+/// A place for code that is written later, from [`Buffer::gap`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gap {
+    mark: usize,
+    position: Position,
+}
+
+/// What has no bytes of its own, in the order in which it was appended.
+#[derive(Debug, Default)]
+pub(super) struct Marks {
+    pub list: Vec<(Position, Mark)>,
+    is_in_function: bool,
+}
+
+#[derive(Debug)]
+pub(super) enum Mark {
+    Begin(String),
+    End,
+    Step(UnwindStep),
+    Gap { lines_before: usize, code: Option<Code> },
+}
+
+impl Marks {
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.is_in_function = false;
+    }
+}
+
+impl Buffer {
+    /// Starts a function, and returns the label of its first byte. Functions do not nest.
+    pub fn begin_function(&mut self, name: &str) -> Result<Label, Error> {
+        let label = self.begin_unlisted(name)?;
+        self.list(self.position(), format_args!("{name}:"));
+        Ok(label)
+    }
+
+    pub(crate) fn begin_unlisted(&mut self, name: &str) -> Result<Label, Error> {
+        if self.marks.is_in_function {
+            return Err(Error::invalid(format_args!("function {name:?} begins before the one before it has ended")));
+        }
+        let label = self.label();
+        self.bind_unlisted(label)?;
+        self.marks.is_in_function = true;
+        self.mark(Mark::Begin(name.into()));
+        Ok(label)
+    }
+
+    /// Ends the function that was begun last.
+    pub fn end_function(&mut self) -> Result<(), Error> {
+        if !core::mem::take(&mut self.marks.is_in_function) {
+            return Err(Error::invalid("a function ends that has not begun"));
+        }
+        self.mark(Mark::End);
+        Ok(())
+    }
+
+    /// Records what the instruction just appended has changed for an unwinder. The step belongs to the function around
+    /// it, or to the one whose gap this code will [`fill`](Self::fill).
+    pub fn unwind(&mut self, step: UnwindStep) {
+        self.list(self.position(), step);
+        self.unwind_unlisted(step);
+    }
+
+    pub(crate) fn unwind_unlisted(&mut self, step: UnwindStep) {
+        self.mark(Mark::Step(step));
+    }
+
+    /// Leaves a place of any size here. It has to be [filled](Self::fill) before the buffer is finished.
+    pub fn gap(&mut self) -> Gap {
+        let gap = Gap { mark: self.marks.list.len(), position: self.position() };
+        self.mark(Mark::Gap { lines_before: self.listing.as_ref().map_or(0, Vec::len), code: None });
+        self.push_fragment(FragmentKind::Gap(0));
+        gap
+    }
+
+    /// Puts `code` into `gap`, with its unwind steps, traps, relocations and listing. It may be empty. It may not have
+    /// functions or an alignment of its own, and its labels stay behind.
+    pub fn fill(&mut self, gap: Gap, code: &Code) -> Result<(), Error> {
+        self.check_room(code.bytes.len())?;
+        if code.alignment > 1 || !code.functions.is_empty() {
+            return Err(Error::invalid("code that fills a gap can have neither alignment nor functions"));
+        }
+        match self.marks.list.get_mut(gap.mark).filter(|(position, _)| *position == gap.position) {
+            Some((_, Mark::Gap { code: Some(_), .. })) => return Err(Error::invalid("a gap is filled twice")),
+            Some((_, Mark::Gap { code: empty, .. })) => *empty = Some(code.clone()),
+            _ => return Err(Error::invalid("the gap was not made by this buffer")),
+        }
+        self.fragments[gap.position.fragments].kind = FragmentKind::Gap(code.bytes.len());
+        Ok(())
+    }
+
+    fn mark(&mut self, mark: Mark) {
+        self.marks.list.push((self.position(), mark));
+    }
+
+    pub(super) fn check_marks(&self) -> Result<(), Located> {
+        let is_open = |(_, mark): &(_, Mark)| matches!(mark, Mark::Gap { code: None, .. });
+        let reason = match self.marks.list.iter().any(is_open) {
+            true => "a gap is never filled",
+            false if self.marks.is_in_function => "a function is begun but never ended",
+            false => return Ok(()),
+        };
+        Err((Error::invalid(reason), self.origin))
+    }
+}
+
+impl Code {
+    /// Adds the functions, the unwind steps and the contents of the gaps.
+    pub(super) fn add_marks(&mut self, marks: Marks, layout: &Layout) {
+        let mut open: Option<FunctionRecord> = None;
+        let mut own_lines = core::mem::take(&mut self.lines).into_iter();
+        let line_count = own_lines.len();
+        for (position, mark) in marks.list {
+            let at = layout.offset(position);
+            let steps = open.as_mut().map_or(&mut self.loose_steps, |function| &mut function.unwind);
+            match mark {
+                Mark::Begin(name) => open = Some(FunctionRecord { name, range: at..at, unwind: Vec::new() }),
+                Mark::End => {
+                    self.functions
+                        .extend(open.take().map(|open| FunctionRecord { range: open.range.start..at, ..open }));
+                }
+                Mark::Step(step) => steps.push((at, step)),
+                Mark::Gap { lines_before, code } => {
+                    let code = code.expect("every gap is filled");
+                    steps.extend(code.loose_steps.iter().map(|&(offset, step)| (at + offset, step)));
+                    let waiting = lines_before - (line_count - own_lines.len());
+                    self.lines.extend(own_lines.by_ref().take(waiting));
+                    self.insert(at, code);
+                }
+            }
+        }
+        self.lines.extend(own_lines);
+        self.traps.sort_by_key(|trap| trap.offset);
+        self.relocations.sort_by_key(|relocation| relocation.offset);
+    }
+
+    fn insert(&mut self, at: usize, code: Code) {
+        self.bytes[at..][..code.bytes.len()].copy_from_slice(&code.bytes);
+        self.traps.extend(code.traps.into_iter().map(|trap| Trap { offset: at + trap.offset, ..trap }));
+        self.relocations.extend(code.relocations.into_iter().map(|relocation| {
+            let start = if relocation.target == RelocationTarget::Start { at as i64 } else { 0 };
+            Relocation { offset: at + relocation.offset, addend: relocation.addend.wrapping_add(start), ..relocation }
+        }));
+        let moved = |Line { span, text }: Line<usize>| Line { span: at + span.start..at + span.end, text };
+        self.lines.extend(code.lines.into_iter().map(moved));
+    }
+}
