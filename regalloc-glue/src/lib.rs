@@ -1,1 +1,3 @@
 //! Registers, frames and register allocation for the instructions of the assemblers.
+
+pub mod allocation;
