@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use opsmith_core::text::{Parser, Syntax, TextError};
 use opsmith_core::{Code, Feature, FeatureSet};
-use opsmith_jit::Host;
+use opsmith_jit::{Host, Machine, ObjectFile};
 
 use crate::{Arch, Failure, files};
 
@@ -49,22 +49,39 @@ enum Format {
     Hex,
     /// The bytes themselves
     Bin,
+    /// A relocatable object file
+    Elf,
 }
 
 pub fn run(options: &Options) -> Result<(), Failure> {
     match (options.arch, options.syntax) {
-        (Arch::X64, Dialect::Att) => assemble(opsmith_x64::Parser::new(), options),
-        (Arch::X64, Dialect::Intel) => assemble(opsmith_x64::IntelParser::new(), options),
+        (Arch::X64, Dialect::Att) => assemble(opsmith_x64::Parser::new(), options, |_| Machine::X64),
+        (Arch::X64, Dialect::Intel) => assemble(opsmith_x64::IntelParser::new(), options, |_| Machine::X64),
         (_, Dialect::Intel) => Err(Failure::Usage("`--syntax intel` goes only with `--arch x64`".into())),
-        (Arch::Aarch64, _) => assemble(opsmith_aarch64::Parser::new(), options),
-        (Arch::Riscv64, _) => assemble(opsmith_riscv::Parser::new(), options),
+        (Arch::Aarch64, _) => assemble(opsmith_aarch64::Parser::new(), options, |_| Machine::Aarch64),
+        (Arch::Riscv64, _) => assemble(opsmith_riscv::Parser::new(), options, riscv_machine),
     }
 }
 
-fn assemble<S: Syntax>(parser: Parser<S>, options: &Options) -> Result<(), Failure> {
+/// The calling convention follows the extensions, as in LLVM.
+fn riscv_machine(target: Option<opsmith_riscv::Features>) -> Machine {
+    use opsmith_riscv::Feature;
+    target.map_or(Machine::RV64GC, |target| Machine::Riscv64 {
+        float_bytes: 4 * (u8::from(target.contains(Feature::F)) + u8::from(target.contains(Feature::D))),
+        compressed: target.contains(Feature::ZCA),
+        total_store_order: target.contains(Feature::ZTSO),
+    })
+}
+
+fn assemble<S: Syntax>(
+    parser: Parser<S>,
+    options: &Options,
+    machine: fn(Option<FeatureSet<S::Feature>>) -> Machine,
+) -> Result<(), Failure> {
     let mut parser = parser.without_relocations();
-    if let Some(list) = &options.features {
-        parser = parser.target(features(list)?);
+    let target = options.features.as_deref().map(features).transpose()?;
+    if let Some(target) = target {
+        parser = parser.target(target);
     }
     let source = files::read(options.file.as_deref())?;
     if options.each_line {
@@ -74,11 +91,19 @@ fn assemble<S: Syntax>(parser: Parser<S>, options: &Options) -> Result<(), Failu
         parser = parser.with_listing();
     }
     let name = files::name(options.file.as_deref(), "<stdin>");
-    let code = assemble_bytes(&parser, &source).map_err(|error| Failure::Input(format!("{name}:{error}")))?;
+    let located = |error| Failure::Input(format!("{name}:{error}"));
+    let source = as_text(&source).map_err(located)?;
+    if options.format == Format::Elf {
+        let (code, symbols) = parser.assemble_object(source).map_err(located)?;
+        let bytes = ObjectFile::with_symbols(machine(target), &code, symbols).and_then(|file| file.to_bytes());
+        let bytes = bytes.map_err(|error| Failure::Input(format!("{name}: {error}")))?;
+        return files::write(options.output.as_deref(), |out| out.write_all(&bytes));
+    }
+    let code = parser.assemble(source).map_err(located)?;
     files::write(options.output.as_deref(), |out| match options.format {
         Format::Listing => write!(out, "{}", code.listing()),
         Format::Hex => write_hex(out, &code),
-        Format::Bin => out.write_all(code.bytes()),
+        _ => out.write_all(code.bytes()),
     })
 }
 
@@ -91,20 +116,20 @@ fn features<F: Feature>(list: &str) -> Result<FeatureSet<F>, Failure> {
     })
 }
 
-fn assemble_bytes<S: Syntax>(parser: &Parser<S>, source: &[u8]) -> Result<Code, TextError> {
-    parser.assemble(str::from_utf8(source).map_err(|error| {
+fn as_text(source: &[u8]) -> Result<&str, TextError> {
+    str::from_utf8(source).map_err(|error| {
         TextError::after(
             &String::from_utf8_lossy(&source[..error.valid_up_to()]),
             "this is not UTF-8; save the file as UTF-8",
         )
-    })?)
+    })
 }
 
 fn each_line<S: Syntax>(parser: &Parser<S>, source: &[u8], options: &Options) -> Result<(), Failure> {
     let mut all_passed = true;
     files::write(options.output.as_deref(), |out| {
         for (index, line) in source.split_inclusive(|&byte| byte == b'\n').enumerate() {
-            match assemble_bytes(parser, line.trim_ascii_end()) {
+            match as_text(line.trim_ascii_end()).and_then(|line| parser.assemble(line)) {
                 Ok(code) => write_hex(out, &code)?,
                 Err(error) => {
                     all_passed = false;

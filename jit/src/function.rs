@@ -14,8 +14,8 @@ use std::marker::PhantomData;
 #[derive(Clone, Copy, Debug)]
 pub struct Function<'a, F>(F, PhantomData<&'a [u8]>);
 
-/// The function pointer types: `extern "C"`, and on x86-64 `"sysv64"` and `"win64"`, safe or `unsafe`, with up to
-/// twelve arguments.
+/// The function pointer types: `extern "C"` and `"C-unwind"`, and on x86-64 `"sysv64"` and `"win64"`, safe or `unsafe`,
+/// with up to twelve arguments.
 pub trait Signature: Copy + sealed::FunctionPointer {}
 
 mod sealed {
@@ -65,6 +65,7 @@ macro_rules! signatures {
 }
 
 signatures!("C");
+signatures!("C-unwind");
 #[cfg(target_arch = "x86_64")]
 signatures!("sysv64");
 #[cfg(target_arch = "x86_64")]

@@ -1,4 +1,4 @@
-//! Runs code from the Opsmith assemblers.
+//! Runs code from the Opsmith assemblers, and writes it into object files.
 //!
 //! ```
 //! # #[cfg(target_arch = "x86_64")] {
@@ -18,16 +18,29 @@
 
 #![allow(unsafe_code)]
 
+mod eh_frame;
+mod elf;
 mod executable;
 mod function;
+mod heap;
 mod host;
 mod memory;
+mod perf;
+#[cfg(unix)]
+mod unwinder;
 
+pub use elf::{Machine, ObjectFile};
 pub use executable::{Executable, LoadError};
 pub use function::{Function, Signature};
+pub use heap::CodeHeap;
 pub use host::Host;
+pub use perf::PerfMap;
 
 /// Runs the manual's examples as tests.
 #[cfg(all(doctest, target_arch = "x86_64"))]
 #[doc = concat!(include_str!("../../README.md"), include_str!("../../docs/x64.md"), include_str!("../../docs/aarch64.md"))]
 struct Manual;
+
+#[cfg(all(doctest, target_arch = "x86_64", target_os = "linux"))]
+#[doc = include_str!("../../docs/jit.md")]
+struct JitManual;

@@ -3,6 +3,11 @@
 use std::io;
 
 pub(crate) use pages::Pages;
+#[cfg(all(target_os = "macos", target_arch = "aarch64"))]
+pub(crate) use pages::Writable;
+
+/// Repeated, this is an instruction that faults.
+pub(crate) const TRAP: u8 = if cfg!(target_arch = "x86_64") { 0xCC } else { 0 };
 
 /// Whether [`synchronize`] knows this processor and system.
 pub(crate) const IS_SUPPORTED: bool = cfg!(any(
@@ -80,10 +85,10 @@ mod pages {
     }
 
     /// While it lives, this thread can write `MAP_JIT` memory and cannot run it. A panic ends that too.
-    struct Writable;
+    pub struct Writable;
 
     impl Writable {
-        fn new() -> Self {
+        pub fn new() -> Self {
             // SAFETY: it changes only this thread's permissions.
             unsafe { libc::pthread_jit_write_protect_np(0) };
             Self
@@ -96,6 +101,23 @@ mod pages {
             unsafe { libc::pthread_jit_write_protect_np(1) };
         }
     }
+}
+
+/// Makes all threads see `code`, which has just been written into memory that may have run other code.
+pub(crate) fn publish(code: &[u8]) -> io::Result<()> {
+    synchronize(code)?;
+    // Another core may have fetched the old bytes already, and only its own `isb` drops them.
+    #[cfg(all(target_arch = "aarch64", any(target_os = "linux", target_os = "android")))]
+    {
+        const SYNC_CORE: libc::c_int = 1 << 5;
+        const REGISTER_SYNC_CORE: libc::c_int = 1 << 6;
+        // SAFETY: the call changes no memory.
+        let succeeds = |command| unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) } == 0;
+        if !(succeeds(SYNC_CORE) || succeeds(REGISTER_SYNC_CORE) && succeeds(SYNC_CORE)) {
+            return Err(io::Error::last_os_error());
+        }
+    }
+    Ok(())
 }
 
 /// Makes instruction fetches see `code`, which has just been written.

@@ -1,0 +1,290 @@
+//! Relocatable ELF objects.
+
+mod relocation;
+
+use std::collections::HashMap;
+
+use gimli::write::{Address, EndianVec, RelocateWriter};
+use object::write::{self, Object, SectionId, StandardSection, SymbolId, SymbolSection};
+use object::{BinaryFormat, Endianness, FileFlags, RelocationFlags, SectionKind, SymbolFlags, SymbolScope, elf};
+use opsmith_core::{
+    Binding, Code, Error, FunctionRecord, MAX_CODE_BYTES, RelocationTarget, Symbol, SymbolKind, SymbolRecord,
+    Visibility,
+};
+
+use crate::eh_frame::{self, Entry};
+use relocation::Types;
+
+/// The processor that an object file is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Machine {
+    /// x86-64
+    X64,
+    /// AArch64
+    Aarch64,
+    /// RV64. Linkers refuse to mix calling conventions.
+    Riscv64 {
+        /// The bytes of the widest argument that floating-point registers carry: 0, 4 or 8, for LP64, LP64F or LP64D.
+        float_bytes: u8,
+        /// Whether the code may have compressed instructions.
+        compressed: bool,
+        /// Whether the code relies on the memory order of Ztso.
+        total_store_order: bool,
+    },
+}
+
+impl Machine {
+    /// RV64GC with LP64D, as Linux distributions have it.
+    pub const RV64GC: Self = Self::Riscv64 { float_bytes: 8, compressed: true, total_store_order: false };
+
+    fn flags(self) -> Result<elf::FileFlags, Error> {
+        let Self::Riscv64 { float_bytes, compressed, total_store_order } = self else { return Ok(elf::FileFlags(0)) };
+        let convention = match float_bytes {
+            0 | 4 | 8 => u32::from(float_bytes / 2),
+            _ => return Err(Error::invalid(format_args!("float_bytes is 0, 4 or 8, not {float_bytes}"))),
+        };
+        let flag = |is_set, flag: elf::FileFlags| if is_set { flag.0 } else { 0 };
+        Ok(elf::FileFlags(
+            convention | flag(compressed, elf::EF_RISCV_RVC) | flag(total_store_order, elf::EF_RISCV_TSO),
+        ))
+    }
+}
+
+/// A relocatable ELF file in the making. All code and its constants go into `.text`.
+///
+/// A call that returns an error leaves it as it was.
+#[derive(Clone, Debug)]
+pub struct ObjectFile {
+    machine: Machine,
+    text: Vec<u8>,
+    alignment: usize,
+    /// A [`Symbol`] is an index into this.
+    symbols: Vec<SymbolRecord>,
+    by_name: HashMap<String, Symbol>,
+    relocations: Vec<Relocation>,
+    functions: Vec<FunctionRecord>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Relocation {
+    offset: usize,
+    types: Types,
+    /// `None` is the start of `.text`.
+    symbol: Option<Symbol>,
+    addend: i64,
+}
+
+/// Each piece of code starts at a multiple of this, as compilers align functions.
+const LEAST_ALIGNMENT: usize = 16;
+
+impl ObjectFile {
+    /// An empty file.
+    pub fn new(machine: Machine) -> Self {
+        let (text, symbols, by_name, relocations, functions) = Default::default();
+        Self { machine, text, alignment: LEAST_ALIGNMENT, symbols, by_name, relocations, functions }
+    }
+
+    /// A file that holds what a parser's `assemble_object` has returned.
+    pub fn with_symbols(machine: Machine, code: &Code, symbols: Vec<SymbolRecord>) -> Result<Self, Error> {
+        let mut this = Self::new(machine);
+        for (index, record) in symbols.into_iter().enumerate() {
+            if this.symbol(&record.name)?.index() as usize != index {
+                return Err(Error::invalid(format_args!("symbol {:?} is listed twice", record.name)));
+            }
+            if record.offset.map_or(record.binding == Binding::Local, |offset| offset > code.bytes().len()) {
+                return Err(Error::invalid(format_args!("symbol {:?} has no place in the code", record.name)));
+            }
+            this.symbols[index] = record;
+        }
+        this.add(code)?;
+        Ok(this)
+    }
+
+    /// What code uses to refer to `name`: a function that is added before or after, or else one of another file.
+    pub fn symbol(&mut self, name: &str) -> Result<Symbol, Error> {
+        if let Some(&symbol) = self.by_name.get(name) {
+            return Ok(symbol);
+        }
+        check_name(name)?;
+        let symbol = Symbol::new(self.symbols.len() as u32)?;
+        let mut record = SymbolRecord::default();
+        (record.name, record.binding) = (name.into(), Binding::Global);
+        self.symbols.push(record);
+        self.by_name.insert(name.into(), symbol);
+        Ok(symbol)
+    }
+
+    /// Says who sees `name`. Without this, it is global and exported.
+    pub fn set_linkage(&mut self, name: &str, binding: Binding, visibility: Visibility) -> Result<(), Error> {
+        let index = self.symbol(name)?.index() as usize;
+        (self.symbols[index].binding, self.symbols[index].visibility) = (binding, visibility);
+        Ok(())
+    }
+
+    /// Appends code. Each function that has a name defines that symbol.
+    pub fn add(&mut self, code: &Code) -> Result<(), Error> {
+        eh_frame::check(code)?;
+        let start = self.text.len().next_multiple_of(code.alignment().max(LEAST_ALIGNMENT));
+        if start + code.bytes().len() > MAX_CODE_BYTES {
+            return Err(Error::invalid(format_args!("an object file holds at most {MAX_CODE_BYTES} bytes of code")));
+        }
+        let relocations = code.relocations().iter().map(|relocation| self.relocation(code, start, relocation));
+        let relocations = relocations.collect::<Result<Vec<_>, _>>()?;
+        let named = || code.functions().iter().filter(|function| !function.name.is_empty());
+        let mut names = std::collections::HashSet::new();
+        for FunctionRecord { name, .. } in named() {
+            check_name(name)?;
+            let is_defined = |symbol: &Symbol| self.symbols[symbol.index() as usize].offset.is_some();
+            if !names.insert(name) || self.by_name.get(name).is_some_and(is_defined) {
+                return Err(Error::invalid(format_args!("function {name:?} is defined twice")));
+            }
+        }
+
+        for FunctionRecord { name, range, .. } in named() {
+            let index = self.symbol(name)?.index() as usize;
+            let record = &mut self.symbols[index];
+            (record.offset, record.size) = (Some(start + range.start), range.len() as u64);
+            record.kind = SymbolKind::Function;
+        }
+        self.functions.extend(eh_frame::described(code.functions()).cloned().map(|mut function| {
+            function.range = start + function.range.start..start + function.range.end;
+            function.unwind.iter_mut().for_each(|(offset, _)| *offset += start);
+            function
+        }));
+        self.relocations.extend(relocations);
+        self.text.resize(start, if self.machine == Machine::X64 { 0xCC } else { 0 });
+        self.text.extend_from_slice(code.bytes());
+        self.alignment = self.alignment.max(code.alignment());
+        Ok(())
+    }
+
+    fn relocation(&self, code: &Code, start: usize, from: &opsmith_core::Relocation) -> Result<Relocation, Error> {
+        let (symbol, addend) = match from.target {
+            RelocationTarget::Start => (None, from.addend.wrapping_add(start as i64)),
+            RelocationTarget::Symbol(symbol) if (symbol.index() as usize) < self.symbols.len() => {
+                (Some(symbol), from.addend)
+            }
+            _ => {
+                let offset = from.offset;
+                return Err(Error::invalid(format_args!("the symbol at offset {offset} is not one of this file's")));
+            }
+        };
+        let types = relocation::types(self.machine, code.bytes(), from).ok_or_else(|| {
+            let name = symbol.map_or(".text", |symbol| &self.symbols[symbol.index() as usize].name);
+            let (kind, offset) = (from.kind.name(), from.offset);
+            Error::invalid(format_args!("ELF has no relocation for the {kind} to {name:?} at offset {offset}"))
+        })?;
+        Ok(Relocation { offset: start + from.offset, types, symbol, addend })
+    }
+
+    /// The bytes of the file.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        let (architecture, entry) = match self.machine {
+            Machine::X64 => (object::Architecture::X86_64, Entry::X64),
+            Machine::Aarch64 => (object::Architecture::Aarch64, Entry::AARCH64),
+            Machine::Riscv64 { .. } => (object::Architecture::Riscv64, Entry::RISCV64),
+        };
+        let mut file = Object::new(BinaryFormat::Elf, architecture, Endianness::Little);
+        file.flags = FileFlags::Elf { os_abi: elf::ELFOSABI_NONE, abi_version: 0, e_flags: self.machine.flags()? };
+        let text = file.section_id(StandardSection::Text);
+        file.set_section_data(text, &self.text[..], self.alignment as u64);
+        // Without it, linkers make the stack executable.
+        file.add_section(Vec::new(), b".note.GNU-stack".into(), SectionKind::Metadata);
+
+        let symbols = self.symbols.iter().map(|record| add_symbol(&mut file, text, record));
+        let symbols = symbols.collect::<Result<Vec<_>, _>>()?;
+        for &Relocation { offset, types, symbol, addend } in &self.relocations {
+            let symbol = symbol.map_or_else(|| file.section_symbol(text), |symbol| symbols[symbol.index() as usize]);
+            relocate(&mut file, text, offset, types.first, symbol, addend)?;
+            if let Some(low_part) = types.second {
+                // RISC-V's low part names the `auipc`, whose own relocation has the target.
+                let mut auipc = SymbolRecord::default();
+                (auipc.name, auipc.offset) = (format!(".Lpcrel_hi{offset}"), Some(offset));
+                let auipc = add_symbol(&mut file, text, &auipc)?;
+                relocate(&mut file, text, offset + 4, low_part, auipc, 0)?;
+            }
+        }
+
+        if !self.functions.is_empty() {
+            let out = FrameWriter(EndianVec::new(gimli::LittleEndian), Vec::new());
+            let pointers = gimli::DW_EH_PE_pcrel | gimli::DW_EH_PE_sdata4;
+            let address = |offset| Address::Symbol { symbol: 0, addend: offset as i64 };
+            let FrameWriter(bytes, fields) = eh_frame::write(out, entry, &self.functions, pointers, address)?;
+            let (section, start) = (file.section_id(StandardSection::EhFrame), file.section_symbol(text));
+            file.set_section_data(section, bytes.into_vec(), 8);
+            for field in fields {
+                relocate(&mut file, section, field.offset, relocation::distance(self.machine), start, field.addend)?;
+            }
+        }
+        file.write().map_err(Error::invalid)
+    }
+}
+
+fn check_name(name: &str) -> Result<(), Error> {
+    match name.is_empty() || name.contains('\0') {
+        true => Err(Error::invalid(format_args!("{name:?} cannot be the name of a symbol"))),
+        false => Ok(()),
+    }
+}
+
+fn add_symbol(file: &mut Object<'_>, text: SectionId, record: &SymbolRecord) -> Result<SymbolId, Error> {
+    let (binding, scope) = match record.binding {
+        Binding::Global => (elf::STB_GLOBAL, SymbolScope::Dynamic),
+        Binding::Weak => (elf::STB_WEAK, SymbolScope::Dynamic),
+        _ if record.offset.is_some() => (elf::STB_LOCAL, SymbolScope::Compilation),
+        _ => return Err(Error::invalid(format_args!("symbol {:?} is local but never defined", record.name))),
+    };
+    let kind = match record.kind {
+        SymbolKind::Function => elf::STT_FUNC,
+        SymbolKind::Data => elf::STT_OBJECT,
+        _ => elf::STT_NOTYPE,
+    };
+    let visibility = match record.visibility {
+        Visibility::Hidden => elf::STV_HIDDEN,
+        Visibility::Protected => elf::STV_PROTECTED,
+        _ => elf::STV_DEFAULT,
+    };
+    let (st_info, st_other) = (elf::SymbolInfo::new(binding, kind), elf::SymbolOther(0).with_visibility(visibility));
+    Ok(file.add_symbol(write::Symbol {
+        name: record.name.clone().into(),
+        value: record.offset.unwrap_or(0) as u64,
+        size: record.size,
+        kind: object::SymbolKind::Label,
+        scope,
+        weak: record.binding == Binding::Weak,
+        section: record.offset.map_or(SymbolSection::Undefined, |_| SymbolSection::Section(text)),
+        flags: SymbolFlags::Elf { st_info, st_other },
+    }))
+}
+
+fn relocate(
+    file: &mut Object<'_>,
+    section: SectionId,
+    offset: usize,
+    r_type: elf::RelocationType,
+    symbol: SymbolId,
+    addend: i64,
+) -> Result<(), Error> {
+    let relocation =
+        write::Relocation { offset: offset as u64, symbol, addend, flags: RelocationFlags::Elf { r_type } };
+    file.add_relocation(section, relocation).map_err(Error::invalid)
+}
+
+struct FrameWriter(EndianVec<gimli::LittleEndian>, Vec<gimli::write::Relocation>);
+
+impl RelocateWriter for FrameWriter {
+    type Writer = EndianVec<gimli::LittleEndian>;
+
+    fn writer(&self) -> &Self::Writer {
+        &self.0
+    }
+
+    fn writer_mut(&mut self) -> &mut Self::Writer {
+        &mut self.0
+    }
+
+    fn relocate(&mut self, relocation: gimli::write::Relocation) {
+        self.1.push(relocation);
+    }
+}

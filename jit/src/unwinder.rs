@@ -1,0 +1,76 @@
+//! Tells the process's unwinder about loaded code.
+
+use std::ffi::c_void;
+
+use gimli::LittleEndian;
+use gimli::write::{Address, EndianVec};
+use opsmith_core::{Error, FunctionRecord};
+
+use crate::eh_frame::{self, Entry};
+
+unsafe extern "C" {
+    fn __register_frame(entry: *const c_void);
+    fn __deregister_frame(entry: *const c_void);
+    fn _Unwind_Find_FDE(address: *const c_void, bases: *mut [usize; 3]) -> *const c_void;
+}
+
+const HOST: Entry = cfg_select! {
+    target_arch = "aarch64" => Entry::AARCH64,
+    target_arch = "riscv64" => Entry::RISCV64,
+    _ => Entry::X64,
+};
+
+/// While it lives, the unwinder reads its table.
+#[derive(Debug, Default)]
+pub(crate) struct Registration {
+    /// Entries are padded to eight bytes, and read as if they were so aligned.
+    table: Vec<u64>,
+    /// The indices into `table` that were registered.
+    registered: Vec<usize>,
+}
+
+impl Registration {
+    /// Registers `functions`, which lie in `code`. It has to be dropped before that memory is used for other code.
+    pub fn new(code: &[u8], functions: &[FunctionRecord]) -> Result<Self, Error> {
+        let Some(last) = eh_frame::described(functions).last() else { return Ok(Self::default()) };
+        let address = |offset: usize| Address::Constant(code[offset..].as_ptr().addr() as u64);
+        let bytes = eh_frame::write(EndianVec::new(LittleEndian), HOST, functions, gimli::DW_EH_PE_absptr, address)?;
+        let words = bytes.slice().as_chunks().0.iter().map(|word| u64::from_ne_bytes(*word));
+        let mut this = Self { table: words.chain([0]).collect(), registered: Vec::new() };
+
+        // libgcc takes all entries from the given one to the terminator, and LLVM's libunwind only that one. Either may
+        // be linked on any system, so the unwinder itself is asked which it did.
+        let mut entry = this.after(0);
+        this.register(entry);
+        entry = this.after(entry);
+        // SAFETY: the call only looks the address up, and writes three words.
+        let find_last = || unsafe { _Unwind_Find_FDE(code[last.range.start..].as_ptr().cast(), &mut [0; 3]) };
+        if this.table[entry] != 0 && find_last().is_null() {
+            while this.table[entry] != 0 {
+                this.register(entry);
+                entry = this.after(entry);
+            }
+        }
+        Ok(this)
+    }
+
+    /// An entry starts with the length of its rest.
+    fn after(&self, entry: usize) -> usize {
+        entry + (4 + self.table[entry] as u32 as usize) / 8
+    }
+
+    fn register(&mut self, entry: usize) {
+        // SAFETY: the table is well formed and terminated, and neither moves nor changes until it is deregistered.
+        unsafe { __register_frame(self.table.as_ptr().add(entry).cast()) };
+        self.registered.push(entry);
+    }
+}
+
+impl Drop for Registration {
+    fn drop(&mut self) {
+        for &entry in self.registered.iter().rev() {
+            // SAFETY: this very pointer was registered, once.
+            unsafe { __deregister_frame(self.table.as_ptr().add(entry).cast()) };
+        }
+    }
+}

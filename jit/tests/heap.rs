@@ -1,0 +1,118 @@
+//! Code that shares pages.
+
+#![cfg(target_arch = "x86_64")]
+#![allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use opsmith_jit::{CodeHeap, Executable};
+use opsmith_x64::{forms::*, registers::*, *};
+
+/// Returns `value`, from the far end of `size` more bytes.
+fn returning(value: u64, size: usize, alignment: usize) -> Code {
+    let mut a = Assembler::new();
+    let place = a.label();
+    a.align(alignment).unwrap();
+    a.emit(movabsq_oi::new(RAX, place)).unwrap();
+    a.emit(movq_rm::new(RAX, mem(RAX))).unwrap();
+    a.emit(retq_zo::new()).unwrap();
+    a.skip(size, 0).unwrap();
+    a.bind(place).unwrap();
+    a.data(&value.to_le_bytes()).unwrap();
+    a.finish().unwrap()
+}
+
+fn call(executable: &Executable) -> u64 {
+    unsafe { executable.entry::<extern "C" fn() -> u64>() }.call()
+}
+
+fn address(executable: &Executable) -> usize {
+    executable.bytes().as_ptr().addr()
+}
+
+#[test]
+fn small_functions_share_pages_and_outlive_their_heap() {
+    let heap = CodeHeap::new();
+    let functions: Vec<_> = (0..1024).map(|value| heap.add(returning(value, 0, 1)).unwrap()).collect();
+    let pages: BTreeSet<_> = functions.iter().map(|function| address(function) / 4096).collect();
+    assert_eq!((pages.len(), heap.used()), (8, 32 << 10));
+    drop(heap);
+    assert!(functions.iter().map(call).eq(0..1024));
+}
+
+#[test]
+fn room_is_used_again_and_empty_blocks_are_unmapped() {
+    let (heap, mut random) = (CodeHeap::new(), fastrand::Rng::with_seed(1));
+    let mut live = Vec::new();
+    for value in 0..20_000 {
+        let (most, alignment) = (1 << random.usize(..14), 1 << random.usize(..17).saturating_sub(random.usize(..17)));
+        let function = heap.add(returning(value, random.usize(..most), alignment)).unwrap();
+        assert_eq!(address(&function) % alignment.max(16), 0);
+        live.push((value, function));
+        if live.len() > 500 {
+            let (value, function) = live.swap_remove(random.usize(..live.len()));
+            assert_eq!(call(&function), value);
+        }
+    }
+    assert!(heap.reserved() <= 2 << 20, "{}", heap.reserved());
+    assert_eq!(call(&heap.add(returning(7, 5 << 20, 1)).unwrap()), 7);
+    drop(live);
+    assert_eq!(heap.used(), 0);
+    assert!(heap.reserved() <= 256 << 10);
+}
+
+#[test]
+fn threads_add_call_and_drop_each_others_functions() {
+    let (heap, shared) = (CodeHeap::new(), Mutex::new(vec![None::<(u64, Arc<Executable>)>; 64]));
+    thread::scope(|scope| {
+        for seed in 0..4 {
+            let (heap, shared, mut random) = (&heap, &shared, fastrand::Rng::with_seed(seed));
+            scope.spawn(move || {
+                for _ in 0..5000 {
+                    let value = random.u64(..);
+                    let new = Arc::new(heap.add(returning(value, random.usize(..100), 1)).unwrap());
+                    let old = shared.lock().unwrap()[random.usize(..64)].replace((value, new.clone()));
+                    assert_eq!(call(&new), value);
+                    assert!(old.is_none_or(|(value, old)| call(&old) == value));
+                }
+            });
+        }
+    });
+    drop(shared);
+    assert_eq!(heap.used(), 0);
+}
+
+#[test]
+fn refused_code_takes_no_room() {
+    let (heap, mut a) = (CodeHeap::new(), Assembler::new());
+    a.address(Symbol::new(0).unwrap(), 0).unwrap();
+    assert_eq!(heap.add(a.finish().unwrap()).unwrap_err().to_string(), "symbol0 is used but has no value");
+    assert_eq!(heap.used(), 0);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn no_mapping_is_writable_and_executable() {
+    let function = CodeHeap::new().add(returning(1, 0, 1)).unwrap();
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+    let own = maps.lines().find(|line| line.starts_with(&format!("{:x}-", address(&function)))).unwrap();
+    assert!(own.contains(" r-x") && !maps.contains(" rwx"), "{maps}");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_forked_child_leaves_the_code_of_its_parent_alone() {
+    let heap = CodeHeap::new();
+    let (first, replacement) = (heap.add(returning(1, 0, 1)).unwrap(), returning(2, 0, 1));
+    let child = unsafe { libc::fork() };
+    if child == 0 {
+        let inherited = call(&first);
+        drop(first);
+        unsafe { libc::_exit((10 * inherited + call(&heap.add(replacement).unwrap())) as i32) };
+    }
+    let mut status = 0;
+    unsafe { libc::waitpid(child, &mut status, 0) };
+    assert_eq!((libc::WEXITSTATUS(status), call(&first)), (12, 1));
+}
