@@ -112,7 +112,7 @@ pub(crate) fn publish(code: &[u8]) -> io::Result<()> {
         const SYNC_CORE: libc::c_int = 1 << 5;
         const REGISTER_SYNC_CORE: libc::c_int = 1 << 6;
         // SAFETY: the call changes no memory.
-        let succeeds = |command| unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) } == 0;
+        let succeeds = |command: libc::c_int| unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) } == 0;
         if !(succeeds(SYNC_CORE) || succeeds(REGISTER_SYNC_CORE) && succeeds(SYNC_CORE)) {
             return Err(io::Error::last_os_error());
         }

@@ -36,7 +36,7 @@ impl Block {
 /// One view, which each thread sees as either writable or executable.
 #[cfg(all(target_os = "macos", target_arch = "aarch64"))]
 mod system {
-    pub use crate::memory::Pages as Views;
+    pub type Views = crate::memory::Pages;
 
     pub fn map(len: usize) -> std::io::Result<(Views, [usize; 2])> {
         Views::new(len, |memory| [memory.as_mut_ptr().expose_provenance(); 2])
