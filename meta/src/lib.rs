@@ -12,6 +12,8 @@ mod bits;
 mod error;
 mod features;
 mod generate;
+#[cfg(feature = "isle")]
+pub mod isle;
 #[cfg(feature = "riscv")]
 pub mod riscv;
 #[cfg(feature = "x64")]

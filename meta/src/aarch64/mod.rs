@@ -4,6 +4,8 @@ mod dsl;
 mod expand;
 mod features;
 mod generate;
+#[cfg(feature = "isle")]
+pub(crate) mod isle;
 mod name;
 mod operand;
 mod system_registers;

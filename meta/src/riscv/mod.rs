@@ -4,6 +4,8 @@ mod csrs;
 mod dsl;
 mod form;
 mod generate;
+#[cfg(feature = "isle")]
+pub(crate) mod isle;
 mod table;
 
 use crate::{GeneratedFile, TableError};

@@ -5,6 +5,8 @@ mod expand;
 mod form;
 mod generate;
 mod intel;
+#[cfg(feature = "isle")]
+pub(crate) mod isle;
 mod mxcsr;
 mod table;
 mod validate;

@@ -1,0 +1,31 @@
+pub use opsmith_riscv::{FormId, Rounding};
+use opsmith_riscv::{Inst, forms};
+
+pub type Mem = opsmith_riscv::Mem<Reg>;
+pub type VectorConfig = super::VectorConfig;
+
+mod own {
+    pub use opsmith_riscv::Argument;
+    pub use opsmith_riscv::registers::Gpr as Base;
+
+    use super::*;
+
+    pub type Setting = Option<VectorConfig>;
+    pub const PLAIN: Setting = None;
+
+    pub fn build(form: FormId, arguments: &[Argument<Reg>], setting: Setting) -> (Result<Inst<Reg>, Error>, Setting) {
+        (Inst::new(form, arguments), setting)
+    }
+}
+
+macro_rules! isle_own_methods {
+    () => {
+        fn mem(&mut self, base: Reg, offset: i32) -> assembler::Mem {
+            assembler::support::Base::of(base) + offset
+        }
+
+        fn immediate_fits(&mut self, form: assembler::FormId, position: usize, value: i64) -> bool {
+            form.parameters().nth(position).is_some_and(|parameter| parameter.admits(value))
+        }
+    };
+}
