@@ -96,6 +96,12 @@ macro_rules! register_methods {
             pub fn of($register: T) -> Self {
                 $make
             }
+
+            /// The virtual register behind it.
+            #[inline]
+            pub fn value(self) -> T {
+                self.0
+            }
         }
     };
 }

@@ -1,0 +1,214 @@
+//! The AArch64 instructions of frames, calls, moves and spills.
+
+use std::fmt::{self, Display};
+
+use opsmith_aarch64::forms::*;
+use opsmith_aarch64::registers::*;
+use opsmith_aarch64::{Assembler, Condition, Feature, Features, Inst};
+use opsmith_core::RegisterClass::{self, General, Mask, Vector};
+use opsmith_core::{Code, Error, Physical};
+
+use super::{Aarch64, Abi};
+use crate::isa::{Address, CallTarget, Direction, Emitted, Machine, PAGE_BYTES, Preserved, Roles, Size};
+use crate::register::{Registers, span};
+use crate::signature::Plan;
+use crate::{MachineRegister, Type};
+
+type Emitter<'a> = crate::isa::Emitter<'a, Aarch64>;
+
+/// As far as `addvl` and the offset of a predicate's `ldr` reach downwards.
+const NEAR_VECTORS: u32 = 32;
+const PREDICATES_PER_VECTOR: i32 = 8;
+
+/// A load or store by one of two forms.
+macro_rules! access {
+    ($way:expr, $load:ident $store:ident, $($operand:expr),*) => {
+        match $way {
+            Direction::Load => Inst::from($load::new($($operand),*)),
+            Direction::Store => Inst::from($store::new($($operand),*)),
+        }
+    };
+}
+
+fn has_scalable_vectors(features: &Features) -> bool {
+    features.contains(Feature::SVE) || features.contains(Feature::SME)
+}
+
+/// Leaves `at` in x16, and may change x17.
+fn locate(a: &mut Assembler, at: Address) -> Emitted {
+    let base = XOrSp::new(at.base)?;
+    if at.vectors == 0 {
+        return a.add_constant(X16, base, at.offset.into(), X16);
+    }
+    if at.vectors <= NEAR_VECTORS {
+        a.emit(addvl_x_x_imm::new(X16, base, -(at.vectors as i32)))?;
+    } else {
+        a.emit(rdvl_x_imm::new(X16, 1))?;
+        a.load_constant(X17, at.vectors.into())?;
+        a.emit(mul_x_x_x::new(X16, X16, X17))?;
+        a.emit(sub_x_x_x_sp::new(X16, base, X16))?;
+    }
+    if at.offset == 0 { Ok(()) } else { a.add_constant(X16, X16, at.offset.into(), X17) }
+}
+
+fn access_scalable(a: &mut Assembler, way: Direction, register: MachineRegister, at: Address) -> Emitted {
+    let near = if at.vectors <= NEAR_VECTORS { at.vectors } else { 0 };
+    locate(a, Address { vectors: at.vectors - near, ..at })?;
+    let (number, offset) = (register.number, -(near as i32));
+    a.emit(match register.class {
+        Mask => access!(way, ldr_p_at_x_imm str_p_at_x_imm, P::new(number)?, X16, offset * PREDICATES_PER_VECTOR),
+        _ => access!(way, ldr_z_at_x_imm str_z_at_x_imm, Z::new(number)?, X16, offset),
+    })
+}
+
+impl Machine<Self> for Aarch64 {
+    const ROLES: Roles = Roles {
+        stack_pointer: SP.number(),
+        frame_pointer: FP.number(),
+        link: Some(LR.number()),
+        carrier: X17.number(),
+        scratch: span(16, 17),
+        frame_pointer_depth: 16,
+        // x19 to x30, and d8 to d15.
+        save_area_bytes: 20 * 8,
+    };
+    const RESERVED: Registers = Registers::general(span(16, 18) | span(29, 31));
+
+    fn existing(features: &Features) -> Registers {
+        let vectors = if features.contains(Feature::FP_ARMV8) { span(0, 31) } else { 0 };
+        Registers([span(0, 31), vectors, if has_scalable_vectors(features) { span(0, 15) } else { 0 }, 0])
+    }
+
+    fn untouchable(abi: Abi) -> Registers {
+        Registers::general(1 << SP.number() | u64::from(abi != Abi::Aapcs64) << X18.number())
+    }
+
+    fn write_name(register: MachineRegister, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = match register.class {
+            General => RegisterKind::X,
+            Mask => RegisterKind::P,
+            _ => RegisterKind::V,
+        };
+        AnyRegister { kind, register: Physical(register.number) }.fmt(f)
+    }
+
+    fn dwarf_number(register: MachineRegister) -> u16 {
+        u16::from(register.number) + if register.class == General { 0 } else { 64 }
+    }
+
+    // With SME alone, `ldr z` would trap outside streaming mode, which is where calls are made.
+    fn whole_size(features: &Features, class: RegisterClass) -> Size {
+        match class {
+            General => Size::Bytes(8),
+            Vector if !features.contains(Feature::SVE) => Size::Bytes(16),
+            _ => Size::Scalable(1),
+        }
+    }
+
+    fn preserved(_: Abi) -> Preserved {
+        Preserved { registers: Registers([span(19, 29), span(8, 15), 0, 0]), bytes: 8 }
+    }
+
+    fn plan(abi: Abi, plan: &mut Plan<'_>) -> Result<(), crate::Error> {
+        abi.plan(plan)
+    }
+
+    fn assembler(_: &Features, with_listing: bool) -> Assembler {
+        if with_listing { Assembler::with_listing() } else { Assembler::new() }
+    }
+
+    fn finish(a: Assembler) -> Result<Code, Error> {
+        a.finish()
+    }
+
+    fn copy(e: &mut Emitter<'_>, to: MachineRegister, from: MachineRegister, size: Size) -> Emitted {
+        let (classes, to, from) = ((to.class, from.class), to.number, from.number);
+        e.a.emit(match (classes, size) {
+            ((General, General), _) => Inst::from(mov_x_x::new(X::new(to)?, X::new(from)?)),
+            ((General, _), _) => fmov_x_d::new(X::new(to)?, D::new(from)?).into(),
+            ((_, General), _) => fmov_d_x::new(D::new(to)?, X::new(from)?).into(),
+            ((Mask, _), _) => mov_pb_pb::new(P::new(to)?, P::new(from)?).into(),
+            (_, Size::Scalable(_)) => mov_zd_zd::new(Z::new(to)?, Z::new(from)?).into(),
+            (_, Size::Bytes(..=8)) => fmov_d_d::new(D::new(to)?, D::new(from)?).into(),
+            _ => mov_v16b_v16b::new(V::new(to)?, V::new(from)?).into(),
+        })
+    }
+
+    fn access(e: &mut Emitter<'_>, way: Direction, register: MachineRegister, size: Size, at: Address) -> Emitted {
+        let Size::Bytes(bytes) = size else { return access_scalable(e.a, way, register, at) };
+        let (number, base) = (register.number, XOrSp::new(at.base)?);
+        let inst = match (register.class, bytes) {
+            (General, 1) => access!(way, ldrb_w_at_x strb_w_at_x, W::new(number)?, base),
+            (General, 2) => access!(way, ldrh_w_at_x strh_w_at_x, W::new(number)?, base),
+            (General, 4) => access!(way, ldr_w_at_x str_w_at_x, W::new(number)?, base),
+            (General, _) => access!(way, ldr_x_at_x str_x_at_x, X::new(number)?, base),
+            (_, 1) => access!(way, ldr_b_at_x str_b_at_x, B::new(number)?, base),
+            (_, 2) => access!(way, ldr_h_at_x str_h_at_x, H::new(number)?, base),
+            (_, 4) => access!(way, ldr_s_at_x str_s_at_x, S::new(number)?, base),
+            (_, 8) => access!(way, ldr_d_at_x str_d_at_x, D::new(number)?, base),
+            _ => access!(way, ldr_q_at_x str_q_at_x, Q::new(number)?, base),
+        };
+        e.a.access(inst, at.offset.into(), X16)
+    }
+
+    fn access_pair(e: &mut Emitter<'_>, way: Direction, [low, high]: [MachineRegister; 2], at: Address) -> Emitted {
+        let (class, low, high, base) = (low.class, low.number, high.number, XOrSp::new(at.base)?);
+        e.a.emit(match class {
+            General => access!(way, ldp_x_x_at_x_imm stp_x_x_at_x_imm, X::new(low)?, X::new(high)?, base, at.offset),
+            _ => access!(way, ldp_d_d_at_x_imm stp_d_d_at_x_imm, D::new(low)?, D::new(high)?, base, at.offset),
+        })
+    }
+
+    fn constant(e: &mut Emitter<'_>, to: u8, value: u64) -> Emitted {
+        e.a.load_constant(X::new(to)?, value)
+    }
+
+    fn address(e: &mut Emitter<'_>, to: u8, at: Address) -> Emitted {
+        e.a.add_constant(XOrSp::new(to)?, XOrSp::new(at.base)?, at.offset.into(), X16)
+    }
+
+    // Apple's convention wants 32 bits.
+    fn extend(e: &mut Emitter<'_>, register: u8, ty: Type) -> Emitted {
+        let register = W::new(register)?;
+        match ty {
+            Type::I8 => e.a.emit(sxtb_w_w::new(register, register)),
+            Type::U8 => e.a.emit(uxtb_w_w::new(register, register)),
+            Type::I16 => e.a.emit(sxth_w_w::new(register, register)),
+            Type::U16 => e.a.emit(uxth_w_w::new(register, register)),
+            _ => Ok(()),
+        }
+    }
+
+    fn align_stack(e: &mut Emitter<'_>, alignment: u32) -> Emitted {
+        e.a.emit(mov_x_x_sp::new(X16, SP))?;
+        e.a.emit(and_x_x_imm::new(SP, X16, u64::from(alignment).wrapping_neg()))
+    }
+
+    fn grow_probed(e: &mut Emitter<'_>, to: Address, alignment: u32) -> Emitted {
+        let a = &mut *e.a;
+        let (next_page, last) = (a.label(), a.label());
+        locate(a, to)?;
+        a.emit(and_x_x_imm::new(X16, X16, u64::from(alignment).wrapping_neg()))?;
+        a.bind(next_page)?;
+        a.emit(sub_x_x_imm::new(SP, SP, PAGE_BYTES))?;
+        a.emit(cmp_x_x_sp::new(SP, X16))?;
+        a.jump_if(Condition::LowerOrSame, last)?;
+        a.emit(str_x_at_x::new(XZR, SP))?;
+        a.jump(next_page)?;
+        a.bind(last)?;
+        a.emit(mov_x_x_sp::new(SP, X16))?;
+        a.emit(str_x_at_x::new(XZR, SP))
+    }
+
+    fn call(e: &mut Emitter<'_>, target: CallTarget) -> Emitted {
+        match target {
+            CallTarget::Label(label) => e.a.branch(bl_label::new(label)),
+            CallTarget::Symbol(symbol) => e.a.emit(bl_label::new(symbol)),
+            CallTarget::Register(number) => e.a.emit(blr_x::new(X::new(number)?)),
+        }
+    }
+
+    fn ret(e: &mut Emitter<'_>) -> Emitted {
+        e.a.emit(ret::new())
+    }
+}

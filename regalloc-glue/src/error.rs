@@ -1,0 +1,132 @@
+use std::fmt;
+use std::panic::Location;
+
+use opsmith_core::RegisterClass;
+
+use crate::MachineRegister;
+
+/// Why the manager, a frame or a function builder refused something.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The register was asked for while someone holds it.
+    InUse(Holder),
+    /// The register is reserved, or can never be part of a pool.
+    NotAllocatable(NamedRegister),
+    /// The target has no such register.
+    OutOfRange(NamedRegister),
+    /// The register was freed or guarded while no one holds it, as when it is freed twice.
+    NotInUse(NamedRegister),
+    /// The register was freed, or given a second guard, while a guard owns it.
+    Guarded(Holder),
+    /// The register was added to a pool that has it already.
+    AlreadyTracked(NamedRegister),
+    /// No free registers meet the request.
+    Exhausted {
+        /// The family that was asked for.
+        class: RegisterClass,
+        /// How many consecutive registers were asked for.
+        count: u8,
+        /// Who holds the registers of this family.
+        holders: Vec<Holder>,
+    },
+    /// The assembler refused an instruction, or a request makes no sense for the reason given.
+    Assembler(opsmith_core::Error),
+}
+
+/// A machine register that prints under its name in the manual.
+#[derive(Clone, Copy, Debug)]
+pub struct NamedRegister {
+    /// The register.
+    pub register: MachineRegister,
+    pub(crate) write: fn(MachineRegister, &mut fmt::Formatter<'_>) -> fmt::Result,
+}
+
+impl PartialEq for NamedRegister {
+    fn eq(&self, other: &Self) -> bool {
+        self.register == other.register
+    }
+}
+
+impl Eq for NamedRegister {}
+
+/// A register that is in use, and the place in the program that took it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Holder {
+    /// The register.
+    pub register: NamedRegister,
+    /// The call that took it.
+    pub since: &'static Location<'static>,
+}
+
+impl Error {
+    pub(crate) fn invalid(reason: impl fmt::Display) -> Self {
+        opsmith_core::Error::invalid(reason).into()
+    }
+
+    /// Refuses a `value` outside `least..=most`.
+    pub(crate) fn check_range(what: &'static str, value: usize, least: usize, most: usize) -> Result<(), Self> {
+        if (least..=most).contains(&value) {
+            return Ok(());
+        }
+        Err(opsmith_core::Error::out_of_range(what, value as i128, least as i128..=most as i128).into())
+    }
+
+    pub(crate) fn check_alignment(alignment: usize, most: usize) -> Result<(), Self> {
+        Self::check_range("alignment", alignment, 1, most)?;
+        if !alignment.is_power_of_two() {
+            return Err(Self::invalid(format_args!("alignment {alignment} is not a power of two")));
+        }
+        Ok(())
+    }
+}
+
+impl From<opsmith_core::Error> for Error {
+    fn from(error: opsmith_core::Error) -> Self {
+        Self::Assembler(error)
+    }
+}
+
+impl fmt::Display for NamedRegister {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (self.write)(self.register, f)
+    }
+}
+
+impl fmt::Display for Holder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} is in use since {}", self.register, self.since)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::InUse(holder) => holder.fmt(f),
+            Self::NotAllocatable(register) => write!(f, "{register} is reserved and cannot be handed out"),
+            Self::OutOfRange(register) => write!(f, "the target has no register {register}"),
+            Self::NotInUse(register) => write!(f, "{register} is not in use: it was freed already, or never taken"),
+            Self::Guarded(holder) => write!(f, "{holder}, and its guard will free it"),
+            Self::AlreadyTracked(register) => write!(f, "{register} is in the pool already"),
+            Self::Exhausted { class, count, holders } => {
+                let family = format!("{class:?}").to_lowercase();
+                match count {
+                    1 => write!(f, "no {family} register that fits is free")?,
+                    _ => write!(f, "no {count} consecutive {family} registers that fit are free")?,
+                }
+                holders.iter().try_for_each(|holder| write!(f, "\n  {holder}"))
+            }
+            Self::Assembler(error) => error.fmt(f),
+        }
+    }
+}
+
+// `main` prints the error that it returns with `Debug`, and a sentence serves its reader best.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}

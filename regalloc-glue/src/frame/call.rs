@@ -1,0 +1,237 @@
+//! Calls and returns.
+
+use opsmith_core::{Label, RegisterClass, Symbol};
+
+use super::layout::UNPROBED_BYTES;
+use super::moves::{Move, Source, check_count};
+use super::slots::STACK_ALIGNMENT;
+use super::{Frame, Late};
+use crate::isa::{Address, CallTarget, Direction, Machine, Size};
+use crate::register::Registers;
+use crate::{Error, Input, Isa, Location, MachineRegister, RegisterType, Signature, Type};
+
+/// What is called. `R` is the register that can hold the address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Callee<R = MachineRegister> {
+    /// A function in the same code.
+    Label(Label),
+    /// A function that the linker or loader finds.
+    Symbol(Symbol),
+    /// A function of this process, at any distance: `Callee::Address(function as *const () as u64)`.
+    Address(u64),
+    /// The function that a general register points to.
+    Register(R),
+}
+
+impl<R> From<Label> for Callee<R> {
+    fn from(label: Label) -> Self {
+        Self::Label(label)
+    }
+}
+
+impl<R> From<Symbol> for Callee<R> {
+    fn from(symbol: Symbol) -> Self {
+        Self::Symbol(symbol)
+    }
+}
+
+impl<T: RegisterType> From<T> for Callee {
+    fn from(register: T) -> Self {
+        Self::Register(register.machine())
+    }
+}
+
+impl<R> Callee<R> {
+    pub(crate) fn try_map<T>(self, map: impl FnOnce(R) -> Result<T, Error>) -> Result<Callee<T>, Error> {
+        Ok(match self {
+            Self::Label(label) => Callee::Label(label),
+            Self::Symbol(symbol) => Callee::Symbol(symbol),
+            Self::Address(address) => Callee::Address(address),
+            Self::Register(register) => Callee::Register(map(register)?),
+        })
+    }
+}
+
+/// A call whose arguments are checked.
+pub(crate) struct Call<'a, I: Isa> {
+    pub callee: Callee<Source>,
+    pub signature: &'a Signature<I>,
+    /// For an argument by reference, the address of its copy.
+    pub arguments: Vec<Source>,
+    pub result_area: Option<Address>,
+    /// The registers for the first results.
+    pub results: &'a [MachineRegister],
+}
+
+impl<I: Isa> Frame<'_, I> {
+    /// Calls a function, whose convention may be another than this one's, and leaves its first results in `results`.
+    ///
+    /// Every other register that is in use keeps all of its value: what the callee may change is saved around the
+    /// call. The flags are lost, and on RISC-V so are vl and vtype.
+    pub fn call(
+        &mut self,
+        a: &mut I::Assembler,
+        callee: impl Into<Callee>,
+        signature: &Signature<I>,
+        arguments: &[Input],
+        results: &[MachineRegister],
+    ) -> Result<(), Error> {
+        let roles = &I::Machine::ROLES;
+        let callee = callee.into().try_map(|to| self.check_register(to, Type::I64).map(|()| Source::Register(to)))?;
+        let mut arguments = self.sources("parameters", arguments, signature.parameters())?;
+        check_count("results", results.len().max(signature.results().len()), signature.results().len())?;
+        for (index, (&register, place)) in results.iter().zip(signature.results()).enumerate() {
+            self.check_register(register, place.ty)?;
+            if results[..index].contains(&register) {
+                return Err(Error::invalid(format_args!("{} is to get two results", register.named::<I>())));
+            }
+        }
+        self.check_call(signature)?;
+
+        for (source, place) in arguments.iter_mut().zip(signature.parameters()).filter(|(_, place)| place.by_reference)
+        {
+            let copy = self.slots.temporary_for(roles, place.ty.size())?;
+            self.put(a, *source, (place.ty, place.ty.size()), copy)?;
+            *source = Source::AddressOf(copy);
+        }
+        let (bytes, alignment) = signature.result_area();
+        let result_area = (bytes != 0).then(|| self.slots.temporary(roles, bytes, alignment)).transpose()?;
+        self.make_call(a, Call { callee, signature, arguments, result_area, results })
+    }
+
+    /// Refuses what would go wrong half way through a call.
+    pub(crate) fn check_call(&self, signature: &Signature<I>) -> Result<(), Error> {
+        self.check_scratch()?;
+        signature.check_target(self.registers)
+    }
+
+    pub(crate) fn make_call(&mut self, a: &mut I::Assembler, call: Call<'_, I>) -> Result<(), Error> {
+        let Call { callee, signature, arguments, result_area, results } = call;
+        let preserved = I::Machine::preserved(signature.abi());
+        self.makes_calls = true;
+        self.slots.alignment = self.slots.alignment.max(signature.stack_alignment());
+        self.has_wide_vectors |= signature.types().any(|ty| ty.bytes() > 16);
+        // This function may have to preserve what the callee does not.
+        self.written = self.written | (self.registers.existing() - preserved.registers);
+
+        let mut saved = Vec::new();
+        for register in (self.registers.held() - results.iter().copied().collect()).iter() {
+            let size = I::Machine::whole_size(self.registers.features(), register.class);
+            let survives_whole = register.class == RegisterClass::General || size == Size::Bytes(preserved.bytes);
+            if !(preserved.registers.contains(register) && survives_whole) {
+                saved.push((register, size, self.stash(a, register, size)?));
+            }
+        }
+        self.pass_and_call(a, callee, signature, arguments, result_area)?;
+        let moves = results.iter().zip(signature.results()).map(|(&to, place)| {
+            let from = match (place.location, result_area) {
+                (Location::ResultArea(offset), Some(area)) => Source::Memory(area.plus(offset as i32)),
+                _ => Source::Register(place.register().expect("a result is in a register or in the area")),
+            };
+            Move { to, from, ty: place.ty }
+        });
+        self.move_at_once(a, moves.collect(), 0)?;
+        for (register, size, at) in saved {
+            I::Machine::access(&mut self.emitter(a), Direction::Load, register, size, at)?;
+        }
+        self.slots.end_temporaries();
+        Ok(())
+    }
+
+    fn pass_and_call(
+        &mut self,
+        a: &mut I::Assembler,
+        callee: Callee<Source>,
+        signature: &Signature<I>,
+        mut sources: Vec<Source>,
+        result_area: Option<Address>,
+    ) -> Result<(), Error> {
+        let (roles, places, room) = (&I::Machine::ROLES, signature.parameters(), signature.stack_bytes());
+        // The callee's address is in as much danger as an argument.
+        sources.push(match callee {
+            Callee::Register(source) => source,
+            Callee::Address(address) => Source::Constant(address),
+            Callee::Label(_) | Callee::Symbol(_) => Source::Constant(0),
+        });
+        self.stash_float_constants(a, &mut sources, places)?;
+        if places.iter().any(|place| place.register().is_none()) {
+            self.evict(a, roles.carrier, &mut sources)?;
+        }
+        self.displace_stack(a, 0, room)?;
+        for (source, place) in sources.iter().zip(places) {
+            if let Location::Stack(offset) = place.location {
+                let to = Address::at(roles.stack_pointer, offset as i32);
+                self.put(a, source.displaced::<I>(room), (place.passed_type(), place.size), to)?;
+            }
+        }
+
+        let pointer = |to, from| Move { to, from, ty: Type::I64 };
+        let area = signature.result_pointer().zip(result_area).map(|(to, at)| pointer(to, Source::AddressOf(at)));
+        let count = signature.places.vector_count.map(|(to, count)| pointer(to, Source::Constant(count.into())));
+        let mut more: Vec<_> = area.into_iter().chain(count).collect();
+        let filled = places.iter().flat_map(|place| place.registers());
+        let filled: Registers = filled.chain(more.iter().map(|step| step.to)).collect();
+        let target = match (callee, sources[places.len()]) {
+            (Callee::Label(label), _) => CallTarget::Label(label),
+            (Callee::Symbol(symbol), _) => CallTarget::Symbol(symbol),
+            (_, Source::Register(register)) if !filled.contains(register) => CallTarget::Register(register.number),
+            (_, source) => {
+                more.push(pointer(MachineRegister::general(roles.carrier), source));
+                CallTarget::Register(roles.carrier)
+            }
+        };
+        self.fill_registers(a, (&sources, places), more, room)?;
+        self.leave_wide_vectors(a, places.iter().map(|place| place.ty))?;
+        I::Machine::call(&mut self.emitter(a), target)?;
+        self.displace_stack(a, room, 0)
+    }
+
+    /// Moves the stack pointer from one distance below its place in the body to another.
+    fn displace_stack(&mut self, a: &mut I::Assembler, from: u32, to: u32) -> Result<(), Error> {
+        if from == to {
+            return Ok(());
+        }
+        let (e, step) = (&mut self.emitter(a), from as i32 - to as i32);
+        match to > UNPROBED_BYTES {
+            true => I::Machine::grow_probed(e, Address::at(I::Machine::ROLES.stack_pointer, step), STACK_ALIGNMENT)?,
+            false => I::Machine::move_stack_pointer(e, step)?,
+        }
+        self.late.push((a.gap(), Late::Displacement(to)));
+        Ok(())
+    }
+
+    fn leave_wide_vectors(&self, a: &mut I::Assembler, mut passed: impl Iterator<Item = Type>) -> Result<(), Error> {
+        if (self.has_wide_vectors || self.registers.has_wide_vectors()) && passed.all(|ty| ty.bytes() <= 16) {
+            I::Machine::leave_wide_vectors(&mut self.emitter(a))?;
+        }
+        Ok(())
+    }
+
+    /// Returns `results` to the caller. A function can return in any number of places.
+    pub fn ret(&mut self, a: &mut I::Assembler, results: &[Input]) -> Result<(), Error> {
+        let sources = self.sources("results", results, self.signature.results())?;
+        self.make_return(a, sources)
+    }
+
+    pub(crate) fn make_return(&mut self, a: &mut I::Assembler, mut sources: Vec<Source>) -> Result<(), Error> {
+        let (places, signature) = (&self.signature.places, self.signature);
+        self.stash_float_constants(a, &mut sources, signature.results())?;
+        if let Some((pointer, kept_at)) = places.result_pointer_back.or(places.result_pointer).zip(self.result_pointer)
+        {
+            self.evict(a, I::Machine::ROLES.carrier, &mut sources)?;
+            self.evict(a, pointer.number, &mut sources)?;
+            I::Machine::access(&mut self.emitter(a), Direction::Load, pointer, Size::Bytes(8), kept_at)?;
+            for (&source, place) in sources.iter().zip(signature.results()) {
+                if let Location::ResultArea(offset) = place.location {
+                    self.put(a, source, (place.ty, place.size), Address::at(pointer.number, offset as i32))?;
+                }
+            }
+        }
+        self.fill_registers(a, (&sources, signature.results()), None, 0)?;
+        self.leave_wide_vectors(a, signature.results().iter().map(|place| place.ty))?;
+        self.slots.end_temporaries();
+        self.late.push((a.gap(), Late::Epilogue));
+        Ok(())
+    }
+}

@@ -1,0 +1,250 @@
+//! Prologue and epilogue.
+//!
+//! From the caller's stack pointer down, a frame has the return address, the caller's frame pointer, the other saved
+//! registers, the scalable slots, padding, and the fixed slots. A depth is a distance below the caller's stack pointer.
+
+use std::marker::PhantomData;
+
+use opsmith_core::{RegisterClass, UnwindStep};
+
+use super::slots::{STACK_ALIGNMENT, Slots};
+use crate::isa::{Address, Direction, Emitted, Emitter, Machine, Size};
+use crate::register::Registers;
+use crate::{Error, Isa, MachineRegister};
+
+/// The stack grows by no more than this without a probe. A frame and a call's arguments can each do so, and a callee
+/// may count on half a page.
+pub(super) const UNPROBED_BYTES: u32 = 1024;
+/// A frame up to this size is made in one step, as every saved register is then within reach of a short offset.
+const SMALL_FRAME_BYTES: i32 = 496;
+
+/// What the body of a function has turned out to need.
+pub(super) struct Needs<'a> {
+    pub slots: &'a mut Slots,
+    pub written: Registers,
+    pub makes_calls: bool,
+    /// Whether the frame pointer was handed out like any register.
+    pub is_frame_pointer_taken: bool,
+    pub has_vector_signature: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Save {
+    register: MachineRegister,
+    bytes: i32,
+    depth: i32,
+}
+
+pub(super) struct Layout<I> {
+    pushed: Vec<Save>,
+    stored: Vec<Save>,
+    scalable: Vec<(MachineRegister, Address)>,
+    has_frame_pointer: bool,
+    /// The stack pointer's depth while registers are stored and loaded.
+    save_depth: i32,
+    /// Its depth in the body, before scalable slots and realignment.
+    depth: i32,
+    vectors: u32,
+    alignment: u32,
+    isa: PhantomData<I>,
+}
+
+impl<I: Isa> Layout<I> {
+    const STACK_POINTER: u8 = I::Machine::ROLES.stack_pointer;
+    const FRAME_POINTER: u8 = I::Machine::ROLES.frame_pointer;
+    const ENTRY_DEPTH: i32 = if I::Machine::ROLES.link.is_none() { 8 } else { 0 };
+
+    pub fn new(abi: I::Abi, needs: Needs<'_>) -> Result<Self, Error> {
+        let (roles, slots, written) = (&I::Machine::ROLES, needs.slots, needs.written);
+        let mut scalable = Vec::new();
+        if needs.has_vector_signature {
+            for register in (written & I::Machine::preserved_with_vectors(abi)).iter() {
+                scalable.push((register, slots.for_registers(roles, Size::Scalable(1), 1)?));
+            }
+        }
+        let frame_pointer = MachineRegister::general(Self::FRAME_POINTER);
+        let is_dynamic = slots.vectors != 0 || slots.alignment > STACK_ALIGNMENT;
+        if is_dynamic && needs.is_frame_pointer_taken {
+            let name = frame_pointer.named::<I>();
+            let reason = "a frame with scalable slots or an alignment above 16 needs it as its frame pointer";
+            return Err(Error::invalid(format_args!("{name} was handed out, but {reason}")));
+        }
+        let has_frame_pointer = !needs.is_frame_pointer_taken
+            && (is_dynamic || needs.makes_calls || slots.bytes > UNPROBED_BYTES || written.contains(frame_pointer));
+
+        let preserved = I::Machine::preserved(abi);
+        let link = roles.link.map(MachineRegister::general);
+        let link = link.filter(|&link| has_frame_pointer || needs.makes_calls || written.contains(link));
+        let record = link.into_iter().chain(has_frame_pointer.then_some(frame_pointer));
+        let others = (written & preserved.registers) - record.clone().collect();
+        let (mut pushed, mut stored, mut depth) = (Vec::new(), Vec::new(), Self::ENTRY_DEPTH);
+        for register in record.chain(others.iter()) {
+            let is_general = register.class == RegisterClass::General;
+            let bytes = if is_general { 8 } else { preserved.bytes.into() };
+            depth = round_up(depth + bytes, bytes as u32);
+            let saves = if is_general && roles.link.is_none() { &mut pushed } else { &mut stored };
+            saves.push(Save { register, bytes, depth });
+        }
+
+        let saved_depth = if stored.is_empty() { depth } else { round_up(depth, STACK_ALIGNMENT) };
+        let top = if slots.vectors == 0 { saved_depth } else { roles.save_area_bytes };
+        let needs_alignment = has_frame_pointer || needs.makes_calls || slots.bytes != 0;
+        let depth = if needs_alignment { round_up(top + slots.bytes as i32, STACK_ALIGNMENT) } else { top };
+        let save_depth = if !is_dynamic && depth <= SMALL_FRAME_BYTES { depth } else { saved_depth };
+        let (vectors, alignment) = (slots.vectors, slots.alignment);
+        Ok(Self {
+            pushed,
+            stored,
+            scalable,
+            has_frame_pointer,
+            save_depth,
+            depth,
+            vectors,
+            alignment,
+            isa: PhantomData,
+        })
+    }
+
+    /// The place `offset` bytes above the caller's stack pointer, as the body reaches it.
+    pub fn above_frame(&self, offset: u32) -> Address {
+        match self.has_frame_pointer {
+            true => Address::at(Self::FRAME_POINTER, I::Machine::ROLES.frame_pointer_depth + offset as i32),
+            false => Address::at(Self::STACK_POINTER, self.depth + offset as i32),
+        }
+    }
+
+    /// Tells an unwinder that the stack pointer is `more` bytes lower than elsewhere in the body.
+    pub fn note_displacement(&self, e: &mut Emitter<'_, I>, more: u32) {
+        if !self.has_frame_pointer {
+            note_depth(e, self.depth + more as i32);
+        }
+    }
+
+    pub fn prologue(&self, e: &mut Emitter<'_, I>) -> Emitted {
+        let mut cursor = Cursor { depth: Self::ENTRY_DEPTH, follows_stack_pointer: true };
+        note_depth(e, cursor.depth);
+        for save in &self.pushed {
+            I::Machine::push_or_pop(e, Direction::Store, save.register.number)?;
+            cursor.note(e, save.depth);
+            note_saved(e, save);
+            self.set_frame_pointer_after(e, save, &mut cursor)?;
+        }
+        cursor.go_to(e, self.save_depth)?;
+        for saves in self.stored_pairs() {
+            self.access(e, Direction::Store, saves)?;
+            saves.iter().for_each(|save| note_saved(e, save));
+            saves.iter().try_for_each(|save| self.set_frame_pointer_after(e, save, &mut cursor))?;
+        }
+        let rest = self.depth - self.save_depth;
+        if self.vectors != 0 || rest as u32 + self.alignment - STACK_ALIGNMENT > UNPROBED_BYTES {
+            let to = Address { base: Self::STACK_POINTER, offset: -rest, vectors: self.vectors };
+            I::Machine::grow_probed(e, to, self.alignment)?;
+            cursor.note(e, self.depth);
+        } else {
+            cursor.go_to(e, self.depth)?;
+            if self.alignment > STACK_ALIGNMENT {
+                I::Machine::align_stack(e, self.alignment)?;
+            }
+        }
+        self.access_scalable(e, Direction::Store)
+    }
+
+    /// It ends with the return, and leaves the unwinder's rules as they were for the code that follows.
+    pub fn epilogue(&self, e: &mut Emitter<'_, I>) -> Emitted {
+        if self.depth == Self::ENTRY_DEPTH {
+            return I::Machine::ret(e);
+        }
+        e.a.unwind(UnwindStep::RememberState);
+        self.access_scalable(e, Direction::Load)?;
+        let mut cursor = Cursor { depth: self.depth, follows_stack_pointer: true };
+        if self.has_frame_pointer {
+            if self.depth != self.save_depth || self.alignment > STACK_ALIGNMENT || self.vectors != 0 {
+                I::Machine::address(e, Self::STACK_POINTER, self.above_frame(0).plus(-self.save_depth))?;
+            }
+            cursor.note(e, self.save_depth);
+        }
+        cursor.go_to(e, self.save_depth)?;
+        for saves in self.stored_pairs().into_iter().rev() {
+            self.access(e, Direction::Load, saves)?;
+            saves.iter().for_each(|save| note_restored(e, save));
+        }
+        cursor.go_to(e, self.pushed.last().map_or(Self::ENTRY_DEPTH, |save| save.depth))?;
+        for save in self.pushed.iter().rev() {
+            I::Machine::push_or_pop(e, Direction::Load, save.register.number)?;
+            cursor.note(e, save.depth - save.bytes);
+            note_restored(e, save);
+        }
+        I::Machine::ret(e)?;
+        e.a.unwind(UnwindStep::RestoreState);
+        Ok(())
+    }
+
+    fn set_frame_pointer_after(&self, e: &mut Emitter<'_, I>, save: &Save, cursor: &mut Cursor) -> Emitted {
+        if self.has_frame_pointer && save.register == MachineRegister::general(Self::FRAME_POINTER) {
+            let offset = I::Machine::ROLES.frame_pointer_depth;
+            I::Machine::address(e, Self::FRAME_POINTER, Address::at(Self::STACK_POINTER, cursor.depth - offset))?;
+            e.a.unwind(UnwindStep::Cfa { register: I::Machine::dwarf_number(save.register), offset });
+            cursor.follows_stack_pointer = false;
+        }
+        Ok(())
+    }
+
+    /// The stored registers, two at a time where one instruction may move both.
+    fn stored_pairs(&self) -> Vec<&[Save]> {
+        let runs = self.stored.chunk_by(|high, low| high.register.class == low.register.class && low.bytes == 8);
+        runs.flat_map(|run| run.chunks(2)).collect()
+    }
+
+    fn access(&self, e: &mut Emitter<'_, I>, way: Direction, saves: &[Save]) -> Emitted {
+        let low = saves[saves.len() - 1];
+        let at = Address::at(Self::STACK_POINTER, self.save_depth - low.depth);
+        match saves {
+            [high, _] => I::Machine::access_pair(e, way, [low.register, high.register], at),
+            _ => I::Machine::access(e, way, low.register, Size::Bytes(low.bytes as u16), at),
+        }
+    }
+
+    fn access_scalable(&self, e: &mut Emitter<'_, I>, way: Direction) -> Emitted {
+        self.scalable.iter().try_for_each(|&(register, at)| I::Machine::access(e, way, register, Size::Scalable(1), at))
+    }
+}
+
+/// Where the stack pointer is, and whether an unwinder has to know.
+struct Cursor {
+    depth: i32,
+    follows_stack_pointer: bool,
+}
+
+impl Cursor {
+    fn go_to<I: Isa>(&mut self, e: &mut Emitter<'_, I>, depth: i32) -> Emitted {
+        if depth != self.depth {
+            I::Machine::move_stack_pointer(e, self.depth - depth)?;
+            self.note(e, depth);
+        }
+        Ok(())
+    }
+
+    fn note<I: Isa>(&mut self, e: &mut Emitter<'_, I>, depth: i32) {
+        self.depth = depth;
+        if self.follows_stack_pointer {
+            note_depth(e, depth);
+        }
+    }
+}
+
+fn note_depth<I: Isa>(e: &mut Emitter<'_, I>, offset: i32) {
+    let register = I::Machine::dwarf_number(MachineRegister::general(I::Machine::ROLES.stack_pointer));
+    e.a.unwind(UnwindStep::Cfa { register, offset });
+}
+
+fn note_saved<I: Isa>(e: &mut Emitter<'_, I>, save: &Save) {
+    e.a.unwind(UnwindStep::Saved { register: I::Machine::dwarf_number(save.register), offset: -save.depth });
+}
+
+fn note_restored<I: Isa>(e: &mut Emitter<'_, I>, save: &Save) {
+    e.a.unwind(UnwindStep::Restored(I::Machine::dwarf_number(save.register)));
+}
+
+fn round_up(depth: i32, alignment: u32) -> i32 {
+    (depth as u32).next_multiple_of(alignment) as i32
+}

@@ -1,0 +1,277 @@
+//! A function's frame, which is laid out after its body is written.
+
+mod call;
+mod layout;
+mod moves;
+mod slots;
+
+use opsmith_core::{Code, Gap, Label, RegisterClass};
+
+use crate::isa::{Address, Direction, Emitted, Emitter, Machine, Size};
+use crate::register::Registers;
+use crate::{Error, Isa, Location, MachineRegister, RegisterManager, RegisterType, Signature, Type};
+pub use call::Callee;
+use layout::{Layout, Needs};
+pub use moves::Input;
+use slots::Slots;
+pub use slots::{MAX_FRAME_BYTES, MAX_SLOT_ALIGNMENT, StackSlot};
+
+/// Code that depends on the layout.
+#[derive(Clone, Copy, Debug)]
+enum Late {
+    Prologue,
+    Epilogue,
+    /// The stack pointer is now this far below its place in the body.
+    Displacement(u32),
+    Argument {
+        to: MachineRegister,
+        size: Size,
+        offset: u32,
+    },
+}
+
+/// A function while it is written: its arguments, stack slots, calls and returns.
+///
+/// [`end`](Self::end) fills in the prologue and the epilogues, with their unwind steps. They save the preserved
+/// registers that the manager has ever handed out, and no others.
+#[derive(Debug)]
+#[must_use = "a frame has to be ended"]
+pub struct Frame<'a, I: Isa> {
+    pub(crate) registers: &'a RegisterManager<I>,
+    pub(crate) signature: &'a Signature<I>,
+    pub(crate) slots: Slots,
+    /// What changes without the manager's knowledge.
+    pub(crate) written: Registers,
+    pub(crate) has_wide_vectors: bool,
+    makes_calls: bool,
+    /// Where the address for the results is kept.
+    result_pointer: Option<Address>,
+    is_argument_taken: Vec<bool>,
+    late: Vec<(Gap, Late)>,
+    entry: Option<Label>,
+}
+
+impl<'a, I: Isa> Frame<'a, I> {
+    /// Starts the function `name` at the end of `a`, and takes the registers of its arguments from the manager.
+    #[track_caller]
+    pub fn begin(
+        a: &mut I::Assembler,
+        registers: &'a RegisterManager<I>,
+        name: &str,
+        signature: &'a Signature<I>,
+    ) -> Result<Self, Error> {
+        let mut frame = Self::new(registers, signature)?;
+        let arguments: Registers = signature.parameters().iter().filter_map(|place| place.register()).collect();
+        arguments.iter().try_for_each(|register| registers.check_free(register))?;
+        frame.start(a, name)?;
+        registers.hold(arguments);
+        Ok(frame)
+    }
+
+    pub(crate) fn new(registers: &'a RegisterManager<I>, signature: &'a Signature<I>) -> Result<Self, Error> {
+        let (managed, signed) = (registers.abi(), signature.abi());
+        if managed != signed {
+            return Err(Error::invalid(format_args!("the manager follows {managed:?} and the signature {signed:?}")));
+        }
+        signature.check_target(registers)?;
+        let mut slots = Slots::new();
+        let keep = |_| slots.for_registers(&I::Machine::ROLES, Size::Bytes(8), 1);
+        Ok(Self {
+            registers,
+            signature,
+            result_pointer: signature.result_pointer().map(keep).transpose()?,
+            slots,
+            written: Registers::NONE,
+            has_wide_vectors: signature.types().any(|ty| ty.bytes() > 16),
+            makes_calls: false,
+            is_argument_taken: vec![false; signature.parameters().len()],
+            late: Vec::new(),
+            entry: None,
+        })
+    }
+
+    pub(crate) fn start(&mut self, a: &mut I::Assembler, name: &str) -> Result<(), Error> {
+        self.entry = Some(a.begin_function(name)?);
+        self.late.push((a.gap(), Late::Prologue));
+        if let Some((pointer, at)) = self.signature.result_pointer().zip(self.result_pointer) {
+            I::Machine::access(&mut self.emitter(a), Direction::Store, pointer, Size::Bytes(8), at)?;
+        }
+        Ok(())
+    }
+
+    /// The label of the function's first byte.
+    pub fn entry(&self) -> Label {
+        self.entry.expect("a user's frame has started")
+    }
+
+    /// The register with the argument at `index`, which is the caller's to free. An argument that did not come in one
+    /// of its family is loaded into a fresh register here.
+    #[track_caller]
+    pub fn argument<T: RegisterType<Isa = I>>(&mut self, a: &mut I::Assembler, index: usize) -> Result<T, Error> {
+        let place = self.signature.parameter_for::<T>(index)?;
+        if self.is_argument_taken[index] {
+            return Err(Error::invalid(format_args!("argument {index} was taken already")));
+        }
+        let register = match place.register() {
+            Some(register) if register.class == T::CLASS => T::from_number(register.number)?,
+            _ => {
+                self.check_scratch()?;
+                let register: T = self.registers.alloc()?;
+                self.load_argument(a, index, register.machine())
+                    .inspect_err(|_| self.registers.release(register.machine().into()))?;
+                register
+            }
+        };
+        self.registers.note_view::<T>();
+        self.is_argument_taken[index] = true;
+        Ok(register)
+    }
+
+    #[track_caller]
+    fn load_argument(&mut self, a: &mut I::Assembler, index: usize, to: MachineRegister) -> Result<(), Error> {
+        let place = self.signature.parameters()[index];
+        let from = match place.location {
+            Location::Register(from) => from,
+            Location::Stack(offset) => {
+                let to = if place.by_reference { self.registers.take_any(RegisterClass::General)? } else { to };
+                self.load_from_caller(a, to, place.size, offset);
+                if !place.by_reference {
+                    return Ok(());
+                }
+                to
+            }
+            Location::ResultArea(_) => unreachable!("it is an argument"),
+        };
+        let (e, size) = (&mut self.emitter(a), place.ty.size());
+        match place.by_reference {
+            true => I::Machine::access(e, Direction::Load, to, size, Address::at(from.number, 0))?,
+            false => I::Machine::copy(e, to, from, size)?,
+        }
+        self.registers.release(from.into());
+        Ok(())
+    }
+
+    pub(crate) fn load_from_caller(&mut self, a: &mut I::Assembler, to: MachineRegister, size: Size, offset: u32) {
+        self.late.push((a.gap(), Late::Argument { to, size, offset }));
+    }
+
+    /// Adds `bytes` bytes to the frame, at a multiple of `alignment`.
+    pub fn slot(&mut self, bytes: usize, alignment: usize) -> Result<StackSlot, Error> {
+        self.slots.fixed(bytes, alignment)
+    }
+
+    /// Loads a register of a fixed width from `offset` bytes into `slot`, however far that is from the stack pointer.
+    pub fn load<T: RegisterType<Isa = I>>(
+        &mut self,
+        a: &mut I::Assembler,
+        to: T,
+        slot: StackSlot,
+        offset: usize,
+    ) -> Result<(), Error> {
+        self.access(a, Direction::Load, to, slot, offset).map(|()| self.written.insert(to.machine()))
+    }
+
+    /// The opposite of [`load`](Self::load).
+    pub fn store<T: RegisterType<Isa = I>>(
+        &mut self,
+        a: &mut I::Assembler,
+        from: T,
+        slot: StackSlot,
+        offset: usize,
+    ) -> Result<(), Error> {
+        self.access(a, Direction::Store, from, slot, offset)
+    }
+
+    /// Sets a general register to the address `offset` bytes into `slot`.
+    pub fn address(
+        &mut self,
+        a: &mut I::Assembler,
+        to: impl RegisterType<Isa = I>,
+        slot: StackSlot,
+        offset: usize,
+    ) -> Result<(), Error> {
+        self.check_scratch()?;
+        self.check_register(to.machine(), Type::I64)?;
+        let at = slot.address(&I::Machine::ROLES, offset, 0)?;
+        self.written.insert(to.machine());
+        Ok(I::Machine::address(&mut self.emitter(a), to.machine().number, at)?)
+    }
+
+    fn access<T: RegisterType<Isa = I>>(
+        &self,
+        a: &mut I::Assembler,
+        way: Direction,
+        register: T,
+        slot: StackSlot,
+        offset: usize,
+    ) -> Result<(), Error> {
+        let register = register.machine();
+        self.check_scratch()?;
+        self.registers.check_exists(register)?;
+        let Size::Bytes(bytes) = T::SIZE else {
+            return Err(Error::invalid(format_args!("{} is scalable and fits no slot", register.named::<I>())));
+        };
+        if Registers::general(I::Machine::ROLES.scratch).contains(register) {
+            return Err(Error::NotAllocatable(register.named::<I>()));
+        }
+        let at = slot.address(&I::Machine::ROLES, offset, bytes.into())?;
+        Ok(I::Machine::access(&mut self.emitter(a), way, register, T::SIZE, at)?)
+    }
+
+    /// Ends the function and returns its [entry](Self::entry). The registers of arguments that were not taken are free
+    /// again.
+    pub fn end(self, a: &mut I::Assembler) -> Result<Label, Error> {
+        let untaken =
+            self.signature.parameters().iter().zip(&self.is_argument_taken).filter(|(_, is_taken)| !**is_taken);
+        self.registers.release(untaken.filter_map(|(place, _)| place.register()).collect());
+        self.close(a)
+    }
+
+    pub(crate) fn close(mut self, a: &mut I::Assembler) -> Result<Label, Error> {
+        let written = self.written | self.registers.used();
+        let frame_pointer = MachineRegister::general(I::Machine::ROLES.frame_pointer);
+        let needs = Needs {
+            slots: &mut self.slots,
+            written,
+            makes_calls: self.makes_calls,
+            is_frame_pointer_taken: (written & self.registers.pool()).contains(frame_pointer),
+            has_vector_signature: self.signature.types().any(|ty| ty.is_vector()),
+        };
+        let layout = Layout::<I>::new(self.signature.abi(), needs)?;
+        let is_listing = a.is_listing();
+        let epilogue = self.piece(is_listing, |e| layout.epilogue(e))?;
+        for &(gap, late) in &self.late {
+            let code = match late {
+                Late::Epilogue => &epilogue,
+                Late::Prologue => &self.piece(is_listing, |e| layout.prologue(e))?,
+                Late::Displacement(bytes) => &self.piece(is_listing, |e| {
+                    layout.note_displacement(e, bytes);
+                    Ok(())
+                })?,
+                Late::Argument { to, size, offset } => &self.piece(is_listing, |e| {
+                    I::Machine::access(e, Direction::Load, to, size, layout.above_frame(offset))
+                })?,
+            };
+            a.fill(gap, code)?;
+        }
+        a.end_function()?;
+        Ok(self.entry())
+    }
+
+    fn piece(&self, is_listing: bool, write: impl FnOnce(&mut Emitter<'_, I>) -> Emitted) -> Result<Code, Error> {
+        let mut a = I::Machine::assembler(self.registers.features(), is_listing);
+        write(&mut self.emitter(&mut a))?;
+        Ok(I::Machine::finish(a)?)
+    }
+
+    pub(crate) fn emitter<'e>(&self, a: &'e mut I::Assembler) -> Emitter<'e, I>
+    where
+        'a: 'e,
+    {
+        Emitter { a, features: self.registers.features() }
+    }
+
+    pub(crate) fn check_scratch(&self) -> Result<(), Error> {
+        self.registers.check_unheld(Registers::general(I::Machine::ROLES.scratch))
+    }
+}

@@ -1,0 +1,174 @@
+//! What the manager, the frames and the function builder ask of an instruction set.
+
+use std::fmt::{self, Debug};
+use std::ops::DerefMut;
+
+use opsmith_core::{Buffer, Code, Feature, FeatureSet, Label, RegisterClass, Symbol};
+
+use crate::register::{Registers, sealed};
+use crate::signature::Plan;
+use crate::{Error, MachineRegister, NamedRegister, Type};
+
+pub(crate) type Emitted = Result<(), opsmith_core::Error>;
+
+/// The smallest page, and so the smallest guard below a stack.
+pub(crate) const PAGE_BYTES: i32 = 4096;
+
+/// One of an instruction set's calling conventions: the `Abi` of its module.
+pub trait Convention: Copy + Debug + Eq + sealed::Sealed {
+    /// The instruction set.
+    type Isa: Isa<Abi = Self>;
+}
+
+/// An instruction set: `x64::X64`, `aarch64::Aarch64` or `riscv::Riscv64`.
+pub trait Isa: Copy + Debug + Eq + sealed::Sealed + 'static {
+    /// Its extensions.
+    type Feature: Feature + Debug;
+    /// Its assembler.
+    type Assembler: DerefMut<Target = Buffer>;
+    /// Its calling conventions.
+    type Abi: Convention<Isa = Self>;
+
+    #[doc(hidden)]
+    type Machine: Machine<Self>;
+}
+
+/// How much of a register is moved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Size {
+    Bytes(u16),
+    /// This many whole registers of the length that the processor has.
+    Scalable(u8),
+}
+
+/// `base + offset`, less `vectors` times the vector length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Address {
+    pub base: u8,
+    pub offset: i32,
+    pub vectors: u32,
+}
+
+impl Address {
+    pub const fn at(base: u8, offset: i32) -> Self {
+        Self { base, offset, vectors: 0 }
+    }
+
+    pub const fn plus(self, bytes: i32) -> Self {
+        Self { offset: self.offset + bytes, ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Load,
+    Store,
+}
+
+/// Where a call instruction goes.
+#[derive(Clone, Copy, Debug)]
+pub enum CallTarget {
+    Label(Label),
+    Symbol(Symbol),
+    Register(u8),
+}
+
+/// The registers that a callee leaves as they were.
+#[derive(Clone, Copy, Debug)]
+pub struct Preserved {
+    pub registers: Registers,
+    /// How many of the low bytes of a vector or floating-point register.
+    pub bytes: u16,
+}
+
+/// The general registers with a job in frames and calls.
+pub struct Roles {
+    pub stack_pointer: u8,
+    pub frame_pointer: u8,
+    /// Where a call leaves the return address, unless it pushes it.
+    pub link: Option<u8>,
+    /// Carries values from memory to memory and to a call. It is neither preserved nor an argument.
+    pub carrier: u8,
+    /// What an access at a large or scalable offset may change, and a far branch.
+    pub scratch: u64,
+    /// How far the frame pointer lies below the caller's stack pointer.
+    pub frame_pointer_depth: i32,
+    /// The bytes that all preserved registers take. Scalable slots start below, before it is known which are saved.
+    pub save_area_bytes: i32,
+}
+
+/// A target, and the assembler that gets its code. Only the methods of [`Machine`] that move the stack pointer change
+/// the flags, so an allocator can put the others anywhere.
+pub struct Emitter<'a, I: Isa> {
+    pub a: &'a mut I::Assembler,
+    pub features: &'a FeatureSet<I::Feature>,
+}
+
+/// The facts and the few instructions that frames and calls are made of.
+pub trait Machine<I: Isa> {
+    const ROLES: Roles;
+    /// What is not handed out unasked.
+    const RESERVED: Registers;
+    /// By family, where the search for a free register starts.
+    const FIRST_CHOICE: [u8; 4] = [0; 4];
+
+    fn existing(features: &FeatureSet<I::Feature>) -> Registers;
+    /// What cannot be added to a pool.
+    fn untouchable(abi: I::Abi) -> Registers;
+    fn write_name(register: MachineRegister, f: &mut fmt::Formatter<'_>) -> fmt::Result;
+    fn dwarf_number(register: MachineRegister) -> u16;
+    /// All that a register of `class` holds.
+    fn whole_size(features: &FeatureSet<I::Feature>, class: RegisterClass) -> Size;
+
+    fn preserved(abi: I::Abi) -> Preserved;
+    /// The scalable vectors that a function has to preserve as well, because its signature has a vector.
+    fn preserved_with_vectors(_abi: I::Abi) -> Registers {
+        Registers::NONE
+    }
+    /// The family that holds a value of type `ty`.
+    fn class_of(ty: Type) -> RegisterClass {
+        if ty.is_integer() { RegisterClass::General } else { RegisterClass::Vector }
+    }
+    fn plan(abi: I::Abi, plan: &mut Plan<'_>) -> Result<(), Error>;
+
+    fn assembler(features: &FeatureSet<I::Feature>, with_listing: bool) -> I::Assembler;
+    fn finish(a: I::Assembler) -> Result<Code, opsmith_core::Error>;
+
+    /// The registers can be a general one and one that holds a floating-point number.
+    fn copy(e: &mut Emitter<'_, I>, to: MachineRegister, from: MachineRegister, size: Size) -> Emitted;
+    fn access(e: &mut Emitter<'_, I>, way: Direction, register: MachineRegister, size: Size, at: Address) -> Emitted;
+    /// Two registers of 8 bytes, `low` at the lower address.
+    fn access_pair(e: &mut Emitter<'_, I>, way: Direction, [low, high]: [MachineRegister; 2], at: Address) -> Emitted {
+        Self::access(e, way, high, Size::Bytes(8), at.plus(8))?;
+        Self::access(e, way, low, Size::Bytes(8), at)
+    }
+    /// Pushes or pops a general register, where calls push the return address.
+    fn push_or_pop(_e: &mut Emitter<'_, I>, _way: Direction, _register: u8) -> Emitted {
+        unreachable!("this instruction set has a link register")
+    }
+    fn constant(e: &mut Emitter<'_, I>, to: u8, value: u64) -> Emitted;
+    fn address(e: &mut Emitter<'_, I>, to: u8, at: Address) -> Emitted;
+    /// Widens an integer as far as any convention wants it.
+    fn extend(e: &mut Emitter<'_, I>, register: u8, ty: Type) -> Emitted;
+
+    fn move_stack_pointer(e: &mut Emitter<'_, I>, bytes: i32) -> Emitted {
+        Self::address(e, Self::ROLES.stack_pointer, Address::at(Self::ROLES.stack_pointer, bytes))
+    }
+    /// Rounds the stack pointer down.
+    fn align_stack(e: &mut Emitter<'_, I>, alignment: u32) -> Emitted;
+    /// Lowers the stack pointer to `to`, rounded down, and touches each page on the way. It may change the carrier.
+    fn grow_probed(e: &mut Emitter<'_, I>, to: Address, alignment: u32) -> Emitted;
+
+    fn call(e: &mut Emitter<'_, I>, target: CallTarget) -> Emitted;
+    fn ret(e: &mut Emitter<'_, I>) -> Emitted;
+    /// Spares code that knows only narrow vectors the cost of wide ones.
+    fn leave_wide_vectors(_e: &mut Emitter<'_, I>) -> Emitted {
+        Ok(())
+    }
+}
+
+impl MachineRegister {
+    pub(crate) fn named<I: Isa>(self) -> NamedRegister {
+        NamedRegister { register: self, write: I::Machine::write_name }
+    }
+}

@@ -1,0 +1,292 @@
+//! Who owns which register.
+
+mod scoped;
+
+use std::cell::Cell;
+use std::panic::Location;
+
+use opsmith_core::{FeatureSet, RegisterClass, RegisterSet};
+
+use crate::isa::{Machine, Size};
+use crate::register::{FAMILIES, Registers, family, span};
+use crate::{Convention, Error, Holder, Isa, MachineRegister, RegisterType};
+pub use scoped::{Owned, RegisterGroup, Scoped};
+
+const MOST_REGISTERS: usize = 32;
+
+/// Hands out the registers of one function, each to one owner at a time.
+///
+/// Its methods take `&self`, so that any number of [`Scoped`] guards can be alive. None of them allocates memory
+/// unless it fails.
+#[derive(Debug)]
+pub struct RegisterManager<I: Isa> {
+    abi: I::Abi,
+    features: FeatureSet<I::Feature>,
+    existing: Registers,
+    preserved: Registers,
+    pool: Cell<Registers>,
+    in_use: Cell<Registers>,
+    guarded: Cell<Registers>,
+    used: Cell<Registers>,
+    /// Whether a vector view of more than 16 bytes was handed out.
+    has_wide_vectors: Cell<bool>,
+    holders: [[Cell<&'static Location<'static>>; MOST_REGISTERS]; FAMILIES.len()],
+}
+
+/// The state of one family of registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Family {
+    /// All that the target has.
+    pub existing: RegisterSet,
+    /// Those that can be handed out now, preserved ones too.
+    pub free: RegisterSet,
+    /// Those that someone holds.
+    pub in_use: RegisterSet,
+    /// Those that a function has to save before it changes them.
+    pub preserved: RegisterSet,
+    /// Those that were ever handed out or named by an accessor.
+    pub used: RegisterSet,
+}
+
+impl<I: Isa> RegisterManager<I> {
+    /// A manager for the registers that `features` has, with none in use.
+    pub fn new<A: Convention<Isa = I>>(abi: A, features: FeatureSet<I::Feature>) -> Self
+    where
+        I: Isa<Abi = A>,
+    {
+        let existing = I::Machine::existing(&features);
+        Self {
+            abi,
+            features,
+            existing,
+            preserved: I::Machine::preserved(abi).registers & existing,
+            pool: Cell::new(existing - I::Machine::RESERVED),
+            in_use: Cell::default(),
+            guarded: Cell::default(),
+            used: Cell::default(),
+            has_wide_vectors: Cell::new(false),
+            holders: std::array::from_fn(|_| std::array::from_fn(|_| Cell::new(Location::caller()))),
+        }
+    }
+
+    /// The calling convention.
+    pub fn abi(&self) -> I::Abi {
+        self.abi
+    }
+
+    /// The target.
+    pub fn features(&self) -> &FeatureSet<I::Feature> {
+        &self.features
+    }
+
+    /// The sets of the general, vector, mask or floating-point registers. Those of any other class are empty.
+    pub fn family(&self, class: RegisterClass) -> Family {
+        let [existing, free, in_use, preserved, used] =
+            [self.existing, self.free_registers(), self.in_use.get(), self.preserved, self.used.get()]
+                .map(|registers| RegisterSet(registers[class]));
+        Family { existing, free, in_use, preserved, used }
+    }
+
+    /// Whether someone holds `register`, in any view.
+    pub fn is_in_use(&self, register: impl RegisterType<Isa = I>) -> bool {
+        self.in_use.get().contains(register.machine())
+    }
+
+    /// Takes the cheapest free register: one that calls may change, else a preserved one that is saved already, else
+    /// any.
+    #[track_caller]
+    pub fn alloc<T: RegisterType<Isa = I>>(&self) -> Result<T, Error> {
+        self.alloc_among(T::NUMBERS)
+    }
+
+    /// As [`alloc`](Self::alloc), among `numbers`, as for an instruction that reaches only p0 to p7.
+    #[track_caller]
+    pub fn alloc_among<T: RegisterType<Isa = I>>(&self, numbers: RegisterSet) -> Result<T, Error> {
+        self.take_run(1, numbers.0).map(RegisterGroup::first)
+    }
+
+    /// Takes `count` consecutive registers, from a multiple of `alignment`.
+    #[track_caller]
+    pub fn alloc_group<T: RegisterType<Isa = I>>(&self, count: u8, alignment: u8) -> Result<RegisterGroup<T>, Error> {
+        Error::check_range("size of a group", count.into(), 1, MOST_REGISTERS)?;
+        Error::check_alignment(alignment.into(), MOST_REGISTERS)?;
+        self.take_run(count, u64::MAX / span(0, alignment - 1))
+    }
+
+    /// Takes this very register.
+    #[track_caller]
+    pub fn alloc_given<T: RegisterType<Isa = I>>(&self, register: T) -> Result<T, Error> {
+        self.check_free(register.machine())?;
+        self.hold(register.machine().into());
+        self.note_view::<T>();
+        Ok(register)
+    }
+
+    /// Gives a register or a group back.
+    pub fn free(&self, owned: impl Owned<Isa = I>) -> Result<(), Error> {
+        self.check_owned(owned.registers())?;
+        self.release(owned.registers());
+        Ok(())
+    }
+
+    /// As [`alloc`](Self::alloc), until the guard is dropped.
+    #[track_caller]
+    pub fn scoped<T: RegisterType<Isa = I>>(&self) -> Result<Scoped<'_, T>, Error> {
+        self.guard(self.alloc()?)
+    }
+
+    /// Has a guard free a register or group that is in use.
+    pub fn guard<T: Owned<Isa = I>>(&self, owned: T) -> Result<Scoped<'_, T>, Error> {
+        self.check_owned(owned.registers())?;
+        self.guarded.update(|guarded| guarded | owned.registers());
+        Ok(Scoped::new(self, owned))
+    }
+
+    /// Lets a reserved register be handed out like any other, for example the frame pointer. The stack pointer, zero,
+    /// and x18 on Apple's systems and Windows are refused.
+    pub fn add_to_pool(&self, register: impl RegisterType<Isa = I>) -> Result<(), Error> {
+        let register = register.machine();
+        self.check_exists(register)?;
+        if self.pool.get().contains(register) {
+            return Err(Error::AlreadyTracked(register.named::<I>()));
+        }
+        if I::Machine::untouchable(self.abi).contains(register) {
+            return Err(Error::NotAllocatable(register.named::<I>()));
+        }
+        self.pool.update(|pool| pool | register.into());
+        Ok(())
+    }
+
+    /// Takes a free register out of the pool. Unlike one that is held, it is not saved by a frame or around a call.
+    pub fn reserve(&self, register: impl RegisterType<Isa = I>) -> Result<(), Error> {
+        self.check_free(register.machine())?;
+        self.pool.update(|pool| pool - register.machine().into());
+        Ok(())
+    }
+
+    /// For the accessors of reserved registers.
+    pub(crate) fn touch<T: RegisterType>(&self, register: T) -> T {
+        self.touch_machine(register.machine());
+        register
+    }
+
+    pub(crate) fn touch_machine(&self, register: MachineRegister) {
+        self.used.update(|used| used | register.into());
+    }
+
+    pub(crate) fn pool(&self) -> Registers {
+        self.pool.get()
+    }
+
+    pub(crate) fn free_registers(&self) -> Registers {
+        self.pool.get() - self.in_use.get()
+    }
+
+    pub(crate) fn held(&self) -> Registers {
+        self.in_use.get()
+    }
+
+    pub(crate) fn used(&self) -> Registers {
+        self.used.get()
+    }
+
+    pub(crate) fn has_wide_vectors(&self) -> bool {
+        self.has_wide_vectors.get()
+    }
+
+    pub(crate) fn note_view<T: RegisterType>(&self) {
+        if matches!(T::SIZE, Size::Bytes(17..)) {
+            self.has_wide_vectors.set(true);
+        }
+    }
+
+    pub(crate) fn existing(&self) -> Registers {
+        self.existing
+    }
+
+    #[track_caller]
+    pub(crate) fn take_any(&self, class: RegisterClass) -> Result<MachineRegister, Error> {
+        let register = MachineRegister { class, number: self.find_run(class, u64::MAX, 1, u64::MAX)? };
+        self.hold(register.into());
+        Ok(register)
+    }
+
+    pub(crate) fn release(&self, registers: Registers) {
+        self.in_use.update(|in_use| in_use - registers);
+        self.guarded.update(|guarded| guarded - registers);
+    }
+
+    /// Refuses if someone holds one of `registers`.
+    pub(crate) fn check_unheld(&self, registers: Registers) -> Result<(), Error> {
+        (registers & self.in_use.get()).iter().next().map_or(Ok(()), |held| Err(Error::InUse(self.holder(held))))
+    }
+
+    pub(crate) fn check_exists(&self, register: MachineRegister) -> Result<(), Error> {
+        if self.existing.contains(register) { Ok(()) } else { Err(Error::OutOfRange(register.named::<I>())) }
+    }
+
+    /// Takes `count` consecutive registers that start at one of `firsts`.
+    #[track_caller]
+    fn take_run<T: RegisterType<Isa = I>>(&self, count: u8, firsts: u64) -> Result<RegisterGroup<T>, Error> {
+        let group = RegisterGroup::new(T::from_number(self.find_run(T::CLASS, T::NUMBERS.0, count, firsts)?)?, count);
+        self.hold(group.registers());
+        self.note_view::<T>();
+        Ok(group)
+    }
+
+    fn find_run(&self, class: RegisterClass, numbers: u64, count: u8, firsts: u64) -> Result<u8, Error> {
+        let (free, preserved) = (self.free_registers()[class] & numbers, self.preserved[class]);
+        let unsaved = preserved & !self.used.get()[class];
+        let starts = |among: u64| (0..count).fold(firsts, |starts, step| starts & among >> step);
+        let Some(starts) = [free & !preserved, free & !unsaved, free].into_iter().map(starts).find(|&set| set != 0)
+        else {
+            let held = Registers::of(class, u64::MAX) & self.in_use.get();
+            let holders = held.iter().map(|register| self.holder(register)).collect();
+            return Err(Error::Exhausted { class, count, holders });
+        };
+        let from = family(class).map_or(0, |family| I::Machine::FIRST_CHOICE[family]);
+        Ok((starts.rotate_right(from.into()).trailing_zeros() as u8 + from) % 64)
+    }
+
+    #[track_caller]
+    pub(crate) fn hold(&self, registers: Registers) {
+        self.in_use.update(|in_use| in_use | registers);
+        self.used.update(|used| used | registers);
+        for register in registers.iter() {
+            self.holder_cell(register).set(Location::caller());
+        }
+    }
+
+    pub(crate) fn check_free(&self, register: MachineRegister) -> Result<(), Error> {
+        self.check_exists(register)?;
+        self.check_unheld(register.into())?;
+        if self.pool.get().contains(register) { Ok(()) } else { Err(Error::NotAllocatable(register.named::<I>())) }
+    }
+
+    /// Refuses unless all of `registers` are in use and have no guard.
+    fn check_owned(&self, registers: Registers) -> Result<(), Error> {
+        if let Some(register) = (registers - self.in_use.get()).iter().next() {
+            self.check_exists(register)?;
+            return Err(Error::NotInUse(register.named::<I>()));
+        }
+        (registers & self.guarded.get()).iter().next().map_or(Ok(()), |held| Err(Error::Guarded(self.holder(held))))
+    }
+
+    fn holder(&self, register: MachineRegister) -> Holder {
+        Holder { register: register.named::<I>(), since: self.holder_cell(register).get() }
+    }
+
+    fn holder_cell(&self, register: MachineRegister) -> &Cell<&'static Location<'static>> {
+        &self.holders[family(register.class).expect("it is in a pool")][usize::from(register.number)]
+    }
+}
+
+/// The host's convention and features. On a host of another instruction set, the most common convention and the
+/// baseline.
+impl<I: Isa<Abi: Default>> Default for RegisterManager<I> {
+    fn default() -> Self {
+        let host = <FeatureSet<I::Feature> as opsmith_jit::Host>::host();
+        Self::new(I::Abi::default(), host.iter().fold(FeatureSet::baseline(), FeatureSet::with))
+    }
+}

@@ -1,0 +1,105 @@
+//! What the manager hands out besides single registers.
+
+use std::fmt;
+use std::ops::Deref;
+
+use crate::register::{Registers, sealed, span};
+use crate::{Isa, RegisterManager, RegisterType};
+
+/// Consecutive registers, for a register list or a vector register group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RegisterGroup<T> {
+    first: T,
+    count: u8,
+}
+
+impl<T: RegisterType> RegisterGroup<T> {
+    pub(crate) fn new(first: T, count: u8) -> Self {
+        Self { first, count }
+    }
+
+    /// The register that names the group in an instruction.
+    pub fn first(self) -> T {
+        self.first
+    }
+
+    /// The member at `index`.
+    pub fn get(self, index: usize) -> Option<T> {
+        self.iter().nth(index)
+    }
+
+    /// The members, lowest first.
+    pub fn iter(self) -> impl ExactSizeIterator<Item = T> + Clone {
+        let first = self.first.machine().number;
+        (first..first + self.count).map(|number| T::from_number(number).expect("the manager chose among the type's"))
+    }
+}
+
+impl<T> sealed::Sealed for RegisterGroup<T> {}
+
+/// A register or a [`RegisterGroup`].
+pub trait Owned: Copy + sealed::Sealed {
+    /// The instruction set that it belongs to.
+    type Isa: Isa;
+
+    #[doc(hidden)]
+    fn registers(self) -> Registers;
+}
+
+impl<T: RegisterType> Owned for T {
+    type Isa = T::Isa;
+
+    fn registers(self) -> Registers {
+        self.machine().into()
+    }
+}
+
+impl<T: RegisterType> Owned for RegisterGroup<T> {
+    type Isa = T::Isa;
+
+    fn registers(self) -> Registers {
+        Registers::of(T::CLASS, span(0, self.count - 1) << self.first.machine().number)
+    }
+}
+
+/// Owns a register or group, which `*guard` gives, and frees it when dropped.
+///
+/// It can be moved but not copied:
+///
+/// ```compile_fail,E0382
+/// # use opsmith_regalloc_glue::*;
+/// fn twice<T: RegisterType>(guard: Scoped<'_, T>) -> [Scoped<'_, T>; 2] {
+///     [guard, guard]
+/// }
+/// ```
+#[must_use = "the register is free again as soon as its guard is dropped"]
+pub struct Scoped<'a, T: Owned> {
+    manager: &'a RegisterManager<T::Isa>,
+    owned: T,
+}
+
+impl<'a, T: Owned> Scoped<'a, T> {
+    pub(crate) fn new(manager: &'a RegisterManager<T::Isa>, owned: T) -> Self {
+        Self { manager, owned }
+    }
+}
+
+impl<T: Owned> Deref for Scoped<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.owned
+    }
+}
+
+impl<T: Owned> Drop for Scoped<'_, T> {
+    fn drop(&mut self) {
+        self.manager.release(self.owned.registers());
+    }
+}
+
+impl<T: Owned + fmt::Debug> fmt::Debug for Scoped<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Scoped").field(&self.owned).finish()
+    }
+}

@@ -1,0 +1,78 @@
+use opsmith_core::RegisterClass::{General, Vector};
+
+use super::X64;
+use crate::isa::Preserved;
+use crate::register::{Registers, sealed, span};
+use crate::signature::{Plan, Queue};
+use crate::{Convention, Error, MachineRegister};
+
+const RAX: MachineRegister = MachineRegister::general(0);
+const SHADOW_BYTES: u32 = 32;
+
+/// A calling convention of x86-64. The default is the host's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Abi {
+    /// System V, as on Linux, the BSDs and macOS.
+    #[cfg_attr(not(windows), default)]
+    SysV,
+    /// Microsoft's.
+    #[cfg_attr(windows, default)]
+    Win64,
+}
+
+impl sealed::Sealed for Abi {}
+
+impl Convention for Abi {
+    type Isa = X64;
+}
+
+impl Abi {
+    pub(super) fn preserved(self) -> Preserved {
+        // rbx, rbp and r12 to r15; Win64 adds rsi and rdi.
+        let both = 1 << 3 | 1 << 5 | span(12, 15);
+        let registers = match self {
+            Self::SysV => Registers::general(both),
+            Self::Win64 => Registers([both | span(6, 7), span(6, 15), 0, 0]),
+        };
+        Preserved { registers, bytes: 16 }
+    }
+
+    pub(super) fn plan(self, plan: &mut Plan<'_>) -> Result<(), Error> {
+        let (mut general, mut vector, fits) = match self {
+            Self::SysV => {
+                (Queue(General, &[7, 6, 2, 1, 8, 9]), Queue(Vector, &[0, 1, 2, 3, 4, 5, 6, 7]), plan.has_small_result())
+            }
+            Self::Win64 => (Queue(General, &[1, 2, 8, 9]), Queue(Vector, &[0, 1, 2, 3]), plan.results.len() <= 1),
+        };
+        if fits {
+            let (mut general, mut vector) = (Queue(General, &[0, 2]), Queue(Vector, &[0, 1]));
+            plan.return_in(|ty| if ty.is_integer() { general.next() } else { vector.next() });
+        } else {
+            plan.return_through(general.next());
+            plan.places.result_pointer_back = Some(RAX);
+        }
+        if self == Self::SysV {
+            for &ty in plan.parameters {
+                plan.pass(ty, if ty.is_integer() { general.next() } else { vector.next() });
+            }
+            plan.places.vector_count = plan.fixed.map(|_| (RAX, 8 - vector.count() as u8));
+            return Ok(());
+        }
+        plan.check_narrow(self)?;
+        plan.places.stack_bytes = SHADOW_BYTES;
+        // An argument's position chooses its register in either family.
+        let mut positions = general.zip(vector.skip(usize::from(!fits)));
+        for &ty in plan.parameters {
+            let (general, vector) = positions.next().unzip();
+            if ty.is_vector() {
+                plan.pass_by_reference(ty, general);
+            } else if ty.is_integer() {
+                plan.pass(ty, general);
+            } else {
+                plan.pass(ty, vector).also_in = plan.fixed.and(general);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,60 @@
+//! x86-64: its conventions and its reserved registers, which are rsp, rbp and k0.
+
+mod abi;
+mod machine;
+
+use opsmith_x64::registers::*;
+
+use crate::isa::Size::Bytes;
+use crate::register::{register_types, sealed};
+use crate::{Isa, RegisterManager};
+pub use abi::Abi;
+
+/// The instruction set x86-64.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum X64 {}
+
+impl sealed::Sealed for X64 {}
+
+impl Isa for X64 {
+    type Feature = opsmith_x64::Feature;
+    type Assembler = opsmith_x64::Assembler;
+    type Abi = Abi;
+    type Machine = Self;
+}
+
+register_types! {
+    X64:
+    Gpr8 General 0xFFFF Bytes(1);
+    Gpr16 General 0xFFFF Bytes(2);
+    Gpr32 General 0xFFFF Bytes(4);
+    Gpr64 General 0xFFFF Bytes(8);
+    Gpr8Ex General 0xFFFF_FFFF Bytes(1);
+    Gpr16Ex General 0xFFFF_FFFF Bytes(2);
+    Gpr32Ex General 0xFFFF_FFFF Bytes(4);
+    Gpr64Ex General 0xFFFF_FFFF Bytes(8);
+    Xmm Vector 0xFFFF Bytes(16);
+    XmmEx Vector 0xFFFF_FFFF Bytes(16);
+    Ymm Vector 0xFFFF Bytes(32);
+    YmmEx Vector 0xFFFF_FFFF Bytes(32);
+    Zmm Vector 0xFFFF_FFFF Bytes(64);
+    Mask Mask 0xFF Bytes(8);
+    WriteMask Mask 0xFE Bytes(8);
+}
+
+impl RegisterManager<X64> {
+    /// rsp.
+    pub fn stack_pointer(&self) -> Gpr64 {
+        self.touch(RSP)
+    }
+
+    /// rbp. The function's frame then sets it up.
+    pub fn frame_pointer(&self) -> Gpr64 {
+        self.touch(RBP)
+    }
+
+    /// k0, which can hold a result but cannot mask an instruction.
+    pub fn k0(&self) -> Mask {
+        self.touch(K0)
+    }
+}
