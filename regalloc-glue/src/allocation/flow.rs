@@ -1,8 +1,6 @@
 //! Predecessors, loops and an order of the blocks.
 
-use super::lists::{Lists, find};
-
-const NONE: u32 = u32::MAX;
+use super::lists::{Lists, NONE, find};
 
 /// The shape of a graph of blocks whose entry is block 0. A cycle with several entries counts as a loop headed by the
 /// entry that a depth-first search finds first.
@@ -105,6 +103,16 @@ impl ControlFlow {
     /// loop lie together, its header first.
     pub fn order(&self) -> &[u32] {
         &self.order
+    }
+
+    /// The position of `block` in the order.
+    pub(super) fn rank(&self, block: usize) -> u32 {
+        self.blocks[block].rank
+    }
+
+    /// Whether control comes to `block` in one way only. The entry is also entered from outside.
+    pub(super) fn has_one_entry(&self, block: usize) -> bool {
+        self.predecessors[block].len() == usize::from(block != 0)
     }
 
     /// Whether a path leads from the entry to `block`.

@@ -64,6 +64,11 @@ impl Value {
     pub const fn pinned(self) -> Self {
         Self { is_pinned: true, ..self }
     }
+
+    /// Whether it needs more than any one register.
+    pub(super) const fn is_group(&self) -> bool {
+        self.count > 1 || self.alignment > 1
+    }
 }
 
 /// The position of a value in [`Problem::values`].
@@ -387,6 +392,11 @@ impl Problem {
     /// Whether [`allow_undefined`](Self::allow_undefined) was called.
     pub fn allows_undefined(&self) -> bool {
         self.allows_undefined
+    }
+
+    /// How many operands and clobbers all instructions have together.
+    pub(super) fn totals(&self) -> (usize, usize) {
+        (self.operands.len(), self.clobbers.len())
     }
 
     /// The positions of an instruction's operands among those of all instructions.

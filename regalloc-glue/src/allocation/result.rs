@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::{ClassId, Size, ValueId};
+use super::lists::Lists;
+use super::{ClassId, Registers, Size, ValueId};
 
 /// One of the two allocators.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -148,15 +149,15 @@ impl fmt::Display for SpillReason {
 pub struct Allocation {
     pub(super) allocator: Allocator,
     pub(super) locations: Vec<Location>,
-    /// Per instruction, and once more for the end: where its locations and its edits start.
-    pub(super) starts: Vec<(u32, u32)>,
-    pub(super) edits: Vec<Edit>,
+    /// Where each instruction's locations start, and where the last one's end.
+    pub(super) starts: Vec<u32>,
+    pub(super) edits: Lists<Edit>,
     /// The block, the position of its successor, and the edits; sorted.
     pub(super) edges: Vec<(u32, u32, Vec<Edit>)>,
     pub(super) reachable: Vec<bool>,
     pub(super) slots: Vec<Slot>,
     pub(super) spills: Vec<Spill>,
-    pub(super) used: Vec<super::Registers>,
+    pub(super) used: Vec<Registers>,
 }
 
 impl Allocation {
@@ -172,12 +173,12 @@ impl Allocation {
 
     /// Where the operands of an instruction are, in their order.
     pub fn locations(&self, instruction: usize) -> &[Location] {
-        &self.locations[self.starts[instruction].0 as usize..self.starts[instruction + 1].0 as usize]
+        &self.locations[self.starts[instruction] as usize..self.starts[instruction + 1] as usize]
     }
 
     /// What to insert before an instruction, and after the label if it is the first of its block.
     pub fn edits_before(&self, instruction: usize) -> &[Edit] {
-        &self.edits[self.starts[instruction].1 as usize..self.starts[instruction + 1].1 as usize]
+        &self.edits[instruction]
     }
 
     /// What to run on the way from `block` to its successor at `position`, in a block of its own. There is something
@@ -189,7 +190,7 @@ impl Allocation {
 
     /// All edits, those on edges too.
     pub fn edits(&self) -> impl Iterator<Item = &Edit> {
-        self.edits.iter().chain(self.edges.iter().flat_map(|edge| &edge.2))
+        self.edits.items.iter().chain(self.edges.iter().flat_map(|edge| &edge.2))
     }
 
     /// The spill slots.
@@ -203,7 +204,7 @@ impl Allocation {
     }
 
     /// The registers of a class that an operand or an edit uses, whole or in part. Clobbers do not count.
-    pub fn used_registers(&self, class: ClassId) -> super::Registers {
+    pub fn used_registers(&self, class: ClassId) -> Registers {
         self.used[usize::from(class.0)]
     }
 }
@@ -216,6 +217,18 @@ pub struct AllocationError {
     pub instruction: Option<usize>,
     /// What is wrong. It prints without the instruction, for callers that name that themselves.
     pub kind: AllocationErrorKind,
+}
+
+impl AllocationError {
+    pub(super) fn at(instruction: usize, kind: AllocationErrorKind) -> Self {
+        Self { instruction: Some(instruction), kind }
+    }
+}
+
+impl From<AllocationErrorKind> for AllocationError {
+    fn from(kind: AllocationErrorKind) -> Self {
+        Self { instruction: None, kind }
+    }
 }
 
 /// The kinds of [`AllocationError`].

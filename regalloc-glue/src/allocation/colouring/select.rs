@@ -1,0 +1,301 @@
+//! Orders the nodes by simplification, and gives each the best colour that is left, if any.
+//!
+//! A node is a variable that has not been merged away, or a whole group under the number of its first member.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::graph::Graph;
+use super::variables::Variable;
+use crate::allocation::lists::{Lists, NONE};
+use crate::allocation::lives::Lives;
+use crate::allocation::{AllocationError, AllocationErrorKind, ClassId, Registers};
+
+/// What it costs to take a register that a neighbour has a use for: enough to break ties.
+const COURTESY: f32 = 0.01;
+
+/// What is known of the choices so far.
+struct Selection {
+    /// For each variable, the others that it would like to share a register with.
+    partners: Lists<(u32, f32)>,
+    wishes: Lists<(u8, f32)>,
+    /// The sets of variables that are read together and could overload a bank, with their weights.
+    sources: Lists<u32>,
+    source_weights: Vec<f32>,
+    /// For each variable, the sets that it is in.
+    source_sets: Lists<u32>,
+    /// For each class, how much of its order is in use.
+    reach: Vec<usize>,
+    /// For each member of the current node, the registers that neighbours have and those that they want.
+    members: Vec<(Registers, Registers)>,
+    /// What each first register would save the current node.
+    savings: Vec<(u8, f32)>,
+    bank_costs: Vec<f32>,
+}
+
+impl Graph<'_> {
+    pub fn colour(&mut self, lives: &Lives, bank_weight: f32) -> Result<(), AllocationError> {
+        self.flatten();
+        let mut selection = self.prepare(lives, bank_weight);
+        for node in self.simplify() {
+            let is_pinned = self.is_pinned(node);
+            match self.choose(node, is_pinned, &mut selection) {
+                Some(first) => {
+                    let Variable { value, class, .. } = self.variables[node as usize];
+                    for (member, variable) in self.members(node).enumerate() {
+                        let colour = self.machine[class].step(self.problem.value(value), first, member as i32);
+                        self.variables[variable].colour = colour;
+                    }
+                }
+                None if is_pinned => return Err(self.no_room(lives, node)),
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn members(&self, node: u32) -> Range<usize> {
+        node as usize..node as usize + usize::from(self.variables[node as usize].count)
+    }
+
+    fn is_pinned(&self, node: u32) -> bool {
+        self.variables[self.members(node)].iter().any(|member| member.is_pinned)
+    }
+
+    fn no_room(&self, lives: &Lives, node: u32) -> AllocationError {
+        let mut instructions = lives.flow.order().iter().flat_map(|&block| self.problem.instructions(block as usize));
+        let is_member = |id: u32| self.members(node).contains(&(self.parents[id as usize] as usize));
+        AllocationError {
+            instruction: instructions.find(|&at| lives.touches[at].iter().any(|touch| is_member(touch.id))),
+            kind: AllocationErrorKind::Unsatisfiable(self.machine[self.variables[node as usize].class].name),
+        }
+    }
+
+    fn prepare(&mut self, lives: &Lives, bank_weight: f32) -> Selection {
+        let (count, parents) = (self.variables.len(), &self.parents);
+        let open = self.affinities.iter().map(|affinity| (affinity.ends.map(|end| parents[end as usize]), affinity.weight));
+        let open = open.filter(|([a, b], _)| a != b);
+        let partners = Lists::group(count, open.flat_map(|([a, b], weight)| [(a, (b, weight)), (b, (a, weight))]));
+        let wishes = Lists::group(count, self.wishes.iter().map(|&(variable, wish)| (parents[variable as usize], wish)));
+        for (index, variable) in self.variables.iter_mut().enumerate() {
+            variable.hint = wishes[index].iter().max_by_key(|wish| wish.1.to_bits()).map(|wish| wish.0);
+        }
+        let (mut sources, mut source_weights) = (Lists::with_capacity(0, 0), Vec::new());
+        let mut set = Vec::new();
+        for (class, pool) in self.machine.pools.iter().enumerate().filter(|(_, pool)| pool.banks > 1 && bank_weight > 0.0)
+        {
+            for &block in lives.flow.order() {
+                for instruction in self.problem.instructions(block as usize) {
+                    let reads = lives.operands(self.problem, instruction).filter_map(|(_, own)| match own {
+                        [touch] if touch.reads => Some(parents[touch.id as usize]),
+                        _ => None,
+                    });
+                    set.clear();
+                    set.extend(reads.filter(|&read| self.variables[read as usize].class == ClassId(class as u8)));
+                    set.sort_unstable();
+                    set.dedup();
+                    if set.len() > pool.reads_per_bank.into() {
+                        sources.items.extend(&set);
+                        sources.close();
+                        source_weights.push(bank_weight * lives.flow.weight(block as usize));
+                    }
+                }
+            }
+        }
+        let memberships =
+            (0..source_weights.len()).flat_map(|set| sources[set].iter().map(move |&variable| (variable, set as u32)));
+        let source_sets = Lists::group(if source_weights.is_empty() { 0 } else { count }, memberships);
+        let (reach, members, savings, bank_costs) = (vec![0; self.machine.pools.len()], vec![], vec![], vec![]);
+        Selection { partners, wishes, sources, source_weights, source_sets, reach, members, savings, bank_costs }
+    }
+
+    /// How many registers a variable can be in without needing a move or a spill.
+    fn choices(&self, variable: &Variable) -> u32 {
+        let pool = &self.machine[variable.class];
+        let suitable = match variable.limits {
+            0 => 0,
+            index => (pool.registers & !self.limits[index as usize].all()).len(),
+        };
+        (if suitable == 0 { pool.order.len() } else { suitable }) as u32
+    }
+
+    /// The cost of spilling a node. It rises, up to twofold, with the share of the pool that its operands exclude, and
+    /// doubles for a group: what is reloaded for such operands is hard to place.
+    fn spill_cost(&self, node: u32) -> f32 {
+        let cost = |member: &Variable| {
+            let excluded = if member.limits == 0 { 0 } else { self.limits[member.limits as usize].excluded.len() };
+            let share = excluded as f32 / self.machine[member.class].order.len().max(1) as f32;
+            member.cost * (1.0 + share) * if member.is_group { 2.0 } else { 1.0 }
+        };
+        self.variables[self.members(node)].iter().map(cost).sum()
+    }
+
+    /// The nodes in the order in which to colour them: the reverse of that in which they can be taken out of the
+    /// graph, each with fewer neighbours than choices. If there is none such, the cheapest goes, and may still find a
+    /// colour. Groups stay until all single registers are gone, because these fill the gaps that groups leave.
+    fn simplify(&mut self) -> Vec<u32> {
+        let is_node = |&variable: &u32| {
+            self.parents[variable as usize] == variable
+                && self.variables[variable as usize].member == 0
+                && !self.crowded[variable as usize]
+        };
+        let (groups, singles): (Vec<u32>, Vec<u32>) =
+            (0..self.variables.len() as u32).rev().filter(is_node).partition(|&node| self.variables[node as usize].is_group);
+        // How many neighbours each node has too many; none once it is on the stack.
+        let mut excess = vec![0u32; self.variables.len()];
+        for &node in singles.iter().chain(&groups) {
+            let choices: u32 = self.variables[self.members(node)].iter().map(|member| self.choices(member)).sum();
+            excess[node as usize] = (self.degrees[self.members(node)].iter().sum::<u32>() + 1).saturating_sub(choices);
+        }
+        let mut stack = Vec::with_capacity(singles.len() + groups.len());
+        let mut hard = excess.iter().filter(|&&excess| excess != 0).count();
+        for (nodes, are_groups) in [(&singles, false), (&groups, true)] {
+            let (mut removed, goal) = (stack.len(), stack.len() + nodes.len());
+            stack.extend(nodes.iter().filter(|&&node| excess[node as usize] == 0));
+            let mut cheapest: Option<Vec<u32>> = None;
+            while hard > 0 && removed < goal {
+                if removed == stack.len() {
+                    let cheapest = cheapest.get_or_insert_with(|| self.spill_candidates(nodes, &excess));
+                    let Some(node) = cheapest.pop() else { break };
+                    if std::mem::take(&mut excess[node as usize]) == 0 {
+                        continue;
+                    }
+                    hard -= 1;
+                    stack.push(node);
+                }
+                for variable in self.members(stack[removed]) {
+                    self.mark += 2;
+                    for &neighbour in self.edges[variable].iter().chain(&self.gained[variable]) {
+                        let neighbour = self.parents[neighbour as usize];
+                        let node = if groups.is_empty() { neighbour } else { self.leader(neighbour) };
+                        let excess = &mut excess[node as usize];
+                        if *excess == 0 || std::mem::replace(&mut self.marks[neighbour as usize], self.mark) == self.mark {
+                            continue;
+                        }
+                        *excess -= 1;
+                        if *excess == 0 {
+                            hard -= 1;
+                            if self.variables[node as usize].is_group == are_groups {
+                                stack.push(node);
+                            }
+                        }
+                    }
+                }
+                removed += 1;
+            }
+        }
+        stack.reverse();
+        stack.sort_by_key(|&node| (!self.is_pinned(node), Reverse(self.variables[node as usize].count)));
+        stack
+    }
+
+    /// The hard ones among `nodes`, the best to spill last.
+    fn spill_candidates(&self, nodes: &[u32], excess: &[u32]) -> Vec<u32> {
+        let mut hard: Vec<u32> = nodes.iter().copied().filter(|&node| excess[node as usize] != 0).collect();
+        hard.sort_by_cached_key(|&node| {
+            let degree: u32 = self.degrees[self.members(node)].iter().sum();
+            Reverse((self.is_pinned(node), (self.spill_cost(node) / (degree + 1) as f32).to_bits()))
+        });
+        hard
+    }
+
+    /// Collects what the neighbours, partners and fixed operands of a node say about its registers.
+    fn survey(&self, node: u32, is_pinned: bool, selection: &mut Selection) {
+        let Variable { value, class, .. } = self.variables[node as usize];
+        let (value, pool) = (self.problem.value(value), &self.machine[class]);
+        selection.members.clear();
+        selection.savings.clear();
+        for (member, variable) in self.members(node).enumerate() {
+            let (mut blocked, mut wanted) = (!pool.registers, Registers::NONE);
+            if is_pinned && self.variables[variable].is_pinned {
+                blocked |= self.limits[self.variables[variable].limits as usize].all();
+            }
+            for &neighbour in self.edges[variable].iter().chain(&self.gained[variable]) {
+                let neighbour = &self.variables[self.parents[neighbour as usize] as usize];
+                match (neighbour.colour, neighbour.hint) {
+                    (Some(colour), _) => self.machine.add_overlapping(neighbour.class, colour, class, &mut blocked),
+                    (None, Some(hint)) => self.machine.add_overlapping(neighbour.class, hint, class, &mut wanted),
+                    (None, None) => {}
+                }
+            }
+            selection.members.push((blocked, wanted));
+            let partners = selection.partners[variable].iter().filter_map(|&(partner, weight)| {
+                let partner = &self.variables[partner as usize];
+                partner.colour.map(|colour| (colour, weight)).or(partner.hint.map(|hint| (hint, weight / 2.0)))
+            });
+            for (register, weight) in partners.chain(selection.wishes[variable].iter().copied()) {
+                let Some(first) = pool.step(value, register, -(member as i32)) else { continue };
+                match selection.savings.iter_mut().find(|saving| saving.0 == first) {
+                    Some(saving) => saving.1 += weight,
+                    None => selection.savings.push((first, weight)),
+                }
+            }
+        }
+    }
+
+    /// What it would cost a node to start in each bank.
+    fn weigh_banks(&self, node: u32, selection: &mut Selection) {
+        let Variable { value, class, .. } = self.variables[node as usize];
+        let (stride, pool) = (usize::from(self.problem.value(value).stride), &self.machine[class]);
+        selection.bank_costs.clear();
+        if pool.banks == 1 || selection.source_weights.is_empty() {
+            return;
+        }
+        let banks = usize::from(pool.banks);
+        selection.bank_costs.resize(banks, 0.0);
+        for (member, variable) in self.members(node).enumerate() {
+            for &set in &selection.source_sets[variable] {
+                let colours = selection.sources[set as usize].iter().filter_map(|&v| self.variables[v as usize].colour);
+                for bank in colours.clone().map(|colour| colour % pool.banks) {
+                    let reads = colours.clone().filter(|colour| colour % pool.banks == bank).count();
+                    // A bank that is nearly full counts a little, since the last reader may have no choice.
+                    let share = if reads >= pool.reads_per_bank.into() { 1.0 } else { 0.25 } / reads as f32;
+                    let first_bank = (usize::from(bank) + banks - member * stride % banks) % banks;
+                    selection.bank_costs[first_bank] += share * selection.source_weights[set as usize];
+                }
+            }
+        }
+    }
+
+    fn choose(&self, node: u32, is_pinned: bool, selection: &mut Selection) -> Option<u8> {
+        self.survey(node, is_pinned, selection);
+        self.weigh_banks(node, selection);
+        let Variable { value, class, is_group, .. } = self.variables[node as usize];
+        let (value, pool) = (self.problem.value(value), &self.machine[class]);
+        let reach = &mut selection.reach[usize::from(class.0)];
+        let worst_bank = selection.bank_costs.iter().copied().fold(0.0, f32::max);
+        let greatest_saving = selection.savings.iter().map(|saving| saving.1).fold(0.0, f32::max);
+        let (mut best, mut best_cost, mut best_penalty) = (NONE as usize, f32::INFINITY, 0.0);
+        'candidates: for (rank, &first) in pool.order.iter().enumerate() {
+            if selection.members[0].0.contains(first) || is_group && !first.is_multiple_of(value.alignment) {
+                continue;
+            }
+            let mut penalty = 0.0;
+            let mut cost = -selection.savings.iter().find(|saving| saving.0 == first).map_or(0.0, |saving| saving.1);
+            for (member, (blocked, wanted)) in selection.members.iter().enumerate() {
+                let register = if member == 0 { Some(first) } else { pool.step(value, first, member as i32) };
+                let Some(register) = register.filter(|&register| !blocked.contains(register)) else {
+                    continue 'candidates;
+                };
+                let limits = self.variables[node as usize + member].limits;
+                penalty += if limits == 0 { 0.0 } else { self.limits[limits as usize].cost(register) };
+                cost += if wanted.contains(register) { COURTESY } else { 0.0 };
+            }
+            // A better bank is never the reason to use one more register.
+            let bank_cost = selection.bank_costs.get(usize::from(first % pool.banks)).filter(|_| rank < *reach);
+            cost += penalty + bank_cost.copied().unwrap_or(worst_bank);
+            if cost < best_cost {
+                (best, best_cost, best_penalty) = (rank, cost, penalty);
+                if cost <= -greatest_saving {
+                    break;
+                }
+            }
+        }
+        let first = *pool.order.get(best)?;
+        if best_penalty > 0.0 && !is_pinned && best_penalty > self.spill_cost(node) {
+            return None;
+        }
+        *reach = (*reach).max(best + usize::from(value.count));
+        Some(first)
+    }
+}
