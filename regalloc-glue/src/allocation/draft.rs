@@ -48,6 +48,7 @@ impl Draft {
             slots: self.slots,
             spills: self.spills,
             used: Vec::new(),
+            limits: Vec::new(),
         };
         allocation.used = used_registers(machine, problem, &allocation);
         allocation
@@ -73,6 +74,7 @@ fn used_registers(machine: &Machine, problem: &Problem, allocation: &Allocation)
         (0..edit.count).for_each(|member| used[usize::from(edit.class.0)].insert(first + member));
     }
     let classes = || (0..used.len()).map(|class| ClassId(class as u8));
-    let with_aliases = |to| classes().zip(&used).fold(Registers::NONE, |all, (from, &set)| all | machine.translate(from, set, to));
+    let with_aliases =
+        |to| classes().zip(&used).fold(Registers::NONE, |all, (from, &set)| all | machine.translate(from, set, to));
     classes().map(with_aliases).collect()
 }

@@ -117,11 +117,15 @@ pub struct ClassId(pub u8);
 pub struct Class {
     /// What listings put before a register's number.
     pub name: &'static str,
+    /// The names that listings use instead, by number, as far as there are any.
+    pub names: &'static [&'static str],
     /// How many registers there are, up to 256. They are numbered from 0.
     pub count: u16,
     /// The pool: the registers that an allocator may choose, best first. The others are reserved, and only a fixed
     /// operand gets one.
     pub order: Vec<u8>,
+    /// Those that a function must save if it uses them. regalloc2, which keeps to no order, takes them last.
+    pub callee_saved: Registers,
     /// The class whose registers these are pieces of, and how many make one. With `(c, 2)`, registers 2n and 2n + 1
     /// are the halves of register n of `c`. A piece of a reserved register is reserved.
     pub pieces_of: Option<(ClassId, u8)>,
@@ -134,7 +138,22 @@ pub struct Class {
 impl Class {
     /// `count` registers, of which those in `order` form the pool.
     pub fn new(name: &'static str, count: u16, order: impl IntoIterator<Item = u8>) -> Self {
-        Self { name, count, order: order.into_iter().collect(), pieces_of: None, banks: 1, reads_per_bank: 1 }
+        let (order, callee_saved) = (order.into_iter().collect(), Registers::NONE);
+        Self { name, names: &[], count, order, callee_saved, pieces_of: None, banks: 1, reads_per_bank: 1 }
+    }
+
+    /// Sets [`names`](Self::names).
+    pub fn named(self, names: &'static [&'static str]) -> Self {
+        Self { names, ..self }
+    }
+
+    /// Sets [`callee_saved`](Self::callee_saved).
+    pub fn saving(self, registers: impl Into<Registers>) -> Self {
+        Self { callee_saved: registers.into(), ..self }
+    }
+
+    pub(super) fn register_name(&self, number: u8) -> String {
+        self.names.get(usize::from(number)).map_or_else(|| format!("{}{number}", self.name), |&name| name.into())
     }
 
     /// Sets [`pieces_of`](Self::pieces_of).

@@ -80,6 +80,12 @@ impl<T> Lists<T> {
         self.starts.push(self.items.len() as u32);
     }
 
+    /// The items added since the last [`close`](Self::close).
+    #[cfg(feature = "regalloc2")]
+    pub fn open(&self) -> &[T] {
+        &self.items[self.starts[self.starts.len() - 1] as usize..]
+    }
+
     /// The positions of a key's items among all.
     pub fn range(&self, key: usize) -> Range<usize> {
         self.starts[key] as usize..self.starts[key + 1] as usize

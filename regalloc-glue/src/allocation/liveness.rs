@@ -1,18 +1,19 @@
 //! Liveness and register pressure, for reports and for decisions that come before allocation.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 use super::lives::Lives;
 use super::machine::Machine;
 use super::validate::validate;
-use super::{Access, AllocationError, ClassId, ControlFlow, Part, Problem, RegisterFile};
+use super::{Access, AllocationError, ClassId, ControlFlow, Part, Problem, RegisterFile, ValueId};
 
 /// Where the values of a problem are live: written on some path before, and read on some path after.
 #[derive(Clone, Debug)]
 pub struct Liveness<'a> {
     problem: &'a Problem,
     machine: Machine,
-    pub(super) lives: Lives,
+    lives: Lives,
 }
 
 /// What happens to the live cells as a block runs.
@@ -78,6 +79,32 @@ impl<'a> Liveness<'a> {
             });
         }
         self.parts(most.1.into_iter())
+    }
+
+    /// For each value, the instructions at which any of it is live, in ascending order.
+    pub fn ranges(&self) -> Vec<Vec<RangeInclusive<usize>>> {
+        let mut ranges: Vec<Vec<RangeInclusive<usize>>> = vec![Vec::new(); self.problem.values().len()];
+        // The live values, each with how many of its members are.
+        let mut live: BTreeMap<ValueId, u32> = BTreeMap::new();
+        for block in (0..self.problem.block_count()).filter(|&block| self.flow().is_reachable(block)) {
+            live.clear();
+            self.replay(block, |change| match change {
+                Change::Add(cell) => *live.entry(self.lives.owner(cell).0).or_default() += 1,
+                Change::Remove(cell) => {
+                    live.entry(self.lives.owner(cell).0).and_modify(|members| *members -= 1);
+                }
+                Change::Moment(at) => {
+                    live.retain(|_, members| *members != 0);
+                    for value in live.keys() {
+                        match ranges[value.0 as usize].last_mut() {
+                            Some(last) if last.end() + 1 >= at => *last = *last.start()..=at,
+                            _ => ranges[value.0 as usize].push(at..=at),
+                        }
+                    }
+                }
+            });
+        }
+        ranges
     }
 
     /// How many units of the class's family each cell takes.

@@ -41,7 +41,9 @@ struct Event {
 
 #[derive(Clone, Copy, PartialEq)]
 enum EventKind {
-    Read { instruction: u32 },
+    Read {
+        instruction: u32,
+    },
     /// A partial or conditional write, which keeps the old contents if there are any.
     Keep,
     Write,
@@ -164,7 +166,8 @@ impl Lives {
             may_lack: u32,
             may_have: u32,
         }
-        let mut marks = vec![Marks { writes: NONE, needs: NONE, may_lack: NONE, may_have: NONE }; problem.block_count()];
+        let mut marks =
+            vec![Marks { writes: NONE, needs: NONE, may_lack: NONE, may_have: NONE }; problem.block_count()];
         let floors = self.floors(problem);
         let (mut pairs, mut needing, mut pending) = (Vec::new(), Vec::new(), Vec::new());
         let mut first_fault = None;
@@ -202,7 +205,9 @@ impl Lives {
                 self.undefined.push(cell);
                 while let Some(block) = pending.pop() {
                     let marks = &mut marks[block as usize];
-                    if marks.needs == cell && std::mem::replace(&mut marks.may_lack, cell) != cell && marks.writes != cell
+                    if marks.needs == cell
+                        && std::mem::replace(&mut marks.may_lack, cell) != cell
+                        && marks.writes != cell
                     {
                         pending.extend(problem.successors(block as usize));
                     }

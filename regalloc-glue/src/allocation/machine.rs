@@ -93,7 +93,17 @@ impl Machine {
             limits.iter().filter(|limit| limit.0 == id).for_each(|limit| order.truncate(limit.1.into()));
             let registers = order.iter().copied().collect();
             let (name, banks, reads_per_bank) = (class.name, class.banks, class.reads_per_bank);
-            machine.pools.push(Pool { name, count, order, registers, family, width, first_unit, banks, reads_per_bank });
+            machine.pools.push(Pool {
+                name,
+                count,
+                order,
+                registers,
+                family,
+                width,
+                first_unit,
+                banks,
+                reads_per_bank,
+            });
         }
         Ok(machine)
     }

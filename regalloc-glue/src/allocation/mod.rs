@@ -1,19 +1,27 @@
 //! Register allocation for any machine: a [`Problem`] over a [`RegisterFile`] goes in, and an [`Allocation`] comes out.
 
+#[cfg(feature = "regalloc2")]
+mod adapter;
+mod checker;
 mod colouring;
 mod draft;
 mod file;
 mod flow;
+mod listing;
 mod lists;
 mod liveness;
 mod lives;
 mod machine;
 mod problem;
 mod result;
+#[cfg(test)]
+mod tests;
 mod validate;
 
+pub use checker::check;
 pub use file::{Class, ClassId, RegisterFile, Registers};
 pub use flow::ControlFlow;
+pub use listing::listing;
 pub use liveness::Liveness;
 pub use opsmith_core::Access;
 pub use problem::{Allowed, Clobber, InstructionKind, Operand, Part, Problem, Size, Value, ValueId};
@@ -35,5 +43,20 @@ pub fn allocate(file: &RegisterFile, problem: &Problem, settings: &Settings) -> 
     let machine = machine::Machine::new(file, &settings.limits)?;
     validate::validate(&machine, problem)?;
     let lives = lives::Lives::new(problem)?;
-    colouring::allocate(&machine, problem, lives, settings)
+    let by_regalloc2 = (settings.allocator != Some(Allocator::Colouring)).then(|| {
+        #[cfg(feature = "regalloc2")]
+        return adapter::allocate(file, &machine, problem, &lives);
+        #[cfg(not(feature = "regalloc2"))]
+        Err(AllocationErrorKind::Unsupported("the Cargo feature `regalloc2` is off").into())
+    });
+    let allocation = match by_regalloc2 {
+        Some(Err(AllocationError { kind: AllocationErrorKind::Unsupported(_), .. }))
+            if settings.allocator.is_none() =>
+        {
+            None
+        }
+        other => other,
+    };
+    let allocation = allocation.unwrap_or_else(|| colouring::allocate(&machine, problem, lives, settings))?;
+    Ok(Allocation { limits: settings.limits.clone(), ..allocation })
 }

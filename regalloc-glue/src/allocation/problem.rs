@@ -141,7 +141,7 @@ pub struct Operand {
     pub tied_to: Option<u8>,
     /// Bit n is set if the operand at position n must share no register with this one.
     pub apart_from: u32,
-    /// Whether a spill slot will do as well as a register. Only for a read of one register.
+    /// Whether a spill slot will do as well as a register. Only for a read of one register with no other constraint.
     pub accepts_slot: bool,
 }
 

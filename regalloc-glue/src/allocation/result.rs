@@ -158,6 +158,7 @@ pub struct Allocation {
     pub(super) slots: Vec<Slot>,
     pub(super) spills: Vec<Spill>,
     pub(super) used: Vec<Registers>,
+    pub(super) limits: Vec<(ClassId, u16)>,
 }
 
 impl Allocation {
@@ -198,7 +199,7 @@ impl Allocation {
         &self.slots
     }
 
-    /// The values that were spilled, each once.
+    /// The values that colouring spilled, each once. regalloc2 does not tell; the listing works it out.
     pub fn spills(&self) -> &[Spill] {
         &self.spills
     }

@@ -1,7 +1,7 @@
 //! The rules that a problem must keep, so that the allocators can rely on them.
 
 use super::machine::Machine;
-use super::{Access, AllocationError, AllocationErrorKind, InstructionKind, Problem, Size};
+use super::{Access, AllocationError, AllocationErrorKind, Allowed, InstructionKind, Operand, Problem, Size};
 
 pub(super) fn validate(machine: &Machine, problem: &Problem) -> Result<(), AllocationError> {
     let invalid = |text: String| Err(AllocationErrorKind::Invalid(text).into());
@@ -53,9 +53,11 @@ fn fault(machine: &Machine, problem: &Problem, instruction: usize, is_first: boo
     }
     let value = |position: usize| problem.value(operands[position].part.value);
     for (position, operand) in operands.iter().enumerate() {
-        if operand.accepts_slot && (operand.access != Access::Read || operand.part.count != 1 || operand.apart_from != 0)
-        {
-            return Some("only a read of one register, apart from nothing, can accept a slot");
+        let is_avoided = |other: &Operand| position < 32 && other.apart_from >> position & 1 != 0;
+        let is_limited =
+            || operand.allowed != Allowed::ANY || operand.apart_from != 0 || operands.iter().any(is_avoided);
+        if operand.accepts_slot && (operand.access != Access::Read || operand.part.count != 1 || is_limited()) {
+            return Some("only a read of one register, with no constraint, can accept a slot");
         }
         if operand.apart_from != 0 && u32::BITS - operand.apart_from.leading_zeros() > operands.len() as u32 {
             return Some("an operand is apart from one that does not exist");

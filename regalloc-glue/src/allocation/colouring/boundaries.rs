@@ -51,13 +51,17 @@ impl Boundaries {
 
     /// Where the live variable at `index` of a block is on the edges that have arrived.
     fn places(&self, block: usize, index: usize) -> impl Iterator<Item = Place> + Clone {
-        self.arrivals[block][..self.arrived[block] as usize].iter().map(move |arrival| self.exits[arrival.start + index])
+        self.arrivals[block][..self.arrived[block] as usize]
+            .iter()
+            .map(move |arrival| self.exits[arrival.start + index])
     }
 }
 
 impl Rewriter<'_> {
     pub fn enter(&mut self, block: usize) {
-        while let Some(open) = self.open_loops.pop_if(|open| self.outlook.loops[open.index as usize].positions.end <= self.position) {
+        while let Some(open) =
+            self.open_loops.pop_if(|open| self.outlook.loops[open.index as usize].positions.end <= self.position)
+        {
             for (variable, aim, is_carried) in open.outer_aims {
                 let state = &mut self.states[variable as usize];
                 (state.aim, state.is_carried) = (aim, is_carried);
@@ -72,7 +76,9 @@ impl Rewriter<'_> {
             return;
         }
         for &variable in live {
-            if let (true, Some(colour)) = (self.variables[variable as usize].is_pinned, self.variables[variable as usize].colour) {
+            if let (true, Some(colour)) =
+                (self.variables[variable as usize].is_pinned, self.variables[variable as usize].colour)
+            {
                 self.occupy(variable, colour);
             }
         }
@@ -129,9 +135,13 @@ impl Rewriter<'_> {
         }
         self.site = Site::Edge(arrival.block, arrival.position);
         for (index, &variable) in live.iter().enumerate() {
-            let (mut from, to) = (self.boundaries.exits[arrival.start + index], self.boundaries.entries[range.start + index]);
+            let (mut from, to) =
+                (self.boundaries.exits[arrival.start + index], self.boundaries.entries[range.start + index]);
             if let (Some(register), false, true) = (from.register, from.is_stored, to.is_stored) {
-                self.note_spill(variable, if self.outlook.headed[block] == NONE { SpillReason::Merge } else { SpillReason::Loop });
+                self.note_spill(
+                    variable,
+                    if self.outlook.headed[block] == NONE { SpillReason::Merge } else { SpillReason::Loop },
+                );
                 self.emit(variable, Step::Store { from: register });
                 from.is_stored = true;
             }
@@ -146,7 +156,8 @@ impl Rewriter<'_> {
         if self.place(variable).register.is_some() {
             return true;
         }
-        let found = registers.into_iter().find(|&register| pool.registers.contains(register) && self.is_free(pool, register));
+        let found =
+            registers.into_iter().find(|&register| pool.registers.contains(register) && self.is_free(pool, register));
         found.inspect(|&register| self.occupy(variable, register)).is_some()
     }
 
@@ -173,14 +184,17 @@ impl Rewriter<'_> {
                     continue;
                 }
             }
-            let aim = self.states[variable as usize].aim.filter(|_| places.clone().any(|place| place.register == self.states[variable as usize].aim));
+            let aim = self.states[variable as usize]
+                .aim
+                .filter(|_| places.clone().any(|place| place.register == self.states[variable as usize].aim));
             drop(places);
             if !self.take_first(variable, aim) {
                 homeless.push(index);
             }
         }
         homeless.retain(|&index| {
-            let registers: Registers = self.boundaries.places(block, index).filter_map(|place| place.register).collect();
+            let registers: Registers =
+                self.boundaries.places(block, index).filter_map(|place| place.register).collect();
             !self.take_first(live[index], registers.iter())
         });
         for index in homeless {
@@ -194,16 +208,25 @@ impl Rewriter<'_> {
 
     /// Like `distance`, counting the instruction that is about to run.
     fn distance_from_start(&self, variable: u32) -> u32 {
-        if self.outlook.reads(variable, self.position..self.position + 1).is_empty() { self.distance(variable) } else { 0 }
+        if self.outlook.reads(variable, self.position..self.position + 1).is_empty() {
+            self.distance(variable)
+        } else {
+            0
+        }
     }
 
     /// Variables that the loop reads get their colours. Those that have none then get what the pressure in the loop
     /// leaves, the most used first, and only after them those that merely pass through.
     fn enter_loop(&mut self, block: usize, index: u32) {
-        let (machine, live, facts) = (self.machine, &self.lives.live_in[block], self.outlook.loops[index as usize].clone());
+        let (machine, live, facts) =
+            (self.machine, &self.lives.live_in[block], self.outlook.loops[index as usize].clone());
         let classes = || (0..machine.pools.len()).map(|class| ClassId(class as u8));
         let busy: Vec<Registers> = classes()
-            .map(|to| classes().zip(&facts.busy).fold(Registers::NONE, |all, (from, &set)| all | machine.translate(from, set, to)))
+            .map(|to| {
+                classes()
+                    .zip(&facts.busy)
+                    .fold(Registers::NONE, |all, (from, &set)| all | machine.translate(from, set, to))
+            })
             .collect();
         let mut spare: Vec<isize> = (machine.pools.iter().zip(&facts.pressure))
             .map(|(pool, &pressure)| (pool.order.len() * pool.width) as isize - pressure as isize)
@@ -216,10 +239,12 @@ impl Rewriter<'_> {
         };
         let mut waiting = Vec::new();
         for (index, &variable) in live.iter().enumerate() {
-            let (pool, colour, current) = (self.pool(variable), self.variables[variable as usize].colour, current(self, index));
+            let (pool, colour, current) =
+                (self.pool(variable), self.variables[variable as usize].colour, current(self, index));
             let colour = colour.filter(|&colour| !destroyed(self, variable).contains(colour));
             // Where everything fits and is in its place, there is no need to know what the loop reads.
-            let is_settled = current == colour && spare[pool.family] >= 0 && !is_tight[pool.family] && facts.clobbers.is_empty();
+            let is_settled =
+                current == colour && spare[pool.family] >= 0 && !is_tight[pool.family] && facts.clobbers.is_empty();
             if is_settled && self.take_first(variable, colour) {
                 continue;
             }
@@ -239,17 +264,32 @@ impl Rewriter<'_> {
             let candidates = current.into_iter().chain(own.colour).chain(others.iter().copied());
             let within = |set: Registers| candidates.clone().filter(move |&register| set.contains(register));
             let is_placed = if reads == 0 {
-                has_room && current.is_some() && self.take_first(variable, within(lasting & idle).chain(own.colour.filter(|&colour| lasting.contains(colour))).chain(within(lasting)))
+                has_room
+                    && current.is_some()
+                    && self.take_first(
+                        variable,
+                        within(lasting & idle)
+                            .chain(own.colour.filter(|&colour| lasting.contains(colour)))
+                            .chain(within(lasting)),
+                    )
             } else {
                 let first_read = self.outlook.reads(variable, facts.positions.clone())[0];
                 let lasts_until_read = !self.outlook.has_clobber(self.position..first_read);
-                let at_risk = own.colour.into_iter().chain(within(if has_room { Registers::ALL } else { Registers::NONE })).filter(|_| lasts_until_read);
+                let at_risk = own
+                    .colour
+                    .into_iter()
+                    .chain(within(if has_room { Registers::ALL } else { Registers::NONE }))
+                    .filter(|_| lasts_until_read);
                 let safe = within(lasting & idle).chain(within(lasting)).filter(|_| has_room);
                 self.take_first(variable, safe.chain(at_risk))
             };
             spare[pool.family] -= if is_placed { pool.width as isize } else { 0 };
         }
-        let mut open = OpenLoop { index, aimed: vec![Registers::NONE; machine.pools.len()], outer_aims: Vec::with_capacity(live.len()) };
+        let mut open = OpenLoop {
+            index,
+            aimed: vec![Registers::NONE; machine.pools.len()],
+            outer_aims: Vec::with_capacity(live.len()),
+        };
         for (index, &variable) in live.iter().enumerate() {
             self.settle_slot(block, index, variable);
             let (own, place) = (self.variables[variable as usize], self.place(variable));
@@ -257,8 +297,10 @@ impl Rewriter<'_> {
                 open.aimed[usize::from(own.class.0)].insert(register);
                 // What the loop may push out, but does not change, is stored once on the way in.
                 let is_at_risk = is_tight[self.pool(variable).family] || destroyed(self, variable).contains(register);
-                if (place.is_stored || is_at_risk && !own.is_pinned) && self.states[variable as usize].constant == NONE {
-                    self.states[variable as usize].place.is_stored = !self.outlook.is_written(variable, facts.positions.clone());
+                if (place.is_stored || is_at_risk && !own.is_pinned) && self.states[variable as usize].constant == NONE
+                {
+                    self.states[variable as usize].place.is_stored =
+                        !self.outlook.is_written(variable, facts.positions.clone());
                 }
             }
             let state = &mut self.states[variable as usize];

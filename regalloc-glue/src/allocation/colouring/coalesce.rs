@@ -34,7 +34,8 @@ impl Graph<'_> {
         for index in 0..self.affinities.len() {
             let Some((from, into)) = self.ends(index) else { continue };
             let (source, target) = (self.variables[from as usize], self.variables[into as usize]);
-            if source.colour == target.colour && (source.colour.is_some() || !self.interferes(from, into, &mut refusals))
+            if source.colour == target.colour
+                && (source.colour.is_some() || !self.interferes(from, into, &mut refusals))
             {
                 self.merge(from, into);
             }
@@ -129,7 +130,8 @@ impl Graph<'_> {
         let (mut added, mut shared, mut relieved) = (0, 0, 0);
         for &neighbour in self.edges[from as usize].iter().chain(&self.gained[from as usize]) {
             let neighbour = find(&mut self.parents, neighbour) as usize;
-            let (mark, degree) = (std::mem::replace(&mut self.marks[neighbour], self.mark + 1), self.degrees[neighbour]);
+            let (mark, degree) =
+                (std::mem::replace(&mut self.marks[neighbour], self.mark + 1), self.degrees[neighbour]);
             if mark == self.mark {
                 shared += u32::from(degree >= registers);
                 relieved += u32::from(degree == registers);

@@ -94,7 +94,8 @@ impl Solver {
 
     fn claims_on(&self, unit: usize) -> impl Iterator<Item = &Claim> {
         let entry = |index: u32| self.holds.get(index as usize);
-        std::iter::successors(entry(self.latest[unit]), move |hold| entry(hold.2)).map(|hold| &self.claims[hold.1 as usize])
+        std::iter::successors(entry(self.latest[unit]), move |hold| entry(hold.2))
+            .map(|hold| &self.claims[hold.1 as usize])
     }
 
     fn release(&mut self, holds: usize) {
@@ -104,7 +105,10 @@ impl Solver {
     fn are_in_conflict(&self, a: &Claim, b: &Claim) -> bool {
         let (first, second) = (&self.demands[a.demand as usize], &self.demands[b.demand as usize]);
         let avoids = |a: &Demand, b: &Demand| b.position < 32 && a.operand.apart_from >> b.position & 1 != 0;
-        if a.demand != b.demand && first.instruction == second.instruction && (avoids(first, second) || avoids(second, first)) {
+        if a.demand != b.demand
+            && first.instruction == second.instruction
+            && (avoids(first, second) || avoids(second, first))
+        {
             return true;
         }
         let is_shared = (a.role, b.role) == (Role::Input, Role::Input) && a.variable == b.variable;
@@ -113,14 +117,15 @@ impl Solver {
 
     /// Demands that member `a.1` of demand `a.0` and member `b.1` of demand `b.0` share a register.
     fn link(&mut self, a: (usize, u8), b: (usize, u8)) -> bool {
-        let [(leader, at), (other, other_at)] =
-            [a, b].map(|(demand, member)| (self.demands[demand].leader, self.demands[demand].offset + i32::from(member)));
+        let [(leader, at), (other, other_at)] = [a, b]
+            .map(|(demand, member)| (self.demands[demand].leader, self.demands[demand].offset + i32::from(member)));
         if leader == other {
             return at == other_at;
         }
         // The longer operand leads, since its shape says how to step from member to member.
         let is_longer = self.demands[leader].operand.part.count >= self.demands[other].operand.part.count;
-        let (kept, gone, shift) = if is_longer { (leader, other, at - other_at) } else { (other, leader, other_at - at) };
+        let (kept, gone, shift) =
+            if is_longer { (leader, other, at - other_at) } else { (other, leader, other_at - at) };
         for demand in self.demands.iter_mut().filter(|demand| demand.leader == gone) {
             demand.leader = kept;
             demand.offset += shift;
@@ -156,10 +161,27 @@ impl Rewriter<'_> {
             for (position, (&operand, touches)) in lives.operands(problem, instruction).enumerate() {
                 let (demand, start) = (solver.demands.len(), solver.claims.len());
                 let is_optional = operand.accepts_slot;
-                solver.demands.push(Demand { operand, instruction, position, claims: start..start, leader: demand, offset: 0, is_optional });
+                solver.demands.push(Demand {
+                    operand,
+                    instruction,
+                    position,
+                    claims: start..start,
+                    leader: demand,
+                    offset: 0,
+                    is_optional,
+                });
                 for (member, touch) in touches.iter().enumerate().map(|(member, touch)| (member as u8, touch)) {
                     let variable = touch.id;
-                    let claim = |role, from, to, replaces| Claim { demand: demand as u32, member, variable, role, from, to, replaces, register: 0 };
+                    let claim = |role, from, to, replaces| Claim {
+                        demand: demand as u32,
+                        member,
+                        variable,
+                        role,
+                        from,
+                        to,
+                        replaces,
+                        register: 0,
+                    };
                     let earlier = solver.written.iter().rfind(|written| written.0 == variable && touch.reads);
                     if let Some(&(_, source)) = earlier {
                         let source = &mut solver.claims[source];
@@ -176,7 +198,11 @@ impl Rewriter<'_> {
                         solver.claims.push(claim(Role::Name, 0, 0, NONE));
                     }
                     if touch.writes {
-                        let from = if operand.access == Access::EarlyWrite && operand.tied_to.is_none() { time } else { time + 2 };
+                        let from = if operand.access == Access::EarlyWrite && operand.tied_to.is_none() {
+                            time
+                        } else {
+                            time + 2
+                        };
                         let to = if touch.lives_on { END } else { time + 2 };
                         solver.claims.push(claim(Role::Result, from, to, if touch.reads { variable } else { NONE }));
                     }
@@ -205,7 +231,8 @@ impl Rewriter<'_> {
                 }
             }
             if instruction + 1 < solver.instructions.end {
-                let results = (first_claim..solver.claims.len()).filter(|&claim| solver.claims[claim].role == Role::Result);
+                let results =
+                    (first_claim..solver.claims.len()).filter(|&claim| solver.claims[claim].role == Role::Result);
                 solver.written.extend(results.map(|claim| (solver.claims[claim].variable, claim)));
             }
         }
@@ -217,7 +244,8 @@ impl Rewriter<'_> {
         let own = solver.claims[claim].demand as usize;
         let first = own - solver.demands[own].position;
         let others = solver.demands[first..].iter().take(32).filter(|other| other.operand.access.needs_value());
-        let others = others.filter(|other| first + other.position != source).fold(0, |set, other| set | 1 << other.position);
+        let others =
+            others.filter(|other| first + other.position != source).fold(0, |set, other| set | 1 << other.position);
         solver.demands[own].operand.apart_from |= others;
     }
 
@@ -264,12 +292,19 @@ impl Rewriter<'_> {
         let suits = |first: u8| {
             claims.clone().all(|claim| {
                 let Some(register) = self.register_of(claim, first) else { return false };
-                let (demand, facts) = (&self.solver.demands[claim.demand as usize], &self.variables[claim.variable as usize]);
+                let (demand, facts) =
+                    (&self.solver.demands[claim.demand as usize], &self.variables[claim.variable as usize]);
                 let value = self.problem.value(demand.operand.part.value);
                 let is_placed = match claim.member {
-                    0 => is_aligned(value, demand.operand.part, register) && self.problem.registers(demand.operand.allowed).contains(register),
+                    0 => {
+                        is_aligned(value, demand.operand.part, register)
+                            && self.problem.registers(demand.operand.allowed).contains(register)
+                    }
                     // Its own shape may differ from the leader's.
-                    _ => pool.step(value, register, -1) == self.register_of(&Claim { member: claim.member - 1, ..*claim }, first),
+                    _ => {
+                        pool.step(value, register, -1)
+                            == self.register_of(&Claim { member: claim.member - 1, ..*claim }, first)
+                    }
                 };
                 // A result is safe from the clobbers of its own instruction.
                 let from = if claim.role == Role::Result { claim.from / 3 * 3 + 2 } else { 0 };
@@ -411,7 +446,8 @@ impl Rewriter<'_> {
             bundle.holds = holds;
             let is_placed = bundle.members.clone().all(|member| {
                 self.solver.demands[self.solver.members[member]].claims.clone().all(|claim| {
-                    self.register_of(&self.solver.claims[claim], first).is_some_and(|register| self.hold(claim, register))
+                    self.register_of(&self.solver.claims[claim], first)
+                        .is_some_and(|register| self.hold(claim, register))
                 })
             });
             if is_placed {
@@ -426,9 +462,10 @@ impl Rewriter<'_> {
     /// An operand that accepts a slot stays in its register if nothing else wants that.
     fn place_optional(&mut self) {
         for index in 0..self.solver.demands.len() {
-            let Demand { instruction, position, is_optional, operand, .. } = self.solver.demands[index];
+            let Demand { instruction, position, is_optional, .. } = self.solver.demands[index];
             let claim_index = self.solver.demands[index].claims.start;
-            let (claim, operand_index) = (self.solver.claims[claim_index], self.problem.operand_range(instruction).start + position);
+            let (claim, operand_index) =
+                (self.solver.claims[claim_index], self.problem.operand_range(instruction).start + position);
             if !is_optional {
                 self.locations[operand_index] = Location::Register(claim.register);
                 continue;
@@ -436,7 +473,6 @@ impl Rewriter<'_> {
             let holds = self.solver.holds.len();
             let register = self.place(claim.variable).register.filter(|&register| {
                 claim.role == Role::Input
-                    && self.problem.registers(operand.allowed).contains(register)
                     && self.outlasts(claim.variable, register, 0..claim.to)
                     && self.hold(claim_index, register)
             });
@@ -456,7 +492,8 @@ impl Rewriter<'_> {
     /// Whether a variable that is in `register` when the run starts is still there when it ends.
     fn is_safe(&self, variable: u32, register: u8) -> bool {
         let pool = self.pool(variable);
-        let is_harmless = |claim: &Claim| claim.role == Role::Name || claim.role == Role::Input && claim.variable == variable;
+        let is_harmless =
+            |claim: &Claim| claim.role == Role::Name || claim.role == Role::Input && claim.variable == variable;
         pool.registers.contains(register)
             && pool.units(register).all(|unit| self.solver.claims_on(unit).all(is_harmless))
             && self.outlasts(variable, register, 0..END)
@@ -464,23 +501,36 @@ impl Rewriter<'_> {
 
     /// Decides where the variables go that are live afterwards, and are inputs or in the way.
     fn save_survivors(&mut self) -> Result<(), AllocationError> {
-        let (mut survivors, mut settled) = (std::mem::take(&mut self.solver.survivors), std::mem::take(&mut self.solver.settled));
+        let (mut survivors, mut settled) =
+            (std::mem::take(&mut self.solver.survivors), std::mem::take(&mut self.solver.settled));
         survivors.clear();
         settled.clear();
         let inputs = self.solver.claims.iter().filter(|claim| matches!(claim.role, Role::Input | Role::OwnInput));
         let clobbers = self.solver.instructions.clone().flat_map(|instruction| self.problem.clobbers(instruction));
-        let clobbered = clobbers.flat_map(|clobber| clobber.registers.iter().flat_map(|register| self.machine[clobber.class].units(register)));
+        let clobbered = clobbers.flat_map(|clobber| {
+            clobber.registers.iter().flat_map(|register| self.machine[clobber.class].units(register))
+        });
         let occupants = self.solver.holds.iter().map(|hold| hold.0).chain(clobbered).map(|unit| self.occupants[unit]);
         let affected = inputs.clone().map(|claim| claim.variable).chain(occupants);
-        survivors.extend(affected.filter(|&variable| variable != NONE && self.survives(variable)).map(|variable| (0, variable)));
+        survivors.extend(
+            affected.filter(|&variable| variable != NONE && self.survives(variable)).map(|variable| (0, variable)),
+        );
         survivors.sort_unstable();
         survivors.dedup();
         survivors.retain(|&(_, variable)| {
             let State { place, aim, .. } = self.states[variable as usize];
             let copies = inputs.clone().filter(|claim| claim.variable == variable).map(|claim| claim.register);
-            let mut safe = place.register.into_iter().chain(copies).filter(|&register| self.is_safe(variable, register));
+            let mut safe =
+                place.register.into_iter().chain(copies).filter(|&register| self.is_safe(variable, register));
             let Some(first) = safe.next() else { return place.register.is_some() };
-            settled.push((variable, if first == aim.unwrap_or(first) { Some(first) } else { safe.find(|&other| Some(other) == aim).or(Some(first)) }));
+            settled.push((
+                variable,
+                if first == aim.unwrap_or(first) {
+                    Some(first)
+                } else {
+                    safe.find(|&other| Some(other) == aim).or(Some(first))
+                },
+            ));
             false
         });
         if survivors.len() > 1 {
@@ -489,7 +539,8 @@ impl Rewriter<'_> {
         }
         let (mut refuges, mut full) = (Vec::<Range<usize>>::new(), None);
         for &(_, variable) in &survivors {
-            let (pool, facts, State { place, aim, .. }) = (self.pool(variable), self.variables[variable as usize], self.states[variable as usize]);
+            let (pool, facts, State { place, aim, .. }) =
+                (self.pool(variable), self.variables[variable as usize], self.states[variable as usize]);
             if facts.is_pinned {
                 return Err(self.unsatisfiable(variable));
             }
@@ -505,17 +556,25 @@ impl Rewriter<'_> {
             let refuge = aim.filter(is_open).or_else(|| {
                 let others = pool.order.iter().copied().filter(is_open);
                 let is_worth_it = !place.is_stored && full != kind;
-                let refuge = is_worth_it.then(|| others.min_by_key(|&other| self.detour_cost(variable, other).to_bits()))?;
+                let refuge =
+                    is_worth_it.then(|| others.min_by_key(|&other| self.detour_cost(variable, other).to_bits()))?;
                 full = if refuge.is_none() { kind } else { full };
                 refuge
             });
             match (refuge, place.register) {
                 (Some(refuge), _) => refuges.push(pool.units(refuge)),
-                (None, Some(register)) if !self.outlasts(variable, register, 0..END) => self.store(variable, SpillReason::Clobbered),
+                (None, Some(register)) if !self.outlasts(variable, register, 0..END) => {
+                    self.store(variable, SpillReason::Clobbered)
+                }
                 (None, register) => {
-                    let claims = register.into_iter().flat_map(|register| pool.units(register)).flat_map(|unit| self.solver.claims_on(unit));
-                    let leaders: Vec<usize> = claims.map(|claim| self.solver.demands[claim.demand as usize].leader).collect();
-                    let is_narrow = |bundle: &Bundle| leaders.contains(&bundle.leader) && bundle.options != pool.registers;
+                    let claims = register
+                        .into_iter()
+                        .flat_map(|register| pool.units(register))
+                        .flat_map(|unit| self.solver.claims_on(unit));
+                    let leaders: Vec<usize> =
+                        claims.map(|claim| self.solver.demands[claim.demand as usize].leader).collect();
+                    let is_narrow =
+                        |bundle: &Bundle| leaders.contains(&bundle.leader) && bundle.options != pool.registers;
                     let is_forced = self.solver.bundles.iter().any(is_narrow);
                     self.store(variable, if is_forced { SpillReason::Constraint } else { SpillReason::Pressure });
                 }
@@ -533,7 +592,8 @@ impl Rewriter<'_> {
         for (variable, to) in inputs.map(|claim| (claim.variable, claim.register)).chain(kept.clone()) {
             let (from, transfers): (Place, _) = (self.place(variable), &mut self.shuffle.transfers);
             // What stays is safe from the shuffle as an occupant.
-            if from.register != Some(to) && !transfers.iter().any(|other| (other.variable, other.to) == (variable, to)) {
+            if from.register != Some(to) && !transfers.iter().any(|other| (other.variable, other.to) == (variable, to))
+            {
                 transfers.push(Transfer { variable, from, to });
             }
         }

@@ -12,7 +12,9 @@ impl Rewriter<'_> {
     pub fn finish(mut self) -> Draft {
         let mut is_loaded = vec![false; self.variables.len()];
         let loads = self.steps.iter().filter(|step| matches!(step.2, Step::Load { .. })).map(|step| step.1);
-        loads.chain(self.slot_operands.iter().map(|operand| operand.1)).for_each(|variable| is_loaded[variable as usize] = true);
+        loads
+            .chain(self.slot_operands.iter().map(|operand| operand.1))
+            .for_each(|variable| is_loaded[variable as usize] = true);
         let spills = self.spills(&is_loaded);
         is_loaded.iter_mut().zip(&self.states).for_each(|(is_loaded, state)| *is_loaded &= state.constant == NONE);
         self.steps.retain(|&(_, variable, step)| is_loaded[variable as usize] || !matches!(step, Step::Store { .. }));
@@ -40,7 +42,8 @@ impl Rewriter<'_> {
                 Step::Materialise { instruction, to } => Action::Materialise { instruction, to },
             };
             let edit = Edit { class: facts.class, size: facts.size, count: 1, action };
-            let is_next_member = std::mem::replace(&mut last_variable, variable) == variable.wrapping_sub(1) && facts.member > 0;
+            let is_next_member =
+                std::mem::replace(&mut last_variable, variable) == variable.wrapping_sub(1) && facts.member > 0;
             match edits.last_mut() {
                 Some((at, run)) if is_next_member && *at == site && continues(run, &edit) => run.count += 1,
                 _ => edits.push((site, edit)),
@@ -58,10 +61,11 @@ impl Rewriter<'_> {
     }
 
     fn spills(&self, is_loaded: &[bool]) -> Vec<Spill> {
-        let spilled = self.states.iter().zip(self.variables).zip(is_loaded).filter_map(|((state, variable), &is_loaded)| {
-            let (instruction, reason) = state.first_spill.filter(|_| is_loaded && state.constant == NONE)?;
-            Some(Spill { value: variable.value, instruction: instruction as usize, reason })
-        });
+        let spilled =
+            self.states.iter().zip(self.variables).zip(is_loaded).filter_map(|((state, variable), &is_loaded)| {
+                let (instruction, reason) = state.first_spill.filter(|_| is_loaded && state.constant == NONE)?;
+                Some(Spill { value: variable.value, instruction: instruction as usize, reason })
+            });
         let mut spills: Vec<Spill> = spilled.collect();
         spills.sort_by_key(|spill| (spill.value, spill.instruction));
         spills.dedup_by_key(|spill| spill.value);
@@ -72,7 +76,9 @@ impl Rewriter<'_> {
     fn hoist_stores(&mut self, needs_slot: &[bool]) {
         let (problem, flow) = (self.problem, &self.lives.flow);
         let mut weights = vec![0.0; problem.instruction_count()];
-        flow.order().iter().for_each(|&block| weights[problem.instructions(block as usize)].fill(flow.weight(block as usize)));
+        flow.order()
+            .iter()
+            .for_each(|&block| weights[problem.instructions(block as usize)].fill(flow.weight(block as usize)));
         let mut savings = vec![0.0f32; self.variables.len()];
         for &(site, variable, _) in self.steps.iter().filter(|step| matches!(step.2, Step::Store { .. })) {
             savings[variable as usize] += match site {

@@ -300,7 +300,8 @@ impl Builder<'_> {
 
     fn keep_apart<'t>(&mut self, operand: &Operand, own: &[Touch], all: impl Iterator<Item = &'t [Touch]> + Clone) {
         for touch in own {
-            let others = all.clone().take(32).enumerate().filter(|(position, _)| operand.apart_from >> position & 1 != 0);
+            let others =
+                all.clone().take(32).enumerate().filter(|(position, _)| operand.apart_from >> position & 1 != 0);
             for other in others.flat_map(|(_, other)| other) {
                 if self.family(other.id) == self.family(touch.id) {
                     self.targets.items.push(other.id);

@@ -71,7 +71,8 @@ impl<'a> Outlook<'a> {
             let instructions = problem.instructions(block);
             outlook.starts[block] = position;
             if problem.totals().1 != 0 {
-                let clobbering = (position..).zip(instructions.clone()).filter(|&(_, at)| !problem.clobbers(at).is_empty());
+                let clobbering =
+                    (position..).zip(instructions.clone()).filter(|&(_, at)| !problem.clobbers(at).is_empty());
                 outlook.clobbering.extend(clobbering.map(|(position, _)| position));
             }
             let start = position;
@@ -110,8 +111,11 @@ impl<'a> Outlook<'a> {
             }
         }
         for &block in flow.order().iter().rev() {
-            let (inner, Some(outer)) = (outlook.headed[block as usize], flow.outer_header(block as usize)) else { continue };
-            if let Ok([inner, outer]) = outlook.loops.get_disjoint_mut([inner as usize, outlook.headed[outer] as usize]) {
+            let (inner, Some(outer)) = (outlook.headed[block as usize], flow.outer_header(block as usize)) else {
+                continue;
+            };
+            if let Ok([inner, outer]) = outlook.loops.get_disjoint_mut([inner as usize, outlook.headed[outer] as usize])
+            {
                 outer.positions.end = outer.positions.end.max(inner.positions.end);
                 outer.pressure.iter_mut().zip(&inner.pressure).for_each(|(most, &inner)| *most = inner.max(*most));
                 outer.busy.iter_mut().zip(&inner.busy).for_each(|(all, &inner)| *all |= inner);
@@ -124,9 +128,13 @@ impl<'a> Outlook<'a> {
     fn positions(&self, wanted: impl Fn(&Touch) -> bool) -> Lists<u32> {
         let mut pairs = Vec::with_capacity(self.lives.touches.items.len());
         for &block in self.lives.flow.order() {
-            for (position, instruction) in (self.starts[block as usize]..).zip(self.problem.instructions(block as usize)) {
+            for (position, instruction) in
+                (self.starts[block as usize]..).zip(self.problem.instructions(block as usize))
+            {
                 let touches = &self.lives.touches[instruction];
-                if self.problem.kind(instruction) != InstructionKind::Copy || touches[0].id != touches[touches.len() / 2].id {
+                if self.problem.kind(instruction) != InstructionKind::Copy
+                    || touches[0].id != touches[touches.len() / 2].id
+                {
                     pairs.extend(touches.iter().filter(|touch| wanted(touch)).map(|touch| (touch.id, position)));
                 }
             }
@@ -149,7 +157,13 @@ impl<'a> Outlook<'a> {
 
     /// How many instructions after `position` a variable is next read, in the loops with these numbers, outermost
     /// first. Unless it `stays` in a register at the innermost one's header, a read in the next round counts as far.
-    pub fn distance(&self, variable: u32, position: u32, loops: impl DoubleEndedIterator<Item = u32>, stays: bool) -> u32 {
+    pub fn distance(
+        &self,
+        variable: u32,
+        position: u32,
+        loops: impl DoubleEndedIterator<Item = u32>,
+        stays: bool,
+    ) -> u32 {
         let reads = &self.reads.get_or_init(|| self.positions(|touch| touch.reads))[variable as usize];
         let (past, coming) = reads.split_at(reads.partition_point(|&read| read <= position));
         let next = coming.first().copied().unwrap_or(NONE);

@@ -25,11 +25,21 @@ pub(super) struct Place {
 /// An edit of one variable, before there are slots.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Step {
-    Move { from: u8, to: u8 },
-    Store { from: u8 },
+    Move {
+        from: u8,
+        to: u8,
+    },
+    Store {
+        from: u8,
+    },
     /// A reload, or the repetition of a constant.
-    Load { to: u8 },
-    Materialise { instruction: u32, to: u8 },
+    Load {
+        to: u8,
+    },
+    Materialise {
+        instruction: u32,
+        to: u8,
+    },
 }
 
 /// Where an edit goes.
@@ -230,7 +240,13 @@ impl<'a> Rewriter<'a> {
         if state.is_carried && state.aim.is_none() && distance >= FAR && state.place.is_stored {
             return 0.2;
         }
-        let ease = if state.constant != NONE { 4.0 } else if state.place.is_stored { 2.0 } else { 1.0 };
+        let ease = if state.constant != NONE {
+            4.0
+        } else if state.place.is_stored {
+            2.0
+        } else {
+            1.0
+        };
         1.5 + 64.0 / (distance as f32 * ease + 8.0)
     }
 
@@ -330,7 +346,8 @@ impl<'a> Rewriter<'a> {
             }
             let (pool, state) = (self.pool(variable), self.states[variable as usize]);
             let goes_home = self.variables[variable as usize].is_pinned
-                || (state.is_carried || self.has_groups[pool.family]) && state.aim.is_some_and(|aim| self.is_free(pool, aim));
+                || (state.is_carried || self.has_groups[pool.family])
+                    && state.aim.is_some_and(|aim| self.is_free(pool, aim));
             let to = match from.register {
                 Some(register) if source.ends && !goes_home => register,
                 _ => self.make_room(variable).ok_or_else(|| self.unsatisfiable(variable))?,
@@ -367,7 +384,9 @@ impl<'a> Rewriter<'a> {
             let Some(register) = register.filter(|_| operand.apart_from == 0) else { return false };
             let facts = &self.variables[touch.id as usize];
             if operand.allowed != Allowed::ANY && !problem.registers(operand.allowed).contains(register)
-                || facts.is_group && problem.value(operand.part.value).alignment > 1 && problem.value(operand.part.value).count == 1
+                || facts.is_group
+                    && problem.value(operand.part.value).alignment > 1
+                    && problem.value(operand.part.value).count == 1
             {
                 return false;
             }
@@ -412,7 +431,9 @@ fn constants(problem: &Problem, lives: &Lives, count: usize) -> Vec<u32> {
                 let source = touches.get(index + touches.len() / 2).filter(|_| kind == InstructionKind::Copy);
                 if kind == InstructionKind::Constant && *constant == UNSEEN {
                     *constant = instruction as u32;
-                } else if operand.accepts_slot || touch.writes && !source.is_some_and(|from| from.id == touch.id && from.reads) {
+                } else if operand.accepts_slot
+                    || touch.writes && !source.is_some_and(|from| from.id == touch.id && from.reads)
+                {
                     *constant = NONE;
                 }
                 index += 1;

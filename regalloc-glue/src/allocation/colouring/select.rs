@@ -73,16 +73,19 @@ impl Graph<'_> {
 
     fn prepare(&mut self, lives: &Lives, bank_weight: f32) -> Selection {
         let (count, parents) = (self.variables.len(), &self.parents);
-        let open = self.affinities.iter().map(|affinity| (affinity.ends.map(|end| parents[end as usize]), affinity.weight));
+        let open =
+            self.affinities.iter().map(|affinity| (affinity.ends.map(|end| parents[end as usize]), affinity.weight));
         let open = open.filter(|([a, b], _)| a != b);
         let partners = Lists::group(count, open.flat_map(|([a, b], weight)| [(a, (b, weight)), (b, (a, weight))]));
-        let wishes = Lists::group(count, self.wishes.iter().map(|&(variable, wish)| (parents[variable as usize], wish)));
+        let wishes =
+            Lists::group(count, self.wishes.iter().map(|&(variable, wish)| (parents[variable as usize], wish)));
         for (index, variable) in self.variables.iter_mut().enumerate() {
             variable.hint = wishes[index].iter().max_by_key(|wish| wish.1.to_bits()).map(|wish| wish.0);
         }
         let (mut sources, mut source_weights) = (Lists::with_capacity(0, 0), Vec::new());
         let mut set = Vec::new();
-        for (class, pool) in self.machine.pools.iter().enumerate().filter(|(_, pool)| pool.banks > 1 && bank_weight > 0.0)
+        for (class, pool) in
+            self.machine.pools.iter().enumerate().filter(|(_, pool)| pool.banks > 1 && bank_weight > 0.0)
         {
             for &block in lives.flow.order() {
                 for instruction in self.problem.instructions(block as usize) {
@@ -139,8 +142,10 @@ impl Graph<'_> {
                 && self.variables[variable as usize].member == 0
                 && !self.crowded[variable as usize]
         };
-        let (groups, singles): (Vec<u32>, Vec<u32>) =
-            (0..self.variables.len() as u32).rev().filter(is_node).partition(|&node| self.variables[node as usize].is_group);
+        let (groups, singles): (Vec<u32>, Vec<u32>) = (0..self.variables.len() as u32)
+            .rev()
+            .filter(is_node)
+            .partition(|&node| self.variables[node as usize].is_group);
         // How many neighbours each node has too many; none once it is on the stack.
         let mut excess = vec![0u32; self.variables.len()];
         for &node in singles.iter().chain(&groups) {
@@ -169,7 +174,9 @@ impl Graph<'_> {
                         let neighbour = self.parents[neighbour as usize];
                         let node = if groups.is_empty() { neighbour } else { self.leader(neighbour) };
                         let excess = &mut excess[node as usize];
-                        if *excess == 0 || std::mem::replace(&mut self.marks[neighbour as usize], self.mark) == self.mark {
+                        if *excess == 0
+                            || std::mem::replace(&mut self.marks[neighbour as usize], self.mark) == self.mark
+                        {
                             continue;
                         }
                         *excess -= 1;

@@ -79,7 +79,8 @@ impl Rewriter<'_> {
 
     /// Takes the source that blocks the first move out of the way.
     fn break_cycle(&mut self, moves: &mut Vec<Transfer>, loads: &mut Vec<Transfer>) {
-        let sources = moves.iter().filter_map(|other| Some((other.variable, other.from.register?, other.from.is_stored)));
+        let sources =
+            moves.iter().filter_map(|other| Some((other.variable, other.from.register?, other.from.is_stored)));
         let (variable, from, is_stored) = sources
             .into_iter()
             .find(|&(variable, from, _)| self.overlaps((variable, from), (moves[0].variable, moves[0].to)))
@@ -88,7 +89,11 @@ impl Rewriter<'_> {
         let spare = pool.order.iter().copied().filter(|_| !is_stored).find(|&register| {
             self.is_free(pool, register)
                 && !self.is_read(variable, register)
-                && !self.shuffle.transfers.iter().any(|other| self.overlaps((variable, register), (other.variable, other.to)))
+                && !self
+                    .shuffle
+                    .transfers
+                    .iter()
+                    .any(|other| self.overlaps((variable, register), (other.variable, other.to)))
         });
         match spare {
             Some(to) => self.emit(variable, Step::Move { from, to }),

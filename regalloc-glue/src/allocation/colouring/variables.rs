@@ -39,7 +39,9 @@ pub(super) fn split(problem: &Problem, lives: &mut Lives) -> Vec<Variable> {
             let mut touches = lives.touches[instruction].iter_mut();
             for operand in problem.operands(instruction) {
                 let (id, value) = (operand.part.value, problem.value(operand.part.value));
-                for (member, touch) in (operand.part.first..value.count).take(operand.part.count.into()).zip(&mut touches) {
+                for (member, touch) in
+                    (operand.part.first..value.count).take(operand.part.count.into()).zip(&mut touches)
+                {
                     let root = find(&mut parents, touch.id) as usize;
                     let first = if value.is_group() { &mut groups[id.0 as usize] } else { &mut numbers[root] };
                     if *first == NONE {
@@ -61,7 +63,8 @@ pub(super) fn split(problem: &Problem, lives: &mut Lives) -> Vec<Variable> {
                     }
                     touch.id = *first + u32::from(member);
                     numbers[root] = touch.id;
-                    variables[touch.id as usize].cost += weight * f32::from(u8::from(touch.reads) + u8::from(touch.writes));
+                    variables[touch.id as usize].cost +=
+                        weight * f32::from(u8::from(touch.reads) + u8::from(touch.writes));
                 }
             }
         }
