@@ -4,6 +4,7 @@ use std::panic::Location;
 use opsmith_core::RegisterClass;
 
 use crate::MachineRegister;
+use crate::allocation::AllocationError;
 
 /// Why the manager, a frame or a function builder refused something.
 #[derive(Clone, PartialEq, Eq)]
@@ -29,6 +30,14 @@ pub enum Error {
         count: u8,
         /// Who holds the registers of this family.
         holders: Vec<Holder>,
+    },
+    /// A function with virtual registers has no allocation, or the checker has found one wrong.
+    #[non_exhaustive]
+    Allocation {
+        /// The cause, with the instruction's number.
+        error: AllocationError,
+        /// The same with the instruction's text.
+        message: String,
     },
     /// The assembler refused an instruction, or a request makes no sense for the reason given.
     Assembler(opsmith_core::Error),
@@ -117,6 +126,7 @@ impl fmt::Display for Error {
                 }
                 holders.iter().try_for_each(|holder| write!(f, "\n  {holder}"))
             }
+            Self::Allocation { message, .. } => f.write_str(message),
             Self::Assembler(error) => error.fmt(f),
         }
     }

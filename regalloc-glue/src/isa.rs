@@ -5,6 +5,7 @@ use std::ops::DerefMut;
 
 use opsmith_core::{Buffer, Code, Feature, FeatureSet, Label, RegisterClass, Symbol};
 
+use crate::function::isa::Instructions;
 use crate::register::{Registers, sealed};
 use crate::signature::Plan;
 use crate::{Error, MachineRegister, NamedRegister, Type};
@@ -26,11 +27,13 @@ pub trait Isa: Copy + Debug + Eq + sealed::Sealed + 'static {
     type Feature: Feature + Debug;
     /// Its assembler.
     type Assembler: DerefMut<Target = Buffer>;
+    /// Any of its instructions, with virtual registers.
+    type Inst: Copy + fmt::Display;
     /// Its calling conventions.
     type Abi: Convention<Isa = Self>;
 
     #[doc(hidden)]
-    type Machine: Machine<Self>;
+    type Machine: Machine<Self> + Instructions<Self>;
 }
 
 /// How much of a register is moved.

@@ -4,7 +4,7 @@ use std::ops::{BitAnd, BitOr, Index, IndexMut, Sub};
 
 use opsmith_core::{RegisterClass, RegisterSet};
 
-use crate::Isa;
+use crate::{Isa, VirtualType};
 use crate::isa::Size;
 
 /// A register by its family and number. All its views, such as `al` and `rax`, are the same one.
@@ -27,6 +27,8 @@ impl MachineRegister {
 pub trait RegisterType: Copy + sealed::Sealed {
     /// The instruction set that it belongs to.
     type Isa: Isa;
+    /// The same view of a virtual register.
+    type Virtual: VirtualType<Machine = Self>;
     /// The family.
     const CLASS: RegisterClass;
     /// The numbers that the type can have.
@@ -61,6 +63,7 @@ macro_rules! register_types {
 
         impl $crate::RegisterType for $name {
             type Isa = $isa;
+            type Virtual = $name<$crate::Virtual>;
             const CLASS: opsmith_core::RegisterClass = opsmith_core::RegisterClass::$class;
             const NUMBERS: opsmith_core::RegisterSet = opsmith_core::RegisterSet($numbers);
             const SIZE: $crate::isa::Size = $size;
@@ -74,6 +77,24 @@ macro_rules! register_types {
             #[inline]
             fn from_number(number: u8) -> Result<Self, opsmith_core::Error> {
                 Self::new(number)
+            }
+        }
+
+        impl $crate::register::sealed::Sealed for $name<$crate::Virtual> {}
+
+        impl $crate::VirtualType for $name<$crate::Virtual> {
+            type Machine = $name;
+
+            #[inline]
+            fn view(register: $crate::Virtual) -> Self {
+                Self::of(register)
+            }
+        }
+
+        impl From<$name<$crate::Virtual>> for $crate::Virtual {
+            #[inline]
+            fn from(register: $name<$crate::Virtual>) -> Self {
+                register.value()
             }
         }
     )*};

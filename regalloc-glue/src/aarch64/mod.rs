@@ -1,13 +1,14 @@
 //! AArch64: its conventions and its reserved registers, which are sp, x16 to x18, x29 and x30.
 
 mod abi;
+mod function;
 mod machine;
 
 use opsmith_aarch64::registers::*;
 
 use crate::isa::Size::{Bytes, Scalable};
 use crate::register::{register_types, sealed};
-use crate::{Isa, MachineRegister, RegisterManager};
+use crate::{Isa, MachineRegister, RegisterManager, Virtual};
 pub use abi::Abi;
 
 /// The instruction set AArch64.
@@ -19,6 +20,7 @@ impl sealed::Sealed for Aarch64 {}
 impl Isa for Aarch64 {
     type Feature = opsmith_aarch64::Feature;
     type Assembler = opsmith_aarch64::Assembler;
+    type Inst = opsmith_aarch64::Inst<Virtual>;
     type Abi = Abi;
     type Machine = Self;
 }

@@ -70,7 +70,7 @@ impl Source {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Move {
+pub(super) struct Move {
     pub to: MachineRegister,
     pub from: Source,
     pub ty: Type,
@@ -158,7 +158,7 @@ impl<I: Isa> Frame<'_, I> {
         Ok(I::Machine::access(e, Direction::Store, Self::CARRIER, size, to)?)
     }
 
-    pub(crate) fn fetch(&self, a: &mut I::Assembler, Move { to, from, ty }: Move) -> Result<(), Error> {
+    fn fetch(&self, a: &mut I::Assembler, Move { to, from, ty }: Move) -> Result<(), Error> {
         let e = &mut self.emitter(a);
         Ok(match from {
             Source::Register(from) if from == to => Ok(()),

@@ -1,13 +1,14 @@
 //! RV64: its convention and its reserved registers, which are zero, ra, sp, gp, tp, t1, s0 and v0.
 
 mod abi;
+mod function;
 mod machine;
 
 use opsmith_riscv::registers::*;
 
 use crate::isa::Size::{Bytes, Scalable};
 use crate::register::{register_types, sealed};
-use crate::{Isa, RegisterManager};
+use crate::{Isa, RegisterManager, Virtual};
 pub use abi::Abi;
 
 /// The instruction set RV64.
@@ -19,6 +20,7 @@ impl sealed::Sealed for Riscv64 {}
 impl Isa for Riscv64 {
     type Feature = opsmith_riscv::Feature;
     type Assembler = opsmith_riscv::Assembler;
+    type Inst = opsmith_riscv::Inst<Virtual>;
     type Abi = Abi;
     type Machine = Self;
 }

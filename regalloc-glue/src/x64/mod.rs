@@ -1,13 +1,14 @@
 //! x86-64: its conventions and its reserved registers, which are rsp, rbp and k0.
 
 mod abi;
+mod function;
 mod machine;
 
 use opsmith_x64::registers::*;
 
 use crate::isa::Size::Bytes;
 use crate::register::{register_types, sealed};
-use crate::{Isa, RegisterManager};
+use crate::{Isa, RegisterManager, Virtual};
 pub use abi::Abi;
 
 /// The instruction set x86-64.
@@ -19,6 +20,7 @@ impl sealed::Sealed for X64 {}
 impl Isa for X64 {
     type Feature = opsmith_x64::Feature;
     type Assembler = opsmith_x64::Assembler;
+    type Inst = opsmith_x64::Inst<Virtual>;
     type Abi = Abi;
     type Machine = Self;
 }

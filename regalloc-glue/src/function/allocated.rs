@@ -1,0 +1,111 @@
+//! A function between allocation and emission.
+
+use opsmith_core::Label;
+
+use super::body::{Body, Item};
+use super::isa::Instructions;
+use super::problem::{Description, Pool, describe};
+use super::{emit, refusal};
+use crate::allocation::{self, Allocation, AllocationError, AllocationErrorKind, Location, Problem, RegisterFile, Settings};
+use crate::{Error, Frame, Isa};
+
+pub(super) type AllocatedInst<I> = <<I as Isa>::Machine as Instructions<I>>::Allocated;
+
+/// A function that has its machine registers, from [`FunctionBuilder::allocate`](crate::FunctionBuilder::allocate).
+#[must_use = "nothing is in the assembler before `emit`"]
+pub struct Allocated<'a, I: Isa> {
+    a: &'a mut I::Assembler,
+    name: &'a str,
+    frame: Frame<'a, I>,
+    solved: Solved<I>,
+}
+
+pub(super) struct Solved<I: Isa> {
+    pub body: Body<I>,
+    pub description: Description,
+    pub pool: Pool,
+    file: RegisterFile,
+    pub allocation: Allocation,
+    /// By item, for the instructions that can be reached.
+    pub insts: Vec<Option<AllocatedInst<I>>>,
+}
+
+impl<'a, I: Isa> Allocated<'a, I> {
+    pub(super) fn new(
+        a: &'a mut I::Assembler,
+        name: &'a str,
+        frame: Frame<'a, I>,
+        body: Body<I>,
+        settings: &Settings,
+    ) -> Result<Self, Error> {
+        frame.check_scratch()?;
+        let pool = Pool::of(frame.registers);
+        let file = pool.register_file(frame.registers, frame.signature);
+        let description = describe(&body, frame.registers, frame.signature)?;
+        let allocation = allocation::allocate(&file, &description.problem, settings)
+            .map_err(|error| explain(&body, &description, error))?;
+
+        // The assembler may still refuse an operand, and must do so before it has any of the function.
+        let mut insts = vec![None; body.items.len()];
+        let reachable = description.blocks.items.iter().enumerate().filter(|(block, _)| allocation.is_reachable(*block));
+        for index in reachable.flat_map(|(_, items)| items.clone()) {
+            if let Item::Inst { inst, .. } | Item::Branch { inst, .. } = &body.items[index] {
+                let mut locations = allocation.locations(index).iter();
+                let allocated = I::Machine::allocated(inst, |register, _| match pool.manages(register) {
+                    true => match locations.next() {
+                        Some(&Location::Register(number)) => number,
+                        _ => unreachable!("an instruction's operands are in registers"),
+                    },
+                    false => opsmith_core::VirtualRegister::number(register).expect("it is a machine register"),
+                });
+                insts[index] = Some(allocated.map_err(|error| refusal(inst, error))?);
+            }
+        }
+        Ok(Self { a, name, frame, solved: Solved { body, description, pool, file, allocation, insts } })
+    }
+
+    /// What the allocator was asked. Its classes are the general, vector, mask and floating-point registers.
+    pub fn problem(&self) -> (&RegisterFile, &Problem) {
+        (&self.solved.file, &self.solved.description.problem)
+    }
+
+    /// What it answered, and which allocator it was.
+    pub fn allocation(&self) -> &Allocation {
+        &self.solved.allocation
+    }
+
+    /// Has the symbolic checker prove that every instruction gets the values that it names.
+    pub fn check(&self) -> Result<(), Error> {
+        let Solved { body, description, file, allocation, .. } = &self.solved;
+        allocation::check(file, &description.problem, allocation).map_err(|error| explain(body, description, error))
+    }
+
+    /// The function with live ranges, pressure, inserted moves, and the reason for each spill.
+    pub fn listing(&self) -> Result<String, Error> {
+        let Solved { body, description, file, allocation, .. } = &self.solved;
+        allocation::listing(file, &description.problem, Some(allocation), |index| body.items[index].to_string())
+            .map_err(|error| explain(body, description, error))
+    }
+
+    /// Appends the function to the assembler, and returns the label of its entry.
+    pub fn emit(self) -> Result<Label, Error> {
+        emit::function(self.a, self.name, self.frame, &self.solved)
+    }
+}
+
+/// Puts the instruction's text, and a machine register's name, in place of their numbers.
+pub(crate) fn explain<I: Isa>(body: &Body<I>, description: &Description, error: AllocationError) -> Error {
+    let pinned = match error.kind {
+        AllocationErrorKind::Undefined(value) => (value.0 as usize).checked_sub(body.shapes.len()),
+        _ => None,
+    };
+    let reason = match pinned {
+        Some(index) => format!("{} is read before it is written", description.pinned[index].0.named::<I>()),
+        None => error.kind.to_string(),
+    };
+    let message = match error.instruction {
+        Some(index) => format!("`{}`: {reason}", body.items[index]),
+        None => reason,
+    };
+    Error::Allocation { error, message }
+}

@@ -1,0 +1,138 @@
+//! The builder's arguments, calls and returns.
+
+use opsmith_core::RegisterClass;
+
+use super::body::{Body, CallItem, Fetched, Item, Passed, name};
+use super::isa::Instructions;
+use super::{FunctionBuilder, Virtual, VirtualType, size_of_view};
+use crate::allocation::Size;
+use crate::frame::check_count;
+use crate::isa::Machine;
+use crate::register::Registers;
+use crate::{Callee, Error, Isa, Location, MachineRegister, RegisterType, Signature, Type};
+
+/// The arguments that the body has asked for so far, and what defines them at the entry.
+pub(super) struct Arguments<I: Isa> {
+    values: Vec<Option<Virtual>>,
+    in_registers: Vec<(Virtual, MachineRegister)>,
+    fetches: Vec<Item<I>>,
+}
+
+impl<I: Isa> Arguments<I> {
+    pub fn new(signature: &Signature<I>) -> Self {
+        Self { values: vec![None; signature.parameters().len()], in_registers: Vec::new(), fetches: Vec::new() }
+    }
+
+    pub fn insert_into(&self, body: &mut Body<I>) {
+        let entry = std::iter::once(Item::Entry(self.in_registers.clone()));
+        body.items.splice(1..2, entry.chain(self.fetches.iter().cloned()));
+    }
+}
+
+/// The least that a register with a `ty` keeps.
+fn size_of_type<I: Isa>(ty: Type) -> Size {
+    I::Machine::least_size(I::Machine::class_of(ty)).max(Size::Bytes(ty.bytes()))
+}
+
+impl<I: Isa> FunctionBuilder<'_, I> {
+    /// The virtual register that holds the argument at `index` at the function's entry.
+    pub fn argument<T: RegisterType<Isa = I>>(&mut self, index: usize) -> Result<T::Virtual, Error> {
+        let place = self.frame.signature.parameter_for::<T>(index)?;
+        if let Some(known) = self.arguments.values[index] {
+            return Ok(T::Virtual::view(known));
+        }
+        let value = self.add_value(T::CLASS, size_of_view::<T>().max(size_of_type::<I>(place.ty)), 1);
+        let is_direct = !place.by_reference && place.register().is_none_or(|register| register.class == T::CLASS);
+        let received = if is_direct { value } else { self.add_value(RegisterClass::General, Size::Bytes(8), 1) };
+        self.note_use(received, if is_direct { T::CLASS } else { RegisterClass::General }, Size::Bytes(8))?;
+        let Arguments { values, in_registers, fetches } = &mut self.arguments;
+        match place.location {
+            Location::Register(register) => in_registers.push((received, register)),
+            Location::Stack(offset) => {
+                fetches.push(Item::Fetch { to: received, from: Fetched::Caller { offset, size: place.size } });
+            }
+            Location::ResultArea(_) => unreachable!("it is an argument"),
+        }
+        if !is_direct {
+            let from = if place.by_reference { Fetched::Through } else { Fetched::Bits }(received, place.ty);
+            fetches.push(Item::Fetch { to: value, from });
+        }
+        values[index] = Some(value);
+        Ok(T::Virtual::view(value))
+    }
+
+    /// Calls a function, whose convention may be another than this one's, and leaves its first results in `results`.
+    ///
+    /// All other virtual registers keep their values, and so do those that are held through the manager. The flags
+    /// are lost.
+    pub fn call(
+        &mut self,
+        callee: impl Into<Callee<Virtual>>,
+        signature: &Signature<I>,
+        arguments: &[Virtual],
+        results: &[Virtual],
+    ) -> Result<(), Error> {
+        let (roles, callee, places) = (&I::Machine::ROLES, callee.into(), signature.results());
+        self.frame.check_call(signature)?;
+        check_count("parameters", arguments.len(), signature.parameters().len())?;
+        check_count("results", results.len().max(places.len()), places.len())?;
+        callee.try_map(|register| self.note_passed(register, Type::I64))?;
+        let typed = arguments.iter().zip(signature.parameters()).chain(results.iter().zip(places));
+        typed.into_iter().try_for_each(|(&register, place)| self.note_passed(register, place.ty))?;
+        for (index, &result) in results.iter().enumerate() {
+            self.check_writable(result)?;
+            if results[..index].contains(&result) {
+                return Err(Error::invalid(format_args!("{} is to get two results", name::<I>(result))));
+            }
+        }
+
+        let (bytes, alignment) = signature.result_area();
+        let result_area = match signature.result_pointer() {
+            Some(_) => Some(self.frame.slot(bytes as usize, alignment as usize)?.address(roles, 0, 0)?),
+            None => None,
+        };
+        let mut passed = Vec::with_capacity(arguments.len());
+        for (&from, place) in arguments.iter().zip(signature.parameters()) {
+            passed.push(if place.by_reference {
+                let at = self.frame.slots.for_registers(roles, place.ty.size(), 1)?;
+                self.push(Item::Store { from, ty: place.ty, at });
+                Passed::Reference(at)
+            } else {
+                Passed::Value(from)
+            });
+        }
+        let in_registers = if result_area.is_some() { Vec::new() } else { results.into() };
+        let call = CallItem { callee, signature: signature.clone(), arguments: passed, result_area, results: in_registers };
+        self.push(Item::Call(Box::new(call)));
+        for (&to, place) in results.iter().zip(places) {
+            if let (Location::ResultArea(offset), Some(area)) = (place.location, result_area) {
+                self.push(Item::Fetch { to, from: Fetched::Memory(area.plus(offset as i32), place.ty) });
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends the block by returning `results` to the caller.
+    pub fn ret(&mut self, results: &[Virtual]) -> Result<(), Error> {
+        let places = self.frame.signature.results();
+        check_count("results", results.len(), places.len())?;
+        results.iter().zip(places).try_for_each(|(&register, place)| self.note_passed(register, place.ty))?;
+        self.push(Item::Return(results.into()));
+        Ok(())
+    }
+
+    fn note_passed(&mut self, register: Virtual, ty: Type) -> Result<(), Error> {
+        let roles = I::Machine::ROLES;
+        let unfit = Registers::general(roles.scratch | 1 << roles.stack_pointer);
+        if let Some(machine) = register.machine().filter(|&machine| unfit.contains(machine)) {
+            return Err(Error::NotAllocatable(machine.named::<I>()));
+        }
+        self.note_use(register, I::Machine::class_of(ty), size_of_type::<I>(ty))
+    }
+}
+
+impl<T: VirtualType> From<T> for Callee<Virtual> {
+    fn from(register: T) -> Self {
+        Self::Register(register.into())
+    }
+}

@@ -1,0 +1,311 @@
+//! Turns an allocated body into code.
+
+use opsmith_core::{Fill, Label, RegisterClass};
+
+use super::Virtual;
+use super::allocated::Solved;
+use super::body::{CallItem, Fetched, Item, Passed, TableItem};
+use super::isa::{Instructions, TableJump};
+use super::problem::class_id;
+use crate::allocation::{self, Action, Edit, Location, SlotMember};
+use crate::frame::{Call, Source};
+use crate::isa::{Address, Direction, Machine, Size};
+use crate::register::FAMILIES;
+use crate::{Error, Frame, Isa, MachineRegister};
+
+/// The size of a jump table's entry.
+const ENTRY_BYTES: usize = 4;
+
+pub(super) fn function<I: Isa>(
+    a: &mut I::Assembler,
+    name: &str,
+    mut frame: Frame<'_, I>,
+    solved: &Solved<I>,
+) -> Result<Label, Error> {
+    let Solved { description, allocation, .. } = solved;
+    frame.written = frame.written | description.written;
+    for class in FAMILIES {
+        allocation.used_registers(class_id(class)).iter().for_each(|number| frame.written[class] |= 1 << number);
+    }
+    let is_wide = |size| matches!(size, allocation::Size::Bytes(17..));
+    frame.has_wide_vectors |= description.problem.values().iter().any(|value| is_wide(value.size));
+    let slot = |slot: &allocation::Slot| frame.slots.for_registers(&I::Machine::ROLES, size(slot.size, 1), slot.count);
+    let slots = allocation.slots().iter().map(slot).collect::<Result<_, _>>()?;
+
+    frame.start(a, name)?;
+    let mut writer = Writer { a, frame, solved, slots, destinations: destinations(solved), next: None };
+    let blocks = &description.blocks;
+    let is_kept = |block: &usize| allocation.is_reachable(*block) && writer.destinations[*block] == *block;
+    let mut kept = (0..blocks.items.len()).filter(is_kept).collect::<Vec<_>>().into_iter().peekable();
+    for (block, &label) in blocks.labels.iter().enumerate() {
+        if kept.next_if_eq(&block).is_none() {
+            writer.a.bind(label)?;
+            continue;
+        }
+        writer.next = kept.peek().map(|&next| blocks.labels[next]);
+        writer.a.bind(label)?;
+        for index in blocks.items[block].clone() {
+            writer.edits(allocation.edits_before(index))?;
+            writer.item(block, index)?;
+        }
+    }
+    writer.frame.close(a)
+}
+
+/// By block, where execution gets to before any instruction runs. A block that only jumps on is left out.
+fn destinations<I: Isa>(solved: &Solved<I>) -> Vec<usize> {
+    let Solved { body, description, allocation, pool, .. } = solved;
+    let is_silent = |index: usize| {
+        allocation.edits_before(index).is_empty()
+            && match body.items[index] {
+                Item::Bind(_) | Item::Undefined { .. } | Item::Jump(_) => true,
+                Item::Copy { to, from, .. } => pool.manages(to) && pool.manages(from),
+                Item::Constant { to, .. } => pool.manages(to),
+                _ => false,
+            }
+    };
+    let passes_on = |block: usize| {
+        allocation.is_reachable(block)
+            && description.blocks.items[block].clone().all(is_silent)
+            && allocation.edits_on_edge(block, 0).is_empty()
+    };
+    let mut found: Vec<Option<usize>> = vec![None; description.blocks.items.len()];
+    let mut chain = Vec::new();
+    for start in 0..found.len() {
+        let mut block = start;
+        // A block stands for itself while its chain is followed, which ends an empty loop.
+        let end = loop {
+            if let Some(end) = found[block] {
+                break end;
+            }
+            found[block] = Some(block);
+            if !passes_on(block) {
+                break block;
+            }
+            chain.push(block);
+            block = description.problem.successors(block)[0] as usize;
+        };
+        chain.drain(..).for_each(|block| found[block] = Some(end));
+    }
+    found.into_iter().flatten().collect()
+}
+
+fn size(size: allocation::Size, count: u8) -> Size {
+    match size {
+        allocation::Size::Bytes(bytes) => Size::Bytes(bytes),
+        allocation::Size::Scalable => Size::Scalable(count),
+    }
+}
+
+struct Writer<'w, 'a, I: Isa> {
+    a: &'w mut I::Assembler,
+    frame: Frame<'a, I>,
+    solved: &'w Solved<I>,
+    /// Where the allocator's slots start.
+    slots: Vec<Address>,
+    destinations: Vec<usize>,
+    /// The label of the block that is written after the current one.
+    next: Option<Label>,
+}
+
+/// Gives out the locations of an item's operands, in the order in which they were described.
+struct Operands<'w, I: Isa> {
+    solved: &'w Solved<I>,
+    locations: std::slice::Iter<'w, Location>,
+}
+
+impl<I: Isa> Operands<'_, I> {
+    fn location(&mut self, register: Virtual) -> Result<MachineRegister, SlotMember> {
+        let class = match (register.part(), register.machine()) {
+            (Some((index, _)), _) => self.solved.body.shapes[index].class,
+            (_, Some(machine)) if self.solved.pool.manages(register) => machine.class,
+            (_, machine) => return Ok(machine.expect("the builder has checked its class")),
+        };
+        match *self.locations.next().expect("it is an operand") {
+            Location::Register(number) => Ok(MachineRegister { class, number }),
+            Location::Slot(member) => Err(member),
+            Location::None => unreachable!("its block can be reached"),
+        }
+    }
+
+    fn register(&mut self, register: Virtual) -> MachineRegister {
+        self.location(register).expect("it does not accept a slot")
+    }
+}
+
+impl<'w, I: Isa> Writer<'w, '_, I> {
+    fn item(&mut self, block: usize, index: usize) -> Result<(), Error> {
+        let solved = self.solved;
+        let mut operands = Operands { solved, locations: solved.allocation.locations(index).iter() };
+        match solved.body.items[index] {
+            Item::Inst { .. } => I::Machine::emit(self.a, solved.insts[index].expect("it can be reached"))?,
+            Item::Copy { to, from, size: moved, .. } if !(solved.pool.manages(to) && solved.pool.manages(from)) => {
+                let (to, from) = (operands.register(to), operands.register(from));
+                I::Machine::copy(&mut self.frame.emitter(self.a), to, from, size(moved, 1))?;
+            }
+            Item::Constant { to, .. } if !solved.pool.manages(to) => self.constant(index, operands.register(to))?,
+            Item::Fetch { to, from } => self.fetch(operands.register(to), from, operands)?,
+            Item::Store { from, ty, at } => {
+                let from = operands.register(from);
+                I::Machine::access(&mut self.frame.emitter(self.a), Direction::Store, from, ty.size(), at)?;
+            }
+            Item::Call(ref call) => self.call(call, operands)?,
+            Item::Jump(_) => self.leave(block, 0, true)?,
+            Item::Branch { .. } => self.branch(block, index)?,
+            Item::Table(ref table) => self.table(block, table, operands)?,
+            Item::Return(ref results) => {
+                let sources = results.iter().map(|&result| self.source(&mut operands, result)).collect();
+                self.frame.make_return(self.a, sources)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn edits(&mut self, edits: &[Edit]) -> Result<(), Error> {
+        for edit in edits {
+            let class = FAMILIES[usize::from(edit.class.0)];
+            let mut done = 0;
+            while done < edit.count {
+                let register = |first: u8| MachineRegister { class, number: first + done };
+                let numbers = match edit.action {
+                    Action::Move { from, to } => (from + done) | (to + done),
+                    Action::Spill { from: first, .. } | Action::Reload { to: first, .. } => first + done,
+                    Action::Materialise { instruction, to } => {
+                        self.constant(instruction as usize, register(to))?;
+                        break;
+                    }
+                };
+                let count = I::Machine::run_length(class, numbers, edit.count - done);
+                let (moved, address) = (size(edit.size, count), |slot| self.address(slot, done));
+                let (way, register, at) = match edit.action {
+                    Action::Spill { from, to } => (Direction::Store, register(from), address(to)),
+                    Action::Reload { from, to } => (Direction::Load, register(to), address(from)),
+                    Action::Move { from, to } => {
+                        I::Machine::copy(&mut self.frame.emitter(self.a), register(to), register(from), moved)?;
+                        done += count;
+                        continue;
+                    }
+                    Action::Materialise { .. } => unreachable!("it was made above"),
+                };
+                I::Machine::access(&mut self.frame.emitter(self.a), way, register, moved, at)?;
+                done += count;
+            }
+        }
+        Ok(())
+    }
+
+    /// The address of the member `steps` after `first`.
+    fn address(&self, first: SlotMember, steps: u8) -> Address {
+        let (start, member) = (self.slots[first.slot as usize], first.member + steps);
+        match self.solved.allocation.slots()[first.slot as usize].size {
+            allocation::Size::Bytes(bytes) => start.plus(i32::from(bytes) * i32::from(member)),
+            allocation::Size::Scalable => Address { vectors: start.vectors - u32::from(member), ..start },
+        }
+    }
+
+    fn source(&self, operands: &mut Operands<'_, I>, register: Virtual) -> Source {
+        operands.location(register).map_or_else(|slot| Source::Memory(self.address(slot, 0)), Source::Register)
+    }
+
+    fn constant(&mut self, index: usize, to: MachineRegister) -> Result<(), Error> {
+        let Item::Constant { bits, bytes, .. } = self.solved.body.items[index] else {
+            unreachable!("the allocator repeats only constants");
+        };
+        let e = &mut self.frame.emitter(self.a);
+        Ok(match to.class {
+            RegisterClass::General => I::Machine::constant(e, to.number, bits as u64),
+            _ => I::Machine::float_constant(e, to, bits, bytes),
+        }?)
+    }
+
+    fn fetch(&mut self, to: MachineRegister, from: Fetched, mut operands: Operands<'_, I>) -> Result<(), Error> {
+        let e = &mut self.frame.emitter(self.a);
+        match from {
+            Fetched::SlotAddress(at) => I::Machine::address(e, to.number, at)?,
+            Fetched::Address(target) => I::Machine::address_of(e, to.number, target)?,
+            Fetched::Memory(at, ty) => I::Machine::access(e, Direction::Load, to, ty.size(), at)?,
+            Fetched::Caller { offset, size } => self.frame.load_from_caller(self.a, to, size, offset),
+            Fetched::Through(pointer, ty) => {
+                let at = Address::at(operands.register(pointer).number, 0);
+                I::Machine::access(e, Direction::Load, to, ty.size(), at)?;
+            }
+            Fetched::Bits(bits, ty) => I::Machine::copy(e, to, operands.register(bits), ty.size())?,
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, call: &CallItem<I>, mut operands: Operands<'_, I>) -> Result<(), Error> {
+        let callee = call.callee.try_map(|address| Ok(self.source(&mut operands, address)))?;
+        let argument = |passed: &Passed| match *passed {
+            Passed::Value(value) => self.source(&mut operands, value),
+            Passed::Reference(at) => Source::AddressOf(at),
+        };
+        let arguments = call.arguments.iter().map(argument).collect();
+        let results = &call.results.iter().map(|&result| operands.register(result)).collect::<Vec<_>>();
+        let (signature, result_area) = (&call.signature, call.result_area);
+        self.frame.make_call(self.a, Call { callee, signature, arguments, result_area, results })
+    }
+
+    /// What has to run on the way to the successor at `position`, and where that leads.
+    fn edge(&self, block: usize, position: usize) -> (&'w [Edit], Label) {
+        let Solved { description, allocation, .. } = self.solved;
+        let successor = description.problem.successors(block)[position] as usize;
+        (allocation.edits_on_edge(block, position), description.blocks.labels[self.destinations[successor]])
+    }
+
+    /// Goes to the successor at `position`. Only the last code of a block can fall through.
+    fn leave(&mut self, block: usize, position: usize, is_last: bool) -> Result<(), Error> {
+        let (edits, target) = self.edge(block, position);
+        self.edits(edits)?;
+        if !is_last || self.next != Some(target) {
+            I::Machine::jump(self.a, target)?;
+        }
+        Ok(())
+    }
+
+    fn branch(&mut self, block: usize, index: usize) -> Result<(), Error> {
+        let branch = self.solved.insts[index].expect("it can be reached");
+        let [(taken_edits, taken), (other_edits, other)] = [0, 1].map(|position| self.edge(block, position));
+        let wants_opposite = other_edits.is_empty() && (!taken_edits.is_empty() || self.next == Some(taken));
+        if let Some(opposite) = wants_opposite.then(|| I::Machine::opposite(&branch)).flatten() {
+            I::Machine::branch(self.a, opposite, other)?;
+            return self.leave(block, 0, true);
+        }
+        if taken_edits.is_empty() {
+            I::Machine::branch(self.a, branch, taken)?;
+            return self.leave(block, 1, true);
+        }
+        let detour = self.a.label();
+        I::Machine::branch(self.a, branch, detour)?;
+        self.leave(block, 1, false)?;
+        self.a.bind(detour)?;
+        self.leave(block, 0, true)
+    }
+
+    fn table(&mut self, block: usize, table: &TableItem, mut operands: Operands<'_, I>) -> Result<(), Error> {
+        let landing = |position| match self.edge(block, position) {
+            ([], target) => target,
+            _ => self.a.label(),
+        };
+        let landings: Vec<_> = (0..table.targets.len()).map(landing).collect();
+        let landing = |label| landings[table.targets.binary_search(&label).expect("the targets have every entry")];
+        let (index, start) = (operands.register(table.index).number, self.a.label());
+        let temporaries = table.temporaries.map(|temporary| operands.register(temporary).number);
+        let (count, default) = (table.entries.len() as u32, landing(table.default));
+        I::Machine::table_jump(
+            &mut self.frame.emitter(self.a),
+            TableJump { index, temporaries, table: start, count, default },
+        )?;
+        self.a.pad(ENTRY_BYTES, usize::MAX, Fill::Byte(0))?;
+        self.a.bind(start)?;
+        table.entries.iter().try_for_each(|&entry| self.a.distance(landing(entry), start))?;
+        for (position, &landing) in landings.iter().enumerate() {
+            if !self.edge(block, position).0.is_empty() {
+                self.a.bind(landing)?;
+                self.leave(block, position, false)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,60 @@
+//! What the function builder asks of an instruction set, besides what frames do.
+
+use opsmith_core::{Error, FeatureSet, Label, Operand, RegisterClass, RegisterUse, Target};
+
+use super::Virtual;
+use crate::allocation::Size;
+use crate::isa::{Emitted, Emitter};
+use crate::register::Registers;
+use crate::{Isa, MachineRegister};
+
+/// A jump to entry `index` of the table at `table`, whose entries are 32-bit distances from it.
+pub struct TableJump {
+    pub index: u8,
+    pub temporaries: [u8; 2],
+    pub table: Label,
+    pub count: u32,
+    pub default: Label,
+}
+
+pub trait Instructions<I: Isa> {
+    /// An instruction with machine registers.
+    type Allocated: Copy;
+    /// What an instruction's operands depend on, besides itself.
+    type Context: Copy + Default;
+
+    /// The reserved registers that an allocator may use all the same, after the others.
+    const LAST_RESORT: Registers = Registers::NONE;
+
+    /// The registers that exist but cannot be moved and spilled at every size.
+    fn unmovable(_features: &FeatureSet<I::Feature>) -> Registers {
+        Registers::NONE
+    }
+    /// The least that is moved of a register of `class`.
+    fn least_size(_class: RegisterClass) -> Size {
+        Size::Bytes(8)
+    }
+    /// How many of `count` registers one instruction can move, where `numbers` is the union of the first ones' bits.
+    fn run_length(_class: RegisterClass, _numbers: u8, _count: u8) -> u8 {
+        1
+    }
+
+    fn check_available(inst: &I::Inst, features: &FeatureSet<I::Feature>) -> Result<(), Error>;
+    fn visit(inst: &I::Inst, context: Self::Context, visitor: impl FnMut(Operand<Virtual>));
+    /// `number` is asked in the order of `visit`.
+    fn allocated(inst: &I::Inst, number: impl FnMut(Virtual, RegisterUse) -> u8) -> Result<Self::Allocated, Error>;
+    fn emit(a: &mut I::Assembler, inst: Self::Allocated) -> Emitted;
+
+    /// The label that a branch goes to, if nothing is added to it.
+    fn branch_target(inst: &I::Inst) -> Option<Label>;
+    /// The conditional branch for the other case.
+    fn opposite(branch: &Self::Allocated) -> Option<Self::Allocated>;
+    /// Appends a conditional branch to `target`, in place of its own, at any distance.
+    fn branch(a: &mut I::Assembler, branch: Self::Allocated, target: Label) -> Emitted;
+    fn jump(a: &mut I::Assembler, target: Label) -> Emitted;
+    fn table_jump(e: &mut Emitter<'_, I>, jump: TableJump) -> Emitted;
+
+    fn address_of(e: &mut Emitter<'_, I>, to: u8, target: Target) -> Emitted;
+    /// Sets the low `bytes` of a floating-point or vector register, and keeps the flags.
+    fn float_constant(e: &mut Emitter<'_, I>, to: MachineRegister, bits: u128, bytes: u16) -> Emitted;
+}

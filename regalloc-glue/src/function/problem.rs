@@ -1,0 +1,274 @@
+//! Describes a body to the allocators. Item n of the body is instruction n of the problem.
+
+use opsmith_core::{Access, RegisterClass, RegisterSet, RegisterUse, VirtualRegister};
+
+use super::body::{Blocks, Body, CallItem, Context, Fetched, Item, Passed};
+use super::isa::Instructions;
+use super::{Virtual, refusal, size_of_use};
+use crate::allocation::{Allowed, Class, ClassId, Operand, Part, Problem, RegisterFile, Size, Value, ValueId};
+use crate::isa::Machine;
+use crate::register::{FAMILIES, Registers, family};
+use crate::{Callee, Error, Isa, MachineRegister, Placement, RegisterManager, Signature};
+
+const CLASS_NAMES: [&str; FAMILIES.len()] = ["general", "vector", "mask", "float"];
+/// No instruction has more register operands.
+const MOST_OPERANDS: usize = 16;
+
+pub(super) fn class_id(class: RegisterClass) -> ClassId {
+    ClassId(family(class).expect("a value is of a class with a pool") as u8)
+}
+
+/// The registers that the allocator owns.
+#[derive(Clone, Copy)]
+pub(crate) struct Pool(pub Registers);
+
+impl Pool {
+    pub fn of<I: Isa>(manager: &RegisterManager<I>) -> Self {
+        let last_resort = (I::Machine::LAST_RESORT & manager.existing()) - manager.held();
+        let unusable = I::Machine::unmovable(manager.features()) | Registers::general(I::Machine::ROLES.scratch);
+        Self((manager.free_registers() | last_resort) - unusable)
+    }
+
+    /// Whether the allocator says where `register` is. Any other is a machine register that it leaves alone.
+    pub fn manages(self, register: Virtual) -> bool {
+        register.number().is_none() || register.machine().is_some_and(|machine| self.0.contains(machine))
+    }
+
+    /// In the order in which the manager would hand the registers out.
+    pub fn register_file<I: Isa>(self, manager: &RegisterManager<I>, signature: &Signature<I>) -> RegisterFile {
+        let mut preserved = I::Machine::preserved(manager.abi()).registers;
+        if signature.types().any(|ty| ty.is_vector()) {
+            preserved = preserved | I::Machine::preserved_with_vectors(manager.abi());
+        }
+        let mut file = RegisterFile::default();
+        for ((class, name), first) in FAMILIES.into_iter().zip(CLASS_NAMES).zip(I::Machine::FIRST_CHOICE) {
+            let ordinary = self.0 - I::Machine::LAST_RESORT;
+            let tiers = [ordinary - preserved, ordinary & preserved, self.0 - ordinary];
+            let order = tiers.into_iter().flat_map(|tier| {
+                (first..32).chain(0..first).filter(move |&number| RegisterSet(tier[class]).contains(number))
+            });
+            file.add(Class::new(name, (64 - manager.existing()[class].leading_zeros()) as u16, order));
+        }
+        file
+    }
+}
+
+/// A body's problem, with what the allocator does not see of it.
+pub(crate) struct Description {
+    pub problem: Problem,
+    pub blocks: Blocks,
+    /// The machine registers that act as values, after those of the body.
+    pub pinned: Vec<(MachineRegister, Size)>,
+    /// What changes, or has to be set up, without being an operand.
+    pub written: Registers,
+}
+
+pub(crate) fn describe<I: Isa>(
+    body: &Body<I>,
+    manager: &RegisterManager<I>,
+    signature: &Signature<I>,
+) -> Result<Description, Error> {
+    let blocks = Blocks::new(&body.items)?;
+    let description = Description { problem: Problem::new(), blocks, pinned: Vec::new(), written: Registers::NONE };
+    let mut describer = Describer { body, manager, pool: Pool::of(manager), operands: Vec::new(), out: description };
+    let mut successors = Vec::new();
+    for item in &body.items {
+        describer.item(item, signature).map_err(|error| refusal(item, error))?;
+        if item.ends_block() {
+            for label in item.successors() {
+                let missing = || refusal(item, format_args!("{label} is not bound in this function"));
+                successors.push(describer.out.blocks.find(label).ok_or_else(missing)?);
+            }
+            describer.out.problem.end_block(successors.drain(..));
+        }
+    }
+    let Description { problem, pinned, .. } = &mut describer.out;
+    for shape in &body.shapes {
+        let value = Value::new(class_id(shape.class), shape.size);
+        problem.add_value(value.group(shape.count, shape.alignment).strided(shape.stride.max(1)));
+    }
+    pinned.iter().for_each(|&(register, size)| _ = problem.add_value(Value::new(class_id(register.class), size)));
+    Ok(describer.out)
+}
+
+struct Describer<'a, I: Isa> {
+    body: &'a Body<I>,
+    manager: &'a RegisterManager<I>,
+    pool: Pool,
+    /// Those of the current item. Emission takes their locations in the same order.
+    operands: Vec<Operand>,
+    out: Description,
+}
+
+impl<I: Isa> Describer<'_, I> {
+    fn item(&mut self, item: &Item<I>, signature: &Signature<I>) -> Result<(), Error> {
+        let word = Size::Bytes(8);
+        match *item {
+            Item::Inst { ref inst, context, is_joined } => return self.inst(inst, context, is_joined),
+            Item::Branch { ref inst, is_joined, .. } => return self.inst(inst, Context::<I>::default(), is_joined),
+            Item::Call(ref call) => return self.call(call),
+            Item::Copy { to, from, count, size } => match (self.part(to, count, size), self.part(from, count, size)) {
+                (Some(to), Some(from)) => {
+                    self.out.problem.push_copy(to, from);
+                    return Ok(());
+                }
+                (to, from) => self.operands.extend(to.map(Operand::write).into_iter().chain(from.map(Operand::read))),
+            },
+            Item::Constant { to, bytes, .. } => {
+                if let Some(to) = self.part(to, 1, Size::Bytes(bytes.max(8))) {
+                    self.out.problem.push_constant(to);
+                    return Ok(());
+                }
+            }
+            Item::Undefined { to, count } => {
+                let part = self.part(to, count, word);
+                self.operands.extend(part.map(Operand::write));
+            }
+            Item::Entry(ref arguments) => {
+                arguments.iter().for_each(|&(to, at)| self.add(to, word, |to| Operand::write(to).fixed(at.number)));
+            }
+            Item::Fetch { to, from } => {
+                let size = if let Fetched::Memory(_, ty) = from { Size::Bytes(ty.bytes().max(8)) } else { word };
+                self.add(to, size, Operand::write);
+                if let Fetched::Through(source, _) | Fetched::Bits(source, _) = from {
+                    self.add(source, word, Operand::read);
+                }
+            }
+            Item::Store { from, ty, .. } => self.add(from, Size::Bytes(ty.bytes()), Operand::read),
+            Item::Table(ref table) => {
+                self.add(table.index, word, Operand::read);
+                table.temporaries.iter().for_each(|&to| self.add(to, word, |to| Operand::new(to, Access::EarlyWrite)));
+            }
+            Item::Return(ref results) => {
+                results.iter().zip(signature.results()).for_each(|(&from, place)| self.pass(from, place, Access::Read));
+            }
+            Item::Bind(_) | Item::Jump(_) | Item::Stop => {}
+        }
+        self.out.problem.push(self.operands.drain(..));
+        Ok(())
+    }
+
+    fn inst(&mut self, inst: &I::Inst, context: Context<I>, is_joined: bool) -> Result<(), Error> {
+        let (mut positions, mut clobbers, mut checked) = ([None; MOST_OPERANDS], Registers::NONE, Ok(()));
+        I::Machine::visit(inst, context, |operand| match operand {
+            opsmith_core::Operand::Register(register, usage) if checked.is_ok() => {
+                let position = self.operands.len() as u8;
+                checked = self.operand(register, usage).map(|found| {
+                    positions[usize::from(usage.id)] = found.map(|_| position);
+                    self.operands.extend(found);
+                });
+            }
+            opsmith_core::Operand::State(class, numbers, access) if access.writes() => {
+                clobbers = clobbers | Registers::of(class, numbers.0);
+            }
+            _ => {}
+        });
+        checked?;
+        // The visitor relates operands by id, and the problem by position.
+        for operand in self.operands.iter_mut().filter(|operand| operand.apart_from != 0 || operand.tied_to.is_some()) {
+            let apart = (0..MOST_OPERANDS).filter(|id| operand.apart_from >> id & 1 != 0);
+            operand.apart_from = apart.filter_map(|id| positions[id]).fold(0, |set, position| set | 1 << position);
+            operand.tied_to = operand.tied_to.and_then(|id| positions[usize::from(id)]);
+        }
+        self.out.problem.push(self.operands.drain(..));
+        if is_joined {
+            self.out.problem.join_to_previous();
+        }
+        if clobbers != Registers::NONE {
+            self.out.written = self.out.written | clobbers;
+            self.clobber(clobbers, 0);
+        }
+        Ok(())
+    }
+
+    fn operand(&mut self, register: Virtual, usage: RegisterUse) -> Result<Option<Operand>, Error> {
+        let constraint = usage.constraint;
+        if let Some(first) = register.machine().filter(|_| constraint.group.count > 1) {
+            let members = (0..constraint.group.count).map(|member| (first.number + member * constraint.group.stride) % 32);
+            let mut members = members.map(|number| MachineRegister { number, ..first });
+            if let Some(free) = members.find(|&member| self.pool.0.contains(member)) {
+                let name = free.named::<I>();
+                return Err(Error::invalid(format_args!("{name} is in a group of machine registers but is not held")));
+            }
+        }
+        let Some(part) = self.part(register, constraint.group.count, size_of_use(usage)) else { return Ok(None) };
+        let allowed = match register.number().or(constraint.fixed()) {
+            Some(number) => {
+                self.manager.check_unheld(MachineRegister { class: usage.class, number }.into())?;
+                Allowed::fixed(number)
+            }
+            None if self.pool.0[usage.class] & !constraint.allowed.0 == 0 => Allowed::ANY,
+            None => self.out.problem.allow(constraint.allowed),
+        };
+        let mut operand = Operand::new(part, usage.access).within(allowed).apart(constraint.apart_from.into());
+        operand.tied_to = constraint.tied_to;
+        Ok(Some(operand))
+    }
+
+    fn call(&mut self, call: &CallItem<I>) -> Result<(), Error> {
+        if let Callee::Register(address) = call.callee {
+            self.add(address, Size::Bytes(8), |address| Operand::read(address).or_slot());
+        }
+        for (argument, place) in call.arguments.iter().zip(call.signature.parameters()) {
+            if let Passed::Value(from) = *argument {
+                self.pass(from, place, Access::Read);
+            }
+        }
+        call.results.iter().zip(call.signature.results()).for_each(|(&to, place)| self.pass(to, place, Access::Write));
+        self.out.problem.push(self.operands.drain(..));
+        let preserved = I::Machine::preserved(call.signature.abi());
+        self.clobber(self.manager.existing() - preserved.registers, 0);
+        self.clobber(preserved.registers - Registers::general(u64::MAX), preserved.bytes);
+        Ok(())
+    }
+
+    /// An argument or result. Where the allocator cannot put it into its place, the frame moves it.
+    fn pass(&mut self, register: Virtual, place: &Placement, access: Access) {
+        let class = I::Machine::class_of(place.ty);
+        let target = place.register().filter(|&at| at.class == class && !self.manager.held().contains(at));
+        let is_scalable = register.part().is_none_or(|(index, _)| self.body.shapes[index].size == Size::Scalable);
+        self.add(register, Size::Bytes(place.ty.bytes().max(8)), |part| match (Operand::new(part, access), target) {
+            (operand, Some(at)) => operand.fixed(at.number),
+            (operand, None) if access == Access::Read && (!is_scalable || class == RegisterClass::General) => {
+                operand.or_slot()
+            }
+            (operand, None) => operand,
+        });
+    }
+
+    fn clobber(&mut self, registers: Registers, surviving_bytes: u16) {
+        for class in FAMILIES {
+            let numbers = (registers & self.manager.existing())[class];
+            if numbers != 0 {
+                self.out.problem.clobber(class_id(class), RegisterSet(numbers), surviving_bytes);
+            }
+        }
+    }
+
+    fn add(&mut self, register: Virtual, size: Size, operand: impl FnOnce(Part) -> Operand) {
+        let part = self.part(register, 1, size);
+        self.operands.extend(part.map(operand));
+    }
+
+    /// What `register` is to the allocator, if anything. A machine register's value grows to `size`.
+    fn part(&mut self, register: Virtual, count: u8, size: Size) -> Option<Part> {
+        if let Some((index, member)) = register.part() {
+            return Some(ValueId(index as u32).part(member, count));
+        }
+        let machine = register.machine()?;
+        if !self.pool.0.contains(machine) {
+            let roles = I::Machine::ROLES;
+            if machine.class == RegisterClass::General && [Some(roles.frame_pointer), roles.link].contains(&Some(machine.number)) {
+                self.out.written.insert(machine);
+            }
+            return None;
+        }
+        let pinned = &mut self.out.pinned;
+        let index = pinned.iter().position(|known| known.0 == machine).unwrap_or_else(|| {
+            pinned.push((machine, I::Machine::least_size(machine.class)));
+            pinned.len() - 1
+        });
+        pinned[index].1 = pinned[index].1.max(size);
+        Some(ValueId((self.body.shapes.len() + index) as u32).part(0, 1))
+    }
+}

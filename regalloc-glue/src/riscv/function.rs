@@ -1,0 +1,142 @@
+//! RISC-V in the function builder.
+
+use opsmith_core::{Error, Label, Operand, Physical, RegisterClass, RegisterUse, Target};
+use opsmith_riscv::forms::*;
+use opsmith_riscv::registers::*;
+use opsmith_riscv::{Argument, Assembler, Condition, Features, FormId, Inst, Vtype, mem};
+
+use super::Riscv64;
+use crate::allocation::Size;
+use crate::function::isa::{Instructions, TableJump};
+use crate::isa::{Emitted, Machine};
+use crate::register::Registers;
+use crate::{FunctionBuilder, MachineRegister, Virtual, pinned};
+
+type Emitter<'a> = crate::isa::Emitter<'a, Riscv64>;
+
+/// The first six of [`Condition::ALL`]. The last four are the four before them with the registers swapped.
+const BRANCHES: [FormId; 6] = [<beq>::ID, <bne>::ID, <blt>::ID, <bge>::ID, <bltu>::ID, <bgeu>::ID];
+
+/// The position of a conditional branch in [`BRANCHES`], and its arguments.
+fn take_apart(branch: &Inst) -> Option<(usize, [Argument; 3])> {
+    let mut arguments = branch.arguments();
+    let mut next = || arguments.next();
+    let zero = Argument::Register(Physical(0));
+    Some(match branch.form() {
+        <c_beqz>::ID => (0, [next()?, zero, next()?]),
+        <c_bnez>::ID => (1, [next()?, zero, next()?]),
+        form => (BRANCHES.iter().position(|&known| known == form)?, [next()?, next()?, next()?]),
+    })
+}
+
+impl FunctionBuilder<'_, Riscv64> {
+    /// Ends the block with a jump that is taken if `left` and `right` meet the condition.
+    pub fn branch(
+        &mut self,
+        condition: Condition,
+        left: Gpr<Virtual>,
+        right: Gpr<Virtual>,
+        target: Label,
+    ) -> Result<(), crate::Error> {
+        let (form, registers) = match condition as usize {
+            index @ ..6 => (BRANCHES[index], [left, right]),
+            index => (BRANCHES[index - 4], [right, left]),
+        };
+        let [first, second] = registers.map(|register| Argument::Register(register.value()));
+        self.emit(Inst::new(form, &[first, second, Argument::Target(target.into(), 0)])?)
+    }
+
+    /// sp, from which each [`StackSlot`](crate::StackSlot) lies at its offset.
+    pub fn stack_pointer(&self) -> Gpr<Virtual> {
+        pinned(SP)
+    }
+
+    /// zero.
+    pub fn zero(&self) -> Gpr<Virtual> {
+        pinned(ZERO)
+    }
+}
+
+impl Instructions<Self> for Riscv64 {
+    type Allocated = Inst;
+    type Context = Option<Vtype>;
+
+    // A mask has to be in v0, and is best left there.
+    const LAST_RESORT: Registers = Registers::vector(1);
+
+    fn least_size(class: RegisterClass) -> Size {
+        if class == RegisterClass::Vector { Size::Scalable } else { Size::Bytes(8) }
+    }
+
+    fn run_length(class: RegisterClass, numbers: u8, count: u8) -> u8 {
+        if class == RegisterClass::Vector { 1 << (numbers | 8).trailing_zeros().min(count.ilog2()) } else { 1 }
+    }
+
+    fn check_available(inst: &Inst<Virtual>, features: &Features) -> Result<(), Error> {
+        inst.form().features().check(features).map_err(|error| error.in_form(inst.form().name()))
+    }
+
+    fn visit(inst: &Inst<Virtual>, vtype: Option<Vtype>, visitor: impl FnMut(Operand<Virtual>)) {
+        match vtype {
+            Some(vtype) => inst.visit_under(vtype, visitor),
+            None => inst.visit(visitor),
+        }
+    }
+
+    fn allocated(inst: &Inst<Virtual>, mut number: impl FnMut(Virtual, RegisterUse) -> u8) -> Result<Inst, Error> {
+        inst.map_registers(|register, usage| Physical(number(register, usage)))
+    }
+
+    fn emit(a: &mut Assembler, inst: Inst) -> Emitted {
+        a.emit(inst)
+    }
+
+    fn branch_target(inst: &Inst<Virtual>) -> Option<Label> {
+        match inst.arguments().last()? {
+            Argument::Target(Target::Label(label), 0) => Some(label),
+            _ => None,
+        }
+    }
+
+    fn opposite(branch: &Inst) -> Option<Inst> {
+        let (index, arguments) = take_apart(branch)?;
+        Inst::new(BRANCHES[index ^ 1], &arguments).ok()
+    }
+
+    fn branch(a: &mut Assembler, branch: Inst, target: Label) -> Emitted {
+        let Some((index, [Argument::Register(left), Argument::Register(right), _])) = take_apart(&branch) else {
+            return Err(Error::invalid(format_args!("{branch} is no comparison of two registers")));
+        };
+        a.branch(Condition::ALL[index], Gpr::new(left.0)?, Gpr::new(right.0)?, target)
+    }
+
+    fn jump(a: &mut Assembler, target: Label) -> Emitted {
+        a.jump(target)
+    }
+
+    fn table_jump(e: &mut Emitter<'_>, jump: TableJump) -> Emitted {
+        let [table, entry] = jump.temporaries;
+        Self::constant(e, entry, jump.count.into())?;
+        let (a, index, table, entry) = (&mut *e.a, Gpr::new(jump.index)?, Gpr::new(table)?, Gpr::new(entry)?);
+        a.branch(Condition::AboveOrEqual, index, entry, jump.default)?;
+        a.la(table, jump.table)?;
+        a.emit(slli::new(entry, index, 2))?;
+        a.emit(add::new(entry, entry, table))?;
+        a.emit(lw::new(entry, mem(entry)))?;
+        // Not through t0, for which a processor predicts a return.
+        a.emit(add::new(T1, entry, table))?;
+        a.emit(jalr::new(ZERO, mem(T1)))
+    }
+
+    fn address_of(e: &mut Emitter<'_>, to: u8, target: Target) -> Emitted {
+        e.a.la(Gpr::new(to)?, target)
+    }
+
+    fn float_constant(e: &mut Emitter<'_>, to: MachineRegister, bits: u128, _: u16) -> Emitted {
+        let from = if bits == 0 { ZERO } else { T1 };
+        if from == T1 {
+            Self::constant(e, T1.number(), bits as u64)?;
+        }
+        e.a.emit(fmv_d_x::new(Fpr::new(to.number)?, from))
+    }
+}
