@@ -29,7 +29,7 @@ fn condition(form: FormId) -> Option<Condition> {
 }
 
 fn branch_to<R: opsmith_core::Register>(form: FormId, target: Label) -> Result<Inst<R>, Error> {
-    Inst::new(form, &[Argument::Target(target.into(), 0)], Decorations::default())
+    Inst::new(form, &[Argument::Target(target.into(), 0)], Decorations::NONE)
 }
 
 impl FunctionBuilder<'_, X64> {
@@ -81,7 +81,7 @@ impl Instructions<Self> for X64 {
 
     fn opposite(branch: &Inst) -> Option<Inst> {
         let form = CONDITIONAL_JUMPS[!condition(branch.form())? as usize][1];
-        Inst::new(form, &[branch.arguments().next()?], Decorations::default()).ok()
+        Inst::new(form, &[branch.arguments().next()?], Decorations::NONE).ok()
     }
 
     fn branch(a: &mut Assembler, branch: Inst, target: Label) -> Emitted {

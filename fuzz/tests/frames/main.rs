@@ -1,0 +1,8 @@
+//! Frames, calls and calling conventions, run on the processor and under qemu.
+
+#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#![allow(unsafe_code)]
+
+mod canaries;
+mod conventions;
+mod machine;
