@@ -23,7 +23,9 @@ pub mod x64;
 
 pub use error::{Error, Holder, NamedRegister};
 pub use frame::{Callee, Frame, Input, MAX_FRAME_BYTES, MAX_SLOT_ALIGNMENT, StackSlot};
-pub use function::{Allocated, FunctionBuilder, MAX_TABLE_ENTRIES, MAX_VALUES, Virtual, VirtualGroup, VirtualType, pinned};
+pub use function::{
+    Allocated, FunctionBuilder, MAX_TABLE_ENTRIES, MAX_VALUES, Virtual, VirtualGroup, VirtualType, pinned,
+};
 pub use isa::{Convention, Isa};
 pub use manager::{Family, Owned, RegisterGroup, RegisterManager, Scoped};
 pub use opsmith_core::{RegisterClass, RegisterSet};

@@ -4,8 +4,8 @@ use std::ops::{BitAnd, BitOr, Index, IndexMut, Sub};
 
 use opsmith_core::{RegisterClass, RegisterSet};
 
-use crate::{Isa, VirtualType};
 use crate::isa::Size;
+use crate::{Isa, VirtualType};
 
 /// A register by its family and number. All its views, such as `al` and `rax`, are the same one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

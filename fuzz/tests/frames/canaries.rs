@@ -141,9 +141,9 @@ fn check<M: Machine>(abi: M::Abi, callee_abi: M::Abi, seed: usize) {
 
         // The callee changes all that it may: of a half-preserved register it keeps the preserved half alone.
         let fresh = RegisterManager::<M>::new(callee_abi, M::features());
-        let all = [General, Vector, Mask, Float].into_iter().flat_map(|class| {
-            fresh.family(class).free.iter().map(move |number| MachineRegister { class, number })
-        });
+        let all = [General, Vector, Mask, Float]
+            .into_iter()
+            .flat_map(|class| fresh.family(class).free.iter().map(move |number| MachineRegister { class, number }));
         let kept = M::preserved(callee_abi);
         let changed: Vec<_> = all.filter(|register| !kept.iter().any(|entry| entry.0 == *register)).collect();
         let halves = kept.iter().filter(|entry| entry.0.class == Vector && entry.1 < M::whole_bytes(Vector));
@@ -162,7 +162,8 @@ fn check<M: Machine>(abi: M::Abi, callee_abi: M::Abi, seed: usize) {
         a.data(&M::assemble(&source.concat())).unwrap();
         let finished = M::finish(a);
         let listing = finished.listing().to_string();
-        let mut rows = listing.lines().skip_while(|row| !row.contains("call") && !row.contains("bl ") && !row.contains("jal"));
+        let mut rows =
+            listing.lines().skip_while(|row| !row.contains("call") && !row.contains("bl ") && !row.contains("jal"));
         call_returns_at = rows.nth(1).map(|row| usize::from_str_radix(&row[..6], 16).unwrap());
         code.insert(finished).clone()
     });
@@ -179,7 +180,11 @@ fn check<M: Machine>(abi: M::Abi, callee_abi: M::Abi, seed: usize) {
     assert_eq!(offset_in(Area::AfterReturn, stack_pointer), stack_top, "{context}");
     for &register in &held {
         let count = M::whole_bytes(register.class);
-        assert_eq!(bytes(Area::BodyIn, register, count), bytes(Area::BodyOut, register, count), "{register:?}, {context}");
+        assert_eq!(
+            bytes(Area::BodyIn, register, count),
+            bytes(Area::BodyOut, register, count),
+            "{register:?}, {context}"
+        );
     }
     if has_slot {
         let [first, last] = [0, 1].map(|index| offset_in(Area::Slot, general(index)));
@@ -203,7 +208,8 @@ fn check<M: Machine>(abi: M::Abi, callee_abi: M::Abi, seed: usize) {
         let at_call = offset_in(Area::AtCallee, stack_pointer) + if M::LINK.is_none() { 8 } else { 0 };
         assert_eq!(at_call % 16, 0, "{context}");
         let ((register, offset), saved) = rules_at(function, call_returns_at.unwrap() - 1);
-        let from = if register == M::dwarf_stack_pointer() { at_call } else { offset_in(Area::AtCallee, frame_pointer) };
+        let from =
+            if register == M::dwarf_stack_pointer() { at_call } else { offset_in(Area::AtCallee, frame_pointer) };
         assert_eq!(from + offset as usize, stack_top, "the unwinder's rule is wrong, {context}");
         for &(register, _, dwarf) in &preserved {
             let found = saved.iter().find(|entry| entry.0 == dwarf).map(|entry| word_at(stack_top - -entry.1 as usize));

@@ -71,13 +71,13 @@ impl Case {
         inner.push(inner[0]);
 
         // No struct can hold a scalable vector.
-        let members = [&[I64, F64], if M::Float::CLASS == M::Vector::CLASS { &vectors[..1] } else { &[] }].concat();
+        let members = [&[I64, F64][..], if M::Float::CLASS == M::Vector::CLASS { &vectors[..1] } else { &[] }].concat();
         let results: Vec<_> = match random.usize(..6) {
             1 => vec![[&[I64, I64, F32, F64], vectors].concat()[random.usize(..4 + vectors.len())]],
             count if seed % 3 == 0 => vec![members[random.usize(..members.len())]; count],
             count => (0..count).map(|_| members[random.usize(..members.len())]).collect(),
         };
-        let outer_results = if results == [I64] { vec![narrow_result] } else { results.clone() };
+        let outer_results = if matches!(results[..], [I64]) { vec![narrow_result] } else { results.clone() };
         let [outer_fixed, inner_fixed] = [(); 2].map(|()| is_variadic.then(|| random.usize(1..=outer.len().min(3))));
         assert!(!is_variadic || outer.iter().all(is_promoted));
         Self { outer, outer_fixed, inner, inner_fixed, results, outer_results, is_virtual }
@@ -135,7 +135,8 @@ fn write_c<A>(c: &mut String, index: usize, case: &Case, [outer, inner]: [&Diale
     writeln!(c, "void call{index}({pointer}) {{ {body} }}").unwrap();
 
     let (types, builtin) = (case.inner_types(), format!("__builtin_{}va", inner.prefix));
-    writeln!(c, "{} {inner_result} callee{index}({}) {{", attribute(inner), parameters(&types, case.inner_fixed)).unwrap();
+    writeln!(c, "{} {inner_result} callee{index}({}) {{", attribute(inner), parameters(&types, case.inner_fixed))
+        .unwrap();
     if let Some(fixed) = case.inner_fixed {
         writeln!(c, "{builtin}_list list; {builtin}_start(list, p{});", fixed - 1).unwrap();
     }
@@ -206,7 +207,8 @@ fn forward<M: Machine>(a: &mut M::Assembler, case: &Case, [outer, inner]: [M::Ab
         let mut f = FunctionBuilder::new(a, &manager, "forward", &own).unwrap();
         let argument = |&(at, ty)| by_type!(ty, |view| f.argument::<view!()>(at).unwrap().into());
         let arguments: Vec<Virtual> = case.inner.iter().map(argument).collect();
-        let results: Vec<Virtual> = case.results.iter().map(|&ty| by_type!(ty, |view| f.value::<view!()>().into())).collect();
+        let results: Vec<Virtual> =
+            case.results.iter().map(|&ty| by_type!(ty, |view| f.value::<view!()>().into())).collect();
         let address = f.value::<M::General>().into();
         f.address(address, callee).unwrap();
         f.call(Callee::Register(address), &called, &arguments, &results).unwrap();
@@ -219,7 +221,10 @@ fn forward<M: Machine>(a: &mut M::Assembler, case: &Case, [outer, inner]: [M::Ab
     let argument = |(at, &ty)| by_type!(ty, |view| frame.argument::<view!()>(a, at).unwrap().machine());
     let registers: Vec<_> = case.outer.iter().enumerate().map(argument).collect();
     // The results may then come back in the registers of the arguments.
-    registers.iter().zip(&case.outer).for_each(|(&register, &ty)| by_type!(ty, |view| free::<view!()>(&manager, register)));
+    registers
+        .iter()
+        .zip(&case.outer)
+        .for_each(|(&register, &ty)| by_type!(ty, |view| free::<view!()>(&manager, register)));
     let result = |&ty| by_type!(ty, |view| manager.alloc::<view!()>().unwrap().machine());
     let mut results: Vec<_> = case.results.iter().rev().map(result).collect();
     results.reverse();
@@ -285,7 +290,11 @@ fn check<M: Machine>(host: M::Abi, dialects: [&Dialect<M::Abi>; 2]) {
         for (position, (ty, from, to)) in arguments.chain(results).enumerate() {
             let wanted = stored(ty, &data[from..]);
             let (outer, inner, results) = (&case.outer, &case.inner, &case.results);
-            assert_eq!(after[to..][..wanted.len()], wanted, "case {index}, value {position}: {outer:?} {inner:?} {results:?}");
+            assert_eq!(
+                after[to..][..wanted.len()],
+                wanted,
+                "case {index}, value {position}: {outer:?} {inner:?} {results:?}"
+            );
         }
     }
 }

@@ -118,7 +118,7 @@ pub struct Class {
     /// What listings put before a register's number.
     pub name: &'static str,
     /// The names that listings use instead, by number, as far as there are any.
-    pub names: &'static [&'static str],
+    pub names: Vec<String>,
     /// How many registers there are, up to 256. They are numbered from 0.
     pub count: u16,
     /// The pool: the registers that an allocator may choose, best first. The others are reserved, and only a fixed
@@ -139,12 +139,12 @@ impl Class {
     /// `count` registers, of which those in `order` form the pool.
     pub fn new(name: &'static str, count: u16, order: impl IntoIterator<Item = u8>) -> Self {
         let (order, callee_saved) = (order.into_iter().collect(), Registers::NONE);
-        Self { name, names: &[], count, order, callee_saved, pieces_of: None, banks: 1, reads_per_bank: 1 }
+        Self { name, names: Vec::new(), count, order, callee_saved, pieces_of: None, banks: 1, reads_per_bank: 1 }
     }
 
     /// Sets [`names`](Self::names).
-    pub fn named(self, names: &'static [&'static str]) -> Self {
-        Self { names, ..self }
+    pub fn named(self, names: impl IntoIterator<Item = String>) -> Self {
+        Self { names: names.into_iter().collect(), ..self }
     }
 
     /// Sets [`callee_saved`](Self::callee_saved).
@@ -153,7 +153,7 @@ impl Class {
     }
 
     pub(super) fn register_name(&self, number: u8) -> String {
-        self.names.get(usize::from(number)).map_or_else(|| format!("{}{number}", self.name), |&name| name.into())
+        self.names.get(usize::from(number)).map_or_else(|| format!("{}{number}", self.name), String::clone)
     }
 
     /// Sets [`pieces_of`](Self::pieces_of).

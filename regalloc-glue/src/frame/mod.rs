@@ -12,9 +12,9 @@ use crate::register::Registers;
 use crate::{Error, Isa, Location, MachineRegister, RegisterManager, RegisterType, Signature, Type};
 pub(crate) use call::Call;
 pub use call::Callee;
-pub(crate) use moves::{Source, check_count};
 use layout::{Layout, Needs};
 pub use moves::Input;
+pub(crate) use moves::{Source, check_count};
 use slots::Slots;
 pub use slots::{MAX_FRAME_BYTES, MAX_SLOT_ALIGNMENT, StackSlot};
 

@@ -6,8 +6,11 @@ use super::body::{Body, Item};
 use super::isa::Instructions;
 use super::problem::{Description, Pool, describe};
 use super::{emit, refusal};
-use crate::allocation::{self, Allocation, AllocationError, AllocationErrorKind, Location, Problem, RegisterFile, Settings};
-use crate::{Error, Frame, Isa};
+use crate::allocation::{
+    self, Allocation, AllocationError, AllocationErrorKind, Location, Problem, RegisterFile, Settings,
+};
+use crate::register::FAMILIES;
+use crate::{Error, Frame, Isa, MachineRegister};
 
 pub(super) type AllocatedInst<I> = <<I as Isa>::Machine as Instructions<I>>::Allocated;
 
@@ -47,7 +50,8 @@ impl<'a, I: Isa> Allocated<'a, I> {
 
         // The assembler may still refuse an operand, and must do so before it has any of the function.
         let mut insts = vec![None; body.items.len()];
-        let reachable = description.blocks.items.iter().enumerate().filter(|(block, _)| allocation.is_reachable(*block));
+        let reachable =
+            description.blocks.items.iter().enumerate().filter(|(block, _)| allocation.is_reachable(*block));
         for index in reachable.flat_map(|(_, items)| items.clone()) {
             if let Item::Inst { inst, .. } | Item::Branch { inst, .. } = &body.items[index] {
                 let mut locations = allocation.locations(index).iter();
@@ -83,7 +87,12 @@ impl<'a, I: Isa> Allocated<'a, I> {
     /// The function with live ranges, pressure, inserted moves, and the reason for each spill.
     pub fn listing(&self) -> Result<String, Error> {
         let Solved { body, description, file, allocation, .. } = &self.solved;
-        allocation::listing(file, &description.problem, Some(allocation), |index| body.items[index].to_string())
+        let mut file = file.clone();
+        for (class, described) in FAMILIES.into_iter().zip(&mut file.classes) {
+            let name = |number| MachineRegister { class, number }.named::<I>().to_string();
+            described.names = (0..described.count as u8).map(name).collect();
+        }
+        allocation::listing(&file, &description.problem, Some(allocation), |index| body.items[index].to_string())
             .map_err(|error| explain(body, description, error))
     }
 

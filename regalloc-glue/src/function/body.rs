@@ -30,17 +30,45 @@ pub(crate) enum Item<I: Isa> {
     Bind(Label),
     /// The arguments that come in registers.
     Entry(Vec<(Virtual, MachineRegister)>),
-    Inst { inst: I::Inst, context: Context<I>, is_joined: bool },
-    Copy { to: Virtual, from: Virtual, count: u8, size: Size },
-    Constant { to: Virtual, bits: u128, bytes: u16 },
-    Undefined { to: Virtual, count: u8 },
-    Fetch { to: Virtual, from: Fetched },
+    Inst {
+        inst: I::Inst,
+        context: Context<I>,
+        is_joined: bool,
+    },
+    Copy {
+        to: Virtual,
+        from: Virtual,
+        count: u8,
+        size: Size,
+    },
+    Constant {
+        to: Virtual,
+        bits: u128,
+        bytes: u16,
+    },
+    Undefined {
+        to: Virtual,
+        count: u8,
+    },
+    Fetch {
+        to: Virtual,
+        from: Fetched,
+    },
     /// Copies an argument that is passed by reference.
-    Store { from: Virtual, ty: Type, at: Address },
+    Store {
+        from: Virtual,
+        ty: Type,
+        at: Address,
+    },
     Call(Box<CallItem<I>>),
 
     Jump(Label),
-    Branch { inst: I::Inst, is_joined: bool, taken: Label, next: Label },
+    Branch {
+        inst: I::Inst,
+        is_joined: bool,
+        taken: Label,
+        next: Label,
+    },
     Table(Box<TableItem>),
     Return(Vec<Virtual>),
     /// Execution never gets past here.
@@ -55,7 +83,10 @@ pub(crate) enum Fetched {
     /// A result from the area that a call has filled.
     Memory(Address, Type),
     /// An argument on the stack.
-    Caller { offset: u32, size: crate::isa::Size },
+    Caller {
+        offset: u32,
+        size: crate::isa::Size,
+    },
     /// An argument that came by reference.
     Through(Virtual, Type),
     /// A floating-point argument that came in a general register.
@@ -132,7 +163,9 @@ impl Blocks {
         }
         blocks.by_label.sort_unstable();
         match blocks.by_label.array_windows().find(|[first, second]| first.0 == second.0) {
-            Some([(twice, _), _]) => Err(Error::Assembler(opsmith_core::ErrorKind::DefinedTwice((*twice).into()).into())),
+            Some([(twice, _), _]) => {
+                Err(Error::Assembler(opsmith_core::ErrorKind::DefinedTwice((*twice).into()).into()))
+            }
             None => Ok(blocks),
         }
     }
@@ -154,7 +187,10 @@ pub(crate) fn name<I: Isa>(register: Virtual) -> impl fmt::Display {
 
 fn list<T: fmt::Display>(items: impl Iterator<Item = T> + Clone) -> impl fmt::Display {
     fmt::from_fn(move |f| {
-        items.clone().enumerate().try_for_each(|(index, item)| write!(f, "{}{item}", if index == 0 { "" } else { ", " }))
+        items
+            .clone()
+            .enumerate()
+            .try_for_each(|(index, item)| write!(f, "{}{item}", if index == 0 { "" } else { ", " }))
     })
 }
 

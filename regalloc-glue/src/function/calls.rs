@@ -3,7 +3,6 @@
 use opsmith_core::RegisterClass;
 
 use super::body::{Body, CallItem, Fetched, Item, Passed, name};
-use super::isa::Instructions;
 use super::{FunctionBuilder, Virtual, VirtualType, size_of_view};
 use crate::allocation::Size;
 use crate::frame::check_count;
@@ -29,11 +28,6 @@ impl<I: Isa> Arguments<I> {
     }
 }
 
-/// The least that a register with a `ty` keeps.
-fn size_of_type<I: Isa>(ty: Type) -> Size {
-    I::Machine::least_size(I::Machine::class_of(ty)).max(Size::Bytes(ty.bytes()))
-}
-
 impl<I: Isa> FunctionBuilder<'_, I> {
     /// The virtual register that holds the argument at `index` at the function's entry.
     pub fn argument<T: RegisterType<Isa = I>>(&mut self, index: usize) -> Result<T::Virtual, Error> {
@@ -41,10 +35,10 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         if let Some(known) = self.arguments.values[index] {
             return Ok(T::Virtual::view(known));
         }
-        let value = self.add_value(T::CLASS, size_of_view::<T>().max(size_of_type::<I>(place.ty)), 1);
+        let value = self.add_value(T::CLASS, size_of_view::<T>().max(Size::Bytes(place.ty.bytes())), 1);
         let is_direct = !place.by_reference && place.register().is_none_or(|register| register.class == T::CLASS);
         let received = if is_direct { value } else { self.add_value(RegisterClass::General, Size::Bytes(8), 1) };
-        self.note_use(received, if is_direct { T::CLASS } else { RegisterClass::General }, Size::Bytes(8))?;
+        self.note_use(received, if is_direct { T::CLASS } else { RegisterClass::General }, Size::Bytes(1))?;
         let Arguments { values, in_registers, fetches } = &mut self.arguments;
         match place.location {
             Location::Register(register) => in_registers.push((received, register)),
@@ -102,7 +96,8 @@ impl<I: Isa> FunctionBuilder<'_, I> {
             });
         }
         let in_registers = if result_area.is_some() { Vec::new() } else { results.into() };
-        let call = CallItem { callee, signature: signature.clone(), arguments: passed, result_area, results: in_registers };
+        let call =
+            CallItem { callee, signature: signature.clone(), arguments: passed, result_area, results: in_registers };
         self.push(Item::Call(Box::new(call)));
         for (&to, place) in results.iter().zip(places) {
             if let (Location::ResultArea(offset), Some(area)) = (place.location, result_area) {
@@ -127,7 +122,7 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         if let Some(machine) = register.machine().filter(|&machine| unfit.contains(machine)) {
             return Err(Error::NotAllocatable(machine.named::<I>()));
         }
-        self.note_use(register, I::Machine::class_of(ty), size_of_type::<I>(ty))
+        self.note_use(register, I::Machine::class_of(ty), Size::Bytes(ty.bytes()))
     }
 }
 

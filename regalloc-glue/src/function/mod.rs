@@ -122,7 +122,12 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
     /// Copies a register. No instruction is left of it where both can share a machine register.
     pub fn copy<T: VirtualType<Machine: RegisterType<Isa = I>>>(&mut self, to: T, from: T) -> Result<(), Error> {
         let (to, from) = (self.written(to)?, self.checked(from)?);
-        self.push(Item::Copy { to, from, count: 1, size: size_of_view::<T::Machine>() });
+        self.push(Item::Copy {
+            to,
+            from,
+            count: 1,
+            size: size_of_view::<T::Machine>().max(I::Machine::least_size(T::Machine::CLASS)),
+        });
         Ok(())
     }
 
@@ -278,7 +283,9 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
     /// Refuses a register of another function or family, and widens it to `size`.
     pub(crate) fn note_use(&mut self, register: Virtual, class: RegisterClass, size: Size) -> Result<(), Error> {
         let found = match register.part().map(|(index, member)| (self.body.shapes.get_mut(index), index, member)) {
-            None => register.machine().map(|machine| self.frame.registers.check_exists(machine).map(|()| machine.class)),
+            None => {
+                register.machine().map(|machine| self.frame.registers.check_exists(machine).map(|()| machine.class))
+            }
             Some((Some(shape), _, member)) if member < shape.count => {
                 shape.size = if shape.class == class { shape.size.max(size) } else { shape.size };
                 Some(Ok(shape.class))
@@ -307,7 +314,8 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
     /// Spills find their slots through the stack and frame pointers.
     fn check_writable(&self, register: Virtual) -> Result<(), Error> {
         let roles = I::Machine::ROLES;
-        let frame_pointer = Registers::from(MachineRegister::general(roles.frame_pointer)) - self.frame.registers.pool();
+        let frame_pointer =
+            Registers::from(MachineRegister::general(roles.frame_pointer)) - self.frame.registers.pool();
         match register.machine() {
             Some(machine) if (frame_pointer | Registers::general(1 << roles.stack_pointer)).contains(machine) => {
                 Err(Error::invalid(format_args!("{} belongs to the frame and cannot be changed", machine.named::<I>())))
@@ -336,9 +344,9 @@ impl<I: Isa> fmt::Display for FunctionBuilder<'_, I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut body = self.body.clone();
         self.arguments.insert_into(&mut body);
-        body.items.iter().try_for_each(|item| {
-            writeln!(f, "{}{item}", if matches!(item, Item::Bind(_)) { "" } else { "    " })
-        })
+        body.items
+            .iter()
+            .try_for_each(|item| writeln!(f, "{}{item}", if matches!(item, Item::Bind(_)) { "" } else { "    " }))
     }
 }
 
@@ -355,14 +363,13 @@ pub(crate) fn refusal(instruction: &impl fmt::Display, reason: impl fmt::Display
     Error::invalid(format_args!("`{instruction}`: {reason}"))
 }
 
-/// No register is moved in less than 8 bytes.
 fn size_of_view<T: RegisterType>() -> Size {
     match T::SIZE {
-        crate::isa::Size::Bytes(bytes) => Size::Bytes(bytes.max(8)),
+        crate::isa::Size::Bytes(bytes) => Size::Bytes(bytes),
         crate::isa::Size::Scalable(_) => Size::Scalable,
     }
 }
 
 fn size_of_use(usage: RegisterUse) -> Size {
-    usage.bytes.map_or(Size::Scalable, |bytes| Size::Bytes(bytes.max(8)))
+    usage.bytes.map_or(Size::Scalable, Size::Bytes)
 }

@@ -47,7 +47,8 @@ impl Pool {
             let order = tiers.into_iter().flat_map(|tier| {
                 (first..32).chain(0..first).filter(move |&number| RegisterSet(tier[class]).contains(number))
             });
-            file.add(Class::new(name, (64 - manager.existing()[class].leading_zeros()) as u16, order));
+            let count = (64 - manager.existing()[class].leading_zeros()) as u16;
+            file.add(Class::new(name, count, order).saving(RegisterSet(preserved[class])));
         }
         file
     }
@@ -84,7 +85,7 @@ pub(crate) fn describe<I: Isa>(
     }
     let Description { problem, pinned, .. } = &mut describer.out;
     for shape in &body.shapes {
-        let value = Value::new(class_id(shape.class), shape.size);
+        let value = Value::new(class_id(shape.class), shape.size.max(I::Machine::least_size(shape.class)));
         problem.add_value(value.group(shape.count, shape.alignment).strided(shape.stride.max(1)));
     }
     pinned.iter().for_each(|&(register, size)| _ = problem.add_value(Value::new(class_id(register.class), size)));
@@ -184,7 +185,8 @@ impl<I: Isa> Describer<'_, I> {
     fn operand(&mut self, register: Virtual, usage: RegisterUse) -> Result<Option<Operand>, Error> {
         let constraint = usage.constraint;
         if let Some(first) = register.machine().filter(|_| constraint.group.count > 1) {
-            let members = (0..constraint.group.count).map(|member| (first.number + member * constraint.group.stride) % 32);
+            let members =
+                (0..constraint.group.count).map(|member| (first.number + member * constraint.group.stride) % 32);
             let mut members = members.map(|number| MachineRegister { number, ..first });
             if let Some(free) = members.find(|&member| self.pool.0.contains(member)) {
                 let name = free.named::<I>();
@@ -200,7 +202,10 @@ impl<I: Isa> Describer<'_, I> {
             None if self.pool.0[usage.class] & !constraint.allowed.0 == 0 => Allowed::ANY,
             None => self.out.problem.allow(constraint.allowed),
         };
-        let mut operand = Operand::new(part, usage.access).within(allowed).apart(constraint.apart_from.into());
+        // Nothing is left of a value of one byte, so its old contents need not be live.
+        let is_byte = register.part().is_some_and(|(index, _)| self.body.shapes[index].size == Size::Bytes(1));
+        let access = if is_byte && usage.access == Access::PartialWrite { Access::Write } else { usage.access };
+        let mut operand = Operand::new(part, access).within(allowed).apart(constraint.apart_from.into());
         operand.tied_to = constraint.tied_to;
         Ok(Some(operand))
     }
@@ -258,7 +263,9 @@ impl<I: Isa> Describer<'_, I> {
         let machine = register.machine()?;
         if !self.pool.0.contains(machine) {
             let roles = I::Machine::ROLES;
-            if machine.class == RegisterClass::General && [Some(roles.frame_pointer), roles.link].contains(&Some(machine.number)) {
+            if machine.class == RegisterClass::General
+                && [Some(roles.frame_pointer), roles.link].contains(&Some(machine.number))
+            {
                 self.out.written.insert(machine);
             }
             return None;

@@ -66,7 +66,13 @@ fn copy_vector(features: &Features, to: u8, from: u8, bytes: u16) -> Result<Inst
     })
 }
 
-pub(super) fn access_vector(features: &Features, way: Direction, number: u8, bytes: u16, at: Mem) -> Result<Inst, Error> {
+pub(super) fn access_vector(
+    features: &Features,
+    way: Direction,
+    number: u8,
+    bytes: u16,
+    at: Mem,
+) -> Result<Inst, Error> {
     Ok(match (encoding(features, number, bytes), bytes) {
         (Encoding::Sse, 4) => access!(way, movss_rm_m movss_mr_m, Xmm::new(number), at),
         (Encoding::Sse, 8) => access!(way, movsd_rm_m movsd_mr_m, Xmm::new(number), at),
