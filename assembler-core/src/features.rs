@@ -3,6 +3,7 @@ use core::fmt;
 use core::marker::PhantomData;
 use core::str::FromStr;
 
+use crate::support::did_you_mean;
 use crate::{Error, ErrorKind};
 
 /// An extension of an instruction set. Each assembler generates an enum that implements this.
@@ -136,8 +137,14 @@ impl<F: Feature> FeatureSet<F> {
                 (Some(&feature), _, true) => self.without(feature),
                 (None, Some((_, features)), false) => self.with_all(features),
                 _ => {
-                    let known = Self::all();
-                    return Err(Error::invalid(format_args!("{name:?} is not a feature; the features are {known}")));
+                    let profiles = F::PROFILES.iter().map(|profile| profile.0);
+                    let near = did_you_mean(name, F::ALL.iter().map(|feature| feature.name()).chain(profiles));
+                    return Err(match near.is_empty() {
+                        true => {
+                            Error::invalid(format_args!("{name:?} is not a feature; the features are {}", Self::all()))
+                        }
+                        false => Error::invalid(format_args!("{name:?} is not a feature{near}")),
+                    });
                 }
             };
         }

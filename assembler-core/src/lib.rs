@@ -23,6 +23,7 @@ mod operand;
 mod pool;
 mod register;
 mod sink;
+mod suggest;
 #[doc(hidden)]
 pub mod support;
 #[cfg(feature = "text")]

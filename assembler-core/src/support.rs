@@ -3,6 +3,7 @@
 use alloc::string::String;
 use core::fmt::{self, Write};
 
+pub use crate::suggest::{Suggestion, did_you_mean};
 use crate::{Error, RegisterSet};
 
 /// Collects an instruction's text on the stack, so that the formatter is called once.
