@@ -6,3 +6,4 @@
 mod canaries;
 mod conventions;
 mod machine;
+mod virtuals;
