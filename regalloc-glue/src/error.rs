@@ -18,7 +18,8 @@ pub enum Error {
     OutOfRange(NamedRegister),
     /// The register was freed or guarded while no one holds it, as when it is freed twice.
     NotInUse(NamedRegister),
-    /// The register was freed, or given a second guard, while a guard owns it.
+    /// The register was freed, or given a second guard, while a guard owns it. A frame guards the arguments that
+    /// are not taken yet.
     Guarded(Holder),
     /// The register was added to a pool that has it already.
     AlreadyTracked(NamedRegister),

@@ -132,7 +132,7 @@ fn a_refused_request_names_its_cause_and_appends_nothing() -> Outcome {
         (frame.slot(8, 24).err(), "alignment 24 is not a power of two"),
         (frame.slot(MAX_FRAME_BYTES, 1).err(), "frame size 1073741836 is outside the range 0 to 1073741824"),
         (frame.load(&mut a, RAX, slot, 8).err(), "8 bytes at offset 8 lie outside a slot of 12"),
-        (frame.ret(&mut a, &[]).err(), "the signature has 1 results, not 0"),
+        (frame.ret(&mut a, &[]).err(), "the number of results is 0, and that of the signature 1"),
         (frame.ret(&mut a, &[256.into()]).err(), "constant 256 is outside the range -128 to 255"),
         (frame.ret(&mut a, &[XMM1.into()]).err(), "xmm1 cannot hold a value of type I8"),
         (frame.call(&mut a, label, &pair, &[], &[RAX.into(), EAX.into()]).err(), "rax is to get two results"),
@@ -145,6 +145,7 @@ fn a_refused_request_names_its_cause_and_appends_nothing() -> Outcome {
         assert_eq!(error.map(|error| error.to_string()).as_deref(), Some(message));
     }
     assert_eq!(a.position(), start);
+    assert!(matches!(registers.free(XMM0), Err(Error::Guarded(_))), "the frame owns an argument until it is taken");
 
     registers.add_to_pool(RBP).and_then(|()| registers.alloc_given(RBP))?;
     frame.slot(32, 32)?;

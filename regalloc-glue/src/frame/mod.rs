@@ -67,6 +67,7 @@ impl<'a, I: Isa> Frame<'a, I> {
         arguments.iter().try_for_each(|register| registers.check_free(register))?;
         frame.start(a, name)?;
         registers.hold(arguments);
+        registers.set_guarded(arguments, true);
         Ok(frame)
     }
 
@@ -115,7 +116,10 @@ impl<'a, I: Isa> Frame<'a, I> {
             return Err(Error::invalid(format_args!("argument {index} was taken already")));
         }
         let register = match place.register() {
-            Some(register) if register.class == T::CLASS => T::from_number(register.number)?,
+            Some(register) if register.class == T::CLASS => {
+                self.registers.set_guarded(register.into(), false);
+                T::from_number(register.number)?
+            }
             _ => {
                 self.check_scratch()?;
                 let register: T = self.registers.alloc()?;

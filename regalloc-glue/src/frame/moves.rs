@@ -239,5 +239,5 @@ pub(crate) fn check_count(what: &str, given: usize, wanted: usize) -> Result<(),
     if given == wanted {
         return Ok(());
     }
-    Err(Error::invalid(format_args!("the signature has {wanted} {what}, not {given}")))
+    Err(Error::invalid(format_args!("the number of {what} is {given}, and that of the signature {wanted}")))
 }

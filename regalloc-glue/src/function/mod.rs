@@ -245,19 +245,19 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
             Operand::Flow(found) => flow = Some(found),
             _ => {}
         });
-        checked.map_err(|error| refusal(inst, error))?;
         let target = || {
             let reason = "a jump goes to a label of the function, or through `jump_table`";
             I::Machine::branch_target(inst).ok_or_else(|| refusal(inst, reason))
         };
-        match flow {
+        let ending = match flow {
             Some(Flow::Jump) => target().map(Ending::Jump),
             Some(Flow::Branch) => target().map(Ending::Branch),
             Some(Flow::Fault) => Ok(Ending::Fault),
             Some(Flow::Call) => Err(refusal(inst, "a call needs its signature: use `call`")),
             Some(Flow::Return) => Err(refusal(inst, "a return needs the epilogue: use `ret`")),
             _ => Ok(Ending::None),
-        }
+        }?;
+        checked.map(|()| ending).map_err(|error| refusal(inst, error))
     }
 
     fn note_operand(&mut self, register: Virtual, usage: RegisterUse) -> Result<(), Error> {

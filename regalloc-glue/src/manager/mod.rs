@@ -139,7 +139,7 @@ impl<I: Isa> RegisterManager<I> {
     /// Has a guard free a register or group that is in use.
     pub fn guard<T: Owned<Isa = I>>(&self, owned: T) -> Result<Scoped<'_, T>, Error> {
         self.check_owned(owned.registers())?;
-        self.guarded.update(|guarded| guarded | owned.registers());
+        self.set_guarded(owned.registers(), true);
         Ok(Scoped::new(self, owned))
     }
 
@@ -214,7 +214,11 @@ impl<I: Isa> RegisterManager<I> {
 
     pub(crate) fn release(&self, registers: Registers) {
         self.in_use.update(|in_use| in_use - registers);
-        self.guarded.update(|guarded| guarded - registers);
+        self.set_guarded(registers, false);
+    }
+
+    pub(crate) fn set_guarded(&self, registers: Registers, is_guarded: bool) {
+        self.guarded.update(|guarded| if is_guarded { guarded | registers } else { guarded - registers });
     }
 
     /// Refuses if someone holds one of `registers`.
