@@ -40,4 +40,6 @@ mod manual {
     struct Registers;
     #[doc = include_str!("../../docs/virtual-registers.md")]
     struct VirtualRegisters;
+    #[doc = include_str!("../../docs/riscv-vectors.md")]
+    struct RiscvVectors;
 }

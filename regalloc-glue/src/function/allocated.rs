@@ -10,7 +10,7 @@ use crate::allocation::{
     self, Allocation, AllocationError, AllocationErrorKind, Location, Problem, RegisterFile, Settings,
 };
 use crate::register::FAMILIES;
-use crate::{Error, Frame, Isa, MachineRegister};
+use crate::{Error, Frame, Isa, MachineRegister, RegisterManager, Signature};
 
 pub(super) type AllocatedInst<I> = <<I as Isa>::Machine as Instructions<I>>::Allocated;
 
@@ -31,6 +31,42 @@ pub(super) struct Solved<I: Isa> {
     pub allocation: Allocation,
     /// By item, for the instructions that can be reached.
     pub insts: Vec<Option<AllocatedInst<I>>>,
+    pub unprepared_moves: Vec<EditPlace>,
+}
+
+/// Where an allocator's edits go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum EditPlace {
+    Before(usize),
+    /// A block, and the position of its successor.
+    Edge(usize, usize),
+}
+
+/// Allocates bodies for one function.
+pub(crate) struct Solver<'s, I: Isa> {
+    pub manager: &'s RegisterManager<I>,
+    signature: &'s Signature<I>,
+    file: &'s RegisterFile,
+    settings: &'s Settings,
+}
+
+pub(crate) struct Solution<I: Isa> {
+    pub body: Body<I>,
+    pub description: Description,
+    pub allocation: Allocation,
+}
+
+impl<I: Isa> Solver<'_, I> {
+    pub fn describe(&self, body: &Body<I>) -> Result<Description, Error> {
+        describe(body, self.manager, self.signature)
+    }
+
+    pub fn solve(&self, body: Body<I>) -> Result<Solution<I>, Error> {
+        let description = self.describe(&body)?;
+        let allocation = allocation::allocate(self.file, &description.problem, self.settings)
+            .map_err(|error| explain(&body, &description, error))?;
+        Ok(Solution { body, description, allocation })
+    }
 }
 
 impl<'a, I: Isa> Allocated<'a, I> {
@@ -44,9 +80,10 @@ impl<'a, I: Isa> Allocated<'a, I> {
         frame.check_scratch()?;
         let pool = Pool::of(frame.registers);
         let file = pool.register_file(frame.registers, frame.signature);
-        let description = describe(&body, frame.registers, frame.signature)?;
-        let allocation = allocation::allocate(&file, &description.problem, settings)
-            .map_err(|error| explain(&body, &description, error))?;
+        let solver = Solver { manager: frame.registers, signature: frame.signature, file: &file, settings };
+        let solution = I::Machine::solve(&solver, a, body)?;
+        let unprepared_moves = I::Machine::unprepared_moves(&solution);
+        let Solution { body, description, allocation } = solution;
 
         // The assembler may still refuse an operand, and must do so before it has any of the function.
         let mut insts = vec![None; body.items.len()];
@@ -65,7 +102,12 @@ impl<'a, I: Isa> Allocated<'a, I> {
                 insts[index] = Some(allocated.map_err(|error| refusal(inst, error))?);
             }
         }
-        Ok(Self { a, name, frame, solved: Solved { body, description, pool, file, allocation, insts } })
+        Ok(Self {
+            a,
+            name,
+            frame,
+            solved: Solved { body, description, pool, file, allocation, insts, unprepared_moves },
+        })
     }
 
     /// What the allocator was asked. Its classes are the general, vector, mask and floating-point registers.

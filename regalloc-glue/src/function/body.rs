@@ -22,6 +22,8 @@ pub(crate) struct Shape {
     pub alignment: u8,
     /// Zero until an instruction uses several members as one.
     pub stride: u8,
+    /// The machine registers of each member: more than one only at an LMUL above 1.
+    pub width: u8,
 }
 
 /// One instruction to the allocator. A block is a `Bind`, other items, and one that [ends](Self::ends_block) it.
@@ -143,6 +145,16 @@ pub(crate) struct Body<I: Isa> {
     pub items: Vec<Item<I>>,
 }
 
+impl<I: Isa> Body<I> {
+    pub fn add_value(&mut self, class: RegisterClass, size: Size, count: u8) -> Virtual {
+        let index = self.shapes.len();
+        if index < super::MAX_VALUES {
+            self.shapes.push(Shape { class, size, count, alignment: 1, stride: 0, width: 1 });
+        }
+        Virtual::new(index)
+    }
+}
+
 /// The blocks of a body, in the order of its items.
 pub(crate) struct Blocks {
     pub items: Vec<Range<usize>>,
@@ -201,7 +213,10 @@ impl<I: Isa> fmt::Display for Item<I> {
         match self {
             Self::Bind(label) => write!(f, "{label}:"),
             Self::Entry(arguments) => write!(f, "entry({})", list(arguments.iter().map(|argument| name(argument.0)))),
-            Self::Inst { inst, .. } | Self::Branch { inst, .. } => write!(f, "{inst}"),
+            Self::Inst { inst, context, .. } => {
+                write!(f, "{inst}").and_then(|()| I::Machine::write_context(*context, f))
+            }
+            Self::Branch { inst, .. } => write!(f, "{inst}"),
             Self::Copy { to, from, count, .. } => write!(f, "{} = {}", members(*to, *count), members(*from, *count)),
             Self::Constant { to, bits, .. } => write!(f, "{} = {bits:#x}", name(*to)),
             Self::Undefined { to, count } => write!(f, "{} = undefined", members(*to, *count)),

@@ -3,7 +3,7 @@
 use opsmith_core::{Fill, Label, RegisterClass};
 
 use super::Virtual;
-use super::allocated::Solved;
+use super::allocated::{EditPlace, Solved};
 use super::body::{CallItem, Fetched, Item, Passed, TableItem};
 use super::isa::{Instructions, TableJump};
 use super::problem::class_id;
@@ -45,7 +45,7 @@ pub(super) fn function<I: Isa>(
         writer.next = kept.peek().map(|&next| blocks.labels[next]);
         writer.a.bind(label)?;
         for index in blocks.items[block].clone() {
-            writer.edits(allocation.edits_before(index))?;
+            writer.edits(EditPlace::Before(index), allocation.edits_before(index))?;
             writer.item(block, index)?;
         }
     }
@@ -162,7 +162,10 @@ impl<'w, I: Isa> Writer<'w, '_, I> {
         Ok(())
     }
 
-    fn edits(&mut self, edits: &[Edit]) -> Result<(), Error> {
+    fn edits(&mut self, place: EditPlace, edits: &[Edit]) -> Result<(), Error> {
+        if self.solved.unprepared_moves.binary_search(&place).is_ok() {
+            I::Machine::prepare_moves(self.a)?;
+        }
         for edit in edits {
             let class = FAMILIES[usize::from(edit.class.0)];
             let mut done = 0;
@@ -257,7 +260,7 @@ impl<'w, I: Isa> Writer<'w, '_, I> {
     /// Goes to the successor at `position`. Only the last code of a block can fall through.
     fn leave(&mut self, block: usize, position: usize, is_last: bool) -> Result<(), Error> {
         let (edits, target) = self.edge(block, position);
-        self.edits(edits)?;
+        self.edits(EditPlace::Edge(block, position), edits)?;
         if !is_last || self.next != Some(target) {
             I::Machine::jump(self.a, target)?;
         }

@@ -3,6 +3,8 @@
 use opsmith_core::{Error, FeatureSet, Label, Operand, RegisterClass, RegisterUse, Target};
 
 use super::Virtual;
+use super::allocated::{EditPlace, Solution, Solver};
+use super::body::Body;
 use crate::allocation::Size;
 use crate::isa::{Emitted, Emitter};
 use crate::register::Registers;
@@ -17,6 +19,7 @@ pub struct TableJump {
     pub default: Label,
 }
 
+#[allow(private_interfaces, reason = "no one outside can name the trait")]
 pub trait Instructions<I: Isa> {
     /// An instruction with machine registers.
     type Allocated: Copy;
@@ -39,6 +42,22 @@ pub trait Instructions<I: Isa> {
         1
     }
 
+    /// Allocates a body, after whatever passes the instruction set has.
+    fn solve(solver: &Solver<'_, I>, _a: &mut I::Assembler, body: Body<I>) -> Result<Solution<I>, crate::Error> {
+        solver.solve(body)
+    }
+    /// The places, in order, whose moves need [`prepare_moves`](Self::prepare_moves) before them.
+    fn unprepared_moves(_solution: &Solution<I>) -> Vec<EditPlace> {
+        Vec::new()
+    }
+    fn prepare_moves(_a: &mut I::Assembler) -> Emitted {
+        Ok(())
+    }
+
+    /// What follows an instruction's text.
+    fn write_context(_context: Self::Context, _f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        Ok(())
+    }
     fn check_available(inst: &I::Inst, features: &FeatureSet<I::Feature>) -> Result<(), Error>;
     fn visit(inst: &I::Inst, context: Self::Context, visitor: impl FnMut(Operand<Virtual>));
     /// `number` is asked in the order of `visit`.

@@ -2,12 +2,12 @@
 //!
 //! The builder records a body. `problem` describes that to an allocator, and `emit` turns its answer into code.
 
-mod allocated;
+pub(crate) mod allocated;
 pub(crate) mod body;
 mod calls;
 mod emit;
 pub(crate) mod isa;
-mod problem;
+pub(crate) mod problem;
 mod value;
 
 use std::fmt;
@@ -20,7 +20,7 @@ use crate::isa::Machine;
 use crate::register::Registers;
 use crate::{Error, Frame, Isa, MachineRegister, RegisterManager, RegisterType, Signature, StackSlot};
 pub use allocated::Allocated;
-use body::{Body, Context, Fetched, Item, Shape, TableItem};
+use body::{Body, Context, Fetched, Item, TableItem};
 use isa::Instructions;
 use value::MAX_MEMBERS;
 pub use value::{MAX_VALUES, Virtual, VirtualGroup, VirtualType, pinned};
@@ -332,11 +332,7 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
     }
 
     pub(crate) fn add_value(&mut self, class: RegisterClass, size: Size, count: u8) -> Virtual {
-        let index = self.body.shapes.len();
-        if index < MAX_VALUES {
-            self.body.shapes.push(Shape { class, size, count, alignment: 1, stride: 0 });
-        }
-        Virtual::new(index)
+        self.body.add_value(class, size, count)
     }
 }
 

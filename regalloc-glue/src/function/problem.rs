@@ -14,7 +14,7 @@ const CLASS_NAMES: [&str; FAMILIES.len()] = ["general", "vector", "mask", "float
 /// No instruction has more register operands.
 const MOST_OPERANDS: usize = 16;
 
-pub(super) fn class_id(class: RegisterClass) -> ClassId {
+pub(crate) fn class_id(class: RegisterClass) -> ClassId {
     ClassId(family(class).expect("a value is of a class with a pool") as u8)
 }
 
@@ -86,7 +86,7 @@ pub(crate) fn describe<I: Isa>(
     let Description { problem, pinned, .. } = &mut describer.out;
     for shape in &body.shapes {
         let value = Value::new(class_id(shape.class), shape.size.max(I::Machine::least_size(shape.class)));
-        problem.add_value(value.group(shape.count, shape.alignment).strided(shape.stride.max(1)));
+        problem.add_value(value.group(shape.count * shape.width, shape.alignment).strided(shape.stride.max(1)));
     }
     pinned.iter().for_each(|&(register, size)| _ = problem.add_value(Value::new(class_id(register.class), size)));
     Ok(describer.out)
@@ -258,7 +258,7 @@ impl<I: Isa> Describer<'_, I> {
     /// What `register` is to the allocator, if anything. A machine register's value grows to `size`.
     fn part(&mut self, register: Virtual, count: u8, size: Size) -> Option<Part> {
         if let Some((index, member)) = register.part() {
-            return Some(ValueId(index as u32).part(member, count));
+            return Some(ValueId(index as u32).part(member * self.body.shapes[index].width, count));
         }
         let machine = register.machine()?;
         if !self.pool.0.contains(machine) {

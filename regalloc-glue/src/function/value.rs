@@ -22,7 +22,7 @@ const INDEX_SHIFT: u32 = 6;
 pub struct Virtual(u32);
 
 impl Virtual {
-    pub(super) fn new(index: usize) -> Self {
+    pub(crate) fn new(index: usize) -> Self {
         Self((index as u32) << INDEX_SHIFT)
     }
 

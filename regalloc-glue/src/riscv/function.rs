@@ -3,10 +3,13 @@
 use opsmith_core::{Error, Label, Operand, Physical, RegisterClass, RegisterUse, Target};
 use opsmith_riscv::forms::*;
 use opsmith_riscv::registers::*;
-use opsmith_riscv::{Argument, Assembler, Condition, Features, FormId, Inst, Vtype, mem};
+use opsmith_riscv::{Argument, Assembler, Condition, Features, FormId, Inst, Lmul, Sew, Vtype, mem};
 
 use super::Riscv64;
+use super::vector::{Context, moves, rewrite};
 use crate::allocation::Size;
+use crate::function::allocated::{EditPlace, Solution, Solver};
+use crate::function::body::Body;
 use crate::function::isa::{Instructions, TableJump};
 use crate::isa::{Emitted, Machine};
 use crate::register::Registers;
@@ -57,9 +60,10 @@ impl FunctionBuilder<'_, Riscv64> {
     }
 }
 
+#[allow(private_interfaces, reason = "no one outside can name the trait")]
 impl Instructions<Self> for Riscv64 {
     type Allocated = Inst;
-    type Context = Option<Vtype>;
+    type Context = Context;
 
     // A mask has to be in v0, and is best left there.
     const LAST_RESORT: Registers = Registers::vector(1);
@@ -72,14 +76,33 @@ impl Instructions<Self> for Riscv64 {
         if class == RegisterClass::Vector { 1 << (numbers | 8).trailing_zeros().min(count.ilog2()) } else { 1 }
     }
 
+    fn solve(solver: &Solver<'_, Self>, a: &mut Assembler, body: Body<Self>) -> Result<Solution<Self>, crate::Error> {
+        rewrite::solve(solver, a, body)
+    }
+
+    fn unprepared_moves(solution: &Solution<Self>) -> Vec<EditPlace> {
+        moves::without_type(solution)
+    }
+
+    fn prepare_moves(a: &mut Assembler) -> Emitted {
+        a.emit(vsetivli::new(ZERO, 1, Vtype::new(Sew::E8, Lmul::M1)))
+    }
+
+    fn write_context(context: Context, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match context {
+            Context::Operation(config) | Context::Grant(config) => write!(f, " [{config}]"),
+            _ => Ok(()),
+        }
+    }
+
     fn check_available(inst: &Inst<Virtual>, features: &Features) -> Result<(), Error> {
         inst.form().features().check(features).map_err(|error| error.in_form(inst.form().name()))
     }
 
-    fn visit(inst: &Inst<Virtual>, vtype: Option<Vtype>, visitor: impl FnMut(Operand<Virtual>)) {
-        match vtype {
-            Some(vtype) => inst.visit_under(vtype, visitor),
-            None => inst.visit(visitor),
+    fn visit(inst: &Inst<Virtual>, context: Context, visitor: impl FnMut(Operand<Virtual>)) {
+        match context {
+            Context::Under(vtype) => inst.visit_under(vtype, visitor),
+            _ => inst.visit(visitor),
         }
     }
 

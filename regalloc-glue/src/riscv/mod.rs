@@ -3,6 +3,7 @@
 mod abi;
 mod function;
 mod machine;
+mod vector;
 
 use opsmith_riscv::registers::*;
 
@@ -10,6 +11,7 @@ use crate::isa::Size::{Bytes, Scalable};
 use crate::register::{register_types, sealed};
 use crate::{Isa, RegisterManager, Virtual};
 pub use abi::Abi;
+pub use vector::{Config, Length};
 
 /// The instruction set RV64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
