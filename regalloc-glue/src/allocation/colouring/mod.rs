@@ -8,6 +8,7 @@
 mod boundaries;
 mod coalesce;
 mod constraints;
+mod displace;
 mod finish;
 mod graph;
 mod outlook;

@@ -5,6 +5,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use super::displace::Contest;
 use super::graph::Graph;
 use super::variables::Variable;
 use crate::allocation::lists::{Lists, NONE};
@@ -37,24 +38,27 @@ impl Graph<'_> {
     pub fn colour(&mut self, lives: &Lives, bank_weight: f32) -> Result<(), AllocationError> {
         self.flatten();
         let mut selection = self.prepare(lives, bank_weight);
-        for node in self.simplify() {
+        let (mut pending, mut contest) = (self.simplify(), Contest::default());
+        pending.reverse();
+        while let Some(node) = pending.pop() {
             let is_pinned = self.is_pinned(node);
-            match self.choose(node, is_pinned, &mut selection) {
-                Some(first) => {
-                    let Variable { value, class, .. } = self.variables[node as usize];
-                    for (member, variable) in self.members(node).enumerate() {
-                        let colour = self.machine[class].step(self.problem.value(value), first, member as i32);
-                        self.variables[variable].colour = colour;
-                    }
+            let first = match self.choose(node, is_pinned, &mut selection) {
+                Some(first) => first,
+                None if is_pinned => {
+                    self.displace(node, &mut contest, &mut pending).ok_or_else(|| self.no_room(lives, node))?
                 }
-                None if is_pinned => return Err(self.no_room(lives, node)),
-                None => {}
+                None => continue,
+            };
+            let Variable { value, class, .. } = self.variables[node as usize];
+            for (member, variable) in self.members(node).enumerate() {
+                let colour = self.machine[class].step(self.problem.value(value), first, member as i32);
+                self.variables[variable].colour = colour;
             }
         }
         Ok(())
     }
 
-    fn members(&self, node: u32) -> Range<usize> {
+    pub fn members(&self, node: u32) -> Range<usize> {
         node as usize..node as usize + usize::from(self.variables[node as usize].count)
     }
 
