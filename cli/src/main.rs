@@ -3,6 +3,7 @@
 mod asm;
 mod files;
 mod forms;
+mod gpu;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -23,6 +24,8 @@ enum Command {
     Asm(asm::Options),
     /// List instruction forms: Rust name, syntax, encoding, features and effects
     Forms(forms::Options),
+    /// Show where an NVIDIA kernel's registers go, from PTX or SASS
+    Gpu(gpu::Options),
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -44,6 +47,7 @@ fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Asm(options) => asm::run(&options),
         Command::Forms(options) => forms::run(&options),
+        Command::Gpu(options) => gpu::run(&options),
     };
     let (status, message) = match result {
         Ok(()) => return ExitCode::SUCCESS,

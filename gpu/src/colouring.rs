@@ -1,0 +1,75 @@
+//! The way to the colouring allocator, for PTX and SASS alike.
+
+use opsmith_regalloc_glue::allocation::{
+    self, Allocation, AllocationError, Allocator, Class, ClassId, Liveness, Operand, Part, Problem, RegisterFile,
+    Settings, Size, Value,
+};
+
+use crate::Profile;
+use crate::profile::{MAX_REGISTERS, alignment};
+
+/// Predicates and general registers are allocated one after the other, so a problem has one class.
+pub const CLASS: ClassId = ClassId(0);
+
+pub struct Colouring<'p> {
+    pub problem: Problem,
+    profile: &'p Profile,
+    file: RegisterFile,
+    limit: u32,
+}
+
+pub fn tuple(registers: usize) -> Value {
+    Value::new(CLASS, Size::Bytes(4)).group(registers as u8, alignment(registers) as u8)
+}
+
+impl<'p> Colouring<'p> {
+    fn new(profile: &'p Profile, class: Class, limit: u32) -> Self {
+        let (mut problem, mut file) = (Problem::new(), RegisterFile::default());
+        problem.allow_undefined();
+        file.add(class);
+        Self { problem, profile, file, limit }
+    }
+
+    pub fn general(profile: &'p Profile, limit: u32) -> Self {
+        let class = Class::new("R", MAX_REGISTERS as u16, profile.pool(limit).iter());
+        Self::new(profile, class.banked(profile.banks, profile.reads_per_bank), limit)
+    }
+
+    pub fn predicates(profile: &'p Profile) -> Self {
+        Self::new(profile, Class::new("P", profile.predicates.into(), 0..profile.predicates), 0)
+    }
+
+    /// Keeps an operand from register `floor` on, and within a warpgroup's budget.
+    pub fn confine(&mut self, operand: Operand, floor: u8, budget: u32) -> Operand {
+        if floor == 0 && budget >= self.limit || operand.allowed.as_fixed().is_some() {
+            return operand;
+        }
+        let last = self.profile.end(budget.min(self.limit)).saturating_sub(operand.part.count);
+        operand.within(self.problem.allow((floor..=last).collect::<allocation::Registers>()))
+    }
+
+    /// Lets nothing live across the latest instruction in a register beyond a warpgroup's budget.
+    pub fn vacate(&mut self, budget: u32) {
+        if budget < self.limit {
+            self.problem.clobber(CLASS, self.profile.pool(self.limit) & !self.profile.pool(budget), 0);
+        }
+    }
+
+    /// Allocates, and has the symbolic checker confirm the result.
+    pub fn solve(&self) -> Result<Allocation, AllocationError> {
+        let mut settings = Settings::from(Allocator::Colouring);
+        settings.bank_weight = self.profile.bank_weight;
+        settings.coalescing_factor = self.profile.coalescing_factor;
+        let allocation = allocation::allocate(&self.file, &self.problem, &settings)?;
+        allocation::check(&self.file, &self.problem, &allocation)?;
+        Ok(allocation)
+    }
+
+    /// The first instruction at which the most registers are in use, and what is in them.
+    pub fn peak(&self) -> Result<(usize, Vec<Part>), AllocationError> {
+        let liveness = Liveness::new(&self.file, &self.problem)?;
+        let pressure = liveness.pressure(CLASS);
+        let highest = (0..pressure.len()).rev().max_by_key(|&instruction| pressure[instruction]).unwrap_or(0);
+        Ok((highest, liveness.live_at(CLASS, highest)))
+    }
+}

@@ -1,0 +1,158 @@
+//! Checks machine code against the model, and counts its bank conflicts.
+
+use opsmith_regalloc_glue::allocation::Registers;
+
+use super::code::{self, Instruction, Role, registers, union};
+use super::listing::Kind;
+use crate::flow::{self, Event};
+use crate::profile::{MAX_REGISTERS, alignment};
+use crate::{Error, Options, Profile};
+
+/// What holds before each instruction, whatever the path.
+pub struct Context {
+    pub budgets: Vec<u32>,
+    /// The warpgroup products that may be unfinished.
+    pub in_flight: Vec<Vec<usize>>,
+}
+
+pub fn budget(instruction: &Instruction) -> Option<u32> {
+    instruction.constant().filter(|_| instruction.name.opcode == "USETMAXREG")
+}
+
+pub fn is_wait(instruction: &Instruction) -> bool {
+    instruction.name.matches("WARPGROUP.DEPBAR")
+}
+
+impl Context {
+    pub fn new(code: &[Instruction]) -> Self {
+        let graph = code::graph(code);
+        let event = |place: usize| {
+            let instruction = &code[place];
+            let issues = instruction.is_warpgroup_product();
+            let commits = issues && instruction.operands.last().is_some_and(|last| last.starts_with("gsb"));
+            Event { issues, commits, waits: instruction.constant().filter(|_| is_wait(instruction)) }
+        };
+        let budgets = flow::budgets(&graph, MAX_REGISTERS, |place| budget(&code[place]));
+        Self { budgets, in_flight: flow::in_flight(&graph, event) }
+    }
+}
+
+/// The registers of a kind that an instruction names or has marks for. Those of a call's marks are only assumed.
+pub fn touched(instruction: &Instruction, kind: Kind) -> Registers {
+    let marked = instruction.row.reads[kind as usize] | instruction.row.writes[kind as usize];
+    let prefix = ["R", "P", "UR", "UP"][kind as usize];
+    let operands = instruction.operands.iter().flat_map(|operand| registers(operand, prefix));
+    let named = operands.map(|(number, _)| number.min(255) as u8).collect();
+    if instruction.name.opcode == "CALL" { named } else { named | marked }
+}
+
+pub fn violations(code: &[Instruction], context: &Context, options: &Options) -> Vec<Error> {
+    let mut found = Vec::new();
+    for (place, instruction) in code.iter().enumerate() {
+        let faults = [
+            tuples(instruction, &options.profile),
+            counts(instruction, context.budgets[place], options),
+            uniform_operands(instruction),
+            held(instruction, context.in_flight[place].iter().map(|&product| &code[product])),
+            convention(code, place, &options.profile),
+        ];
+        found.extend(faults.into_iter().flatten().map(|fault| instruction.fault(fault)));
+    }
+    found
+}
+
+fn tuples(instruction: &Instruction, profile: &Profile) -> Option<String> {
+    for tuple in instruction.named.iter().filter(|tuple| tuple.count > 1) {
+        let (first, count, alignment) = (tuple.first, tuple.count, alignment(tuple.count));
+        if usize::from(first) % alignment != 0 {
+            return Some(format!("has {count} registers from R{first}, which is no multiple of {alignment}"));
+        }
+        if profile.stack_pointer.is_some_and(|pointer| tuple.registers().contains(pointer)) {
+            return Some("has the stack pointer in a tuple".into());
+        }
+        if instruction.is_warpgroup_product() && tuple.is_written && first < profile.warpgroup_floor {
+            return Some(format!("accumulates below R{}", profile.warpgroup_floor));
+        }
+    }
+    instruction.is_misshapen.then(|| "has marks on other registers than its shape and types call for".into())
+}
+
+fn counts(instruction: &Instruction, budget: u32, Options { sm, profile, .. }: &Options) -> Option<String> {
+    let kinds = [
+        (Kind::General, "R", u16::from(profile.end(budget))),
+        (Kind::Predicate, "P", profile.predicates.into()),
+        (Kind::Uniform, "UR", sm.uniform_registers),
+        (Kind::UniformPredicate, "UP", sm.uniform_predicates),
+    ];
+    kinds.into_iter().find_map(|(kind, prefix, end)| {
+        let beyond = touched(instruction, kind).iter().find(|&number| u16::from(number) >= end)?;
+        Some(format!("uses {prefix}{beyond}, where there are only {end} such registers"))
+    })
+}
+
+fn uniform_operands(instruction: &Instruction) -> Option<String> {
+    if instruction.name.matches("UTMA*|UBLK*|UTC*") && !instruction.named.is_empty() {
+        return Some("takes uniform registers only".into());
+    }
+    let is_pair = |&(position, operand): &(usize, &&str)| {
+        let is_result = position == 0 && operand.starts_with("UR") && instruction.name.matches("U*|LDCU.64|128|WIDE");
+        is_result || operand.starts_with("desc[") || operand.starts_with("gdesc[")
+    };
+    let pairs = instruction.operands.iter().enumerate().filter(is_pair);
+    let (odd, _) =
+        pairs.filter_map(|(_, operand)| registers(operand, "UR").next()).find(|(number, _)| number % 2 == 1)?;
+    Some(format!("has a pair from UR{odd}, which is odd"))
+}
+
+fn held<'i>(instruction: &Instruction, in_flight: impl Iterator<Item = &'i Instruction<'i>>) -> Option<String> {
+    if instruction.is_warpgroup_product() {
+        return None;
+    }
+    in_flight.into_iter().find_map(|product| {
+        let matrices = union(product.named.iter().copied().filter(|tuple| tuple.count > 1));
+        let number = (instruction.writes & matrices | instruction.reads & product.writes).iter().next()?;
+        Some(format!("touches R{number} while the product on line {} holds it", product.row.line))
+    })
+}
+
+/// Looks at the straight code after a call for a read of something that the callee need not have kept.
+fn convention(code: &[Instruction], call: usize, profile: &Profile) -> Option<String> {
+    // ptxas knows which registers the driver's own routines leave alone.
+    let is_drivers = code[call].row.text.contains("(__cuda_syscall");
+    if code[call].role != Role::StandardCall || code[call].guard.is_some() || is_drivers {
+        return None;
+    }
+    let mut lost = profile.volatile() & !code[call].writes;
+    let straight = (call + 1..code.len()).take_while(|&place| code[place - 1].successors == [place]);
+    for instruction in straight.map(|place| &code[place]).take_while(|instruction| instruction.role == Role::Plain) {
+        if let Some(number) = (instruction.reads & lost).iter().next() {
+            return Some(format!("destroys R{number}, which line {} reads", instruction.row.line));
+        }
+        lost &= !instruction.writes;
+    }
+    None
+}
+
+/// How many instructions overload a bank, and how many still do without the operands that the one before has cached.
+pub fn bank_conflicts(code: &[Instruction], profile: &Profile) -> (u32, u32) {
+    let conflicts = |sources: Registers| {
+        let in_bank = |bank| sources.iter().filter(|number| number % profile.banks == bank).count();
+        u32::from((0..profile.banks).any(|bank| in_bank(bank) > profile.reads_per_bank.into()))
+    };
+    let (mut all, mut uncached, mut previous) = (0, 0, &[][..]);
+    for instruction in code {
+        let sources = instruction.named.iter().filter(|tuple| !tuple.is_written);
+        // A tuple is spread evenly over the banks, wherever it lies.
+        if instruction.runs.is_empty() && sources.clone().all(|tuple| tuple.count == 1) {
+            let is_fetched = |source: &&code::Tuple| {
+                !previous.iter().any(|old: &code::Tuple| {
+                    old.is_cached && (old.first, old.position) == (source.first, source.position)
+                })
+            };
+            all += conflicts(union(sources.clone().copied()));
+            uncached += conflicts(union(sources.filter(is_fetched).copied()));
+        }
+        previous = &instruction.named;
+    }
+    (all, uncached)
+}
