@@ -8,7 +8,7 @@ use core::fmt;
 
 use crate::error::check_range;
 use crate::fixup::PAGE_BYTES;
-use crate::layout::{Branch, Fragment, FragmentKind, Layout};
+use crate::layout::{Binding, Branch, Fragment, FragmentKind, Layout};
 use crate::listing::Line;
 use crate::pool::{Entry, Pool};
 use crate::{
@@ -31,13 +31,14 @@ pub struct Buffer {
     /// Everything but the fragments, whose sizes are open until the end.
     bytes: Vec<u8>,
     fragments: Vec<Fragment>,
-    labels: Vec<Option<Position>>,
+    labels: Vec<Binding>,
     fields: Vec<Field>,
     traps: Vec<(Position, TrapCode)>,
     late_offsets: BTreeMap<LateOffset, i32>,
     pool: Pool,
     literals: Vec<literal::Literal>,
     marks: frame::Marks,
+    layout: Layout,
     alignment: usize,
     listing: Option<Vec<Line<Position>>>,
     /// Where in a source text the current statement is, for errors that only the layout finds.
@@ -89,7 +90,7 @@ impl Buffer {
     pub fn label(&mut self) -> Label {
         let label = Label(self.labels.len() as u32);
         if label.0 < Label::MAX_INDEX {
-            self.labels.push(None);
+            self.labels.push(Binding::NONE);
         }
         label
     }
@@ -98,7 +99,7 @@ impl Buffer {
     #[inline]
     pub fn bind(&mut self, label: Label) -> Result<(), Error> {
         self.bind_unlisted(label)?;
-        self.list(self.position(), format_args!("{label}:"));
+        self.list(self.position(), fmt::from_fn(move |f| write!(f, "{label}:")));
         Ok(())
     }
 
@@ -106,10 +107,11 @@ impl Buffer {
     pub(crate) fn bind_unlisted(&mut self, label: Label) -> Result<(), Error> {
         self.check_label(label)?;
         let here = self.position();
-        match &mut self.labels[label.0 as usize] {
-            Some(_) => return Err(ErrorKind::DefinedTwice(label.into()).into()),
-            unbound => *unbound = Some(here),
+        let binding = &mut self.labels[label.0 as usize];
+        if binding.get().is_some() {
+            return Err(ErrorKind::DefinedTwice(label.into()).into());
         }
+        *binding = Binding::new(here);
         Ok(())
     }
 
@@ -170,7 +172,7 @@ impl Buffer {
     pub fn pad(&mut self, boundary: usize, most: usize, fill: Fill) -> Result<(), Error> {
         check_alignment(boundary)?;
         self.alignment = self.alignment.max(boundary);
-        self.push_fragment(FragmentKind::Padding { boundary, most, fill });
+        self.push_fragment(FragmentKind::Padding { boundary: boundary as u32, most: most.min(boundary) as u32, fill });
         Ok(())
     }
 
@@ -207,7 +209,8 @@ impl Buffer {
     #[inline]
     pub fn list(&mut self, start: Position, text: impl fmt::Display) {
         if self.is_listing() {
-            self.push_line(start, &text);
+            // A copy, so that nothing is put into memory unless there is a listing.
+            self.push_line(start, &{ text });
         }
     }
 
@@ -224,27 +227,34 @@ impl Buffer {
         self.finish_located(true).map_err(|(error, _)| error)
     }
 
+    /// As [`finish`](Self::finish), and then as [`clear`](Self::clear) whatever the result. A JIT that keeps its buffer
+    /// so allocates little but the code.
+    pub fn finish_and_clear(&mut self) -> Result<Code, Error> {
+        let code = self.lay_out(true, false).map_err(|(error, _)| error);
+        self.clear();
+        code
+    }
+
     pub(crate) fn finish_located(mut self, may_relocate: bool) -> Result<Code, Located> {
+        self.lay_out(may_relocate, true)
+    }
+
+    fn lay_out(&mut self, may_relocate: bool, is_last_use: bool) -> Result<Code, Located> {
         self.check_marks()?;
         self.place_literals().and_then(|()| self.place_constants()).map_err(|error| (error, self.origin))?;
-        self.check_bound()?;
-        let position = |label: Label| self.labels[label.0 as usize].expect("every label in use is bound");
-        let layout = Layout::new(&mut self.fragments, position);
-        let size = layout.offset(self.position());
-        check_size(size as i128).map_err(|error| (error, self.origin))?;
-
-        let label_offset = |label| layout.offset(position(label));
-        let mut bytes = core::mem::take(&mut self.bytes);
-        let mut unmoved = bytes.len();
-        bytes.resize(size, 0);
-        // From the end, so that the fixed bytes move up within their own vector.
-        for (index, fragment) in self.fragments.iter().enumerate().rev() {
-            let start = layout.offset(Position { bytes: fragment.at, fragments: index });
-            let end = start + layout.size(index);
-            bytes.copy_within(fragment.at..unmoved, end);
-            fragment.write(&mut bytes[start..end], start, label_offset).map_err(|error| (error, fragment.origin))?;
-            unmoved = fragment.at;
+        check_range("count of branches", self.fragments.len() as i128, 0..=i32::MAX.into())
+            .and_then(|()| self.check_room(0))
+            .map_err(|error| (error, self.origin))?;
+        // In most code every branch reaches at its shortest, and trying that is cheaper than proving it.
+        self.layout.place(&self.fragments);
+        let mut written = self.write(is_last_use);
+        let are_branches_bound = written.is_ok() || self.layout.settle(&mut self.fragments, &self.labels).is_some();
+        self.check_bound(are_branches_bound)?;
+        if written.is_err() {
+            written = self.write(is_last_use);
         }
+        let ((mut bytes, labels), layout) = (written?, &self.layout);
+        let label_offset = |label: Label| labels[label.0 as usize].expect("every label in use is bound") as usize;
 
         let mut relocations = Vec::new();
         for field in &self.fields {
@@ -255,13 +265,13 @@ impl Buffer {
                 return Err((Error::invalid(reason), field.origin));
             }
         }
-        let lines = self.listing.into_iter().flatten();
+        let lines = self.listing.iter_mut().flat_map(|lines| lines.drain(..));
         let place =
             |Line { span, text }: Line<_>| Line { span: layout.offset(span.start)..layout.offset(span.end), text };
         let mut code = Code {
             bytes,
             alignment: self.alignment.max(1),
-            labels: self.labels.iter().map(|label| label.map(|position| layout.offset(position) as u32)).collect(),
+            labels,
             traps: self.traps.iter().map(|&(position, code)| Trap { offset: layout.offset(position), code }).collect(),
             relocations,
             lines: lines.map(place).collect(),
@@ -269,9 +279,21 @@ impl Buffer {
             loose_steps: Vec::new(),
         };
         if !self.marks.list.is_empty() {
-            code.add_marks(self.marks, &layout);
+            code.add_marks(core::mem::take(&mut self.marks), layout);
         }
         Ok(code)
+    }
+
+    /// The code as the layout has it now, without its fields, and the offset of each label.
+    fn write(&mut self, is_last_use: bool) -> Result<(Vec<u8>, Vec<Option<u32>>), Located> {
+        let layout = &self.layout;
+        check_size(layout.offset(self.position()) as i128).map_err(|error| (error, self.origin))?;
+        let offset = |binding: &Binding| binding.get().map(|position| layout.offset(position) as u32);
+        let labels: Vec<_> = self.labels.iter().map(offset).collect();
+        if is_last_use && self.fragments.is_empty() {
+            return Ok((core::mem::take(&mut self.bytes), labels));
+        }
+        Ok((layout.write(&self.fragments, &self.bytes, &labels)?, labels))
     }
 
     /// Fills in a field, or returns the relocation that has to.
@@ -312,8 +334,9 @@ impl Buffer {
     }
 
     /// Refuses the first use of a label that is not bound.
-    fn check_bound(&self) -> Result<(), Located> {
-        let branches = self.fragments.iter().filter_map(|fragment| match &fragment.kind {
+    fn check_bound(&self, are_branches_bound: bool) -> Result<(), Located> {
+        let fragments = if are_branches_bound { &[] } else { &self.fragments[..] };
+        let branches = fragments.iter().filter_map(|fragment| match &fragment.kind {
             FragmentKind::Branch(branch) => Some((fragment.origin, branch.label)),
             FragmentKind::Padding { .. } | FragmentKind::Gap(_) => None,
         });
@@ -330,7 +353,7 @@ impl Buffer {
 
     #[inline]
     pub(crate) fn is_bound(&self, label: Label) -> bool {
-        self.labels.get(label.0 as usize).is_some_and(Option::is_some)
+        self.labels.get(label.0 as usize).is_some_and(|binding| binding.get().is_some())
     }
 
     #[inline]

@@ -1,15 +1,14 @@
 //! The one layout pass: it sizes branches and padding.
 
-use alloc::vec;
+mod sweeps;
+
 use alloc::vec::Vec;
+use core::hint::{cold_path, select_unpredictable};
 use core::ops::RangeInclusive;
 
-use crate::error::check_range;
-use crate::{Error, Label};
-
-/// Each round settles a whole chain of branches in one direction. Only a chain that keeps turning round, or runs
-/// through padding, needs more than a few, and past this many the layout settles for a safe size to stay linear.
-const EXACT_ROUNDS: usize = 32;
+use self::sweeps::Sweeps;
+use crate::buffer::Located;
+use crate::{Error, ErrorKind, Label};
 
 /// A place in a [`Buffer`](crate::Buffer), whose final offset is not known yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,8 +52,8 @@ pub(crate) struct Fragment {
 pub(crate) enum FragmentKind {
     Branch(Branch),
     Padding {
-        boundary: usize,
-        most: usize,
+        boundary: u32,
+        most: u32,
         fill: Fill,
     },
     /// This many bytes, which are written after the layout.
@@ -70,40 +69,81 @@ pub(crate) struct Branch {
     pub addend: i32,
 }
 
-impl Branch {
-    fn bytes(&self) -> usize {
-        self.steps[0].bytes.into()
+/// A label's [`Position`] in eight bytes. Code whose positions do not fit is refused before they are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Binding {
+    bytes: u32,
+    fragments: u32,
+}
+
+impl Binding {
+    pub const NONE: Self = Self { bytes: 0, fragments: u32::MAX };
+
+    #[inline]
+    pub fn new(position: Position) -> Self {
+        Self { bytes: position.bytes as u32, fragments: position.fragments as u32 }
     }
 
-    /// Moves on to the first step that reaches, or to the last. `distance` is a function of the branch's own size.
-    fn grow(&mut self, distance: impl Fn(usize) -> i64) {
-        while self.steps.len() > 1 && !self.steps[0].reach.contains(&(distance(self.bytes()) + i64::from(self.addend)))
-        {
-            self.steps = &self.steps[1..];
-        }
+    #[inline]
+    pub fn get(self) -> Option<Position> {
+        (self.fragments != u32::MAX)
+            .then_some(Position { bytes: self.bytes as usize, fragments: self.fragments as usize })
+    }
+}
+
+impl Branch {
+    /// The fixed bytes from `at` to its target, with the addend, and the fragments before the target.
+    #[inline]
+    fn aim(&self, at: usize, labels: &[Binding]) -> Option<(i64, usize)> {
+        let target = labels[self.label.0 as usize].get()?;
+        Some((target.bytes as i64 - at as i64 + i64::from(self.addend), target.fragments))
     }
 }
 
 impl Fragment {
+    #[inline]
+    fn least_size(&self) -> usize {
+        match &self.kind {
+            FragmentKind::Padding { .. } => 0,
+            FragmentKind::Branch(branch) => branch.steps[0].bytes.into(),
+            FragmentKind::Gap(size) => *size,
+        }
+    }
+
+    /// Its size, with the current step of a branch, where the fragments before it have `before` bytes.
+    #[inline]
+    fn size_after(&self, before: i64) -> i64 {
+        let FragmentKind::Padding { boundary, most, .. } = self.kind else { return self.least_size() as i64 };
+        let padding = -(self.at as i64 + before) & i64::from(boundary - 1);
+        if padding <= most.into() { padding } else { 0 }
+    }
+
+    #[inline]
     pub fn largest_size(&self) -> usize {
         match &self.kind {
-            FragmentKind::Padding { boundary, most, .. } => (boundary - 1).min(*most),
+            FragmentKind::Padding { boundary, most, .. } => (boundary - 1).min(*most) as usize,
             FragmentKind::Branch(branch) => branch.steps[branch.steps.len() - 1].bytes.into(),
             FragmentKind::Gap(size) => *size,
         }
     }
 
-    /// Writes the fragment into `code`, which is as long as the layout made it and lies at `offset`.
-    pub fn write(&self, code: &mut [u8], offset: usize, label_offset: impl Fn(Label) -> usize) -> Result<(), Error> {
+    /// Writes the fragment into `code`, which is as long as the layout made it and lies at `start`.
+    #[inline]
+    fn write(&self, code: &mut [u8], start: usize, labels: &[Option<u32>]) -> Result<(), Error> {
         match &self.kind {
             FragmentKind::Padding { fill: Fill::Byte(byte), .. } => code.fill(*byte),
             FragmentKind::Padding { fill: Fill::With(fill), .. } => fill(code),
             FragmentKind::Gap(_) => {}
             FragmentKind::Branch(branch) => {
                 let step = &branch.steps[0];
-                let distance = label_offset(branch.label) as i64 + i64::from(branch.addend) - offset as i64;
-                let reach = (*step.reach.start()).into()..=(*step.reach.end()).into();
-                check_range("branch distance", distance.into(), reach)?;
+                let Some(target) = labels[branch.label.0 as usize] else {
+                    return Err(ErrorKind::Unresolved(branch.label.into()).into());
+                };
+                let distance = i64::from(target) + i64::from(branch.addend) - start as i64;
+                let (least, most) = (*step.reach.start(), *step.reach.end());
+                if distance < least || distance > most {
+                    return Err(Error::out_of_range("branch distance", distance.into(), least.into()..=most.into()));
+                }
                 (step.write)(code, branch.payload, distance)?;
             }
         }
@@ -111,102 +151,94 @@ impl Fragment {
     }
 }
 
-/// The sizes of all fragments.
+/// The sizes of all fragments. A buffer keeps one for the sake of its memory.
+#[derive(Debug, Default)]
 pub(crate) struct Layout {
     /// Entry `n` is the total size of the first `n` fragments.
-    before: Vec<usize>,
+    before: Vec<i64>,
+    /// The least and the most that each entry of `before` can be.
+    bounds: Vec<[i64; 2]>,
+    /// The indices of the fragments that the bounds leave open, and then room for all others.
+    open: Vec<u32>,
+    sweeps: Sweeps,
 }
 
 impl Layout {
-    /// Starts with every branch at its shortest and only ever grows them, so it ends.
-    pub fn new(fragments: &mut [Fragment], position: impl Fn(Label) -> Position + Copy) -> Self {
-        let mut layout = Self { before: vec![0; fragments.len() + 1] };
-        let mut growth = layout.before.clone();
-        for round in 1.. {
-            layout.sweep_forward(fragments, position);
-            if !layout.sweep_backward(fragments, position, &mut growth) {
-                break;
-            }
-            if round == EXACT_ROUNDS {
-                layout.grow_for_worst_case(fragments, position);
-            }
+    /// Places the fragments without growing a branch.
+    pub fn place(&mut self, fragments: &[Fragment]) {
+        let mut total = 0;
+        self.before.resize(fragments.len() + 1, 0);
+        for (fragment, after) in fragments.iter().zip(&mut self.before[1..]) {
+            total += fragment.size_after(total);
+            *after = total;
         }
-        layout
     }
 
-    pub fn offset(&self, position: Position) -> usize {
-        position.bytes + self.before[position.fragments]
-    }
+    /// Sizes the branches that are near or far whatever happens between them and their targets, which are most, and
+    /// leaves the rest to the sweeps. `None` if a label is not bound.
+    pub fn settle(&mut self, fragments: &mut [Fragment], labels: &[Binding]) -> Option<()> {
+        let (mut least, mut most) = (0, 0);
+        self.bounds.resize(fragments.len() + 1, [0; 2]);
+        for (fragment, after) in fragments.iter().zip(&mut self.bounds[1..]) {
+            (least, most) = (least + fragment.least_size() as i64, most + fragment.largest_size() as i64);
+            *after = [least, most];
+        }
 
-    pub fn size(&self, fragment: usize) -> usize {
-        self.before[fragment + 1] - self.before[fragment]
-    }
-
-    fn distance(&self, from: Position, to: Position) -> i64 {
-        self.offset(to) as i64 - self.offset(from) as i64
-    }
-
-    /// Places everything, and on the way sizes the padding and the backward branches, whose distances are known.
-    fn sweep_forward(&mut self, fragments: &mut [Fragment], position: impl Fn(Label) -> Position) {
-        for (index, fragment) in fragments.iter_mut().enumerate() {
-            let here = Position { bytes: fragment.at, fragments: index };
-            let size = match &mut fragment.kind {
-                FragmentKind::Padding { boundary, most, .. } => {
-                    let padding = self.offset(here).wrapping_neg() & (*boundary - 1);
-                    if padding <= *most { padding } else { 0 }
-                }
+        self.before.resize(fragments.len() + 1, 0);
+        self.open.resize(fragments.len(), 0);
+        let (bounds, open, mut count, mut total) = (&self.bounds[..], &mut self.open[..], 0, 0);
+        for (index, ((fragment, own), after)) in fragments.iter_mut().zip(bounds).zip(&mut self.before[1..]).enumerate()
+        {
+            open[count] = index as u32;
+            match &mut fragment.kind {
                 FragmentKind::Branch(branch) => {
-                    let target = position(branch.label);
-                    if target.fragments <= index {
-                        branch.grow(|_| self.distance(here, target));
-                    }
-                    branch.bytes()
+                    let (steps, (fixed, target)) = (branch.steps, branch.aim(fragment.at, labels)?);
+                    let [a, b] = [0, 1].map(|end| fixed + bounds[target][end] - own[end]);
+                    let (low, high, least, most) = (a.min(b), a.max(b), *steps[0].reach.start(), *steps[0].reach.end());
+                    // Near, far and open ones come in no order, so nothing here branches on which it is.
+                    let is_far = ((high < least) | (most < low)) & (steps.len() == 2);
+                    let is_settled = is_far | (least <= low) & (high <= most);
+                    let chosen = &steps[usize::from(is_far)..];
+                    total += select_unpredictable(is_settled, chosen[0].bytes.into(), 0);
+                    count += usize::from(!is_settled);
+                    branch.steps = chosen;
                 }
-                FragmentKind::Gap(size) => *size,
-            };
-            self.before[index + 1] = self.before[index] + size;
+                FragmentKind::Padding { .. } => count += 1,
+                FragmentKind::Gap(size) => total += *size as i64,
+            }
+            *after = total;
         }
+        self.sweeps.prepare(&open[..count], fragments, labels, &self.before)?;
+        self.sweeps.run(fragments, &mut self.before);
+        Some(())
     }
 
-    /// Sizes the forward branches, last first so that each sees the growth that it spans. True if any grew.
-    fn sweep_backward(
-        &self,
-        fragments: &mut [Fragment],
-        position: impl Fn(Label) -> Position,
-        growth: &mut [usize],
-    ) -> bool {
-        let mut next_padding = fragments.len();
-        for (index, fragment) in fragments.iter_mut().enumerate().rev() {
-            growth[index] = growth[index + 1];
-            let FragmentKind::Branch(branch) = &mut fragment.kind else {
-                if let FragmentKind::Padding { .. } = fragment.kind {
-                    next_padding = index;
-                }
-                continue;
-            };
-            let target = position(branch.label);
-            if target.fragments > index {
-                // Padding may absorb the growth, which only the next placement can tell.
-                let spanned =
-                    if target.fragments > next_padding { 0 } else { growth[index] - growth[target.fragments] };
-                let end = Position { bytes: fragment.at, fragments: index + 1 };
-                branch.grow(|own| self.distance(end, target) + (spanned + own) as i64);
-                growth[index] += branch.bytes() - self.size(index);
-            }
-        }
-        growth[0] != 0
+    #[inline]
+    pub fn offset(&self, position: Position) -> usize {
+        position.bytes + self.before[position.fragments] as usize
     }
 
-    /// Makes each branch long enough for the case that everything it spans takes its largest size.
-    fn grow_for_worst_case(&mut self, fragments: &mut [Fragment], position: impl Fn(Label) -> Position) {
-        for (index, fragment) in fragments.iter().enumerate() {
-            self.before[index + 1] = self.before[index] + fragment.largest_size();
-        }
-        for (index, fragment) in fragments.iter_mut().enumerate() {
-            if let FragmentKind::Branch(branch) = &mut fragment.kind {
-                let distance = self.distance(Position { bytes: fragment.at, fragments: index }, position(branch.label));
-                branch.grow(|_| distance);
+    /// Puts the fragments between the `fixed` bytes.
+    pub fn write(&self, fragments: &[Fragment], fixed: &[u8], labels: &[Option<u32>]) -> Result<Vec<u8>, Located> {
+        // Most runs are short, and copying too much is quicker than asking how much. What follows overwrites the rest.
+        const RUN: usize = 64;
+        let mut code = Vec::with_capacity(fixed.len() + self.before[fragments.len()] as usize + RUN);
+        let mut copied = 0;
+        for (fragment, &[before, after]) in fragments.iter().zip(self.before.array_windows()) {
+            let (start, end) = (fragment.at + before as usize, fragment.at + after as usize);
+            match fixed[copied..].first_chunk::<RUN>() {
+                Some(run) if end - code.len() <= RUN => code.extend_from_slice(run),
+                _ => {
+                    cold_path();
+                    code.extend_from_slice(&fixed[copied..fragment.at]);
+                    code.resize(end, 0);
+                }
             }
+            code.truncate(end);
+            fragment.write(&mut code[start..], start, labels).map_err(|error| (error, fragment.origin))?;
+            copied = fragment.at;
         }
+        code.extend_from_slice(&fixed[copied..]);
+        Ok(code)
     }
 }

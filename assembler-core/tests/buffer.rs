@@ -81,6 +81,19 @@ fn text_in_a_listing_cannot_start_a_row_or_steer_a_terminal() {
 }
 
 #[test]
+fn finishing_in_place_leaves_an_empty_buffer_even_after_an_error() {
+    let mut buffer = Buffer::new();
+    let never_bound = buffer.label();
+    buffer.address(never_bound, 0).unwrap();
+    assert_eq!(buffer.finish_and_clear().unwrap_err().kind(), &ErrorKind::Unresolved(never_bound.into()));
+    for (byte, boundary) in [(1, 4), (2, 2)] {
+        buffer.data(&[byte]).unwrap();
+        buffer.pad(boundary, usize::MAX, Fill::Byte(9)).unwrap();
+        assert_eq!(buffer.finish_and_clear().unwrap().bytes(), &[byte, 9, 9, 9][..boundary]);
+    }
+}
+
+#[test]
 fn a_cleared_buffer_starts_anew() {
     let mut buffer = Buffer::with_listing();
     let label = buffer.label();

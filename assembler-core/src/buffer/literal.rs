@@ -5,6 +5,7 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use super::Buffer;
+use crate::layout::Binding;
 use crate::{Error, Fixup, FixupKind, Label, Position, Sink};
 
 const WORD: usize = 4;
@@ -123,7 +124,12 @@ impl Buffer {
         self.check_room(inserted[islands.len()])?;
         let shift = |bytes: &mut usize| *bytes += inserted[islands.partition_point(|island| island.at <= *bytes)];
         self.fragments.iter_mut().for_each(|fragment| shift(&mut fragment.at));
-        self.labels.iter_mut().flatten().for_each(|position| shift(&mut position.bytes));
+        for binding in &mut self.labels {
+            if let Some(mut position) = binding.get() {
+                shift(&mut position.bytes);
+                *binding = Binding::new(position);
+            }
+        }
         self.fields.iter_mut().for_each(|field| shift(&mut field.instruction.bytes));
         self.traps.iter_mut().for_each(|(position, _)| shift(&mut position.bytes));
         self.marks.list.iter_mut().for_each(|(position, _)| shift(&mut position.bytes));
@@ -140,7 +146,7 @@ impl Buffer {
             self.bytes[start..][..island.bytes.len()].copy_from_slice(&island.bytes);
             unmoved = island.at;
             for &(label, offset) in &island.labels {
-                self.labels[label.0 as usize] = Some(Position { bytes: start + offset, ..island.after });
+                self.labels[label.0 as usize] = Binding::new(Position { bytes: start + offset, ..island.after });
             }
         }
         Ok(())
