@@ -101,7 +101,8 @@ fn bit_fields(t: &mut Table) {
     t.alias("lsl", "<w (W|X)d>, <Tn>, #<left of (32|64)>", "(0|1) 10100110 (00 left[10:6] 0 left[4:0]|1 left:12) Rn Rd", BASE);
     t.alias("sxtb=0000 sxth=0001 uxtb=1000 uxth=1001", "<w Wd>, <Wn>", "0 op[3:2] 1001100 000000 0 op[1:0] 111 Rn Rd", BASE);
     t.alias("sxtb=00 sxth=01 sxtw=11", "<w Xd>, <Wn>", "1001001101 000000 0 op:2 111 Rn Rd", BASE);
-    t.spelling("uxtb=00 uxth=01 uxtw=11", "<w Xd>, <Wn>", "1101001101 000000 0 op:2 111 Rn Rd", BASE);
+    t.spelling("uxtb=0 uxth=1", "<w Xd>, <Wn>", "0101001100 000000 00 op:1 111 Rn Rd", BASE);
+    t.spelling("uxtw", "<w Xd>, <Wn>", "1101001101 000000 011111 Rn Rd", BASE);
     t.alias("sbfx=00 ubfx=10", "<w (W|X)d>, <Tn>, #<immr>, #<extracted of (32|64)>", "(0|1) op:2 100110 (00 immr:5 0 extracted:5|1 immr:6 extracted:6) Rn Rd", BASE);
     t.alias("sbfiz=00 ubfiz=10", "<w (W|X)d>, <Tn>, #<position of (32|64)>, #<inserted of (32|64)>", "(0|1) op:2 100110 (00 position:5 0 inserted:5|1 position:6 inserted:6) Rn Rd", BASE);
     t.alias("bfc", "<rw (W|X)d>, #<position of (32|64)>, #<inserted of (32|64)>", "(0|1) 01100110 (00 position:5 0 inserted:5|1 position:6 inserted:6) 11111 Rd", BASE);
