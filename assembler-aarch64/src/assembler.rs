@@ -53,7 +53,7 @@ impl<S, const N: u16> Instruction for Form<Physical, S, Id<N>> {
 /// Assembles AArch64 code. Labels, constants and data are those of the [`Buffer`] that it dereferences to.
 #[derive(Debug, Default)]
 pub struct Assembler {
-    buffer: Buffer,
+    pub(crate) buffer: Buffer,
     pub(crate) movprfx: Pending,
     target: Option<Features>,
 }
@@ -88,13 +88,30 @@ impl Assembler {
         self.movprfx = Pending::default();
     }
 
+    /// As [`Buffer::finish_and_clear`].
+    pub fn finish_and_clear(&mut self) -> Result<Code, Error> {
+        self.movprfx = Pending::default();
+        self.buffer.finish_and_clear()
+    }
+
     /// Appends an instruction in exactly the form that it has. After a `movprfx`, it has to be a legal partner.
     #[inline(always)]
     pub fn emit(&mut self, instruction: impl Instruction) -> Result<(), Error> {
-        if instruction.is_movprfx() || self.movprfx.is_some() || self.target.is_some() || self.buffer.is_listing() {
+        if instruction.is_movprfx() || self.is_watching() {
             return self.emit_watched(instruction.into());
         }
         instruction.append_to(&mut self.buffer)
+    }
+
+    /// Whether the next instruction has to be checked or listed, and not only encoded.
+    #[inline(always)]
+    pub(crate) fn is_watching(&self) -> bool {
+        self.movprfx.is_some() || self.target.is_some() || self.buffer.is_listing()
+    }
+
+    #[cfg(feature = "builder")]
+    pub(crate) fn has(&self, form: FormId) -> bool {
+        self.target.is_none_or(|target| form.features().is_met_by(&target))
     }
 
     #[cold]

@@ -153,6 +153,7 @@ impl<R: Register> Body<R> {
         self.registers[usize::from(parameter.place)]
     }
 
+    #[inline]
     pub(crate) fn target(&self) -> Option<(Target, i32)> {
         let Extra::Target(target, addend) = self.scalars.extra else { return None };
         Some((target.get()?, addend))
@@ -188,6 +189,12 @@ impl<R: Register> Body<R> {
         matches!({ self.scalars.extra }, Extra::None)
             && { self.scalars.trap }.is_none()
             && self.clash(distinct).is_none()
+    }
+
+    /// Whether [`check`](Self::check) fails.
+    #[cfg(feature = "builder")]
+    pub(crate) fn is_refused(&self, distinct: u16) -> bool {
+        matches!({ self.scalars.extra }, Extra::Refused { .. }) || self.clash(distinct).is_some()
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {

@@ -43,6 +43,8 @@ mod arbitrary;
 mod assembler;
 mod body;
 mod branch;
+#[cfg(feature = "builder")]
+pub mod builder;
 mod codec;
 mod constant;
 mod fixups;
@@ -63,6 +65,8 @@ mod text;
 mod visit;
 
 pub use assembler::{Assembler, Instruction};
+#[cfg(feature = "builder")]
+pub use builder::{Indexed, ZA, ZT0, lo12, lsl, mem, msl, tile, vl};
 pub use features::Feature;
 pub use form::Form;
 pub use immediates::{FloatImm, LogicalImm, ShiftedImm};

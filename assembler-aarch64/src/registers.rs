@@ -40,6 +40,7 @@ pub enum RegisterKind {
 
 impl RegisterKind {
     /// The register file.
+    #[inline]
     pub const fn class(self) -> RegisterClass {
         match self {
             Self::W | Self::X => RegisterClass::General,
@@ -71,6 +72,7 @@ impl RegisterKind {
     }
 
     /// The number of the register that comes `steps` after `first` in a pair or list.
+    #[inline]
     pub(crate) fn after(self, first: u8, steps: u8) -> u8 {
         match (self.class(), first.wrapping_add(steps)) {
             (RegisterClass::General, 31..) if steps != 0 => ZR_NUMBER,

@@ -9,6 +9,8 @@
 extern crate alloc;
 
 mod buffer;
+#[doc(hidden)]
+pub mod builder;
 mod code;
 mod error;
 mod features;

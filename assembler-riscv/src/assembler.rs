@@ -40,15 +40,16 @@ impl<S, const N: u16> Instruction for Form<Physical, S, Id<N>> {
 /// Assembles RV64 code. Labels, constants and data are those of the [`Buffer`] that it dereferences to.
 #[derive(Debug)]
 pub struct Assembler {
-    buffer: Buffer,
-    target: Features,
+    pub(crate) buffer: Buffer,
+    pub(crate) target: Features,
+    pub(crate) has_target: bool,
     compresses: bool,
     scratch: Gpr,
 }
 
 impl Default for Assembler {
     fn default() -> Self {
-        Self { buffer: Buffer::new(), target: Features::none(), compresses: false, scratch: T1 }
+        Self { buffer: Buffer::new(), target: Features::none(), has_target: false, compresses: false, scratch: T1 }
     }
 }
 
@@ -64,10 +65,10 @@ impl Assembler {
     }
 
     /// Lets it choose from what `target` has: it compresses if it can, and [`li`](Self::li) uses the bit-manipulation
-    /// extensions. What is passed to [`emit`](Self::emit) is not checked against it.
+    /// extensions. A mnemonic method refuses what it lacks; what is passed to [`emit`](Self::emit) is not checked.
     #[must_use]
     pub fn target(mut self, target: Features) -> Self {
-        self.target = target;
+        (self.target, self.has_target) = (target, true);
         self.set_compression(true);
         self
     }
@@ -137,7 +138,7 @@ impl Assembler {
     }
 
     #[inline]
-    fn relaxed(&mut self, mut body: Body<Physical>, target: Label) -> Result<(), Error> {
+    pub(crate) fn relaxed(&mut self, mut body: Body<Physical>, target: Label) -> Result<(), Error> {
         let (compresses, scratch) = (self.compresses, self.scratch);
         body.set_target(target.into(), 0);
         self.listed(body, |buffer| body.relax(buffer, (target, 0), compresses, scratch))

@@ -39,6 +39,8 @@ mod assembler;
 mod binding;
 mod body;
 mod branch;
+#[cfg(feature = "builder")]
+pub mod builder;
 mod check;
 mod constant;
 mod encode;

@@ -171,8 +171,8 @@ impl Parameter {
         matches!(self.kind, ParameterKind::Memory | ParameterKind::Immediate | ParameterKind::Relative)
     }
 
-    pub(crate) fn is_argument(&self) -> bool {
-        !self.is_implicit && self.kind != ParameterKind::TowardZero
+    pub(crate) const fn is_argument(&self) -> bool {
+        !self.is_implicit && !matches!(self.kind, ParameterKind::TowardZero)
     }
 
     #[inline(always)]

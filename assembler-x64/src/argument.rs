@@ -25,6 +25,7 @@ pub enum Argument<R = Physical> {
 
 impl Parameter {
     /// Whether its register or vector index can be of this kind.
+    #[inline(always)]
     pub(crate) fn takes(&self, kind: RegisterKind) -> bool {
         kind == self.register || (kind, self.register) == (RegisterKind::Gpr8High, RegisterKind::Gpr8)
     }
@@ -35,6 +36,7 @@ impl Parameter {
     }
 
     /// The values of its immediate. Where nothing is extended, either reading of the bits will do.
+    #[inline(always)]
     pub(crate) fn range(&self) -> RangeInclusive<i128> {
         let half = 1 << (8 * self.bytes - 1);
         -half..=if self.kind == ParameterKind::SignExtended { half - 1 } else { 2 * half - 1 }

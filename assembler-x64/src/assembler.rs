@@ -90,16 +90,18 @@ macro_rules! step {
     };
 }
 
-static JUMP: [BranchStep; 2] = [step!(2, i8, |short| [short as u8]), step!(5, i32, |_| [0xE9])];
-static JUMP_IF: [BranchStep; 2] =
-    [step!(2, i8, |short| [short as u8]), step!(6, i32, |short| [0x0F, short as u8 + 0x10])];
+// Constants, so that the optimiser sees into them from another crate.
+const JUMP: &[BranchStep] = &[step!(2, i8, |short| [short as u8]), step!(5, i32, |_| [0xE9])];
+const JUMP_IF: &[BranchStep] =
+    &[step!(2, i8, |short| [short as u8]), step!(6, i32, |short| [0x0F, short as u8 + 0x10])];
 
 /// The steps of the branch whose short form has this opcode, if it has a long form too.
-#[cfg(feature = "text")]
+#[cfg(any(feature = "builder", feature = "text"))]
+#[inline(always)]
 pub(crate) fn branch_steps(short: u8) -> Option<&'static [BranchStep]> {
     match short {
-        SHORT_JUMP => Some(&JUMP),
-        _ if short & 0xF0 == SHORT_JUMP_IF => Some(&JUMP_IF),
+        SHORT_JUMP => Some(JUMP),
+        _ if short & 0xF0 == SHORT_JUMP_IF => Some(JUMP_IF),
         _ => None,
     }
 }
@@ -161,15 +163,15 @@ impl<S, const N: u16> Instruction for Form<Physical, S, Id<N>> {
 /// Assembles x86-64 code. Labels, constants and data are those of the [`Buffer`] that it dereferences to.
 #[derive(Debug)]
 pub struct Assembler {
-    buffer: Buffer,
-    target: Features,
-    /// By requirement, whether the target meets it. One load decides this for an instruction.
-    available: [bool; 256],
+    pub(crate) buffer: Buffer,
+    pub(crate) target: Features,
+    /// By requirement, whether the target meets it and there is no listing. One load decides this for an instruction.
+    plain: [bool; 256],
 }
 
 impl Default for Assembler {
     fn default() -> Self {
-        Self { buffer: Buffer::new(), target: Features::all(), available: [true; _] }
+        Self { buffer: Buffer::new(), target: Features::all(), plain: [true; _] }
     }
 }
 
@@ -181,23 +183,29 @@ impl Assembler {
 
     /// An empty assembler that keeps each instruction's text for [`Code::listing`].
     pub fn with_listing() -> Self {
-        Self { buffer: Buffer::with_listing(), ..Self::default() }
+        Self { buffer: Buffer::with_listing(), plain: [false; _], ..Self::default() }
     }
 
     /// From here on, refuses the instructions that `target` cannot run.
     #[must_use]
     pub fn target(self, target: Features) -> Self {
-        Self { target, available: requirements_met(&target), ..self }
+        let plain = if self.buffer.is_listing() { [false; _] } else { requirements_met(&target) };
+        Self { target, plain, ..self }
     }
 
     /// Appends an instruction in exactly the form that it has.
     #[inline(always)]
     pub fn emit(&mut self, instruction: impl Instruction) -> Result<(), Error> {
-        let is_available = instruction.requirement().is_some_and(|index| self.available[usize::from(index)]);
-        if is_available && !self.buffer.is_listing() {
+        if instruction.requirement().is_some_and(|index| self.is_plain(index)) {
             return instruction.append_to(&mut self.buffer);
         }
         self.emit_with_care(instruction.into())
+    }
+
+    /// Whether a form with this requirement has only to be encoded.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self, requirement: u8) -> bool {
+        self.plain[usize::from(requirement)]
     }
 
     #[cold]
@@ -212,13 +220,13 @@ impl Assembler {
     /// Appends the shortest `jmp` that reaches `target`.
     #[inline]
     pub fn jump(&mut self, target: Label) -> Result<(), Error> {
-        self.listed_branch(&JUMP, SHORT_JUMP, "mp", target)
+        self.listed_branch(JUMP, SHORT_JUMP, "mp", target)
     }
 
     /// Appends the shortest conditional jump that reaches `target`.
     #[inline]
     pub fn jump_if(&mut self, condition: Condition, target: Label) -> Result<(), Error> {
-        self.listed_branch(&JUMP_IF, SHORT_JUMP_IF + condition as u8, condition.suffix(), target)
+        self.listed_branch(JUMP_IF, SHORT_JUMP_IF + condition as u8, condition.suffix(), target)
     }
 
     #[inline]
@@ -231,7 +239,7 @@ impl Assembler {
     ) -> Result<(), Error> {
         let start = self.buffer.position();
         self.buffer.branch(steps, short.into(), target, 0)?;
-        self.buffer.list(start, format_args!("j{suffix} {target}"));
+        self.buffer.list(start, core::fmt::from_fn(move |f| write!(f, "j{suffix} {target}")));
         Ok(())
     }
 

@@ -143,7 +143,8 @@ impl Encoding {
     }
 
     /// ModRM, or what stands in its place.
-    #[cfg(feature = "text")]
+    #[cfg(any(feature = "builder", feature = "text"))]
+    #[inline(always)]
     pub const fn last_byte(&self) -> u8 {
         (self.word >> self.layout.modrm()) as u8
     }

@@ -59,6 +59,8 @@ mod arbitrary;
 mod argument;
 mod assembler;
 mod body;
+#[cfg(feature = "builder")]
+pub mod builder;
 mod check;
 mod decorations;
 mod effects;
@@ -81,6 +83,8 @@ mod visit;
 
 pub use argument::Argument;
 pub use assembler::{Assembler, Condition, Instruction};
+#[cfg(feature = "builder")]
+pub use builder::{Vmm, absolute, byte, dword, fword, qword, tbyte, word, xmmword, ymmword, zmmword};
 pub use decorations::{Broadcast, Decorations, DefaultFlags, Masked, Rounded, Rounding, Suppressed, Zeroed};
 pub use features::Feature;
 pub use form::Form;

@@ -3,6 +3,7 @@
 //! An instruction set implements [`Isa`] and adds itself to [`roundtrip::fuzz`].
 
 pub mod aarch64;
+pub mod calls;
 mod encoded;
 pub mod llvm;
 mod oracle;
@@ -21,3 +22,6 @@ pub use oracle::{Arch, Oracle, Reading};
 pub use report::Faults;
 pub use roundtrip::Isa;
 pub use seeded::Seeded;
+// For the programs of `calls`, which link to this crate alone.
+#[doc(hidden)]
+pub use {opsmith_aarch64, opsmith_riscv, opsmith_x64};

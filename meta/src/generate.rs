@@ -31,7 +31,9 @@ pub fn run_build_script(generate: Generator) -> ExitCode {
         let features = env::var("CARGO_CFG_FEATURE")?;
         let folder = env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?;
         for file in generate(&|feature| features.split(',').any(|enabled| enabled == feature))? {
-            fs::write(Path::new(&folder).join(file.name), file.tokens.to_string())?;
+            // Some of clippy's lints take a time for each item that grows with the length of its line.
+            let text = file.tokens.to_string().replace(" pub ", "\npub ").replace(" impl ", "\nimpl ");
+            fs::write(Path::new(&folder).join(file.name), text)?;
         }
         Ok(())
     };

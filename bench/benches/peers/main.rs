@@ -17,6 +17,7 @@ type Benchmark = fn(&mut Report);
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("encode-aarch64", aarch64::run),
     ("encode-x64", x64::run), //
+    ("encode-builder", x64::run_builder),
     ("encode-riscv64", riscv::run),
 ];
 

@@ -1,5 +1,6 @@
 //! The AArch64 table against its oracles.
 
+mod builder;
 mod effects;
 mod execution;
 mod features;

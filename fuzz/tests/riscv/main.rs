@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod branches;
+mod builder;
 mod cases;
 mod compressed;
 mod constants;

@@ -50,7 +50,7 @@ fn text_is_compressed_exactly_where_llvm_compresses_it() {
     agree_with_llvm(&lines);
 }
 
-const PSEUDO_INSTRUCTIONS: &str = "\
+pub const PSEUDO_INSTRUCTIONS: &str = "\
     move a0, a1|sgt a0, a1, a2|sgtu a0, a1, a2|bgt a0, a1, 8|ble a0, a1, -8|bgtu a0, a1, 8|bleu a0, a1, 8|\
     jalr a0, a1, 4|jalr a0, 4|jr a0, 4|jalr (a0)|jr (t0)|jalr a0, (a1)|lw a0, (sp)|sd a0, (t3)|lr.w a0, 0(a1)|\
     add a0, a1, 5|slt a0, a1, 5|sltu a0, a1, 5|xor a0, a1, 5|or a0, a1, 5|and a0, a0, 5|sll a0, a1, 5|srl a0, a1, 5|\

@@ -9,7 +9,7 @@ use opsmith_x64::{Argument, FormId, Inst, IntelParser, Parser};
 use crate::cases::*;
 use crate::text::label_of;
 
-fn parse_intel(text: &str) -> Result<Vec<u8>, String> {
+pub fn parse_intel(text: &str) -> Result<Vec<u8>, String> {
     let code = IntelParser::new().assemble(text).map_err(|error| format!("`{text}` is refused: {error}"))?;
     Ok(code.bytes().into())
 }

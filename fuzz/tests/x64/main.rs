@@ -1,6 +1,7 @@
 //! Sweeps over the whole x86-64 table.
 
 mod addresses;
+mod builder;
 mod cases;
 mod effects;
 mod features;

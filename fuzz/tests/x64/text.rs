@@ -27,7 +27,7 @@ fn meaning(inst: &Inst, oracle: Oracle, code: &[u8]) -> Result<String, String> {
     Ok(words.join(" "))
 }
 
-fn same_and_no_longer(inst: &Inst, oracle: Oracle, parsed: &[u8], other: &[u8]) -> Result<(), String> {
+pub fn same_and_no_longer(inst: &Inst, oracle: Oracle, parsed: &[u8], other: &[u8]) -> Result<(), String> {
     if parsed == other {
         return Ok(());
     }
@@ -80,7 +80,7 @@ fn letter_case_and_spacing_change_nothing() {
 }
 
 /// The text that `llvm-mc` does not take at its word.
-fn is_rewritten_by_llvm(inst: &Inst) -> bool {
+pub fn is_rewritten_by_llvm(inst: &Inst) -> bool {
     // It lacks the mnemonic.
     inst.form().mnemonic() == "int1"
         || inst.to_string().starts_with("{nf} imulzu")
@@ -103,7 +103,7 @@ fn may_be_commuted(inst: &Inst) -> bool {
 }
 
 /// Our text, changed where `llvm-mc` would refuse it or make another instruction of it.
-fn for_llvm(inst: &Inst) -> String {
+pub fn for_llvm(inst: &Inst) -> String {
     let (text, name) = (inst.to_string(), inst.form().name());
     let immediate =
         inst.arguments().find_map(|each| if let Argument::Immediate(value) = each { Some(value) } else { None });

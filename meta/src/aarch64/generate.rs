@@ -14,9 +14,7 @@ use crate::GeneratedFile;
 use crate::bits::overlapping;
 use crate::generate::{Shared, array, form_type, hex, ident, number, spellings};
 
-pub fn files(mut forms: Vec<&Form>) -> Vec<GeneratedFile> {
-    // The parser's own forms come last, where `FormId::all` stops and the parser tries them after the others.
-    forms.sort_by_key(|form| form.role == Role::Spelling);
+pub fn files(forms: Vec<&Form>) -> Vec<GeneratedFile> {
     let (mut parameters, mut signatures) = (Shared::new(), Shared::new());
     let (mut requirements, mut mnemonics) = (Shared::new(), Shared::new());
     let (mut rows, mut names, mut manual, mut printed) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());

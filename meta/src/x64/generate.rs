@@ -7,7 +7,7 @@ use quote::quote;
 
 use super::dsl::{self, Embedded, Family, File, ImmediateField, Kind, Masking, Operand};
 use super::form::{Field, Form, Traits};
-use super::intel;
+use super::{builder, intel};
 use crate::GeneratedFile;
 use crate::generate::{Shared, alias_type, array, form_type, hex, ident, number, spellings};
 
@@ -19,7 +19,8 @@ const VVVV: u8 = 3;
 const MASK: u8 = 4;
 const IS4: u8 = 5;
 
-pub fn files(all: &[&Form]) -> Vec<GeneratedFile> {
+/// The builder is written if the `whole` table is given.
+pub fn files(all: &[&Form], whole: Option<&[Form]>) -> Vec<GeneratedFile> {
     let mut tables = Tables::new();
     let mut types = TokenStream::new();
     let mut slot_lists = HashMap::new();
@@ -58,7 +59,9 @@ pub fn files(all: &[&Form]) -> Vec<GeneratedFile> {
         /// Each flag with its name.
         pub const NAMES: &[(&str, u32)] = &[#(#flag_names),*];
     };
-    vec![
+    let index = |form: &Form| indices.get(&form.name_with(form.alias_of.as_ref().unwrap_or(&form.mnemonic))).copied();
+    let builder = whole.map(|whole| builder::file(whole.iter().map(|form| (form, index(form))), &forms));
+    let files = [
         GeneratedFile { name: "features.rs", tokens: crate::features::generate(dsl::ALL, dsl::PROFILES) },
         GeneratedFile { name: "flags.rs", tokens: flags },
         GeneratedFile { name: "forms.rs", tokens: types },
@@ -66,7 +69,8 @@ pub fn files(all: &[&Form]) -> Vec<GeneratedFile> {
         GeneratedFile { name: "spellings.rs", tokens: spellings(&forms_by_spelling) },
         GeneratedFile { name: "intel.rs", tokens: intel::table(&forms) },
         GeneratedFile { name: "intel_spellings.rs", tokens: spellings(&intel_spellings) },
-    ]
+    ];
+    files.into_iter().chain(builder).collect()
 }
 
 /// Each SSE form with the VEX form that does the same to an xmm register.

@@ -21,7 +21,7 @@ pub struct Intel {
 }
 
 /// The mnemonic, and then the other spellings.
-fn names(form: &Form) -> Vec<String> {
+pub fn names(form: &Form) -> Vec<String> {
     let Intel { names, suffix, .. } = &form.intel;
     let prefix = &form.mnemonic[..form.mnemonic.rfind(' ').map_or(0, |space| space + 1)];
     // A last letter is a width suffix if AT&T can leave it out.
@@ -41,7 +41,7 @@ fn memory(form: &Form) -> Option<&Operand> {
 }
 
 /// The size that is written before the memory operand, or zero.
-fn size(form: &Form) -> u16 {
+pub fn size(form: &Form) -> u16 {
     let Some(Operand { ty, .. }) = memory(form) else { return 0 };
     form.intel.size.unwrap_or(match ty.size.bytes() {
         // An address that is not accessed has the width of the register in its place, as in `nop`. Alone, it names

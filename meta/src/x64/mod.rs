@@ -1,5 +1,6 @@
 //! x86-64.
 
+mod builder;
 mod dsl;
 mod expand;
 mod form;
@@ -14,7 +15,8 @@ mod validate;
 use crate::{GeneratedFile, TableError};
 
 /// Checks the whole table, and generates the forms of the groups that `enabled` accepts: `x87`, `sse`, `avx`,
-/// `avx512`, `avx10`, `amx`, `apx` and `system`. The general-purpose forms are always there.
+/// `avx512`, `avx10`, `amx`, `apx` and `system`. The general-purpose forms are always there. `builder` adds the
+/// mnemonic methods.
 pub fn generate(enabled: &dyn Fn(&str) -> bool) -> Result<Vec<GeneratedFile>, TableError> {
     let mut forms = Vec::new();
     let mut wanted = Vec::new();
@@ -23,8 +25,8 @@ pub fn generate(enabled: &dyn Fn(&str) -> bool) -> Result<Vec<GeneratedFile>, Ta
         wanted.resize(forms.len(), group.is_none_or(enabled));
     }
     validate::validate(&forms)?;
-    let forms: Vec<_> = forms.iter().zip(wanted).filter_map(|(form, wanted)| wanted.then_some(form)).collect();
-    Ok(generate::files(&forms))
+    let chosen: Vec<_> = forms.iter().zip(wanted).filter_map(|(form, wanted)| wanted.then_some(form)).collect();
+    Ok(generate::files(&chosen, enabled("builder").then_some(&forms)))
 }
 
 #[cfg(test)]

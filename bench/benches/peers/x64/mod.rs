@@ -4,6 +4,7 @@ mod cranelift;
 mod dynasm;
 mod floor;
 mod iced;
+mod labelled;
 mod ours;
 
 use std::hint::black_box;
@@ -89,6 +90,10 @@ fn race_encoders<const N: usize>(
         })
     });
     report.race(workload, INSTRUCTIONS, &mut runs.each_mut().map(|(name, run)| (*name, run as &mut dyn FnMut())));
+}
+
+pub fn run_builder(report: &mut Report) {
+    labelled::run(report, &rounds(INSTRUCTIONS));
 }
 
 pub fn run(report: &mut Report) {

@@ -1,0 +1,163 @@
+//! Addresses.
+
+use core::ops::{Add, Sub};
+
+use opsmith_core::{Label, operands};
+
+use super::{Given, Imm, IntoOperand, ZD, ZS, details, value};
+use crate::registers::{X, XOrSp, XOrZr};
+
+/// The memory at a base and what is added to it, from [`mem`].
+#[derive(Clone, Copy, Debug)]
+pub struct Mem<Base, Offset = ()>(Base, Offset);
+
+/// An operand that is changed by the access, as `!` says, from [`Mem::pre`].
+#[derive(Clone, Copy, Debug)]
+pub struct Pre<T>(T);
+
+/// The memory at a base that moves on after the access, from [`Mem::post`].
+#[derive(Clone, Copy, Debug)]
+pub struct Post<Step>(XOrSp, Step);
+
+/// An offset in vectors, from [`vl`].
+#[derive(Clone, Copy, Debug)]
+pub struct Vl(i128);
+
+/// The offset of a label or symbol within its page, from [`lo12`].
+#[derive(Clone, Copy, Debug)]
+pub struct Lo12<T = Label>(T);
+
+/// What [`mem`] takes: a base register, alone or in a sum.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an address",
+    note = "an address is an x register, sp or a vector of addresses, and perhaps a sum with one of them first"
+)]
+pub trait Address {
+    /// The operand.
+    type Mem;
+
+    #[doc(hidden)]
+    fn into_mem(self) -> Self::Mem;
+}
+
+/// The memory at an address: `mem(X0)`, `mem(SP + 16)`, `mem(X0 + X1.lsl(3))`, `mem(X0 + vl(2))`.
+#[inline(always)]
+pub fn mem<A: Address>(address: A) -> A::Mem {
+    address.into_mem()
+}
+
+/// `#count, mul vl`: so many times the size of the vector or predicate that is accessed.
+#[inline(always)]
+pub fn vl(count: impl IntoOperand<Class = Imm>) -> Vl {
+    Vl(value(count))
+}
+
+/// `:lo12:target`
+#[inline(always)]
+pub fn lo12<T: IntoOperand<Class = Label>>(target: T) -> Lo12<T> {
+    Lo12(target)
+}
+
+impl<Base, Offset> Address for Mem<Base, Offset> {
+    type Mem = Self;
+
+    #[inline(always)]
+    fn into_mem(self) -> Self {
+        self
+    }
+}
+
+macro_rules! bases {
+    ($($base:ident)*) => {$(
+        impl Address for $base {
+            type Mem = Mem<Self>;
+
+            #[inline(always)]
+            fn into_mem(self) -> Mem<Self> {
+                Mem(self, ())
+            }
+        }
+
+        impl<T: IntoOperand> Add<T> for $base {
+            type Output = Mem<Self, T>;
+
+            #[inline(always)]
+            fn add(self, offset: T) -> Self::Output {
+                Mem(self, offset)
+            }
+        }
+
+        impl<T: IntoOperand<Class = Imm>> Sub<T> for $base {
+            type Output = Mem<Self, i128>;
+
+            #[inline(always)]
+            fn sub(self, offset: T) -> Self::Output {
+                Mem(self, value(offset).saturating_neg())
+            }
+        }
+    )*};
+}
+bases!(X XOrSp ZS ZD);
+
+impl<Base, Offset: IntoOperand<Class = Imm>, T: IntoOperand<Class = Imm>> Add<T> for Mem<Base, Offset> {
+    type Output = Mem<Base, i128>;
+
+    #[inline(always)]
+    fn add(self, more: T) -> Self::Output {
+        Mem(self.0, value(self.1).saturating_add(value(more)))
+    }
+}
+
+impl<Base, Offset: IntoOperand<Class = Imm>, T: IntoOperand<Class = Imm>> Sub<T> for Mem<Base, Offset> {
+    type Output = Mem<Base, i128>;
+
+    #[inline(always)]
+    fn sub(self, less: T) -> Self::Output {
+        Mem(self.0, value(self.1).saturating_sub(value(less)))
+    }
+}
+
+impl<Base, Offset> Mem<Base, Offset> {
+    /// `[base, offset]!`: the address is written back to the base.
+    #[inline(always)]
+    pub fn pre(self) -> Pre<Self> {
+        Pre(self)
+    }
+}
+
+impl<Base: Into<XOrSp>> Mem<Base> {
+    /// `[base], step`: an integer or a register is added to the base after the access.
+    #[inline(always)]
+    pub fn post<Step: IntoOperand>(self, step: Step) -> Post<Step> {
+        Post(self.0.into(), step)
+    }
+}
+
+macro_rules! counts {
+    ($($type:ident)*) => {$(
+        impl $type {
+            /// `x2!`: the count of a memory copy or set.
+            #[inline(always)]
+            pub fn pre(self) -> Pre<Self> {
+                Pre(self)
+            }
+        }
+    )*};
+}
+counts!(X XOrZr);
+
+operands! {
+    impl[Base: IntoOperand] for Mem<Base> => Mem<Base::Class>, details::Plain, |Mem(base, ()), given| base.give(given);
+    impl[Base: IntoOperand, Offset: IntoOperand] for Mem<Base, Offset> => Mem<Base::Class, Offset::Class>,
+    details::Plain, |Mem(base, offset), given| {
+        base.give(given);
+        offset.give(given);
+    };
+    impl[T: IntoOperand] for Pre<T> => Pre<T::Class>, T::Detail, |Pre(operand), given| operand.give(given);
+    impl[Step: IntoOperand] for Post<Step> => Post<Step::Class>, details::Plain, |Post(base, step), given| {
+        base.give(given);
+        step.give(given);
+    };
+    for Vl => Vl, details::Plain, |Vl(count), given| given.integer(count);
+    impl[T: IntoOperand] for Lo12<T> => Lo12, details::Plain, |Lo12(target), given| target.give(given);
+}

@@ -1,0 +1,253 @@
+//! Finds the first of a call's choices that holds its operands.
+//!
+//! In an optimised build, the first is tried at the call site with its row as a constant. Whatever that does not
+//! settle, errors included, goes through all choices with the rows as data.
+
+use opsmith_core::builder::{Choice, Choices, no_choice};
+use opsmith_core::{Error, Physical, RegisterClass, Sink, Target};
+
+use self::Step::{Follows, Is, IsFloat, Set, Stride};
+use crate::body::Body;
+use crate::branch::steps;
+use crate::codec::Codec;
+use crate::movprfx::is_movprfx;
+use crate::registers::{AnyRegister, X};
+use crate::{Assembler, FloatImm, FormId, Inst, Parameter, forms};
+
+include!(concat!(env!("OUT_DIR"), "/recipes.rs"));
+
+const MOST_NUMBERS: usize = 8;
+
+/// The registers and numbers of a call's operands, in the order of the syntax. A floating-point number is its bits.
+pub struct Given {
+    numbers: [i128; MOST_NUMBERS],
+    len: usize,
+    target: Option<(Target, i32)>,
+}
+
+impl Given {
+    pub(super) const NONE: Self = Self { numbers: [0; _], len: 0, target: None };
+
+    #[inline(always)]
+    pub(super) fn integer(&mut self, value: i128) {
+        self.numbers[self.len] = value;
+        self.len += 1;
+    }
+
+    #[inline(always)]
+    pub(super) fn target(&mut self, target: Target, addend: i32) {
+        self.target = Some((target, addend));
+        self.integer(0);
+    }
+
+    #[inline(always)]
+    pub(super) fn first(&self) -> i128 {
+        self.numbers[0]
+    }
+}
+
+/// What a form does with one number of a call.
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
+pub(crate) enum Step {
+    /// It is the argument at this position.
+    Set(u8),
+    /// The argument at this position is written again: the index of its first number, and what is added to that.
+    Follows(u8, u8, u8),
+    Is(i32),
+    IsFloat(f32),
+    /// It is the distance between the registers of a list.
+    Stride(u8),
+}
+
+/// A choice with all that it needs from the tables, as the optimiser cannot see into another crate's.
+#[derive(Clone, Copy)]
+struct Attempt {
+    form: FormId,
+    word: u32,
+    distinct: u16,
+    steps: [Option<(Step, Option<Parameter>)>; MOST_NUMBERS],
+    /// The bits of the condition in the method's name.
+    condition: u32,
+}
+
+impl Attempt {
+    /// The recipe has an index in `RECIPES`, and from bit 11 on a condition plus one.
+    const fn new(Choice { form, recipe }: Choice) -> Self {
+        let (form, listed) = (FormId(form), RECIPES[recipe as usize & 0x7FF]);
+        let (mut steps, mut index) = ([None; MOST_NUMBERS], 0);
+        while index < listed.len() {
+            let parameter = match listed[index] {
+                Set(position) | Follows(position, ..) => Some(form.place(position as usize)),
+                _ => None,
+            };
+            steps[index] = Some((listed[index], parameter));
+            index += 1;
+        }
+        let condition = if recipe >> 11 == 0 { 0 } else { form.place(0).field.scatter((recipe as u32 >> 11) - 1) };
+        Self { form, word: form.word(), distinct: form.signature().distinct, steps, condition }
+    }
+
+    /// The error is the index of a number that the syntax does not admit. One that its field cannot hold is left to
+    /// the body's own check.
+    #[inline(always)]
+    fn bind(&self, given: &Given) -> Result<Body<Physical>, usize> {
+        let mut body = Body::new(self.form);
+        body.scalars.fields = self.condition;
+        // A loop is not unrolled before the optimiser knows how little is left of its body.
+        macro_rules! steps {
+            ($($index:literal)*) => { $(self.step($index, given, &mut body).then_some(()).ok_or($index as usize)?;)* };
+        }
+        steps!(0 1 2 3 4 5 6 7);
+        Ok(body)
+    }
+
+    #[inline(always)]
+    fn step(&self, index: usize, given: &Given, body: &mut Body<Physical>) -> bool {
+        let number = given.numbers[index];
+        match &self.steps[index] {
+            Some((Set(_), Some(parameter))) => place(parameter, number, given, body),
+            Some((Follows(_, first, offset), Some(parameter))) => {
+                number == following(parameter, given.numbers[usize::from(*first)], *offset)
+            }
+            Some((Is(fixed), _)) => number == (*fixed).into(),
+            Some((IsFloat(fixed), _)) => number == f64::from(*fixed).to_bits().into(),
+            // A pair of predicates wraps round at 16.
+            Some((Stride(stride), _)) => {
+                number == (*stride).into()
+                    || (self.lists_predicates(index) && number == 17 && given.numbers[index - 1] == 15)
+            }
+            _ => true,
+        }
+    }
+
+    #[inline(always)]
+    fn lists_predicates(&self, stride: usize) -> bool {
+        let first = &self.steps[stride.saturating_sub(1)];
+        matches!(first, Some((_, Some(first))) if first.kind.class() == RegisterClass::Mask)
+    }
+
+    #[cold]
+    fn explain(&self, index: usize, given: &Given) -> Error {
+        let (number, syntax) = (given.numbers[index], self.form.syntax());
+        let float = f64::from_bits(number as u64);
+        let error = match self.steps[index] {
+            Some((Set(_), Some(parameter))) if parameter.codec == Codec::Float => {
+                FloatImm::new(float).err().unwrap_or_else(no_choice)
+            }
+            Some((Set(_), Some(parameter))) => parameter.refuse(number),
+            Some((Follows(_, first, offset), Some(parameter))) => {
+                let wanted = following(&parameter, given.numbers[usize::from(first)], offset);
+                let name = |number: i128| AnyRegister { kind: parameter.kind, register: Physical(number as u8) };
+                match parameter.is_register() {
+                    true => {
+                        Error::invalid(format_args!("`{syntax}` needs {} in place of {}", name(wanted), name(number)))
+                    }
+                    false => Error::invalid(format_args!("`{syntax}` needs {wanted} in place of {number}")),
+                }
+            }
+            Some((Is(fixed), _)) => Error::invalid(format_args!("`{syntax}` needs {fixed} in place of {number}")),
+            Some((IsFloat(fixed), _)) => Error::invalid(format_args!("`{syntax}` needs {fixed} in place of {float}")),
+            Some((Stride(stride), _)) => {
+                Error::invalid(format_args!("the registers of this list have to rise in steps of {stride}"))
+            }
+            _ => no_choice(),
+        };
+        error.in_form(self.form.name())
+    }
+}
+
+#[inline(always)]
+fn following(parameter: &Parameter, first: i128, offset: u8) -> i128 {
+    match offset {
+        0 => first,
+        _ if parameter.is_register() => parameter.kind.after(first as u8, offset).into(),
+        _ => first.saturating_add(offset.into()),
+    }
+}
+
+#[inline(always)]
+fn place(parameter: &Parameter, number: i128, given: &Given, body: &mut Body<Physical>) -> bool {
+    match given.target {
+        _ if parameter.is_register() => body.set_register(parameter, Physical(number as u8), true),
+        Some((target, addend)) if parameter.takes_target() => body.set_target(target, addend),
+        _ if parameter.codec == Codec::Float => match FloatImm::new(f64::from_bits(number as u64)) {
+            Ok(float) => body.set_number(parameter, float.0.into()),
+            Err(_) => return false,
+        },
+        _ if number == (number as i64).into() => body.set_number(parameter, number as i64),
+        _ if number == (number as u64).into() => body.set_unsigned(parameter, number as u64),
+        _ => return false,
+    }
+    true
+}
+
+/// The first choice of a call.
+pub(super) struct Plan(Option<Attempt>);
+
+impl Plan {
+    pub const fn new(mut choices: Choices) -> Self {
+        Self(if let Some(choice) = choices.pop() { Some(Attempt::new(choice)) } else { None })
+    }
+}
+
+impl Assembler {
+    /// `None` leaves the call to `build_any`. A debug build has this once, and not at each call.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn build_planned(&mut self, Plan(attempt): &Plan, given: &Given) -> Option<Result<(), Error>> {
+        let attempt = attempt.as_ref().filter(|attempt| !is_movprfx(attempt.word) && !self.is_watching())?;
+        let body = attempt.bind(given).ok()?;
+        let word = attempt.word | body.scalars.fields;
+        if body.is_plain(attempt.distinct) {
+            self.buffer.append_word(word);
+            return Some(Ok(()));
+        }
+        let ((steps, payload), (Target::Label(label), addend)) = steps(word).zip(body.target())? else { return None };
+        Some(self.buffer.branch(steps, payload, label, addend))
+    }
+
+    pub(super) fn build_any(&mut self, choices: Choices, given: &Given) -> Result<(), Error> {
+        let (mut miss, mut refused, mut lacking) = (None, None, None);
+        for choice in choices {
+            let attempt = Attempt::new(choice);
+            let body = match attempt.bind(given) {
+                Ok(body) if body.is_refused(attempt.distinct) => {
+                    refused.get_or_insert(body);
+                    continue;
+                }
+                Ok(body) => body,
+                Err(index) => {
+                    miss = miss.filter(|&(furthest, _)| furthest >= index).or(Some((index, choice)));
+                    continue;
+                }
+            };
+            if !self.has(attempt.form) {
+                lacking.get_or_insert(attempt.form);
+                continue;
+            }
+            let inst = Inst::with_distinct(body, attempt.distinct);
+            return match (steps(body.word()), given.target) {
+                (Some(_), Some((Target::Label(_), _))) => self.branch(inst),
+                _ => self.emit(inst),
+            };
+        }
+        lacking.map_or(Ok(()), |form| self.check_target(form))?;
+        if let Some((to, bits)) = constant_move(choices, given) {
+            return self.load_constant(to, bits);
+        }
+        refused.map_or(Ok(()), |body| body.check())?;
+        Err(miss.map_or_else(no_choice, |(index, choice)| Attempt::new(choice).explain(index, given)))
+    }
+}
+
+/// The register and the bits of a `mov` of a number, for when no one instruction will do.
+fn constant_move(mut choices: Choices, given: &Given) -> Option<(X, u64)> {
+    let width = choices.find_map(|choice| match FormId(choice.form) {
+        <forms::mov_w_wide>::ID => Some(32),
+        <forms::mov_x_wide>::ID => Some(64),
+        _ => None,
+    })?;
+    let [register, value, ..] = given.numbers;
+    let fits = (-(1 << (width - 1))..1 << width).contains(&value);
+    X::new(register as u8).ok().filter(|_| fits).map(|to| (to, value as u64 & u64::MAX >> (64 - width)))
+}

@@ -1,0 +1,149 @@
+//! Arrangements, lanes, lists and predicates, and the parts of SME's array.
+
+use core::ops::RangeInclusive;
+
+use opsmith_core::operands;
+
+use super::modifiers::wrappers;
+use super::{Given, Imm, IntoOperand, details, value};
+use crate::registers::{P, PN, V, W, Z};
+
+/// SME's array.
+#[derive(Clone, Copy, Debug)]
+pub struct Za(());
+
+/// `za`
+pub const ZA: Za = Za(());
+
+/// SME2's lookup table.
+#[derive(Clone, Copy, Debug)]
+pub struct Zt0(());
+
+/// `zt0`
+pub const ZT0: Zt0 = Zt0(());
+
+/// A tile of ZA that still needs its element size, from [`tile`].
+#[derive(Clone, Copy, Debug)]
+pub struct Tile(i128);
+
+/// `za<number>`. There are as many tiles as their elements have bytes.
+#[inline(always)]
+pub fn tile(number: impl IntoOperand<Class = Imm>) -> Tile {
+    Tile(value(number))
+}
+
+operands! {
+    for Za => Za, details::Plain, |_, _| ();
+    for Zt0 => Zt0, details::Plain, |_, _| ();
+}
+
+macro_rules! arrangements {
+    ($($type:ident, |$inner:pat_param, $given:pat_param| $give:expr,
+        $($name:ident $method:ident $syntax:literal)*;)*) => {$($(
+        #[doc = concat!("`", $syntax, "`, from [`", stringify!($type), "::", stringify!($method), "`].")]
+        #[derive(Clone, Copy, Debug)]
+        pub struct $name($type);
+
+        impl $type {
+            #[doc = concat!("As in `", $syntax, "`.")]
+            #[inline(always)]
+            pub fn $method(self) -> $name {
+                $name(self)
+            }
+        }
+
+        operands!(for $name => $name, details::Plain, |$name($inner), $given| $give;);
+    )*)*};
+}
+
+arrangements! {
+    V, |register, given| register.give(given),
+        V2B b2 "v0.2b" V4B b4 "v0.4b" V8B b8 "v0.8b" V16B b16 "v0.16b" V2H h2 "v0.2h" V4H h4 "v0.4h" V8H h8 "v0.8h"
+        V2S s2 "v0.2s" V4S s4 "v0.4s" V1D d1 "v0.1d" V2D d2 "v0.2d" V1Q q1 "v0.1q"
+        VB b "v0.b[1]" VH h "v0.h[1]" VS s "v0.s[1]" VD d "v0.d[1]";
+    Z, |register, given| register.give(given), ZB b "z0.b" ZH h "z0.h" ZS s "z0.s" ZD d "z0.d" ZQ q "z0.q";
+    P, |register, given| register.give(given), PB b "p0.b" PH h "p0.h" PS s "p0.s" PD d "p0.d";
+    PN, |register, given| register.give(given), PNB b "pn8.b" PNH h "pn8.h" PNS s "pn8.s" PND d "pn8.d";
+    Za, |_, _| (), ZaB b "za.b" ZaH h "za.h" ZaS s "za.s" ZaD d "za.d";
+    Tile, |Tile(number), given| given.integer(number),
+        TileB b "za0.b" TileH h "za0.h" TileS s "za0.s" TileD d "za0.d" TileQ q "za0.q";
+}
+
+wrappers! {
+    Merging m "As in `p0/m`: the inactive elements keep their value.", for [] P;
+    Zeroing z "As in `p0/z`: the inactive elements become zero.", for [] P, [] PN;
+    Horizontal horizontal "As in `za0h.s`: by rows.", for [] TileB, [] TileH, [] TileS, [] TileD, [] TileQ;
+    Vertical vertical "As in `za0v.s`: by columns.", for [] TileB, [] TileH, [] TileS, [] TileD, [] TileQ;
+    Vgx2 vgx2 "With `vgx2`: in each half of the array.", for [T] Slice<T>, [T] Slices<T>;
+    Vgx4 vgx4 "With `vgx4`: in each quarter of the array.", for [T] Slice<T>, [T] Slices<T>;
+}
+
+/// One element of a register or of each in a list, from [`Indexed::lane`].
+#[derive(Clone, Copy, Debug)]
+pub struct Lane<T, Index = Imm>(T, Index);
+
+/// A row or column that a register and an offset select, from [`Indexed::slice`].
+#[derive(Clone, Copy, Debug)]
+pub struct Slice<T>(T, W, i128);
+
+/// Neighbouring rows or columns, from [`Indexed::slices`].
+#[derive(Clone, Copy, Debug)]
+pub struct Slices<T>(Slice<T>, i128);
+
+/// The brackets after an operand. It is a trait so that lists, which are arrays, have them too.
+pub trait Indexed: IntoOperand {
+    /// `[index]`
+    #[inline(always)]
+    fn lane<Index: IntoOperand>(self, index: Index) -> Lane<Self, Index> {
+        Lane(self, index)
+    }
+
+    /// `[register, offset]`
+    #[inline(always)]
+    fn slice(self, register: W, offset: impl IntoOperand<Class = Imm>) -> Slice<Self> {
+        Slice(self, register, value(offset))
+    }
+
+    /// `[register, first:last]`
+    #[inline(always)]
+    fn slices(self, register: W, offsets: RangeInclusive<impl IntoOperand<Class = Imm>>) -> Slices<Self> {
+        Slices(self.slice(register, *offsets.start()), value(*offsets.end()))
+    }
+}
+
+macro_rules! indexed {
+    ($($type:ty),*) => { $(impl Indexed for $type {})* };
+}
+indexed!(V, V2B, V4B, V2H, VB, VH, VS, VD, Z, ZB, ZH, ZS, ZD, ZQ, PB, PH, PS, PD, PN, Za, ZaB, ZaH, ZaS, ZaD, Zt0);
+impl<T: IntoOperand> Indexed for Horizontal<T> {}
+impl<T: IntoOperand> Indexed for Vertical<T> {}
+impl<T, const N: usize> Indexed for [T; N] where Self: IntoOperand {}
+
+/// Gives the first register and the step from each to the next, or zero if they have no one step.
+#[inline(always)]
+fn give_list<const N: usize>(list: [impl IntoOperand; N], given: &mut Given) {
+    let step = |index: usize| value(list[index + 1]).wrapping_sub(value(list[index])) & 31;
+    list[0].give(given);
+    given.integer(if step(0) == step(N - 2) && step(0) == step(N / 2 - 1) { step(0) } else { 0 });
+}
+
+operands! {
+    impl[T: IntoOperand] for [T; 1] => T::Class, T::Detail, |[only], given| only.give(given);
+    impl[T: IntoOperand] for [T; 2] => [T::Class; 2], details::Plain, |list, given| give_list(list, given);
+    impl[T: IntoOperand] for [T; 3] => [T::Class; 3], details::Plain, |list, given| give_list(list, given);
+    impl[T: IntoOperand] for [T; 4] => [T::Class; 4], details::Plain, |list, given| give_list(list, given);
+    impl[T: IntoOperand, Index: IntoOperand] for Lane<T, Index> => Lane<T::Class, Index::Class>, details::Plain,
+    |Lane(whole, index), given| {
+        whole.give(given);
+        index.give(given);
+    };
+    impl[T: IntoOperand] for Slice<T> => Slice<T::Class>, details::Plain, |Slice(whole, register, offset), given| {
+        whole.give(given);
+        register.give(given);
+        given.integer(offset);
+    };
+    impl[T: IntoOperand] for Slices<T> => Slices<T::Class>, details::Plain, |Slices(first, last), given| {
+        first.give(given);
+        given.integer(last);
+    };
+}

@@ -1,0 +1,168 @@
+//! Finds the first of a call's choices that the target has.
+//!
+//! In an optimised build, the first is tried at the call site with its row as a constant. Aliases, labels, compression
+//! and errors go through all choices with the rows as data.
+
+use opsmith_core::builder::{Choice, Choices, no_choice};
+use opsmith_core::{Error, Physical, Target};
+
+use crate::body::Body;
+use crate::check::Checks;
+use crate::encode::append_word;
+use crate::forms::{add_uw, sext_b, sext_h, slli, srai, srli, zext_h};
+use crate::registers::Gpr;
+use crate::table::generated::ALIASES;
+use crate::{Assembler, Features, FormId, Inst, Mem, Parameter, ParameterKind, Rounding};
+
+/// With the mask or the rounding mode.
+const MOST_OPERANDS: usize = 5;
+
+#[derive(Clone, Copy)]
+pub(super) enum Value {
+    Register(Physical),
+    Memory(Mem),
+    Integer(i128),
+    /// The bits of a field, which their type has checked.
+    Code(u32),
+    Target(Target),
+}
+
+/// The operands of a call.
+pub struct Given {
+    values: [Value; MOST_OPERANDS],
+    len: usize,
+    pub(super) mask: Option<Physical>,
+    pub(super) rounding: Option<Rounding>,
+}
+
+impl Given {
+    pub(super) const NONE: Self = Self { values: [Value::Code(0); _], len: 0, mask: None, rounding: None };
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, value: Value) {
+        self.values[self.len] = value;
+        self.len += 1;
+    }
+
+    #[inline(always)]
+    pub(super) fn integer(&mut self, value: i128) {
+        self.push(Value::Integer(value));
+    }
+
+    /// Puts the operand at `position` into `body`. The error is an integer that no instruction holds.
+    #[inline(always)]
+    fn place(&self, position: usize, parameter: &Parameter, body: &mut Body<Physical>) -> Result<(), i128> {
+        let rounding = |default| self.rounding.unwrap_or(default) as u32;
+        match (parameter.kind, self.values[position]) {
+            (ParameterKind::Mask, _) => body.set_mask(parameter, self.mask),
+            (ParameterKind::Rounding, _) => body.set_field(parameter, rounding(Rounding::Dynamic)),
+            (ParameterKind::ExactRounding, _) => body.set_field(parameter, rounding(Rounding::NearestEven)),
+            (_, Value::Register(register)) => body.set_register(parameter, register),
+            (_, Value::Memory(memory)) => body.set_memory(parameter, memory),
+            (_, Value::Integer(value)) => body.set_immediate(parameter, value.try_into().map_err(|_| value)?),
+            (_, Value::Code(bits)) => body.set_field(parameter, bits),
+            (_, Value::Target(target)) => body.set_target(target, 0),
+        }
+        Ok(())
+    }
+
+    fn bind(&self, Choice { form, recipe }: Choice) -> Result<Body<Physical>, Error> {
+        let (form, alias) = (FormId(form), recipe.checked_sub(1).map(|index| &ALIASES[usize::from(index)]));
+        let written = alias.map_or(form.signature().parameters, |alias| alias.written);
+        let mut body = Body::new(form);
+        for (position, parameter) in written.iter().filter(|parameter| parameter.is_argument()).enumerate() {
+            self.place(position, parameter, &mut body).map_err(|value| {
+                let allowed = parameter.values.min.into()..=parameter.values.max.into();
+                Error::out_of_range("immediate", value, allowed).at_operand(position).in_form(form.name())
+            })?;
+        }
+        Ok(alias.map_or(body, |alias| alias.binding.apply(&body, body.word)))
+    }
+}
+
+/// A form with all that it needs from the tables, as the optimiser cannot see into another crate's.
+struct Attempt {
+    form: FormId,
+    word: u32,
+    bytes: usize,
+    checks: Checks,
+    parameters: [Option<Parameter>; MOST_OPERANDS],
+}
+
+/// The first choice of a call, if it is a form that needs no other in its place on any target.
+pub(super) struct Plan(Option<Attempt>);
+
+impl Plan {
+    pub const fn new(mut choices: Choices) -> Self {
+        let Some(choice @ Choice { form, recipe: 0 }) = choices.pop() else { return Self(None) };
+        let (form, mut parameters, mut index) = (FormId(form), [None; _], 0);
+        let signature = form.signature();
+        while index < signature.parameters.len() && signature.parameters[index].is_argument() {
+            parameters[index] = Some(signature.parameters[index]);
+            index += 1;
+        }
+        let attempt = Attempt { form, word: form.word(), bytes: form.bytes(), checks: signature.checks, parameters };
+        Self(if extension(choice).is_some() { None } else { Some(attempt) })
+    }
+}
+
+/// For the extensions that two shifts can do as well: the bits that they keep, and whether those have a sign.
+const fn extension(Choice { form, recipe }: Choice) -> Option<(i32, bool)> {
+    match (FormId(form), recipe) {
+        (<sext_b>::ID, _) => Some((8, true)),
+        (<sext_h>::ID, _) => Some((16, true)),
+        (<zext_h>::ID, _) => Some((16, false)),
+        (<add_uw>::ID, 1..) => Some((32, false)),
+        _ => None,
+    }
+}
+
+impl Assembler {
+    /// `None` leaves the call to `build_any`. A debug build has this once, and not at each call.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn build_planned(&mut self, Plan(attempt): &Plan, given: &Given) -> Option<Result<(), Error>> {
+        let attempt = attempt.as_ref().filter(|_| !self.has_target && !self.buffer.is_listing())?;
+        let mut body = Body::new(attempt.form);
+        // A loop is not unrolled before the optimiser knows how little is left of its body.
+        macro_rules! place {
+            ($($position:literal)*) => {$(
+                if let Some(parameter) = &attempt.parameters[$position] {
+                    given.place($position, parameter, &mut body).ok()?;
+                }
+            )*};
+        }
+        place!(0 1 2 3 4);
+        if body.is_annotated() || body.violation(&attempt.checks).is_some() {
+            return None;
+        }
+        append_word(&mut self.buffer, attempt.word | body.word, attempt.bytes);
+        Some(Ok(()))
+    }
+
+    pub(super) fn build_any(&mut self, choices: Choices, given: &Given) -> Result<(), Error> {
+        let first = { choices }.next().ok_or_else(no_choice)?;
+        let has = |target: &Features, choice: &Choice| FormId(choice.form).features().is_met_by(target);
+        let choice = match ({ choices }.find(|choice| has(&self.target, choice)), extension(first), given.values) {
+            (Some(choice), ..) => choice,
+            (None, Some((bits, is_signed)), [Value::Register(rd), Value::Register(rs), ..]) => {
+                let (rd, unused) = (Gpr(rd), 64 - bits);
+                self.emit(slli::new(rd, Gpr(rs), unused))?;
+                return if is_signed {
+                    self.emit(srai::new(rd, rd, unused))
+                } else {
+                    self.emit(srli::new(rd, rd, unused))
+                };
+            }
+            _ if self.has_target => {
+                let form = FormId(first.form);
+                return form.features().check(&self.target).map_err(|error| error.in_form(form.name()));
+            }
+            _ => first,
+        };
+        let body = given.bind(choice)?;
+        match body.target.get() {
+            Some(Target::Label(label)) if body.form.bytes() == 4 => self.relaxed(body, label),
+            _ => self.emit(Inst::from_body(body)),
+        }
+    }
+}

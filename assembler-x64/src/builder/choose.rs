@@ -1,0 +1,306 @@
+//! Finds the first of a call's choices that holds its operands.
+//!
+//! In an optimised build, the first few are tried at the call site with their rows as constants. Whatever they do not
+//! settle, errors included, goes through all choices with the rows as data.
+
+use opsmith_core::builder::{Choice, Choices, no_choice};
+use opsmith_core::{Error, Label, Physical, Target};
+
+use crate::assembler::branch_steps;
+use crate::body::{Body, EXTENDED, REG, RM, is_extended};
+use crate::encode::encode_constant;
+use crate::encoding::Encoding;
+use crate::memory::Reference;
+use crate::registers::{AnyRegister, RegisterKind};
+use crate::signature::Presence;
+use crate::{Assembler, FormId, Inst, Mem, Parameter, ParameterKind};
+
+const MOST_OPERANDS: usize = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Register,
+    Integer,
+    Memory,
+    Target,
+}
+
+/// An operand of a call. It is no enum, as the optimiser keeps fields that overlap in memory.
+#[derive(Clone, Copy)]
+struct Value {
+    class: Class,
+    register: AnyRegister,
+    /// The numbers that the register's type has, so that what the type rules out needs no test.
+    numbers: u32,
+}
+
+/// The operands of a call.
+pub struct Given {
+    values: [Value; MOST_OPERANDS],
+    integers: [i128; MOST_OPERANDS],
+    len: usize,
+    memory: Option<Mem>,
+    target: Option<Target>,
+    pub(super) mask: Option<Physical>,
+    pub(super) marks: u8,
+}
+
+impl Given {
+    const UNSET: Value = Value {
+        class: Class::Integer,
+        register: AnyRegister { kind: RegisterKind::Gpr64, register: Physical(0) },
+        numbers: 0,
+    };
+    pub(super) const NONE: Self =
+        Self { values: [Self::UNSET; _], integers: [0; _], len: 0, memory: None, target: None, mask: None, marks: 0 };
+
+    #[inline(always)]
+    fn push(&mut self, value: Value) {
+        self.values[self.len] = value;
+        self.len += 1;
+    }
+
+    #[inline(always)]
+    pub(super) fn register(&mut self, register: AnyRegister, numbers: u32) {
+        self.push(Value { class: Class::Register, register, numbers });
+    }
+
+    #[inline(always)]
+    pub(super) fn integer(&mut self, value: i128) {
+        self.integers[self.len] = value;
+        self.push(Self::UNSET);
+    }
+
+    #[inline(always)]
+    pub(super) fn memory(&mut self, memory: Mem) {
+        self.memory = Some(memory);
+        self.push(Value { class: Class::Memory, ..Self::UNSET });
+    }
+
+    #[inline(always)]
+    pub(super) fn target(&mut self, target: Target) {
+        self.target = Some(target);
+        self.push(Value { class: Class::Target, ..Self::UNSET });
+    }
+}
+
+/// A choice with all that it needs from the tables, as the optimiser cannot see into another crate's.
+#[derive(Clone, Copy)]
+struct Attempt {
+    form: FormId,
+    encoding: Encoding,
+    requirement: u8,
+    /// Each parameter of the syntax that the call has, with its position there.
+    parameters: [Option<(Parameter, u8)>; MOST_OPERANDS],
+    /// The next choice has the registers of ModRM the other way round.
+    has_mirror: bool,
+}
+
+/// Why a choice does not hold a call's operands.
+#[derive(Clone, Copy)]
+enum Miss {
+    /// The index in `Attempt::parameters`.
+    Operand(usize),
+    MirrorIsShorter,
+}
+
+impl Attempt {
+    /// The recipe has three bits for each operand of the syntax, and the mirror in its top bit.
+    const fn new(Choice { form, recipe }: Choice) -> Self {
+        let form = FormId(form);
+        let (mut parameters, mut written, mut rest) = ([None; MOST_OPERANDS], 0, form.signature().parameters);
+        while let [parameter, others @ ..] = rest {
+            if !matches!(parameter.presence, Presence::Implicit) {
+                let position = (recipe >> (3 * written) & 7) as u8;
+                parameters[written] =
+                    if (position as usize) < MOST_OPERANDS { Some((*parameter, position)) } else { None };
+                written += 1;
+            }
+            rest = others;
+        }
+        let (encoding, requirement) = (*form.encoding(), form.requirement());
+        Self { form, encoding, requirement, parameters, has_mirror: recipe >> 15 != 0 }
+    }
+
+    #[inline(always)]
+    fn bind(&self, given: &Given) -> Result<Body<Physical>, Miss> {
+        let mut body = Body::new(self.form);
+        // A loop is not unrolled before the optimiser knows how little is left of its body.
+        self.bind_operand(0, given, &mut body)?;
+        self.bind_operand(1, given, &mut body)?;
+        self.bind_operand(2, given, &mut body)?;
+        self.bind_operand(3, given, &mut body)?;
+        if self.has_mirror && body.number(RM) >= 8 && body.number(REG) < 8 {
+            return Err(Miss::MirrorIsShorter);
+        }
+        if let Some(memory) = given.memory {
+            body.set_memory(memory);
+        }
+        if let Some(target) = given.target {
+            body.scalars.set_reference(Reference::to(target));
+        }
+        if let Some(mask) = given.mask {
+            body.set_mask(mask);
+        }
+        body.scalars.mark(given.marks);
+        Ok(body)
+    }
+
+    #[inline(always)]
+    fn bind_operand(&self, index: usize, given: &Given, body: &mut Body<Physical>) -> Result<(), Miss> {
+        match &self.parameters[index] {
+            Some((parameter, position)) if !place(parameter, given, usize::from(*position), body) => {
+                Err(Miss::Operand(index))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The label of a branch that the layout can size.
+    #[inline(always)]
+    fn relaxable(&self, given: &Given) -> Option<(&'static [opsmith_core::BranchStep], Label)> {
+        match (&self.parameters[0], given.target) {
+            (Some((Parameter { kind: ParameterKind::Relative, .. }, _)), Some(Target::Label(label))) => {
+                Some((branch_steps(self.encoding.last_byte())?, label))
+            }
+            _ => None,
+        }
+    }
+
+    #[cold]
+    fn explain(&self, index: usize, given: &Given) -> Error {
+        let Some((parameter, position)) = self.parameters[index] else { return no_choice() };
+        let Value { class, register, .. } = given.values[usize::from(position)];
+        let error = match class {
+            Class::Register if parameter.kind != ParameterKind::Fixed && parameter.takes(register.kind) => {
+                let allowed = parameter.allowed();
+                Error::invalid(format_args!("{register} cannot be used here; the allowed numbers are {allowed}"))
+            }
+            Class::Register => Error::invalid(format_args!("expected {parameter}, not {register}")),
+            _ => Error::out_of_range("immediate", given.integers[usize::from(position)], parameter.range()),
+        };
+        error.at_operand(position.into()).in_form(self.form.intel_mnemonic())
+    }
+}
+
+/// Puts a register or an integer, which is of the parameter's class, into `body`. False if it does not fit.
+#[inline(always)]
+fn place(parameter: &Parameter, given: &Given, position: usize, body: &mut Body<Physical>) -> bool {
+    let (Value { class, register, numbers }, value) = (given.values[position], given.integers[position]);
+    match class {
+        Class::Register => {
+            let is_allowed =
+                numbers & !parameter.allowed == 0 || parameter.allowed >> (register.register.0 & 31) & 1 != 0;
+            if parameter.kind == ParameterKind::Fixed {
+                return is_allowed && register.kind == parameter.register;
+            }
+            let is_general = register.kind as u8 <= RegisterKind::Gpr64 as u8;
+            body.set_register(parameter.place, register);
+            body.scalars.mark(u8::from(is_general && numbers >> 16 != 0 && is_extended(register.register)) * EXTENDED);
+            return is_allowed && parameter.takes(register.kind);
+        }
+        Class::Memory | Class::Target => {}
+        Class::Integer => match parameter.kind {
+            ParameterKind::One => return value == 1,
+            ParameterKind::DefaultFlags => body.set_default_flags(value as u8),
+            ParameterKind::Offset => body.set_wide_immediate(value as u64),
+            _ => return place_immediate(parameter, value, body),
+        },
+    }
+    true
+}
+
+#[inline(always)]
+fn place_immediate(parameter: &Parameter, mut value: i128, body: &mut Body<Physical>) -> bool {
+    // An operation reads as many bits as it is wide: `add(EAX, 0xFFFF_FFFF_u32)` adds -1.
+    if parameter.kind == ParameterKind::SignExtended {
+        let modulus: i128 = match parameter.register {
+            RegisterKind::Gpr16 => 1 << 16,
+            RegisterKind::Gpr32 => 1 << 32,
+            _ => 1 << 64,
+        };
+        value -= if (modulus / 2..modulus).contains(&value) { modulus } else { 0 };
+    }
+    match parameter.bytes {
+        8 => body.set_wide_immediate(value as u64),
+        bytes => body.set_immediate(parameter.place, value as u32 & u32::MAX >> (32 - 8 * bytes)),
+    }
+    let range = parameter.range();
+    *range.start() <= value && value <= *range.end()
+}
+
+/// The first choices of a call.
+pub(super) struct Plan([Option<Attempt>; 3]);
+
+impl Plan {
+    pub const fn new(mut choices: Choices) -> Self {
+        let (mut attempts, mut index) = ([None; _], 0);
+        while index < attempts.len()
+            && let Some(choice) = choices.pop()
+        {
+            attempts[index] = Some(Attempt::new(choice));
+            index += 1;
+        }
+        Self(attempts)
+    }
+}
+
+impl Assembler {
+    /// `None` leaves the call to `build_any`. A debug build has this once, and not at each call.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn build_planned(&mut self, Plan(attempts): &Plan, given: &Given) -> Option<Result<(), Error>> {
+        macro_rules! attempt {
+            ($($index:literal)*) => {$(
+                let attempt = attempts[$index].as_ref()?;
+                if let Ok(body) = attempt.bind(given) {
+                    return self.append_bound(attempt, given, &body);
+                }
+            )*};
+        }
+        attempt!(0 1 2);
+        None
+    }
+
+    #[inline(always)]
+    fn append_bound(&mut self, attempt: &Attempt, given: &Given, body: &Body<Physical>) -> Option<Result<(), Error>> {
+        if !self.is_plain(attempt.requirement) || body.is_marked(EXTENDED) {
+            return None;
+        }
+        Some(match attempt.relaxable(given) {
+            Some((steps, label)) => self.buffer.branch(steps, attempt.encoding.last_byte().into(), label, 0),
+            None => encode_constant(body, &attempt.encoding, &mut self.buffer),
+        })
+    }
+
+    pub(super) fn build_any(&mut self, choices: Choices, given: &Given) -> Result<(), Error> {
+        let (mut miss, mut refusal, mut lack) = (None, None, None);
+        for choice in choices {
+            let attempt = Attempt::new(choice);
+            let inst = match attempt.bind(given).map(Body::checked) {
+                Ok(Ok(body)) => Inst::from_body(body),
+                Ok(Err(error)) => {
+                    refusal.get_or_insert(error.in_form(attempt.form.intel_mnemonic()));
+                    continue;
+                }
+                // Of the choices that got furthest, the last has the widest range.
+                Err(Miss::Operand(index)) => {
+                    miss = miss.filter(|&(furthest, _)| furthest > index).or(Some((index, choice)));
+                    continue;
+                }
+                Err(Miss::MirrorIsShorter) => continue,
+            };
+            if !inst.is_available(&self.target) {
+                lack.get_or_insert(inst);
+                continue;
+            }
+            let Some((steps, label)) = attempt.relaxable(given) else { return self.emit(inst) };
+            let start = self.buffer.position();
+            self.buffer.branch(steps, attempt.encoding.last_byte().into(), label, 0)?;
+            self.buffer.list(start, inst);
+            return Ok(());
+        }
+        lack.map_or(Ok(()), |inst| inst.check_available(&self.target))?;
+        let missed = || miss.map(|(index, choice)| Attempt::new(choice).explain(index, given));
+        Err(refusal.or_else(missed).unwrap_or_else(no_choice))
+    }
+}

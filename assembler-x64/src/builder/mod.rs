@@ -1,0 +1,221 @@
+//! The operands of [`Assembler`]'s mnemonic methods, which have Intel's names and put the destination first.
+//!
+//! ```
+//! use opsmith_x64::{registers::*, *};
+//!
+//! let mut a = Assembler::new();
+//! a.add(RAX, 5)?;
+//! a.inc(dword(RDI + RCX * 4))?;
+//! assert_eq!(a.finish()?.bytes(), [0x48, 0x83, 0xc0, 0x05, 0xff, 0x04, 0x8f]);
+//! # Ok::<(), Error>(())
+//! ```
+//!
+//! A method's documentation lists the classes of operands that it takes:
+//!
+//! | class | written |
+//! | --- | --- |
+//! | a register type | that type or its wider one, such as `XmmEx` for `Xmm`; with `.mask(K1)`, `.zero()`, `.round(..)` or `.sae()` where the instruction has them |
+//! | [`Vmm`] | a vector register whose width is known only at run time |
+//! | [`Mem`] | `mem(RDI)`, `RDI + RCX * 4`, `mem(label)`; [`dword`]`(..)` and its kin where nothing else tells the size; with `.broadcast()` or `.mask(K1)` |
+//! | [`VectorMem`] | `RDI + ZMM1 * 4` |
+//! | [`Absolute`] | [`absolute`]`(address)`, for the accumulator's `mov` at a 64-bit address |
+//! | [`Imm`] | an integer of any type |
+//! | [`Label`], [`Symbol`], [`DefaultFlags`] | that type |
+
+mod choose;
+
+use core::marker::PhantomData;
+
+use opsmith_core::{Error, Label, Physical, Symbol, operands};
+
+use self::choose::{Given, Plan};
+use crate::body::{EVEX_B, ROUNDING_SHIFT, ZEROING};
+use crate::registers::*;
+use crate::{Assembler, Broadcast, DefaultFlags, Masked, Mem, Rounded, Suppressed, VectorMem, Zeroed};
+
+opsmith_core::builder! {
+    ()
+    (a: A in SA)
+    (a: A in SA, b: B in SB)
+    (a: A in SA, b: B in SB, c: C in SC)
+    (a: A in SA, b: B in SB, c: C in SC, d: D in SD)
+}
+
+/// An xmm, ymm or zmm register, for a kernel that is written once for several vector widths.
+///
+/// It stands where an instruction has its widest registers, which then have to be of one width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Vmm(AnyRegister);
+
+impl Vmm {
+    /// Its number in the encoding.
+    pub const fn number(self) -> u8 {
+        self.0.register.0
+    }
+
+    /// Its width: 16, 32 or 64.
+    pub const fn bytes(self) -> u16 {
+        self.0.kind.bytes()
+    }
+
+    /// As a destination, takes only the elements that `mask` selects.
+    #[inline(always)]
+    pub fn mask(self, mask: WriteMask) -> Masked<Self> {
+        Masked(self, mask)
+    }
+
+    /// As the last register, gives the instruction a rounding mode.
+    #[inline(always)]
+    pub fn round(self, rounding: crate::Rounding) -> Rounded<Self> {
+        Rounded(self, rounding)
+    }
+
+    /// As the last register, suppresses the instruction's floating-point exceptions.
+    #[inline(always)]
+    pub fn sae(self) -> Suppressed<Self> {
+        Suppressed(self)
+    }
+}
+
+impl Masked<Vmm> {
+    /// Clears the other elements instead of keeping them.
+    #[inline(always)]
+    pub fn zero(self) -> Zeroed<Vmm> {
+        Zeroed(self)
+    }
+}
+
+macro_rules! vectors {
+    ($($type:ident)*) => {$(
+        impl From<$type> for Vmm {
+            #[inline(always)]
+            fn from(register: $type) -> Self {
+                Self(register.into())
+            }
+        }
+    )*};
+}
+vectors!(Xmm XmmEx Ymm YmmEx Zmm);
+
+/// The lowest 128 bits.
+impl From<Vmm> for XmmEx {
+    #[inline(always)]
+    fn from(register: Vmm) -> Self {
+        Self(register.0.register)
+    }
+}
+
+/// Memory with its size, from [`dword`] and its kin.
+#[derive(Debug)]
+pub struct SizedMem<Size>(Mem, PhantomData<Size>);
+
+impl<Size> Clone for SizedMem<Size> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<Size> Copy for SizedMem<Size> {}
+
+macro_rules! sizes {
+    ($($function:ident $size:ident $bytes:literal $(, $broadcast:ident)?;)*) => {$(
+        #[doc = concat!("The ", $bytes, "-byte memory at an address: Intel's `", stringify!($function), " ptr`.")]
+        #[inline(always)]
+        pub fn $function(address: impl Into<Mem>) -> SizedMem<details::$size> {
+            SizedMem(address.into(), PhantomData)
+        }
+
+        operands!(for SizedMem<details::$size> => Mem, details::$size, |memory, given| given.memory(memory.0););
+
+        $(impl SizedMem<details::$size> {
+            /// Reads one element, and repeats it to fill a vector of this size.
+            #[inline(always)]
+            pub fn broadcast(self) -> SizedMem<details::$broadcast> {
+                SizedMem(self.0, PhantomData)
+            }
+        }
+
+        operands! {
+            for SizedMem<details::$broadcast> => Mem, details::$broadcast, |memory, given| {
+                memory.0.broadcast().give(given);
+            };
+        })?
+    )*};
+}
+
+sizes! {
+    byte Byte 1;
+    word Word 2;
+    dword Dword 4;
+    fword Fword 6;
+    qword Qword 8;
+    tbyte Tbyte 10;
+    xmmword Xmmword 16, XmmwordBroadcast;
+    ymmword Ymmword 32, YmmwordBroadcast;
+    zmmword Zmmword 64, ZmmwordBroadcast;
+}
+
+/// Memory at a 64-bit address, from [`absolute`].
+#[derive(Clone, Copy, Debug)]
+pub struct Absolute(u64);
+
+/// The memory at any address. Only `mov` to and from the accumulator reaches it.
+#[inline(always)]
+pub fn absolute(address: u64) -> Absolute {
+    Absolute(address)
+}
+
+macro_rules! registers {
+    ($($class:ident: $($type:ident $numbers:literal)*;)*) => {$($(
+        operands!(for $type => $class, details::Plain, |register, given| given.register(register.into(), $numbers););
+    )*)*};
+}
+
+registers! {
+    Gpr8: Gpr8 0xFFFF Gpr8Ex 0xFFFF_FFFF;
+    Gpr16: Gpr16 0xFFFF Gpr16Ex 0xFFFF_FFFF;
+    Gpr32: Gpr32 0xFFFF Gpr32Ex 0xFFFF_FFFF;
+    Gpr64: Gpr64 0xFFFF Gpr64Ex 0xFFFF_FFFF;
+    Xmm: Xmm 0xFFFF XmmEx 0xFFFF_FFFF;
+    Ymm: Ymm 0xFFFF YmmEx 0xFFFF_FFFF;
+    Zmm: Zmm 0xFFFF_FFFF;
+    Mask: Mask 0xFF WriteMask 0xFE;
+    Mm: Mm 0xFF;
+    St: St 0xFF;
+    Tmm: Tmm 0xFF;
+    Segment: Segment 0x3F;
+    ControlReg: ControlReg 0x11D;
+    DebugReg: DebugReg 0xFF;
+}
+
+operands! {
+    for Vmm => Vmm, details::Plain, |register, given| given.register(register.0, u32::MAX);
+    for Mem => Mem, details::Unsized, |memory, given| given.memory(memory);
+    impl[I: IntoOperand] for VectorMem<I> => VectorMem<I::Class>, details::Plain, |memory, given| {
+        given.memory(memory.0);
+    };
+    for Absolute => Absolute, details::Plain, |address, given| given.integer(address.0.into());
+    for DefaultFlags => DefaultFlags, details::Plain, |flags, given| given.integer(flags.0.into());
+    for Label => Label, details::Plain, |label, given| given.target(label.into());
+    for Symbol => Symbol, details::Plain, |symbol, given| given.target(symbol.into());
+    for Broadcast => Mem, details::Broadcast, |memory, given| {
+        given.memory(memory.0);
+        given.marks |= EVEX_B;
+    };
+    impl[T: IntoOperand] for Masked<T, Physical> => T::Class, details::Masked, |Masked(operand, mask), given| {
+        operand.give(given);
+        given.mask = Some(mask.0);
+    };
+    impl[T: IntoOperand] for Zeroed<T, Physical> => T::Class, details::Zeroed, |Zeroed(masked), given| {
+        masked.give(given);
+        given.marks |= ZEROING;
+    };
+    impl[T: IntoOperand] for Rounded<T> => T::Class, details::Rounded, |Rounded(register, rounding), given| {
+        register.give(given);
+        given.marks |= EVEX_B | (rounding as u8) << ROUNDING_SHIFT;
+    };
+    impl[T: IntoOperand] for Suppressed<T> => T::Class, details::Suppressed, |Suppressed(register), given| {
+        register.give(given);
+        given.marks |= EVEX_B;
+    };
+}

@@ -1,0 +1,157 @@
+//! Writes an assembler's mnemonic methods. `opsmith_core::builder` explains shapes and choices.
+//!
+//! A mnemonic costs one method and some numbers. The impls that check a call's operands belong to a *family*: all
+//! mnemonics that take the same shapes.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt::Write;
+
+use crate::GeneratedFile;
+
+/// The bit of the first detail, which every assembler has: an operand as it is.
+pub const PLAIN: u32 = 1;
+
+/// What a form takes in one position: the Rust type of its class, and a bit for each detail that it admits.
+pub type Slot = (String, u32);
+
+pub struct Choice {
+    pub form: usize,
+    pub recipe: usize,
+    /// By operand.
+    pub details: Vec<u32>,
+    /// The least is tried first. Among equals, the table's order decides.
+    pub cost: usize,
+}
+
+/// By the classes of their operands.
+pub type Shapes = BTreeMap<Vec<String>, Vec<Choice>>;
+
+struct Mnemonic {
+    /// The number of operands of the method that has no number in its name.
+    arity: usize,
+    shapes: Shapes,
+}
+
+#[derive(Default)]
+pub struct Builder(BTreeMap<String, Mnemonic>);
+
+impl Builder {
+    /// Adds a way to write a form. One that is not compiled in has no index; it is added so that Cargo features
+    /// change no method's name.
+    pub fn add(&mut self, name: &str, slots: Vec<Slot>, form: Option<usize>, recipe: usize, cost: usize) {
+        let new = || Mnemonic { arity: slots.len(), shapes: Shapes::new() };
+        let mnemonic = self.0.entry(name.into()).or_insert_with(new);
+        mnemonic.arity = mnemonic.arity.min(slots.len());
+        if let Some(form) = form {
+            let (classes, details) = slots.into_iter().unzip();
+            mnemonic.shapes.entry(classes).or_default().push(Choice { form, recipe, details, cost });
+        }
+    }
+
+    /// Gives the plain name to another number of operands than the least.
+    pub fn prefer(&mut self, name: &str, arity: usize) {
+        self.0.get_mut(name).into_iter().for_each(|mnemonic| mnemonic.arity = arity);
+    }
+
+    pub fn shapes(&mut self) -> impl Iterator<Item = (&str, &mut Shapes)> {
+        self.0.iter_mut().map(|(name, mnemonic)| (name.as_str(), &mut mnemonic.shapes))
+    }
+
+    /// `details` has the name and the documentation of each, by bit.
+    pub fn file(mut self, details: &[(&str, &str)]) -> GeneratedFile {
+        let mut out = Output::default();
+        for (name, Mnemonic { arity, shapes, .. }) in &mut self.0 {
+            shapes.values_mut().for_each(|choices| choices.sort_by_key(|choice| choice.cost));
+            for count in shapes.keys().map(Vec::len).collect::<BTreeSet<_>>() {
+                let name = if count == *arity { name.clone() } else { format!("{name}_{count}") };
+                out.method(&name, count, shapes.iter().filter(|(classes, _)| classes.len() == count).collect());
+            }
+        }
+        GeneratedFile { name: "builder.rs", tokens: out.text(details).parse().expect("the builder is made of tokens") }
+    }
+}
+
+/// The classes of the operands, and the details that each can have.
+type Shape = (String, Vec<u32>);
+
+/// Text, since tokens take several times as long to put together in an unoptimised build script.
+#[derive(Default)]
+struct Output {
+    methods: String,
+    impls: String,
+    /// The name and the documentation of each list of shapes.
+    families: HashMap<Vec<Shape>, (String, String)>,
+    sets: BTreeSet<u32>,
+    starts: Vec<usize>,
+    choices: Vec<u64>,
+}
+
+fn tuple(members: impl Iterator<Item = impl std::fmt::Display>) -> String {
+    format!("({})", members.map(|member| format!("{member},")).collect::<String>())
+}
+
+impl Output {
+    fn method(&mut self, name: &str, arity: usize, shapes: Vec<(&Vec<String>, &Vec<Choice>)>) {
+        let first = self.starts.len();
+        let mut key = Vec::new();
+        for (classes, choices) in shapes {
+            self.starts.push(self.choices.len());
+            self.choices.extend(choices.iter().map(|Choice { form, recipe, details, .. }| {
+                let admitted = details.iter().fold(PLAIN, |all, set| all | set);
+                u64::from(admitted) << 32 | (recipe << 16 | form) as u64
+            }));
+            let set = |position: usize| choices.iter().fold(0, |all, choice| all | choice.details[position]);
+            key.push((classes.join(", "), (0..arity).map(set).collect::<Vec<_>>()));
+        }
+        let (family, doc) = self.families.entry(key).or_insert_with_key(|shapes| {
+            let family = format!("like_{name}");
+            self.impls += &format!("pub enum {family} {{}}");
+            for (index, (classes, sets)) in shapes.iter().enumerate() {
+                self.sets.extend(sets);
+                let (comma, sets) =
+                    (if arity == 1 { "," } else { "" }, tuple(sets.iter().map(|set| format!("Set{set}"))));
+                self.impls +=
+                    &format!("impl Takes<({classes}{comma})> for {family} {{ type Shape = Shape<{index}, {sets}>; }}");
+            }
+            (family, shapes.iter().map(|(classes, _)| format!("`({classes})`")).collect::<Vec<_>>().join(", "))
+        });
+        let (types, values) = (&["A", "B", "C", "D", "E", "F"][..arity], &["a", "b", "c", "d", "e", "f"][..arity]);
+        let parameters: String = values.iter().zip(types).map(|(value, ty)| format!(", {value}: {ty}")).collect();
+        let bound =
+            if arity == 0 { String::new() } else { format!("where {}: Operands<{family}>", tuple(types.iter())) };
+        let raw = if matches!(name, "in" | "loop" | "match" | "move" | "yield") { "r#" } else { "" };
+        write!(
+            self.methods,
+            "#[doc = \" Takes {doc}.\"] #[inline] pub fn {raw}{name}<{}>(&mut self{parameters}) -> Result<(), Error> \
+             {bound} {{ Operands::<{family}>::append::<{first}>({}, self) }}",
+            types.join(","),
+            tuple(values.iter()),
+        )
+        .expect("a string takes any text");
+    }
+
+    fn text(mut self, details: &[(&str, &str)]) -> String {
+        let mut text = String::from(
+            "#[doc = \" What an operand can be besides its class. Compile errors use these names.\"] pub mod details {",
+        );
+        for (bit, (name, doc)) in details.iter().enumerate() {
+            text += &format!("#[doc = \" {doc}\"] #[derive(Debug)] pub enum {name} {{}}");
+            text += &format!("impl super::Detail for {name} {{ const BIT: u32 = 1 << {bit}; }}");
+        }
+        text += "}";
+        for set in self.sets {
+            let members = details.iter().enumerate().filter(|(bit, _)| set >> bit & 1 != 0);
+            let members = members.map(|(_, (name, _))| format!("details::{name}"));
+            text += &format!("type Set{set} = {};", tuple(members.clone()));
+            text.extend(
+                members
+                    .map(|member| format!("#[diagnostic::do_not_recommend] impl Allows<{member}> for Set{set} {{}}")),
+            );
+        }
+        self.starts.push(self.choices.len());
+        text += &format!("static STARTS: [u16; {}] = {:?};", self.starts.len(), self.starts);
+        text += &format!("static CHOICES: [u64; {}] = {:?};", self.choices.len(), self.choices);
+        let doc = "A method for each mnemonic. The module [`builder`](crate::builder) describes their operands.";
+        format!("{text} {} #[doc = \" {doc}\"] impl Assembler {{ {} }}", self.impls, self.methods)
+    }
+}
