@@ -5,6 +5,7 @@ mod aarch64;
 mod dynasm_sink;
 mod race;
 mod riscv;
+mod vsetvli;
 mod x64;
 
 use std::process::ExitCode;
@@ -19,6 +20,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("encode-x64", x64::run), //
     ("encode-builder", x64::run_builder),
     ("encode-riscv64", riscv::run),
+    ("vsetvli", vsetvli::run),
 ];
 
 fn main() -> ExitCode {

@@ -34,9 +34,14 @@ impl Report {
         for (index, ((name, _), time)) in contestants.iter().zip(&best).enumerate() {
             println!("{workload:<18} {name:<10} {:>8.2} ns", time.as_secs_f64() * 1e9 / items as f64);
             if index > 0 {
-                self.ratios.push(format!("ratio {workload} {name} {:.2}", time.div_duration_f64(best[0])));
+                self.compare(workload, name, time.div_duration_f64(best[0]));
             }
         }
+    }
+
+    /// Records the peer's cost divided by ours.
+    pub fn compare(&mut self, workload: &str, peer: &str, ratio: f64) {
+        self.ratios.push(format!("ratio {workload} {peer} {ratio:.2}"));
     }
 
     /// One line per comparison: the peer's cost divided by ours.

@@ -267,7 +267,9 @@ pub struct Program {
     pub tuples: (usize, usize),
 }
 
-pub fn generate(seed: u64, forms: &[FormId], target: Features) -> Program {
+/// A short program has one instruction between its loads and stores, and looks at its result alone. So that instruction
+/// decides how short the loads can be.
+pub fn generate(seed: u64, forms: &[FormId], target: Features, is_short: bool) -> Program {
     let mut random = Rng::with_seed(seed);
     let ratios: Vec<u32> = (0..random.usize(1..3)).map(|_| 1 << random.u8(..7)).collect();
     let widths: Vec<u32> = [8, 16, 32, 64].into_iter().skip(random.usize(..3)).take(random.usize(2..5)).collect();
@@ -276,6 +278,7 @@ pub fn generate(seed: u64, forms: &[FormId], target: Features) -> Program {
         true => Count::Scalar(random.usize(..LENGTHS)),
         false => Count::Constant(Generator::pick(&mut random, &[0, 1, 1, 2, 2, 3, 4, 8, 16, 40])),
     }));
+    counts.extend([0, 1, 2].map(Count::Constant).into_iter().filter(|_| is_short));
     let mut variables = Vec::new();
     for &ratio in &ratios {
         let is_possible = |bits: &u32| *bits == 1 || vtype_of(*bits, ratio).is_some();
@@ -293,14 +296,23 @@ pub fn generate(seed: u64, forms: &[FormId], target: Features) -> Program {
     let mut generator = Generator { random, forms, target, ratios, variables, tuples, counts, widths };
     let mut statements: Vec<_> = (0..LENGTHS).map(|length| Statement::Pick(length, 15 << length)).collect();
     generator.refill(None, &mut statements);
-    statements.extend((0..2).flat_map(|_| generator.block(0)));
+    let mut observed: Vec<_> = (0..generator.variables.len()).collect();
+    if is_short {
+        let instruction = (0..200).find_map(|_| generator.instruction());
+        observed = instruction.as_ref().map_or(Vec::new(), |instruction| instruction.vectors[0].clone());
+        // A fault-only-first load would change a length under the stores.
+        statements
+            .extend(instruction.map(|instruction| Statement::Vector(Instruction { remainder: None, ..instruction })));
+    } else {
+        statements.extend((0..2).flat_map(|_| generator.block(0)));
+    }
     // Often less is looked at than is valid, which leaves something to shorten.
-    for (variable, own) in generator.variables.clone().into_iter().enumerate() {
+    for variable in observed {
+        let own = generator.variables[variable];
         let view = View { count: generator.count(), ..own };
         let mut store = generator.transfer(variable, if own.includes(view) { view } else { own }, false);
         if let Statement::Vector(store) = &mut store {
             store.number = AREAS + variable;
-            store.is_masked = false;
         }
         statements.push(store);
     }

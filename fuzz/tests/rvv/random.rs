@@ -6,7 +6,7 @@
 use fastrand::Rng;
 use opsmith_core::{Operand, RegisterClass};
 use opsmith_fuzz::qemu::{Call, Ending};
-use opsmith_regalloc_glue::allocation::{Allocator, Settings};
+use opsmith_regalloc_glue::allocation::Settings;
 use opsmith_regalloc_glue::riscv::{Abi, Config, Length, Riscv64};
 use opsmith_regalloc_glue::{Error, FunctionBuilder, RegisterManager, Signature, Type, Virtual};
 use opsmith_riscv::{forms::*, registers::*, *};
@@ -309,7 +309,7 @@ fn write_implicit(a: &mut Assembler, program: &Program, adder: Label, target: Fe
     let mut backend = Implicit { float: f.value::<Fpr>(), f, scalars, vectors, adder };
     write_all(&mut backend, program)?;
     backend.f.ret(&[])?;
-    let allocated = backend.f.allocate(&Settings::from(Allocator::Colouring))?;
+    let allocated = backend.f.allocate(&Settings::default())?;
     allocated.check()?;
     allocated.emit().map(drop)
 }
@@ -328,35 +328,22 @@ fn random_programs_compute_what_they_do_with_a_vsetvli_before_every_instruction(
     };
     let mut forms: Vec<_> = FormId::all().filter(|form| form.features().is_met_by(&target)).filter(is_wanted).collect();
     // Those whose elements are not independent are the few that can go wrong in their own ways.
-    let special = [
-        "vslide",
-        "vfslide",
-        "vrgather",
-        "vcompress",
-        "vmv.",
-        "vfmv.",
-        "vred",
-        "vwred",
-        "vcpop",
-        "vfirst",
-        "vle",
-        "vse",
-        "viota",
-        "vmsbf",
-        "vlm",
-    ];
-    let favourites: Vec<_> =
-        forms.iter().filter(|form| special.iter().any(|it| form.mnemonic().starts_with(it))).copied().collect();
+    let special = "vslide vfslide vrgather vcompress vmv. vfmv. vred vwred vcpop vfirst vle vse viota vmsbf vlm";
+    let is_special = |form: &FormId| special.split(' ').any(|start| form.mnemonic().starts_with(start));
+    let favourites: Vec<_> = forms.iter().copied().filter(is_special).collect();
     forms.extend(favourites.repeat(5));
 
     let count = std::env::var("OPSMITH_PROGRAMS").map_or(300, |count| count.parse().unwrap());
+    let long = (0..count).map(|seed| generate(seed, &forms, target, false));
+    let short =
+        (count..4 * count).zip(favourites.iter().cycle()).map(|(seed, &form)| generate(seed, &[form], target, true));
     let mut a = Assembler::new().target(target);
     let add = a.label();
     a.bind(add).unwrap();
     adder(&mut a);
     let mut entries = Vec::new();
-    for seed in 0..count {
-        let (program, labels) = (generate(seed, &forms, target), [a.label(), a.label()]);
+    for (seed, program) in (0..).zip(long.chain(short)) {
+        let labels = [a.label(), a.label()];
         a.bind(labels[0]).unwrap();
         write_all(&mut Reference(&mut a), &program).unwrap();
         a.emit(jalr::new(ZERO, mem(RA))).unwrap();

@@ -167,6 +167,35 @@ fn scalar_moves_and_operations_of_length_one_take_the_state_that_they_find() {
     assert_eq!(settings(&text), "[zero, e32, m4] [4, e32, m1]");
 }
 
+#[test]
+fn a_vector_is_moved_under_a_valid_type_at_the_entry_and_after_a_call() -> Result<(), Error> {
+    let (mut a, registers) = (Assembler::with_listing(), RegisterManager::new(Abi::Lp64d, "rv64gv".parse()?));
+    let signature = Signature::new(Abi::Lp64d, &[Type::V128; 2], &[Type::V128])?;
+    let mut f = FunctionBuilder::new(&mut a, &registers, "f", &signature)?;
+    let [x, y] = [f.argument::<Vr>(0)?.value(), f.argument::<Vr>(1)?.value()];
+    f.call(Symbol::new(0)?, &signature, &[y, x], &[x])?;
+    f.call(Symbol::new(0)?, &signature, &[x, x], &[x])?;
+    f.ret(&[x])?;
+    f.finish()?;
+    let text = outline(&instructions(&a.finish()?));
+    assert!(text.contains("[1, e8, m1] vmv1r.v vmv1r.v vmv1r.v call [1, e8, m1] vmv1r.v call"), "{text}");
+    Ok(())
+}
+
+#[test]
+fn a_vsetvli_by_hand_is_taken_while_no_operand_is_a_group() {
+    let by_hand = |lmul| {
+        compile_for("rv64gv", |f, n, p| {
+            let x = f.value::<Vr>();
+            f.emit(vsetvli::new(pinned(ZERO), n, Vtype::new(E16, lmul)))?;
+            f.emit(vle32_v::new(x, mem(p), Unmasked))?;
+            f.emit(vse32_v::new(x, mem(p), Unmasked))
+        })
+    };
+    assert_eq!(outline(&by_hand(Lmul::Mf2).unwrap()), "[a0, e16, mf2] vle32.v vse32.v ret");
+    assert!(by_hand(Lmul::M1).unwrap_err().to_string().ends_with("it has a group of registers, which needs `vector`"));
+}
+
 /// A strip of `count` vectors that are all live at once.
 fn crowd(f: &mut Builder<'_>, count: usize, n: Pointer, p: Pointer) -> Result<(), Error> {
     let vl = f.vector_length(Config::new(E32).length(n))?;
@@ -244,6 +273,11 @@ fn what_the_target_cannot_hold_is_refused() {
         "its tuple takes 12 registers, and 8 are the most",
     );
     refusal("rv64gv", |f, _, p| load(f, Config::new(E32).length(33), p).map(drop), "no LMUL suits");
+    refusal(
+        "rv64gv",
+        |f, _, p| load(f, WORDS.lmul(Lmul::M2), p).and_then(|x| f.copy(pinned(V8), x)),
+        "a group cannot be copied to or from a machine register",
+    );
     refusal("rv64gv", |f, n, _| f.vector(WORDS, addi::new(n, n, 1)), "it takes no vector configuration");
     refusal(
         "rv64gv",

@@ -94,6 +94,9 @@ fn configure(
                     out.body.items.extend(copy.map(|from| Item::Copy { to, from, count: 1, size: Size::Bytes(8) }));
                 }
                 (Item::Copy { to, from, .. }, Step::Move { .. }, _) => out.copy(to, from)?,
+                (item @ Item::Copy { to, from, .. }, ..) if out.width(to).max(out.width(from)) > 1 => {
+                    return Err(refusal(&item, "a group cannot be copied to or from a machine register"));
+                }
                 (Item::Undefined { to, count }, ..) => {
                     out.body.items.push(Item::Undefined { to, count: count * out.width(to) })
                 }
