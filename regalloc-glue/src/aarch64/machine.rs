@@ -136,7 +136,9 @@ impl Machine<Self> for Aarch64 {
 
     fn access(e: &mut Emitter<'_>, way: Direction, register: MachineRegister, size: Size, at: Address) -> Emitted {
         let Size::Bytes(bytes) = size else { return access_scalable(e.a, way, register, at) };
-        let (number, base) = (register.number, XOrSp::new(at.base)?);
+        // A short value may be in a scalable slot, which it shares with the other members of a group.
+        let is_scalable_slot = at.vectors != 0;
+        let (number, base) = (register.number, XOrSp::new(if is_scalable_slot { X16.number() } else { at.base })?);
         let inst = match (register.class, bytes) {
             (General, 1) => access!(way, ldrb_w_at_x strb_w_at_x, W::new(number)?, base),
             (General, 2) => access!(way, ldrh_w_at_x strh_w_at_x, W::new(number)?, base),
@@ -148,6 +150,9 @@ impl Machine<Self> for Aarch64 {
             (_, 8) => access!(way, ldr_d_at_x str_d_at_x, D::new(number)?, base),
             _ => access!(way, ldr_q_at_x str_q_at_x, Q::new(number)?, base),
         };
+        if is_scalable_slot {
+            return locate(e.a, at).and_then(|()| e.a.emit(inst));
+        }
         e.a.access(inst, at.offset.into(), X16)
     }
 
