@@ -40,6 +40,8 @@ mod manual {
     struct Registers;
     #[doc = include_str!("../../docs/virtual-registers.md")]
     struct VirtualRegisters;
+    #[doc = include_str!("../../docs/allocators.md")]
+    struct Allocators;
     #[doc = include_str!("../../docs/riscv-vectors.md")]
     struct RiscvVectors;
 }

@@ -426,7 +426,7 @@ impl Checker<'_> {
                 self.fail(format!("{id} is not where the operand that it is tied to is"));
             }
             for (index, other) in operands.iter().enumerate().filter(|&(index, _)| index != position) {
-                let is_early = operand.access == Access::EarlyWrite && operand.tied_to != Some(index as u8);
+                let is_early = operand.access == Access::EarlyWrite && operand.tied_to.map(usize::from) != Some(index);
                 let is_apart = index < 32 && operand.apart_from >> index & 1 != 0;
                 // A read of what nothing has written cannot be spoilt.
                 let spoils = || {

@@ -13,6 +13,8 @@ pub(super) struct Pool {
     pub registers: Registers,
     /// The class of whole registers that this one aliases, or itself.
     pub family: usize,
+    /// Whether it aliases no class, and no class aliases it.
+    pub is_alone: bool,
     /// How many units a register has.
     pub width: usize,
     first_unit: usize,
@@ -92,6 +94,8 @@ impl Machine {
             };
             limits.iter().filter(|limit| limit.0 == id).for_each(|limit| order.truncate(limit.1.into()));
             let registers = order.iter().copied().collect();
+            let is_alone =
+                family == index && !file.classes.iter().any(|other| other.pieces_of.is_some_and(|of| of.0 == id));
             let (name, banks, reads_per_bank) = (class.name, class.banks, class.reads_per_bank);
             machine.pools.push(Pool {
                 name,
@@ -99,6 +103,7 @@ impl Machine {
                 order,
                 registers,
                 family,
+                is_alone,
                 width,
                 first_unit,
                 banks,

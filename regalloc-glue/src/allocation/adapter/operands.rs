@@ -67,7 +67,7 @@ impl Classes {
                 return Err("it has a group of registers");
             } else if value.is_pinned {
                 return Err("it has a pinned value");
-            } else if pool.family != usize::from(value.class.0) || pool.width != 1 {
+            } else if !pool.is_alone {
                 return Err("it has registers that alias");
             }
             match used.iter_mut().find(|class| class.id == value.class) {
@@ -208,8 +208,8 @@ impl Function<'_> {
     fn fixed(operands: &[Operand], position: usize) -> Option<u8> {
         let is_partner = |&(index, other): &(usize, &Operand)| {
             index == position
-                || other.tied_to == Some(position as u8)
-                || operands[position].tied_to == Some(index as u8)
+                || other.tied_to.map(usize::from) == Some(position)
+                || operands[position].tied_to.map(usize::from) == Some(index)
         };
         operands.iter().enumerate().filter(is_partner).find_map(|(_, other)| other.allowed.as_fixed())
     }

@@ -15,11 +15,18 @@ use crate::allocation::{AllocationError, AllocationErrorKind, ClassId, Registers
 /// What it costs to take a register that a neighbour has a use for: enough to break ties.
 const COURTESY: f32 = 0.01;
 
+/// Whether a variable has a register (0), wants it (1) or neither (2), and which: to be read without a branch.
+fn tag(variable: &Variable) -> [u8; 2] {
+    variable.colour.map(|colour| [0, colour]).or(variable.hint.map(|hint| [1, hint])).unwrap_or([2, 0])
+}
+
 /// What is known of the choices so far.
 struct Selection {
     /// For each variable, the others that it would like to share a register with.
     partners: Lists<(u32, f32)>,
     wishes: Lists<(u8, f32)>,
+    /// The [`tag`] of each variable.
+    tags: Vec<[u8; 2]>,
     /// The sets of variables that are read together and could overload a bank, with their weights.
     sources: Lists<u32>,
     source_weights: Vec<f32>,
@@ -41,7 +48,7 @@ impl Graph<'_> {
         let (mut pending, mut contest) = (self.simplify(), Contest::default());
         pending.reverse();
         while let Some(node) = pending.pop() {
-            let is_pinned = self.is_pinned(node);
+            let (is_pinned, waiting) = (self.is_pinned(node), pending.len());
             let first = match self.choose(node, is_pinned, &mut selection) {
                 Some(first) => first,
                 None if is_pinned => {
@@ -53,6 +60,9 @@ impl Graph<'_> {
             for (member, variable) in self.members(node).enumerate() {
                 let colour = self.machine[class].step(self.problem.value(value), first, member as i32);
                 self.variables[variable].colour = colour;
+            }
+            for variable in pending[waiting..].iter().chain([&node]).flat_map(|&changed| self.members(changed)) {
+                selection.tags[variable] = tag(&self.variables[variable]);
             }
         }
         Ok(())
@@ -113,7 +123,8 @@ impl Graph<'_> {
             (0..source_weights.len()).flat_map(|set| sources[set].iter().map(move |&variable| (variable, set as u32)));
         let source_sets = Lists::group(if source_weights.is_empty() { 0 } else { count }, memberships);
         let (reach, members, savings, bank_costs) = (vec![0; self.machine.pools.len()], vec![], vec![], vec![]);
-        Selection { partners, wishes, sources, source_weights, source_sets, reach, members, savings, bank_costs }
+        let tags = self.variables.iter().map(tag).collect();
+        Selection { partners, wishes, tags, sources, source_weights, source_sets, reach, members, savings, bank_costs }
     }
 
     /// How many registers a variable can be in without needing a move or a spill.
@@ -210,6 +221,25 @@ impl Graph<'_> {
         hard
     }
 
+    /// The registers that a variable's neighbours have, and those that they want.
+    fn neighbours_registers(&self, variable: usize, tags: &[[u8; 2]]) -> (Registers, Registers) {
+        let class = self.variables[variable].class;
+        let neighbours = self.edges[variable].iter().chain(&self.gained[variable]);
+        let neighbours = neighbours.map(|&neighbour| self.parents[neighbour as usize] as usize);
+        let mut sets = [Registers::NONE; 3];
+        if self.machine[class].is_alone {
+            neighbours
+                .map(|neighbour| tags[neighbour])
+                .for_each(|[set, register]| sets[usize::from(set)].insert(register));
+        } else {
+            for neighbour in neighbours {
+                let ([set, register], from) = (tags[neighbour], self.variables[neighbour].class);
+                self.machine.add_overlapping(from, register, class, &mut sets[usize::from(set)]);
+            }
+        }
+        (sets[0], sets[1])
+    }
+
     /// Collects what the neighbours, partners and fixed operands of a node say about its registers.
     fn survey(&self, node: u32, is_pinned: bool, selection: &mut Selection) {
         let Variable { value, class, .. } = self.variables[node as usize];
@@ -217,17 +247,10 @@ impl Graph<'_> {
         selection.members.clear();
         selection.savings.clear();
         for (member, variable) in self.members(node).enumerate() {
-            let (mut blocked, mut wanted) = (!pool.registers, Registers::NONE);
+            let (mut blocked, wanted) = self.neighbours_registers(variable, &selection.tags);
+            blocked |= !pool.registers;
             if is_pinned && self.variables[variable].is_pinned {
                 blocked |= self.limits[self.variables[variable].limits as usize].all();
-            }
-            for &neighbour in self.edges[variable].iter().chain(&self.gained[variable]) {
-                let neighbour = &self.variables[self.parents[neighbour as usize] as usize];
-                match (neighbour.colour, neighbour.hint) {
-                    (Some(colour), _) => self.machine.add_overlapping(neighbour.class, colour, class, &mut blocked),
-                    (None, Some(hint)) => self.machine.add_overlapping(neighbour.class, hint, class, &mut wanted),
-                    (None, None) => {}
-                }
             }
             selection.members.push((blocked, wanted));
             let partners = selection.partners[variable].iter().filter_map(|&(partner, weight)| {
@@ -281,6 +304,10 @@ impl Graph<'_> {
             if selection.members[0].0.contains(first) || is_group && !first.is_multiple_of(value.alignment) {
                 continue;
             }
+            // Once a register costs nothing, only a saving can beat it.
+            if best_cost <= 0.0 && !selection.savings.iter().any(|saving| saving.0 == first) {
+                continue;
+            }
             let mut penalty = 0.0;
             let mut cost = -selection.savings.iter().find(|saving| saving.0 == first).map_or(0.0, |saving| saving.1);
             for (member, (blocked, wanted)) in selection.members.iter().enumerate() {
@@ -293,8 +320,9 @@ impl Graph<'_> {
                 cost += if wanted.contains(register) { COURTESY } else { 0.0 };
             }
             // A better bank is never the reason to use one more register.
-            let bank_cost = selection.bank_costs.get(usize::from(first % pool.banks)).filter(|_| rank < *reach);
-            cost += penalty + bank_cost.copied().unwrap_or(worst_bank);
+            let bank_cost =
+                (worst_bank > 0.0 && rank < *reach).then(|| selection.bank_costs[usize::from(first % pool.banks)]);
+            cost += penalty + bank_cost.unwrap_or(worst_bank);
             if cost < best_cost {
                 (best, best_cost, best_penalty) = (rank, cost, penalty);
                 if cost <= -greatest_saving {
