@@ -9,6 +9,8 @@ pub mod llvm;
 mod oracle;
 #[cfg(unix)]
 pub mod qemu;
+#[cfg(unix)]
+pub mod regalloc;
 mod report;
 pub mod riscv;
 pub mod roundtrip;
