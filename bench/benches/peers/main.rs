@@ -4,6 +4,7 @@
 mod aarch64;
 mod dynasm_sink;
 mod race;
+mod regalloc;
 mod riscv;
 mod vsetvli;
 mod x64;
@@ -21,6 +22,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("encode-builder", x64::run_builder),
     ("encode-riscv64", riscv::run),
     ("vsetvli", vsetvli::run),
+    ("regalloc", regalloc::run),
 ];
 
 fn main() -> ExitCode {
