@@ -3,7 +3,8 @@
 use alloc::vec::Vec;
 
 use arbitrary::{Result, Unstructured};
-use opsmith_core::{Label, Physical, RegisterSet};
+use opsmith_core::support::nth_member;
+use opsmith_core::{Label, Physical};
 
 use crate::codec::Codec;
 use crate::form::Id;
@@ -15,15 +16,15 @@ opsmith_core::arbitrary_impls!();
 impl Inst {
     /// A random instruction of `form`.
     pub fn arbitrary_of(form: FormId, input: &mut Unstructured<'_>) -> Result<Self> {
-        let mut arguments = Vec::new();
-        let (mut numbers, mut word) = (Vec::<u8>::new(), 0);
+        let mut arguments = Vec::with_capacity(form.signature().parameters.len());
+        let (mut numbers, mut count, mut word) = ([0; 4], 0, 0);
         for parameter in form.parameters() {
             arguments.push(if parameter.is_register() {
                 let distinct = form.signature().distinct >> (4 * parameter.place);
-                let taken = numbers.iter().enumerate().filter(|(slot, _)| distinct >> slot & 1 != 0);
+                let taken = numbers[..count].iter().enumerate().filter(|(slot, _)| distinct >> slot & 1 != 0);
                 let free = taken.fold(parameter.allowed, |free, (_, number)| free & !(1 << number));
-                let number = input.choose_iter(RegisterSet(free).iter().collect::<Vec<_>>())?;
-                numbers.push(number);
+                let number = nth_member(free, input.choose_index(free.count_ones() as usize)?);
+                (numbers[count], count) = (number, count + 1);
                 Argument::Register(AnyRegister { kind: parameter.kind, register: Physical(number) })
             } else if parameter.takes_target() && parameter.codec != Codec::PageOffset && input.ratio(1, 4)? {
                 Argument::Target(Label::new(input.int_in_range(0..=99)?).expect("it is small").into(), 0)

@@ -41,7 +41,8 @@ impl<R: Register> Body<R> {
         if !rest.is_empty() && !mnemonic.ends_with('.') {
             f.write_char(' ')?;
         }
-        while let Some((literal, marked)) = rest.split_once('%') {
+        while let Some(at) = rest.bytes().position(|byte| byte == b'%') {
+            let (literal, marked) = (&rest[..at], &rest[at + 1..]);
             f.write_str(literal)?;
             let (mention, after) = Mention::read(marked);
             let parameter = form.parameter(mention.index);
@@ -116,7 +117,7 @@ fn write_number(parameter: &Parameter, value: i64, f: &mut Line) -> fmt::Result 
         Codec::PageOffset => write!(f, "{value}"),
         _ if parameter.takes_target() || !names.is_empty() => write!(f, "#{value}"),
         _ if parameter.hex && value != 0 => write!(f, "{value:#x}"),
-        _ => write!(f, "{value}"),
+        _ => f.write_str(itoa::Buffer::new().format(value)),
     }
 }
 

@@ -66,9 +66,18 @@ impl RegisterKind {
     }
 
     /// The kind whose prefix ends in `letter`.
+    #[inline]
     pub(crate) fn of_letter(letter: u8) -> Option<Self> {
         use RegisterKind::*;
-        Some([W, X, B, H, S, D, Q, V, Z, P, PN][b"wxbhsdqvzpn".iter().position(|&known| known == letter)?])
+        const BY_LETTER: [Option<RegisterKind>; 128] = {
+            let (mut table, mut index) = ([None; 128], 0);
+            while index < 11 {
+                table[b"wxbhsdqvzpn"[index] as usize] = Some([W, X, B, H, S, D, Q, V, Z, P, PN][index]);
+                index += 1;
+            }
+            table
+        };
+        *BY_LETTER.get(usize::from(letter))?
     }
 
     /// The number of the register that comes `steps` after `first` in a pair or list.
@@ -104,7 +113,9 @@ impl<R: Register> AnyRegister<R> {
             (RegisterKind::W, Some(SP_NUMBER)) => f.write_str("wsp"),
             (RegisterKind::X, Some(SP_NUMBER)) => f.write_str("sp"),
             (RegisterKind::W | RegisterKind::X, Some(ZR_NUMBER)) => write!(f, "{}zr", self.kind.prefix()),
-            (kind, Some(number)) => write!(f, "{}{number}", kind.prefix()),
+            (kind, Some(number)) => {
+                f.write_str(kind.prefix()).and_then(|()| f.write_str(itoa::Buffer::new().format(number)))
+            }
             (_, None) => write!(f, "{}", self.register),
         }
     }

@@ -80,6 +80,7 @@ pub(crate) struct Mention {
 
 impl Mention {
     /// Reads what follows a `%`, and returns the rest of the template.
+    #[inline]
     pub fn read(text: &str) -> (Self, &str) {
         let (letter, index) = (text.as_bytes()[0], usize::from(text.as_bytes()[1] - b'0'));
         match text.as_bytes()[2..] {

@@ -49,6 +49,11 @@ impl SystemRegister {
         parts.next().is_none().then_some((register, READ | WRITE))
     }
 
+    #[cfg(feature = "text")]
+    pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+        REGISTERS.iter().map(|entry| entry.1)
+    }
+
     /// Prints the name that it has in one of `directions`, or else its encoding.
     pub(crate) fn write(self, directions: u8, f: &mut impl fmt::Write) -> fmt::Result {
         let same = REGISTERS[REGISTERS.partition_point(|entry| entry.0 < self.0)..].iter();

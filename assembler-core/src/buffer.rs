@@ -1,5 +1,7 @@
 mod frame;
 mod literal;
+#[cfg(feature = "text")]
+mod source;
 
 use alloc::collections::BTreeMap;
 use alloc::string::ToString;
@@ -17,6 +19,8 @@ use crate::{
 };
 
 pub use frame::Gap;
+#[cfg(feature = "text")]
+pub use source::LinkedBranch;
 
 /// The largest size of a buffer's code.
 pub const MAX_CODE_BYTES: usize = 1 << 30;
@@ -223,7 +227,7 @@ impl Buffer {
     }
 
     /// Places the constants, sizes the branches and fills in the fields.
-    pub fn finish(self) -> Result<Code, Error> {
+    pub fn finish(mut self) -> Result<Code, Error> {
         self.finish_located(true).map_err(|(error, _)| error)
     }
 
@@ -235,7 +239,7 @@ impl Buffer {
         code
     }
 
-    pub(crate) fn finish_located(mut self, may_relocate: bool) -> Result<Code, Located> {
+    pub(crate) fn finish_located(&mut self, may_relocate: bool) -> Result<Code, Located> {
         self.lay_out(may_relocate, true)
     }
 

@@ -26,12 +26,13 @@ impl Listing<'_> {
         let mut offset = span.start;
         while offset < span.end || !text.is_empty() {
             let row = &self.bytes[offset..span.end.min(offset + BYTES_PER_ROW)];
-            write!(f, "{offset:06x} ")?;
-            row.iter().try_for_each(|byte| write!(f, " {byte:02x}"))?;
-            if !text.is_empty() {
-                write!(f, "{:1$}", "", 3 * (BYTES_PER_ROW - row.len()) + 1 + indent)?;
-                write_printable(f, core::mem::take(&mut text))?;
+            let mut digits = [b' '; 3 * BYTES_PER_ROW + 6];
+            for (byte, room) in row.iter().zip(digits.chunks_mut(3)) {
+                room[1..].copy_from_slice(&[byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]));
             }
+            let len = if text.is_empty() { 3 * row.len() } else { 3 * BYTES_PER_ROW + 1 + indent };
+            write!(f, "{offset:06x} {}", str::from_utf8(&digits[..len]).map_err(|_| fmt::Error)?)?;
+            write_printable(f, core::mem::take(&mut text))?;
             f.write_char('\n')?;
             offset += row.len();
         }
@@ -54,6 +55,12 @@ impl fmt::Display for Listing<'_> {
 
 /// Writes the user's text so that it can neither start a row of its own nor steer a terminal.
 pub(crate) fn write_printable(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
+    let is_plain = |text: &str| text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\t'));
+    if is_plain(text) {
+        let mut parts = text.split('\t');
+        f.write_str(parts.next().unwrap_or_default())?;
+        return parts.try_for_each(|part| f.write_char(' ').and_then(|()| f.write_str(part)));
+    }
     text.chars().try_for_each(|character| match character {
         '\t' => f.write_char(' '),
         '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => write!(f, "{}", character.escape_default()),

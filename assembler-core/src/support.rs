@@ -67,6 +67,20 @@ pub const fn is_member(number: u8, set: u64) -> bool {
     }
 }
 
+/// The number of the set bit that has `index` others below it. There must be one.
+#[inline]
+pub fn nth_member(mut set: u64, mut index: usize) -> u8 {
+    // Most sets are one or two runs.
+    loop {
+        let start = set.trailing_zeros();
+        let run = (set >> start).trailing_ones() as usize;
+        if index < run {
+            return start as u8 + index as u8;
+        }
+        (set, index) = (set & set.wrapping_add(1 << start), index - run);
+    }
+}
+
 /// Gives `$name<R = Physical>`, whose first field is an `R`, its `new`, `number` and `of`. `$allowed` has a bit for
 /// each number, and `$make` wraps `$register`.
 #[doc(hidden)]

@@ -4,10 +4,10 @@
 use alloc::vec::Vec;
 
 use arbitrary::{Result, Unstructured};
+use opsmith_core::support::nth_member;
 use opsmith_core::{Label, Physical};
 
 use crate::body::SLOTS;
-use crate::check::overlap;
 use crate::form::Id;
 use crate::{Argument, Form, FormId, Inst, Mem, Parameter, ParameterKind};
 
@@ -17,22 +17,24 @@ impl Inst {
     /// A random instruction of `form`.
     pub fn arbitrary_of(form: FormId, input: &mut Unstructured<'_>) -> Result<Self> {
         // v0 comes first, as it has no other choice.
-        let mut parameters: Vec<_> = form.parameters().filter(|parameter| parameter.has_register()).collect();
-        parameters.sort_by_key(|parameter| !parameter.allowed.is_power_of_two());
+        let registers = |is_fixed| {
+            form.parameters()
+                .filter(move |parameter| parameter.has_register() && parameter.allowed.is_power_of_two() == is_fixed)
+        };
         let mut chosen: [Option<(u8, u8)>; SLOTS] = [None; _];
-        for parameter in parameters {
+        for parameter in registers(true).chain(registers(false)) {
             if parameter.kind == ParameterKind::Mask && !input.arbitrary::<bool>()? {
                 continue;
             }
-            let clashes = |number, slot: usize| {
-                parameter.never >> slot & 1 != 0
-                    && chosen[slot].is_some_and(|(first, count)| overlap(number, parameter.count, first, count))
-            };
-            let is_free = |&number: &u8| !(0..SLOTS).any(|slot| clashes(number, slot));
-            let free: Vec<_> = parameter.allowed().iter().filter(is_free).collect();
-            chosen[usize::from(parameter.slot)] = Some((*input.choose(&free)?, parameter.count));
+            let others = chosen.iter().enumerate().filter(|(slot, _)| parameter.never >> slot & 1 != 0);
+            let free = others.filter_map(|(_, other)| *other).fold(parameter.allowed().0, |free, (first, count)| {
+                let below = |number: u8| (1_u64 << number) - 1;
+                free & !(below(first + count) - below((first + 1).saturating_sub(parameter.count)))
+            });
+            let number = nth_member(free, input.choose_index(free.count_ones() as usize)?);
+            chosen[usize::from(parameter.slot)] = Some((number, parameter.count));
         }
-        let argument = |parameter: &Parameter| {
+        let mut argument = |parameter: &Parameter| -> Result<Argument> {
             let register = chosen[usize::from(parameter.slot)].map(|(number, _)| Physical(number));
             Ok(match (parameter.kind, register) {
                 (ParameterKind::Mask, _) => Argument::Mask(register),
@@ -46,7 +48,10 @@ impl Inst {
                 _ => Argument::Immediate(value(parameter, input)?.into()),
             })
         };
-        let arguments = form.parameters().map(argument).collect::<Result<Vec<_>>>()?;
+        let mut arguments = Vec::with_capacity(form.signature().parameters.len());
+        for parameter in form.parameters() {
+            arguments.push(argument(parameter)?);
+        }
         Ok(Self::new(form, &arguments).expect("the operands were chosen to be valid"))
     }
 }

@@ -2,6 +2,7 @@
 
 use alloc::string::String;
 
+use opsmith_core::support::did_you_mean;
 use opsmith_core::{Error, Feature as _};
 
 use crate::{Feature, Features};
@@ -69,8 +70,10 @@ fn extensions(mut set: Features, text: &str) -> Result<Features, Error> {
                     after_major.strip_prefix('p').filter(|minor| after_major != rest && minor.starts_with(is_digit));
                 rest = minor.map_or(after_major, |minor| minor.trim_start_matches(is_digit));
             }
-            set =
-                add(set, name).ok_or_else(|| Error::invalid(format_args!("{name:?} is not a supported extension")))?;
+            set = add(set, name).ok_or_else(|| {
+                let near = did_you_mean(name, Feature::ALL.iter().map(|feature| feature.name()));
+                Error::invalid(format_args!("{name:?} is not a supported extension{near}"))
+            })?;
         }
     }
     Ok(set)

@@ -46,6 +46,11 @@ impl Csr {
         Some(Self(csr::BY_NAME[index].0))
     }
 
+    #[cfg(feature = "text")]
+    pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+        csr::BY_NAME.iter().map(|entry| entry.1)
+    }
+
     /// Its number.
     pub const fn number(self) -> u16 {
         self.0

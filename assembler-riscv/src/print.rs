@@ -94,7 +94,7 @@ impl<R: Register> Body<R> {
 
     fn write_immediate(&self, out: &mut Line) -> fmt::Result {
         match (self.target.get(), self.immediate) {
-            (None, value) => write!(out, "{value}"),
+            (None, value) => out.write_str(itoa::Buffer::new().format(value)),
             (Some(target), 0) => write!(out, "{target}"),
             (Some(target), addend) => write!(out, "{target}{addend:+}"),
         }

@@ -64,7 +64,7 @@ static NAMES: [[&str; 32]; 3] = [
 ];
 
 #[inline]
-pub(crate) fn names(class: RegisterClass) -> &'static [&'static str; 32] {
+pub(crate) const fn names(class: RegisterClass) -> &'static [&'static str; 32] {
     match class {
         RegisterClass::General => &NAMES[0],
         RegisterClass::Float => &NAMES[1],

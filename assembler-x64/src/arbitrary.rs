@@ -4,6 +4,7 @@
 use alloc::vec::Vec;
 
 use arbitrary::{Result, Unstructured};
+use opsmith_core::support::nth_member;
 use opsmith_core::{Label, Physical, RegisterClass};
 
 use crate::form::Id;
@@ -21,8 +22,10 @@ impl Inst {
         let without_rex = encoding.has_byte_registers() && encoding.admits_high_bytes() && one_in(4, input)?;
         let is_extended = encoding.extendable && one_in(4, input)?;
         let mut operands = Operands { form, input, without_rex, is_extended, taken: 0 };
-        let mut arguments =
-            form.parameters().map(|parameter| operands.argument(parameter)).collect::<Result<Vec<_>>>()?;
+        let mut arguments = Vec::with_capacity(form.signature().parameters.len());
+        for parameter in form.parameters() {
+            arguments.push(operands.argument(parameter)?);
+        }
         let decorations = decorations(form, &arguments, input)?;
         // An immediate this wide leaves no room for the longest addresses.
         if encoding.immediate_len == 4 && Self::new(form, &arguments, decorations).is_err() {
@@ -95,12 +98,8 @@ impl Operands<'_, '_> {
         if kind.class() == RegisterClass::General && !self.is_extended {
             allowed &= 0xFFFF;
         }
-        for _ in 0..self.input.choose_index(allowed.count_ones() as usize)? {
-            allowed &= allowed - 1;
-        }
-        let number = allowed.trailing_zeros();
-
-        Ok(AnyRegister { kind, register: Physical(number as u8) })
+        let number = nth_member(allowed.into(), self.input.choose_index(allowed.count_ones() as usize)?);
+        Ok(AnyRegister { kind, register: Physical(number) })
     }
 
     fn memory(&mut self, parameter: &Parameter) -> Result<Mem> {

@@ -117,6 +117,12 @@ impl RegisterKind {
         KINDS[self as usize].names.get(usize::from(number)).copied().filter(|name| !name.is_empty())
     }
 
+    /// By number. A number that is no register has an empty name.
+    #[cfg(feature = "text")]
+    pub(crate) const fn names(self) -> &'static [&'static str] {
+        KINDS[self as usize].names
+    }
+
     pub(crate) fn description(self) -> &'static str {
         KINDS[self as usize].description
     }

@@ -29,10 +29,10 @@ fn line_ends_case_spacing_and_comments_change_nothing() {
 #[test]
 fn an_error_names_its_cause_line_and_column() {
     let cases = [
-        ("nop\r\n  addd %eax, %ebx", "2:3: unknown mnemonic `addd`"),
+        ("nop\r\n  addd %eax, %ebx", "2:3: unknown mnemonic `addd`; did you mean `add`, `aadd` or `addb`?"),
         ("leal %eax", "1:1: `leal` takes 2 operands, not 1"),
         ("btl %si, %ecx", "1:5: `btl` takes a 32-bit register or an immediate here, not `%si`"),
-        ("movl %exx, %eax", "1:6: unknown register `%exx`"),
+        ("movl %exx, %eax", "1:6: unknown register `%exx`; did you mean `%eax`, `%ebx` or `%ecx`?"),
         ("movb $256, %al", "1:6: immediate 256 is outside the range -128 to 255"),
         ("addq $0x80000000, %rax", "1:6: immediate 2147483648 is outside the range -2147483648 to 2147483647"),
         ("movl 0x80000000(%rsi), %edx", "1:6: displacement 2147483648 is outside the range -2147483648 to 2147483647"),
@@ -58,7 +58,7 @@ fn an_error_names_its_cause_line_and_column() {
         (".balign 3", "1:9: alignment 3 is not a power of two"),
         (".ascii \"open", "1:8: this text has no closing `\"`"),
         ("nop /* open", "1:5: this comment has no closing `*/`"),
-        ("nop\u{a0}", "1:4: expected a number or a label, found the character U+00A0"),
+        ("nop\u{200b}", "1:4: expected a number or a label, found the character U+200B"),
         (".macro m", "1:1: `.macro` is not supported: there are no macros; expand them first"),
         (".section .data", "1:1: `.section` is not supported: there are no sections; code and data form one block"),
     ];
@@ -101,8 +101,8 @@ fn intel_text_of_other_tools_means_what_the_att_text_does() {
 #[test]
 fn an_error_in_intel_text_is_told_in_intel_syntax() {
     let cases = [
-        ("nop\n  addl eax, ebx", "2:3: unknown mnemonic `addl`"),
-        ("add %eax, %ebx", "1:5: expected an operand in Intel syntax, found `%`"),
+        ("nop\n  addl eax, ebx", "2:3: unknown mnemonic `addl`; did you mean `add`?"),
+        ("add %eax, %ebx", "1:5: expected an operand in Intel syntax, found `%`; did you mean `eax`?"),
         ("add [rax], 1", "1:1: nothing tells the operand size; give the memory operand one, such as `dword ptr`"),
         (
             "movzx eax, qword ptr [rax]",
@@ -120,7 +120,10 @@ fn an_error_in_intel_text_is_told_in_intel_syntax() {
         ("mov eax, [rax", "1:14: expected `]`, found the end of the line"),
         ("a: jmp [a]", "1:8: a label is addressed as `[rip + label]`, and a constant is defined before its use"),
         ("a: jmp qword ptr a", "1:8: a size goes before an address in brackets, such as `[rax]` or `[rip + label]`"),
-        ("mov eax, exx", "1:10: a label is addressed as `[rip + label]`, and a constant is defined before its use"),
+        (
+            "mov eax, exx",
+            "1:10: a label is addressed as `[rip + label]`, and a constant is defined before its use; did you mean `eax`, `ebx` or `ecx`?",
+        ),
         ("stosb [rsi], al", "1:7: `stosb` takes [rdi] here, not `[rsi]`"),
         ("vaddps zmm0, zmm1 {k1}, zmm2", "1:19: a mask and {z} belong to the first operand"),
         ("vaddps zmm0, zmm1, qword ptr [rax]{1to16}", "1:20: a broadcast element has 4 bytes here"),

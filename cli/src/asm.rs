@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use opsmith_core::text::{Parser, Syntax, TextError};
+use opsmith_core::text::{Parser, Syntax};
 use opsmith_core::{Code, Feature, FeatureSet};
 use opsmith_jit::{Host, Machine, ObjectFile};
 
@@ -83,16 +83,15 @@ fn assemble<S: Syntax>(
     if let Some(target) = target {
         parser = parser.target(target);
     }
-    let source = files::read(options.file.as_deref())?;
+    let source = &files::decode(files::read(options.file.as_deref())?);
     if options.each_line {
-        return each_line(&parser, &source, options);
+        return each_line(&parser, source, options);
     }
     if options.format == Format::Listing {
         parser = parser.with_listing();
     }
     let name = files::name(options.file.as_deref(), "<stdin>");
     let located = |error| Failure::Input(format!("{name}:{error}"));
-    let source = as_text(&source).map_err(located)?;
     if options.format == Format::Elf {
         let (code, symbols) = parser.assemble_object(source).map_err(located)?;
         let bytes = ObjectFile::with_symbols(machine(target), &code, symbols).and_then(|file| file.to_bytes());
@@ -116,20 +115,11 @@ fn features<F: Feature>(list: &str) -> Result<FeatureSet<F>, Failure> {
     })
 }
 
-fn as_text(source: &[u8]) -> Result<&str, TextError> {
-    str::from_utf8(source).map_err(|error| {
-        TextError::after(
-            &String::from_utf8_lossy(&source[..error.valid_up_to()]),
-            "this is not UTF-8; save the file as UTF-8",
-        )
-    })
-}
-
-fn each_line<S: Syntax>(parser: &Parser<S>, source: &[u8], options: &Options) -> Result<(), Failure> {
+fn each_line<S: Syntax>(parser: &Parser<S>, source: &str, options: &Options) -> Result<(), Failure> {
     let mut all_passed = true;
     files::write(options.output.as_deref(), |out| {
-        for (index, line) in source.split_inclusive(|&byte| byte == b'\n').enumerate() {
-            match as_text(line.trim_ascii_end()).and_then(|line| parser.assemble(line)) {
+        for (index, line) in source.replace("\r\n", "\n").split_terminator(['\n', '\r']).enumerate() {
+            match parser.assemble(line.trim_ascii_end()) {
                 Ok(code) => write_hex(out, &code)?,
                 Err(error) => {
                     all_passed = false;
@@ -143,6 +133,9 @@ fn each_line<S: Syntax>(parser: &Parser<S>, source: &[u8], options: &Options) ->
 }
 
 fn write_hex(out: &mut dyn Write, code: &Code) -> io::Result<()> {
-    code.bytes().iter().try_for_each(|byte| write!(out, "{byte:02x}"))?;
+    let digit = |value: u8| b"0123456789abcdef"[usize::from(value)];
+    for bytes in code.bytes().chunks(4096) {
+        out.write_all(&bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect::<Vec<_>>())?;
+    }
     writeln!(out)
 }

@@ -36,6 +36,18 @@ pub fn read(path: Option<&Path>) -> Result<Vec<u8>, Failure> {
     read_all().map_err(|error| Failure::Input(format!("cannot read {}: {error}", name(path, "standard input"))))
 }
 
+/// UTF-8, or UTF-16 after its byte-order mark. What is neither becomes U+FFFD, so a comment can be in any encoding.
+pub fn decode(bytes: Vec<u8>) -> String {
+    let unit = match bytes[..] {
+        [0xFF, 0xFE, ..] => u16::from_le_bytes,
+        [0xFE, 0xFF, ..] => u16::from_be_bytes,
+        _ => return String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()),
+    };
+    let (pairs, odd) = bytes.as_chunks();
+    let units = pairs.iter().map(|&pair| unit(pair)).chain(odd.iter().map(|_| char::REPLACEMENT_CHARACTER as u16));
+    String::from_utf16_lossy(&units.collect::<Vec<_>>())
+}
+
 pub fn write(path: Option<&Path>, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
     let result = match file(path) {
         None => write_buffered(io::stdout().lock(), contents),
@@ -56,7 +68,7 @@ pub fn write(path: Option<&Path>, contents: impl FnOnce(&mut dyn Write) -> io::R
 }
 
 fn write_buffered(out: impl Write, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut out = BufWriter::new(out);
+    let mut out = BufWriter::with_capacity(1 << 16, out);
     contents(&mut out)?;
     out.flush()
 }

@@ -1,17 +1,10 @@
 //! The command, as a user runs it.
 
-use std::fs;
-use std::io::{Seek, Write};
-use std::process::Command;
+mod support;
 
-/// The exit status, standard output and standard error.
-fn opsmith(arguments: &[&str], input: &[u8]) -> (i32, String, String) {
-    let mut stdin = tempfile::tempfile().unwrap();
-    stdin.write_all(input).and_then(|()| stdin.rewind()).unwrap();
-    let output = Command::new(env!("CARGO_BIN_EXE_opsmith")).args(arguments).stdin(stdin).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
-}
+use std::fs;
+
+use support::opsmith;
 
 fn asm(options: &[&str], input: &[u8]) -> (i32, String, String) {
     opsmith(&[&["asm", "--arch", "x64"], options].concat(), input)

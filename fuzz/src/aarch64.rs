@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use arbitrary::Unstructured;
+use hashbrown::HashMap;
 use opsmith_aarch64::{Argument, Features, FormId, Inst};
 use opsmith_core::Error;
 
@@ -49,9 +50,14 @@ impl Isa for Aarch64 {
     }
 
     fn oracle(inst: &Inst) -> Oracle {
-        static KNOWN: LazyLock<Features> = LazyLock::new(|| KNOWN_TO_CAPSTONE.parse().expect("these are features"));
-        let is_exception = EXCEPTIONS.iter().any(|start| inst.form().name().starts_with(start));
-        if inst.is_available(&KNOWN) && !is_exception { Oracle::Capstone } else { Oracle::Llvm }
+        static BY_FORM: LazyLock<HashMap<FormId, Oracle>> = LazyLock::new(|| {
+            let known: Features = KNOWN_TO_CAPSTONE.parse().expect("these are features");
+            let is_known = |form: FormId| {
+                form.features().is_met_by(&known) && !EXCEPTIONS.iter().any(|start| form.name().starts_with(start))
+            };
+            FormId::all().map(|form| (form, if is_known(form) { Oracle::Capstone } else { Oracle::Llvm })).collect()
+        });
+        BY_FORM.get(&inst.form()).copied().unwrap_or(Oracle::Llvm)
     }
 
     /// Both oracles take `ldtr` and `stgp` for writing back, and so refuse them where the base is transferred too.

@@ -20,7 +20,7 @@ pub struct Encoded {
 impl Encoded {
     /// Holds what `encode` appends.
     pub fn new(encode: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<Self, Error> {
-        let mut encoded = Self::default();
+        let mut encoded = Self { bytes: Vec::with_capacity(16), ..Self::default() };
         encode(&mut encoded)?;
         if let Some(fixup) = encoded.fixup.take() {
             encoded.target = Some(encoded.resolve(fixup)?);

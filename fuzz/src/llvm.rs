@@ -12,6 +12,7 @@ use std::sync::LazyLock;
 
 use libloading::Library;
 
+use crate::oracle::consult;
 use crate::{ADDRESS, Arch, Reading};
 
 const LIBRARY: &str = "libLLVM.so.22.1";
@@ -104,15 +105,17 @@ impl Disassembler {
     pub fn read(&self, code: &[u8]) -> Option<Reading> {
         let mut text = [0_u8; 512];
         let (context, room) = (self.context.as_ptr(), text.len());
-        // SAFETY: the context is live and on its own thread. LLVM only reads `code`, and keeps to both lengths.
-        let len = unsafe {
-            (self.api.read)(context, code.as_ptr(), code.len() as u64, ADDRESS, text.as_mut_ptr().cast(), room)
-        };
+        let len = consult(|| {
+            // SAFETY: the context is live and on its own thread. LLVM only reads `code`, and keeps to both lengths.
+            unsafe {
+                (self.api.read)(context, code.as_ptr(), code.len() as u64, ADDRESS, text.as_mut_ptr().cast(), room)
+            }
+        });
         let text = CStr::from_bytes_until_nul(&text).expect("LLVM ends the text");
-        let first = (len != 0).then(|| Reading::new(len, &text.to_string_lossy()))?;
+        let first = (len != 0).then(|| Reading::new(len, &[text.to_bytes()]))?;
         // LLVM takes x86's leading `lock` for an instruction of its own.
         if first.text == "lock" {
-            return self.read(&code[len..]).map(|rest| Reading::new(len + rest.len, &format!("lock {}", rest.text)));
+            return self.read(&code[len..]).map(|rest| Reading::new(len + rest.len, &[b"lock", rest.text.as_bytes()]));
         }
         Some(first)
     }

@@ -1,4 +1,5 @@
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::time::{Duration, Instant};
 
 use capstone::Capstone;
 use capstone::arch::{BuildsCapstone, BuildsCapstoneExtraMode, BuildsCapstoneSyntax, arm64, riscv, x86};
@@ -45,9 +46,41 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub(crate) fn new(len: usize, text: &str) -> Self {
-        Self { len, text: text.split_whitespace().collect::<Vec<_>>().join(" ") }
+    /// Joins `parts` with a space.
+    pub(crate) fn new(len: usize, parts: &[&[u8]]) -> Self {
+        let mut text = Vec::with_capacity(parts.iter().map(|part| part.len() + 1).sum());
+        for part in parts {
+            text.extend_from_slice(part);
+            text.push(b' ');
+        }
+        // Blanks come in no order, so nothing branches on them.
+        let (mut kept, mut follows_blank) = (0, true);
+        for index in 0..text.len() {
+            let is_blank = text[index] <= b' ';
+            text[kept] = text[index].max(b' ');
+            kept += usize::from(!(is_blank & follows_blank));
+            follows_blank = is_blank;
+        }
+        text.truncate(kept.saturating_sub(1));
+        Self { len, text: String::from_utf8(text).expect("a disassembler prints ASCII") }
     }
+}
+
+/// Runs a call into a disassembler's own code.
+#[inline]
+pub(crate) fn consult<T>(call: impl FnOnce() -> T) -> T {
+    let Some(before) = CONSULTED.get() else { return call() };
+    let start = Instant::now();
+    let result = call();
+    CONSULTED.set(Some(before + start.elapsed()));
+    result
+}
+
+/// How long `work` spends in the disassemblers.
+pub(crate) fn time_consulted(work: impl FnOnce()) -> Duration {
+    CONSULTED.set(Some(Duration::ZERO));
+    work();
+    CONSULTED.take().unwrap_or_default()
 }
 
 thread_local! {
@@ -57,6 +90,8 @@ thread_local! {
         Capstone::new().riscv().mode(riscv::ArchMode::RiscV64).extra_mode([riscv::ArchExtraMode::RiscVC].into_iter()).build(),
     ]
     .map(|built| built.expect("capstone is compiled with these architectures"));
+
+    static CONSULTED: Cell<Option<Duration>> = const { Cell::new(None) };
 
     static ICED: RefCell<GasFormatter> = RefCell::new(iced_formatter());
 }
@@ -81,16 +116,19 @@ impl Oracle {
     pub fn read(self, arch: Arch, code: &[u8]) -> Option<Reading> {
         match self {
             Self::Capstone => CAPSTONES.with(|capstones| {
-                let instructions = capstones[arch as usize].disasm_count(code, ADDRESS, 1).ok()?;
+                let instructions = consult(|| capstones[arch as usize].disasm_count(code, ADDRESS, 1)).ok()?;
                 let first = instructions.first()?;
-                Some(Reading::new(first.len(), &format!("{} {}", first.mnemonic()?, first.op_str()?)))
+                Some(Reading::new(first.len(), &[first.mnemonic()?.as_bytes(), first.op_str()?.as_bytes()]))
             }),
             Self::Iced => {
                 assert_eq!(arch, Arch::X64, "iced-x86 knows one instruction set");
-                let instruction = Decoder::with_ip(64, code, ADDRESS, DecoderOptions::NONE).decode();
-                let mut text = String::new();
-                ICED.with_borrow_mut(|formatter| formatter.format(&instruction, &mut text));
-                (!instruction.is_invalid()).then(|| Reading::new(instruction.len(), &text))
+                let mut text = String::with_capacity(64);
+                let instruction = consult(|| {
+                    let instruction = Decoder::with_ip(64, code, ADDRESS, DecoderOptions::NONE).decode();
+                    ICED.with_borrow_mut(|formatter| formatter.format(&instruction, &mut text));
+                    instruction
+                });
+                (!instruction.is_invalid()).then(|| Reading::new(instruction.len(), &[text.as_bytes()]))
             }
             Self::Llvm => llvm::read(arch, code),
         }

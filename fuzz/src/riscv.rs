@@ -1,10 +1,10 @@
 //! RV64 in the round trip.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use arbitrary::Unstructured;
+use hashbrown::HashMap;
 use opsmith_core::Feature as _;
 use opsmith_riscv::{Argument, Csr, Error, Feature, Features, FormId, Inst, ParameterKind};
 
@@ -88,9 +88,12 @@ impl Isa for Riscv {
     }
 
     fn read(inst: &Inst, code: &[u8], oracle: Oracle) -> Option<Reading> {
+        // F brings the names for the use of its CSRs, and C those of the compressed hints.
+        static TARGETS: LazyLock<HashMap<FormId, Features>> = LazyLock::new(|| {
+            FormId::all().map(|form| (form, features_of(form).with(Feature::F).with(Feature::C))).collect()
+        });
         match oracle {
-            // F brings the names for the use of its CSRs, and C those of the compressed hints.
-            Oracle::Llvm => read_with(features_of(inst.form()).with(Feature::F).with(Feature::C), code),
+            Oracle::Llvm => read_with(TARGETS[&inst.form()], code),
             _ => oracle.read(Self::ARCH, code),
         }
     }

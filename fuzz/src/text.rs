@@ -1,10 +1,12 @@
 //! The parsers on text that is nearly right, or not at all.
 
 use arbitrary::{Result, Unstructured};
-use opsmith_core::Code;
-use opsmith_core::text::TextError;
+use opsmith_core::text::{Parser, Syntax};
 
 use crate::Isa;
+use crate::aarch64::Aarch64;
+use crate::riscv::Riscv;
+use crate::x64::X64;
 
 /// Statements that are no instruction, for the input to damage.
 const STATEMENTS: &[&str] = &[
@@ -19,40 +21,32 @@ const STATEMENTS: &[&str] = &[
     ".fill 3, 2, 0x90",
     ".skip 130",
     ".set m, 017",
+    ".globl f; .type f, @function; f: .size f, .-f",
+    ".weak .L0; .L0:",
+    "jne f; jmp g@PLT",
+    "beqz a0, f; j g + 8",
+    "cbz x0, f; bl g",
+    ".cfi_startproc; .cfi_offset 6, -16; .cfi_endproc",
 ];
 
 /// The body of the `text` target.
 pub fn fuzz(data: &[u8]) {
     const ALL: &[fn(&mut Unstructured<'_>) -> Result<()>] = &[
-        // One line for each parser.
-        |input| {
-            fuzz_one::<crate::aarch64::Aarch64>(input, |text| {
-                opsmith_aarch64::Parser::new().with_listing().assemble(text)
-            })
-        },
-        |input| {
-            fuzz_printed::<crate::x64::X64>(
-                input,
-                |inst| inst.intel().to_string(),
-                |text| opsmith_x64::IntelParser::new().with_listing().assemble(text),
-            )
-        },
-        |input| fuzz_one::<crate::x64::X64>(input, |text| opsmith_x64::Parser::new().with_listing().assemble(text)),
-        |input| {
-            fuzz_one::<crate::riscv::Riscv>(input, |text| opsmith_riscv::Parser::new().with_listing().assemble(text))
-        },
+        |input| fuzz_one::<Aarch64, _>(input, ToString::to_string, opsmith_aarch64::Parser::new()),
+        |input| fuzz_one::<X64, _>(input, |inst| inst.intel().to_string(), opsmith_x64::IntelParser::new()),
+        |input| fuzz_one::<X64, _>(input, ToString::to_string, opsmith_x64::Parser::new()),
+        |input| fuzz_one::<Riscv, _>(input, ToString::to_string, opsmith_riscv::Parser::new()),
     ];
     let mut input = Unstructured::new(data);
     input.choose(ALL).and_then(|one| one(&mut input)).expect("any input makes a text");
 }
 
-type Assemble = fn(&str) -> Result<Code, TextError>;
-
-fn fuzz_one<I: Isa>(input: &mut Unstructured<'_>, assemble: Assemble) -> Result<()> {
-    fuzz_printed::<I>(input, ToString::to_string, assemble)
-}
-
-fn fuzz_printed<I: Isa>(input: &mut Unstructured<'_>, print: fn(&I::Inst) -> String, assemble: Assemble) -> Result<()> {
+fn fuzz_one<I: Isa, S: Syntax>(
+    input: &mut Unstructured<'_>,
+    print: fn(&I::Inst) -> String,
+    parser: Parser<S>,
+) -> Result<()> {
+    let (parser, is_object) = (parser.with_listing(), input.arbitrary()?);
     let mut source = Vec::new();
     for _ in 0..input.int_in_range(1..=3)? {
         let mut line = match input.int_in_range(0..=3)? {
@@ -72,7 +66,7 @@ fn fuzz_printed<I: Isa>(input: &mut Unstructured<'_>, print: fn(&I::Inst) -> Str
     if may_fill_memory(&source) {
         return Ok(());
     }
-    match assemble(&source) {
+    match if is_object { parser.assemble_object(&source).map(|(code, _)| code) } else { parser.assemble(&source) } {
         Ok(code) => assert!(code.bytes().is_empty() || !code.listing().to_string().is_empty(), "{source:?}"),
         Err(error) => {
             let line = source.replace("\r\n", "\n").split(['\n', '\r']).nth(error.line() as usize - 1).map(str::len);

@@ -106,9 +106,9 @@ pub(crate) fn spellings(forms_by_spelling: &BTreeMap<String, Vec<usize>>) -> Tok
     for (spelling, forms) in forms_by_spelling {
         let (start, end) = (number(candidates.len()), number(candidates.len() + forms.len()));
         candidates.extend(forms.iter().map(|&form| number(form)));
-        entries.push(quote!((#spelling, #start, #end)));
+        entries.push(quote!((#spelling, (#start, #end))));
     }
-    let mut tokens = array("SPELLINGS", quote!((&str, u16, u16)), &entries);
+    let mut tokens = array("SPELLINGS", quote!((&str, (u16, u16))), &entries);
     tokens.extend(array("CANDIDATES", quote!(u16), &candidates));
     tokens
 }

@@ -3,6 +3,10 @@
 mod select;
 mod token;
 
+use alloc::borrow::Cow;
+use alloc::vec::Vec;
+
+use opsmith_core::text::lookup::Shortlists;
 use opsmith_core::text::{self, Reader, Syntax, TextError};
 use opsmith_core::{Error, Physical};
 
@@ -11,8 +15,8 @@ use crate::immediates::{encode_wide, low_bits};
 use crate::movprfx::Pending;
 use crate::registers::{AnyRegister, RegisterKind};
 use crate::{Argument, Feature, Features, Inst, forms};
-use select::Mnemonic;
-use token::Token;
+use select::{Mnemonic, Shape};
+use token::{Token, Tokens};
 
 /// Assembles text in LLVM's syntax.
 ///
@@ -23,8 +27,9 @@ use token::Token;
 /// ```
 pub type Parser = text::Parser<A64>;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct A64 {
+    shortlists: Shortlists<Shape>,
     movprfx: Pending,
 }
 
@@ -36,6 +41,20 @@ impl Syntax for A64 {
     const ALIGN_TAKES_EXPONENT: bool = true;
     const NOPS: fn(&mut [u8]) = nops;
     const ENTRY_CFA: (u16, i32) = (31, 0);
+
+    fn is_reserved(word: &str) -> bool {
+        let mut is_numbered = false;
+        token::split_word(word, |token| is_numbered |= !matches!(token, Token::Word(_)));
+        let is_keyword = ["za", "zt0", "vl", "mul", "m", "z", "lsl", "lsr", "asr", "ror"]
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(word));
+        is_numbered || is_keyword || select::condition(word).is_some()
+    }
+
+    fn operand_words(mnemonic: &str) -> Vec<Cow<'static, str>> {
+        let keywords = Mnemonic::find(mnemonic).map(|mnemonic| mnemonic.keywords()).unwrap_or_default();
+        token::register_names().chain(keywords.into_iter().map(Cow::from)).collect()
+    }
 
     fn dwarf_register(name: &str) -> Option<u16> {
         match (name, name.split_at_checked(1).map(|(letter, digits)| (letter, digits.parse()))?) {
@@ -51,7 +70,8 @@ impl Syntax for A64 {
     fn instruction(&mut self, reader: &mut Reader<'_>, target: &Features) -> Result<(), TextError> {
         let start = reader.cursor.offset();
         let mnemonic = Mnemonic::read(&mut reader.cursor)?;
-        let tokens = token::read(reader, &mnemonic)?;
+        let mut tokens = Tokens::new();
+        token::read(reader, &mnemonic, &mut tokens)?;
         let result = match tokens[..] {
             [
                 (Token::Register(to, 1, 1), _),
@@ -70,9 +90,12 @@ impl Syntax for A64 {
                     .and_then(|()| load(reader, to, value))
             }
             _ => {
-                let inst = mnemonic
-                    .select(tokens, target, start)
-                    .map_err(|(offset, why)| reader.cursor.error_at(offset, why))?;
+                let inst = match mnemonic.select_plain(&tokens, target, &mut self.shortlists) {
+                    Some(inst) => inst,
+                    None => mnemonic
+                        .select(&mut tokens, target, start)
+                        .map_err(|(offset, why)| reader.cursor.error_at(offset, why))?,
+                };
                 self.movprfx.then(&inst).and_then(|pending| {
                     self.movprfx = pending;
                     inst.append_to(&mut reader.buffer)

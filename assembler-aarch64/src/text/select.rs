@@ -1,9 +1,11 @@
 //! Finds the form whose template the tokens match.
 
+use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
-use alloc::{format, vec};
 
+use opsmith_core::support::did_you_mean;
+use opsmith_core::text::lookup::{ArrayVec, Names, Shortlists};
 use opsmith_core::text::{Cursor, TextError};
 use opsmith_core::{Error, Physical};
 
@@ -17,6 +19,14 @@ use crate::{Argument, Features, FloatImm, FormId, Inst, Parameter, SystemRegiste
 
 include!(concat!(env!("OUT_DIR"), "/spellings.rs"));
 
+static MNEMONICS: Names<(u16, u16), 4096> = Names::new(&SPELLINGS);
+
+/// A template numbers them with one digit.
+const MOST_ARGUMENTS: usize = 10;
+
+/// Where a mnemonic's forms start, then the shape of each token.
+pub(super) type Shape = [u8; 32];
+
 /// The offset in the source, and the reason.
 type Refusal = (usize, String);
 
@@ -24,6 +34,7 @@ pub(super) struct Mnemonic<'a> {
     pub name: &'static str,
     /// The `eq` of `b.eq`.
     pub condition: Option<&'a str>,
+    first_form: u16,
     forms: &'static [u16],
 }
 
@@ -31,7 +42,7 @@ fn code(names: &[(&str, u8)], word: &str) -> Option<i64> {
     names.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|&(_, code)| code.into())
 }
 
-fn condition(word: &str) -> Option<i64> {
+pub(super) fn condition(word: &str) -> Option<i64> {
     code(Codec::Condition.names(), word).or_else(|| code(CONDITION_SYNONYMS, word))
 }
 
@@ -39,19 +50,50 @@ impl<'a> Mnemonic<'a> {
     pub fn read(cursor: &mut Cursor<'a>) -> Result<Self, TextError> {
         let start = cursor.offset();
         let word = cursor.word().ok_or_else(|| cursor.expected("an instruction"))?;
+        Self::find(word).ok_or_else(|| {
+            let conditions = || Codec::Condition.names().iter().chain(CONDITION_SYNONYMS).map(|condition| condition.0);
+            let stems = MNEMONICS.all().filter(|name| name.ends_with('.'));
+            let completed: Vec<_> =
+                stems.flat_map(|stem| conditions().map(move |ending| [stem, ending].concat())).collect();
+            let plain = MNEMONICS.all().filter(|name| !name.ends_with('.')).map(|name| -> &str { name });
+            let near = did_you_mean(word, plain.chain(completed.iter().map(String::as_str)));
+            cursor.error_at(start, format_args!("`{word}` is not an instruction{near}"))
+        })
+    }
+
+    #[inline]
+    pub fn find(word: &'a str) -> Option<Self> {
         let find = |text: &str, condition| {
-            let lower = || text.bytes().map(|byte| byte.to_ascii_lowercase());
-            let (name, start, end) =
-                SPELLINGS[SPELLINGS.binary_search_by(|entry| entry.0.bytes().cmp(lower())).ok()?];
-            Some(Self { name, condition, forms: &CANDIDATES[start.into()..end.into()] })
+            let &(name, (start, end)) = MNEMONICS.find(text)?;
+            Some(Self { name, condition, first_form: start, forms: &CANDIDATES[start.into()..end.into()] })
         };
         let conditional = |stem, suffix| condition(suffix).and_then(|_| find(stem, Some(suffix)));
-        let found = match word.find('.') {
+        match word.bytes().position(|byte| byte == b'.') {
             Some(dot) => conditional(&word[..=dot], &word[dot + 1..]),
             None => find(word, None)
                 .or_else(|| conditional("b.", word.strip_prefix(['b', 'B']).filter(|rest| rest.len() == 2)?)),
-        };
-        found.ok_or_else(|| cursor.error_at(start, format_args!("`{word}` is not an instruction")))
+        }
+    }
+
+    /// The words other than registers that its operands can have.
+    pub fn keywords(&self) -> Vec<&'static str> {
+        let mut words = Vec::new();
+        for form in self.forms() {
+            let parts = form.signature().template.split([' ', ',', '[', ']', '{', '}', ':', '/', '!']);
+            words.extend(parts.filter(|part| !part.contains('%')).filter_map(|part| part.split('.').next()));
+            for parameter in form.parameters() {
+                words.extend(parameter.codec.names().iter().map(|name| name.0));
+                match parameter.codec {
+                    Codec::ReadSystemRegister | Codec::WriteSystemRegister => words.extend(SystemRegister::names()),
+                    Codec::Condition | Codec::InvertedCondition => {
+                        words.extend(CONDITION_SYNONYMS.iter().map(|name| name.0))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        words.retain(|word| word.starts_with(char::is_alphabetic));
+        words
     }
 
     fn forms(&self) -> impl Iterator<Item = FormId> + Clone {
@@ -64,12 +106,33 @@ impl<'a> Mnemonic<'a> {
         self.forms().any(|form| form.parameters().last().is_some_and(is_label))
     }
 
-    pub fn select(&self, mut tokens: Tokens<'_>, target: &Features, start: usize) -> Result<Inst, Refusal> {
+    /// What [`select`](Self::select) gives for a valid statement that spells everything out, without a search and
+    /// without putting any refusal into words.
+    pub fn select_plain(
+        &self,
+        tokens: &Tokens<'_>,
+        target: &Features,
+        shortlists: &mut Shortlists<Shape>,
+    ) -> Option<Inst> {
+        let mut shape = Shape::default();
+        let (mnemonic, operands) = shape.split_at_mut(2);
+        mnemonic.copy_from_slice(&self.first_form.to_le_bytes());
+        operands.get_mut(..tokens.len())?.iter_mut().zip(tokens).for_each(|(shape, token)| *shape = token.0.shape());
+        let has_shape = |&form: &u16| Match::new(FormId(form), tokens, Likeness::Shape).walks_to_the_end();
+        shortlists.get(shape, self.forms.iter().copied().filter(has_shape)).iter().find_map(|&form| {
+            let mut attempt = Match::new(FormId(form), tokens, Likeness::Exact);
+            let is_valid = attempt.walks_to_the_end() && attempt.refusal.is_none() && attempt.has_encodable_values();
+            let inst = is_valid.then(|| Inst::new(attempt.form, &attempt.arguments).ok())??;
+            inst.is_available(target).then_some(inst)
+        })
+    }
+
+    pub fn select(&self, tokens: &mut Tokens<'_>, target: &Features, start: usize) -> Result<Inst, Refusal> {
         let mut refusal = None;
         let mut lacking = None;
-        for lenient in [false, true] {
+        for likeness in [Likeness::Exact, Likeness::Lenient] {
             for form in self.forms() {
-                match Match::new(form, &tokens, lenient).run(start) {
+                match Match::new(form, tokens, likeness).run(start) {
                     None => {}
                     Some(Err(why)) => refusal = refusal.or(Some(why)),
                     Some(Ok(inst)) => match form.features().check(target) {
@@ -78,15 +141,15 @@ impl<'a> Mnemonic<'a> {
                     },
                 }
             }
-            drop_zeros(&mut tokens);
+            drop_zeros(tokens);
         }
-        Err(lacking.or(refusal).unwrap_or_else(|| self.mismatch(&tokens, start)))
+        Err(lacking.or(refusal).unwrap_or_else(|| self.mismatch(tokens, start)))
     }
 
     /// Points at the first token that no form has, and shows the forms that come that far.
     fn mismatch(&self, tokens: &Tokens<'_>, start: usize) -> Refusal {
         let progress = |form| {
-            let mut attempt = Match::new(form, tokens, false);
+            let mut attempt = Match::new(form, tokens, Likeness::Exact);
             attempt.walk();
             attempt.next
         };
@@ -118,33 +181,60 @@ fn drop_zeros(tokens: &mut Tokens<'_>) {
     tokens.drain(zero - count..=zero);
 }
 
+/// How closely tokens have to follow a template.
+#[derive(Clone, Copy, PartialEq)]
+enum Likeness {
+    /// Only [`Token::shape`] counts.
+    Shape,
+    Exact,
+    /// `vgx2`, `vgx4` and the braces of a single SVE register can be left out.
+    Lenient,
+}
+
 struct Match<'t, 'a> {
     form: FormId,
     tokens: &'t [(Token<'a>, usize)],
-    /// Whether `vgx2`, `vgx4` and the braces of a single SVE register can be left out.
-    lenient: bool,
+    likeness: Likeness,
     next: usize,
-    /// Each argument with its offset.
-    arguments: Vec<(Argument, usize)>,
+    arguments: ArrayVec<Argument, MOST_ARGUMENTS>,
+    offsets: ArrayVec<usize, MOST_ARGUMENTS>,
     refusal: Option<Refusal>,
 }
 
 impl<'t, 'a> Match<'t, 'a> {
-    fn new(form: FormId, tokens: &'t [(Token<'a>, usize)], lenient: bool) -> Self {
-        Self { form, tokens, lenient, next: 0, arguments: vec![], refusal: None }
+    #[inline]
+    fn new(form: FormId, tokens: &'t [(Token<'a>, usize)], likeness: Likeness) -> Self {
+        Self { form, tokens, likeness, next: 0, arguments: ArrayVec::new(), offsets: ArrayVec::new(), refusal: None }
     }
 
     /// `None` if the operands have another shape.
     fn run(mut self, start: usize) -> Option<Result<Inst, Refusal>> {
-        self.walk().filter(|()| self.next == self.tokens.len())?;
+        self.walks_to_the_end().then_some(())?;
         if let Some(refusal) = self.refusal {
             return Some(Err(refusal));
         }
-        let arguments: Vec<_> = self.arguments.iter().map(|argument| argument.0).collect();
-        let place = |error: &Error| error.operand().map_or(start, |position| self.arguments[position].1);
-        Some(Inst::new(self.form, &arguments).map_err(|error| (place(&error), error.kind().to_string())))
+        let place = |error: &Error| error.operand().map_or(start, |position| self.offsets[position]);
+        Some(Inst::new(self.form, &self.arguments).map_err(|error| (place(&error), error.kind().to_string())))
     }
 
+    fn walks_to_the_end(&mut self) -> bool {
+        self.walk().is_some() && self.next == self.tokens.len()
+    }
+
+    /// `mov` and `ldr` choose their form by a value, and an error for each that is passed over would cost too much.
+    fn has_encodable_values(&self) -> bool {
+        let mut arguments = self.form.parameters().zip(&self.arguments);
+        let fields = arguments.try_fold(0, |fields, (parameter, argument)| match *argument {
+            Argument::Register(AnyRegister { register, .. }) => {
+                parameter.allows(register.0).then(|| fields | parameter.encode_register(register.0))
+            }
+            Argument::Immediate(value) => parameter.encode(value, fields).map(|bits| fields | bits),
+            Argument::Target(..) => Some(fields),
+        });
+        fields.is_some()
+    }
+
+    #[inline]
     fn peek(&self) -> Option<Token<'a>> {
         self.tokens.get(self.next).map(|token| token.0)
     }
@@ -152,7 +242,8 @@ impl<'t, 'a> Match<'t, 'a> {
     fn walk(&mut self) -> Option<()> {
         let mut rest = self.form.signature().template;
         let (mut in_list, mut is_bare) = (false, false);
-        while let Some(first) = rest.chars().next() {
+        let lenient = self.likeness == Likeness::Lenient;
+        while let Some(first) = rest.bytes().next().map(char::from) {
             let mut len = 1;
             match first {
                 ' ' | '#' => {}
@@ -161,11 +252,11 @@ impl<'t, 'a> Match<'t, 'a> {
                     self.parameter(mention, core::mem::take(&mut in_list))?;
                     len = rest.len() - after.len();
                 }
-                '{' if self.lenient && rest.starts_with("{%z") && matches!(self.peek()?, Token::Register(..)) => {
+                '{' if lenient && rest.starts_with("{%z") && matches!(self.peek()?, Token::Register(..)) => {
                     (in_list, is_bare) = (true, true);
                 }
                 '}' if is_bare => is_bare = false,
-                ',' if self.lenient && rest.starts_with(", vgx") && matches!(self.peek()?, Token::Mark(']')) => len = 6,
+                ',' if lenient && rest.starts_with(", vgx") && matches!(self.peek()?, Token::Mark(']')) => len = 6,
                 _ if matches!(first, '.' | '-') || first.is_ascii_alphanumeric() => {
                     len += rest[1..].bytes().take_while(|&byte| byte == b'.' || byte.is_ascii_alphanumeric()).count();
                     self.word(&rest[..len])?;
@@ -181,6 +272,9 @@ impl<'t, 'a> Match<'t, 'a> {
     }
 
     fn word(&mut self, word: &str) -> Option<()> {
+        if word.starts_with('.') {
+            return self.expect(Token::Word(word));
+        }
         if word.starts_with(|first: char| first == '-' || first.is_ascii_digit()) {
             return self.expect(
                 word.parse::<i32>().map(super::token::number).or_else(|_| word.parse().map(Token::Float)).ok()?,
@@ -191,8 +285,10 @@ impl<'t, 'a> Match<'t, 'a> {
         result
     }
 
+    #[inline(always)]
     fn expect(&mut self, wanted: Token<'_>) -> Option<()> {
         let is_equal = match (wanted, self.peek()?) {
+            (_, given) if self.likeness == Likeness::Shape => wanted.shape() == given.shape(),
             (Token::Mark(wanted), Token::Mark(given)) => wanted == given,
             (Token::Word(wanted), Token::Word(given)) => wanted.eq_ignore_ascii_case(given),
             (Token::Register(wanted, ..), Token::Register(given, 1, _)) => wanted == given,
@@ -212,6 +308,11 @@ impl<'t, 'a> Match<'t, 'a> {
         let parameter = self.form.parameter(mention.index);
         let (token, offset) = *self.tokens.get(self.next)?;
         let kind = RegisterKind::of_letter(mention.letter);
+        if self.likeness == Likeness::Shape {
+            self.next += 1;
+            let given = if let Token::Register(register, ..) = token { Some(register.kind) } else { None };
+            return (given == kind && !matches!(token, Token::Mark(_))).then_some(());
+        }
         let shape = if in_list { (parameter.count, parameter.stride) } else { (1, 1) };
         let argument = match token {
             Token::Register(register, count, stride) => {
@@ -224,8 +325,11 @@ impl<'t, 'a> Match<'t, 'a> {
             }),
         };
         self.next += 1;
-        match self.arguments.get(mention.index).map(|earlier| earlier.0) {
-            None => self.arguments.push((argument, offset)),
+        match self.arguments.get(mention.index).copied() {
+            None => {
+                self.arguments.push(argument);
+                self.offsets.push(offset);
+            }
             Some(Argument::Register(first)) => {
                 let kind = kind?;
                 let wanted = AnyRegister { kind, register: Physical(kind.after(first.register.0, mention.offset)) };

@@ -1,7 +1,9 @@
 //! Splits the operands into the tokens that a form's template is compared with.
 
-use alloc::vec::Vec;
+use alloc::borrow::Cow;
+use alloc::format;
 
+use opsmith_core::text::lookup::ArrayVec;
 use opsmith_core::text::{Reader, TextError};
 use opsmith_core::{Label, Physical};
 
@@ -11,6 +13,8 @@ use crate::signature::element_size;
 
 /// Far more than any instruction has.
 const MOST_TOKENS: usize = 64;
+/// A list makes this many, and so does `za0h.s`.
+const MOST_AT_ONCE: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Token<'a> {
@@ -29,7 +33,24 @@ pub(super) enum Token<'a> {
 }
 
 /// Each token with its offset in the source.
-pub(super) type Tokens<'a> = Vec<(Token<'a>, usize)>;
+pub(super) type Tokens<'a> = ArrayVec<(Token<'a>, usize), { MOST_TOKENS + MOST_AT_ONCE }>;
+
+impl Token<'_> {
+    /// What is left of it without its value or number. It is not zero.
+    #[inline]
+    pub fn shape(&self) -> u8 {
+        match *self {
+            Self::Word(word) if word.starts_with('.') => {
+                0xC0 | word.bytes().fold(0_u8, |hash, byte| hash.wrapping_mul(5).wrapping_add(byte | 0x20))
+            }
+            Self::Word(_) => 1,
+            Self::Number { .. } | Self::Float(_) => 2,
+            Self::Target(..) | Self::Tiles(_) => 3,
+            Self::Mark(mark) => mark as u8,
+            Self::Register(register, ..) => 0x80 | register.kind as u8,
+        }
+    }
+}
 
 pub(super) fn number<'a>(value: impl Into<i128>) -> Token<'a> {
     Token::Number { value: value.into(), is_hex: false }
@@ -41,42 +62,57 @@ fn strip<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
 
 /// A decimal number without leading zeros.
 fn index(digits: &str) -> Option<u8> {
-    digits.parse().ok().filter(|_| digits == "0" || digits.starts_with(|first| matches!(first, '1'..='9')))
+    match *digits.as_bytes() {
+        [ones @ b'0'..=b'9'] => Some(ones - b'0'),
+        [tens @ b'1'..=b'9', ones @ b'0'..=b'9'] => Some(10 * (tens - b'0') + (ones - b'0')),
+        _ => None,
+    }
 }
 
+const NAMED: [(&str, RegisterKind, u8); 8] = [
+    ("sp", RegisterKind::X, SP_NUMBER),
+    ("wsp", RegisterKind::W, SP_NUMBER),
+    ("xzr", RegisterKind::X, ZR_NUMBER),
+    ("wzr", RegisterKind::W, ZR_NUMBER),
+    ("fp", RegisterKind::X, 29),
+    ("lr", RegisterKind::X, 30),
+    ("ip0", RegisterKind::X, 16),
+    ("ip1", RegisterKind::X, 17),
+];
+
+/// How many registers of `kind` go by their number.
+fn numbered_count(kind: RegisterKind) -> u8 {
+    match kind {
+        RegisterKind::W | RegisterKind::X => 31,
+        RegisterKind::P | RegisterKind::PN => 16,
+        _ => 32,
+    }
+}
+
+pub(super) fn register_names() -> impl Iterator<Item = Cow<'static, str>> {
+    let kinds = (b'a'..=b'z').filter_map(RegisterKind::of_letter);
+    let numbered =
+        kinds.flat_map(|kind| (0..numbered_count(kind)).map(move |number| format!("{}{number}", kind.prefix())));
+    numbered.map(Cow::from).chain(NAMED.map(|named| named.0.into()))
+}
+
+#[inline]
 fn register(name: &str) -> Option<AnyRegister> {
-    use RegisterKind::{P, PN, W, X};
-    const NAMED: [(&str, RegisterKind, u8); 8] = [
-        ("sp", X, SP_NUMBER),
-        ("wsp", W, SP_NUMBER),
-        ("xzr", X, ZR_NUMBER),
-        ("wzr", W, ZR_NUMBER),
-        ("fp", X, 29),
-        ("lr", X, 30),
-        ("ip0", X, 16),
-        ("ip1", X, 17),
-    ];
     let numbered = || {
-        let (kind, digits) = match strip(name, "pn") {
-            Some(digits) => (PN, digits),
-            None => (
-                RegisterKind::of_letter(name.as_bytes().first()?.to_ascii_lowercase()).filter(|&kind| kind != PN)?,
-                &name[1..],
-            ),
+        let (kind, digits) = match name.as_bytes() {
+            [b'p' | b'P', b'n' | b'N', ..] => (RegisterKind::PN, &name[2..]),
+            [b'n' | b'N', ..] | [] => return None,
+            [letter, ..] => (RegisterKind::of_letter(letter.to_ascii_lowercase())?, &name[1..]),
         };
-        let count = match kind {
-            W | X => 31,
-            P | PN => 16,
-            _ => 32,
-        };
-        index(digits).filter(|&number| number < count).map(|number| (kind, number))
+        index(digits).filter(|&number| number < numbered_count(kind)).map(|number| (kind, number))
     };
     let named = || NAMED.iter().find(|named| named.0.eq_ignore_ascii_case(name)).map(|named| (named.1, named.2));
     numbered().or_else(named).map(|(kind, number)| AnyRegister { kind, register: Physical(number) })
 }
 
+#[inline]
 fn split_arrangement(word: &str) -> (&str, &str) {
-    word.split_at(word.find('.').unwrap_or(word.len()))
+    word.split_at(word.bytes().position(|byte| byte == b'.').unwrap_or(word.len()))
 }
 
 /// Passes on the tokens of one word, whether it comes from the source or from a template.
@@ -104,8 +140,11 @@ pub(super) fn split_word<'a>(word: &'a str, mut each: impl FnMut(Token<'a>)) {
     }
 }
 
-pub(super) fn read<'a>(reader: &mut Reader<'a>, mnemonic: &Mnemonic<'a>) -> Result<Tokens<'a>, TextError> {
-    let mut tokens = Tokens::with_capacity(24);
+pub(super) fn read<'a>(
+    reader: &mut Reader<'a>,
+    mnemonic: &Mnemonic<'a>,
+    tokens: &mut Tokens<'a>,
+) -> Result<(), TextError> {
     tokens.extend(mnemonic.condition.map(|name| (Token::Word(name), reader.cursor.offset())));
     let mut in_brackets = false;
     while let Some(first) = reader.cursor.peek().filter(|_| !reader.cursor.at_statement_end()) {
@@ -113,10 +152,9 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, mnemonic: &Mnemonic<'a>) -> Resu
         if tokens.len() > MOST_TOKENS {
             return Err(reader.cursor.error_at(start, "there are too many operands"));
         }
-        let after_colon = matches!(tokens.last(), Some((Token::Mark(':'), _)));
         let mut ahead = reader.cursor;
         match first {
-            '{' => list(reader, mnemonic, &mut tokens)?,
+            '{' => list(reader, mnemonic, tokens)?,
             ',' | '[' | ']' | '!' | ':' | '=' | '/' | '}' => {
                 if ahead.eat('/') && ahead.peek() == Some('*') {
                     return Err(reader.cursor.expected("an operand"));
@@ -134,10 +172,20 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, mnemonic: &Mnemonic<'a>) -> Resu
             _ if (first.is_ascii_alphabetic() || first == '_')
                 && let Some(word) = ahead.word() =>
             {
+                let (name, arrangement) = split_arrangement(word);
+                if let Some(register) = register(name) {
+                    reader.cursor = ahead;
+                    tokens.push((Token::Register(register, 1, 1), start));
+                    if !arrangement.is_empty() {
+                        tokens.push((Token::Word(arrangement), start));
+                    }
+                    continue;
+                }
+                let after_colon = matches!(tokens.last(), Some((Token::Mark(':'), _)));
                 let is_last = !in_brackets && !matches!(ahead.peek(), Some(',' | '['));
                 let is_label =
                     (after_colon && ahead.peek() != Some(':')) || (!after_colon && is_last && mnemonic.takes_label());
-                if register(split_arrangement(word).0).is_none() && (is_label || reader.is_constant(word)) {
+                if is_label || reader.is_constant(word) {
                     tokens.push((value(reader)?, start));
                 } else {
                     reader.cursor = ahead;
@@ -147,7 +195,7 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, mnemonic: &Mnemonic<'a>) -> Resu
             _ => tokens.push((value(reader)?, start)),
         }
     }
-    Ok(tokens)
+    Ok(())
 }
 
 fn value<'a>(reader: &mut Reader<'a>) -> Result<Token<'a>, TextError> {
@@ -156,9 +204,10 @@ fn value<'a>(reader: &mut Reader<'a>) -> Result<Token<'a>, TextError> {
     let text =
         ahead.take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'+' | b'-')).unwrap_or_default();
     let is_hex = strip(text, "0x").is_some();
-    let is_decimal = text.trim_start_matches(['+', '-', '.']).starts_with(|first: char| first.is_ascii_digit());
+    let is_decimal =
+        text.bytes().find(|byte| !matches!(byte, b'+' | b'-' | b'.')).is_some_and(|first| first.is_ascii_digit());
     if is_decimal
-        && text.contains(['.', 'e', 'E'])
+        && text.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E'))
         && let Ok(float) = text.parse()
     {
         reader.cursor = ahead;

@@ -1,8 +1,11 @@
 //! The data, skip and alignment directives.
 
+use self::Directive::*;
+use super::lookup::Names;
 use super::{Reader, Syntax, TextError, Value};
 use crate::error::check_range;
-use crate::{Error, Fill, Fixup, FixupKind, MAX_ALIGNMENT, MAX_CODE_BYTES};
+use crate::support::did_you_mean;
+use crate::{Binding, Error, Fill, Fixup, FixupKind, MAX_ALIGNMENT, MAX_CODE_BYTES, Visibility};
 
 /// Data can be signed or unsigned.
 static DATA_FIELDS: [FixupKind; 4] = [
@@ -12,40 +15,98 @@ static DATA_FIELDS: [FixupKind; 4] = [
     FixupKind::ABSOLUTE_64,
 ];
 
+#[derive(Clone, Copy)]
+enum Directive {
+    Integers(usize),
+    Words,
+    Singles,
+    Doubles,
+    /// Each with this terminator.
+    Strings(&'static [u8]),
+    Skip,
+    Repeat,
+    Align,
+    AlignToBytes,
+    AlignToPower,
+    Set,
+    Bind(Binding),
+    Hide(Visibility),
+    Type,
+    Size,
+    Frame,
+    Macro,
+    Section,
+}
+
+#[rustfmt::skip]
+static DIRECTIVES: Names<Directive, 256> = Names::new(&[
+    (".byte", Integers(1)),
+    (".short", Integers(2)), (".hword", Integers(2)), (".half", Integers(2)), (".value", Integers(2)),
+    (".2byte", Integers(2)),
+    (".long", Integers(4)), (".int", Integers(4)), (".4byte", Integers(4)),
+    (".quad", Integers(8)), (".xword", Integers(8)), (".dword", Integers(8)), (".8byte", Integers(8)),
+    (".word", Words),
+    (".float", Singles), (".single", Singles),
+    (".double", Doubles),
+    (".ascii", Strings(b"")),
+    (".asciz", Strings(b"\0")), (".string", Strings(b"\0")),
+    (".skip", Skip), (".space", Skip), (".zero", Skip),
+    (".fill", Repeat),
+    (".align", Align),
+    (".balign", AlignToBytes),
+    (".p2align", AlignToPower),
+    (".set", Set), (".equ", Set),
+    (".globl", Bind(Binding::Global)), (".global", Bind(Binding::Global)),
+    (".weak", Bind(Binding::Weak)),
+    (".local", Bind(Binding::Local)),
+    (".hidden", Hide(Visibility::Hidden)),
+    (".protected", Hide(Visibility::Protected)),
+    (".type", Type),
+    (".size", Size),
+    (".cfi_startproc", Frame), (".cfi_endproc", Frame), (".cfi_def_cfa", Frame), (".cfi_def_cfa_offset", Frame),
+    (".cfi_adjust_cfa_offset", Frame), (".cfi_def_cfa_register", Frame), (".cfi_offset", Frame),
+    (".cfi_rel_offset", Frame), (".cfi_restore", Frame), (".cfi_remember_state", Frame),
+    (".cfi_restore_state", Frame),
+    (".macro", Macro), (".endm", Macro), (".rept", Macro), (".irp", Macro), (".irpc", Macro), (".endr", Macro),
+    (".if", Macro), (".ifdef", Macro), (".ifndef", Macro), (".else", Macro), (".endif", Macro), (".include", Macro),
+    (".text", Section), (".section", Section), (".data", Section), (".bss", Section), (".rodata", Section),
+    (".pushsection", Section), (".popsection", Section), (".previous", Section), (".subsection", Section),
+]);
+
 impl Reader<'_> {
     pub(super) fn directive<S: Syntax>(&mut self, name: &str, start: usize) -> Result<(), TextError> {
-        let lower_case = name.to_ascii_lowercase();
-        if let Some(name) = lower_case.strip_prefix(".cfi_") {
-            return self.frame_directive::<S>(name, start);
-        }
-        let refusal = match lower_case.as_str() {
-            ".byte" => return self.each(|reader| reader.integer(1)),
-            ".short" | ".hword" | ".half" | ".value" | ".2byte" => return self.each(|reader| reader.integer(2)),
-            ".long" | ".int" | ".4byte" => return self.each(|reader| reader.integer(4)),
-            ".quad" | ".xword" | ".dword" | ".8byte" => return self.each(|reader| reader.integer(8)),
-            ".word" => return self.each(|reader| reader.integer(S::WORD_BYTES)),
-            ".float" | ".single" => return self.each(|reader| reader.float(true)),
-            ".double" => return self.each(|reader| reader.float(false)),
-            ".ascii" => return self.each(|reader| reader.string(b"")),
-            ".asciz" | ".string" => return self.each(|reader| reader.string(b"\0")),
-            ".skip" | ".space" | ".zero" => return self.skip(),
-            ".fill" => return self.fill(),
-            ".align" => return self.align::<S>(S::ALIGN_TAKES_EXPONENT),
-            ".balign" => return self.align::<S>(false),
-            ".p2align" => return self.align::<S>(true),
-            ".set" | ".equ" => {
+        let refusal = match DIRECTIVES.find(name).copied() {
+            Some((_, Integers(bytes))) => return self.each(|reader| reader.integer(bytes)),
+            Some((_, Words)) => return self.each(|reader| reader.integer(S::WORD_BYTES)),
+            Some((_, Singles)) => return self.each(|reader| reader.float(true)),
+            Some((_, Doubles)) => return self.each(|reader| reader.float(false)),
+            Some((_, Strings(terminator))) => return self.each(|reader| reader.string(terminator)),
+            Some((_, Skip)) => return self.skip(),
+            Some((_, Repeat)) => return self.fill(),
+            Some((_, Align)) => return self.align::<S>(S::ALIGN_TAKES_EXPONENT),
+            Some((_, AlignToBytes)) => return self.align::<S>(false),
+            Some((_, AlignToPower)) => return self.align::<S>(true),
+            Some((_, Set)) => {
                 let offset = self.cursor.offset();
                 let name = self.cursor.word().ok_or_else(|| self.cursor.expected("a name"))?;
                 self.cursor.expect(',')?;
                 return self.define_constant(name, offset);
             }
-            ".text" if self.is_object => return Ok(()),
-            ".macro" | ".endm" | ".rept" | ".irp" | ".irpc" | ".endr" | ".if" | ".ifdef" | ".ifndef" | ".else"
-            | ".endif" | ".include" => "there are no macros; expand them first",
-            ".section" | ".text" | ".data" | ".bss" | ".rodata" | ".pushsection" | ".popsection" | ".previous"
-            | ".subsection" => "there are no sections; code and data form one block",
-            other if let Some(result) = self.linkage_directive(other) => return result,
-            _ => "only data, skip, alignment, symbol, `.cfi_*` and `.set` directives are known",
+            Some((_, Bind(binding))) => return self.each(|reader| reader.bind_as(binding)),
+            Some((_, Hide(visibility))) => return self.each(|reader| reader.hide(visibility)),
+            Some((_, Type)) => return self.symbol_type(),
+            Some((_, Size)) => return self.symbol_size(),
+            Some((name, Frame)) => return self.frame_directive::<S>(&name[".cfi_".len()..], start),
+            Some((".text", _)) if self.is_object => return Ok(()),
+            Some((_, Macro)) => "there are no macros; expand them first",
+            Some((_, Section)) => "there are no sections; code and data form one block",
+            None => {
+                let near = did_you_mean(name, DIRECTIVES.all().chain(S::DIRECTIVES.iter().copied()));
+                if !near.is_empty() {
+                    return Err(self.cursor.error_at(start, format_args!("`{name}` is not supported{near}")));
+                }
+                "only data, skip, alignment, symbol, `.set` and the common `.cfi_*` directives are known"
+            }
         };
         Err(self.cursor.error_at(start, format_args!("`{name}` is not supported: {refusal}")))
     }
@@ -131,7 +192,8 @@ impl Reader<'_> {
             if size > 4 {
                 check_range("value", value, 0..=u32::MAX.into())?;
             }
-            self.buffer.data(&encode_integer(value, size)?[..size].repeat(count as usize))
+            let unit = encode_integer(value, size)?;
+            self.buffer.repeat(&unit[..size], count as usize)
         })();
         self.located(start, result)
     }

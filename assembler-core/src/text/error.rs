@@ -4,11 +4,15 @@ use core::fmt;
 
 use crate::listing::write_printable;
 
+/// A longer message quotes a monstrous word, and loses its middle.
+const LONGEST_MESSAGE: usize = 600;
+
 /// Why a source text was refused, and where. It prints as `line:column: message`.
 #[derive(Clone, PartialEq, Eq)]
 pub struct TextError {
     line: u32,
     column: u32,
+    offset: u32,
     message: Box<str>,
 }
 
@@ -18,9 +22,21 @@ impl TextError {
     pub fn after(before: &str, message: impl fmt::Display) -> Self {
         let line = 1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
         let column = 1 + before.chars().rev().take_while(|character| !matches!(character, '\n' | '\r')).count();
-        let message = message.to_string();
+        let mut message = message.to_string();
+        if message.len() > LONGEST_MESSAGE {
+            let [start, end] = [LONGEST_MESSAGE / 4, message.len() - LONGEST_MESSAGE / 4];
+            message.replace_range(message.floor_char_boundary(start)..message.floor_char_boundary(end), "...");
+        }
         let message = fmt::from_fn(|f| write_printable(f, &message)).to_string().into();
-        Self { line: line as u32, column: column as u32, message }
+        Self { line: line as u32, column: column as u32, offset: before.len() as u32, message }
+    }
+
+    pub(super) fn offset(&self) -> usize {
+        self.offset as usize
+    }
+
+    pub(super) fn followed_by(self, more: impl fmt::Display) -> Self {
+        Self { message: alloc::format!("{}{more}", self.message).into(), ..self }
     }
 
     /// The line, from 1.

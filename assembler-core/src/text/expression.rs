@@ -52,6 +52,7 @@ impl Value {
     }
 
     /// The value if it has no labels.
+    #[inline]
     pub fn as_number(self) -> Option<i128> {
         (self.label.is_none() && self.minus.is_none()).then_some(self.number)
     }
@@ -88,13 +89,18 @@ impl Value {
 
 impl<'a> Reader<'a> {
     /// Reads an expression.
+    #[inline]
     pub fn expression(&mut self) -> Result<Value, TextError> {
         self.expression_in(Grammar::Gnu)
     }
 
     /// Reads an expression by the rules of `grammar`.
+    #[inline]
     pub fn expression_in(&mut self, grammar: Grammar) -> Result<Value, TextError> {
-        self.binary(grammar, 0, 0)
+        match self.cursor.lone_decimal() {
+            Some(number) => Ok(Value::number(number.into())),
+            None => self.binary(grammar, 0, 0),
+        }
     }
 
     /// Reads a part of an expression that has no binary operator outside parentheses.
@@ -116,6 +122,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads an expression that has no labels.
+    #[inline]
     pub fn number(&mut self) -> Result<i128, TextError> {
         let start = self.cursor.offset();
         self.expression()?.as_number().ok_or_else(|| {

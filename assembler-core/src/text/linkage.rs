@@ -1,14 +1,20 @@
 //! The directives that speak to a linker, and the symbol table of a source text.
 
-use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
-use super::{Cursor, Reader, TextError, Value};
-use crate::{Binding, Code, Label, Symbol, SymbolKind, SymbolRecord, Visibility};
+use hashbrown::HashMap;
 
-/// What the directives have said, by name.
+use super::{Cursor, Reader, TextError, Value};
+use crate::buffer::LinkedBranch;
+use crate::support::did_you_mean;
+use crate::{Binding, Code, Error, Label, Symbol, SymbolKind, SymbolRecord, Visibility};
+
+/// What waits for the end of the text, which tells what the linker resolves.
 #[derive(Debug, Default)]
-pub(super) struct Declarations<'a>(BTreeMap<&'a str, Declaration>);
+pub(super) struct Declarations<'a> {
+    by_name: HashMap<&'a str, Declaration>,
+    branches: Vec<LinkedBranch>,
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Declaration {
@@ -19,6 +25,15 @@ struct Declaration {
     size: Option<(Value, usize)>,
 }
 
+const TYPES: [(&str, SymbolKind); 6] = [
+    ("function", SymbolKind::Function),
+    ("object", SymbolKind::Data),
+    ("notype", SymbolKind::Unknown),
+    ("STT_FUNC", SymbolKind::Function),
+    ("STT_OBJECT", SymbolKind::Data),
+    ("STT_NOTYPE", SymbolKind::Unknown),
+];
+
 /// A symbol whose place and size wait for the layout.
 pub(super) struct Entry<'a> {
     name: &'a str,
@@ -27,22 +42,29 @@ pub(super) struct Entry<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// Whether references to `label` are left to the linker, so that a branch to it cannot be shortened.
-    pub fn is_linked(&self, label: Label) -> bool {
-        self.buffer.linked.contains_key(&label)
+    /// Notes what the branch that was just appended becomes if only a linker can resolve it, which the end of the text
+    /// tells. `encode` writes it as one of its steps, with a fixup.
+    #[doc(hidden)]
+    #[inline]
+    pub fn if_linked(&mut self, encode: impl FnOnce(&mut LinkedBranch) -> Result<(), Error>) -> Result<(), Error> {
+        if self.is_object {
+            let mut branch = self.buffer.last_branch();
+            encode(&mut branch)?;
+            self.declarations.branches.push(branch);
+        }
+        Ok(())
     }
 
-    pub(super) fn linkage_directive(&mut self, name: &str) -> Option<Result<(), TextError>> {
-        Some(match name {
-            ".globl" | ".global" => self.each(|reader| reader.bind_as(Binding::Global)),
-            ".weak" => self.each(|reader| reader.bind_as(Binding::Weak)),
-            ".local" => self.each(|reader| reader.bind_as(Binding::Local)),
-            ".hidden" => self.each(|reader| reader.declared().map(|it| it.visibility = Visibility::Hidden)),
-            ".protected" => self.each(|reader| reader.declared().map(|it| it.visibility = Visibility::Protected)),
-            ".type" => self.symbol_type(),
-            ".size" => self.symbol_size(),
-            _ => return None,
-        })
+    /// Leaves to the linker the labels that another file may define or replace.
+    pub(super) fn link(&mut self, table: &[Entry<'_>]) -> Result<(), TextError> {
+        let shared = (0..).zip(table).filter(|(_, entry)| entry.declaration.binding != Some(Binding::Local));
+        let linked = shared.map(|(index, entry)| (entry.label, Symbol(index))).collect();
+        let branches = core::mem::take(&mut self.declarations.branches);
+        self.buffer.link(linked, &branches).map_err(|(error, origin)| self.cursor.error_at(origin, error))
+    }
+
+    pub(super) fn hide(&mut self, visibility: Visibility) -> Result<(), TextError> {
+        self.declared().map(|declaration| declaration.visibility = visibility)
     }
 
     fn declared_name(&mut self) -> Result<&'a str, TextError> {
@@ -58,10 +80,10 @@ impl<'a> Reader<'a> {
 
     fn declared(&mut self) -> Result<&mut Declaration, TextError> {
         let name = self.declared_name()?;
-        Ok(self.declarations.0.entry(name).or_default())
+        Ok(self.declarations.by_name.entry(name).or_default())
     }
 
-    fn bind_as(&mut self, binding: Binding) -> Result<(), TextError> {
+    pub(super) fn bind_as(&mut self, binding: Binding) -> Result<(), TextError> {
         let before = self.cursor;
         match self.declared()?.binding.replace(binding) {
             Some(Binding::Global) if binding == Binding::Weak => Ok(()),
@@ -72,34 +94,33 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn symbol_type(&mut self) -> Result<(), TextError> {
+    pub(super) fn symbol_type(&mut self) -> Result<(), TextError> {
         let name = self.declared_name()?;
         self.cursor.eat(',');
         let before = self.cursor;
         let _ = self.cursor.eat('@') || self.cursor.eat('%');
-        self.declarations.0.entry(name).or_default().kind = match self.cursor.word() {
-            Some("function" | "STT_FUNC") => SymbolKind::Function,
-            Some("object" | "STT_OBJECT") => SymbolKind::Data,
-            Some("notype" | "STT_NOTYPE") => SymbolKind::Unknown,
-            _ => return Err(before.error_at(before.offset(), "expected @function, @object or @notype")),
-        };
+        let word = self.cursor.word().unwrap_or_default();
+        let (_, kind) = TYPES.iter().find(|entry| entry.0.eq_ignore_ascii_case(word)).ok_or_else(|| {
+            let near = did_you_mean(word, TYPES.map(|entry| entry.0));
+            before.error_at(before.offset(), format_args!("expected @function, @object or @notype{near}"))
+        })?;
+        self.declarations.by_name.entry(name).or_default().kind = *kind;
         Ok(())
     }
 
-    fn symbol_size(&mut self) -> Result<(), TextError> {
+    pub(super) fn symbol_size(&mut self) -> Result<(), TextError> {
         let name = self.declared_name()?;
         self.cursor.expect(',')?;
         let offset = self.cursor.offset();
-        self.declarations.0.entry(name).or_default().size = Some((self.expression()?, offset));
+        self.declarations.by_name.entry(name).or_default().size = Some((self.expression()?, offset));
         Ok(())
     }
 
     /// All labels but the temporary ones. As in LLVM, one that is never defined is global.
     pub(super) fn symbol_table(&self) -> Vec<Entry<'a>> {
         let entries = self.symbols.named().filter_map(|(name, label)| {
-            let mut declaration = self.declarations.0.get(name).copied().unwrap_or_default();
-            let is_temporary = name.starts_with(".L") || name.starts_with(|first: char| first.is_ascii_digit());
-            if is_temporary && declaration.binding.is_none() {
+            let mut declaration = self.declarations.by_name.get(name).copied().unwrap_or_default();
+            if name.starts_with(".L") && declaration.binding.is_none() {
                 return None;
             }
             let is_defined = self.buffer.is_bound(label);
@@ -111,12 +132,6 @@ impl<'a> Reader<'a> {
         entries.sort_unstable_by_key(|entry| entry.label);
         entries
     }
-}
-
-/// The labels that another file may define or replace, each with its place in `table`.
-pub(super) fn linked(table: &[Entry<'_>]) -> BTreeMap<Label, Symbol> {
-    let shared = (0..).zip(table).filter(|(_, entry)| entry.declaration.binding != Some(Binding::Local));
-    shared.map(|(index, entry)| (entry.label, Symbol(index))).collect()
 }
 
 impl Entry<'_> {

@@ -7,16 +7,20 @@ mod error;
 mod expression;
 mod frames;
 mod linkage;
+#[doc(hidden)]
+pub mod lookup;
+mod near;
 mod symbols;
 
 pub use cursor::Cursor;
 pub use error::TextError;
 pub use expression::{Grammar, MAX_NESTING, Value};
 
-use alloc::collections::BTreeMap;
+use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
-use crate::{Buffer, Code, ErrorKind, Feature, FeatureSet, Label, Symbol, SymbolRecord, Target};
+use crate::support::did_you_mean;
+use crate::{Buffer, Code, ErrorKind, Feature, FeatureSet, SymbolRecord, Target};
 use symbols::Symbols;
 
 /// The longest source text.
@@ -37,6 +41,18 @@ pub trait Syntax: Clone + Default {
     const NOPS: fn(&mut [u8]);
     /// The DWARF register and the offset that give the canonical frame address when a function starts.
     const ENTRY_CFA: (u16, i32);
+    /// The names that [`directive`](Self::directive) knows, for suggestions.
+    const DIRECTIVES: &'static [&'static str] = &[];
+
+    /// Whether a word among the operands is certainly no slip of the finger, as the name of a register is.
+    fn is_reserved(_word: &str) -> bool {
+        false
+    }
+
+    /// The registers and keywords that can follow `mnemonic`, for suggestions.
+    fn operand_words(_mnemonic: &str) -> Vec<Cow<'static, str>> {
+        Vec::new()
+    }
 
     /// The DWARF number of the register with this lower-case name.
     fn dwarf_register(name: &str) -> Option<u16>;
@@ -104,41 +120,34 @@ impl<S: Syntax> Parser<S> {
 
     /// Assembles a whole program, each instruction in its shortest form, and stops at the first error.
     pub fn assemble(&self, source: &str) -> Result<Code, TextError> {
-        self.read(source, None)?.finish(self.relocations)
+        self.read(source, false)?.finish(self.relocations)
     }
 
-    /// Assembles a program for an object file. A [`Symbol`] in its relocations is an index into the table that comes
+    /// Assembles a program for an object file. A [`Symbol`](crate::Symbol) in its relocations is an index into the table that comes
     /// with it. References to global labels, and to those that are never defined, are left to the linker.
     pub fn assemble_object(&self, source: &str) -> Result<(Code, Vec<SymbolRecord>), TextError> {
-        let mut reader = self.read(source, Some(BTreeMap::new()))?;
-        let linked = linkage::linked(&reader.symbol_table());
-        // Only the end of the text tells which branches the linker has to reach, and those take other forms.
-        if !linked.is_empty() {
-            drop(reader);
-            reader = self.read(source, Some(linked))?;
-        }
+        let mut reader = self.read(source, true)?;
         let (cursor, table) = (reader.cursor, reader.symbol_table());
+        reader.link(&table)?;
         let code = reader.finish(true)?;
         let symbols = table.iter().map(|entry| entry.record(&code, &cursor)).collect::<Result<_, _>>()?;
         Ok((code, symbols))
     }
 
-    /// `linked` is present for an object file.
-    fn read<'a>(&self, source: &'a str, linked: Option<BTreeMap<Label, Symbol>>) -> Result<Reader<'a>, TextError> {
+    fn read<'a>(&self, source: &'a str, is_object: bool) -> Result<Reader<'a>, TextError> {
+        if source.len() > MAX_SOURCE_BYTES {
+            return Err(TextError::after("", format_args!("the text is longer than {MAX_SOURCE_BYTES} bytes")));
+        }
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
         let buffer = if self.listing { Buffer::with_listing() } else { Buffer::new() };
         let mut reader = Reader {
-            cursor: Cursor::new(source, S::COMMENT),
+            cursor: Cursor::new(source, &S::COMMENT),
             buffer,
             symbols: Symbols::default(),
             declarations: linkage::Declarations::default(),
             frame: None,
-            is_object: linked.is_some(),
+            is_object,
         };
-        reader.buffer.linked = linked.unwrap_or_default();
-        if source.len() > MAX_SOURCE_BYTES {
-            return Err(reader.cursor.error_at(0, format_args!("the text is longer than {MAX_SOURCE_BYTES} bytes")));
-        }
         let mut syntax = self.syntax.clone();
         while reader.cursor.next_statement() {
             reader.statement(&mut syntax, &self.target)?;
@@ -152,10 +161,12 @@ impl<S: Syntax> Parser<S> {
 
 impl<'a> Reader<'a> {
     fn finish(self, may_relocate: bool) -> Result<Code, TextError> {
-        let Self { cursor, buffer, symbols, .. } = self;
+        let Self { cursor, mut buffer, symbols, .. } = self;
         buffer.finish_located(may_relocate).map_err(|(error, origin)| match *error.kind() {
             ErrorKind::Unresolved(Target::Label(label)) if let Some((name, first_use)) = symbols.first_use(label) => {
-                cursor.error_at(first_use, format_args!("label `{name}` is used but never defined"))
+                let defined = symbols.named().filter(|&(_, label)| buffer.is_bound(label)).map(|(name, _)| name);
+                let near = did_you_mean(name, defined.chain(symbols.constants()));
+                cursor.error_at(first_use, format_args!("label `{name}` is used but never defined{near}"))
             }
             _ => cursor.error_at(origin, error),
         })
@@ -175,11 +186,12 @@ impl<'a> Reader<'a> {
             }
             Some(name) if self.cursor.eat('=') => self.define_constant(name, start)?,
             Some(name) if name.starts_with('.') => {
-                syntax.directive(name, self).unwrap_or_else(|| self.directive::<S>(name, start))?;
+                let result = syntax.directive(name, self).unwrap_or_else(|| self.directive::<S>(name, start));
+                result.map_err(|error| self.with_suggestion::<S>(error, before_name))?;
             }
             _ => {
                 self.cursor = before_name;
-                syntax.instruction(self, target)?;
+                syntax.instruction(self, target).map_err(|error| self.with_suggestion::<S>(error, before_name))?;
             }
         }
         self.buffer.list(position, self.cursor.text_since(start));

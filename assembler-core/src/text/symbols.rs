@@ -1,17 +1,15 @@
 //! The names of a source text: labels, numbered labels and constants.
 
-use alloc::collections::BTreeMap;
+use hashbrown::HashMap;
 
 use super::{Reader, TextError, Value};
 use crate::{ErrorKind, Label};
 
 #[derive(Debug, Default)]
 pub(super) struct Symbols<'a> {
-    /// A numbered label stands here as `1f` while a use waits for the next `1:`.
-    labels: BTreeMap<&'a str, Mention>,
-    /// The latest definition of each numbered label.
-    numbered: BTreeMap<&'a str, Label>,
-    constants: BTreeMap<&'a str, i128>,
+    labels: HashMap<&'a str, Mention>,
+    numbered: HashMap<&'a str, Numbered<'a>>,
+    constants: HashMap<&'a str, i128>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -20,14 +18,29 @@ struct Mention {
     first: usize,
 }
 
+#[derive(Debug, Default)]
+struct Numbered<'a> {
+    latest: Option<Label>,
+    /// The first `1f` that waits for the next `1:`.
+    awaited: Option<(&'a str, Mention)>,
+}
+
 impl<'a> Symbols<'a> {
+    /// In no order.
     pub fn named(&self) -> impl Iterator<Item = (&'a str, Label)> {
         self.labels.iter().map(|(name, mention)| (*name, mention.label))
     }
 
+    /// In no order.
+    pub fn constants(&self) -> impl Iterator<Item = &'a str> {
+        self.constants.keys().copied()
+    }
+
     /// The name of `label`, and where it first appears.
     pub fn first_use(&self, label: Label) -> Option<(&'a str, usize)> {
-        self.labels.iter().find(|(_, mention)| mention.label == label).map(|(name, mention)| (*name, mention.first))
+        let named = self.labels.iter().map(|(name, mention)| (*name, *mention));
+        let mut all = named.chain(self.numbered.values().filter_map(|numbered| numbered.awaited));
+        all.find(|(_, mention)| mention.label == label).map(|(name, mention)| (name, mention.first))
     }
 }
 
@@ -37,11 +50,12 @@ fn is_number(word: &str) -> bool {
 
 /// Whether `word` refers to a numbered label, as `1b` and `1f` do.
 pub(super) fn is_numbered_reference(word: &str) -> bool {
-    word.strip_suffix(['b', 'f']).is_some_and(is_number)
+    word.strip_suffix(['b', 'f', 'B', 'F']).is_some_and(is_number)
 }
 
 impl<'a> Reader<'a> {
     /// Whether `name` has been defined as a constant.
+    #[inline]
     pub fn is_constant(&self, name: &str) -> bool {
         self.symbols.constants.contains_key(name)
     }
@@ -51,16 +65,22 @@ impl<'a> Reader<'a> {
         if let Some(&constant) = self.symbols.constants.get(name) {
             return Ok(Value::number(constant));
         }
-        let label = match name.strip_suffix('b').filter(|number| is_number(number)) {
-            Some(number) => *self.symbols.numbered.get(number).ok_or_else(|| {
-                self.cursor.error_at(offset, format_args!("`{name}` has no label `{number}:` before it"))
-            })?,
-            None if name == "." => {
+        let label = match name.split_at(name.len() - 1) {
+            (number, "b" | "B") if is_number(number) => {
+                self.symbols.numbered.get(number).and_then(|numbered| numbered.latest).ok_or_else(|| {
+                    self.cursor.error_at(offset, format_args!("`{name}` has no label `{number}:` before it"))
+                })?
+            }
+            (number, "f" | "F") if is_number(number) => {
+                let awaited = &mut self.symbols.numbered.entry(number).or_default().awaited;
+                awaited.get_or_insert_with(|| (name, Mention { label: self.buffer.label(), first: offset })).1.label
+            }
+            ("", ".") => {
                 let label = self.buffer.label();
                 self.buffer.bind_unlisted(label).map_err(|error| self.cursor.error_at(offset, error))?;
                 label
             }
-            None => self.named_label(name, offset),
+            _ => self.named_label(name, offset),
         };
         // A branch to another file goes through the procedure linkage table whether or not it says so.
         if self.cursor.eat('@') && !self.cursor.word().is_some_and(|word| word.eq_ignore_ascii_case("plt")) {
@@ -71,10 +91,8 @@ impl<'a> Reader<'a> {
 
     pub(super) fn define_label(&mut self, name: &'a str, offset: usize) -> Result<(), TextError> {
         let label = if is_number(name) {
-            let waiting = self.symbols.labels.remove(alloc::format!("{name}f").as_str());
-            let label = waiting.map_or_else(|| self.buffer.label(), |mention| mention.label);
-            self.symbols.numbered.insert(name, label);
-            label
+            let Numbered { latest, awaited } = self.symbols.numbered.entry(name).or_default();
+            *latest.insert(awaited.take().map_or_else(|| self.buffer.label(), |(_, mention)| mention.label))
         } else {
             self.check_name(name, offset)?;
             if self.symbols.constants.contains_key(name) {

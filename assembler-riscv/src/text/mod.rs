@@ -3,16 +3,20 @@
 mod operand;
 mod pseudo;
 
+use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
+use opsmith_core::support::did_you_mean;
+use opsmith_core::text::lookup::Names;
 use opsmith_core::text::{self, Reader, Syntax, TextError};
 use opsmith_core::{Error, Physical, RegisterClass, Target};
 
 use crate::assembler::nops;
+use crate::binding::Binding;
 use crate::body::Body;
 use crate::registers::T1;
 use crate::table::generated::ALIASES;
-use crate::{Feature, Features, FormId, Inst};
+use crate::{Feature, Features, FormId, Inst, Parameter};
 use operand::Failure;
 
 mod generated {
@@ -35,8 +39,9 @@ pub struct Rv64 {
     pushed: Vec<bool>,
 }
 
-/// No mnemonic is longer.
-const LONGEST_MNEMONIC: usize = 24;
+static MNEMONICS: Names<(u16, u16), 4096> = Names::new(&generated::SPELLINGS);
+
+const OPTIONS: [&str; 7] = ["rvc", "norvc", "push", "pop", "relax", "norelax", "nopic"];
 
 impl Syntax for Rv64 {
     type Feature = Feature;
@@ -46,6 +51,18 @@ impl Syntax for Rv64 {
     const ALIGN_TAKES_EXPONENT: bool = true;
     const NOPS: fn(&mut [u8]) = nops;
     const ENTRY_CFA: (u16, i32) = (2, 0);
+    const DIRECTIVES: &'static [&'static str] = &[".option"];
+
+    fn is_reserved(word: &str) -> bool {
+        operand::is_register(word)
+    }
+
+    fn operand_words(mnemonic: &str) -> Vec<Cow<'static, str>> {
+        let parameters = candidates(mnemonic).unwrap_or_default().iter().flat_map(|&index| candidate(index).2);
+        let mut kinds: Vec<_> = parameters.map(|parameter| parameter.kind).collect();
+        kinds.dedup();
+        operand::register_names().chain(kinds.into_iter().flat_map(operand::keywords).map(Cow::from)).collect()
+    }
 
     fn dwarf_register(name: &str) -> Option<u16> {
         let classes = [(RegisterClass::General, 0), (RegisterClass::Float, 32), (RegisterClass::Vector, 96)];
@@ -55,17 +72,14 @@ impl Syntax for Rv64 {
     fn instruction(&mut self, reader: &mut Reader<'_>, target: &Features) -> Result<(), TextError> {
         let start = reader.cursor.offset();
         let written = reader.cursor.word().ok_or_else(|| reader.cursor.expected("an instruction"))?;
-        let mut letters = [0; LONGEST_MNEMONIC];
-        let mnemonic = letters.get_mut(..written.len()).map_or("", |room| {
-            room.copy_from_slice(written.as_bytes());
-            room.make_ascii_lowercase();
-            str::from_utf8(room).unwrap_or_default()
-        });
         let compresses = !self.keeps_length && target.contains(Feature::ZCA);
         let mut statement = Statement { reader, target, start, compresses };
-        match statement.pseudo(mnemonic).or_else(|| statement.listed(mnemonic)) {
+        match statement.pseudo(written).or_else(|| statement.listed(written)) {
             Some(result) => result.map_err(|failure| failure.into_error(&reader.cursor)),
-            None => Err(reader.cursor.error_at(start, format_args!("`{written}` is not an instruction of RV64"))),
+            None => {
+                let near = did_you_mean(written, MNEMONICS.all().chain(pseudo::NAMES.all()));
+                Err(reader.cursor.error_at(start, format_args!("`{written}` is not an instruction of RV64{near}")))
+            }
         }
     }
 
@@ -83,10 +97,30 @@ impl Syntax for Rv64 {
                 }
                 // Code is never marked for a linker to relax, and has no global offset table.
                 "relax" | "norelax" | "nopic" => {}
-                _ => return Err(before.expected("rvc, norvc, push, pop, relax, norelax or nopic")),
+                other => {
+                    let near = did_you_mean(other, OPTIONS);
+                    return Err(match near.is_empty() {
+                        true => before.expected(format_args!("one of {}", OPTIONS.join(", "))),
+                        false => before.error_at(before.offset(), format_args!("there is no option `{other}`{near}")),
+                    });
+                }
             }
             Ok(())
         })
+    }
+}
+
+#[inline]
+fn candidates(mnemonic: &str) -> Option<&'static [u16]> {
+    MNEMONICS.find(mnemonic).map(|&(_, (first, end))| &generated::CANDIDATES[first.into()..end.into()])
+}
+
+/// The form, the binding of an alias, and the operands as they are written. The aliases are numbered on from the forms.
+#[inline]
+fn candidate(index: u16) -> (FormId, Option<&'static Binding>, &'static [Parameter]) {
+    match usize::from(index).checked_sub(FormId::all().len()).map(|index| &ALIASES[index]) {
+        Some(alias) => (alias.binding.original, Some(&alias.binding), alias.written),
+        None => (FormId(index), None, FormId(index).signature().parameters),
     }
 }
 
@@ -101,11 +135,9 @@ struct Statement<'s, 'a> {
 impl<'a> Statement<'_, 'a> {
     /// Takes the first form or alias that the operands fit, or reports the one that they came closest to.
     fn listed(&mut self, mnemonic: &str) -> Option<Result<(), Failure<'a>>> {
-        let index = generated::SPELLINGS.binary_search_by_key(&mnemonic, |entry| entry.0).ok()?;
-        let (_, first, end) = generated::SPELLINGS[index];
         let operands = self.reader.cursor;
         let mut closest: Option<Failure<'a>> = None;
-        for &candidate in &generated::CANDIDATES[first.into()..end.into()] {
+        for &candidate in candidates(mnemonic)? {
             self.reader.cursor = operands;
             match self.candidate(candidate) {
                 result @ (Ok(()) | Err(Failure::Final(_))) => return Some(result),
@@ -116,13 +148,11 @@ impl<'a> Statement<'_, 'a> {
         closest.map(Err)
     }
 
-    /// The aliases are numbered on from the forms.
     fn candidate(&mut self, index: u16) -> Result<(), Failure<'a>> {
-        let alias = usize::from(index).checked_sub(FormId::all().len()).map(|index| &ALIASES[index]);
-        let form = alias.map_or(FormId(index), |alias| alias.binding.original);
-        let mut operands = self.operands(form, alias.map_or(form.signature().parameters, |alias| alias.written))?;
-        if let Some(alias) = alias {
-            operands.body = alias.binding.apply(&operands.body, operands.body.word);
+        let (form, binding, written) = candidate(index);
+        let mut operands = self.operands(form, written)?;
+        if let Some(binding) = binding {
+            operands.body = binding.apply(&operands.body, operands.body.word);
         }
         match operands.far {
             Some((label, addend)) => self.append_after_auipc(Inst::from_body(operands.body), label.into(), addend),
@@ -142,12 +172,11 @@ impl<'a> Statement<'_, 'a> {
     fn append(&mut self, inst: impl Into<Inst>) -> Result<(), Failure<'a>> {
         let inst = inst.into();
         let body = self.admit(&inst)?;
-        let is_linked = matches!(body.target.get(), Some(Target::Label(label)) if self.reader.is_linked(label));
         let buffer = &mut self.reader.buffer;
         let result = match body.target.get() {
-            _ if is_linked => inst.encode(buffer),
             Some(Target::Label(label)) if body.form.bytes() == 4 => {
-                body.relax(buffer, (label, body.immediate), self.compresses, T1)
+                let relaxed = body.relax(buffer, (label, body.immediate), self.compresses, T1);
+                relaxed.and_then(|()| self.reader.if_linked(|sink| inst.encode(sink)))
             }
             _ if self.compresses => inst.compressed(self.target).unwrap_or(inst).encode(buffer),
             _ => inst.encode(buffer),

@@ -1,5 +1,10 @@
 //! Reads operands as their parameters say.
 
+use alloc::borrow::Cow;
+use alloc::format;
+use alloc::vec::Vec;
+
+use opsmith_core::text::lookup::Names;
 use opsmith_core::text::{Cursor, TextError};
 use opsmith_core::{Error, Label, Physical, RegisterClass};
 
@@ -47,21 +52,58 @@ pub(super) struct Operands {
     pub far: Option<(Label, i32)>,
 }
 
-pub(super) fn register_number(class: RegisterClass, word: &str) -> Option<u8> {
-    let prefix = match class {
-        RegisterClass::General if word.eq_ignore_ascii_case("fp") => return Some(8),
-        RegisterClass::General => ['x', 'X'],
-        RegisterClass::Float => ['f', 'F'],
-        _ => ['v', 'V'],
+static REGISTERS: Names<(RegisterClass, u8), 512> = Names::new(
+    &const {
+        let (mut entries, mut index) = ([("fp", (RegisterClass::General, 8)); 3 * 32 + 1], 0);
+        while index < 3 * 32 {
+            let class = [RegisterClass::General, RegisterClass::Float, RegisterClass::Vector][index / 32];
+            entries[index] = (names(class)[index % 32], (class, index as u8 % 32));
+            index += 1;
+        }
+        entries
+    },
+);
+
+#[inline]
+fn any_register(word: &str) -> Option<(RegisterClass, u8)> {
+    let number = |digits: &[u8]| match *digits {
+        [ones @ b'0'..=b'9'] => Some(ones - b'0'),
+        [tens @ b'1'..=b'3', ones @ b'0'..=b'9'] => Some(10 * (tens - b'0') + (ones - b'0')).filter(|&it| it < 32),
+        _ => None,
     };
-    let numbered = word.strip_prefix(prefix).filter(|digits| *digits == "0" || !digits.starts_with('0'));
-    let numbered = numbered.and_then(|digits| digits.parse().ok()).filter(|&number| number < 32);
-    numbered.or_else(|| position(names(class), word))
+    REGISTERS.find(word).map(|entry| entry.1).or_else(|| match word.as_bytes() {
+        [b'x' | b'X', digits @ ..] => Some((RegisterClass::General, number(digits)?)),
+        [b'f' | b'F', digits @ ..] => Some((RegisterClass::Float, number(digits)?)),
+        _ => None,
+    })
 }
 
-fn is_register(word: &str) -> bool {
-    let classes = [RegisterClass::General, RegisterClass::Float, RegisterClass::Vector];
-    word.starts_with(char::is_alphabetic) && classes.into_iter().any(|class| register_number(class, word).is_some())
+#[inline]
+pub(super) fn register_number(class: RegisterClass, word: &str) -> Option<u8> {
+    any_register(word).filter(|found| found.0 == class).map(|found| found.1)
+}
+
+#[inline]
+pub(super) fn is_register(word: &str) -> bool {
+    word.bytes().next().is_some_and(|first| first.is_ascii_alphabetic()) && any_register(word).is_some()
+}
+
+pub(super) fn register_names() -> impl Iterator<Item = Cow<'static, str>> {
+    let numbered = (0..32).flat_map(|number| [format!("x{number}"), format!("f{number}")]);
+    REGISTERS.all().map(Cow::from).chain(numbered.map(Cow::from))
+}
+
+/// The words other than registers that a parameter of this kind can be.
+pub(super) fn keywords(kind: ParameterKind) -> Vec<&'static str> {
+    match kind {
+        ParameterKind::Rounding | ParameterKind::ExactRounding | ParameterKind::TowardZero => ROUNDING_NAMES.into(),
+        ParameterKind::FenceSet => FENCE_NAMES.into(),
+        ParameterKind::FloatConstant => ["min", "inf", "nan"].into(),
+        ParameterKind::Vtype => [&SEW_NAMES[..], &LMUL_NAMES, &TAIL_NAMES, &MASK_NAMES].concat(),
+        ParameterKind::Csr => Csr::names().collect(),
+        ParameterKind::Immediate | ParameterKind::Memory => ["%lo", "%hi"].into(),
+        _ => Vec::new(),
+    }
 }
 
 fn position(names: &[&str], word: &str) -> Option<u8> {
@@ -85,10 +127,12 @@ impl<'a> Statement<'_, 'a> {
         Err(Failure::Mismatch(self.reader.cursor, what))
     }
 
+    #[inline]
     pub(super) fn comma(&mut self) -> Result<(), Failure<'a>> {
         self.token(',', "`,`")
     }
 
+    #[inline(always)]
     fn token(&mut self, token: char, what: &'static str) -> Result<(), Failure<'a>> {
         if self.reader.cursor.eat(token) { Ok(()) } else { self.mismatch(what) }
     }

@@ -1,5 +1,6 @@
 //! The pseudo-instructions that are more than another way to write one instruction.
 
+use opsmith_core::text::lookup::Names;
 use opsmith_core::{Error, Label};
 
 use super::Statement;
@@ -10,25 +11,48 @@ use crate::{Feature, ParameterKind};
 
 type Outcome<'a> = Result<(), Failure<'a>>;
 
+#[derive(Clone, Copy)]
+pub(super) enum Pseudo {
+    Number,
+    Address,
+    Call,
+    Tail,
+    Jump,
+    Table,
+    /// From this many bits, and whether with the sign. It is one instruction on a target with any of the features.
+    Extend(i32, bool, &'static [Feature]),
+    Comparison,
+}
+
+#[rustfmt::skip]
+pub(super) static NAMES: Names<Pseudo, 256> = Names::new(&[
+    ("li", Pseudo::Number), ("la", Pseudo::Address), ("lla", Pseudo::Address),
+    ("call", Pseudo::Call), ("tail", Pseudo::Tail), ("jump", Pseudo::Jump),
+    ("lga", Pseudo::Table), ("la.tls.ie", Pseudo::Table), ("la.tls.gd", Pseudo::Table),
+    ("sext.b", Pseudo::Extend(8, true, &[Feature::ZBB])),
+    ("sext.h", Pseudo::Extend(16, true, &[Feature::ZBB])),
+    ("zext.h", Pseudo::Extend(16, false, &[Feature::ZBB, Feature::ZBKB])),
+    ("zext.w", Pseudo::Extend(32, false, &[Feature::ZBA])),
+    ("vmslt.vi", Pseudo::Comparison), ("vmsge.vi", Pseudo::Comparison), ("vmsge.vx", Pseudo::Comparison),
+    ("vmsltu.vi", Pseudo::Comparison), ("vmsgeu.vi", Pseudo::Comparison), ("vmsgeu.vx", Pseudo::Comparison),
+]);
+
 impl<'a> Statement<'_, 'a> {
     pub(super) fn pseudo(&mut self, mnemonic: &str) -> Option<Outcome<'a>> {
-        let lacks = |feature| !self.target.contains(feature);
-        Some(match mnemonic {
-            "li" => self.load_number(),
-            "la" | "lla" => self.load_address(),
-            "call" => self.call(),
-            "tail" => self.label().and_then(|target| self.far_jump(ZERO, T1, target)),
-            "jump" => self.jump(),
-            "lga" | "la.tls.ie" | "la.tls.gd" => {
+        Some(match *NAMES.find(mnemonic)? {
+            (_, Pseudo::Number) => self.load_number(),
+            (_, Pseudo::Address) => self.load_address(),
+            (_, Pseudo::Call) => self.call(),
+            (_, Pseudo::Tail) => self.label().and_then(|target| self.far_jump(ZERO, T1, target)),
+            (_, Pseudo::Jump) => self.jump(),
+            (_, Pseudo::Table) => {
                 Err(self.refused(Error::invalid("there is no global offset table; use la for a label")))
             }
-            "sext.b" if lacks(Feature::ZBB) => self.extend(8, true),
-            "sext.h" if lacks(Feature::ZBB) => self.extend(16, true),
-            "zext.h" if lacks(Feature::ZBB) && lacks(Feature::ZBKB) => self.extend(16, false),
-            "zext.w" if lacks(Feature::ZBA) => self.extend(32, false),
+            (_, Pseudo::Extend(bits, is_signed, features)) if !features.iter().any(|&it| self.target.contains(it)) => {
+                self.extend(bits, is_signed)
+            }
             #[cfg(feature = "vector")]
-            _ => return self.comparison(mnemonic),
-            #[cfg(not(feature = "vector"))]
+            (name, Pseudo::Comparison) => return self.comparison(name),
             _ => return None,
         })
     }

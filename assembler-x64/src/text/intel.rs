@@ -9,7 +9,8 @@ use opsmith_core::{Physical, RegisterClass};
 
 use super::Dialect;
 use super::mnemonic::Mnemonic;
-use super::operand::{Name, Operand, Operands, Written, bare_register, memory};
+use super::operand::{Operand, Operands, Written, memory};
+use super::register::{Name, bare_register};
 use crate::intel::{SIZES, size_keyword};
 use crate::registers::{AnyRegister, ESP, RSP, RegisterKind, Segment};
 use crate::signature::Notation;
@@ -24,12 +25,14 @@ pub(super) fn operand(
     if matches!(reader.cursor.peek(), Some('%' | '$' | '*')) {
         return Err(reader.cursor.expected("an operand in Intel syntax"));
     }
-    if eat_keyword(reader, "offset") {
+    // Most operands are a register or a number, and need not be compared with each keyword.
+    let has_keyword = { reader.cursor }.word().is_some_and(|word| word.len() >= SHORTEST_KEYWORD);
+    if has_keyword && eat_keyword(reader, "offset") {
         return Ok((Written::Immediate(reader.expression_in(Grammar::Intel)?), None));
     }
     // A branch gets its shortest form anyway.
-    eat_keyword(reader, "short");
-    let size = size(reader, decorations)?;
+    let _ = has_keyword && eat_keyword(reader, "short");
+    let size = if has_keyword { size(reader, decorations)? } else { None };
     let segment = match bare_register(&mut reader.cursor)? {
         Some(Name::Register(AnyRegister { kind: RegisterKind::Segment, register })) if reader.cursor.eat(':') => {
             Some(Segment(register))
@@ -65,6 +68,12 @@ pub(super) fn operand(
         }
     };
     Ok((written, size))
+}
+
+const SHORTEST_KEYWORD: usize = "byte".len();
+
+pub(super) fn keywords() -> impl Iterator<Item = &'static str> {
+    SIZES.iter().map(|size| size.0).chain(["ptr", "bcst", "offset", "short"])
 }
 
 const NEEDS_BRACKETS: &str = "a size goes before an address in brackets, such as `[rax]` or `[rip + label]`";

@@ -3,6 +3,8 @@
 use alloc::format;
 use alloc::string::String;
 
+use opsmith_core::support::did_you_mean;
+use opsmith_core::text::lookup::Names;
 use opsmith_core::text::{Cursor, TextError};
 
 use super::Dialect;
@@ -18,6 +20,32 @@ mod generated {
     }
 }
 
+type Spellings = Names<(u16, u16), 16384>;
+
+static ATT: Spellings = Names::new(&generated::SPELLINGS);
+static INTEL: Spellings = Names::new(&generated::intel::SPELLINGS);
+
+/// Each with the spelling that the table has.
+const PREFIXES: [(&str, &str); 7] = [
+    ("lock", "lock"),
+    ("rep", "rep"),
+    ("repe", "rep"),
+    ("repz", "rep"),
+    ("repne", "repne"),
+    ("repnz", "repne"),
+    ("notrack", "notrack"),
+];
+
+/// Those that stand for a `wait` and the same with an `n`.
+const WAITING: [&str; 6] = ["fclex", "finit", "fsave", "fstcw", "fstenv", "fstsw"];
+
+/// The forms of a spelling, as a range of its dialect's `CANDIDATES`.
+#[derive(Clone, Copy)]
+struct Candidates {
+    start: u16,
+    forms: &'static [u16],
+}
+
 pub(super) struct Mnemonic<'a> {
     pub offset: usize,
     /// As it was written.
@@ -30,7 +58,7 @@ pub(super) struct Mnemonic<'a> {
     pub immediate: Option<u8>,
     /// A `wait` goes first, as for `fstsw`.
     pub waits: bool,
-    candidates: &'static [u16],
+    candidates: Candidates,
 }
 
 impl<'a> Mnemonic<'a> {
@@ -38,40 +66,64 @@ impl<'a> Mnemonic<'a> {
         let (family, no_flags) = markers(cursor)?;
         let mut offset = cursor.offset();
         let mut text = cursor.word().ok_or_else(|| cursor.expected("an instruction"))?;
-        let mut spelling = text.to_ascii_lowercase();
-        let prefix = match spelling.as_str() {
-            "lock" => "lock",
-            "rep" | "repe" | "repz" => "rep",
-            "repne" | "repnz" => "repne",
-            "notrack" => "notrack",
-            _ => "",
+        let (candidates, immediate, waits) = match look_up(dialect, text) {
+            Some(candidates) => (candidates, None, false),
+            None => read_unlisted(cursor, dialect, &mut text, &mut offset)?,
         };
-        let prefix_offset = offset;
-        if !prefix.is_empty() {
-            // `lock; incl (%rax)` is as common as `lock incl (%rax)`.
-            cursor.next_statement();
-            offset = cursor.offset();
-            text = cursor.word().ok_or_else(|| cursor.expected(format_args!("an instruction after `{prefix}`")))?;
-            spelling = format!("{prefix} {}", text.to_ascii_lowercase());
-        }
-        let Some((candidates, immediate, waits)) = resolve(dialect, &spelling) else {
-            return Err(match resolve(dialect, &text.to_ascii_lowercase()) {
-                Some(_) => cursor.error_at(prefix_offset, format_args!("`{prefix}` cannot go with `{text}`")),
-                None => cursor.error_at(offset, format_args!("unknown mnemonic `{text}`")),
-            });
-        };
-        let has_default_flags = FormId(candidates[0]).signature().default_flags().is_some();
+        let has_default_flags = FormId(candidates.forms[0]).signature().default_flags().is_some();
         let immediate = if has_default_flags { Some(default_flags(cursor)?) } else { immediate };
         Ok(Self { offset, text, family, no_flags, immediate, waits, candidates })
     }
 
+    /// Equal for two mnemonics that have the same forms, and both or neither an immediate.
+    pub fn identity(&self) -> u32 {
+        let family = self.family.map_or(0, |family| 1 + family as u32);
+        u32::from(self.candidates.start) << 16
+            | family << 2
+            | u32::from(self.no_flags) << 1
+            | u32::from(self.immediate.is_some())
+    }
+
     /// The forms that it can mean, in the table's order.
     pub fn forms(&self) -> impl Iterator<Item = FormId> + Clone {
-        let forms = self.candidates.iter().map(|&index| FormId(index));
+        let forms = self.candidates.forms.iter().map(|&index| FormId(index));
         forms
             .filter(|form| self.family.is_none_or(|family| form.encoding().family() == family))
             .filter(|form| (form.signature().marker == Marker::NoFlags) == self.no_flags)
     }
+}
+
+/// Goes on after `text`, which the table does not have as it stands, and moves it from a prefix to the mnemonic.
+fn read_unlisted<'a>(
+    cursor: &mut Cursor<'a>,
+    dialect: Dialect,
+    text: &mut &'a str,
+    offset: &mut usize,
+) -> Result<Meaning, TextError> {
+    let Some((_, prefix)) = PREFIXES.iter().find(|prefix| prefix.0.eq_ignore_ascii_case(text)) else {
+        return resolve(dialect, &text.to_ascii_lowercase()).ok_or_else(|| unknown(cursor, dialect, text, *offset));
+    };
+    // `lock; incl (%rax)` is as common as `lock incl (%rax)`.
+    cursor.next_statement();
+    let prefix_offset = core::mem::replace(offset, cursor.offset());
+    *text = cursor.word().ok_or_else(|| cursor.expected(format_args!("an instruction after `{prefix}`")))?;
+    let spelling = text.to_ascii_lowercase();
+    resolve(dialect, &[prefix, " ", &spelling].concat()).ok_or_else(|| match resolve(dialect, &spelling) {
+        Some(_) => cursor.error_at(prefix_offset, format_args!("`{prefix}` cannot go with `{text}`")),
+        None => unknown(cursor, dialect, text, *offset),
+    })
+}
+
+fn unknown(cursor: &Cursor<'_>, dialect: Dialect, text: &str, offset: usize) -> TextError {
+    let listed = dialect.spellings().0.all().filter(|name| !name.contains(' '));
+    let near = did_you_mean(text, listed.chain(PREFIXES.map(|prefix| prefix.0)).chain(WAITING));
+    cursor.error_at(offset, format_args!("unknown mnemonic `{text}`{near}"))
+}
+
+/// Whether it is a word that stands before the operands.
+pub(super) fn is_reserved(dialect: Dialect, word: &str) -> bool {
+    let mut others = PREFIXES.iter().map(|prefix| prefix.0).chain(["vex", "evex", "nf"]);
+    look_up(dialect, word).is_some() || others.any(|other| other.eq_ignore_ascii_case(word))
 }
 
 /// The family that is asked for, and whether there is `{nf}`.
@@ -109,22 +161,30 @@ fn default_flags(cursor: &mut Cursor<'_>) -> Result<u8, TextError> {
     Ok(bits)
 }
 
-fn look_up(dialect: Dialect, spelling: &str) -> Option<&'static [u16]> {
-    let (spellings, candidates): (&[_], &[_]) = match dialect {
-        Dialect::Att => (&generated::SPELLINGS, &generated::CANDIDATES),
-        Dialect::Intel => (&generated::intel::SPELLINGS, &generated::intel::CANDIDATES),
-    };
-    let index = spellings.binary_search_by_key(&spelling, |entry| entry.0).ok()?;
-    let (_, start, end) = spellings[index];
-    Some(&candidates[start.into()..end.into()])
+impl Dialect {
+    fn spellings(self) -> (&'static Spellings, &'static [u16]) {
+        match self {
+            Self::Att => (&ATT, &generated::CANDIDATES),
+            Self::Intel => (&INTEL, &generated::intel::CANDIDATES),
+        }
+    }
+}
+
+#[inline]
+fn look_up(dialect: Dialect, spelling: &str) -> Option<Candidates> {
+    let (spellings, candidates) = dialect.spellings();
+    let (start, end) = spellings.find(spelling)?.1;
+    Some(Candidates { start, forms: &candidates[start.into()..end.into()] })
 }
 
 /// The forms of a spelling, the immediate that it includes, and whether it includes a `wait`.
-fn resolve(dialect: Dialect, spelling: &str) -> Option<(&'static [u16], Option<u8>, bool)> {
+type Meaning = (Candidates, Option<u8>, bool);
+
+fn resolve(dialect: Dialect, spelling: &str) -> Option<Meaning> {
     if let Some(forms) = look_up(dialect, spelling) {
         return Some((forms, None, false));
     }
-    if let "fclex" | "finit" | "fsave" | "fstcw" | "fstenv" | "fstsw" = spelling {
+    if WAITING.contains(&spelling) {
         return Some((look_up(dialect, &format!("fn{}", &spelling[1..]))?, None, true));
     }
     let (forms, immediate) = with_predicate(dialect, spelling).or_else(|| with_halves(dialect, spelling))?;
@@ -132,19 +192,22 @@ fn resolve(dialect: Dialect, spelling: &str) -> Option<(&'static [u16], Option<u
 }
 
 /// `vcmpltps` is `vcmpps $1`.
-fn with_predicate(dialect: Dialect, spelling: &str) -> Option<(&'static [u16], u8)> {
+fn with_predicate(dialect: Dialect, spelling: &str) -> Option<(Candidates, u8)> {
     let (stem, rest) = predicates::split(spelling)?;
     [2, 1, 4].into_iter().find_map(|ending_len| {
         let (predicate, ending) = rest.split_at(rest.len().checked_sub(ending_len)?);
         let forms = look_up(dialect, &(String::from(stem) + ending))?;
-        let form =
-            forms.iter().map(|&index| FormId(index)).find(|form| form.signature().notation == Notation::Predicate)?;
+        let form = forms
+            .forms
+            .iter()
+            .map(|&index| FormId(index))
+            .find(|form| form.signature().notation == Notation::Predicate)?;
         Some((forms, predicates::value(form, predicate)?))
     })
 }
 
 /// `pclmulhqlqdq` is `pclmulqdq $1`.
-fn with_halves(dialect: Dialect, spelling: &str) -> Option<(&'static [u16], u8)> {
+fn with_halves(dialect: Dialect, spelling: &str) -> Option<(Candidates, u8)> {
     let (stem, halves) = spelling.strip_suffix("dq")?.split_once("pclmul")?;
     let (_, immediate) =
         [("lqlq", 0x00), ("hqlq", 0x01), ("lqhq", 0x10), ("hqhq", 0x11)].into_iter().find(|entry| entry.0 == halves)?;

@@ -3,10 +3,14 @@
 mod intel;
 mod mnemonic;
 mod operand;
+mod register;
 mod select;
 
+use alloc::borrow::Cow;
 use alloc::string::{String, ToString};
+use alloc::vec::Vec;
 
+use opsmith_core::text::lookup::Shortlists;
 use opsmith_core::text::{self, Reader, Syntax, TextError};
 use opsmith_core::{Error, Fixup, FixupKind, Sink, Target};
 
@@ -49,8 +53,14 @@ impl Dialect {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct X64<const INTEL: bool>;
+#[derive(Clone, Debug, Default)]
+pub struct X64<const INTEL: bool> {
+    shortlists: Shortlists<u64>,
+}
+
+impl<const INTEL: bool> X64<INTEL> {
+    const DIALECT: Dialect = if INTEL { Dialect::Intel } else { Dialect::Att };
+}
 
 impl<const INTEL: bool> Syntax for X64<INTEL> {
     type Feature = Feature;
@@ -60,6 +70,21 @@ impl<const INTEL: bool> Syntax for X64<INTEL> {
     const ALIGN_TAKES_EXPONENT: bool = false;
     const NOPS: fn(&mut [u8]) = nops;
     const ENTRY_CFA: (u16, i32) = (7, 8);
+    const DIRECTIVES: &'static [&'static str] = &[".intel_syntax", ".att_syntax"];
+
+    fn is_reserved(word: &str) -> bool {
+        let name = if INTEL { Some(word) } else { word.strip_prefix('%') };
+        name.is_some_and(register::is_name) || mnemonic::is_reserved(Self::DIALECT, word)
+    }
+
+    fn operand_words(_: &str) -> Vec<Cow<'static, str>> {
+        let decorations = ["z", "sae", "rn", "rd", "ru", "rz", "dfv", "of", "sf", "zf", "cf", "plt"].map(Cow::from);
+        let words: Vec<Cow<'_, str>> = match Self::DIALECT {
+            Dialect::Att => register::names().map(|name| ["%", name].concat().into()).collect(),
+            Dialect::Intel => register::names().chain(intel::keywords()).map(Cow::from).collect(),
+        };
+        words.into_iter().chain(decorations).collect()
+    }
 
     fn dwarf_register(name: &str) -> Option<u16> {
         let numbered = |prefix| name.strip_prefix(prefix).and_then(|digits: &str| digits.parse::<u16>().ok());
@@ -74,13 +99,13 @@ impl<const INTEL: bool> Syntax for X64<INTEL> {
     }
 
     fn instruction(&mut self, reader: &mut Reader<'_>, target: &Features) -> Result<(), TextError> {
-        let dialect = if INTEL { Dialect::Intel } else { Dialect::Att };
-        let mnemonic = Mnemonic::read(&mut reader.cursor, dialect)?;
-        let mut operands = Operands::read(reader, dialect)?;
+        let mnemonic = Mnemonic::read(&mut reader.cursor, Self::DIALECT)?;
+        let mut operands = Operands::new(Self::DIALECT);
+        operands.read(reader)?;
         if INTEL {
             intel::arrange(&mnemonic, &mut operands);
         }
-        let inst = select::select(&mnemonic, &operands, target, &reader.cursor)?;
+        let inst = select::select(&mnemonic, &operands, target, &mut self.shortlists, &reader.cursor)?;
         append(inst, mnemonic.waits, reader).map_err(|error| reader.cursor.error_at(mnemonic.offset, error.kind()))
     }
 
@@ -104,18 +129,15 @@ fn append(inst: Inst, waits: bool, reader: &mut Reader<'_>) -> Result<(), Error>
         reader.buffer.data(&[WAIT])?;
     }
     let opcode = inst.form().encoding().last_byte();
-    match inst.arguments().next() {
-        Some(Argument::Target(Target::Label(label), addend)) if let Some(steps) = branch_steps(opcode) => {
-            if !reader.is_linked(label) {
-                return reader.buffer.branch(steps, opcode.into(), label, addend);
-            }
-            let long = &steps[steps.len() - 1];
-            let code = &mut [0; 6][..long.bytes.into()];
-            (long.write)(code, opcode.into(), long.bytes.into())?;
-            let (kind, addend) = (&FixupKind::RELATIVE_32, i64::from(addend) - 4);
-            reader.buffer.annotate(None, Some(Fixup { offset: long.bytes - 4, kind, target: label.into(), addend }))?;
-            reader.buffer.data(code)
-        }
-        _ => inst.append_to(&mut reader.buffer),
-    }
+    let Some(steps) = branch_steps(opcode) else { return inst.append_to(&mut reader.buffer) };
+    let Some(Argument::Target(target @ Target::Label(label), addend)) = inst.arguments().next() else {
+        return inst.append_to(&mut reader.buffer);
+    };
+    reader.buffer.branch(steps, opcode.into(), label, addend)?;
+    reader.if_linked(|sink| {
+        let bytes = steps[steps.len() - 1].bytes;
+        sink.append(&[0; 6][..bytes.into()]);
+        let (kind, addend) = (&FixupKind::RELATIVE_32, i64::from(addend) - 4);
+        sink.annotate(None, Some(Fixup { offset: bytes - 4, kind, target, addend }))
+    })
 }

@@ -1,16 +1,15 @@
 //! Operands as they are written, before a form is chosen.
 
-use alloc::vec::Vec;
-
-use opsmith_core::Physical;
+use opsmith_core::text::lookup::ArrayVec;
 use opsmith_core::text::{Cursor, Reader, TextError, Value};
 
+use super::register::{Name, bare_register, register};
 use super::{Dialect, intel};
 use crate::memory::displacement_out_of_range;
-use crate::registers::{AnyRegister, DX, RegisterKind, ST0, Segment};
+use crate::registers::{AnyRegister, DX, RegisterKind, Segment};
 use crate::{Decorations, Error, Mem, Rounding, mem};
 
-const MOST_OPERANDS: usize = 4;
+pub(super) const MOST_OPERANDS: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(super) enum Written {
@@ -35,24 +34,28 @@ pub(super) struct Operand<'a> {
 pub(super) struct Operands<'a> {
     pub dialect: Dialect,
     /// In AT&T's order.
-    pub list: Vec<Operand<'a>>,
+    pub list: ArrayVec<Operand<'a>, MOST_OPERANDS>,
     pub decorations: Decorations,
     /// The `N` of `{1toN}`.
     pub broadcast_count: Option<usize>,
 }
 
 impl<'a> Operands<'a> {
-    pub fn read(reader: &mut Reader<'a>, dialect: Dialect) -> Result<Self, TextError> {
-        let mut operands = Self { dialect, list: Vec::new(), decorations: Decorations::NONE, broadcast_count: None };
+    pub fn new(dialect: Dialect) -> Self {
+        Self { dialect, list: ArrayVec::new(), decorations: Decorations::NONE, broadcast_count: None }
+    }
+
+    pub fn read(&mut self, reader: &mut Reader<'a>) -> Result<(), TextError> {
+        let dialect = self.dialect;
         let mut has_more = !reader.cursor.at_statement_end();
         while has_more {
             let offset = reader.cursor.offset();
-            if dialect == Dialect::Att && (operands.decorations.mask.is_some() || operands.decorations.zeroing) {
+            if dialect == Dialect::Att && (self.decorations.mask.is_some() || self.decorations.zeroing) {
                 return Err(reader.cursor.error_at(offset, "a mask and {z} belong to the last operand"));
             }
             if reader.cursor.peek() == Some('{') {
-                operands.embedded(&mut reader.cursor)?;
-            } else if operands.list.len() == MOST_OPERANDS {
+                self.embedded(&mut reader.cursor)?;
+            } else if self.list.len() == MOST_OPERANDS {
                 return Err(reader
                     .cursor
                     .error_at(offset, format_args!("no instruction has more than {MOST_OPERANDS} operands")));
@@ -60,23 +63,17 @@ impl<'a> Operands<'a> {
                 let is_indirect = dialect == Dialect::Att && reader.cursor.eat('*');
                 let (written, size) = match dialect {
                     Dialect::Att => (written(reader)?, None),
-                    Dialect::Intel => intel::operand(reader, &mut operands.decorations)?,
+                    Dialect::Intel => intel::operand(reader, &mut self.decorations)?,
                 };
-                operands.list.push(Operand {
-                    written,
-                    is_indirect,
-                    size,
-                    offset,
-                    text: reader.cursor.text_since(offset),
-                });
+                self.list.push(Operand { written, is_indirect, size, offset, text: reader.cursor.text_since(offset) });
                 while reader.cursor.peek() == Some('{') {
-                    operands.decoration(written, &mut reader.cursor)?;
+                    self.decoration(written, &mut reader.cursor)?;
                 }
             }
             has_more = reader.cursor.eat(',');
         }
         if reader.cursor.at_statement_end() {
-            Ok(operands)
+            Ok(())
         } else {
             Err(reader.cursor.expected("`,` or the end of the statement"))
         }
@@ -224,64 +221,4 @@ pub(super) fn absolute(value: Value) -> Result<Mem, Error> {
 
 fn relative_to_rip(value: Value) -> Result<Mem, Error> {
     Ok(value.label.map_or(Mem::rip(0), mem) + displacement(value)?)
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Name {
-    Register(AnyRegister),
-    Rip,
-}
-
-impl Name {
-    pub fn register(self) -> Option<AnyRegister> {
-        if let Self::Register(register) = self { Some(register) } else { None }
-    }
-}
-
-fn register(cursor: &mut Cursor<'_>) -> Result<Name, TextError> {
-    let offset = cursor.offset();
-    if !cursor.eat('%') {
-        return Err(cursor.expected("a register"));
-    }
-    bare_register(cursor)?.ok_or_else(|| match cursor.word() {
-        Some(_) => unknown_register(cursor, offset),
-        None => cursor.expected("the name of a register"),
-    })
-}
-
-fn unknown_register(cursor: &Cursor<'_>, offset: usize) -> TextError {
-    cursor.error_at(offset, format_args!("unknown register `{}`", cursor.text_since(offset)))
-}
-
-/// Reads the name of a register, without `%`, if one comes next.
-pub(super) fn bare_register(cursor: &mut Cursor<'_>) -> Result<Option<Name>, TextError> {
-    use RegisterKind::*;
-    let start = *cursor;
-    let Some(word) = cursor.word() else { return Ok(None) };
-    let found = if word.eq_ignore_ascii_case("rip") {
-        Some(Name::Rip)
-    } else if word.eq_ignore_ascii_case("st") {
-        if !cursor.eat('(') {
-            return Ok(Some(Name::Register(ST0.into())));
-        }
-        let number = cursor.word().and_then(|number| number.parse().ok()).filter(|&number| St.name(number).is_some());
-        cursor.expect(')')?;
-        let number = number.ok_or_else(|| unknown_register(cursor, start.offset()))?;
-        Some(Name::Register(AnyRegister { kind: St, register: Physical(number) }))
-    } else {
-        // A name with digits is that of the register with that number, which saves trying them all.
-        let numbers = word
-            .trim_matches(|letter: char| letter.is_ascii_alphabetic())
-            .parse()
-            .map_or(0..=7, |number| number..=number);
-        let kinds = [Gpr64, Gpr32, Xmm, Ymm, Zmm, Gpr8, Gpr16, Mask, Gpr8High, Mm, Segment, Control, Debug, Tmm];
-        let mut registers = kinds.into_iter().flat_map(|kind| numbers.clone().map(move |number| (kind, number)));
-        let found = registers
-            .find(|&(kind, number)| kind.name(number).is_some_and(|name| name[1..].eq_ignore_ascii_case(word)));
-        found.map(|(kind, number)| Name::Register(AnyRegister { kind, register: Physical(number) }))
-    };
-    if found.is_none() {
-        *cursor = start;
-    }
-    Ok(found)
 }

@@ -4,19 +4,24 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
+use opsmith_core::text::lookup::{ArrayVec, Shortlists};
 use opsmith_core::text::{Cursor, TextError, Value};
 use opsmith_core::{Error, ErrorKind, Fixup, Physical, Sink, TrapCode};
 
 use super::mnemonic::Mnemonic;
-use super::operand::{Operand, Operands, Written, absolute, displacement};
+use super::operand::{MOST_OPERANDS, Operand, Operands, Written, absolute, displacement};
 use super::{Dialect, intel};
+use crate::body::EXTENDED;
 use crate::encoding::Family;
-use crate::registers::{AnyRegister, DS, ES, Gpr64, RDI, RegisterKind, ST1};
+use crate::registers::{DS, ES, Gpr64, RDI, RegisterKind, ST1};
 use crate::signature::{Marker, Notation, Presence};
 use crate::{Argument, Features, FormId, Inst, Mem, Parameter, ParameterKind, mem};
 
 /// Each operand with the parameter that it stands for, in AT&T's order.
-type Pairs<'a> = Vec<(&'static Parameter, Operand<'a>)>;
+type Pairs<'a> = ArrayVec<(&'static Parameter, &'a Operand<'a>), MOST_PAIRS>;
+
+/// The mnemonic can add an operand, and so can the form's notation.
+const MOST_PAIRS: usize = MOST_OPERANDS + 2;
 
 /// Why a form does not fit. A later variant got further, so it is the better explanation.
 enum Miss<'a> {
@@ -24,7 +29,7 @@ enum Miss<'a> {
     /// `matched` operands fit, counted from the destination, before this one did not.
     Kind {
         matched: usize,
-        operand: Operand<'a>,
+        operand: &'a Operand<'a>,
         expected: Vec<&'static Parameter>,
     },
     Value {
@@ -67,71 +72,143 @@ pub(super) fn select(
     mnemonic: &Mnemonic<'_>,
     operands: &Operands<'_>,
     target: &Features,
+    shortlists: &mut Shortlists<u64>,
     cursor: &Cursor<'_>,
 ) -> Result<Inst, TextError> {
+    let supplied =
+        |written| Operand { written, is_indirect: false, size: None, offset: mnemonic.offset, text: mnemonic.text };
+    let immediate = mnemonic.immediate.map(|value| supplied(Written::Immediate(Value::number(value.into()))));
+    let line = Line { mnemonic, operands, target, cursor, immediate, st1: supplied(Written::Register(ST1.into())) };
+    let all = mnemonic.forms().flat_map(|form| [2 * form.0, 2 * form.0 + 1]);
+    let has_shape = |&candidate: &u16| {
+        let pairs = line.pair_up(candidate);
+        pairs.is_some_and(|pairs| pairs.iter().all(|(parameter, operand)| takes_shape(parameter, &operand.written)))
+    };
+    let shapes = operands.list.iter().fold(0, |shapes, operand| shapes << 8 | u64::from(shape(&operand.written)));
+    let shortlist = shortlists.get(u64::from(mnemonic.identity()) << 32 | shapes, all.clone().filter(has_shape));
+    if let Some(inst) = line.best_of(shortlist, None)? {
+        return Ok(inst);
+    }
     let mut miss = Miss::Count;
-    let mut best: Option<(Inst, _)> = None;
-    let mut memory_size = None;
-    let mut pairs = Pairs::new();
-    for form in mnemonic.forms() {
-        for reading in 0..2 {
-            if !pair_up(form, reading, mnemonic, operands, &mut pairs) {
+    line.best_of(&all.collect::<Vec<_>>(), Some(&mut miss))?.ok_or_else(|| explain(miss, mnemonic, operands, cursor))
+}
+
+/// A statement that has been read. A candidate for it is twice a form's index, plus one for the second reading.
+struct Line<'a> {
+    mnemonic: &'a Mnemonic<'a>,
+    operands: &'a Operands<'a>,
+    target: &'a Features,
+    cursor: &'a Cursor<'a>,
+    /// The operand that is a part of the mnemonic.
+    immediate: Option<Operand<'a>>,
+    st1: Operand<'a>,
+}
+
+impl<'a> Line<'a> {
+    /// `miss` collects why the candidates do not fit.
+    fn best_of(&'a self, candidates: &[u16], mut miss: Option<&mut Miss<'a>>) -> Result<Option<Inst>, TextError> {
+        let mut best: Option<(Inst, (bool, u8, usize))> = None;
+        let mut memory_size = None;
+        for &candidate in candidates {
+            let form = FormId(candidate / 2);
+            let Some(pairs) = self.pair_up(candidate) else { continue };
+            // `shlb %cl, %al` shifts by cl, and is no shift of cl by one into al.
+            let (omits, family) = (pairs.len() < form.written().count(), family_cost(form));
+            let keeps_size = |(parameter, operand): &(&Parameter, &Operand<'_>)| {
+                matches!(operand.written, Written::Register(_) | Written::Immediate(_))
+                    || memory_size == Some(parameter.bytes)
+            };
+            if let Some((inst, (false, least_family, _))) = &best
+                && (*least_family < family && pairs.iter().all(keeps_size) || is_no_shorter(form, inst, &pairs))
+            {
                 continue;
             }
-            let inst = match build(form, &pairs, mnemonic, operands, target) {
-                Ok(inst) => inst,
-                Err(failure) => {
+            let mut from_destination = pairs.iter().rev().enumerate();
+            if let Some((matched, &(parameter, operand))) =
+                from_destination.find(|(_, (parameter, operand))| !fits(form, parameter, operand, self.operands))
+            {
+                if let Some(miss) = &mut miss {
+                    miss.merge(Miss::Kind { matched, operand, expected: Vec::from([parameter]) });
+                }
+                continue;
+            }
+            let inst = match (build(form, &pairs, self.mnemonic, self.operands, self.target), &mut miss) {
+                (Ok(inst), _) => inst,
+                (Err(failure), Some(miss)) => {
                     miss.merge(failure);
                     continue;
                 }
+                (Err(_), None) => continue,
             };
+            if candidates.len() == 1 {
+                return Ok(Some(inst));
+            }
             let is_access =
                 |parameter: &&Parameter| inst.body().is_memory(parameter) || parameter.kind == ParameterKind::Pointed;
             if let Some(parameter) = form.written().find(is_access)
                 && memory_size.replace(parameter.bytes).is_some_and(|other| other != parameter.bytes)
             {
-                let remedy = match operands.dialect {
-                    Dialect::Att => format!("add a suffix to `{}`", mnemonic.text),
-                    Dialect::Intel => format!("give the memory operand one, such as {}", intel::size_of(parameter)),
-                };
-                let message = format_args!("nothing tells the operand size; {remedy}");
-                return Err(cursor.error_at(mnemonic.offset, message));
+                return Err(self.size_is_open(parameter));
             }
-            // `shlb %cl, %al` shifts by cl, and is no shift of cl by one into al.
-            let cost = (pairs.len() < form.written().count(), cost(inst));
+            let cost = (omits, family, length(inst));
             if best.as_ref().is_none_or(|(_, least)| cost < *least) {
                 best = Some((inst, cost));
             }
         }
+        Ok(best.map(|(inst, _)| inst))
     }
-    best.map(|(inst, _)| inst).ok_or_else(|| explain(miss, mnemonic, operands, cursor))
+
+    fn size_is_open(&self, parameter: &Parameter) -> TextError {
+        let remedy = match self.operands.dialect {
+            Dialect::Att => format!("add a suffix to `{}`", self.mnemonic.text),
+            Dialect::Intel => format!("give the memory operand one, such as {}", intel::size_of(parameter)),
+        };
+        self.cursor.error_at(self.mnemonic.offset, format_args!("nothing tells the operand size; {remedy}"))
+    }
+
+    /// Pairs the operands with the form's parameters: as they stand, or in the second reading as its notation allows.
+    #[inline(always)]
+    fn pair_up(&'a self, candidate: u16) -> Option<Pairs<'a>> {
+        let form = FormId(candidate / 2);
+        let (list, last) = match (candidate % 2, form.signature().notation, &self.operands.list[..]) {
+            (0, _, list) => (list, None),
+            (_, Notation::EitherOrder, [left, right]) => (core::slice::from_ref(right), Some(left)),
+            (_, Notation::DestinationIsSource, list @ [_, destination]) => (list, Some(destination)),
+            (_, Notation::St1IsDefault, []) => (&[][..], Some(&self.st1)),
+            _ => return None,
+        };
+        let count = usize::from(self.immediate.is_some()) + list.len() + usize::from(last.is_some());
+        let is_whole = count == form.written().count();
+        let mut operands = self.immediate.iter().chain(list).chain(last);
+        let mut pairs = Pairs::new();
+        for parameter in form.written().filter(|parameter| is_whole || parameter.presence != Presence::Optional) {
+            pairs.push((parameter, operands.next()?));
+        }
+        (pairs.len() == count).then_some(pairs)
+    }
 }
 
-/// Pairs the operands with the form's parameters: as they stand, or in the second reading as its notation allows.
-fn pair_up<'a>(
-    form: FormId,
-    reading: usize,
-    mnemonic: &Mnemonic<'a>,
-    operands: &Operands<'a>,
-    pairs: &mut Pairs<'a>,
-) -> bool {
-    let supplied =
-        |written| Operand { written, is_indirect: false, size: None, offset: mnemonic.offset, text: mnemonic.text };
-    let first = mnemonic.immediate.map(|value| supplied(Written::Immediate(Value::number(value.into()))));
-    let (list, last) = match (reading, form.signature().notation, &operands.list[..]) {
-        (0, _, list) => (list, None),
-        (_, Notation::EitherOrder, [left, right]) => (core::slice::from_ref(right), Some(*left)),
-        (_, Notation::DestinationIsSource, list @ [_, destination]) => (list, Some(*destination)),
-        (_, Notation::St1IsDefault, []) => (&[][..], Some(supplied(Written::Register(ST1.into())))),
-        _ => return false,
-    };
-    let list = first.into_iter().chain(list.iter().copied()).chain(last);
-    let count = list.clone().count();
-    let is_whole = count == form.written().count();
-    let parameters = form.written().filter(|parameter| is_whole || parameter.presence != Presence::Optional);
-    pairs.clear();
-    pairs.extend(parameters.clone().zip(list));
-    count == parameters.count()
+/// All of an operand that [`takes_shape`] looks at. It is not zero.
+fn shape(written: &Written) -> u8 {
+    match written {
+        Written::Immediate(_) => 1,
+        Written::Bare(_) => 2,
+        Written::Memory(_) => 3,
+        Written::Register(register) => 4 + register.kind as u8,
+    }
+}
+
+/// Whether the parameter takes some operand of this shape.
+fn takes_shape(parameter: &Parameter, written: &Written) -> bool {
+    use ParameterKind::*;
+    match (written, parameter.kind) {
+        (Written::Register(register), Register | RegisterOrMemory) => parameter.takes(register.kind),
+        (Written::Register(register), Fixed) => register.kind == parameter.register,
+        (Written::Memory(_), RegisterOrMemory | Memory | VectorMemory | Pointed)
+        | (Written::Bare(_), RegisterOrMemory | Memory | Offset | Relative)
+        | (Written::Immediate(_), One | Immediate | Unsigned | SignExtended | DefaultFlags) => true,
+        _ => false,
+    }
 }
 
 fn build<'a>(
@@ -142,20 +219,16 @@ fn build<'a>(
     target: &Features,
 ) -> Result<Inst, Miss<'a>> {
     let signature = form.signature();
-    let mut from_destination = pairs.iter().rev().enumerate();
-    if let Some((matched, &(parameter, operand))) =
-        from_destination.find(|(_, (parameter, operand))| !fits(form, parameter, operand, operands))
-    {
-        return Err(Miss::Kind { matched, operand, expected: Vec::from([parameter]) });
+    let (mut chosen, mut arguments) = (Pairs::new(), ArrayVec::<_, MOST_PAIRS>::new());
+    for index in 0..pairs.len() {
+        let (parameter, operand) =
+            pairs[if signature.notation == Notation::ManualOrder { index } else { pairs.len() - 1 - index }];
+        if parameter.is_argument() {
+            let refused = |error| Miss::Value { error, offset: operand.offset };
+            arguments.push(argument(parameter, operand.written).map_err(refused)?);
+            chosen.push((parameter, operand));
+        }
     }
-    let mut chosen: Pairs<'a> = pairs.iter().copied().filter(|(parameter, _)| parameter.is_argument()).collect();
-    if signature.notation != Notation::ManualOrder {
-        chosen.reverse();
-    }
-    let convert = |(parameter, operand): &(&Parameter, Operand<'_>)| {
-        argument(parameter, operand.written).map_err(|error| Miss::Value { error, offset: operand.offset })
-    };
-    let arguments = chosen.iter().map(convert).collect::<Result<Vec<_>, _>>()?;
     let refused = |error: Error| Miss::Value {
         offset: error.operand().map_or(mnemonic.offset, |position| chosen[position].1.offset),
         error,
@@ -178,7 +251,9 @@ fn build<'a>(
                 .at_operand(position),
         ));
     }
-    inst.check_available(target).map_err(refused)?;
+    if !inst.is_available(target) {
+        inst.check_available(target).map_err(refused)?;
+    }
     Ok(inst)
 }
 
@@ -193,19 +268,15 @@ fn fits(form: FormId, parameter: &Parameter, operand: &Operand<'_>, operands: &O
         }
     };
     is_marked
+        && takes_shape(parameter, &operand.written)
         && match (parameter.kind, operand.written) {
-            (Kind::Register | Kind::RegisterOrMemory, Written::Register(register)) => parameter.takes(register.kind),
-            (Kind::Fixed, Written::Register(given)) => {
-                given == AnyRegister { kind: parameter.register, register: Physical(parameter.fixed()) }
-            }
-            (Kind::RegisterOrMemory | Kind::Memory, Written::Memory(_) | Written::Bare(_)) => true,
+            (Kind::Fixed, Written::Register(given)) => given.register == Physical(parameter.fixed()),
             (Kind::VectorMemory, Written::Memory(memory)) => memory.vector == Some(parameter.register),
             (Kind::Pointed, Written::Memory(memory)) => is_string_operand(memory, Gpr64(Physical(parameter.fixed()))),
             (Kind::Offset, Written::Bare(value)) => value.as_number().is_some(),
             (Kind::Relative, Written::Bare(value)) => value.label.is_some(),
             (Kind::One, Written::Immediate(value)) => value.as_number() == Some(1),
-            (Kind::Immediate | Kind::Unsigned | Kind::SignExtended | Kind::DefaultFlags, Written::Immediate(_)) => true,
-            _ => false,
+            _ => true,
         }
 }
 
@@ -247,8 +318,31 @@ fn immediate(parameter: &Parameter, number: i128) -> Result<i64, Error> {
     Ok(value)
 }
 
-/// The least of these wins. A shorter EVEX encoding does not replace a VEX one, since it needs another processor.
-fn cost(inst: Inst) -> (u8, usize) {
+/// It counts before the length: a shorter EVEX encoding does not replace a VEX one, since it needs another processor.
+fn family_cost(form: FormId) -> u8 {
+    if form.signature().marker == Marker::Vex { 2 } else { u8::from(form.encoding().family() == Family::Evex) }
+}
+
+/// Whether `form` cannot beat `best` with these operands, as is plain without building it: each part of its legacy
+/// encoding is as long, and there is no address or REX2 prefix whose length depends on the form.
+fn is_no_shorter(form: FormId, best: &Inst, pairs: &Pairs<'_>) -> bool {
+    const W_BIT: u64 = 0x08;
+    let parts = |form: FormId| {
+        let encoding = form.encoding();
+        [encoding.prefixes_len, (encoding.word & W_BIT) as u8, encoding.opcode_len, encoding.immediate_len]
+    };
+    let is_plain = |(parameter, operand): &(&Parameter, &Operand<'_>)| {
+        matches!(operand.written, Written::Register(_) | Written::Immediate(_))
+            || parameter.kind == ParameterKind::Relative
+    };
+    form.is_legacy()
+        && best.form().is_legacy()
+        && !best.body().is_marked(EXTENDED)
+        && pairs.iter().all(is_plain)
+        && parts(form).into_iter().zip(parts(best.form())).all(|(part, least)| part >= least)
+}
+
+fn length(inst: Inst) -> usize {
     struct Length(usize);
     impl Sink for Length {
         fn append(&mut self, instruction: &[u8]) {
@@ -259,11 +353,8 @@ fn cost(inst: Inst) -> (u8, usize) {
             Ok(())
         }
     }
-    let form = inst.form();
-    let family =
-        if form.signature().marker == Marker::Vex { 2 } else { u8::from(form.encoding().family() == Family::Evex) };
     let mut length = Length(0);
-    (family, inst.encode(&mut length).map_or(usize::MAX, |()| length.0))
+    inst.encode(&mut length).map_or(usize::MAX, |()| length.0)
 }
 
 fn explain(miss: Miss<'_>, mnemonic: &Mnemonic<'_>, operands: &Operands<'_>, cursor: &Cursor<'_>) -> TextError {
@@ -290,7 +381,7 @@ fn explain(miss: Miss<'_>, mnemonic: &Mnemonic<'_>, operands: &Operands<'_>, cur
         Miss::Kind { operand, expected, .. } => {
             let is_branch = mnemonic.forms().any(|form| form.signature().is_indirect());
             let describe = |parameter: &&Parameter| match parameter.kind {
-                _ if operands.dialect == Dialect::Intel => intel::describe(parameter, &operand),
+                _ if operands.dialect == Dialect::Intel => intel::describe(parameter, operand),
                 ParameterKind::RegisterOrMemory | ParameterKind::Memory if is_branch => {
                     Vec::from([format!("`*` before {parameter}")])
                 }

@@ -43,6 +43,7 @@ impl Isa for X64 {
         if oracle == Oracle::Llvm
             && misreadings::has_evex_prefix(code)
             && !reading.text.starts_with(EVEX)
+            && !reading.text.starts_with("{nf}")
             && inst.to_string().starts_with(EVEX)
         {
             reading.text.insert_str(0, EVEX);

@@ -1,0 +1,65 @@
+//! What only a source text asks of a buffer.
+
+use alloc::collections::BTreeMap;
+
+use super::{Buffer, Field, Located};
+use crate::layout::{Binding, FragmentKind};
+use crate::{Error, Fixup, Label, Position, Sink, Symbol, Target, TrapCode};
+
+/// A sink that takes down the one form of a branch that a linker can fill in.
+#[derive(Debug)]
+pub struct LinkedBranch {
+    fragment: usize,
+    bytes: usize,
+    fixup: Option<Fixup>,
+}
+
+impl Sink for LinkedBranch {
+    fn append(&mut self, instruction: &[u8]) {
+        self.bytes = instruction.len();
+    }
+
+    fn annotate(&mut self, _: Option<TrapCode>, fixup: Option<Fixup>) -> Result<(), Error> {
+        self.fixup = fixup;
+        Ok(())
+    }
+}
+
+impl Buffer {
+    /// Appends `count` copies of `unit`.
+    pub(crate) fn repeat(&mut self, unit: &[u8], count: usize) -> Result<(), Error> {
+        let start = self.bytes.len();
+        self.skip(unit.len().saturating_mul(count), 0)?;
+        self.bytes[start..].chunks_exact_mut(unit.len()).for_each(|room| room.copy_from_slice(unit));
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn last_branch(&self) -> LinkedBranch {
+        LinkedBranch { fragment: self.fragments.len() - 1, bytes: 0, fixup: None }
+    }
+
+    /// Leaves the references to `linked` to a linker, and gives those of `branches` that go there their form for it.
+    pub(crate) fn link(&mut self, linked: BTreeMap<Label, Symbol>, branches: &[LinkedBranch]) -> Result<(), Located> {
+        let in_order = self.fields.len();
+        for &LinkedBranch { fragment: index, bytes, fixup } in branches {
+            let is_linked = |fixup: &Fixup| matches!(fixup.target, Target::Label(to) if linked.contains_key(&to));
+            let Some(fixup) = fixup.filter(is_linked) else { continue };
+            let (origin, itself) = (self.fragments[index].origin, self.label());
+            self.check_label(itself).map_err(|error| (error, origin))?;
+            let instruction = Position { bytes: self.fragments[index].at, fragments: index };
+            self.labels[itself.0 as usize] = Binding::new(instruction);
+            let FragmentKind::Branch(branch) = &mut self.fragments[index].kind else { unreachable!("it was a branch") };
+            let step = branch.steps.iter().find(|step| usize::from(step.bytes) == bytes).expect("it is one of them");
+            // Aimed at the place from which its field counts, the branch leaves that field zero.
+            let distance = i64::from(fixup.offset) - (fixup.addend - i64::from(branch.addend));
+            (branch.steps, branch.label, branch.addend) = (core::slice::from_ref(step), itself, distance as i32);
+            self.fields.push(Field { instruction, fixup, minus: None, origin });
+        }
+        if self.fields.len() > in_order {
+            self.fields.sort_by_key(|field| (field.instruction.bytes, field.instruction.fragments));
+        }
+        self.linked = linked;
+        Ok(())
+    }
+}

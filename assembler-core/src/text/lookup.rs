@@ -1,0 +1,86 @@
+//! The tables that keep a parser from searching. They are no part of the public API.
+
+use alloc::vec::Vec;
+use core::hash::Hash;
+use core::ops::Range;
+
+pub use arrayvec::ArrayVec;
+use hashbrown::HashMap;
+
+/// Names that are found in any letter case. The compiler builds the hash table.
+pub struct Names<T: 'static, const SLOTS: usize> {
+    entries: &'static [(&'static str, T)],
+    slots: [u16; SLOTS],
+}
+
+const FREE: u16 = u16::MAX;
+
+impl<T, const SLOTS: usize> Names<T, SLOTS> {
+    /// The names are in lower case. An entry with an empty one is left out.
+    pub const fn new(entries: &'static [(&'static str, T)]) -> Self {
+        assert!(SLOTS.is_power_of_two() && 2 * entries.len() <= SLOTS && entries.len() < FREE as usize);
+        let (mut slots, mut index) = ([FREE; SLOTS], 0);
+        while index < entries.len() {
+            if !entries[index].0.is_empty() {
+                let mut slot = Self::first_slot(entries[index].0.as_bytes());
+                while slots[slot] != FREE {
+                    slot = (slot + 1) % SLOTS;
+                }
+                slots[slot] = index as u16;
+            }
+            index += 1;
+        }
+        Self { entries, slots }
+    }
+
+    #[inline]
+    const fn first_slot(mut name: &[u8]) -> usize {
+        const LOWER_CASE: u8 = 0x20;
+        let mut hash = 0_u64;
+        while let [byte, rest @ ..] = name {
+            hash = hash.rotate_left(7) ^ (*byte | LOWER_CASE) as u64;
+            name = rest;
+        }
+        (hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOTS.ilog2())) as usize
+    }
+
+    /// The entry of `word`.
+    #[inline(always)]
+    pub fn find(&self, word: &str) -> Option<&'static (&'static str, T)> {
+        let mut slot = Self::first_slot(word.as_bytes());
+        loop {
+            let entry = self.entries.get(usize::from(self.slots[slot]))?;
+            let is_same = |(known, given): (u8, u8)| known == given.to_ascii_lowercase();
+            if entry.0.len() == word.len() && entry.0.bytes().zip(word.bytes()).all(is_same) {
+                return Some(entry);
+            }
+            slot = (slot + 1) % SLOTS;
+        }
+    }
+
+    /// Every name.
+    pub fn all(&self) -> impl Iterator<Item = &'static str> + use<T, SLOTS> {
+        self.entries.iter().map(|entry| entry.0).filter(|name| !name.is_empty())
+    }
+}
+
+/// The forms that are worth trying for each shape of statement that a text has had so far. A mnemonic can have a
+/// hundred forms, and a text repeats few shapes.
+#[derive(Clone, Debug, Default)]
+pub struct Shortlists<Shape> {
+    ranges: HashMap<Shape, Range<usize>>,
+    forms: Vec<u16>,
+}
+
+impl<Shape: Hash + Eq> Shortlists<Shape> {
+    /// `sift` runs once for a shape, so it must depend on nothing else.
+    #[inline]
+    pub fn get(&mut self, shape: Shape, sift: impl Iterator<Item = u16>) -> &[u16] {
+        let range = self.ranges.entry(shape).or_insert_with(|| {
+            let start = self.forms.len();
+            self.forms.extend(sift);
+            start..self.forms.len()
+        });
+        &self.forms[range.clone()]
+    }
+}
