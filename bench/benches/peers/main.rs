@@ -6,6 +6,7 @@ mod dynasm_sink;
 mod race;
 mod regalloc;
 mod riscv;
+mod text;
 mod vsetvli;
 mod x64;
 
@@ -23,6 +24,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("encode-riscv64", riscv::run),
     ("vsetvli", vsetvli::run),
     ("regalloc", regalloc::run),
+    ("text", text::run),
 ];
 
 fn main() -> ExitCode {

@@ -31,10 +31,16 @@ impl Report {
                 }
             }
         }
-        for (index, ((name, _), time)) in contestants.iter().zip(&best).enumerate() {
+        let times: Vec<_> = contestants.iter().map(|contestant| contestant.0).zip(best).collect();
+        self.record(workload, items, &times);
+    }
+
+    /// Takes down what each contestant needs for `items` of work. Ours is the first.
+    pub fn record(&mut self, workload: &str, items: usize, times: &[(&str, Duration)]) {
+        for (index, (name, time)) in times.iter().enumerate() {
             println!("{workload:<18} {name:<10} {:>8.2} ns", time.as_secs_f64() * 1e9 / items as f64);
             if index > 0 {
-                self.compare(workload, name, time.div_duration_f64(best[0]));
+                self.compare(workload, name, time.div_duration_f64(times[0].1));
             }
         }
     }
