@@ -1,5 +1,5 @@
 use opsmith_core::{Error, RegisterClass, VirtualRegister};
-pub use opsmith_core::{Target, TrapCode};
+pub use opsmith_core::{Target, TrapCode as AssemblerTrapCode};
 
 use super::Reg;
 
@@ -138,7 +138,7 @@ macro_rules! isle_common_methods {
             *results.registers().get(index).expect("a rule asks for a result that its instruction does not have")
         }
 
-        fn trapping(&mut self, code: assembler::TrapCode, inst: &assembler::AssemblerInst) -> assembler::AssemblerInst {
+        fn trapping(&mut self, code: assembler::AssemblerTrapCode, inst: &assembler::AssemblerInst) -> assembler::AssemblerInst {
             let mut trapping = inst.clone();
             trapping.inst = trapping.inst.map(|inst| inst.trap(code));
             trapping
