@@ -6,6 +6,9 @@ use super::Reg;
 /// No form defines more registers than this.
 const MOST_RESULTS: usize = 4;
 
+/// A result, the input that it starts out as, and their class.
+pub type Tie = (Reg, Reg, RegisterClass);
+
 /// An instruction in SSA style, as `MInst.External` has it.
 #[derive(Clone, Debug)]
 pub struct AssemblerInst {
@@ -14,19 +17,19 @@ pub struct AssemblerInst {
     /// The vector configuration that it runs under, on RISC-V.
     pub config: Option<VectorConfig>,
     results: Results,
-    ties: [(Reg, Reg); MOST_RESULTS],
+    ties: [Tie; MOST_RESULTS],
     tie_count: u8,
 }
 
 impl AssemblerInst {
-    fn new(inst: Result<Inst<Reg>, Error>, config: Option<VectorConfig>, results: &[Reg], ties: &[(Reg, Reg)]) -> Self {
+    fn new(inst: Result<Inst<Reg>, Error>, config: Option<VectorConfig>, results: &[Reg], ties: &[Tie]) -> Self {
         let unused = Reg::pinned(RegisterClass::General, 0);
         let registers = core::array::from_fn(|index| results.get(index).copied().unwrap_or(unused));
         Self {
             inst,
             config,
             results: Results { registers, count: results.len() as u8 },
-            ties: core::array::from_fn(|index| ties.get(index).copied().unwrap_or((unused, unused))),
+            ties: core::array::from_fn(|index| ties.get(index).copied().unwrap_or((unused, unused, RegisterClass::General))),
             tie_count: ties.len() as u8,
         }
     }
@@ -36,9 +39,9 @@ impl AssemblerInst {
         self.results
     }
 
-    /// A result and an input for each read-write operand. The result has to start out with the input's value: the
-    /// backend copies it just before the instruction, or tells its allocator to reuse the register.
-    pub fn ties(&self) -> &[(Reg, Reg)] {
+    /// One for each read-write operand. The backend copies the input to the result just before the instruction, or
+    /// tells its allocator to reuse the register.
+    pub fn ties(&self) -> &[Tie] {
         &self.ties[..self.tie_count.into()]
     }
 }
@@ -102,7 +105,7 @@ pub mod support {
         setting: Setting,
         fixed: &[Reg],
         results: &[Reg],
-        ties: &[(Reg, Reg)],
+        ties: &[Tie],
     ) -> AssemblerInst {
         let (inst, config) = build(form, arguments, setting);
         let inst = if fixed.is_empty() { inst } else { inst.and_then(|inst| inst.with_fixed(fixed)) };

@@ -54,7 +54,7 @@ impl Backend {
     }
 
     fn print(&mut self, inst: &AssemblerInst) {
-        self.lines.extend(inst.ties().iter().map(|(result, input)| format!("{result} = {input}")));
+        self.lines.extend(inst.ties().iter().map(|(result, input, _)| format!("{result} = {input}")));
         self.lines.push(inst.inst.as_ref().map_or_else(|error| format!("error: {error}"), ToString::to_string));
     }
 }

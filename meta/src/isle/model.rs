@@ -55,7 +55,7 @@ impl Fresh {
     }
 }
 
-fn class(ty: &str) -> String {
+pub(super) fn class(ty: &str) -> String {
     let name = match ty {
         "Gpr" => "General",
         "Vr" => "Vector",

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
+use super::model::class;
 use super::{Constructor, Input, Place};
 
 /// One name that ISLE can refer to.
@@ -152,7 +153,7 @@ fn method(constructor: &Constructor) -> String {
             let _ = writeln!(statements, "    let {result} = {};", fresh.expression);
             let _ = write!(results, "{result}, ");
             if slot.input.is_some() {
-                let _ = write!(ties, "({result}, {input}), ");
+                let _ = write!(ties, "({result}, {input}, {}), ", class(fresh.ty));
             }
         }
         let value = slot.expression.replace('#', if slot.result.is_some() { &result } else { &input });
