@@ -2,7 +2,7 @@ pub use opsmith_riscv::{FormId, Rounding};
 use opsmith_riscv::{Inst, forms};
 
 pub type Mem = opsmith_riscv::Mem<Reg>;
-pub type VectorConfig = super::VectorConfig;
+pub(crate) use super::VectorConfig;
 
 mod own {
     pub use opsmith_riscv::Argument;
