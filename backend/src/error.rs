@@ -1,0 +1,46 @@
+use std::fmt;
+
+/// Why nothing was compiled or run.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The input may be right, but it needs what the backend or the target lacks. The text names it.
+    Unsupported(String),
+    /// The input is no valid CLIF.
+    Invalid(String),
+    /// The assembler or the register allocator refused the function, as they do one past their limits.
+    Codegen(opsmith_regalloc_glue::Error),
+    /// The code could not be started, or did not end.
+    Execution(String),
+}
+
+impl From<opsmith_regalloc_glue::Error> for Error {
+    fn from(error: opsmith_regalloc_glue::Error) -> Self {
+        Self::Codegen(error)
+    }
+}
+
+impl From<opsmith_core::Error> for Error {
+    fn from(error: opsmith_core::Error) -> Self {
+        Self::Codegen(error.into())
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unsupported(what) => write!(f, "{what} is not supported"),
+            Self::Invalid(reason) | Self::Execution(reason) => f.write_str(reason),
+            Self::Codegen(error) => error.fmt(f),
+        }
+    }
+}
+
+/// The same as `Display`, as this is what `main` and `unwrap` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}

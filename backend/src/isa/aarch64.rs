@@ -1,0 +1,47 @@
+use opsmith_aarch64::registers::{D, SP, V, X};
+use opsmith_aarch64::{Assembler, Feature, Features};
+use opsmith_core::{RegisterClass, VirtualRegister};
+use opsmith_regalloc_glue::aarch64::{Aarch64, Abi};
+
+use self::rules::Size;
+use super::names::*;
+
+include!(concat!(env!("OUT_DIR"), "/aarch64.rs"));
+
+impl Machine for Aarch64 {
+    type General = X;
+    type Float = D;
+    type Vector = V;
+
+    const LEAST_VECTOR: Kind = Kind::Float;
+    const NEEDED: &[Feature] = &[Feature::NEON];
+    const BASELINE: &str = "armv8-a";
+
+    fn abi(convention: CallConv) -> Abi {
+        match convention {
+            CallConv::AppleAarch64 => Abi::Apple,
+            CallConv::WindowsFastcall => Abi::Windows,
+            CallConv::SystemV => Abi::Aapcs64,
+            _ => Abi::default(),
+        }
+    }
+
+    machine_methods!();
+}
+
+impl Lowering<'_, Aarch64> {
+    emit_external!(|builder, inst, _| builder.emit(inst));
+}
+
+impl rules::Context for Lowering<'_, Aarch64> {
+    isle_assembler_methods!();
+    lowering_methods!();
+
+    fn stack_pointer(&mut self) -> Reg {
+        Reg::pinned(RegisterClass::General, SP.number())
+    }
+
+    fn bytes(&mut self, ty: Type) -> i64 {
+        ty.bytes().into()
+    }
+}

@@ -1,0 +1,18 @@
+//! A backend for Cranelift's IR on x86-64, AArch64 and RISC-V.
+//!
+//! [`Backend`] lowers CLIF by the ISLE rules in `rules`, has `opsmith-regalloc-glue` allocate the registers, and gives
+//! the code. [`run`] executes it, natively or under qemu-user. `docs/backend.md` says what is covered.
+
+mod error;
+mod isa;
+mod lower;
+mod module;
+pub mod run;
+
+pub use cranelift_codegen::ir;
+pub use error::Error;
+pub use module::{Backend, Module, Target};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/backend.md")]
+struct Manual;

@@ -1,0 +1,99 @@
+//! Jumps, branches and traps. A block's parameters are registers that its predecessors set.
+
+use cranelift_codegen::entity::EntityRef;
+use cranelift_codegen::ir::types::I32;
+use cranelift_codegen::ir::{BlockCall, Inst, JumpTable, TrapCode, Value};
+use opsmith_core::Label;
+
+use super::{Kind, Lowering, Step};
+use crate::Error;
+use crate::isa::Machine;
+
+impl<M: Machine> Lowering<'_, M> {
+    pub(super) fn jump(&mut self, call: BlockCall) {
+        let dfg = &self.function.dfg;
+        let block = call.block(&dfg.value_lists);
+        let arguments = call.args(&dfg.value_lists).filter_map(|argument| argument.as_value());
+        let pairs = dfg.block_params(block).iter().zip(arguments);
+        let mut moves: Vec<_> = pairs
+            .map(|(&to, from)| (Kind::from(dfg.value_type(to)), self.register_of(to), self.register_of(from)))
+            .filter(|(_, to, from)| to != from)
+            .collect();
+        // The moves happen at once, so a parameter that is an argument too is saved first. In a long list it is
+        // quicker to save all than to search.
+        for index in 0..moves.len() {
+            let (kind, _, from) = moves[index];
+            if index > 16 || moves[..index].iter().any(|earlier| earlier.1 == from) {
+                moves[index].2 = self.fresh(kind);
+                self.copy(kind, moves[index].2, from);
+            }
+        }
+        moves.into_iter().for_each(|(kind, to, from)| self.copy(kind, to, from));
+        self.builder.jump(self.labels[block.index()]);
+    }
+
+    pub(super) fn branch(&mut self, inst: Inst, condition: Value, [then, otherwise]: [BlockCall; 2]) {
+        self.lower_block_arguments(inst);
+        // An edge with moves needs code of its own, which the other edge can simply jump over.
+        let (when, first, second) = match (self.direct_label(then), self.direct_label(otherwise)) {
+            (None, Some(_)) => (false, otherwise, then),
+            _ => (true, then, otherwise),
+        };
+        let (label, edge) = self.edge_label(first);
+        M::branch_on(self, condition, when, label);
+        self.jump(second);
+        self.edges(edge);
+    }
+
+    pub(super) fn jump_table(&mut self, inst: Inst, index: Value, table: JumpTable) -> Result<(), Error> {
+        self.lower_block_arguments(inst);
+        let index = self.register_of(index);
+        let index = M::extend(self, false, I32, index);
+        let calls = self.function.dfg.jump_tables[table].all_branches();
+        let (labels, edges): (Vec<_>, Vec<_>) = calls.iter().map(|&call| self.edge_label(call)).unzip();
+        self.builder.jump_table(index, &labels[1..], labels[0])?;
+        self.edges(edges.into_iter().flatten());
+        Ok(())
+    }
+
+    /// What has waited for the branch has to run on every path.
+    fn lower_block_arguments(&mut self, inst: Inst) {
+        let dfg = &self.function.dfg;
+        for value in dfg.inst_values(inst).skip(1) {
+            if self.unlowered(value).is_some_and(|inst| self.steps[inst.index()] == Step::Wait) {
+                self.register_of(value);
+            }
+        }
+    }
+
+    fn direct_label(&self, call: BlockCall) -> Option<Label> {
+        let pool = &self.function.dfg.value_lists;
+        (call.len(pool) == 0).then(|| self.labels[call.block(pool).index()])
+    }
+
+    /// Where to branch to, and what is left for [`edges`](Self::edges) to put there.
+    fn edge_label(&mut self, call: BlockCall) -> (Label, Option<(Label, BlockCall)>) {
+        let label = self.direct_label(call);
+        let edge = label.is_none().then(|| (self.builder.label(), call));
+        (label.or(edge.map(|edge| edge.0)).expect("it is one or the other"), edge)
+    }
+
+    fn edges(&mut self, edges: impl IntoIterator<Item = (Label, BlockCall)>) {
+        for (label, call) in edges {
+            self.forget_constants();
+            self.builder.bind(label);
+            self.jump(call);
+        }
+    }
+
+    pub(super) fn fault(&mut self, code: TrapCode) {
+        M::fault(self, opsmith_core::TrapCode(code.as_raw()));
+        self.builder.unreachable();
+    }
+
+    /// All traps of a function with the same code share one instruction.
+    pub fn label_of_trap(&mut self, code: TrapCode) -> Label {
+        let known = self.traps.iter().find(|trap| trap.0 == code).map(|trap| trap.1);
+        known.unwrap_or_else(|| self.traps.push_mut((code, self.builder.label())).1)
+    }
+}

@@ -1,0 +1,284 @@
+//! The lowering driver. It goes through a function once, forwards, and writes into the glue's function builder.
+
+mod calls;
+pub(crate) mod constants;
+mod control;
+mod externs;
+mod plan;
+
+use cranelift_codegen::entity::EntityRef;
+use cranelift_codegen::ir::condcodes::CondCode;
+use cranelift_codegen::ir::{Function, Inst, InstructionData, Opcode, TrapCode, Type, Value, ValueDef};
+use opsmith_core::{FeatureSet, Label, RegisterClass};
+use opsmith_regalloc_glue::allocation::Allocator;
+use opsmith_regalloc_glue::{FunctionBuilder, RegisterManager, RegisterType, StackSlot, Virtual as Reg, VirtualType};
+
+use crate::Error;
+use crate::isa::Machine;
+use crate::module::Callees;
+pub(crate) use externs::lowering_methods;
+use plan::Step;
+
+/// Which of a [`Machine`]'s register types holds a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    General,
+    Float,
+    Vector,
+}
+
+impl From<Type> for Kind {
+    fn from(ty: Type) -> Self {
+        match () {
+            () if ty.is_vector() => Self::Vector,
+            () if ty.is_float() => Self::Float,
+            () => Self::General,
+        }
+    }
+}
+
+impl From<RegisterClass> for Kind {
+    fn from(class: RegisterClass) -> Self {
+        match class {
+            RegisterClass::General => Self::General,
+            RegisterClass::Float => Self::Float,
+            _ => Self::Vector,
+        }
+    }
+}
+
+/// Calls one of the functions below with the register type of a [`Kind`].
+macro_rules! by_kind {
+    ($kind:expr, $method:ident::<_>($($argument:expr),*)) => {
+        match $kind {
+            Kind::General => $method::<M, M::General>($($argument),*),
+            Kind::Float => $method::<M, M::Float>($($argument),*),
+            Kind::Vector => $method::<M, M::Vector>($($argument),*),
+        }
+    };
+}
+
+type Built<T> = Result<T, opsmith_regalloc_glue::Error>;
+
+fn value<M: Machine, T: RegisterType<Isa = M>>(builder: &mut FunctionBuilder<'_, M>) -> Reg {
+    builder.value::<T>().into()
+}
+
+fn copy<M: Machine, T: RegisterType<Isa = M>>(builder: &mut FunctionBuilder<'_, M>, to: Reg, from: Reg) -> Built<()> {
+    builder.copy(T::Virtual::view(to), T::Virtual::view(from))
+}
+
+fn constant<M: Machine, T: RegisterType<Isa = M>>(
+    builder: &mut FunctionBuilder<'_, M>,
+    to: Reg,
+    bits: u128,
+) -> Built<()> {
+    builder.constant(T::Virtual::view(to), bits)
+}
+
+fn argument<M: Machine, T: RegisterType<Isa = M>>(builder: &mut FunctionBuilder<'_, M>, index: usize) -> Built<Reg> {
+    builder.argument::<T>(index).map(Into::into)
+}
+
+/// The context of the ISLE rules.
+pub(crate) struct Lowering<'a, M: Machine> {
+    pub function: &'a Function,
+    pub builder: FunctionBuilder<'a, M>,
+    pub slots: Vec<StackSlot>,
+    /// For the next instruction that accesses memory.
+    pub pending_trap: Option<TrapCode>,
+    features: &'a FeatureSet<M::Feature>,
+    callees: &'a mut Callees,
+    steps: Vec<Step>,
+    /// By value.
+    registers: Vec<Option<Reg>>,
+    /// The constants that have a register in the current block.
+    repeated: Vec<Value>,
+    /// By block.
+    labels: Vec<Label>,
+    traps: Vec<(TrapCode, Label)>,
+    /// ISLE's constructors cannot return an error, so the first one waits here for the end of its instruction.
+    error: Option<Error>,
+}
+
+/// Appends `function` to the assembler.
+pub(crate) fn function<M: Machine>(
+    a: &mut M::Assembler,
+    features: &FeatureSet<M::Feature>,
+    function: &Function,
+    name: &str,
+    callees: &mut Callees,
+) -> Result<(), Error> {
+    let steps = plan::plan(function, M::has_vectors(features))?;
+    if function.stack_limit.is_some() {
+        return Err(Error::Unsupported("a stack limit".into()));
+    }
+    let signature = calls::signature::<M>(&function.signature, features)?;
+    let manager = RegisterManager::new(signature.abi(), *features);
+    let mut builder = FunctionBuilder::new(a, &manager, name, &signature)?;
+    let slots = function.sized_stack_slots.values().map(|slot| {
+        // As in Cranelift, a slot is aligned for a pointer at least.
+        builder.slot(slot.size.max(1) as usize, 1_usize.unbounded_shl(slot.align_shift.max(3).into()))
+    });
+    let mut lowering = Lowering {
+        function,
+        slots: slots.collect::<Result<_, _>>()?,
+        labels: (0..function.dfg.num_blocks()).map(|_| builder.label()).collect(),
+        builder,
+        pending_trap: None,
+        features,
+        callees,
+        steps,
+        registers: vec![None; function.dfg.num_values()],
+        repeated: Vec::new(),
+        traps: Vec::new(),
+        error: None,
+    };
+    lowering.body()?;
+
+    lowering.builder.allocate(&Allocator::Colouring.into())?.emit()?;
+    Ok(())
+}
+
+impl<M: Machine> Lowering<'_, M> {
+    fn body(&mut self) -> Result<(), Error> {
+        let (dfg, layout) = (&self.function.dfg, &self.function.layout);
+        let entry = layout.entry_block();
+        for (index, &parameter) in entry.iter().flat_map(|&entry| dfg.block_params(entry)).enumerate() {
+            let register = by_kind!(dfg.value_type(parameter).into(), argument::<_>(&mut self.builder, index))?;
+            self.registers[parameter.index()] = Some(register);
+        }
+        let is_cold = |&block: &_| layout.is_cold(block) && Some(block) != entry;
+        for block in layout.blocks().filter(|block| !is_cold(block)).chain(layout.blocks().filter(is_cold)) {
+            self.builder.bind(self.labels[block.index()]);
+            for inst in layout.block_insts(block) {
+                if self.steps[inst.index()] == Step::Lower {
+                    self.instruction(inst)?;
+                    self.error.take().map_or(Ok(()), Err)?;
+                }
+            }
+            self.forget_constants();
+        }
+        for (code, label) in std::mem::take(&mut self.traps) {
+            self.builder.bind(label);
+            self.fault(code);
+        }
+        self.error.take().map_or(Ok(()), Err)
+    }
+
+    fn instruction(&mut self, inst: Inst) -> Result<(), Error> {
+        let dfg = &self.function.dfg;
+        match dfg.insts[inst] {
+            InstructionData::Jump { destination, .. } => self.jump(destination),
+            InstructionData::Brif { arg, blocks, .. } => self.branch(inst, arg, blocks),
+            InstructionData::BranchTable { arg, table, .. } => self.jump_table(inst, arg, table)?,
+            InstructionData::Trap { code, .. } => self.fault(code),
+            InstructionData::MultiAry { opcode: Opcode::Return, .. } => self.ret(inst)?,
+            InstructionData::Call { opcode: Opcode::Call, func_ref, .. } => self.call(inst, func_ref)?,
+            InstructionData::CallIndirect { opcode: Opcode::CallIndirect, sig_ref, .. } => {
+                self.call_indirect(inst, sig_ref)?;
+            }
+            data => {
+                let unsupported = || Error::Unsupported(format!("`{}`", data.opcode()));
+                let outputs = M::lower(self, inst).ok_or_else(unsupported)?;
+                for (&result, register) in dfg.inst_results(inst).iter().zip(outputs) {
+                    self.define(result, register.expect("a rule gives every result"));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, value: Value, register: Reg) {
+        match self.registers[value.index()] {
+            // A block that comes earlier in the layout has used it.
+            Some(used) => self.copy(self.function.dfg.value_type(value).into(), used, register),
+            None => self.registers[value.index()] = Some(register),
+        }
+    }
+
+    fn forget_constants(&mut self) {
+        self.repeated.drain(..).for_each(|value| self.registers[value.index()] = None);
+    }
+
+    /// Keeps the first error.
+    pub fn check<T>(&mut self, result: Result<T, impl Into<Error>>) -> Option<T> {
+        result.map_err(|error| _ = self.error.get_or_insert(error.into())).ok()
+    }
+
+    pub fn register_of(&mut self, value: Value) -> Reg {
+        let dfg = &self.function.dfg;
+        let value = dfg.resolve_aliases(value);
+        if let Some(register) = self.registers[value.index()] {
+            return register;
+        }
+        let register = match self.unlowered(value) {
+            Some(inst) => {
+                self.repeated.extend((self.steps[inst.index()] == Step::Repeat).then_some(value));
+                M::lower(self, inst).and_then(|outputs| outputs[0]).expect("what can be folded has a rule")
+            }
+            None => self.fresh(dfg.value_type(value).into()),
+        };
+        *self.registers[value.index()].insert(register)
+    }
+
+    /// The instruction that defines `value`, if that is left to the value's user.
+    #[inline]
+    pub fn unlowered(&self, value: Value) -> Option<Inst> {
+        let value = self.function.dfg.resolve_aliases(value);
+        let ValueDef::Result(inst, _) = self.function.dfg.value_def(value) else { return None };
+        match self.steps[inst.index()] {
+            Step::Repeat => Some(inst),
+            Step::Wait if self.registers[value.index()].is_none() => Some(inst),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn small_constant(&self, value: Value) -> Option<i64> {
+        plan::small_constant(&self.function.dfg, self.unlowered(value)?)
+    }
+
+    /// With a constant or a load as the last operand, where the order is free.
+    #[inline]
+    pub fn canonical(&self, inst: Inst) -> InstructionData {
+        use Opcode::*;
+        let insts = &self.function.dfg.insts;
+        let folds = |value| self.unlowered(value).is_some_and(|inst| matches!(insts[inst].opcode(), Iconst | Load));
+        match insts[inst] {
+            InstructionData::Binary {
+                opcode: opcode @ (Iadd | Imul | Band | Bor | Bxor | Fadd | Fmul),
+                args: [x, y],
+            } if folds(x) && !folds(y) => InstructionData::Binary { opcode, args: [y, x] },
+            InstructionData::IntCompare { opcode, args: [x, y], cond } if folds(x) && !folds(y) => {
+                InstructionData::IntCompare { opcode, args: [y, x], cond: cond.swap_args() }
+            }
+            data => data,
+        }
+    }
+
+    pub fn fresh(&mut self, kind: Kind) -> Reg {
+        by_kind!(kind, value::<_>(&mut self.builder))
+    }
+
+    pub fn copy(&mut self, kind: Kind, to: Reg, from: Reg) {
+        let copied = by_kind!(kind, copy::<_>(&mut self.builder, to, from));
+        self.check(copied);
+    }
+
+    pub fn fresh_constant(&mut self, kind: Kind, bits: u128) -> Reg {
+        let register = self.fresh(kind);
+        let set = by_kind!(kind, constant::<_>(&mut self.builder, register, bits));
+        self.check(set);
+        register
+    }
+
+    /// For the generated terms. No rule makes a group, and the builder widens a register to the views that it sees.
+    pub fn fresh_register(&mut self, class: RegisterClass, _: Option<u16>, _: opsmith_core::Group) -> Reg {
+        self.fresh(if class == RegisterClass::Vector { M::LEAST_VECTOR } else { class.into() })
+    }
+
+    pub fn target_features(&self) -> &FeatureSet<M::Feature> {
+        self.features
+    }
+}

@@ -1,0 +1,149 @@
+//! Decides, before anything is emitted, which instructions are dead and which wait for their one user to fold them.
+
+use cranelift_codegen::entity::EntityRef;
+use cranelift_codegen::ir::types::*;
+use cranelift_codegen::ir::{DataFlowGraph, Endianness, Function, Inst, InstructionData, Opcode, Value};
+
+use crate::Error;
+
+/// An instruction waits for a user that is at most this far, so that its operands do not live much longer.
+const MOST_DISTANCE: u32 = 16;
+/// Lowering recurses into what has waited.
+const MOST_DEPTH: u8 = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Step {
+    Lower,
+    /// It is lowered when its one user asks for its result, unless that folds it.
+    Wait,
+    /// A small constant or an address in the frame, which each user folds or makes for itself.
+    Repeat,
+    Skip,
+}
+
+/// Where the latest user of a value that has been seen will be lowered. Positions count from the function's end.
+#[derive(Clone, Copy, Default)]
+struct User {
+    position: u32,
+    /// How many instructions with an effect lie from there to the end.
+    effects: u32,
+    depth: u8,
+}
+
+pub(super) fn is_supported(ty: Type, has_vectors: bool) -> bool {
+    matches!(ty, I8 | I16 | I32 | I64 | F32 | F64)
+        || has_vectors && matches!(ty, I8X16 | I16X8 | I32X4 | I64X2 | F32X4 | F64X2)
+}
+
+/// The step of each instruction, by its index.
+pub(super) fn plan(function: &Function, has_vectors: bool) -> Result<Vec<Step>, Error> {
+    let (dfg, layout) = (&function.dfg, &function.layout);
+    let mut uses = vec![0_u32; dfg.num_values()];
+    for inst in layout.blocks().flat_map(|block| layout.block_insts(block)) {
+        let mut unsupported = None;
+        let mut check = |value| {
+            let ty = dfg.value_type(value);
+            unsupported = unsupported.or((!is_supported(ty, has_vectors)).then_some(ty));
+        };
+        each_operand(dfg, inst, |value| {
+            uses[value.index()] += 1;
+            check(value);
+        });
+        dfg.inst_results(inst).iter().copied().for_each(check);
+        if let Some(ty) = unsupported {
+            return Err(Error::Unsupported(format!("`{}` on {ty}", dfg.insts[inst].opcode())));
+        }
+        check_access(dfg, inst)?;
+    }
+
+    let mut steps = vec![Step::Lower; dfg.num_insts()];
+    let mut users = vec![User::default(); dfg.num_values()];
+    let (mut position, mut effects) = (0, 0);
+    for block in std::iter::successors(layout.last_block(), |&block| layout.prev_block(block)) {
+        // Users up to here are in another block or behind a call.
+        let mut fence = position;
+        for inst in layout.block_insts(block).rev() {
+            position += 1;
+            let (data, results) = (&dfg.insts[inst], dfg.inst_results(inst));
+            let has_effect = has_effect(dfg, data);
+            if !has_effect && results.iter().all(|result| uses[result.index()] == 0) {
+                steps[inst.index()] = Step::Skip;
+                each_operand(dfg, inst, |value| uses[value.index()] -= 1);
+                continue;
+            }
+            if data.opcode() == Opcode::StackAddr || small_constant(dfg, inst).is_some() {
+                steps[inst.index()] = Step::Repeat;
+                continue;
+            }
+            let waits_for = |&user: &User| {
+                uses[results[0].index()] == 1
+                    && user.position > fence
+                    && position - user.position <= MOST_DISTANCE
+                    && user.depth < MOST_DEPTH
+                    && (data.opcode() != Opcode::Load || user.effects == effects)
+            };
+            let user = is_foldable(data.opcode()).then(|| users[results[0].index()]).filter(waits_for);
+            effects += u32::from(has_effect);
+            let own = user.map_or(User { position, effects, depth: 0 }, |user| User { depth: user.depth + 1, ..user });
+            each_operand(dfg, inst, |value| users[value.index()] = own);
+            if user.is_some() {
+                steps[inst.index()] = Step::Wait;
+            } else if data.opcode().is_call() {
+                fence = position;
+            }
+        }
+    }
+    Ok(steps)
+}
+
+#[inline]
+fn each_operand(dfg: &DataFlowGraph, inst: Inst, mut each: impl FnMut(Value)) {
+    if dfg.insts[inst].opcode().is_branch() {
+        dfg.inst_values(inst).for_each(|value| each(dfg.resolve_aliases(value)));
+    } else {
+        dfg.inst_args(inst).iter().for_each(|&value| each(dfg.resolve_aliases(value)));
+    }
+}
+
+fn check_access(dfg: &DataFlowGraph, inst: Inst) -> Result<(), Error> {
+    let (opcode, flags, address) = match dfg.insts[inst] {
+        InstructionData::Load { opcode, flags, arg, .. } => (opcode, flags, arg),
+        InstructionData::Store { opcode, flags, args, .. } => (opcode, flags, args[1]),
+        _ => return Ok(()),
+    };
+    if dfg.mem_flags[flags].explicit_endianness() == Some(Endianness::Big) {
+        return Err(Error::Unsupported(format!("a big-endian `{opcode}`")));
+    }
+    if dfg.value_type(address) != I64 {
+        return Err(Error::Unsupported(format!("`{opcode}` with a 32-bit address")));
+    }
+    Ok(())
+}
+
+fn has_effect(dfg: &DataFlowGraph, data: &InstructionData) -> bool {
+    let opcode = data.opcode();
+    match *data {
+        InstructionData::Load { flags, .. } => !dfg.mem_flags[flags].notrap(),
+        _ => {
+            opcode.is_terminator()
+                || opcode.is_call()
+                || opcode.can_trap()
+                || opcode.can_load()
+                || opcode.can_store()
+                || opcode.other_side_effects()
+        }
+    }
+}
+
+/// Whether some rule matches it below another instruction.
+fn is_foldable(opcode: Opcode) -> bool {
+    use Opcode::*;
+    matches!(opcode, Icmp | Fcmp | Iadd | Ishl | Load | Uextend | VanyTrue | VallTrue)
+}
+
+/// Sign-extended from its type. A wider one is better kept in a register than made again in a loop.
+pub(super) fn small_constant(dfg: &DataFlowGraph, inst: Inst) -> Option<i64> {
+    let InstructionData::UnaryImm { opcode: Opcode::Iconst, imm } = dfg.insts[inst] else { return None };
+    let value = super::constants::wrap(dfg.value_type(dfg.first_result(inst)), imm.bits());
+    i32::try_from(value).is_ok().then_some(value)
+}

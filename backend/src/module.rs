@@ -1,0 +1,154 @@
+//! Compiles functions that can call each other.
+
+use std::collections::HashMap;
+
+use cranelift_codegen::ir::{Function, Opcode};
+use cranelift_codegen::settings;
+use opsmith_core::{Code, FeatureSet, Label, Symbol};
+use opsmith_regalloc_glue::aarch64::Aarch64;
+use opsmith_regalloc_glue::riscv::Riscv64;
+use opsmith_regalloc_glue::x64::X64;
+
+use crate::isa::Machine;
+use crate::{Error, lower};
+
+/// An instruction set, with the features that the code may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Target {
+    /// It needs `x86-64-v2`.
+    X64(opsmith_x64::Features),
+    /// It needs `armv8-a`.
+    Aarch64(opsmith_aarch64::Features),
+    /// It needs `rv64g`, and `v` for vectors.
+    Riscv64(opsmith_riscv::Features),
+}
+
+/// Compiles CLIF for one target.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Backend {
+    target: Target,
+    verifies: bool,
+    lists: bool,
+}
+
+/// The code of some functions.
+#[derive(Clone, Debug)]
+pub struct Module {
+    code: Code,
+    entries: Vec<usize>,
+    symbols: Vec<String>,
+}
+
+impl Module {
+    /// The machine code, with its relocations and its traps, which have CLIF's codes.
+    pub fn code(&self) -> &Code {
+        &self.code
+    }
+
+    /// Where each function starts in the code, in the order in which they were given.
+    pub fn entries(&self) -> &[usize] {
+        &self.entries
+    }
+
+    /// The functions that are called but were not given, by the index of their `Symbol`. They have their names in
+    /// CLIF, such as `%sin`, `u0:7` or `%FmaF64`.
+    pub fn symbols(&self) -> &[String] {
+        &self.symbols
+    }
+}
+
+/// Where calls go.
+#[derive(Default)]
+pub(crate) struct Callees {
+    known: HashMap<String, opsmith_core::Target>,
+    symbols: Vec<String>,
+}
+
+impl Callees {
+    pub fn find(&mut self, name: &str) -> Result<opsmith_core::Target, Error> {
+        if let Some(&known) = self.known.get(name) {
+            return Ok(known);
+        }
+        let symbol = Symbol::new(self.symbols.len() as u32)?.into();
+        self.symbols.push(name.into());
+        self.known.insert(name.into(), symbol);
+        Ok(symbol)
+    }
+}
+
+impl Backend {
+    /// A backend that verifies its input and keeps no listing.
+    pub fn new(target: Target) -> Self {
+        Self { target, verifies: true, lists: false }
+    }
+
+    /// Leaves out Cranelift's verifier. A function that it would refuse can then cause a panic or wrong code.
+    pub fn without_verifier(self) -> Self {
+        Self { verifies: false, ..self }
+    }
+
+    /// Keeps the assembly text, for `Code::listing`.
+    pub fn with_listing(self) -> Self {
+        Self { lists: true, ..self }
+    }
+
+    /// Compiles `functions` into one piece of code. A call of one of them by its name needs no relocation; of several
+    /// with one name, it goes to the first.
+    pub fn compile<'a>(&self, functions: impl IntoIterator<Item = &'a Function>) -> Result<Module, Error> {
+        let functions: Vec<_> = functions.into_iter().collect();
+        if self.verifies {
+            functions.iter().try_for_each(|function| verify(function))?;
+        }
+        match &self.target {
+            Target::X64(features) => self.compile_for::<X64>(features, &functions),
+            Target::Aarch64(features) => self.compile_for::<Aarch64>(features, &functions),
+            Target::Riscv64(features) => self.compile_for::<Riscv64>(features, &functions),
+        }
+    }
+
+    fn compile_for<M: Machine>(
+        &self,
+        features: &FeatureSet<M::Feature>,
+        functions: &[&Function],
+    ) -> Result<Module, Error> {
+        if !M::NEEDED.iter().all(|&feature| features.contains(feature)) {
+            return Err(Error::Unsupported(format!("a target below {}", M::BASELINE)));
+        }
+        let mut a = M::assembler(features, self.lists);
+        let named: Vec<(String, Label)> =
+            functions.iter().map(|function| (function.name.to_string(), a.label())).collect();
+        let known = named.iter().rev().map(|(name, label)| (name.clone(), (*label).into())).collect();
+        let mut callees = Callees { known, symbols: Vec::new() };
+        for (function, (name, label)) in functions.iter().zip(&named) {
+            M::align_function(&mut a)?;
+            a.bind(*label)?;
+            lower::function::<M>(&mut a, features, function, name, &mut callees).map_err(|error| match error {
+                Error::Unsupported(what) => Error::Unsupported(format!("{what} in {name}")),
+                other => other,
+            })?;
+        }
+        let code = M::finish(a)?;
+        let entries = named.iter().map(|&(_, label)| code.offset(label)).collect::<Result<_, _>>()?;
+        Ok(Module { code, entries, symbols: callees.symbols })
+    }
+}
+
+fn verify(function: &Function) -> Result<(), Error> {
+    let (name, layout) = (&function.name, &function.layout);
+    if layout.entry_block().is_none() {
+        return Err(Error::Invalid(format!("{name}: it has no block")));
+    }
+    cranelift_codegen::verify_function(function, &settings::Flags::new(settings::builder())).map_err(|errors| {
+        // The verifier refuses these unless one of Cranelift's own backends vouches for them.
+        use Opcode::{GetFramePointer, GetPinnedReg, GetReturnAddress, SetPinnedReg};
+        let insts = layout.blocks().flat_map(|block| layout.block_insts(block));
+        let mut opcodes = insts.map(|inst| function.dfg.insts[inst].opcode());
+        match opcodes.find(|opcode| matches!(opcode, GetPinnedReg | SetPinnedReg | GetFramePointer | GetReturnAddress))
+        {
+            Some(opcode) => Error::Unsupported(format!("`{opcode}` in {name}")),
+            None => Error::Invalid(format!("{name}: {}", errors.to_string().trim())),
+        }
+    })
+}

@@ -1,0 +1,65 @@
+//! Runs compiled functions in a process of their own, natively or under qemu-user. That takes Linux.
+
+mod file;
+mod process;
+mod program;
+
+use cranelift_codegen::data_value::DataValue;
+use cranelift_codegen::ir::Function;
+
+pub use self::file::{Arch, Report, Verdict, test_file};
+use self::program::{Program, SLOT_BYTES};
+use crate::{Error, Target};
+
+/// One call of a function.
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// The function's index.
+    pub function: usize,
+    /// Its arguments.
+    pub arguments: Vec<DataValue>,
+}
+
+/// How a call ended.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// With these results.
+    Returned(Vec<DataValue>),
+    /// With this signal. A trap is `SIGILL`, 4.
+    Signal(i32),
+}
+
+/// Compiles `functions` and makes the calls, one after the other. A signal ends only its own call.
+pub fn execute(target: Target, functions: &[Function], calls: &[Call]) -> Result<Vec<Outcome>, Error> {
+    for call in calls {
+        let function = functions.get(call.function);
+        let function = function.ok_or_else(|| Error::Invalid(format!("there is no function {}", call.function)))?;
+        let wanted = function.signature.params.iter().map(|parameter| parameter.value_type.bytes());
+        if !wanted.eq(call.arguments.iter().map(|argument| argument.ty().bytes())) {
+            return Err(Error::Invalid(format!(
+                "a call's arguments do not fit {}{}",
+                function.name, function.signature
+            )));
+        }
+    }
+    let program = Program::new(target, functions)?;
+    let mut outcomes = Vec::new();
+    while outcomes.len() < calls.len() {
+        let rest = &calls[outcomes.len()..];
+        let (output, signal) = process::run(program.target, &program.executable(rest)?)?;
+        let mut output = &output[..];
+        for call in rest {
+            let returns = &functions[call.function].signature.returns;
+            let Some(report) = output.split_off(..program::report_bytes(returns.len())) else {
+                let ended = || Error::Execution("the program ended before its last call".into());
+                outcomes.push(Outcome::Signal(signal.ok_or_else(ended)?));
+                break;
+            };
+            let slots = report.chunks(SLOT_BYTES).zip(returns);
+            let results = slots.map(|(bytes, result)| DataValue::read_from_slice_le(bytes, result.value_type));
+            outcomes.push(Outcome::Returned(results.collect()));
+        }
+    }
+    Ok(outcomes)
+}

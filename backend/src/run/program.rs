@@ -1,0 +1,235 @@
+//! A static ELF file that makes a list of calls and writes their results to its standard output.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{self, AbiParam, Function, InstBuilder, MemFlagsData, UserFuncName};
+use cranelift_codegen::isa::CallConv;
+use opsmith_core::{Code, Symbol};
+
+use super::Call;
+use crate::{Backend, Error, Module, Target};
+
+/// The room for one argument or result.
+pub(super) const SLOT_BYTES: usize = 16;
+/// The file lies here in memory. Its first part has the headers and the code, and its second the calls.
+const BASE: u64 = 0x1000_0000;
+const CALLS: u64 = 0x5000_0000;
+/// The largest page of any of the three.
+const PAGE_BYTES: usize = 1 << 16;
+const HEADERS_BYTES: usize = 4096;
+
+/// At least a slot, so that a call without results is seen to return.
+pub(super) fn report_bytes(results: usize) -> usize {
+    SLOT_BYTES * results.max(1)
+}
+
+pub(super) struct Program<'a> {
+    /// What the processor has to have.
+    pub target: Target,
+    functions: &'a [Function],
+    platform: Platform,
+    /// The first part of the file.
+    image: Vec<u8>,
+    entry: u64,
+    /// By function: its address, and that of its trampoline.
+    addresses: Vec<[u64; 2]>,
+}
+
+/// What Linux wants to know of an instruction set.
+struct Platform {
+    machine: u16,
+    flags: u32,
+    /// The numbers of the system calls `write` and `exit`.
+    calls: (u32, u32),
+    /// It calls symbol 0 from its start, and has the function `%syscall(first, second, third, number)` at an offset.
+    start: (Code, usize),
+}
+
+impl Platform {
+    fn of(target: Target) -> Result<Self, opsmith_core::Error> {
+        let main = Symbol::new(0)?;
+        macro_rules! start {
+            ($isa:ident, |$a:ident| $call:expr, $($inst:expr),*) => {{
+                use $isa::{forms::*, registers::*};
+                let mut $a = $isa::Assembler::new();
+                let syscall = $a.label();
+                $call?;
+                $a.bind(syscall)?;
+                $($a.emit($inst)?;)*
+                let code = $a.finish()?;
+                let offset = code.offset(syscall)?;
+                (code, offset)
+            }};
+        }
+        Ok(match target {
+            Target::X64(_) => {
+                let start = start! {
+                    opsmith_x64, |a| a.emit(callq_d32::new(main)), movq_mr::new(RAX, RCX), syscall_zo::new(), retq_zo::new()
+                };
+                Self { machine: 62, flags: 0, calls: (1, 60), start }
+            }
+            Target::Aarch64(_) => {
+                let start = start! {
+                    opsmith_aarch64, |a| a.emit(bl_label::new(main)), mov_x_x::new(X8, X3), svc_imm::new(0), ret::new()
+                };
+                Self { machine: 183, flags: 0, calls: (64, 93), start }
+            }
+            Target::Riscv64(_) => {
+                let start = start! {
+                    opsmith_riscv, |a| a.call(main), addi::new(A7, A3, 0), ecall::new(), jalr::new(ZERO, RA + 0)
+                };
+                // Compressed instructions, and doubles in floating-point registers.
+                Self { machine: 243, flags: 5, calls: (64, 93), start }
+            }
+        })
+    }
+
+    /// A call's record has its trampoline, its function, the size of its report, its own size, and then its slots.
+    fn main(&self) -> String {
+        let (write, exit) = self.calls;
+        format!(
+            "function %main() system_v {{
+                sig0 = (i64, i64) system_v
+                fn0 = %syscall(i64, i64, i64, i64) system_v
+            block0:
+                v0 = iconst.i64 {CALLS}
+                jump block1(v0)
+            block1(v1: i64):
+                v2 = load.i64 v1
+                brif v2, block2, block3
+            block2:
+                v3 = load.i64 v1+8
+                v4 = iconst.i64 32
+                v5 = iadd v1, v4
+                call_indirect sig0, v2(v3, v5)
+                v6 = iconst.i64 1
+                v7 = load.i64 v1+16
+                v8 = iconst.i64 {write}
+                call fn0(v6, v5, v7, v8)
+                v9 = load.i64 v1+24
+                v10 = iadd v1, v9
+                jump block1(v10)
+            block3:
+                v11 = iconst.i64 {exit}
+                call fn0(v2, v2, v2, v11)
+                trap user1
+            }}"
+        )
+    }
+}
+
+/// The CLIF of a library function that is one instruction.
+fn library_function(name: &str) -> Option<String> {
+    let (operation, ty) = name.strip_prefix('%')?.split_at_checked(name.len().checked_sub(4)?)?;
+    let is_known = ["F32", "F64"].contains(&ty) && ["Ceil", "Floor", "Trunc", "Nearest", "Fma"].contains(&operation);
+    let (count, opcode, ty) = (if operation == "Fma" { 3 } else { 1 }, operation.to_lowercase(), ty.to_lowercase());
+    let list = |item: &dyn Fn(usize) -> String| (0..count).map(item).collect::<Vec<_>>().join(", ");
+    let (types, parameters) = (list(&|_| ty.clone()), list(&|index| format!("v{index}: {ty}")));
+    let body = format!("block0({parameters}):\nv3 = {opcode} {}\nreturn v3", list(&|index| format!("v{index}")));
+    is_known.then(|| format!("function {name}({types}) -> {ty} system_v {{\n{body}\n}}"))
+}
+
+/// `fn(function, slots)`, which takes the arguments from the slots and puts the results there.
+fn trampoline(signature: &ir::Signature) -> Function {
+    let mut own = ir::Signature::new(CallConv::SystemV);
+    own.params = vec![AbiParam::new(I64); 2];
+    let mut function = Function::with_name_signature(UserFuncName::testcase("trampoline"), own);
+    let (callee, block) = (function.import_signature(signature.clone()), function.dfg.make_block());
+    let [address, slots] = [I64; 2].map(|ty| function.dfg.append_block_param(block, ty));
+    let mut cursor = FuncCursor::new(&mut function);
+    cursor.insert_block(block);
+    let (flags, offsets) = (MemFlagsData::trusted(), (0..).step_by(SLOT_BYTES));
+    let loads = signature.params.iter().zip(offsets.clone());
+    let arguments: Vec<_> =
+        loads.map(|(one, offset)| cursor.ins().load(one.value_type, flags, slots, offset)).collect();
+    let call = cursor.ins().call_indirect(callee, address, &arguments);
+    let results = cursor.func.dfg.inst_results(call).to_vec();
+    results.into_iter().zip(offsets).for_each(|(result, offset)| _ = cursor.ins().store(flags, result, slots, offset));
+    cursor.ins().return_(&[]);
+    function
+}
+
+impl<'a> Program<'a> {
+    pub fn new(target: Target, functions: &'a [Function]) -> Result<Self, Error> {
+        let (platform, tested) = (Platform::of(target)?, Backend::new(target).compile(functions)?);
+        let mut text = platform.main();
+        for name in tested.symbols() {
+            let missing = || Error::Unsupported(format!("a call of {name}, which is not defined,"));
+            let _ = write!(text, "\n{}", library_function(name).ok_or_else(missing)?);
+        }
+        let mut support = cranelift_reader::parse_functions(&text).expect("this is CLIF");
+        let mut known = HashMap::new();
+        let trampolines = functions.iter().map(|function| {
+            *known.entry(&function.signature).or_insert_with(|| {
+                support.push(trampoline(&function.signature));
+                support.len() - 1
+            })
+        });
+        let trampolines: Vec<usize> = trampolines.collect();
+        let target = with_library_features(target, &tested);
+        let support = Backend::new(target).compile(&support)?;
+
+        let (start, syscall) = &platform.start;
+        let mut image = vec![0; HEADERS_BYTES];
+        let [at_start, at_support, at_tested] = [start, support.code(), tested.code()].map(|code| {
+            let offset = image.len().next_multiple_of(code.alignment().max(16));
+            image.resize(offset + code.bytes().len(), 0);
+            offset
+        });
+        let address = |offset: usize| BASE + offset as u64;
+        let supporting = |index: usize| address(at_support + support.entries()[index]);
+        start.load(&mut image[at_start..], address(at_start), |_| Some(supporting(0)))?;
+        support.code().load(&mut image[at_support..], address(at_support), |_| Some(address(at_start + syscall)))?;
+        let library = |symbol: Symbol| Some(supporting(1 + symbol.index() as usize));
+        tested.code().load(&mut image[at_tested..], address(at_tested), library)?;
+        let entries = tested.entries().iter().zip(trampolines);
+        let addresses =
+            entries.map(|(entry, trampoline)| [address(at_tested + entry), supporting(trampoline)]).collect();
+        Ok(Self { target, functions, platform, image, entry: address(at_start), addresses })
+    }
+
+    pub fn executable(&self, calls: &[Call]) -> Result<Vec<u8>, Error> {
+        let mut file = self.image.clone();
+        let records = file.len().next_multiple_of(PAGE_BYTES);
+        if records as u64 > CALLS - BASE {
+            return Err(Error::Execution("the code is larger than 1 GiB".into()));
+        }
+        file.resize(records, 0);
+        for call in calls {
+            let [function, trampoline] = self.addresses[call.function];
+            let report = report_bytes(self.functions[call.function].signature.returns.len());
+            let slots = report.max(SLOT_BYTES * call.arguments.len());
+            file.extend([trampoline, function, report as u64, 32 + slots as u64].map(u64::to_le_bytes).as_flattened());
+            let start = file.len();
+            file.resize(start + slots, 0);
+            let slots = file[start..].chunks_mut(SLOT_BYTES);
+            call.arguments.iter().zip(slots).for_each(|(argument, slot)| argument.write_to_slice_le(slot));
+        }
+        file.extend([0; 8]);
+
+        let mut headers = b"\x7FELF\x02\x01\x01\0\0\0\0\0\0\0\0\0".to_vec();
+        let Platform { machine, flags, .. } = self.platform;
+        // An executable of version 1, with two program headers of 56 bytes right after this one of 64.
+        let mut words = vec![2 | u64::from(machine) << 16 | 1 << 32, self.entry, 64, 0];
+        words.extend([u64::from(flags) | 64 << 32 | 56 << 48, 2]);
+        let (code, data) = ((5, 0, BASE, self.image.len()), (6, records, CALLS, file.len() - records));
+        for (permissions, offset, address, bytes) in [code, data] {
+            let bytes = bytes as u64;
+            words.extend([1 | permissions << 32, offset as u64, address, address, bytes, bytes, PAGE_BYTES as u64]);
+        }
+        headers.extend(words.into_iter().flat_map(u64::to_le_bytes));
+        file[..headers.len()].copy_from_slice(&headers);
+        Ok(file)
+    }
+}
+
+/// As a C library does, the library's `fma` uses the processor's instruction.
+fn with_library_features(target: Target, tested: &Module) -> Target {
+    match target {
+        Target::X64(features) if !tested.symbols().is_empty() => Target::X64(features.with(opsmith_x64::Feature::FMA)),
+        other => other,
+    }
+}

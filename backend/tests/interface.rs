@@ -1,0 +1,188 @@
+//! What the backend refuses, what it records beside the code, and how it reads run tests.
+
+use cranelift_codegen::ir::TrapCode;
+use opsmith_backend::run::{Arch, Verdict, test_file};
+use opsmith_backend::{Backend, Error, Module, Target};
+
+const ARCHES: [Arch; 3] = [Arch::X64, Arch::Aarch64, Arch::Riscv64];
+
+fn targets() -> [Target; 3] {
+    [
+        Target::X64("x86-64-v2".parse().unwrap()),
+        Target::Aarch64("armv8-a".parse().unwrap()),
+        Target::Riscv64("rv64gv".parse().unwrap()),
+    ]
+}
+
+fn compile(target: Target, text: &str) -> Result<Module, Error> {
+    Backend::new(target).with_listing().compile(&cranelift_reader::parse_functions(text).unwrap())
+}
+
+/// A function of an address `v0` and an integer `v1`.
+fn function(preamble: &str, body: &str) -> String {
+    format!("function %f(i64, i32) tail {{\n{preamble}\nblock0(v0: i64, v1: i32):\n{body}\n}}")
+}
+
+#[test]
+fn what_is_out_of_scope_is_unsupported_by_name() {
+    for (preamble, body, name) in [
+        ("", "v2 = uextend.i128 v0\nreturn", "`uextend` on i128"),
+        ("", "v2 = f16const 0.0\nreturn", "`f16const` on f16"),
+        ("", "v2 = load.f128 v0\nreturn", "`load` on f128"),
+        ("", "v2 = splat.i32x2 v1\nreturn", "`splat` on i32x2"),
+        ("", "v2 = load.i32x8 v0\nreturn", "`load` on i32x8"),
+        ("", "v2 = atomic_rmw.i32 add v0, v1\nreturn", "`atomic_rmw`"),
+        ("", "fence\nreturn", "`fence`"),
+        ("", "set_pinned_reg v0\nreturn", "`set_pinned_reg`"),
+        ("", "store big v1, v0\nreturn", "a big-endian `store`"),
+        ("", "v2 = load.i8 v1\nreturn", "`load` with a 32-bit address"),
+        ("fn0 = %f(i64, i32) tail", "return_call fn0(v0, v1)", "`return_call`"),
+        ("fn0 = %g(i64 sret)", "call fn0(v0)\nreturn", "`i64 sret` in a signature"),
+    ] {
+        for target in targets() {
+            assert_eq!(
+                compile(target, &function(preamble, body)).unwrap_err(),
+                Error::Unsupported(format!("{name} in %f"))
+            );
+        }
+    }
+}
+
+#[test]
+fn a_target_that_lacks_too_much_is_refused() {
+    let error = |target, body| compile(target, &function("", body)).unwrap_err().to_string();
+    assert_eq!(error(Target::X64("x86-64".parse().unwrap()), "return"), "a target below x86-64-v2 is not supported");
+    let scalar = Target::Riscv64("rv64gc".parse().unwrap());
+    assert_eq!(error(scalar, "v2 = splat.i32x4 v1\nreturn"), "`splat` on i32x4 in %f is not supported");
+}
+
+#[test]
+fn invalid_clif_is_an_error() {
+    for text in [function("", "v2 = iadd v0, v1\nreturn"), function("", "nop"), "function %f() {\n}".into()] {
+        assert!(matches!(compile(targets()[0], &text), Err(Error::Invalid(reason)) if reason.starts_with("%f: ")));
+    }
+}
+
+#[test]
+fn every_instruction_that_can_trap_is_recorded_with_its_code() {
+    let user = TrapCode::unwrap_user;
+    let body = "v2 = load.i32 user1 v0
+                v3 = load.i32 notrap v0+4
+                v4 = load.i32 user2 v0+0x12345
+                v5 = iadd v3, v4
+                v6 = sdiv v5, v1
+                store v6, v0
+                trapz v1, user3
+                trap user4";
+    let (zero, overflow) = (TrapCode::INTEGER_DIVISION_BY_ZERO, TrapCode::INTEGER_OVERFLOW);
+    let expected = [user(1), user(2), TrapCode::HEAP_OUT_OF_BOUNDS, user(4), zero, overflow, user(3)];
+    for target in targets() {
+        let module = compile(target, &function("", body)).unwrap();
+        let codes: Vec<_> = module.code().traps().iter().map(|trap| TrapCode::from_raw(trap.code.0)).collect();
+        assert_eq!(codes, expected, "{}", module.code().listing());
+    }
+}
+
+#[test]
+fn only_a_function_that_was_not_given_needs_a_relocation() {
+    let text = function("fn0 = %f(i64, i32) tail\nfn1 = u0:7()", "call fn0(v0, v1)\ncall fn1()\ncall fn1()\nreturn");
+    for target in targets() {
+        let module = compile(target, &text).unwrap();
+        assert_eq!((module.symbols(), module.code().relocations().len()), (&["u0:7".to_string()][..], 2));
+    }
+}
+
+#[test]
+fn a_loop_folds_its_address_load_and_comparison() {
+    let text = "function %sum(i64, i64) -> i32 system_v {
+        block0(v0: i64, v1: i64):
+            v2 = iconst.i64 0
+            v3 = iconst.i32 0
+            jump block1(v2, v3)
+        block1(v4: i64, v5: i32):
+            v6 = iconst.i64 2
+            v7 = ishl v4, v6
+            v8 = iadd v0, v7
+            v9 = load.i32 v8
+            v10 = iadd v9, v5
+            v11 = iconst.i64 1
+            v12 = iadd v4, v11
+            v13 = icmp ult v12, v1
+            brif v13, block1(v12, v10), block2
+        block2:
+            return v10
+        }";
+    let listing = compile(targets()[0], text).unwrap().code().listing().to_string();
+    let lines: Vec<_> = listing.lines().skip_while(|line| !line.contains("addl (%rdi,")).take(4).collect();
+    assert!(lines.len() == 4 && lines[2].contains("cmpq %rsi") && lines[3].contains("jb "), "{listing}");
+}
+
+const DOUBLE: &str = "test run
+set opt_level=speed
+target x86_64 has_avx=false
+target aarch64
+target riscv64
+
+function %double(i32) -> i32 {
+block0(v0: i32):
+    v1 = iadd v0, v0
+    trapz v1, user1
+    return v1
+}
+; run: %double(16) == 32
+; print: %double(-4)
+";
+
+#[test]
+#[ignore = "needs qemu"]
+fn a_file_passes_only_if_every_run_line_holds() {
+    for arch in ARCHES {
+        let report = test_file(arch, DOUBLE, false);
+        assert_eq!((report.verdict, &*report.output), (Verdict::Pass, "%double(-4) -> -8\n"));
+        for (line, reason) in
+            [("%double(1) == 3", "== 3` gave 2"), ("%double(1) != 2", "gave 2"), ("%double(0) == 0", "signal 4")]
+        {
+            let verdict = test_file(arch, &format!("{DOUBLE}; run: {line}\n; run: %double(1) == 2"), false).verdict;
+            assert!(matches!(&verdict, Verdict::Fail(text) if text.contains(reason)), "{verdict:?}");
+        }
+    }
+}
+
+#[test]
+#[cfg_attr(not(all(target_os = "linux", target_arch = "x86_64")), ignore = "needs qemu")]
+fn a_file_as_people_save_it_gives_the_same_result() {
+    let wrong = DOUBLE.replace("== 32", "== 33");
+    let variants: [&dyn Fn(&str) -> String; 7] = [
+        &|text| text.replace('\n', "\r\n"),
+        &|text| format!("\u{FEFF}{text}"),
+        &|text| text.replace("; print: %double(-4)\n", "").trim_end().into(),
+        &|text| text.replace(' ', "\t"),
+        &|text| text.replace('\n', "  \n\n"),
+        &|text| text.replace("x86_64", "x86_64-unknown-linux-gnu").replace("=false", "=false ; café"),
+        &|text| text.replace("(16)", "(0x10)"),
+    ];
+    for variant in variants {
+        assert_eq!(test_file(Arch::X64, &variant(DOUBLE), false).verdict, Verdict::Pass);
+        assert!(
+            matches!(test_file(Arch::X64, &variant(&wrong), false).verdict, Verdict::Fail(text) if text.contains("gave 32"))
+        );
+    }
+}
+
+#[test]
+fn a_file_that_cannot_run_says_why() {
+    let verdict = |from, to| test_file(Arch::Aarch64, &DOUBLE.replace(from, to), false).verdict;
+    assert_eq!(verdict("target aarch64", "; target aarch64"), Verdict::Skip);
+    assert!(matches!(verdict("v0, v0", "v0 v0"), Verdict::Fail(reason) if reason.starts_with("line 9: ")));
+    assert!(matches!(verdict("(16)", "(16, 1)"), Verdict::Fail(reason) if reason.contains("%double(16, 1)")));
+    assert_eq!(verdict("trapz v1, user1", "fence"), Verdict::Unsupported("`fence` in %double is not supported".into()));
+}
+
+#[test]
+#[ignore = "needs qemu"]
+fn the_instructions_without_an_interpreter_give_their_defined_results() {
+    for arch in ARCHES {
+        assert_eq!(test_file(arch, include_str!("files/portable.clif"), false).verdict, Verdict::Pass, "{arch:?}");
+    }
+    assert_eq!(test_file(Arch::X64, include_str!("files/x86.clif"), false).verdict, Verdict::Pass);
+}
