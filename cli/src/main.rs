@@ -1,6 +1,7 @@
 //! The `opsmith` command.
 
 mod asm;
+mod clif;
 mod files;
 mod forms;
 mod gpu;
@@ -24,6 +25,8 @@ enum Command {
     Asm(asm::Options),
     /// List instruction forms: Rust name, syntax, encoding, features and effects
     Forms(forms::Options),
+    /// Compile and run Cranelift's run tests
+    Clif(clif::Options),
     /// Show where an NVIDIA kernel's registers go, from PTX or SASS
     Gpu(gpu::Options),
 }
@@ -47,6 +50,7 @@ fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Asm(options) => asm::run(&options),
         Command::Forms(options) => forms::run(&options),
+        Command::Clif(options) => clif::run(&options),
         Command::Gpu(options) => gpu::run(&options),
     };
     let (status, message) = match result {

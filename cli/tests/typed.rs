@@ -157,10 +157,12 @@ fn a_closed_pipe_or_a_full_disk_gives_no_panic() {
     let formats =
         ["listing", "hex", "bin", "elf"].map(|format| vec!["asm", "--arch", "x64", "--format", format, source]);
     let kernel = concat!(env!("CARGO_MANIFEST_DIR"), "/../gpu/tests/gpu/samples/scale.ptx");
+    let x86_only = concat!(env!("CARGO_MANIFEST_DIR"), "/../backend/tests/files/x86.clif");
     let others = [
         vec!["asm", "--arch", "x64", "--each-line", source],
         vec!["forms", "--arch", "riscv64"],
         vec!["gpu", "--sm", "90", kernel],
+        vec!["clif", "--arch", "aarch64", x86_only],
     ];
     for arguments in formats.into_iter().chain(others) {
         let run = |stdout: Stdio| {
