@@ -7,7 +7,7 @@
 use std::error::Error as StdError;
 
 use opsmith_jit::{Executable, Host};
-use opsmith_x64::{forms::*, registers::*, *};
+use opsmith_x64::{registers::*, *};
 
 type DotProduct = unsafe extern "sysv64" fn(left: *const f32, right: *const f32, count: usize) -> f32;
 
@@ -44,14 +44,14 @@ fn until(
     body: impl Fn(&mut Assembler) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let (top, done) = (a.label(), a.label());
-    a.emit(cmpq_mr::new(INDEX, end))?;
-    a.jump_if(Condition::AboveOrEqual, done)?;
+    a.cmp(INDEX, end)?;
+    a.jae(done)?;
     a.align(16)?;
     a.bind(top)?;
     body(a)?;
-    a.emit(addq_mi_sxbq::new(INDEX, lanes))?;
-    a.emit(cmpq_mr::new(INDEX, end))?;
-    a.jump_if(Condition::Below, top)?;
+    a.add(INDEX, lanes)?;
+    a.cmp(INDEX, end)?;
+    a.jb(top)?;
     a.bind(done)
 }
 
@@ -59,53 +59,53 @@ fn assemble(vectors: Vectors) -> Result<Code, Error> {
     let lanes = vectors as i8;
     let (left, right) = (mem(LEFT + INDEX * 4), mem(RIGHT + INDEX * 4));
     let mut a = Assembler::with_listing();
-    a.emit(xorl_mr::new(EAX, EAX))?;
-    a.emit(movq_mr::new(VECTOR_END, COUNT))?;
-    a.emit(andq_mi_sxbq::new(VECTOR_END, -lanes))?;
+    a.xor(EAX, EAX)?;
+    a.mov(VECTOR_END, COUNT)?;
+    a.and(VECTOR_END, -lanes)?;
     match vectors {
-        Vectors::Sse => a.emit(xorps_rm::new(XMM0, XMM0))?,
+        Vectors::Sse => a.xorps(XMM0, XMM0)?,
         // A VEX write clears the rest of the register.
-        _ => a.emit(vxorps_rvm_128::new(XMM0, XMM0, XMM0))?,
+        _ => a.vxorps(XMM0, XMM0, XMM0)?,
     }
 
     until(&mut a, VECTOR_END, lanes, |a| match vectors {
         Vectors::Avx512 => {
-            a.emit(vmovups_rm_e512::new(ZMM1, left))?;
-            a.emit(vfmadd231ps_rvm_e512::new(ZMM0, ZMM1, right))
+            a.vmovups(ZMM1, left)?;
+            a.vfmadd231ps(ZMM0, ZMM1, right)
         }
         Vectors::Avx2 => {
-            a.emit(vmovups_rm_256::new(YMM1, left))?;
-            a.emit(vfmadd231ps_rvm_256::new(YMM0, YMM1, right))
+            a.vmovups(YMM1, left)?;
+            a.vfmadd231ps(YMM0, YMM1, right)
         }
         Vectors::Sse => {
-            a.emit(movups_rm::new(XMM1, left))?;
-            a.emit(movups_rm::new(XMM2, right))?;
-            a.emit(mulps_rm::new(XMM1, XMM2))?;
-            a.emit(addps_rm::new(XMM0, XMM1))
+            a.movups(XMM1, left)?;
+            a.movups(XMM2, right)?;
+            a.mulps(XMM1, XMM2)?;
+            a.addps(XMM0, XMM1)
         }
     })?;
 
     // Halve the vector until one sum is left.
     if vectors == Vectors::Avx512 {
-        a.emit(vextractf64x4_mri_e512::new(YMM1, ZMM0, 1))?;
-        a.emit(vaddps_rvm_256::new(YMM0, YMM0, YMM1))?;
+        a.vextractf64x4(YMM1, ZMM0, 1)?;
+        a.vaddps(YMM0, YMM0, YMM1)?;
     }
     if vectors != Vectors::Sse {
-        a.emit(vextractf128_mri_256::new(XMM1, YMM0, 1))?;
-        a.emit(vaddps_rvm_128::new(XMM0, XMM0, XMM1))?;
-        a.emit(vzeroupper_zo::new())?;
+        a.vextractf128(XMM1, YMM0, 1)?;
+        a.vaddps(XMM0, XMM0, XMM1)?;
+        a.vzeroupper()?;
     }
     for shuffle in [0b01_00_11_10, 0b10_11_00_01] {
-        a.emit(pshufd_rmi::new(XMM1, XMM0, shuffle))?;
-        a.emit(addps_rm::new(XMM0, XMM1))?;
+        a.pshufd(XMM1, XMM0, shuffle)?;
+        a.addps(XMM0, XMM1)?;
     }
 
     until(&mut a, COUNT, 1, |a| {
-        a.emit(movss_rm_m::new(XMM1, left))?;
-        a.emit(mulss_rm::new(XMM1, right))?;
-        a.emit(addss_rm::new(XMM0, XMM1))
+        a.movss(XMM1, left)?;
+        a.mulss(XMM1, right)?;
+        a.addss(XMM0, XMM1)
     })?;
-    a.emit(retq_zo::new())?;
+    a.ret()?;
     a.finish()
 }
 

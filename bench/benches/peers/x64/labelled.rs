@@ -5,7 +5,7 @@
 use std::hint::black_box;
 
 use dynasmrt::x64::X64Relocation;
-use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler, dynasm};
+use dynasmrt::{DynamicLabel, DynasmLabelApi, VecAssembler, dynasm};
 use iced_x86::{Decoder, Mnemonic};
 use opsmith_x64::{registers::*, *};
 
