@@ -57,12 +57,47 @@ impl<'p> Colouring<'p> {
 
     /// Allocates, and has the symbolic checker confirm the result.
     pub fn solve(&self) -> Result<Allocation, AllocationError> {
+        let allocation = self.attempt(None)?;
+        self.check(&allocation)?;
+        Ok(allocation)
+    }
+
+    pub fn check(&self, allocation: &Allocation) -> Result<(), AllocationError> {
+        allocation::check(&self.file, &self.problem, allocation)
+    }
+
+    /// Allocates without the check, in a lower count of general registers if one is given.
+    pub fn attempt(&self, limit: Option<u32>) -> Result<Allocation, AllocationError> {
         let mut settings = Settings::from(Allocator::Colouring);
+        settings.limits.extend(limit.map(|limit| (CLASS, self.profile.pool(limit).len() as u16)));
         settings.bank_weight = self.profile.bank_weight;
         settings.coalescing_factor = self.profile.coalescing_factor;
-        let allocation = allocation::allocate(&self.file, &self.problem, &settings)?;
-        allocation::check(&self.file, &self.problem, &allocation)?;
-        Ok(allocation)
+        allocation::allocate(&self.file, &self.problem, &settings)
+    }
+
+    /// The allocation with the lowest count that `accepts` takes. A limit makes the allocator close the gaps between
+    /// tuples, so this halves the distance between the best count so far and what `pressure` alone would need.
+    pub fn tighten(
+        &self,
+        mut best: Allocation,
+        pressure: u32,
+        accepts: impl Fn(&Allocation) -> bool,
+    ) -> Result<Allocation, AllocationError> {
+        let count = |allocation: &Allocation| self.profile.count(allocation.used_registers(CLASS));
+        let mut lowest =
+            self.profile.count(self.profile.pool(self.limit).iter().take(pressure.max(1) as usize).collect());
+        let first = count(&best);
+        while lowest < count(&best) {
+            let limit = lowest.midpoint(count(&best) - 1);
+            match self.attempt(Some(limit)) {
+                Ok(allocation) if count(&allocation) <= limit && accepts(&allocation) => best = allocation,
+                _ => lowest = limit + 1,
+            }
+        }
+        if count(&best) < first {
+            self.check(&best)?;
+        }
+        Ok(best)
     }
 
     /// The first instruction at which the most registers are in use, and what is in them.

@@ -21,16 +21,12 @@ pub struct Rules {
     pub budgets: Vec<u32>,
 }
 
+pub type Code = Vec<Instruction>;
+
 /// How a class writes its share of an allocation.
 pub trait Writer {
     /// The instructions for an edit. `constant` is the one that it materialises, if it does.
-    fn edit(
-        &mut self,
-        function: &mut Function,
-        edit: &Edit,
-        line: usize,
-        constant: Option<&Instruction>,
-    ) -> Vec<Instruction>;
+    fn edit(&mut self, function: &mut Function, edit: &Edit, line: usize, constant: Option<&Instruction>) -> Code;
 
     /// The instruction on its registers, of which `numbers` has the first for each use in this class.
     fn assign(&mut self, function: &mut Function, instruction: Instruction, numbers: &[Option<u8>])
@@ -168,6 +164,20 @@ impl<'p> Lowered<'p> {
     /// `limit` is for the error.
     pub fn solve(&self, function: &Function, limit: u32) -> Result<Allocation> {
         self.colouring.solve().map_err(|error| self.error(function, &error, limit))
+    }
+
+    /// Trades a few moves for registers, where nothing had to be spilled.
+    pub fn tighten(&self, function: &Function, first: Allocation, pressure: u32) -> Result<Allocation> {
+        if !first.slots().is_empty() {
+            return Ok(first);
+        }
+        let cost = |allocation: &Allocation| {
+            allocation.edits().map(|edit| usize::from(edit.count)).sum::<usize>()
+                + allocation.used_registers(CLASS).len()
+        };
+        let most = cost(&first);
+        let is_worth_it = |allocation: &Allocation| allocation.slots().is_empty() && cost(allocation) <= most;
+        self.colouring.tighten(first, pressure, is_worth_it).map_err(|error| self.error(function, &error, 0))
     }
 
     /// Replaces the function's body. New labels start with `prefix`.

@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 use opsmith_regalloc_glue::allocation::{Access, Action, Allocation, Edit, SlotMember};
 
-use super::allocate::{Lowered, Rules, Writer};
+use super::allocate::{Code, Lowered, Rules, Writer};
 use super::limits::{self, Limit};
 use super::program::{Function, Instruction, Piece, Statement, Use};
 use super::{convention, tuples};
@@ -54,7 +54,7 @@ struct Predicates<'w> {
 }
 
 impl Writer for Predicates<'_> {
-    fn edit(&mut self, function: &mut Function, edit: &Edit, line: usize, _: Option<&Instruction>) -> Vec<Instruction> {
+    fn edit(&mut self, function: &mut Function, edit: &Edit, line: usize, _: Option<&Instruction>) -> Code {
         let mut slot = |function: &mut Function, slot, access| {
             Use::new(
                 *self.slots.entry(slot).or_insert_with(|| function.add_register("(spilled predicate)", 32)),
@@ -84,12 +84,7 @@ impl Writer for Predicates<'_> {
         vec![Instruction::new(line, name, operands, uses.into()).because(reason)]
     }
 
-    fn assign(
-        &mut self,
-        function: &mut Function,
-        mut instruction: Instruction,
-        numbers: &[Option<u8>],
-    ) -> Vec<Instruction> {
+    fn assign(&mut self, function: &mut Function, mut instruction: Instruction, numbers: &[Option<u8>]) -> Code {
         for (used, number) in instruction.uses.iter_mut().zip(numbers) {
             if let Some(number) = number {
                 *used = self.physical.get(function, 1, *number, used.access);
@@ -131,13 +126,7 @@ impl General<'_> {
 }
 
 impl Writer for General<'_> {
-    fn edit(
-        &mut self,
-        function: &mut Function,
-        edit: &Edit,
-        line: usize,
-        constant: Option<&Instruction>,
-    ) -> Vec<Instruction> {
+    fn edit(&mut self, function: &mut Function, edit: &Edit, line: usize, constant: Option<&Instruction>) -> Code {
         let one = |word: u8| {
             let mut register = |first: u8, access| self.physical.get(function, 32, first + word, access);
             Some(match edit.action {
@@ -163,12 +152,7 @@ impl Writer for General<'_> {
         (0..edit.count).filter_map(one).collect()
     }
 
-    fn assign(
-        &mut self,
-        function: &mut Function,
-        mut instruction: Instruction,
-        numbers: &[Option<u8>],
-    ) -> Vec<Instruction> {
+    fn assign(&mut self, function: &mut Function, mut instruction: Instruction, numbers: &[Option<u8>]) -> Code {
         let (mut packed, mut unpacked) = (BTreeSet::new(), BTreeSet::new());
         for piece in &instruction.text {
             let &Piece::Use(index) = piece else { continue };
@@ -225,7 +209,8 @@ pub fn rewrite(
         budgets: limit.along(function, &function.successors()),
     };
     let lowered = Lowered::new(function, colouring, homes, &rules);
-    let (peak, allocation) = (lowered.peak(function)?, lowered.solve(function, limit.most)?);
+    let peak = lowered.peak(function)?;
+    let allocation = lowered.tighten(function, lowered.solve(function, limit.most)?, peak.registers)?;
     let mut offsets = vec![0];
     allocation.slots().iter().for_each(|slot| offsets.push(offsets[offsets.len() - 1] + 4 * usize::from(slot.count)));
     let mut writer = General { physical, stack: format!("{prefix}spills"), offsets };

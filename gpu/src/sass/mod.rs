@@ -65,9 +65,11 @@ fn function(section: &Section, code: &[Instruction], options: &Options) -> Resul
     let used = |kind| code.iter().fold(Registers::NONE, |all, instruction| all | rules::touched(instruction, kind));
     let violations = rules::violations(code, &context, options);
     let ranges = recolour::Ranges::new(code, &context, profile);
-    let peak = ranges.peak()?;
+    let lowered = ranges.lower();
+    let peak = ranges.peak(&lowered)?;
     // A device function has to keep what its callers have in registers, and the listing does not show that.
-    let recoloured = if section.is_kernel && violations.is_empty() { ranges.recolour(peak.registers)? } else { None };
+    let recoloured =
+        if section.is_kernel && violations.is_empty() { ranges.recolour(&lowered, peak.registers)? } else { None };
     let (bank_conflicts, uncached_bank_conflicts) = rules::bank_conflicts(code, profile);
     let uniform_registers = used(Kind::Uniform).iter().last().map_or(0, |highest| u32::from(highest) + 1);
     let mut function = Function {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use opsmith_regalloc_glue::allocation::{Access, AllocationErrorKind, Operand, ValueId};
+use opsmith_regalloc_glue::allocation::{Access, Allocation, AllocationError, AllocationErrorKind, Operand, ValueId};
 
 use super::code::{Instruction, Role};
 use super::liveness::{Liveness, callees};
@@ -22,7 +22,7 @@ pub struct Ranges<'r> {
 }
 
 /// A problem, and the instruction that each of its own belongs to.
-struct Lowered<'p> {
+pub struct Lowered<'p> {
     colouring: Colouring<'p>,
     origins: Vec<usize>,
 }
@@ -38,8 +38,8 @@ impl<'r> Ranges<'r> {
         Operand::new(ValueId(group as u32).part(register - self.grouping.groups[group].first, 1), access)
     }
 
-    fn lower(&self, limit: u32) -> Lowered<'r> {
-        let mut lowered = Lowered { colouring: Colouring::general(self.profile, limit), origins: Vec::new() };
+    pub fn lower(&self) -> Lowered<'r> {
+        let mut lowered = Lowered { colouring: Colouring::general(self.profile, MAX_REGISTERS), origins: Vec::new() };
         let problem = &mut lowered.colouring.problem;
         for group in &self.grouping.groups {
             problem.add_value(colouring::tuple(1).group(group.count, group.alignment).pinned());
@@ -110,8 +110,7 @@ impl<'r> Ranges<'r> {
         colouring.vacate(budget);
     }
 
-    pub fn peak(&self) -> Result<Peak> {
-        let Lowered { colouring, origins } = self.lower(MAX_REGISTERS);
+    pub fn peak(&self, Lowered { colouring, origins }: &Lowered) -> Result<Peak> {
         let (index, parts) = colouring.peak().map_err(|error| Error::at(self.code[0].row.line, error.kind))?;
         let firsts =
             parts.iter().map(|part| (self.grouping.groups[part.value.0 as usize].first + part.first, part.count));
@@ -125,23 +124,16 @@ impl<'r> Ranges<'r> {
         })
     }
 
-    /// The lowest count that the allocator reaches, given `floor` as the pressure that none can go below.
-    pub fn recolour(&self, floor: u32) -> Result<Option<u32>> {
-        let (mut best, mut limit) = (None, MAX_REGISTERS);
-        while self.profile.pool(limit).len() as u32 >= floor.max(1) {
-            let Lowered { colouring, origins } = self.lower(limit);
-            match colouring.solve() {
-                Ok(allocation) if allocation.edits().next().is_none() => {
-                    let count = self.profile.count(allocation.used_registers(CLASS));
-                    (best, limit) = (Some(count), count.min(limit).saturating_sub(1));
-                }
-                Err(error) if !matches!(error.kind, AllocationErrorKind::Unsatisfiable(_)) => {
-                    let instruction = &self.code[error.instruction.map_or(0, |index| origins[index])];
-                    return Err(instruction.fault(format!("cannot be coloured again: {}", error.kind)));
-                }
-                _ => break,
+    /// The lowest count that the allocator reaches.
+    pub fn recolour(&self, lowered: &Lowered, pressure: u32) -> Result<Option<u32>> {
+        let is_unchanged = |allocation: &Allocation| allocation.edits().next().is_none();
+        match lowered.colouring.solve().and_then(|first| lowered.colouring.tighten(first, pressure, is_unchanged)) {
+            Ok(best) => Ok(is_unchanged(&best).then(|| self.profile.count(best.used_registers(CLASS)))),
+            Err(AllocationError { kind: AllocationErrorKind::Unsatisfiable(_), .. }) => Ok(None),
+            Err(error) => {
+                let instruction = &self.code[error.instruction.map_or(0, |index| lowered.origins[index])];
+                Err(instruction.fault(format!("cannot be coloured again: {}", error.kind)))
             }
         }
-        Ok(best)
     }
 }

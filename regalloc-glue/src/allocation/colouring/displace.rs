@@ -8,7 +8,7 @@ use super::variables::Variable;
 use crate::allocation::Registers;
 
 /// The search gives up when it has looked at the pinned nodes' edges this many times over, and at this many more.
-const ROUNDS: u64 = 6;
+const ROUNDS: u64 = 40;
 const LEAST_EDGES: u64 = 200_000;
 
 #[derive(Default)]
@@ -46,8 +46,10 @@ impl Graph<'_> {
         let (value, pool) = (self.problem.value(value), &self.machine[class]);
         let mut costs = [0u64; 256];
         for (member, rival, blocked) in self.rivals(node) {
+            // A wide node with many neighbours is hard to place again.
+            let size = u64::from(self.variables[rival as usize].count) * u64::from(self.degrees[rival as usize]);
             for first in blocked.iter().filter_map(|register| pool.step(value, register, -member)) {
-                costs[usize::from(first)] += 1 + u64::from(contest.failures[rival as usize]);
+                costs[usize::from(first)] += size * (1 + u64::from(contest.failures[rival as usize]));
             }
         }
         let suits = |&first: &u8| {
