@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use opsmith_regalloc_glue::allocation::{Access, Allocation, AllocationError, AllocationErrorKind, Operand, ValueId};
+use opsmith_regalloc_glue::allocation::{
+    Access, Allocation, AllocationError, AllocationErrorKind, Operand, Registers, ValueId,
+};
 
 use super::code::{Instruction, Role};
 use super::liveness::{Liveness, callees};
@@ -124,8 +126,17 @@ impl<'r> Ranges<'r> {
         })
     }
 
+    /// Accumulators that are in flight together lie above a floor, however little is live below it.
+    fn least_for_accumulators(&self) -> u32 {
+        let held = |products: &Vec<usize>| products.iter().fold(Registers::NONE, |all, &at| all | self.code[at].writes);
+        let most = self.context.in_flight.iter().map(|products| held(products).len()).filter(|&held| held > 0).max();
+        let below = self.profile.pool(MAX_REGISTERS).iter().take_while(|&number| number < self.profile.warpgroup_floor);
+        most.map_or(0, |most| (below.count() + most) as u32)
+    }
+
     /// The lowest count that the allocator reaches.
     pub fn recolour(&self, lowered: &Lowered, pressure: u32) -> Result<Option<u32>> {
+        let pressure = pressure.max(self.least_for_accumulators());
         let is_unchanged = |allocation: &Allocation| allocation.edits().next().is_none();
         match lowered.colouring.solve().and_then(|first| lowered.colouring.tighten(first, pressure, is_unchanged)) {
             Ok(best) => Ok(is_unchanged(&best).then(|| self.profile.count(best.used_registers(CLASS)))),
