@@ -77,7 +77,7 @@ fn element(value: i64, width: u32) -> Option<u64> {
 /// `value` in `count` bits, with a bit above them if it had to be shifted right by as many.
 #[inline(always)]
 fn encode_shifted(value: i64, count: u32, signed: bool) -> Option<u32> {
-    let fits = |value: i64| value.wrapping_add(i64::from(signed) << (count - 1)) >> count == 0;
+    let fits = |value: i64| (value.wrapping_add(i64::from(signed) << (count - 1)) as u64) < 1 << count;
     let low = |value: i64| (value as u64 & low_bits(count)) as u32;
     if fits(value) {
         return Some(low(value));
@@ -87,6 +87,19 @@ fn encode_shifted(value: i64, count: u32, signed: bool) -> Option<u32> {
 }
 
 impl Parameter {
+    /// Whether it takes the multiples of a power of two from zero on, in one run of bits that has room below it.
+    #[inline(always)]
+    fn is_plain_offset(&self) -> bool {
+        let (mask, low) = (self.field.value_mask(), self.field.word_mask().trailing_zeros());
+        !self.signed
+            && (self.bias, self.max) == (0, mask)
+            && self.scale > 0
+            && self.scale.cast_unsigned().is_power_of_two()
+            && self.scale.ilog2() <= low
+            && mask & mask.wrapping_add(1) == 0
+            && self.field.is_one_piece()
+    }
+
     /// The bits that `value` adds to `word`. For a constant parameter, only one arm is left.
     #[inline(always)]
     pub(crate) fn encode(&self, value: i64, word: u32) -> Option<u32> {
@@ -95,6 +108,13 @@ impl Parameter {
         let value = if self.signed && width != 0 { sign_extend(element(value, width)?, width) } else { value };
         let immr = i64::from(word >> 16 & 63);
         let bits = match self.codec {
+            codec if codec.is_linear() && self.is_plain_offset() => {
+                // Such a value is in place but for one shift, with no bits to cut off.
+                let unit = self.scale.ilog2();
+                let fits =
+                    if unit == 0 { value as u64 <= mask.into() } else { value & !(i64::from(mask) << unit) == 0 };
+                return fits.then(|| (value as u32) << (self.field.word_mask().trailing_zeros() - unit));
+            }
             codec if codec.is_linear() => {
                 let bits = match (value.wrapping_sub(self.bias.into()), i64::from(self.scale)) {
                     (value, 1) => value,

@@ -57,6 +57,12 @@ impl<const N: usize> Field<N> {
         self.scatter(u32::MAX)
     }
 
+    /// Whether its bits lie side by side, in their order.
+    #[inline(always)]
+    pub const fn is_one_piece(&self) -> bool {
+        self.masks[0] != 0 && self.masks[0] == self.word_mask()
+    }
+
     /// Replaces the field in the little-endian word of two or four bytes that `code` is.
     #[inline]
     pub fn patch(&self, code: &mut [u8], value: u32) {

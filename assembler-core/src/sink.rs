@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use alloc::vec::Vec;
-use core::mem::MaybeUninit;
+use core::mem::{ManuallyDrop, MaybeUninit};
 use core::num::NonZeroU8;
 use core::ops::Deref;
 
@@ -22,7 +22,7 @@ pub trait Sink {
     fn append(&mut self, instruction: &[u8]);
 
     /// Appends the one instruction that `write` produces. A sink that is built on a `Vec<u8>` should forward this
-    /// to it, which saves the copy.
+    /// to it, which saves the copy. That inlines `write` twice, so it should do little but store.
     #[inline]
     fn append_with(&mut self, write: impl FnOnce(&mut Window<'_>)) {
         self.append(&InstructionBytes::new(write));
@@ -61,6 +61,15 @@ pub struct Window<'a> {
 }
 
 impl Window<'_> {
+    /// How many bytes at the start of `room` are initialised by `write`. [`put`](Self::put) initialises every byte that
+    /// it counts, and the lifetime in the bound keeps `write` from exchanging the window for another.
+    #[inline(always)]
+    fn fill(room: &mut [MaybeUninit<u8>; ROOM], write: impl FnOnce(&mut Window<'_>)) -> usize {
+        let mut window = Window { room, len: 0 };
+        write(&mut window);
+        window.len
+    }
+
     /// Adds the first `len` of `bytes`.
     ///
     /// # Panics
@@ -91,9 +100,7 @@ impl InstructionBytes {
     #[inline(always)]
     pub fn new(write: impl FnOnce(&mut Window<'_>)) -> Self {
         let mut room = [MaybeUninit::uninit(); ROOM];
-        let mut window = Window { room: &mut room, len: 0 };
-        write(&mut window);
-        let len = window.len;
+        let len = Window::fill(&mut room, write);
         Self { room, len }
     }
 }
@@ -103,8 +110,7 @@ impl Deref for InstructionBytes {
 
     #[inline]
     fn deref(&self) -> &[u8] {
-        // SAFETY: `Window::put` initialises every byte that it counts, and the lifetime in `write`'s bound keeps it
-        // from exchanging the window for another.
+        // SAFETY: `Window::fill` has initialised that many bytes.
         unsafe { self.room[..self.len].assume_init_ref() }
     }
 }
@@ -120,14 +126,17 @@ impl Sink for Vec<u8> {
     fn append_with(&mut self, write: impl FnOnce(&mut Window<'_>)) {
         let start = self.len();
         if start + ROOM > self.capacity() {
-            grow(self);
+            // Written before the call, so that no operand has to be kept across it.
+            core::hint::cold_path();
+            let mut room = [MaybeUninit::uninit(); ROOM];
+            let len = Window::fill(&mut room, write);
+            // SAFETY: `fill` has initialised that many bytes.
+            return grow_by(self, unsafe { room[..len].assume_init_ref() });
         }
         // SAFETY: the spare capacity is at least `ROOM` bytes, and nothing else refers to it.
         let room = unsafe { &mut *self.as_mut_ptr().add(start).cast::<[MaybeUninit<u8>; ROOM]>() };
-        let mut window = Window { room, len: 0 };
-        write(&mut window);
-        let end = start + window.len;
-        // SAFETY: as in `InstructionBytes`, the window's first `len` bytes are initialised.
+        let end = start + Window::fill(room, write);
+        // SAFETY: `fill` has initialised the bytes up to there.
         unsafe { self.set_len(end) };
     }
 
@@ -135,8 +144,7 @@ impl Sink for Vec<u8> {
     fn append_word(&mut self, word: u32) {
         let start = self.len();
         if start + 4 > self.capacity() {
-            // The call takes the word along, so that no operand has to be kept across it.
-            return grow_by(self, word);
+            return grow_by(self, &word.to_le_bytes());
         }
         // SAFETY: the spare capacity is at least four bytes, and they are initialised before they are counted.
         unsafe {
@@ -146,14 +154,24 @@ impl Sink for Vec<u8> {
     }
 }
 
-#[cold]
-#[inline(never)]
-fn grow_by(bytes: &mut Vec<u8>, word: u32) {
-    bytes.extend_from_slice(&word.to_le_bytes());
-}
+/// Appends an instruction of at most `ROOM` bytes to a vector that may be full. The call gets the vector's parts and
+/// not its address, so the optimiser can keep a local vector in registers.
+#[inline(always)]
+fn grow_by(bytes: &mut Vec<u8>, instruction: &[u8]) {
+    #[cold]
+    #[inline(never)]
+    unsafe fn extended(start: *mut u8, len: usize, capacity: usize, instruction: &[u8]) -> (*mut u8, usize, usize) {
+        // SAFETY: these are the parts of a vector. The copy is never dropped, and only `reserve` can panic, which
+        // leaves the allocation to the original.
+        let mut copy = ManuallyDrop::new(unsafe { Vec::from_raw_parts(start, len, capacity) });
+        copy.reserve(ROOM);
+        copy.extend_from_slice(instruction);
+        (copy.as_mut_ptr(), copy.len(), copy.capacity())
+    }
 
-#[cold]
-#[inline(never)]
-fn grow(bytes: &mut Vec<u8>) {
-    bytes.reserve(ROOM);
+    // SAFETY: the copy takes the place of the original, which is not dropped, so the allocation keeps one owner.
+    unsafe {
+        let (start, len, capacity) = extended(bytes.as_mut_ptr(), bytes.len(), bytes.capacity(), instruction);
+        core::ptr::write(bytes, Vec::from_raw_parts(start, len, capacity));
+    }
 }

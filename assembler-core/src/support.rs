@@ -91,8 +91,15 @@ macro_rules! register_methods {
             /// The register with this number in the encoding.
             #[inline(always)]
             pub fn new(number: u8) -> Result<Self, $crate::Error> {
+                // With one argument, the call site has no constants to set up.
+                #[cold]
+                #[inline(never)]
+                fn refuse(number: u8) -> $crate::Error {
+                    $crate::support::no_such_register(stringify!($name), number, $allowed)
+                }
+
                 if !$crate::support::is_member(number, $allowed) {
-                    return Err($crate::support::no_such_register(stringify!($name), number, $allowed));
+                    return Err(refuse(number));
                 }
                 let $register = $crate::Physical(number);
                 Ok($make)

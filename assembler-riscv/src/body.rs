@@ -1,6 +1,6 @@
 //! The storage that all forms share.
 
-use opsmith_core::fixed::PackedTarget;
+use opsmith_core::fixed::{Field, PackedTarget};
 use opsmith_core::{Register, RegisterClass, Target, TrapCode};
 
 use crate::{FormId, Mem, Parameter, ParameterKind};
@@ -22,6 +22,25 @@ pub struct Body<R> {
     pub(crate) trap: Option<TrapCode>,
 }
 
+/// A register number in its field. For the common fields a load takes the place of the shift, as an encoder keeps the
+/// processor's arithmetic units far busier than its loads.
+#[inline(always)]
+fn in_field(field: Field<1>, number: u8) -> u32 {
+    const SHIFTED: &[[u32; 32]; 3] = &{
+        let (mut table, mut number) = ([[0; _]; _], 0);
+        while number < 32 {
+            let bits = number as u32;
+            (table[0][number], table[1][number], table[2][number]) = (bits << 7, bits << 15, bits << 20);
+            number += 1;
+        }
+        table
+    };
+    match SHIFTED.iter().find(|row| row[31] == field.word_mask() && field.value_mask() == 31) {
+        Some(row) => row[usize::from(number % 32)],
+        None => field.scatter(number.into()),
+    }
+}
+
 impl<R: Register> Body<R> {
     /// A form whose arguments are still to be set, each once.
     #[inline(always)]
@@ -39,7 +58,7 @@ impl<R: Register> Body<R> {
     pub(crate) fn set_register(&mut self, parameter: &Parameter, register: R) {
         self.registers[usize::from(parameter.slot)] = register;
         if !R::VIRTUAL {
-            self.word |= parameter.register.scatter(register.to_number().unwrap_or(0).into());
+            self.word |= in_field(parameter.register, register.to_number().unwrap_or(0));
         }
     }
 

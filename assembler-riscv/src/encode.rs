@@ -7,6 +7,7 @@ use crate::Parameter;
 use crate::body::Body;
 use crate::forms::{addi, auipc, beq, c_beqz, c_j, jal, sw};
 
+/// Appends an instruction of two or four bytes, without a branch on which it is.
 #[inline(always)]
 pub(crate) fn append_word(sink: &mut impl Sink, word: u32, bytes: usize) {
     sink.append_with(|window| window.put(word.to_le_bytes(), bytes));

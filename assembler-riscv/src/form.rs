@@ -33,7 +33,11 @@ impl Body<Physical> {
         if let Some(violation) = self.violation(&const { FormId(N).signature().checks }) {
             return Err(Self { word: 0, ..*self }.explain(violation));
         }
-        append_word(sink, const { FormId(N).word() } | self.word, const { FormId(N).bytes() });
+        let word = const { FormId(N).word() } | self.word;
+        match const { FormId(N).bytes() } {
+            4 => sink.append_word(word),
+            bytes => append_word(sink, word, bytes),
+        }
         Ok(())
     }
 }

@@ -179,8 +179,7 @@ impl<R: Register> Body<R> {
     /// Whether `parameter` is the memory operand.
     #[inline]
     pub(crate) fn is_memory(&self, parameter: &Parameter) -> bool {
-        use ParameterKind::{Memory, RegisterOrMemory, VectorMemory};
-        self.has_memory() && matches!(parameter.kind, RegisterOrMemory | Memory | VectorMemory)
+        self.has_memory() && parameter.takes_memory()
     }
 
     /// They are encoded in vvvv, so they wait in its slot as if they were a register.

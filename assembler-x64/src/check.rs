@@ -1,18 +1,36 @@
 //! The rules that types cannot state. Those for registers are the very constraints that the visitor reports.
 
-use opsmith_core::{Error, Register, RegisterClass};
+use opsmith_core::{Error, Physical, Register, RegisterClass};
 
 use crate::body::{Body, EVEX_B, HIGH_REG, HIGH_RM, INDEX, MASK, RM, SLOTS, is_extended};
 use crate::encoding::Family;
-use crate::memory::{Mode, NO_INDEX};
-use crate::registers::RegisterKind;
+use crate::memory::{Mode, NO_INDEX, Reference};
+use crate::registers::{AnyRegister, RegisterKind};
 use crate::signature::Addressing;
 use crate::visit::Occurrence;
-use crate::{Parameter, ParameterKind};
+use crate::{FormId, Mem, Parameter, ParameterKind};
 
 pub(crate) const ROUNDED_MEMORY: &str = "a rounding mode or {sae} cannot go with a memory operand";
 const HIGH_BYTE: &str = "ah, ch, dh and bh cannot go with a REX prefix";
-const TOO_LONG: &str = "the instruction would be longer than 15 bytes";
+pub(crate) const MAX_BYTES: u8 = 15;
+pub(crate) const TOO_LONG: &str = "the instruction would be longer than 15 bytes";
+
+/// The error of an address that an operator has left faulty, or else has rsp as its index.
+#[cold]
+#[inline(never)]
+pub(crate) fn refuse_address(form: FormId, mode: Mode, reference: Reference, displacement: i32) -> Error {
+    let memory = Mem::<Physical> { mode, reference, ..Mem::absolute(displacement) };
+    let error = memory
+        .check()
+        .err()
+        .unwrap_or_else(|| not_an_index(AnyRegister { kind: memory.address_kind(), register: memory.index }));
+    let position = form.parameters().position(Parameter::takes_memory);
+    error.at_operand(position.unwrap_or_default()).in_form(form.name())
+}
+
+fn not_an_index<R: Register>(register: AnyRegister<R>) -> Error {
+    Error::invalid(format_args!("{register} cannot be an index"))
+}
 
 impl<R: Register> Body<R> {
     /// Refuses what cannot be encoded, or what the processor would refuse. Virtual registers pass.
@@ -91,7 +109,7 @@ impl<R: Register> Body<R> {
             if encoding.family() == Family::Evex { 4 } else { encoding.prefixes_len + 1 + u8::from(is_extended) };
         let opcode_and_modrm = 2;
         prefixes + lead + opcode_and_modrm + u8::from(has_sib) + if is_long { 4 } else { 1 } + encoding.immediate_len
-            > 15
+            > MAX_BYTES
     }
 
     pub(crate) fn check_allowed<T: Register>(&self, found: &Occurrence<T>) -> Result<(), Error> {
@@ -106,7 +124,7 @@ impl<R: Register> Body<R> {
         };
         let is_general = matches!(register.kind, RegisterKind::Gpr32 | RegisterKind::Gpr64);
         let error = match usize::from(usage.id) {
-            INDEX if is_general && number == NO_INDEX => Error::invalid(format_args!("{register} cannot be an index")),
+            INDEX if is_general && number == NO_INDEX => not_an_index(register),
             MASK if number == 0 => Error::invalid("%k0 cannot be a mask; %k1 to %k7 can"),
             _ if self.is_marked(HIGH_REG | HIGH_RM) && register.kind.name(number).is_some() => {
                 Error::invalid(format_args!("{HIGH_BYTE}, which {register} needs"))

@@ -10,14 +10,15 @@ use opsmith_core::{Error, Fixup, FixupKind, InstructionBytes, Physical, Register
 
 use crate::apx;
 use crate::body::{Body, EVEX_B, EXTENDED, HIGH_REG, HIGH_RM, INDEX, IS4, MASK, REG, RM, VVVV};
-use crate::encoding::Encoding;
-use crate::fields::{HAS_SIB, Layout, NEEDS_DISPLACEMENT, NO_BASE, SIB_FOLLOWS};
+use crate::check::{MAX_BYTES, TOO_LONG, refuse_address};
+use crate::encoding::{Encoding, REX, REX_W, REX_WRXB};
+use crate::fields::{self, Layout, NO_BASE, RM_4_TO_7, SIB_FOLLOWS, TAILS};
 use crate::memory::{Mode, NO_INDEX, Reference, displacement_out_of_range};
 use crate::signature::Addressing;
 
 /// Defines the shapes, each with its layout and whether its r/m operand is memory.
 macro_rules! shapes {
-    ($($shape:ident = $layout:ident $has_memory:literal,)*) => {
+    ($(#[$inline:meta] $shape:ident = $layout:ident $has_memory:literal,)*) => {
         /// Which path encodes an instruction. All but the general one have nothing left to check.
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub(crate) enum Shape {
@@ -38,38 +39,34 @@ macro_rules! shapes {
         /// Encodes an instruction whose form is known only at run time. Each shape has a small function of its own,
         /// in which at least the layout is a constant.
         #[inline(always)]
-        pub(crate) fn encode_any<S: Sink>(shape: Shape, body: &Body<Physical>, sink: &mut S) -> Result<(), Error> {
-            let paths: &[fn(&Body<Physical>, &mut S) -> Result<(), Error>; Shape::General as usize + 1] = const {
-                &[
-                    $(|body, sink| encode_plain(body, body.form().encoding(), Layout::$layout, $has_memory, sink),)*
-                    |body, sink| encode_general(*body, sink),
-                ]
-            };
-            // Most code is of these, which are worth their room at the call site.
+        pub(crate) fn encode_any(shape: Shape, body: &Body<Physical>, sink: &mut impl Sink) -> Result<(), Error> {
             match shape {
-                Shape::Legacy1 => encode_plain(body, body.form().encoding(), Layout::Legacy1, false, sink),
-                Shape::Legacy1Memory => encode_plain(body, body.form().encoding(), Layout::Legacy1, true, sink),
-                Shape::Legacy2 => encode_plain(body, body.form().encoding(), Layout::Legacy2, false, sink),
-                Shape::Legacy2Memory => encode_plain(body, body.form().encoding(), Layout::Legacy2, true, sink),
-                Shape::Legacy0 => encode_plain(body, body.form().encoding(), Layout::Legacy0, false, sink),
-                _ => paths[shape as usize](body, sink),
+                $(Shape::$shape => {
+                    #[$inline]
+                    fn encode(body: &Body<Physical>, sink: &mut impl Sink) -> Result<(), Error> {
+                        encode_plain::<false>(body, body.form().encoding(), Layout::$layout, $has_memory, sink)
+                    }
+                    encode(body, sink)
+                })*
+                Shape::General => encode_general(*body, sink),
             }
         }
     };
 }
 
+// Most code is of the first five, which are worth their room at the call site.
 shapes! {
-    Legacy0 = Legacy0 false,
-    Legacy1 = Legacy1 false,
-    Legacy1Memory = Legacy1 true,
-    Legacy2 = Legacy2 false,
-    Legacy2Memory = Legacy2 true,
-    Legacy3 = Legacy3 false,
-    Legacy3Memory = Legacy3 true,
-    Vex = Vex false,
-    VexMemory = Vex true,
-    Evex = Evex false,
-    EvexMemory = Evex true,
+    #[inline(always)] Legacy0 = Legacy0 false,
+    #[inline(always)] Legacy1 = Legacy1 false,
+    #[inline(always)] Legacy1Memory = Legacy1 true,
+    #[inline(always)] Legacy2 = Legacy2 false,
+    #[inline(always)] Legacy2Memory = Legacy2 true,
+    #[inline(never)] Legacy3 = Legacy3 false,
+    #[inline(never)] Legacy3Memory = Legacy3 true,
+    #[inline(never)] Vex = Vex false,
+    #[inline(never)] VexMemory = Vex true,
+    #[inline(never)] Evex = Evex false,
+    #[inline(never)] EvexMemory = Evex true,
 }
 
 impl Shape {
@@ -90,26 +87,39 @@ impl Shape {
 /// False where the operands' types have ruled out every fault, apart from those in the `Reference`.
 #[inline(always)]
 fn may_be_invalid<R: Register>(body: &Body<R>, encoding: &Encoding) -> bool {
-    let mode = body.scalars.mode();
     encoding.irregular
         || body.is_marked(HIGH_REG | HIGH_RM | EXTENDED)
-        || mode.has(Mode::VECTOR_INDEX)
-        || (mode.has(Mode::INDEXED) && body.registers[INDEX].to_number() == Some(NO_INDEX))
+        || body.scalars.mode().has(Mode::VECTOR_INDEX)
+        || is_indexed_by_rsp(body)
+}
+
+#[inline(always)]
+fn is_indexed_by_rsp<R: Register>(body: &Body<R>) -> bool {
+    body.scalars.mode().0 & (Mode::INDEXED | Mode::VECTOR_INDEX) == Mode::INDEXED
+        && body.registers[INDEX].to_number() == Some(NO_INDEX)
 }
 
 /// Encodes an instruction whose `encoding` is a constant.
 #[inline(always)]
 pub(crate) fn encode_constant(body: &Body<Physical>, encoding: &Encoding, sink: &mut impl Sink) -> Result<(), Error> {
+    // What can only fail gets neither the sink nor the body, so that the caller can keep both in registers.
+    let scalars = body.scalars;
+    let refuse = || Err(refuse_address(scalars.form(), scalars.mode(), scalars.reference(), scalars.displacement()));
+    if is_indexed_by_rsp(body) {
+        return refuse();
+    }
     match (Shape::of(body, encoding), body.has_memory()) {
+        (Shape::General, true) if scalars.reference().is_faulty() => refuse(),
         // By value, so that the other paths need not keep the operands in memory.
         (Shape::General, _) => encode_general(*body, sink),
-        (_, false) => encode_plain(body, encoding, encoding.layout, false, sink),
-        (_, true) => encode_plain(body, encoding, encoding.layout, true, sink),
+        (_, false) => encode_plain::<true>(body, encoding, encoding.layout, false, sink),
+        (_, true) => encode_plain::<true>(body, encoding, encoding.layout, true, sink),
     }
 }
 
+/// `IS_CONSTANT` says that `encoding` is, so that a choice by it costs nothing.
 #[inline(always)]
-fn encode_plain(
+fn encode_plain<const IS_CONSTANT: bool>(
     body: &Body<Physical>,
     encoding: &Encoding,
     layout: Layout,
@@ -120,12 +130,11 @@ fn encode_plain(
         core::hint::cold_path();
         sink.annotate(trap, None)?;
     }
+    let rm = if has_memory { Rm::based(body, encoding, layout, false) } else { Rm::register(body, layout) };
+    let parts = Parts::new::<IS_CONSTANT>(body, encoding, layout, rm);
     sink.append_with(
         #[inline(always)]
-        |out| {
-            let rm = if has_memory { Rm::based(body, encoding, layout, false) } else { Rm::register(body, layout) };
-            write(body, encoding, layout, rm, out);
-        },
+        |out| parts.write(out),
     );
     Ok(())
 }
@@ -157,18 +166,18 @@ impl Rm {
     #[inline(always)]
     fn based(body: &Body<Physical>, encoding: &Encoding, layout: Layout, must_be_long: bool) -> Self {
         let (displacement, is_indexed) = (body.scalars.displacement(), body.scalars.mode().has(Mode::INDEXED));
-        let base = body.look_up(RM, &layout.fields().base[usize::from(is_indexed)]);
         let disp8_shift =
             if layout == Layout::Evex { encoding.disp8_shifts[usize::from(body.is_marked(EVEX_B))] } else { 0 };
-        let scaled = displacement >> disp8_shift;
-        let is_long = (i32::from(scaled as i8) << disp8_shift != displacement) | must_be_long;
-        let is_present = (u64::from(displacement as u32) | base & NEEDS_DISPLACEMENT != 0) | must_be_long;
+        // The rotation turns a remainder into a large number.
+        let steps = displacement.cast_unsigned().wrapping_add(128 << disp8_shift).rotate_right(disp8_shift.into());
+        let is_short = (steps < 256) & !must_be_long;
+        let entry = fields::based(body.registers[RM].0, is_short, (displacement == 0) & !must_be_long);
         Self {
             is_memory: true,
-            bits: base | index_and_mod(body, layout, u64::from(is_present) + u64::from(is_long)),
-            sib_len: usize::from(base & HAS_SIB != 0),
-            displacement: select_unpredictable(is_long, displacement, scaled),
-            displacement_len: usize::from(is_present) + 3 * usize::from(is_long),
+            bits: layout.fields().base[usize::from(is_indexed)][entry] ^ index_and_scale(body, layout),
+            sib_len: usize::from(is_indexed | TAILS[entry].has_sib),
+            displacement: select_unpredictable(is_short, displacement >> disp8_shift, displacement),
+            displacement_len: TAILS[entry].displacement as usize,
         }
     }
 
@@ -176,64 +185,103 @@ impl Rm {
         // In ModRM itself, "no base" means rip.
         let (bytes, sib_len) =
             if body.scalars.mode().has(Mode::RIP) { (NO_BASE, 0) } else { (SIB_FOLLOWS | NO_BASE << 8, 1) };
-        let bits = bytes << layout.modrm() | index_and_mod(body, layout, 0);
+        let bits = (bytes | REGISTER_MODE) << layout.modrm() | index_and_scale(body, layout);
         Self { is_memory: true, bits, sib_len, displacement: body.scalars.displacement(), displacement_len: 4 }
     }
 }
 
-#[inline(always)]
-fn index_and_mod(body: &Body<Physical>, layout: Layout, mode: u64) -> u64 {
-    let fields = layout.fields();
-    let scale_and_mod = u64::from(body.scalars.mode().0 & Mode::SCALE) * 4 + 3 - mode;
-    body.look_up(INDEX, &fields.index) | (scale_and_mod * fields.mod_unit)
-}
+const REGISTER_MODE: u64 = 0xC0;
 
 #[inline(always)]
-fn write(body: &Body<Physical>, encoding: &Encoding, layout: Layout, rm: Rm, out: &mut Window<'_>) {
-    let operands = rm.bits ^ body.look_up(REG, &layout.fields().reg);
-    let mut immediate = body.wide_immediate();
-    match layout {
-        Layout::Vex => {
-            let long = encoding.word ^ operands ^ body.number(VVVV) << 19;
-            // Two bytes do for the 0F map without W, X and B. R moves into the place of W.
-            let is_short = long & 0x80_7F_00 == 0x00_61_00;
-            let short = long >> 8 & !0xFF | long & 0x80_00 | 0xC5;
-            let len = 3 + usize::from(!is_short) + usize::from(encoding.opcode_len & 1) + rm.sib_len;
-            out.put(select_unpredictable(is_short, short, long).to_le_bytes(), len);
-            immediate |= body.number(IS4) << 4;
-        }
-        Layout::Evex => {
-            // A rounding mode takes the place of the vector length.
-            let is_rounded = !rm.is_memory && body.is_marked(EVEX_B);
-            let word = select_unpredictable(is_rounded, encoding.word & !0x6000_0000, encoding.word);
-            let vvvv = (body.number(VVVV) & 15) << 19 | (body.number(VVVV) & 16) << 23;
-            let decorations = (body.number(MASK) | u64::from(body.scalars.marks() & 0xF0)) << 24;
-            out.put((word ^ operands ^ vvvv ^ decorations).to_le_bytes(), 6 + rm.sib_len);
-        }
-        _ => {
-            if encoding.prefixes_len != 0 {
-                // Without an escape, prefixes are for 16-bit and locked operations, which are rare.
-                if layout == Layout::Legacy1 {
-                    core::hint::cold_path();
+fn index_and_scale(body: &Body<Physical>, layout: Layout) -> u64 {
+    let scale = u64::from(body.scalars.mode().0 & Mode::SCALE) << (layout.modrm() + 8);
+    body.look_up(INDEX, &layout.fields().index) ^ scale
+}
+
+/// An instruction that only remains to be stored.
+struct Parts<'a> {
+    body: &'a Body<Physical>,
+    encoding: &'a Encoding,
+    layout: Layout,
+    /// From the REX, VEX or EVEX prefix to the SIB byte.
+    word: u64,
+    /// If REX is to be stored apart, whether it counts. Then it is no part of `len`.
+    needs_rex: Option<bool>,
+    len: usize,
+    rm: Rm,
+}
+
+impl<'a> Parts<'a> {
+    #[inline(always)]
+    fn new<const IS_CONSTANT: bool>(body: &'a Body<Physical>, encoding: &'a Encoding, layout: Layout, rm: Rm) -> Self {
+        let fields = layout.fields();
+        let operands = rm.bits ^ body.look_up(REG, &fields.reg);
+        let (word, len) = (encoding.word ^ operands, layout.modrm() as usize / 8 + 1 + rm.sib_len);
+        let parts = Self { body, encoding, layout, word, needs_rex: None, len, rm };
+        match layout {
+            Layout::Vex => {
+                let long = word ^ body.look_up(VVVV, &fields.vvvv);
+                // Two bytes do for the 0F map without W, X and B. R moves into the place of W.
+                let is_short = long & 0x80_7F_00 == 0x00_61_00;
+                let short = long >> 8 & !0xFF | long & 0x80_00 | 0xC5;
+                Self {
+                    word: select_unpredictable(is_short, short, long),
+                    len: 3 + usize::from(!is_short) + usize::from(encoding.opcode_len & 1) + rm.sib_len,
+                    ..parts
                 }
-                out.put(u32::from(encoding.prefixes).to_le_bytes(), usize::from(encoding.prefixes_len & 3));
             }
-            let word = encoding.word ^ operands;
-            let needs_rex = (encoding.word | operands) & encoding.rex_causes != 0;
-            let len = layout.modrm() as usize / 8 + usize::from(needs_rex) + rm.sib_len;
-            out.put(select_unpredictable(needs_rex, word, word >> 8).to_le_bytes(), len);
+            Layout::Evex => {
+                // A rounding mode takes the place of the vector length.
+                let is_rounded = !rm.is_memory && body.is_marked(EVEX_B);
+                let word = select_unpredictable(is_rounded, encoding.word & !0x6000_0000, encoding.word);
+                let decorations = (body.number(MASK) | u64::from(body.scalars.marks() & 0xF0)) << 24;
+                Self { word: word ^ operands ^ body.look_up(VVVV, &fields.vvvv) ^ decorations, ..parts }
+            }
+            _ if !IS_CONSTANT => {
+                let lacks_rex = word & encoding.rex_causes == 0;
+                Self {
+                    word: select_unpredictable(lacks_rex, word >> 8, word),
+                    len: len - usize::from(lacks_rex),
+                    ..parts
+                }
+            }
+            _ if encoding.word & REX_W != 0 => parts,
+            _ => {
+                let causes = encoding.rex_causes & if rm.is_memory { !RM_4_TO_7 } else { !0 };
+                // A comparison leaves its result in the carry flag, where one instruction can add it.
+                let needs_rex = if causes == REX_WRXB { word as u8 > REX } else { word & causes != 0 };
+                Self { needs_rex: Some(needs_rex), len: len - 1, ..parts }
+            }
         }
     }
-    write_numbers(encoding, rm, immediate, out);
-}
 
-#[inline(always)]
-fn write_numbers(encoding: &Encoding, rm: Rm, immediate: u64, out: &mut Window<'_>) {
-    if rm.is_memory {
-        out.put(rm.displacement.to_le_bytes(), rm.displacement_len);
+    #[inline(always)]
+    fn write(&self, out: &mut Window<'_>) {
+        if !matches!(self.layout, Layout::Vex | Layout::Evex) && self.encoding.prefixes_len != 0 {
+            // Without an escape, prefixes are for 16-bit and locked operations, which are rare.
+            if self.layout == Layout::Legacy1 {
+                core::hint::cold_path();
+            }
+            out.put(u32::from(self.encoding.prefixes).to_le_bytes(), usize::from(self.encoding.prefixes_len & 3));
+        }
+        let mut word = self.word;
+        if let Some(needs_rex) = self.needs_rex {
+            out.put([word as u8], needs_rex.into());
+            word >>= 8;
+        }
+        out.put(word.to_le_bytes(), self.len);
+        self.write_numbers(out);
     }
-    if encoding.immediate_len != 0 {
-        out.put(immediate.to_le_bytes(), encoding.immediate_len.into());
+
+    #[inline(always)]
+    fn write_numbers(&self, out: &mut Window<'_>) {
+        if self.rm.is_memory {
+            out.put(self.rm.displacement.to_le_bytes(), self.rm.displacement_len);
+        }
+        if self.encoding.immediate_len != 0 {
+            let register = if self.layout == Layout::Vex { self.body.number(IS4) << 4 } else { 0 };
+            out.put((self.body.wide_immediate() | register).to_le_bytes(), self.encoding.immediate_len.into());
+        }
     }
 }
 
@@ -296,6 +344,7 @@ fn general_bytes(mut body: Body<Physical>, late: Option<i32>) -> Result<(Instruc
     } else {
         Rm::based(&body, &encoding, layout, open.is_some())
     };
+    let parts = Parts::new::<false>(&body, &encoding, layout, rm);
     let bytes = InstructionBytes::new(|out| {
         if let Some(segment) = reference.segment() {
             out.put([SEGMENT_PREFIXES[usize::from(segment)]], 1);
@@ -303,11 +352,15 @@ fn general_bytes(mut body: Body<Physical>, late: Option<i32>) -> Result<(Instruc
         out.put([ADDRESS_SIZE_PREFIX], usize::from(mode.has(Mode::ADDRESS_32)));
         if needs_rex2 {
             apx::write_with_rex2(&body, &encoding, rm.bits, rm.sib_len, out);
-            write_numbers(&encoding, rm, body.wide_immediate(), out);
+            parts.write_numbers(out);
         } else {
-            write(&body, &encoding, layout, rm, out);
+            parts.write(out);
         }
     });
+    // The checks foresee the length, for the visitor's sake; this is the length itself.
+    if bytes.len() > MAX_BYTES.into() {
+        return Err(Error::invalid(TOO_LONG));
+    }
     let fixup = open.map(|target| {
         let (kind, after) = match (rm.is_memory, encoding.immediate_len) {
             (true, immediate) if mode.has(Mode::RIP) && !matches!(target, Target::LateOffset(_)) => {

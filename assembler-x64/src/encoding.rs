@@ -2,7 +2,9 @@
 
 use crate::fields::{Layout, REG_4_TO_7, RM_4_TO_7};
 
-const REX_WRXB: u64 = 0x0F;
+pub(crate) const REX: u8 = 0x40;
+pub(crate) const REX_W: u64 = 0x08;
+pub(crate) const REX_WRXB: u64 = 0x0F;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Family {
@@ -67,7 +69,7 @@ const fn pp(prefix: u8) -> u64 {
 pub(crate) const fn legacy(prefixes: u64, w: u64, opcode: u64, opcode_len: u8, immediate_len: u8) -> Encoding {
     let layout = [Layout::Legacy0, Layout::Legacy1, Layout::Legacy2, Layout::Legacy3][opcode_len as usize - 1];
     let prefixes_len = (prefixes > 0) as u8 + (prefixes > 0xFF) as u8;
-    let word = 0x40 | w << 3 | emitted(opcode, opcode_len) << 8;
+    let word = REX as u64 | w << 3 | emitted(opcode, opcode_len) << 8;
     Encoding {
         prefixes: emitted(prefixes, prefixes_len) as u16,
         prefixes_len,
@@ -126,7 +128,7 @@ impl Encoding {
 
     /// Whether it can do without a prefix that would turn ah to bh into spl to dil.
     pub const fn admits_high_bytes(&self) -> bool {
-        matches!(self.family(), Family::Legacy) && self.word & 8 == 0
+        matches!(self.family(), Family::Legacy) && self.word & REX_W == 0
     }
 
     pub const fn irregular(self) -> Self {

@@ -225,7 +225,7 @@ impl<R: Register> Mem<R> {
         }
     }
 
-    fn address_kind(&self) -> RegisterKind {
+    pub(crate) fn address_kind(&self) -> RegisterKind {
         if self.mode.has(Mode::ADDRESS_32) { RegisterKind::Gpr32 } else { RegisterKind::Gpr64 }
     }
 

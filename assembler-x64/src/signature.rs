@@ -66,6 +66,11 @@ pub struct Parameter {
 }
 
 impl Parameter {
+    #[inline]
+    pub(crate) fn takes_memory(&self) -> bool {
+        matches!(self.kind, ParameterKind::RegisterOrMemory | ParameterKind::Memory | ParameterKind::VectorMemory)
+    }
+
     /// What it takes.
     pub const fn kind(&self) -> ParameterKind {
         self.kind
