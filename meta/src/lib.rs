@@ -10,6 +10,7 @@ pub mod aarch64;
 #[allow(dead_code, reason = "each table uses its own part")]
 mod bits;
 mod builder;
+mod effects;
 mod error;
 mod features;
 mod generate;

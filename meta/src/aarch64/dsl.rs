@@ -14,6 +14,7 @@
 //! | syntax | `<..>` | an operand; see `operand.rs` |
 //! | bits | | a pattern; see `bits.rs`. `Rd` and `Zd` have five bits |
 
+pub use crate::effects::{Access, Flow};
 use crate::error::Source;
 use crate::features::Requirement;
 
@@ -27,25 +28,6 @@ pub enum Role {
     Synonym,
     Alias,
     Instruction,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Access {
-    Read,
-    Write,
-    ReadWrite,
-    EarlyWrite,
-}
-
-/// Mirrors `opsmith_core::Flow`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Flow {
-    Jump,
-    Branch,
-    Call,
-    Return,
-    Interrupt,
-    Fault,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

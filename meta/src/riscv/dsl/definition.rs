@@ -1,19 +1,8 @@
 //! Instructions and their aliases.
 
-use super::{Access, Elements, MEM, Operand, UIMM, XD, XS1, XS2};
+use super::{Access, Elements, Flow, MEM, Operand, UIMM, XD, XS1, XS2};
 use crate::error::Source;
 use crate::features::Requirement;
-
-/// Mirrors `opsmith_core::Flow`. The assembler tells a call from a jump or a return by the registers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Flow {
-    Jump,
-    Branch,
-    Call,
-    Return,
-    Interrupt,
-    Fault,
-}
 
 /// The implicit state, in the order of its numbers.
 pub const STATE: [(&str, &str); 7] = [
@@ -222,6 +211,7 @@ impl Rows {
         self.accesses(Access::ReadWrite, 0, 1)
     }
 
+    /// The assembler tells a call from a jump or a return by the registers.
     pub fn flow(self, flow: Flow) -> Self {
         self.each(|definition| definition.effects.flow = Some(flow))
     }

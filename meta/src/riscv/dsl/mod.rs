@@ -10,4 +10,5 @@ pub use features::*;
 pub use operand::*;
 pub use vector::*;
 
+pub use crate::effects::{Access, Flow};
 pub(crate) use crate::features::BASE;

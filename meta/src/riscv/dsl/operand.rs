@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use super::Access;
+
 /// Mirrors the assembler's `ParameterKind`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -21,16 +23,6 @@ pub enum Kind {
     FloatConstant,
     Push,
     Pop,
-}
-
-/// Mirrors `opsmith_core::Access`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Access {
-    Read,
-    Write,
-    ReadWrite,
-    PartialWrite,
-    ConditionalWrite,
 }
 
 /// Mirrors `opsmith_core::Scaling`.

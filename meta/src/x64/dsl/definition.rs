@@ -1,6 +1,6 @@
 //! A line of the table, and the words that can follow it.
 
-use super::{Encoding, Flags, Operand, Requirement, Size, Type, at, r, rsp, rw, w};
+use super::{Encoding, Flags, Flow, Operand, Requirement, Size, Type, at, r, rsp, rw, w};
 use crate::error::Source;
 use crate::x64::form::{Form, Traits};
 
@@ -29,17 +29,6 @@ impl Width {
     pub fn suffix(self) -> &'static str {
         ["b", "w", "l", "q"][(self as u16).ilog2() as usize]
     }
-}
-
-/// Mirrors `opsmith_core::Flow`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Flow {
-    Jump,
-    Branch,
-    Call,
-    Return,
-    Interrupt,
-    Fault,
 }
 
 /// Mirrors the assembler's `Embedded`.

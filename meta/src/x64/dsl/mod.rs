@@ -14,4 +14,5 @@ pub use features::*;
 pub use flags::*;
 pub use operand::*;
 
+pub use crate::effects::{Access, Flow};
 pub(crate) use crate::features::{BASE, Requirement};

@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use super::Width;
+use super::{Access, Width};
 
 /// A register file. With a size, it makes one of the assembler's register kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,15 +60,6 @@ pub struct Type {
     pub size: Size,
     /// The register numbers, where they are fewer than the encoding has.
     pub only: Option<u32>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Access {
-    Read,
-    Write,
-    ReadWrite,
-    PartialWrite,
-    ConditionalWrite,
 }
 
 /// Mirrors the assembler's `Presence`.
