@@ -8,6 +8,7 @@ mod regalloc;
 mod riscv;
 mod text;
 mod vsetvli;
+mod workload;
 mod x64;
 
 use std::process::ExitCode;

@@ -1,12 +1,11 @@
 //! Sixteen RV64G forms in a fixed order, without compression, with operands that are read from an array at run time.
 
-use std::hint::black_box;
-
 use dynasmrt::{DynasmApi, dynasm};
 use opsmith_riscv::{forms::*, registers::*, *};
 
 use crate::dynasm_sink::DynasmSink;
 use crate::race::{INSTRUCTIONS, Report};
+use crate::workload::{Encoder, append_words, for_each_form, race_words};
 
 /// The operands of one instruction. Each form takes those that it needs.
 #[derive(Clone, Copy)]
@@ -39,42 +38,27 @@ fn rounds(distinct_records: usize) -> Vec<Round> {
 }
 
 /// From the raw numbers of the records, so that every range check is in the timed loop.
-macro_rules! workload {
-    ($rounds:ident, |$form:ident| $action:expr) => {
-        workload!($rounds, |$form| $action, r =>
-            0 add::new(Gpr::new(r.a)?, Gpr::new(r.b)?, Gpr::new(r.c)?),
-            1 sub::new(Gpr::new(r.a)?, Gpr::new(r.b)?, Gpr::new(r.c)?),
-            2 addi::new(Gpr::new(r.a)?, Gpr::new(r.b)?, r.immediate),
-            3 ld::new(Gpr::new(r.a)?, Gpr::new(r.b)? + r.immediate),
-            4 sd::new(Gpr::new(r.a)?, Gpr::new(r.b)? + r.immediate),
-            5 lbu::new(Gpr::new(r.a)?, Gpr::new(r.b)? + r.immediate),
-            6 lui::new(Gpr::new(r.a)?, r.immediate),
-            7 slli::new(Gpr::new(r.a)?, Gpr::new(r.b)?, i32::from(r.d)),
-            8 mul::new(Gpr::new(r.a)?, Gpr::new(r.b)?, Gpr::new(r.c)?),
-            9 andi::new(Gpr::new(r.a)?, Gpr::new(r.b)?, r.immediate),
-            10 addiw::new(Gpr::new(r.a)?, Gpr::new(r.b)?, r.immediate),
-            11 bne::new(Gpr::new(r.a)?, Gpr::new(r.b)?, r.immediate),
-            12 xor::new(Gpr::new(r.a)?, Gpr::new(r.b)?, Gpr::new(r.c)?),
-            13 fld::new(Fpr::new(r.a)?, Gpr::new(r.b)? + r.immediate),
-            14 fadd_d::new(Fpr::new(r.a)?, Fpr::new(r.b)?, Fpr::new(r.c)?, Rounding::Dynamic),
-            15 fmadd_d::new(Fpr::new(r.a)?, Fpr::new(r.b)?, Fpr::new(r.c)?, Fpr::new(r.d)?, Rounding::Dynamic)
-        )
-    };
-    ($rounds:ident, |$form:ident| $action:expr, $record:ident => $($index:literal $new:expr),*) => {
-        (|| -> Result<(), Error> {
-            for round in $rounds {
-                $(let $record = &round[$index];
-                let $form = $new;
-                $action;)*
-            }
-            Ok(())
-        })()
-        .expect("the operands are valid")
-    };
-}
-
 fn ours(rounds: &[Round], code: &mut Vec<u8>) {
-    workload!(rounds, |form| form.encode(code)?);
+    let mut own = std::mem::take(code);
+    for_each_form!(rounds, |form| form.encode(&mut own)?, r =>
+        0 add::new(Gpr::new(r.a)?, Gpr::new(r.b)?, Gpr::new(r.c)?),
+        1 sub::new(Gpr::new(r.a)?, Gpr::new(r.b)?, Gpr::new(r.c)?),
+        2 addi::new(Gpr::new(r.a)?, Gpr::new(r.b)?, r.immediate),
+        3 ld::new(Gpr::new(r.a)?, Gpr::new(r.b)? + r.immediate),
+        4 sd::new(Gpr::new(r.a)?, Gpr::new(r.b)? + r.immediate),
+        5 lbu::new(Gpr::new(r.a)?, Gpr::new(r.b)? + r.immediate),
+        6 lui::new(Gpr::new(r.a)?, r.immediate),
+        7 slli::new(Gpr::new(r.a)?, Gpr::new(r.b)?, i32::from(r.d)),
+        8 mul::new(Gpr::new(r.a)?, Gpr::new(r.b)?, Gpr::new(r.c)?),
+        9 andi::new(Gpr::new(r.a)?, Gpr::new(r.b)?, r.immediate),
+        10 addiw::new(Gpr::new(r.a)?, Gpr::new(r.b)?, r.immediate),
+        11 bne::new(Gpr::new(r.a)?, Gpr::new(r.b)?, r.immediate),
+        12 xor::new(Gpr::new(r.a)?, Gpr::new(r.b)?, Gpr::new(r.c)?),
+        13 fld::new(Fpr::new(r.a)?, Gpr::new(r.b)? + r.immediate),
+        14 fadd_d::new(Fpr::new(r.a)?, Fpr::new(r.b)?, Fpr::new(r.c)?, Rounding::Dynamic),
+        15 fmadd_d::new(Fpr::new(r.a)?, Fpr::new(r.b)?, Fpr::new(r.c)?, Fpr::new(r.d)?, Rounding::Dynamic)
+    );
+    *code = own;
 }
 
 /// One `dynasm!` for all sixteen, which is its best case. It checks immediates, and cuts register numbers to five bits.
@@ -115,7 +99,7 @@ fn floor(rounds: &[Round], code: &mut Vec<u8>) {
     for r in rounds {
         let (offset, distance) = (r[4].immediate as u32, r[11].immediate as u32);
         let distance = distance & 1 << 31 | (distance & 0x7E0) << 20 | (distance & 0x1E) << 7 | distance >> 4 & 0x80;
-        let words = [
+        append_words! { code, [
             three(0x0000_0033, &r[0]),
             three(0x4000_0033, &r[1]),
             immediate(0x0013, &r[2]),
@@ -132,26 +116,12 @@ fn floor(rounds: &[Round], code: &mut Vec<u8>) {
             immediate(0x3007, &r[13]),
             three(0x0200_7053, &r[14]),
             three(0x0200_7043, &r[15]) | at(r[15].d, 27),
-        ];
-        code.extend_from_slice(words.map(u32::to_le_bytes).as_flattened());
+        ] }
     }
 }
 
 pub fn run(report: &mut Report) {
-    type Encoder = fn(&[Round], &mut Vec<u8>);
-    let encoders: [(_, Encoder); _] = [("opsmith", ours), ("floor", floor), ("dynasm", with_dynasm)];
-    for (workload, rounds) in [("riscv64-random", &rounds(INSTRUCTIONS)), ("riscv64-repeating", &rounds(64))] {
-        let mut expected = Vec::new();
-        floor(rounds, &mut expected);
-        let mut runs = encoders.map(|(name, encode)| {
-            let mut code = Vec::new();
-            encode(rounds, &mut code);
-            assert!(code == expected, "{name} gives other bytes than the floor");
-            (name, move || {
-                code.clear();
-                encode(black_box(rounds), black_box(&mut code));
-            })
-        });
-        report.race(workload, INSTRUCTIONS, &mut runs.each_mut().map(|(name, run)| (*name, run as &mut dyn FnMut())));
-    }
+    let encoders: [(_, Encoder<_>); _] = [("opsmith", ours), ("floor", floor), ("dynasm", with_dynasm)];
+    race_words(report, "riscv64-random", &rounds(INSTRUCTIONS), encoders);
+    race_words(report, "riscv64-repeating", &rounds(64), encoders);
 }

@@ -1,6 +1,7 @@
 //! The sixteen forms alone, by hand, with no check but one of the capacity for each round.
 
 use super::{Record, Round};
+use crate::workload::append_words;
 
 pub fn encode(rounds: &[Round], code: &mut Vec<u8>) {
     let two = |r: &Record| u32::from(r.a) | u32::from(r.b) << 5;
@@ -9,7 +10,7 @@ pub fn encode(rounds: &[Round], code: &mut Vec<u8>) {
     for r in rounds {
         let shift = u32::from(r[12].shift);
         let pair = u32::from(r[8].a) | u32::from(r[8].b) << 10 | u32::from(r[8].c) << 5;
-        let words = [
+        append_words! { code, [
             0x8B00_0000 | three(&r[0]),
             0x9100_0000 | two(&r[1]) | u32::from(r[1].immediate) << 10,
             0xCB00_0000 | three(&r[2]) | u32::from(r[2].shift) << 10,
@@ -26,7 +27,6 @@ pub fn encode(rounds: &[Round], code: &mut Vec<u8>) {
             0xFD40_0000 | offset(&r[13]),
             0x1E60_2800 | three(&r[14]),
             0x4E20_CC00 | three(&r[15]),
-        ];
-        code.extend_from_slice(words.map(u32::to_le_bytes).as_flattened());
+        ] }
     }
 }

@@ -4,9 +4,8 @@ mod dynasm;
 mod floor;
 mod ours;
 
-use std::hint::black_box;
-
 use crate::race::{INSTRUCTIONS, Report};
+use crate::workload::{Encoder, race_words};
 
 /// The operands of one instruction. Each form takes those that it needs.
 #[derive(Clone, Copy)]
@@ -47,23 +46,9 @@ fn rounds(distinct_records: usize) -> Vec<Round> {
     distinct.into_iter().cycle().take(INSTRUCTIONS / 16).collect()
 }
 
-type Encoder = fn(&[Round], &mut Vec<u8>);
-
 pub fn run(report: &mut Report) {
-    let encoders: [(_, Encoder); _] = [("opsmith", ours::encode), ("floor", floor::encode), ("dynasm", dynasm::encode)];
-    for (workload, rounds) in [("aarch64-random", rounds(INSTRUCTIONS)), ("aarch64-repeating", rounds(64))] {
-        let (rounds, mut expected) = (&rounds, Vec::new());
-        dynasm::encode(rounds, &mut expected);
-        assert_eq!(expected.len(), 4 * INSTRUCTIONS);
-        let mut runs = encoders.map(|(name, encode)| {
-            let mut code = Vec::new();
-            encode(rounds, &mut code);
-            assert!(code == expected, "{name} differs from dynasm");
-            (name, move || {
-                code.clear();
-                encode(black_box(rounds), black_box(&mut code));
-            })
-        });
-        report.race(workload, INSTRUCTIONS, &mut runs.each_mut().map(|(name, run)| (*name, run as &mut dyn FnMut())));
-    }
+    let encoders: [(_, Encoder<_>); _] =
+        [("opsmith", ours::encode), ("floor", floor::encode), ("dynasm", dynasm::encode)];
+    race_words(report, "aarch64-random", &rounds(INSTRUCTIONS), encoders);
+    race_words(report, "aarch64-repeating", &rounds(64), encoders);
 }

@@ -12,6 +12,7 @@ use std::hint::black_box;
 use iced_x86::{Decoder, Formatter, GasFormatter};
 
 use crate::race::{INSTRUCTIONS, Report};
+use crate::workload;
 
 /// The operands of one instruction. Each form takes those that it needs.
 #[derive(Clone, Copy)]
@@ -72,7 +73,7 @@ fn verify(name: &str, code: &[u8], rounds: &[Round], abilities: Abilities) {
     decoded.iter().zip(&expected).for_each(|(decoded, expected)| assert_eq!(decoded, expected, "{name} differs"));
 }
 
-type Encoder = fn(&[Round], &mut Vec<u8>);
+type Encoder = workload::Encoder<Round>;
 
 fn race_encoders<const N: usize>(
     report: &mut Report,
@@ -80,16 +81,10 @@ fn race_encoders<const N: usize>(
     rounds: &[Round],
     encoders: [(&'static str, Encoder, Abilities); N],
 ) {
-    let mut runs = encoders.map(|(name, encode, abilities)| {
-        let mut code = Vec::new();
-        encode(rounds, &mut code);
-        verify(name, &code, rounds, abilities);
-        (name, move || {
-            code.clear();
-            encode(black_box(rounds), black_box(&mut code));
-        })
+    let named = encoders.map(|(name, encode, _)| (name, encode));
+    workload::race_encoders(report, workload, rounds, named, |position, code| {
+        verify(encoders[position].0, code, rounds, encoders[position].2);
     });
-    report.race(workload, INSTRUCTIONS, &mut runs.each_mut().map(|(name, run)| (*name, run as &mut dyn FnMut())));
 }
 
 pub fn run_builder(report: &mut Report) {

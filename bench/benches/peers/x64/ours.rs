@@ -6,10 +6,11 @@ use std::hint::black_box;
 use opsmith_x64::{forms::*, registers::*, *};
 
 use super::Round;
+use crate::workload::for_each_form;
 
 macro_rules! workload {
     ($rounds:ident, |$form:ident| $action:expr) => {
-        workload!($rounds, |$form| $action, r =>
+        for_each_form!($rounds, |$form| $action, r =>
             0 movq_mr::new(Gpr64::new(r.a)?, Gpr64::new(r.b)?),
             1 movq_rm::new(Gpr64::new(r.a)?, Gpr64::new(r.b)? + r.displacement),
             2 movq_mr::new(Gpr64::new(r.b)? + Gpr64::new(r.c)? * (1 << r.shift) + r.displacement, Gpr64::new(r.a)?),
@@ -28,21 +29,12 @@ macro_rules! workload {
             15 vfmadd231ps_rvm_e512::new(Zmm::new(r.a)?, Zmm::new(r.b)?, Zmm::new(r.c)?)
         )
     };
-    ($rounds:ident, |$form:ident| $action:expr, $record:ident => $($index:literal $new:expr),*) => {
-        (|| -> Result<(), Error> {
-            for round in $rounds {
-                $(let $record = &round[$index];
-                let $form = $new;
-                $action;)*
-            }
-            Ok(())
-        })()
-        .expect("the operands are valid")
-    };
 }
 
 pub fn typed(rounds: &[Round], code: &mut Vec<u8>) {
-    workload!(rounds, |form| form.encode(code)?);
+    let mut own = std::mem::take(code);
+    workload!(rounds, |form| form.encode(&mut own)?);
+    *code = own;
 }
 
 pub fn through_inst(rounds: &[Round], code: &mut Vec<u8>) {
