@@ -1,6 +1,6 @@
 //! A buffer that knows AArch64's branches, literals and padding.
 
-use opsmith_core::{Buffer, Code, Error, Fill, Label, Physical, Target};
+use opsmith_core::{Buffer, Code, Error, Label, Target};
 
 use crate::branch::{JUMP, steps};
 use crate::fixups::WORDS_19;
@@ -18,61 +18,33 @@ pub(crate) fn nops(code: &mut [u8]) {
     words.fill(0xD503_201F_u32.to_le_bytes());
 }
 
-/// A form or an [`Inst`], with machine registers.
-pub trait Instruction: Copy + Into<Inst> {
-    #[doc(hidden)]
-    fn append_to(&self, buffer: &mut Buffer) -> Result<(), Error>;
-    #[doc(hidden)]
-    fn is_movprfx(&self) -> bool;
-}
-
-impl Instruction for Inst {
-    #[inline]
-    fn append_to(&self, buffer: &mut Buffer) -> Result<(), Error> {
-        self.encode(buffer)
-    }
-
-    #[inline]
-    fn is_movprfx(&self) -> bool {
-        is_movprfx(self.form().word())
-    }
-}
-
-impl<S, const N: u16> Instruction for Form<Physical, S, Id<N>> {
-    #[inline(always)]
-    fn append_to(&self, buffer: &mut Buffer) -> Result<(), Error> {
-        self.encode(buffer)
-    }
-
-    #[inline(always)]
-    fn is_movprfx(&self) -> bool {
-        const { is_movprfx(FormId(N).word()) }
-    }
-}
-
 /// Assembles AArch64 code. Labels, constants and data are those of the [`Buffer`] that it dereferences to.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Assembler {
     pub(crate) buffer: Buffer,
     pub(crate) movprfx: Pending,
     target: Option<Features>,
+    /// By requirement, whether the target meets it and there is no listing.
+    plain: [bool; 256],
+}
+
+impl Default for Assembler {
+    fn default() -> Self {
+        Self { buffer: Buffer::new(), movprfx: Pending::default(), target: None, plain: [true; _] }
+    }
+}
+
+opsmith_core::assembler_impls! {
+    /// Appends an instruction in exactly the form that it has. After a `movprfx`, it has to be a legal partner.
+    needs_care: |form| is_movprfx(form.word()), |_| false;
+    inst_encoder: #[inline]
 }
 
 impl Assembler {
-    /// An empty assembler.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// An empty assembler that keeps each instruction's text for [`Code::listing`].
-    pub fn with_listing() -> Self {
-        Self { buffer: Buffer::with_listing(), ..Self::default() }
-    }
-
-    /// Refuses the instructions that `target` cannot run.
+    /// From here on, refuses the instructions that `target` cannot run.
     #[must_use]
     pub fn target(self, target: Features) -> Self {
-        Self { target: Some(target), ..self }
+        Self { target: Some(target), plain: self.plain_on(&target), ..self }
     }
 
     pub(crate) fn check_target(&self, form: FormId) -> Result<(), Error> {
@@ -94,19 +66,10 @@ impl Assembler {
         self.buffer.finish_and_clear()
     }
 
-    /// Appends an instruction in exactly the form that it has. After a `movprfx`, it has to be a legal partner.
+    /// Whether a form with this requirement has only to be encoded.
     #[inline(always)]
-    pub fn emit(&mut self, instruction: impl Instruction) -> Result<(), Error> {
-        if instruction.is_movprfx() || self.is_watching() {
-            return self.emit_watched(instruction.into());
-        }
-        instruction.append_to(&mut self.buffer)
-    }
-
-    /// Whether the next instruction has to be checked or listed, and not only encoded.
-    #[inline(always)]
-    pub(crate) fn is_watching(&self) -> bool {
-        self.movprfx.is_some() || self.target.is_some() || self.buffer.is_listing()
+    pub(crate) fn is_plain(&self, requirement: u8) -> bool {
+        self.plain[usize::from(requirement)] && !self.movprfx.is_some()
     }
 
     #[cfg(feature = "builder")]
@@ -115,12 +78,11 @@ impl Assembler {
     }
 
     #[cold]
-    fn emit_watched(&mut self, inst: Inst) -> Result<(), Error> {
+    fn emit_with_care(&mut self, inst: Inst) -> Result<(), Error> {
         self.check_target(inst.form())?;
-        let (start, pending) = (self.buffer.position(), self.movprfx.then(&inst)?);
-        inst.append_to(&mut self.buffer)?;
+        let pending = self.movprfx.then(&inst)?;
+        self.listed(inst, |buffer| inst.append_to(buffer))?;
         self.movprfx = pending;
-        self.buffer.list(start, inst);
         Ok(())
     }
 
@@ -154,10 +116,7 @@ impl Assembler {
         else {
             return Err(Error::invalid("expected a branch to a label, without a trap code").in_form(inst.form().name()));
         };
-        let start = self.buffer.position();
-        self.buffer.branch(steps, payload, label, addend)?;
-        self.buffer.list(start, inst);
-        Ok(())
+        self.listed(inst, |buffer| buffer.branch(steps, payload, label, addend))
     }
 
     /// Appends the `ldr` that loads these bits into a W, X, S, D or Q register from a literal pool.
@@ -166,27 +125,17 @@ impl Assembler {
     /// too long for that.
     pub fn load_literal(&mut self, register: impl Into<AnyRegister>, bits: impl Into<u128>) -> Result<(), Error> {
         self.movprfx.refuse()?;
-        let (start, register, bits) = (self.buffer.position(), register.into(), bits.into());
+        let (register, bits) = (register.into(), bits.into());
         if register.kind.class() == RegisterKind::Q.class() {
             self.check_target(<forms::ldr_q_label>::ID)?;
         }
-        load_literal(&mut self.buffer, register, bits)?;
-        self.buffer.list(start, format_args!("ldr {register}, ={bits:#x}"));
-        Ok(())
+        self.listed(format_args!("ldr {register}, ={bits:#x}"), |buffer| load_literal(buffer, register, bits))
     }
 
     /// Pads with no-operations to a multiple of `boundary`.
     pub fn align(&mut self, boundary: usize) -> Result<(), Error> {
         self.movprfx.refuse()?;
-        let start = self.buffer.position();
-        self.buffer.pad(boundary, usize::MAX, Fill::With(nops))?;
-        self.buffer.list(start, format_args!(".balign {boundary}"));
-        Ok(())
-    }
-
-    /// Places the literals and constants, sizes the branches and fills in the labels.
-    pub fn finish(self) -> Result<Code, Error> {
-        self.buffer.finish()
+        self.pad(boundary, nops)
     }
 }
 
@@ -205,5 +154,3 @@ pub(crate) fn load_literal(buffer: &mut Buffer, register: AnyRegister, bits: u12
     let load = Inst::new(form, &[Argument::Register(register), Argument::Immediate(0)])?;
     buffer.literal(load.body().word(), &WORDS_19, (bits, bytes as usize), |distance| JUMP | distance as u32 >> 2)
 }
-
-opsmith_core::deref_to_buffer!(Assembler);

@@ -4,6 +4,7 @@ use crate::immediates::{decode_logical, encode_logical, encode_wide, low_bits, r
 use crate::{Barrier, Condition, Parameter, Pattern, Prefetch, RangePrefetch, SvePrefetch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
 pub(crate) enum Codec {
     // These differ only in how they are written.
     Number,

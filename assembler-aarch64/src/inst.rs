@@ -1,8 +1,8 @@
-use opsmith_core::{Error, Operand, Physical, Register, Sink, Target, TrapCode};
+use opsmith_core::{Error, Operand, Physical, Register, Requirement, Sink, Target, TrapCode};
 
 use crate::body::Body;
 use crate::registers::AnyRegister;
-use crate::{Features, FormId};
+use crate::{Feature, Features, FormId};
 
 /// An operand of any kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,9 +67,8 @@ impl<R: Register> Inst<R> {
         Self::General(body)
     }
 
-    /// Whether `target` can run it.
-    pub fn is_available(&self, target: &Features) -> bool {
-        self.form().features().is_met_by(target)
+    fn requirements(&self) -> [Requirement<Feature>; 1] {
+        [self.form().features()]
     }
 
     /// Reports its registers, implicit ones too, then ZA, ZT0 and the first-fault register, memory, flags, control flow

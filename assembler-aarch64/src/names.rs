@@ -76,7 +76,26 @@ pub(crate) const CONDITION_SYNONYMS: &[(&str, u8)] = &[
     ("pmore", 8), ("plast", 9), ("tcont", 10), ("tstop", 11),
 ];
 
+#[allow(non_upper_case_globals, reason = "they stand beside the variants")]
 impl Condition {
+    /// Unsigned less, under the name that the other instruction sets have for it.
+    pub const Below: Self = Self::Lower;
+    /// Unsigned less or equal, likewise.
+    pub const BelowOrEqual: Self = Self::LowerOrSame;
+    /// Unsigned greater, likewise.
+    pub const Above: Self = Self::Higher;
+    /// Unsigned greater or equal, likewise.
+    pub const AboveOrEqual: Self = Self::HigherOrSame;
+    /// Negative, under the name that x86-64 has for it.
+    pub const Sign: Self = Self::Minus;
+    /// Not negative, likewise.
+    pub const NotSign: Self = Self::Plus;
+
+    /// What `b.cond` has for `cond`.
+    pub fn suffix(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+
     /// The flags that it looks at.
     pub(crate) fn flags(self) -> u32 {
         [Z, C, N, V, C | Z, N | V, N | V | Z, 0][self as usize / 2]

@@ -2,8 +2,6 @@
 
 use core::fmt;
 
-use opsmith_core::Requirement;
-
 use crate::codec::Codec;
 use crate::signature::Signature;
 use crate::{Feature, Parameter};
@@ -25,18 +23,12 @@ mod generated {
     include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 }
 
-/// A form as a value. It works in patterns: `match inst.form() { <mov_x_x>::ID => .., _ => .. }`.
-///
-/// The order of the forms changes with the version and the Cargo features, so store the name instead.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct FormId(pub(crate) u16);
+opsmith_core::form_id! {
+    /// A form as a value. It works in patterns: `match inst.form() { <mov_x_x>::ID => .., _ => .. }`.
+    count: generated::TYPED, requirement: 3
+}
 
 impl FormId {
-    /// Every form, aliases too.
-    pub fn all() -> impl ExactSizeIterator<Item = Self> + Clone {
-        (0..generated::TYPED).map(Self)
-    }
-
     /// The name of its type in [`forms`](crate::forms).
     pub fn name(self) -> &'static str {
         generated::NAMES[usize::from(self.0)]
@@ -60,12 +52,6 @@ impl FormId {
     /// What it reads and writes, in words. [`Inst::visit`](crate::Inst::visit) gives the same for programs.
     pub fn effects(self) -> impl fmt::Display {
         fmt::from_fn(move |f| crate::visit::write_effects(self, f))
-    }
-
-    /// The features that it needs.
-    #[inline]
-    pub fn features(self) -> Requirement<Feature> {
-        generated::REQUIREMENTS[usize::from(self.row().3)]
     }
 
     /// The arguments of [`Inst::new`](crate::Inst::new), in the order of the syntax.
@@ -117,18 +103,7 @@ impl FormId {
         &generated::SIGNATURES[self.row().2 as usize]
     }
 
-    #[inline]
-    const fn row(self) -> &'static Row {
-        &generated::ROWS[self.0 as usize]
-    }
-
     fn manual(self) -> (&'static str, &'static str) {
         generated::MANUAL[usize::from(self.0)].split_once("; ").unwrap_or_default()
-    }
-}
-
-impl fmt::Debug for FormId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
     }
 }

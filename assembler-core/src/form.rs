@@ -7,7 +7,7 @@
 /// - `Fits<Slot, R>`, with `place(self, &mut Body<R>, place)`;
 /// - `Body<R>`, with `new(FormId)`, `visit`, `with_fixed`, `set_trap`, `encode_form::<N>` and `into_inst::<N>`,
 ///   which prints the instruction;
-/// - `Inst<R>`, with `form`, `body` and `is_available`.
+/// - `Inst<R>`, with `form`, `body`, `is_available` and `check_available`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! form_type {
@@ -50,6 +50,11 @@ macro_rules! form_type {
             #[inline]
             pub fn is_available(&self, target: &Features) -> bool {
                 Inst::from(*self).is_available(target)
+            }
+
+            /// As [`Inst::check_available`].
+            pub fn check_available(&self, target: &Features) -> Result<(), $crate::Error> {
+                Inst::from(*self).check_available(target)
             }
 
             /// As [`Inst::visit`].

@@ -8,6 +8,7 @@
 
 extern crate alloc;
 
+mod assembler;
 mod buffer;
 #[doc(hidden)]
 pub mod builder;

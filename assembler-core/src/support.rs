@@ -166,13 +166,31 @@ macro_rules! arbitrary_impls {
     };
 }
 
-/// Gives an assembler's `Inst<R>` what is the same on every instruction set. It has `form`, `body` and `from_body`,
-/// and its body `argument`, `map_registers` and `with_fixed`. The attributes document `Display`.
+/// Gives an assembler's `Inst<R>` what is the same on every instruction set. It has `form`, `body`, `from_body`
+/// and `requirements`, and its body `argument`, `check`, `map_registers` and `with_fixed`. The attributes document
+/// `Display`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! inst_impls {
     ($(#[$display:meta])*) => {
         impl<R: $crate::Register> Inst<R> {
+            /// Whether `target` can run it, with these operands.
+            pub fn is_available(&self, target: &Features) -> bool {
+                self.requirements().iter().all(|requirement| requirement.is_met_by(target))
+            }
+
+            /// Refuses a `target` that cannot run it, and names what that lacks.
+            pub fn check_available(&self, target: &Features) -> Result<(), $crate::Error> {
+                let checked = self.requirements().iter().try_for_each(|requirement| requirement.check(target));
+                checked.map_err(|error| error.in_form(self.form().name()))
+            }
+
+            /// Refuses the operands that [`encode`](Self::encode) would, such as a number outside its range. Only a
+            /// typed form can bring these in.
+            pub fn check(&self) -> Result<(), $crate::Error> {
+                self.body().check()
+            }
+
             /// The operands that were chosen, in the order of [`FormId::parameters`].
             pub fn arguments(&self) -> impl Iterator<Item = Argument<R>> {
                 self.form().parameters().map(|parameter| self.body().argument(parameter))
@@ -207,29 +225,6 @@ macro_rules! inst_impls {
         impl<R: $crate::Register> core::fmt::Debug for Inst<R> {
             fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
                 core::fmt::Debug::fmt(self.body(), f)
-            }
-        }
-    };
-}
-
-/// Makes the labels, constants and data of an assembler's `buffer` its own.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! deref_to_buffer {
-    ($assembler:ty) => {
-        impl core::ops::Deref for $assembler {
-            type Target = $crate::Buffer;
-
-            #[inline]
-            fn deref(&self) -> &$crate::Buffer {
-                &self.buffer
-            }
-        }
-
-        impl core::ops::DerefMut for $assembler {
-            #[inline]
-            fn deref_mut(&mut self) -> &mut $crate::Buffer {
-                &mut self.buffer
             }
         }
     };

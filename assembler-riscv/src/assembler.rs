@@ -1,13 +1,12 @@
 //! A buffer that knows RISC-V's compression, branches and padding.
 
-use core::fmt;
-use opsmith_core::{Buffer, Code, Error, Fill, Label, Physical, Target};
+use opsmith_core::{Buffer, Error, Label, Physical, Target};
 
 use crate::body::Body;
 use crate::form::Id;
 use crate::forms::{addi, c_nop, jal, jalr};
 use crate::registers::{Gpr, RA, T1, ZERO};
-use crate::{Condition, Feature, Features, Form, Inst};
+use crate::{Condition, Feature, Features, Form, FormId, Inst};
 
 /// Fills `code` with `nop`. What is left over comes first, so that they are aligned: a zero, then a `c.nop`.
 pub(crate) fn nops(code: &mut [u8]) {
@@ -17,58 +16,43 @@ pub(crate) fn nops(code: &mut [u8]) {
     words.chunks_exact_mut(4).for_each(|word| word.copy_from_slice(&<addi>::ID.word().to_le_bytes()));
 }
 
-/// A form or an [`Inst`], with machine registers.
-pub trait Instruction: Copy + Into<Inst> {
-    #[doc(hidden)]
-    fn append_to(&self, buffer: &mut Buffer) -> Result<(), Error>;
-}
-
-impl Instruction for Inst {
-    #[inline]
-    fn append_to(&self, buffer: &mut Buffer) -> Result<(), Error> {
-        self.encode(buffer)
-    }
-}
-
-impl<S, const N: u16> Instruction for Form<Physical, S, Id<N>> {
-    #[inline(always)]
-    fn append_to(&self, buffer: &mut Buffer) -> Result<(), Error> {
-        self.encode(buffer)
-    }
-}
-
 /// Assembles RV64 code. Labels, constants and data are those of the [`Buffer`] that it dereferences to.
 #[derive(Debug)]
 pub struct Assembler {
     pub(crate) buffer: Buffer,
     pub(crate) target: Features,
     pub(crate) has_target: bool,
+    /// By requirement, whether the target meets it and there is no listing.
+    plain: [bool; 256],
     compresses: bool,
     scratch: Gpr,
 }
 
 impl Default for Assembler {
     fn default() -> Self {
-        Self { buffer: Buffer::new(), target: Features::none(), has_target: false, compresses: false, scratch: T1 }
+        Self {
+            buffer: Buffer::new(),
+            target: Features::none(),
+            has_target: false,
+            plain: [true; _],
+            compresses: false,
+            scratch: T1,
+        }
     }
 }
 
+opsmith_core::assembler_impls! {
+    /// Appends an instruction, [compressed](Inst::compressed) if compression is on. A `c.` form is never changed.
+    needs_care: |_| false, |_| false;
+    inst_encoder: #[inline]
+}
+
 impl Assembler {
-    /// An empty assembler, which makes its own choices from RV64I alone.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// An empty assembler that keeps each instruction's text for [`Code::listing`].
-    pub fn with_listing() -> Self {
-        Self { buffer: Buffer::with_listing(), ..Self::default() }
-    }
-
-    /// Lets it choose from what `target` has: it compresses if it can, and [`li`](Self::li) uses the bit-manipulation
-    /// extensions. A mnemonic method refuses what it lacks; what is passed to [`emit`](Self::emit) is not checked.
+    /// From here on, refuses the instructions that `target` cannot run, and chooses from what it has: it compresses
+    /// if it can, and [`li`](Self::li) uses the bit-manipulation extensions. Without a target it chooses from RV64I.
     #[must_use]
     pub fn target(mut self, target: Features) -> Self {
-        (self.target, self.has_target) = (target, true);
+        (self.target, self.has_target, self.plain) = (target, true, self.plain_on(&target));
         self.set_compression(true);
         self
     }
@@ -88,35 +72,32 @@ impl Assembler {
         Ok(())
     }
 
-    /// Appends an instruction, [compressed](Inst::compressed) if compression is on. A `c.` form is never changed.
+    /// Whether a form with this requirement has only to be encoded.
     #[inline(always)]
-    pub fn emit(&mut self, instruction: impl Instruction) -> Result<(), Error> {
-        if self.compresses || self.buffer.is_listing() {
-            return self.emit_chosen(&instruction.into());
-        }
-        instruction.append_to(&mut self.buffer)
+    pub(crate) fn is_plain(&self, requirement: u8) -> bool {
+        !self.compresses && self.plain[usize::from(requirement)]
     }
 
     #[inline(never)]
-    fn emit_chosen(&mut self, inst: &Inst) -> Result<(), Error> {
+    fn emit_with_care(&mut self, inst: Inst) -> Result<(), Error> {
+        if self.has_target && !self.plain[usize::from(inst.form().requirement())] {
+            inst.check()?;
+            inst.check_available(&self.target)?;
+        }
         let short = if self.compresses { inst.compressed(&self.target) } else { None };
-        let inst = short.as_ref().unwrap_or(inst);
+        let inst = short.as_ref().unwrap_or(&inst);
         self.listed(inst, |buffer| inst.encode(buffer))
-    }
-
-    #[inline]
-    fn listed(
-        &mut self,
-        text: impl fmt::Display,
-        append: impl FnOnce(&mut Buffer) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let start = self.buffer.position();
-        append(&mut self.buffer).map(|()| self.buffer.list(start, text))
     }
 
     /// Loads any value, with the instructions of [`li`](crate::li).
     pub fn li(&mut self, rd: Gpr, value: i64) -> Result<(), Error> {
         crate::li(rd, value, &self.target).try_for_each(|inst| self.emit(inst))
+    }
+
+    /// As [`li`](Self::li), under the name that the other instruction sets have for it.
+    #[inline]
+    pub fn load_constant(&mut self, to: Gpr, value: u64) -> Result<(), Error> {
+        self.li(to, value.cast_signed())
     }
 
     /// Loads the address of a label or symbol within 2 GiB, with `auipc` and `addi`.
@@ -135,6 +116,12 @@ impl Assembler {
     #[inline]
     pub fn branch(&mut self, condition: Condition, left: Gpr, right: Gpr, target: Label) -> Result<(), Error> {
         self.relaxed(condition.branch(left, right), target)
+    }
+
+    /// As [`branch`](Self::branch), under the name that the other instruction sets have for it.
+    #[inline]
+    pub fn jump_if(&mut self, condition: Condition, left: Gpr, right: Gpr, target: Label) -> Result<(), Error> {
+        self.branch(condition, left, right, target)
     }
 
     #[inline]
@@ -164,13 +151,6 @@ impl Assembler {
 
     /// Pads with no-operations to a multiple of `boundary`.
     pub fn align(&mut self, boundary: usize) -> Result<(), Error> {
-        self.listed(format_args!(".balign {boundary}"), |buffer| buffer.pad(boundary, usize::MAX, Fill::With(nops)))
-    }
-
-    /// Places the constants, sizes the branches and fills in the labels.
-    pub fn finish(self) -> Result<Code, Error> {
-        self.buffer.finish()
+        self.pad(boundary, nops)
     }
 }
-
-opsmith_core::deref_to_buffer!(Assembler);

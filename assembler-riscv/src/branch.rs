@@ -45,6 +45,11 @@ impl Condition {
         [Equal, NotEqual, Less, GreaterOrEqual, Below, AboveOrEqual, Greater, LessOrEqual, Above, BelowOrEqual]
     };
 
+    /// What the mnemonic of its branch has after the `b`.
+    pub fn suffix(self) -> &'static str {
+        ["eq", "ne", "lt", "ge", "ltu", "geu", "gt", "le", "gtu", "leu"][self as usize]
+    }
+
     /// The branch, without its target. The last four conditions are the four before them with the registers swapped.
     #[inline]
     pub(crate) fn branch(self, left: Gpr, right: Gpr) -> Body<Physical> {

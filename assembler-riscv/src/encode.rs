@@ -9,8 +9,14 @@ use crate::forms::{addi, auipc, beq, c_beqz, c_j, jal, sw};
 
 /// Appends an instruction of two or four bytes, without a branch on which it is.
 #[inline(always)]
-pub(crate) fn append_word(sink: &mut impl Sink, word: u32, bytes: usize) {
+pub(crate) fn append_either(sink: &mut impl Sink, word: u32, bytes: usize) {
     sink.append_with(|window| window.put(word.to_le_bytes(), bytes));
+}
+
+/// As [`append_either`], where `bytes` is a constant.
+#[inline(always)]
+pub(crate) fn append_known(sink: &mut impl Sink, word: u32, bytes: usize) {
+    if bytes == 4 { sink.append_word(word) } else { append_either(sink, word, bytes) }
 }
 
 /// The formats of an immediate, each from a form that has it.
@@ -77,7 +83,7 @@ impl Body<Physical> {
         };
         let (word, fixup) = self.prepare(known)?;
         sink.annotate(self.trap, fixup).map_err(|error| error.in_form(self.form.name()))?;
-        append_word(sink, word, self.form.bytes());
+        append_either(sink, word, self.form.bytes());
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use opsmith_core::{Error, Physical, Register, Sink};
 
 use crate::body::Body;
-use crate::encode::append_word;
+use crate::encode::append_known;
 use crate::slots::Fits;
 use crate::{Features, FormId, Inst};
 
@@ -33,11 +33,7 @@ impl Body<Physical> {
         if let Some(violation) = self.violation(&const { FormId(N).signature().checks }) {
             return Err(Self { word: 0, ..*self }.explain(violation));
         }
-        let word = const { FormId(N).word() } | self.word;
-        match const { FormId(N).bytes() } {
-            4 => sink.append_word(word),
-            bytes => append_word(sink, word, bytes),
-        }
+        append_known(sink, const { FormId(N).word() } | self.word, const { FormId(N).bytes() });
         Ok(())
     }
 }

@@ -1,9 +1,9 @@
-use opsmith_core::{Error, Operand, Physical, Register, Sink, TrapCode};
+use opsmith_core::{Error, Operand, Physical, Register, Requirement, Sink, TrapCode};
 
 use crate::body::Body;
 use crate::check::Checks;
-use crate::encode::append_word;
-use crate::{Argument, Features, FormId, Vtype};
+use crate::encode::append_either;
+use crate::{Argument, Feature, Features, FormId, Vtype};
 
 /// An instruction of any form. Every form converts into it, and back with `try_from`.
 ///
@@ -54,15 +54,8 @@ impl<R: Register> Inst<R> {
         Self::General(Body { trap: Some(code), ..*self.body() })
     }
 
-    /// Whether `target` can run it.
-    pub fn is_available(&self, target: &Features) -> bool {
-        self.form().features().is_met_by(target)
-    }
-
-    /// Refuses what [`encode`](Self::encode) would: an operand outside its range, and an overlap of registers that is
-    /// reserved under every vector type. Only a typed form can bring these in.
-    pub fn check(&self) -> Result<(), Error> {
-        self.body().check()
+    fn requirements(&self) -> [Requirement<Feature>; 1] {
+        [self.form().features()]
     }
 
     /// As [`check`](Self::check), and refuses what is reserved where `target` has the vector type `vtype`: a width
@@ -95,7 +88,7 @@ impl Inst {
     pub fn encode(&self, sink: &mut impl Sink) -> Result<(), Error> {
         match self {
             Self::Plain(body) => {
-                append_word(sink, body.bits(), body.form.bytes());
+                append_either(sink, body.bits(), body.form.bytes());
                 Ok(())
             }
             Self::General(body) => body.encode_general(sink),

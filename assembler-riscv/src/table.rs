@@ -2,8 +2,6 @@
 
 use core::fmt;
 
-use opsmith_core::Requirement;
-
 use crate::binding::{Alias, Binding};
 use crate::signature::Signature;
 use crate::{Feature, Parameter};
@@ -27,18 +25,12 @@ pub(crate) mod generated {
     include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 }
 
-/// A form as a value. It works in patterns: `match inst.form() { <addi>::ID => .., _ => .. }`.
-///
-/// The order of the forms changes with the version and the Cargo features, so store the name instead.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct FormId(pub(crate) u16);
+opsmith_core::form_id! {
+    /// A form as a value. It works in patterns: `match inst.form() { <addi>::ID => .., _ => .. }`.
+    count: generated::ROWS.len() as u16, requirement: 2
+}
 
 impl FormId {
-    /// Every form.
-    pub fn all() -> impl ExactSizeIterator<Item = Self> + Clone {
-        (0..generated::ROWS.len() as u16).map(Self)
-    }
-
     /// The name of its type in [`forms`](crate::forms).
     pub fn name(self) -> &'static str {
         self.text(0)
@@ -69,12 +61,6 @@ impl FormId {
     /// What it reads and writes, in words. [`Inst::visit`](crate::Inst::visit) gives the same for programs.
     pub fn effects(self) -> impl fmt::Display {
         fmt::from_fn(move |f| crate::print::effects(self.signature(), f))
-    }
-
-    /// The features that it needs.
-    #[inline]
-    pub fn features(self) -> Requirement<Feature> {
-        generated::REQUIREMENTS[usize::from(self.row().2)]
     }
 
     /// The arguments of [`Inst::new`](crate::Inst::new), in the order of the syntax.
@@ -114,11 +100,6 @@ impl FormId {
         span(&generated::COMPRESSIONS, self.row().4).map(|index| &generated::EXPANSIONS[index])
     }
 
-    #[inline(always)]
-    const fn row(self) -> &'static Row {
-        &generated::ROWS[self.0 as usize]
-    }
-
     #[inline]
     fn text(self, column: usize) -> &'static str {
         generated::TEXTS[usize::from(self.0)][column]
@@ -128,10 +109,4 @@ impl FormId {
 #[inline]
 fn span(indices: &'static [u16], [start, end]: [u16; 2]) -> impl Iterator<Item = usize> {
     indices[start.into()..end.into()].iter().map(|&index| index.into())
-}
-
-impl fmt::Debug for FormId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
 }

@@ -2,12 +2,13 @@
 
 use core::ops::Not;
 
-use opsmith_core::{BranchStep, Buffer, Code, Error, Fill, Label, Physical};
+use opsmith_core::{BranchStep, Buffer, Error, Label};
 
 use crate::body::EXTENDED;
 use crate::form::Id;
-use crate::table::requirements_met;
-use crate::{Features, Form, Inst};
+use crate::forms::{movabsq_oi, movl_oi, movq_mi_sxlq};
+use crate::registers::{Gpr32Ex, Gpr64Ex};
+use crate::{Features, Form, FormId, Inst};
 
 /// A condition of the flags, under the manual's names. `!condition` is its opposite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -127,45 +128,12 @@ pub(crate) fn nops(code: &mut [u8]) {
     }
 }
 
-/// A form or an [`Inst`], with machine registers.
-pub trait Instruction: Copy + Into<Inst> {
-    #[doc(hidden)]
-    fn append_to(&self, buffer: &mut Buffer) -> Result<(), Error>;
-
-    /// The form's requirement, or `None` if the operands add to it.
-    #[doc(hidden)]
-    fn requirement(&self) -> Option<u8>;
-}
-
-impl Instruction for Inst {
-    #[inline]
-    fn requirement(&self) -> Option<u8> {
-        (!self.body().is_marked(EXTENDED)).then(|| self.form().requirement())
-    }
-    // Not inlined, so that the encoder for all forms is compiled once, here.
-    #[inline(never)]
-    fn append_to(&self, buffer: &mut Buffer) -> Result<(), Error> {
-        self.encode(buffer)
-    }
-}
-
-impl<S, const N: u16> Instruction for Form<Physical, S, Id<N>> {
-    #[inline(always)]
-    fn requirement(&self) -> Option<u8> {
-        (!Inst::from(*self).body().is_marked(EXTENDED)).then_some(const { Self::ID.requirement() })
-    }
-    #[inline(always)]
-    fn append_to(&self, buffer: &mut Buffer) -> Result<(), Error> {
-        self.encode(buffer)
-    }
-}
-
 /// Assembles x86-64 code. Labels, constants and data are those of the [`Buffer`] that it dereferences to.
 #[derive(Debug)]
 pub struct Assembler {
     pub(crate) buffer: Buffer,
     pub(crate) target: Features,
-    /// By requirement, whether the target meets it and there is no listing. One load decides this for an instruction.
+    /// By requirement, whether the target meets it and there is no listing.
     plain: [bool; 256],
 }
 
@@ -175,31 +143,18 @@ impl Default for Assembler {
     }
 }
 
+opsmith_core::assembler_impls! {
+    /// Appends an instruction in exactly the form that it has.
+    needs_care: |_| false, |inst| inst.body().is_marked(EXTENDED);
+    // The encoder for all forms is large, and so is compiled once, here.
+    inst_encoder: #[inline(never)]
+}
+
 impl Assembler {
-    /// An empty assembler that takes every extension.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// An empty assembler that keeps each instruction's text for [`Code::listing`].
-    pub fn with_listing() -> Self {
-        Self { buffer: Buffer::with_listing(), plain: [false; _], ..Self::default() }
-    }
-
     /// From here on, refuses the instructions that `target` cannot run.
     #[must_use]
     pub fn target(self, target: Features) -> Self {
-        let plain = if self.buffer.is_listing() { [false; _] } else { requirements_met(&target) };
-        Self { target, plain, ..self }
-    }
-
-    /// Appends an instruction in exactly the form that it has.
-    #[inline(always)]
-    pub fn emit(&mut self, instruction: impl Instruction) -> Result<(), Error> {
-        if instruction.requirement().is_some_and(|index| self.is_plain(index)) {
-            return instruction.append_to(&mut self.buffer);
-        }
-        self.emit_with_care(instruction.into())
+        Self { target, plain: self.plain_on(&target), ..self }
     }
 
     /// Whether a form with this requirement has only to be encoded.
@@ -211,10 +166,18 @@ impl Assembler {
     #[cold]
     fn emit_with_care(&mut self, inst: Inst) -> Result<(), Error> {
         inst.check_available(&self.target)?;
-        let start = self.buffer.position();
-        inst.append_to(&mut self.buffer)?;
-        self.buffer.list(start, inst);
-        Ok(())
+        self.listed(inst, |buffer| inst.append_to(buffer))
+    }
+
+    /// Appends the shortest `mov` that sets `to` to `value`. It leaves the flags alone.
+    #[inline]
+    pub fn load_constant(&mut self, to: impl Into<Gpr64Ex>, value: u64) -> Result<(), Error> {
+        let to = to.into();
+        match (u32::try_from(value), i32::try_from(value.cast_signed())) {
+            (Ok(value), _) => self.emit(movl_oi::new(Gpr32Ex::from(to), value)),
+            (_, Ok(value)) => self.emit(movq_mi_sxlq::new(to, value)),
+            _ => self.emit(movabsq_oi::new(to, value)),
+        }
     }
 
     /// Appends the shortest `jmp` that reaches `target`.
@@ -237,24 +200,12 @@ impl Assembler {
         suffix: &str,
         target: Label,
     ) -> Result<(), Error> {
-        let start = self.buffer.position();
-        self.buffer.branch(steps, short.into(), target, 0)?;
-        self.buffer.list(start, core::fmt::from_fn(move |f| write!(f, "j{suffix} {target}")));
-        Ok(())
+        let text = core::fmt::from_fn(move |f| write!(f, "j{suffix} {target}"));
+        self.listed(text, |buffer| buffer.branch(steps, short.into(), target, 0))
     }
 
     /// Pads with no-operations to a multiple of `boundary`.
     pub fn align(&mut self, boundary: usize) -> Result<(), Error> {
-        let start = self.buffer.position();
-        self.buffer.pad(boundary, usize::MAX, Fill::With(nops))?;
-        self.buffer.list(start, format_args!(".balign {boundary}"));
-        Ok(())
-    }
-
-    /// Places the constants, sizes the branches and fills in the labels.
-    pub fn finish(self) -> Result<Code, Error> {
-        self.buffer.finish()
+        self.pad(boundary, nops)
     }
 }
-
-opsmith_core::deref_to_buffer!(Assembler);

@@ -66,6 +66,10 @@ impl<R: Register> Body<R> {
         result.map(|()| self)
     }
 
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        self.checked().map(drop).map_err(|error| error.in_form(self.form().name()))
+    }
+
     fn check_memory(&self, parameter: &Parameter) -> Result<(), Error> {
         let memory = self.memory(parameter);
         memory.check()?;

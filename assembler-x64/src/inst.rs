@@ -75,22 +75,9 @@ impl<R: Register> Inst<R> {
         Self::from_body(body)
     }
 
-    /// Whether `target` can run it, with these operands.
-    pub fn is_available(&self, target: &Features) -> bool {
-        self.form().features().is_met_by(target) && self.operand_features().is_met_by(target)
-    }
-
-    /// Refuses a `target` that cannot run it, and names what that lacks.
-    pub fn check_available(&self, target: &Features) -> Result<(), Error> {
-        let form = self.form();
-        form.features()
-            .check(target)
-            .and_then(|()| self.operand_features().check(target))
-            .map_err(|error| error.in_form(form.name()))
-    }
-
-    fn operand_features(&self) -> Requirement<Feature> {
-        Requirement(if self.body().is_marked(EXTENDED) { &[&[Feature::APX_F]] } else { &[&[]] })
+    fn requirements(&self) -> [Requirement<Feature>; 2] {
+        let of_operands = Requirement(if self.body().is_marked(EXTENDED) { &[&[Feature::APX_F]] } else { &[&[]] });
+        [self.form().features(), of_operands]
     }
 
     /// Reports all that it uses and changes: first the registers, implicit ones too, then memory, flags, control

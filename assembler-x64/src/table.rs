@@ -2,8 +2,6 @@
 
 use core::fmt;
 
-use opsmith_core::Requirement;
-
 use crate::encoding::{Encoding, Family};
 use crate::signature::{Notation, Presence, Signature};
 use crate::{Embedded, Feature, Masking, Parameter};
@@ -25,18 +23,12 @@ mod generated {
     include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 }
 
-/// A form as a value. It works in patterns: `match inst.form() { <movq_rm>::ID => .., _ => .. }`.
-///
-/// The order of the forms changes with the version and the Cargo features, so store the name instead.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct FormId(pub(crate) u16);
+opsmith_core::form_id! {
+    /// A form as a value. It works in patterns: `match inst.form() { <movq_rm>::ID => .., _ => .. }`.
+    count: generated::ROWS.len() as u16, requirement: 3
+}
 
 impl FormId {
-    /// Every form.
-    pub fn all() -> impl ExactSizeIterator<Item = Self> + Clone {
-        (0..generated::ROWS.len() as u16).map(Self)
-    }
-
     /// The name of its type in [`forms`](crate::forms).
     pub fn name(self) -> &'static str {
         generated::NAMES[usize::from(self.0)]
@@ -67,12 +59,6 @@ impl FormId {
     pub fn avx_twin(self) -> Option<Self> {
         let index = generated::AVX_TWINS.binary_search_by_key(&self.0, |pair| pair.0).ok()?;
         Some(Self(generated::AVX_TWINS[index].1))
-    }
-
-    /// The features that it needs, whatever its operands are. r16 to r31 need APX as well.
-    #[inline]
-    pub fn features(self) -> Requirement<Feature> {
-        generated::REQUIREMENTS[usize::from(self.row().3)]
     }
 
     /// The arguments of [`Inst::new`](crate::Inst::new), destination first.
@@ -116,13 +102,6 @@ impl FormId {
         parameters[index].place
     }
 
-    /// Identifies its [`features`](Self::features), which many forms share.
-    #[inline(always)]
-    pub(crate) const fn requirement(self) -> u8 {
-        const { assert!(generated::REQUIREMENTS.len() <= 256) };
-        self.row().3 as u8
-    }
-
     pub(crate) fn is_legacy(self) -> bool {
         self.encoding().family() == Family::Legacy
     }
@@ -137,23 +116,7 @@ impl FormId {
         &generated::SIGNATURES[self.row().2 as usize]
     }
 
-    #[inline]
-    const fn row(self) -> &'static Row {
-        &generated::ROWS[self.0 as usize]
-    }
-
     fn manual(self) -> (&'static str, &'static str) {
         generated::MANUAL[usize::from(self.0)].split_once(": ").unwrap_or_default()
-    }
-}
-
-/// Whether `target` meets each [`FormId::requirement`].
-pub(crate) fn requirements_met(target: &crate::Features) -> [bool; 256] {
-    core::array::from_fn(|index| generated::REQUIREMENTS.get(index).is_some_and(|needed| needed.is_met_by(target)))
-}
-
-impl fmt::Debug for FormId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
     }
 }

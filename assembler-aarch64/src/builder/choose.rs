@@ -65,6 +65,7 @@ pub(crate) enum Step {
 struct Attempt {
     form: FormId,
     word: u32,
+    requirement: u8,
     distinct: u16,
     steps: [Option<(Step, Option<Parameter>)>; MOST_NUMBERS],
     /// The bits of the condition in the method's name.
@@ -85,7 +86,8 @@ impl Attempt {
             index += 1;
         }
         let condition = if recipe >> 11 == 0 { 0 } else { form.place(0).field.scatter((recipe as u32 >> 11) - 1) };
-        Self { form, word: form.word(), distinct: form.signature().distinct, steps, condition }
+        let (word, requirement, distinct) = (form.word(), form.requirement(), form.signature().distinct);
+        Self { form, word, requirement, distinct, steps, condition }
     }
 
     /// The error is the index of a number that the syntax does not admit. One that its field cannot hold is left to
@@ -195,7 +197,8 @@ impl Assembler {
     /// `None` leaves the call to `build_any`. A debug build has this once, and not at each call.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn build_planned(&mut self, Plan(attempt): &Plan, given: &Given) -> Option<Result<(), Error>> {
-        let attempt = attempt.as_ref().filter(|attempt| !is_movprfx(attempt.word) && !self.is_watching())?;
+        let attempt =
+            attempt.as_ref().filter(|attempt| !is_movprfx(attempt.word) && self.is_plain(attempt.requirement))?;
         let body = attempt.bind(given).ok()?;
         let word = attempt.word | body.scalars.fields;
         if body.is_plain(attempt.distinct) {

@@ -8,7 +8,7 @@ use opsmith_core::{Error, Physical, Target};
 
 use crate::body::Body;
 use crate::check::Checks;
-use crate::encode::append_word;
+use crate::encode::append_known;
 use crate::forms::{add_uw, sext_b, sext_h, slli, srai, srli, zext_h};
 use crate::registers::Gpr;
 use crate::table::generated::ALIASES;
@@ -85,6 +85,7 @@ struct Attempt {
     form: FormId,
     word: u32,
     bytes: usize,
+    requirement: u8,
     checks: Checks,
     parameters: [Option<Parameter>; MOST_OPERANDS],
 }
@@ -101,7 +102,8 @@ impl Plan {
             parameters[index] = Some(signature.parameters[index]);
             index += 1;
         }
-        let attempt = Attempt { form, word: form.word(), bytes: form.bytes(), checks: signature.checks, parameters };
+        let (word, bytes, requirement) = (form.word(), form.bytes(), form.requirement());
+        let attempt = Attempt { form, word, bytes, requirement, checks: signature.checks, parameters };
         Self(if extension(choice).is_some() { None } else { Some(attempt) })
     }
 }
@@ -121,7 +123,7 @@ impl Assembler {
     /// `None` leaves the call to `build_any`. A debug build has this once, and not at each call.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn build_planned(&mut self, Plan(attempt): &Plan, given: &Given) -> Option<Result<(), Error>> {
-        let attempt = attempt.as_ref().filter(|_| !self.has_target && !self.buffer.is_listing())?;
+        let attempt = attempt.as_ref().filter(|attempt| self.is_plain(attempt.requirement))?;
         let mut body = Body::new(attempt.form);
         // A loop is not unrolled before the optimiser knows how little is left of its body.
         macro_rules! place {
@@ -135,7 +137,7 @@ impl Assembler {
         if body.is_annotated() || body.violation(&attempt.checks).is_some() {
             return None;
         }
-        append_word(&mut self.buffer, attempt.word | body.word, attempt.bytes);
+        append_known(&mut self.buffer, attempt.word | body.word, attempt.bytes);
         Some(Ok(()))
     }
 

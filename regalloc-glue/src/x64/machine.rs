@@ -196,13 +196,8 @@ impl Machine<Self> for X64 {
         }
     }
 
-    // Not `xor` for zero, which would change the flags.
     fn constant(e: &mut Emitter<'_>, to: u8, value: u64) -> Emitted {
-        match (u32::try_from(value), i32::try_from(value as i64)) {
-            (Ok(value), _) => e.a.emit(movl_oi::new(Gpr32Ex::new(to)?, value)),
-            (_, Ok(value)) => e.a.emit(movq_mi_sxlq::new(Gpr64Ex::new(to)?, value)),
-            _ => e.a.emit(movabsq_oi::new(Gpr64Ex::new(to)?, value)),
-        }
+        e.a.load_constant(Gpr64Ex::new(to)?, value)
     }
 
     fn address(e: &mut Emitter<'_>, to: u8, at: Address) -> Emitted {
