@@ -2,6 +2,8 @@
 //! rules and the figures.
 
 mod aarch64;
+#[cfg(target_arch = "x86_64")]
+mod clif;
 mod dynasm_sink;
 mod race;
 mod regalloc;
@@ -19,6 +21,8 @@ type Benchmark = fn(&mut Report);
 
 /// A name on the command line selects every benchmark whose name contains it.
 const BENCHMARKS: &[(&str, Benchmark)] = &[
+    #[cfg(target_arch = "x86_64")]
+    ("clif", clif::run),
     ("encode-aarch64", aarch64::run),
     ("encode-x64", x64::run), //
     ("encode-builder", x64::run_builder),
