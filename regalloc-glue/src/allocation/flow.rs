@@ -31,7 +31,7 @@ impl ControlFlow {
         // A block's descendants in the search are those numbered from its first number up to its second.
         let mut spans = vec![(NONE, NONE); count];
         let mut postorder = Vec::with_capacity(count);
-        let mut stack = Vec::new();
+        let mut stack = Vec::with_capacity(count);
         let mut visited = 0;
         if count > 0 {
             spans[0].0 = 0;

@@ -107,7 +107,7 @@ impl Lives {
     fn events(&self, problem: &Problem) -> Result<Lists<Event>, AllocationError> {
         // The last block that read each cell first, and the last block and instruction that wrote it.
         let mut seen = vec![(NONE, NONE, NONE); self.cell_count()];
-        let mut events = Vec::new();
+        let mut events = Vec::with_capacity(2 * self.cell_count());
         for &block in self.flow.order() {
             for instruction in problem.instructions(block as usize) {
                 for (operand, touches) in self.operands(problem, instruction) {
@@ -169,7 +169,8 @@ impl Lives {
         let mut marks =
             vec![Marks { writes: NONE, needs: NONE, may_lack: NONE, may_have: NONE }; problem.block_count()];
         let floors = self.floors(problem);
-        let (mut pairs, mut needing, mut pending) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut pairs, mut pending) = (Vec::with_capacity(events.items.len()), Vec::new());
+        let mut needing = Vec::with_capacity(problem.block_count());
         let mut first_fault = None;
         for cell in (0..self.cell_count() as u32).filter(|&cell| !events[cell as usize].is_empty()) {
             let events = &events[cell as usize];

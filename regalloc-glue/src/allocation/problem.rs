@@ -240,6 +240,18 @@ impl Problem {
         Self::default()
     }
 
+    /// An empty function with room for so many values, instructions and blocks.
+    pub(crate) fn with_capacity(values: usize, instructions: usize, blocks: usize) -> Self {
+        Self {
+            values: Vec::with_capacity(values),
+            heads: Vec::with_capacity(instructions),
+            operands: Vec::with_capacity(2 * instructions),
+            block_ends: Vec::with_capacity(blocks),
+            successors: Vec::with_capacity(2 * blocks),
+            ..Self::default()
+        }
+    }
+
     /// Lets values be read on a path that has not written them, as PTX does. Such a read gets any register.
     pub fn allow_undefined(&mut self) {
         self.allows_undefined = true;

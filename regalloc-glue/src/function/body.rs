@@ -164,7 +164,12 @@ pub(crate) struct Blocks {
 
 impl Blocks {
     pub fn new<I: Isa>(items: &[Item<I>]) -> Result<Self, Error> {
-        let mut blocks = Self { items: Vec::new(), labels: Vec::new(), by_label: Vec::new() };
+        let count = items.iter().filter(|item| matches!(item, Item::Bind(_))).count();
+        let mut blocks = Self {
+            items: Vec::with_capacity(count),
+            labels: Vec::with_capacity(count),
+            by_label: Vec::with_capacity(count),
+        };
         for (index, item) in items.iter().enumerate() {
             if let Item::Bind(label) = *item {
                 blocks.by_label.push((label, blocks.labels.len() as u32));

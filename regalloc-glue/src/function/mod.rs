@@ -28,6 +28,9 @@ pub use value::{MAX_VALUES, Virtual, VirtualGroup, VirtualType, pinned};
 /// The most entries of a jump table.
 pub const MAX_TABLE_ENTRIES: usize = 1 << 24;
 
+/// So many items and values fit without growing, which is a good part of a small function's time.
+const SMALL_FUNCTION: usize = 128;
+
 /// Writes a function with as many registers as it likes, which may each be written any number of times.
 ///
 /// Instructions follow each other as in an assembler; labels and branches make the blocks. Nothing reaches the
@@ -51,7 +54,8 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
         signature: &'a Signature<I>,
     ) -> Result<Self, Error> {
         let frame = Frame::new(registers, signature)?;
-        let body = Body { shapes: Vec::new(), items: vec![Item::Bind(a.label()), Item::Entry(Vec::new())] };
+        let mut body = Body { shapes: Vec::with_capacity(SMALL_FUNCTION), items: Vec::with_capacity(SMALL_FUNCTION) };
+        body.items.extend([Item::Bind(a.label()), Item::Entry(Vec::new())]);
         Ok(Self { a, name, frame, body, arguments: calls::Arguments::new(signature) })
     }
 

@@ -44,9 +44,14 @@ impl Pool {
         for ((class, name), first) in FAMILIES.into_iter().zip(CLASS_NAMES).zip(I::Machine::FIRST_CHOICE) {
             let ordinary = self.0 - I::Machine::LAST_RESORT;
             let tiers = [ordinary - preserved, ordinary & preserved, self.0 - ordinary];
-            let order = tiers.into_iter().flat_map(|tier| {
-                (first..32).chain(0..first).filter(move |&number| RegisterSet(tier[class]).contains(number))
-            });
+            let mut order = Vec::with_capacity(self.0[class].count_ones() as usize);
+            for tier in tiers {
+                let mut rest = tier[class].rotate_right(first.into());
+                while rest != 0 {
+                    order.push((rest.trailing_zeros() as u8 + first) % 64);
+                    rest &= rest - 1;
+                }
+            }
             let count = (64 - manager.existing()[class].leading_zeros()) as u16;
             file.add(Class::new(name, count, order).saving(RegisterSet(preserved[class])));
         }
@@ -70,7 +75,8 @@ pub(crate) fn describe<I: Isa>(
     signature: &Signature<I>,
 ) -> Result<Description, Error> {
     let blocks = Blocks::new(&body.items)?;
-    let description = Description { problem: Problem::new(), blocks, pinned: Vec::new(), written: Registers::NONE };
+    let problem = Problem::with_capacity(body.shapes.len(), body.items.len(), blocks.items.len());
+    let description = Description { problem, blocks, pinned: Vec::new(), written: Registers::NONE };
     let mut describer = Describer { body, manager, pool: Pool::of(manager), operands: Vec::new(), out: description };
     let mut successors = Vec::new();
     for item in &body.items {

@@ -103,7 +103,7 @@ impl<'a> Graph<'a> {
             gained: vec![Vec::new(); count],
             degrees: Vec::new(),
             crowded: vec![false; count],
-            affinities: Vec::new(),
+            affinities: Vec::with_capacity(count),
             wishes: Vec::new(),
             merges_pinned: false,
             marks: vec![NONE; count],
