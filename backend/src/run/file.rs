@@ -157,8 +157,10 @@ fn features_of(target: Target) -> String {
     }
 }
 
-/// The functions, and each command with the index of the function that it follows.
-fn parse(text: &str) -> Result<(Vec<Function>, Vec<(usize, RunCommand)>), Error> {
+/// A command with the index of the function that it follows.
+type PlacedCommand = (usize, RunCommand);
+
+fn parse(text: &str) -> Result<(Vec<Function>, Vec<PlacedCommand>), Error> {
     let file = cranelift_reader::parse_test(text, ParseOptions::default()).map_err(
         |ParseError { location, message, .. }| match message.strip_prefix("Unknown opcode: ") {
             Some(name) => Error::Unsupported(format!("line {}: the unknown instruction {name}", location.line_number)),

@@ -58,7 +58,7 @@ impl Case {
         let most = if is_virtual { 20 } else { 10 };
         let mut outer: Vec<_> = (0..random.usize(1..=most)).map(|_| I64).collect();
         outer.iter_mut().for_each(|ty| *ty = INTEGERS[random.usize(if is_variadic { 4 } else { 0 }..6)]);
-        let floats = if seed % 5 == 0 { &floats[floats.len() - 1..] } else { &floats };
+        let floats = if seed.is_multiple_of(5) { &floats[floats.len() - 1..] } else { &floats };
         outer.extend((0..random.usize(..=most + 2)).map(|_| floats[random.usize(..floats.len())]));
         random.shuffle(&mut outer);
         let mut narrower = |ty: Type| match is_integer(ty) && !is_variadic {
@@ -74,7 +74,7 @@ impl Case {
         let members = [&[I64, F64][..], if M::Float::CLASS == M::Vector::CLASS { &vectors[..1] } else { &[] }].concat();
         let results: Vec<_> = match random.usize(..6) {
             1 => vec![[&[I64, I64, F32, F64], vectors].concat()[random.usize(..4 + vectors.len())]],
-            count if seed % 3 == 0 => vec![members[random.usize(..members.len())]; count],
+            count if seed.is_multiple_of(3) => vec![members[random.usize(..members.len())]; count],
             count => (0..count).map(|_| members[random.usize(..members.len())]).collect(),
         };
         let outer_results = if matches!(results[..], [I64]) { vec![narrow_result] } else { results.clone() };
