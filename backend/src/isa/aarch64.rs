@@ -26,7 +26,7 @@ impl Machine for Aarch64 {
         }
     }
 
-    machine_methods!();
+    machine_methods!(chooses_by_target: false);
 }
 
 impl Lowering<'_, Aarch64> {

@@ -21,7 +21,7 @@ impl Machine for X64 {
         if convention == CallConv::WindowsFastcall { Abi::Win64 } else { Abi::SysV }
     }
 
-    machine_methods!();
+    machine_methods!(chooses_by_target: false);
 }
 
 impl Lowering<'_, X64> {

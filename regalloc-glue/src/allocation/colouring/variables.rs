@@ -80,7 +80,8 @@ pub(super) fn split(problem: &Problem, lives: &mut Lives) -> Vec<Variable> {
 /// Renames the touches to ranges, each of which starts at a write or at the start of a block, and joins those that
 /// meet on an edge. The first ranges are the entries of `live_in`.
 fn join_ranges(problem: &Problem, lives: &mut Lives) -> Vec<u32> {
-    let mut parents: Vec<u32> = (0..lives.live_in.items.len() as u32).collect();
+    let mut parents = Vec::with_capacity(lives.live_in.items.len() + lives.touches.items.len());
+    parents.extend(0..lives.live_in.items.len() as u32);
     // Each cell's range, and the block in which that is so.
     let mut current = vec![(NONE, NONE); lives.cell_count()];
     for &block in lives.flow.order() {
