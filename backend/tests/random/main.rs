@@ -6,7 +6,7 @@ mod programs;
 use std::sync::LazyLock;
 
 use cranelift_codegen::data_value::{DataValue, DisplayDataValues};
-use cranelift_codegen::ir::Function;
+use cranelift_codegen::ir::{Function, Opcode, TrapCode};
 use cranelift_interpreter::environment::FunctionStore;
 use cranelift_interpreter::interpreter::{Interpreter, InterpreterState};
 use cranelift_interpreter::step::{ControlFlow, CraneliftTrap};
@@ -45,6 +45,8 @@ impl Cases {
                 let call = Call { function: index, arguments };
                 match outcome {
                     Ok(ControlFlow::Return(results)) => returning.push((call, Some(results.to_vec()))),
+                    // The least number's remainder by -1 is 0, as only a divisor of 0 traps. The interpreter overflows.
+                    Ok(ControlFlow::Trap(CraneliftTrap::User(TrapCode::INTEGER_OVERFLOW))) if has_srem(function) => {}
                     Ok(ControlFlow::Trap(CraneliftTrap::User(_))) => trapping.push((call, None)),
                     other => panic!("the interpreter gives {other:?} for {function}"),
                 }
@@ -78,6 +80,11 @@ impl Cases {
         wrong.sort_by_key(|(_, text)| text.len());
         assert!(wrong.is_empty(), "{} functions are wrong on {target:?}; the shortest is\n{}", wrong.len(), wrong[0].1);
     }
+}
+
+fn has_srem(function: &Function) -> bool {
+    let mut insts = function.layout.blocks().flat_map(|block| function.layout.block_insts(block));
+    insts.any(|inst| function.dfg.insts[inst].opcode() == Opcode::Srem)
 }
 
 fn seeded() -> Rng {
