@@ -68,6 +68,19 @@ pub enum Direction {
     Store,
 }
 
+/// A load or store by one of two forms that take their operands in the same order. `Inst` is in scope.
+#[cfg(any(feature = "aarch64", feature = "riscv"))]
+macro_rules! access {
+    ($way:expr, $load:ident $store:ident, $($operand:expr),*) => {
+        match $way {
+            $crate::isa::Direction::Load => Inst::from($load::new($($operand),*)),
+            $crate::isa::Direction::Store => Inst::from($store::new($($operand),*)),
+        }
+    };
+}
+#[cfg(any(feature = "aarch64", feature = "riscv"))]
+pub(crate) use access;
+
 /// Where a call instruction goes.
 #[derive(Clone, Copy, Debug)]
 pub enum CallTarget {

@@ -2,11 +2,11 @@
 
 use opsmith_aarch64::forms::*;
 use opsmith_aarch64::registers::*;
-use opsmith_aarch64::{Argument, Assembler, Condition, Features, FormId, Inst};
-use opsmith_core::{Error, Label, Operand, Physical, RegisterClass, RegisterUse, Target, VirtualRegister};
+use opsmith_aarch64::{Argument, Assembler, Condition, FormId, Inst};
+use opsmith_core::{Label, Operand, RegisterClass, Target, VirtualRegister};
 
 use super::Aarch64;
-use crate::function::isa::{Instructions, TableJump};
+use crate::function::isa::{Instructions, TableJump, forward_to_assembler};
 use crate::isa::Emitted;
 use crate::{FunctionBuilder, MachineRegister, Virtual};
 
@@ -37,23 +37,12 @@ impl FunctionBuilder<'_, Aarch64> {
 }
 
 impl Instructions<Self> for Aarch64 {
-    type Allocated = Inst;
-    type Context = ();
+    forward_to_assembler!();
 
-    fn check_available(inst: &Inst<Virtual>, features: &Features) -> Result<(), Error> {
-        inst.form().features().check(features).map_err(|error| error.in_form(inst.form().name()))
-    }
+    type Context = ();
 
     fn visit(inst: &Inst<Virtual>, (): (), visitor: impl FnMut(Operand<Virtual>)) {
         inst.visit(visitor);
-    }
-
-    fn allocated(inst: &Inst<Virtual>, mut number: impl FnMut(Virtual, RegisterUse) -> u8) -> Result<Inst, Error> {
-        inst.map_registers(|register, usage| Physical(number(register, usage)))
-    }
-
-    fn emit(a: &mut Assembler, inst: Inst) -> Emitted {
-        a.emit(inst)
     }
 
     fn branch_target(inst: &Inst<Virtual>) -> Option<Label> {
@@ -79,10 +68,6 @@ impl Instructions<Self> for Aarch64 {
         let mut arguments: Vec<_> = branch.arguments().collect();
         *arguments.last_mut().expect("a branch has a target") = Argument::Target(target.into(), 0);
         a.branch(Inst::new(branch.form(), &arguments)?)
-    }
-
-    fn jump(a: &mut Assembler, target: Label) -> Emitted {
-        a.jump(target)
     }
 
     fn table_jump(e: &mut Emitter<'_>, jump: TableJump) -> Emitted {

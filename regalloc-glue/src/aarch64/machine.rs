@@ -9,7 +9,7 @@ use opsmith_core::RegisterClass::{self, General, Mask, Vector};
 use opsmith_core::{Code, Error, Physical};
 
 use super::{Aarch64, Abi};
-use crate::isa::{Address, CallTarget, Direction, Emitted, Machine, PAGE_BYTES, Preserved, Roles, Size};
+use crate::isa::{Address, CallTarget, Direction, Emitted, Machine, PAGE_BYTES, Preserved, Roles, Size, access};
 use crate::register::{Registers, span};
 use crate::signature::Plan;
 use crate::{MachineRegister, Type};
@@ -19,16 +19,6 @@ type Emitter<'a> = crate::isa::Emitter<'a, Aarch64>;
 /// As far as `addvl` and the offset of a predicate's `ldr` reach downwards.
 const NEAR_VECTORS: u32 = 32;
 const PREDICATES_PER_VECTOR: i32 = 8;
-
-/// A load or store by one of two forms.
-macro_rules! access {
-    ($way:expr, $load:ident $store:ident, $($operand:expr),*) => {
-        match $way {
-            Direction::Load => Inst::from($load::new($($operand),*)),
-            Direction::Store => Inst::from($store::new($($operand),*)),
-        }
-    };
-}
 
 fn has_scalable_vectors(features: &Features) -> bool {
     features.contains(Feature::SVE) || features.contains(Feature::SME)

@@ -38,12 +38,11 @@ pub(super) fn function<I: Isa>(
     let is_kept = |block: &usize| allocation.is_reachable(*block) && writer.destinations[*block] == *block;
     let mut kept = (0..blocks.items.len()).filter(is_kept).collect::<Vec<_>>().into_iter().peekable();
     for (block, &label) in blocks.labels.iter().enumerate() {
+        writer.a.bind(label)?;
         if kept.next_if_eq(&block).is_none() {
-            writer.a.bind(label)?;
             continue;
         }
         writer.next = kept.peek().map(|&next| blocks.labels[next]);
-        writer.a.bind(label)?;
         for index in blocks.items[block].clone() {
             writer.edits(EditPlace::Before(index), allocation.edits_before(index))?;
             writer.item(block, index)?;

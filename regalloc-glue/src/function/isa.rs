@@ -77,3 +77,35 @@ pub trait Instructions<I: Isa> {
     /// Sets the low `bytes` of a floating-point or vector register, and keeps the flags.
     fn float_constant(e: &mut Emitter<'_, I>, to: MachineRegister, bits: u128, bytes: u16) -> Emitted;
 }
+
+/// The items of [`Instructions`] for which every assembler has the same name. `Inst` and `Assembler` are in scope.
+#[cfg(any(feature = "x64", feature = "aarch64", feature = "riscv"))]
+macro_rules! forward_to_assembler {
+    () => {
+        type Allocated = Inst;
+
+        fn check_available(
+            inst: &Inst<$crate::Virtual>,
+            features: &opsmith_core::FeatureSet<<Self as $crate::Isa>::Feature>,
+        ) -> Result<(), opsmith_core::Error> {
+            inst.check_available(features)
+        }
+
+        fn allocated(
+            inst: &Inst<$crate::Virtual>,
+            mut number: impl FnMut($crate::Virtual, opsmith_core::RegisterUse) -> u8,
+        ) -> Result<Inst, opsmith_core::Error> {
+            inst.map_registers(|register, usage| opsmith_core::Physical(number(register, usage)))
+        }
+
+        fn emit(a: &mut Assembler, inst: Inst) -> $crate::isa::Emitted {
+            a.emit(inst)
+        }
+
+        fn jump(a: &mut Assembler, target: opsmith_core::Label) -> $crate::isa::Emitted {
+            a.jump(target)
+        }
+    };
+}
+#[cfg(any(feature = "x64", feature = "aarch64", feature = "riscv"))]
+pub(crate) use forward_to_assembler;

@@ -1,16 +1,16 @@
 //! RISC-V in the function builder.
 
-use opsmith_core::{Error, Label, Operand, Physical, RegisterClass, RegisterUse, Target};
+use opsmith_core::{Error, Label, Operand, Physical, RegisterClass, Target};
 use opsmith_riscv::forms::*;
 use opsmith_riscv::registers::*;
-use opsmith_riscv::{Argument, Assembler, Condition, Features, FormId, Inst, Lmul, Sew, Vtype, mem};
+use opsmith_riscv::{Argument, Assembler, Condition, FormId, Inst, Lmul, Sew, Vtype, mem};
 
 use super::Riscv64;
 use super::vector::{Context, moves, rewrite};
 use crate::allocation::Size;
 use crate::function::allocated::{EditPlace, Solution, Solver};
 use crate::function::body::Body;
-use crate::function::isa::{Instructions, TableJump};
+use crate::function::isa::{Instructions, TableJump, forward_to_assembler};
 use crate::isa::{Emitted, Machine};
 use crate::register::Registers;
 use crate::{FunctionBuilder, MachineRegister, Virtual, pinned};
@@ -62,7 +62,8 @@ impl FunctionBuilder<'_, Riscv64> {
 
 #[allow(private_interfaces, reason = "no one outside can name the trait")]
 impl Instructions<Self> for Riscv64 {
-    type Allocated = Inst;
+    forward_to_assembler!();
+
     type Context = Context;
 
     // A mask has to be in v0, and is best left there.
@@ -95,23 +96,11 @@ impl Instructions<Self> for Riscv64 {
         }
     }
 
-    fn check_available(inst: &Inst<Virtual>, features: &Features) -> Result<(), Error> {
-        inst.form().features().check(features).map_err(|error| error.in_form(inst.form().name()))
-    }
-
     fn visit(inst: &Inst<Virtual>, context: Context, visitor: impl FnMut(Operand<Virtual>)) {
         match context {
             Context::Under(vtype) => inst.visit_under(vtype, visitor),
             _ => inst.visit(visitor),
         }
-    }
-
-    fn allocated(inst: &Inst<Virtual>, mut number: impl FnMut(Virtual, RegisterUse) -> u8) -> Result<Inst, Error> {
-        inst.map_registers(|register, usage| Physical(number(register, usage)))
-    }
-
-    fn emit(a: &mut Assembler, inst: Inst) -> Emitted {
-        a.emit(inst)
     }
 
     fn branch_target(inst: &Inst<Virtual>) -> Option<Label> {
@@ -131,10 +120,6 @@ impl Instructions<Self> for Riscv64 {
             return Err(Error::invalid(format_args!("{branch} is no comparison of two registers")));
         };
         a.branch(Condition::ALL[index], Gpr::new(left.0)?, Gpr::new(right.0)?, target)
-    }
-
-    fn jump(a: &mut Assembler, target: Label) -> Emitted {
-        a.jump(target)
     }
 
     fn table_jump(e: &mut Emitter<'_>, jump: TableJump) -> Emitted {

@@ -9,7 +9,7 @@ use opsmith_riscv::registers::*;
 use opsmith_riscv::{Assembler, Condition, Feature, Features, Inst, Lmul, Mem, Sew, Vtype, csr, mem};
 
 use super::{Abi, Riscv64};
-use crate::isa::{Address, CallTarget, Direction, Emitted, Machine, PAGE_BYTES, Preserved, Roles, Size};
+use crate::isa::{Address, CallTarget, Direction, Emitted, Machine, PAGE_BYTES, Preserved, Roles, Size, access};
 use crate::register::{Registers, span};
 use crate::signature::Plan;
 use crate::{MachineRegister, Type};
@@ -19,16 +19,6 @@ type Emitter<'a> = crate::isa::Emitter<'a, Riscv64>;
 /// s0 to s11, and fs0 to fs11.
 const SAVED: u64 = span(8, 9) | span(18, 27);
 const NEAR: std::ops::Range<i32> = -2048..2048;
-
-/// A load or store by one of two forms.
-macro_rules! access {
-    ($way:expr, $load:ident $store:ident, $($operand:expr),*) => {
-        match $way {
-            Direction::Load => Inst::from($load::new($($operand),*)),
-            Direction::Store => Inst::from($store::new($($operand),*)),
-        }
-    };
-}
 
 /// `to = from + value`. It may change t1, or ra where `from` is t1.
 fn add_constant(a: &mut Assembler, to: Gpr, from: Gpr, value: i32) -> Emitted {

@@ -1,13 +1,13 @@
 //! x86-64 in the function builder.
 
-use opsmith_core::{Error, Label, Operand, Physical, RegisterUse, Target};
+use opsmith_core::{Error, Label, Operand, Target};
 use opsmith_x64::forms::*;
 use opsmith_x64::registers::*;
 use opsmith_x64::{Argument, Assembler, Condition, Decorations, Feature, Features, FormId, Inst, Mem, mem};
 
 use super::X64;
 use super::machine::access_vector;
-use crate::function::isa::{Instructions, TableJump};
+use crate::function::isa::{Instructions, TableJump, forward_to_assembler};
 use crate::isa::{Direction, Emitted};
 use crate::register::{Registers, span};
 use crate::{FunctionBuilder, MachineRegister, StackSlot, Virtual};
@@ -49,27 +49,16 @@ impl StackSlot {
 }
 
 impl Instructions<Self> for X64 {
-    type Allocated = Inst;
+    forward_to_assembler!();
+
     type Context = ();
 
     fn unmovable(features: &Features) -> Registers {
         Registers::vector(if features.contains(Feature::AVX512VL) { 0 } else { span(16, 31) })
     }
 
-    fn check_available(inst: &Inst<Virtual>, features: &Features) -> Result<(), Error> {
-        inst.check_available(features)
-    }
-
     fn visit(inst: &Inst<Virtual>, (): (), visitor: impl FnMut(Operand<Virtual>)) {
         inst.visit(visitor);
-    }
-
-    fn allocated(inst: &Inst<Virtual>, mut number: impl FnMut(Virtual, RegisterUse) -> u8) -> Result<Inst, Error> {
-        inst.map_registers(|register, usage| Physical(number(register, usage)))
-    }
-
-    fn emit(a: &mut Assembler, inst: Inst) -> Emitted {
-        a.emit(inst)
     }
 
     fn branch_target(inst: &Inst<Virtual>) -> Option<Label> {
@@ -95,10 +84,6 @@ impl Instructions<Self> for X64 {
         a.bind(taken)?;
         a.jump(target)?;
         a.bind(other)
-    }
-
-    fn jump(a: &mut Assembler, target: Label) -> Emitted {
-        a.jump(target)
     }
 
     fn table_jump(e: &mut Emitter<'_>, jump: TableJump) -> Emitted {
