@@ -46,6 +46,17 @@ pub fn expand(table: &Table, errors: &mut TableError) -> Vec<Form> {
     forms
 }
 
+/// An allocator believes `rw`, and running the form cannot show that a write never happens.
+fn check_write_back(syntax: &str) -> Result<(), String> {
+    for address in syntax.split("[<").skip(1).filter(|rest| rest.starts_with('X') || rest.starts_with("rw X")) {
+        let writes_back = address.split_once(']').is_some_and(|(_, after)| after.starts_with(['!', ',']));
+        if writes_back != address.starts_with("rw") {
+            return Err("a base is `rw` exactly if the address writes it back".into());
+        }
+    }
+    Ok(())
+}
+
 fn expand_line(line: &Line, forms: &mut Vec<Form>) -> Result<(), String> {
     let count = [line.mnemonics, line.syntax, line.bits].into_iter().flat_map(lists).map(|list| list.2.len()).max();
     let count = count.unwrap_or(1);
@@ -57,6 +68,7 @@ fn expand_line(line: &Line, forms: &mut Vec<Form>) -> Result<(), String> {
         if pattern.width != 32 {
             return Err("an instruction has 32 bits".into());
         }
+        check_write_back(&syntax)?;
         let memory = match line.memory {
             Some((_, sizes)) if sizes.len() > 1 && sizes.len() != count => return Err("a choice has no size".into()),
             memory => memory.map(|(access, sizes)| (access, sizes.get(choice).or(sizes.first()).copied())),

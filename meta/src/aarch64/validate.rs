@@ -67,6 +67,8 @@ mod tests {
             ("msub", FOUR, "10011011000 Rm 1 11111 Rn Rd", "the pattern has no field `Ra`"),
             ("msub", FOUR, "1001101100 Rm 1 Ra Rn Rd", "the pattern has 31 bits"),
             ("msub", "<w (W|X|X)d>, <Tn>, <Tm>, <Ta>", "(0|1) 0011011000 Rm 1 Ra Rn Rd", "does not have 3 choices"),
+            ("ldr", "<w Xd>, [<rw Xn|SP>]", "1111100101000000000000 Rn Rd", "a base is `rw` exactly if"),
+            ("ldr", "<w Xd>, [<Xn|SP>], #0", "1111100001000000000001 Rn Rd", "a base is `rw` exactly if"),
             ("msub=10", FOUR, "10011011000 Rm op:1 Ra Rn Rd", "does not fit the field `op`"),
         ] {
             let (mut table, mut errors) = (Table::default(), TableError::default());

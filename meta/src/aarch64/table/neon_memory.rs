@@ -1,94 +1,68 @@
-//! Advanced SIMD loads and stores of structures. The headings are Arm's names for the encoding classes.
+//! Advanced SIMD loads and stores of structures. Each has three addresses, and most go both ways.
 
 use super::*;
 
+/// The choices of one kind of list: their syntax, the bit Q, the bits below the opcode, and the bytes of a member.
+struct Layout(&'static str, &'static str, &'static str, &'static [u16]);
+
+const WHOLE: Layout =
+    Layout("8b|16b|4h|8h|2s|4s|1d|2d", "0|1|0|1|0|1|0|1", "00|00|01|01|10|10|11|11", &[8, 16, 8, 16, 8, 16, 8, 16]);
+const INTERLEAVED: Layout =
+    Layout("8b|16b|4h|8h|2s|4s|2d", "0|1|0|1|0|1|1", "00|00|01|01|10|10|11", &[8, 16, 8, 16, 8, 16, 16]);
+const REPLICATED: Layout = Layout(WHOLE.0, WHOLE.1, WHOLE.2, &[1, 1, 2, 2, 4, 4, 8, 8]);
+const LANE: Layout =
+    Layout("b|h|s|d", "index[3]|index[2]|index[1]|index:1", "index[2:0]|index[1:0] 0|index[0] 00|001", &[1, 2, 4, 8]);
+
 #[rustfmt::skip]
 pub fn table(t: &mut Table) {
-    // asisdlse
-    t.inst("st4", "{<Vt>.(8b|16b|4h|8h|2s|4s|2d) x4}, [<Xn|SP>]", "0 (0|1|0|1|0|1|1) 001100000000000000 (00|00|01|01|10|10|11) Rn Rt", NEON).stores(&[32, 64, 32, 64, 32, 64, 64]);
-    t.inst("st1", "{<Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x4}, [<Xn|SP>]", "0 (0|1|0|1|0|1|0|1) 001100000000000010 (00|00|01|01|10|10|11|11) Rn Rt", NEON).stores(&[32, 64, 32, 64, 32, 64, 32, 64]);
-    t.inst("st3", "{<Vt>.(8b|16b|4h|8h|2s|4s|2d) x3}, [<Xn|SP>]", "0 (0|1|0|1|0|1|1) 001100000000000100 (00|00|01|01|10|10|11) Rn Rt", NEON).stores(&[24, 48, 24, 48, 24, 48, 48]);
-    t.inst("st1", "{<Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x3}, [<Xn|SP>]", "0 (0|1|0|1|0|1|0|1) 001100000000000110 (00|00|01|01|10|10|11|11) Rn Rt", NEON).stores(&[24, 48, 24, 48, 24, 48, 24, 48]);
-    t.inst("st1", "{<Vt>.(8b|16b|4h|8h|2s|4s|1d|2d)}, [<Xn|SP>]", "0 (0|1|0|1|0|1|0|1) 001100000000000111 (00|00|01|01|10|10|11|11) Rn Rt", NEON).stores(&[8, 16, 8, 16, 8, 16, 8, 16]);
-    t.inst("st2", "{<Vt>.(8b|16b|4h|8h|2s|4s|2d) x2}, [<Xn|SP>]", "0 (0|1|0|1|0|1|1) 001100000000001000 (00|00|01|01|10|10|11) Rn Rt", NEON).stores(&[16, 32, 16, 32, 16, 32, 32]);
-    t.inst("st1", "{<Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x2}, [<Xn|SP>]", "0 (0|1|0|1|0|1|0|1) 001100000000001010 (00|00|01|01|10|10|11|11) Rn Rt", NEON).stores(&[16, 32, 16, 32, 16, 32, 16, 32]);
-    t.inst("ld4", "{<w Vt>.(8b|16b|4h|8h|2s|4s|2d) x4}, [<Xn|SP>]", "0 (0|1|0|1|0|1|1) 001100010000000000 (00|00|01|01|10|10|11) Rn Rt", NEON).loads(&[32, 64, 32, 64, 32, 64, 64]);
-    t.inst("ld1", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x4}, [<Xn|SP>]", "0 (0|1|0|1|0|1|0|1) 001100010000000010 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[32, 64, 32, 64, 32, 64, 32, 64]);
-    t.inst("ld3", "{<w Vt>.(8b|16b|4h|8h|2s|4s|2d) x3}, [<Xn|SP>]", "0 (0|1|0|1|0|1|1) 001100010000000100 (00|00|01|01|10|10|11) Rn Rt", NEON).loads(&[24, 48, 24, 48, 24, 48, 48]);
-    t.inst("ld1", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x3}, [<Xn|SP>]", "0 (0|1|0|1|0|1|0|1) 001100010000000110 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[24, 48, 24, 48, 24, 48, 24, 48]);
-    t.inst("ld1", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d)}, [<Xn|SP>]", "0 (0|1|0|1|0|1|0|1) 001100010000000111 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[8, 16, 8, 16, 8, 16, 8, 16]);
-    t.inst("ld2", "{<w Vt>.(8b|16b|4h|8h|2s|4s|2d) x2}, [<Xn|SP>]", "0 (0|1|0|1|0|1|1) 001100010000001000 (00|00|01|01|10|10|11) Rn Rt", NEON).loads(&[16, 32, 16, 32, 16, 32, 32]);
-    t.inst("ld1", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x2}, [<Xn|SP>]", "0 (0|1|0|1|0|1|0|1) 001100010000001010 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[16, 32, 16, 32, 16, 32, 16, 32]);
+    // The mnemonics, the length of the list, the bits S and R, and the opcode.
+    structures(t, "st1 ld1", 1, &WHOLE, "00", "0111");
+    structures(t, "st1 ld1", 2, &WHOLE, "00", "1010");
+    structures(t, "st1 ld1", 3, &WHOLE, "00", "0110");
+    structures(t, "st1 ld1", 4, &WHOLE, "00", "0010");
+    structures(t, "st2 ld2", 2, &INTERLEAVED, "00", "1000");
+    structures(t, "st3 ld3", 3, &INTERLEAVED, "00", "0100");
+    structures(t, "st4 ld4", 4, &INTERLEAVED, "00", "0000");
 
-    // asisdlsep
-    t.inst("st4", "{<Vt>.(8b|16b|4h|8h|2s|4s|2d) x4}, [<rw Xn|SP>], <Xm nozr>", "0 (0|1|0|1|0|1|1) 001100100 Rm 0000 (00|00|01|01|10|10|11) Rn Rt", NEON).stores(&[32, 64, 32, 64, 32, 64, 64]);
-    t.inst("st1", "{<Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x4}, [<rw Xn|SP>], <Xm nozr>", "0 (0|1|0|1|0|1|0|1) 001100100 Rm 0010 (00|00|01|01|10|10|11|11) Rn Rt", NEON).stores(&[32, 64, 32, 64, 32, 64, 32, 64]);
-    t.inst("st3", "{<Vt>.(8b|16b|4h|8h|2s|4s|2d) x3}, [<rw Xn|SP>], <Xm nozr>", "0 (0|1|0|1|0|1|1) 001100100 Rm 0100 (00|00|01|01|10|10|11) Rn Rt", NEON).stores(&[24, 48, 24, 48, 24, 48, 48]);
-    t.inst("st1", "{<Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x3}, [<rw Xn|SP>], <Xm nozr>", "0 (0|1|0|1|0|1|0|1) 001100100 Rm 0110 (00|00|01|01|10|10|11|11) Rn Rt", NEON).stores(&[24, 48, 24, 48, 24, 48, 24, 48]);
-    t.inst("st1", "{<Vt>.(8b|16b|4h|8h|2s|4s|1d|2d)}, [<rw Xn|SP>], <Xm nozr>", "0 (0|1|0|1|0|1|0|1) 001100100 Rm 0111 (00|00|01|01|10|10|11|11) Rn Rt", NEON).stores(&[8, 16, 8, 16, 8, 16, 8, 16]);
-    t.inst("st2", "{<Vt>.(8b|16b|4h|8h|2s|4s|2d) x2}, [<rw Xn|SP>], <Xm nozr>", "0 (0|1|0|1|0|1|1) 001100100 Rm 1000 (00|00|01|01|10|10|11) Rn Rt", NEON).stores(&[16, 32, 16, 32, 16, 32, 32]);
-    t.inst("st1", "{<Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x2}, [<rw Xn|SP>], <Xm nozr>", "0 (0|1|0|1|0|1|0|1) 001100100 Rm 1010 (00|00|01|01|10|10|11|11) Rn Rt", NEON).stores(&[16, 32, 16, 32, 16, 32, 16, 32]);
-    t.inst("st4", "{<Vt>.(8b|16b|4h|8h|2s|4s|2d) x4}, [<rw Xn|SP>], #(32|64|32|64|32|64|64)", "0 (0|1|0|1|0|1|1) 001100100111110000 (00|00|01|01|10|10|11) Rn Rt", NEON).stores(&[32, 64, 32, 64, 32, 64, 64]);
-    t.inst("st1", "{<Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x4}, [<rw Xn|SP>], #(32|64|32|64|32|64|32|64)", "0 (0|1|0|1|0|1|0|1) 001100100111110010 (00|00|01|01|10|10|11|11) Rn Rt", NEON).stores(&[32, 64, 32, 64, 32, 64, 32, 64]);
-    t.inst("st3", "{<Vt>.(8b|16b|4h|8h|2s|4s|2d) x3}, [<rw Xn|SP>], #(24|48|24|48|24|48|48)", "0 (0|1|0|1|0|1|1) 001100100111110100 (00|00|01|01|10|10|11) Rn Rt", NEON).stores(&[24, 48, 24, 48, 24, 48, 48]);
-    t.inst("st1", "{<Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x3}, [<rw Xn|SP>], #(24|48|24|48|24|48|24|48)", "0 (0|1|0|1|0|1|0|1) 001100100111110110 (00|00|01|01|10|10|11|11) Rn Rt", NEON).stores(&[24, 48, 24, 48, 24, 48, 24, 48]);
-    t.inst("st1", "{<Vt>.(8b|16b|4h|8h|2s|4s|1d|2d)}, [<rw Xn|SP>], #(8|16|8|16|8|16|8|16)", "0 (0|1|0|1|0|1|0|1) 001100100111110111 (00|00|01|01|10|10|11|11) Rn Rt", NEON).stores(&[8, 16, 8, 16, 8, 16, 8, 16]);
-    t.inst("st2", "{<Vt>.(8b|16b|4h|8h|2s|4s|2d) x2}, [<rw Xn|SP>], #(16|32|16|32|16|32|32)", "0 (0|1|0|1|0|1|1) 001100100111111000 (00|00|01|01|10|10|11) Rn Rt", NEON).stores(&[16, 32, 16, 32, 16, 32, 32]);
-    t.inst("st1", "{<Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x2}, [<rw Xn|SP>], #(16|32|16|32|16|32|16|32)", "0 (0|1|0|1|0|1|0|1) 001100100111111010 (00|00|01|01|10|10|11|11) Rn Rt", NEON).stores(&[16, 32, 16, 32, 16, 32, 16, 32]);
-    t.inst("ld4", "{<w Vt>.(8b|16b|4h|8h|2s|4s|2d) x4}, [<rw Xn|SP>], <Xm nozr>", "0 (0|1|0|1|0|1|1) 001100110 Rm 0000 (00|00|01|01|10|10|11) Rn Rt", NEON).loads(&[32, 64, 32, 64, 32, 64, 64]);
-    t.inst("ld1", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x4}, [<rw Xn|SP>], <Xm nozr>", "0 (0|1|0|1|0|1|0|1) 001100110 Rm 0010 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[32, 64, 32, 64, 32, 64, 32, 64]);
-    t.inst("ld3", "{<w Vt>.(8b|16b|4h|8h|2s|4s|2d) x3}, [<rw Xn|SP>], <Xm nozr>", "0 (0|1|0|1|0|1|1) 001100110 Rm 0100 (00|00|01|01|10|10|11) Rn Rt", NEON).loads(&[24, 48, 24, 48, 24, 48, 48]);
-    t.inst("ld1", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x3}, [<rw Xn|SP>], <Xm nozr>", "0 (0|1|0|1|0|1|0|1) 001100110 Rm 0110 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[24, 48, 24, 48, 24, 48, 24, 48]);
-    t.inst("ld1", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d)}, [<rw Xn|SP>], <Xm nozr>", "0 (0|1|0|1|0|1|0|1) 001100110 Rm 0111 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[8, 16, 8, 16, 8, 16, 8, 16]);
-    t.inst("ld2", "{<w Vt>.(8b|16b|4h|8h|2s|4s|2d) x2}, [<rw Xn|SP>], <Xm nozr>", "0 (0|1|0|1|0|1|1) 001100110 Rm 1000 (00|00|01|01|10|10|11) Rn Rt", NEON).loads(&[16, 32, 16, 32, 16, 32, 32]);
-    t.inst("ld1", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x2}, [<rw Xn|SP>], <Xm nozr>", "0 (0|1|0|1|0|1|0|1) 001100110 Rm 1010 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[16, 32, 16, 32, 16, 32, 16, 32]);
-    t.inst("ld4", "{<w Vt>.(8b|16b|4h|8h|2s|4s|2d) x4}, [<rw Xn|SP>], #(32|64|32|64|32|64|64)", "0 (0|1|0|1|0|1|1) 001100110111110000 (00|00|01|01|10|10|11) Rn Rt", NEON).loads(&[32, 64, 32, 64, 32, 64, 64]);
-    t.inst("ld1", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x4}, [<rw Xn|SP>], #(32|64|32|64|32|64|32|64)", "0 (0|1|0|1|0|1|0|1) 001100110111110010 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[32, 64, 32, 64, 32, 64, 32, 64]);
-    t.inst("ld3", "{<w Vt>.(8b|16b|4h|8h|2s|4s|2d) x3}, [<rw Xn|SP>], #(24|48|24|48|24|48|48)", "0 (0|1|0|1|0|1|1) 001100110111110100 (00|00|01|01|10|10|11) Rn Rt", NEON).loads(&[24, 48, 24, 48, 24, 48, 48]);
-    t.inst("ld1", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x3}, [<rw Xn|SP>], #(24|48|24|48|24|48|24|48)", "0 (0|1|0|1|0|1|0|1) 001100110111110110 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[24, 48, 24, 48, 24, 48, 24, 48]);
-    t.inst("ld1", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d)}, [<rw Xn|SP>], #(8|16|8|16|8|16|8|16)", "0 (0|1|0|1|0|1|0|1) 001100110111110111 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[8, 16, 8, 16, 8, 16, 8, 16]);
-    t.inst("ld2", "{<w Vt>.(8b|16b|4h|8h|2s|4s|2d) x2}, [<rw Xn|SP>], #(16|32|16|32|16|32|32)", "0 (0|1|0|1|0|1|1) 001100110111111000 (00|00|01|01|10|10|11) Rn Rt", NEON).loads(&[16, 32, 16, 32, 16, 32, 32]);
-    t.inst("ld1", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x2}, [<rw Xn|SP>], #(16|32|16|32|16|32|16|32)", "0 (0|1|0|1|0|1|0|1) 001100110111111010 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[16, 32, 16, 32, 16, 32, 16, 32]);
+    structures(t, "st1 ld1", 1, &LANE, "10", "(00|01|10|10) 0");
+    structures(t, "st2 ld2", 2, &LANE, "11", "(00|01|10|10) 0");
+    structures(t, "st3 ld3", 3, &LANE, "10", "(00|01|10|10) 1");
+    structures(t, "st4 ld4", 4, &LANE, "11", "(00|01|10|10) 1");
 
-    // asisdlso
-    t.inst("st1", "{<Vt>.(b|h|s|d)}[<index>], [<rw Xn|SP>]", "0 (index[3]|index[2]|index[1]|index:1) 00110100000000 (00|01|10|10) 0 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).stores(&[1, 2, 4, 8]);
-    t.inst("st3", "{<Vt>.(b|h|s|d) x3}[<index>], [<rw Xn|SP>]", "0 (index[3]|index[2]|index[1]|index:1) 00110100000000 (00|01|10|10) 1 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).stores(&[3, 6, 12, 24]);
-    t.inst("stl1", "{<Vt>.d}[<index>], [<rw Xn|SP>]", "0 index:1 00110100000001100001 Rn Rt", NEON & RCPC3).stores(&[8]);
-    t.inst("st2", "{<Vt>.(b|h|s|d) x2}[<index>], [<rw Xn|SP>]", "0 (index[3]|index[2]|index[1]|index:1) 00110100100000 (00|01|10|10) 0 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).stores(&[2, 4, 8, 16]);
-    t.inst("st4", "{<Vt>.(b|h|s|d) x4}[<index>], [<rw Xn|SP>]", "0 (index[3]|index[2]|index[1]|index:1) 00110100100000 (00|01|10|10) 1 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).stores(&[4, 8, 16, 32]);
-    t.inst("ld1", "{<rw Vt>.(b|h|s|d)}[<index>], [<rw Xn|SP>]", "0 (index[3]|index[2]|index[1]|index:1) 00110101000000 (00|01|10|10) 0 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).loads(&[1, 2, 4, 8]);
-    t.inst("ld3", "{<rw Vt>.(b|h|s|d) x3}[<index>], [<rw Xn|SP>]", "0 (index[3]|index[2]|index[1]|index:1) 00110101000000 (00|01|10|10) 1 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).loads(&[3, 6, 12, 24]);
-    t.inst("ld1r", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d)}, [<Xn|SP>]", "0 (0|1|0|1|0|1|0|1) 001101010000001100 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[1, 1, 2, 2, 4, 4, 8, 8]);
-    t.inst("ld3r", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x3}, [<Xn|SP>]", "0 (0|1|0|1|0|1|0|1) 001101010000001110 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[3, 3, 6, 6, 12, 12, 24, 24]);
-    t.inst("ldap1", "{<rw Vt>.d}[<index>], [<rw Xn|SP>]", "0 index:1 00110101000001100001 Rn Rt", NEON & RCPC3).loads(&[8]);
-    t.inst("ld2", "{<rw Vt>.(b|h|s|d) x2}[<index>], [<rw Xn|SP>]", "0 (index[3]|index[2]|index[1]|index:1) 00110101100000 (00|01|10|10) 0 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).loads(&[2, 4, 8, 16]);
-    t.inst("ld4", "{<rw Vt>.(b|h|s|d) x4}[<index>], [<rw Xn|SP>]", "0 (index[3]|index[2]|index[1]|index:1) 00110101100000 (00|01|10|10) 1 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).loads(&[4, 8, 16, 32]);
-    t.inst("ld2r", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x2}, [<Xn|SP>]", "0 (0|1|0|1|0|1|0|1) 001101011000001100 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[2, 2, 4, 4, 8, 8, 16, 16]);
-    t.inst("ld4r", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x4}, [<Xn|SP>]", "0 (0|1|0|1|0|1|0|1) 001101011000001110 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[4, 4, 8, 8, 16, 16, 32, 32]);
+    structures(t, "ld1r", 1, &REPLICATED, "10", "1100");
+    structures(t, "ld2r", 2, &REPLICATED, "11", "1100");
+    structures(t, "ld3r", 3, &REPLICATED, "10", "1110");
+    structures(t, "ld4r", 4, &REPLICATED, "11", "1110");
 
-    // asisdlsop
-    t.inst("st1", "{<Vt>.(b|h|s|d)}[<index>], [<rw Xn|SP>], <Xm nozr>", "0 (index[3]|index[2]|index[1]|index:1) 001101100 Rm (00|01|10|10) 0 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).stores(&[1, 2, 4, 8]);
-    t.inst("st3", "{<Vt>.(b|h|s|d) x3}[<index>], [<rw Xn|SP>], <Xm nozr>", "0 (index[3]|index[2]|index[1]|index:1) 001101100 Rm (00|01|10|10) 1 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).stores(&[3, 6, 12, 24]);
-    t.inst("st1", "{<Vt>.(b|h|s|d)}[<index>], [<rw Xn|SP>], #(1|2|4|8)", "0 (index[3]|index[2]|index[1]|index:1) 00110110011111 (00|01|10|10) 0 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).stores(&[1, 2, 4, 8]);
-    t.inst("st3", "{<Vt>.(b|h|s|d) x3}[<index>], [<rw Xn|SP>], #(3|6|12|24)", "0 (index[3]|index[2]|index[1]|index:1) 00110110011111 (00|01|10|10) 1 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).stores(&[3, 6, 12, 24]);
-    t.inst("st2", "{<Vt>.(b|h|s|d) x2}[<index>], [<rw Xn|SP>], <Xm nozr>", "0 (index[3]|index[2]|index[1]|index:1) 001101101 Rm (00|01|10|10) 0 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).stores(&[2, 4, 8, 16]);
-    t.inst("st4", "{<Vt>.(b|h|s|d) x4}[<index>], [<rw Xn|SP>], <Xm nozr>", "0 (index[3]|index[2]|index[1]|index:1) 001101101 Rm (00|01|10|10) 1 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).stores(&[4, 8, 16, 32]);
-    t.inst("st2", "{<Vt>.(b|h|s|d) x2}[<index>], [<rw Xn|SP>], #(2|4|8|16)", "0 (index[3]|index[2]|index[1]|index:1) 00110110111111 (00|01|10|10) 0 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).stores(&[2, 4, 8, 16]);
-    t.inst("st4", "{<Vt>.(b|h|s|d) x4}[<index>], [<rw Xn|SP>], #(4|8|16|32)", "0 (index[3]|index[2]|index[1]|index:1) 00110110111111 (00|01|10|10) 1 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).stores(&[4, 8, 16, 32]);
-    t.inst("ld1", "{<rw Vt>.(b|h|s|d)}[<index>], [<rw Xn|SP>], <Xm nozr>", "0 (index[3]|index[2]|index[1]|index:1) 001101110 Rm (00|01|10|10) 0 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).loads(&[1, 2, 4, 8]);
-    t.inst("ld3", "{<rw Vt>.(b|h|s|d) x3}[<index>], [<rw Xn|SP>], <Xm nozr>", "0 (index[3]|index[2]|index[1]|index:1) 001101110 Rm (00|01|10|10) 1 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).loads(&[3, 6, 12, 24]);
-    t.inst("ld1r", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d)}, [<rw Xn|SP>], <Xm nozr>", "0 (0|1|0|1|0|1|0|1) 001101110 Rm 1100 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[1, 1, 2, 2, 4, 4, 8, 8]);
-    t.inst("ld3r", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x3}, [<rw Xn|SP>], <Xm nozr>", "0 (0|1|0|1|0|1|0|1) 001101110 Rm 1110 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[3, 3, 6, 6, 12, 12, 24, 24]);
-    t.inst("ld1", "{<rw Vt>.(b|h|s|d)}[<index>], [<rw Xn|SP>], #(1|2|4|8)", "0 (index[3]|index[2]|index[1]|index:1) 00110111011111 (00|01|10|10) 0 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).loads(&[1, 2, 4, 8]);
-    t.inst("ld3", "{<rw Vt>.(b|h|s|d) x3}[<index>], [<rw Xn|SP>], #(3|6|12|24)", "0 (index[3]|index[2]|index[1]|index:1) 00110111011111 (00|01|10|10) 1 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).loads(&[3, 6, 12, 24]);
-    t.inst("ld1r", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d)}, [<rw Xn|SP>], #(1|1|2|2|4|4|8|8)", "0 (0|1|0|1|0|1|0|1) 001101110111111100 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[1, 1, 2, 2, 4, 4, 8, 8]);
-    t.inst("ld3r", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x3}, [<rw Xn|SP>], #(3|3|6|6|12|12|24|24)", "0 (0|1|0|1|0|1|0|1) 001101110111111110 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[3, 3, 6, 6, 12, 12, 24, 24]);
-    t.inst("ld2", "{<rw Vt>.(b|h|s|d) x2}[<index>], [<rw Xn|SP>], <Xm nozr>", "0 (index[3]|index[2]|index[1]|index:1) 001101111 Rm (00|01|10|10) 0 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).loads(&[2, 4, 8, 16]);
-    t.inst("ld4", "{<rw Vt>.(b|h|s|d) x4}[<index>], [<rw Xn|SP>], <Xm nozr>", "0 (index[3]|index[2]|index[1]|index:1) 001101111 Rm (00|01|10|10) 1 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).loads(&[4, 8, 16, 32]);
-    t.inst("ld2r", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x2}, [<rw Xn|SP>], <Xm nozr>", "0 (0|1|0|1|0|1|0|1) 001101111 Rm 1100 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[2, 2, 4, 4, 8, 8, 16, 16]);
-    t.inst("ld4r", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x4}, [<rw Xn|SP>], <Xm nozr>", "0 (0|1|0|1|0|1|0|1) 001101111 Rm 1110 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[4, 4, 8, 8, 16, 16, 32, 32]);
-    t.inst("ld2", "{<rw Vt>.(b|h|s|d) x2}[<index>], [<rw Xn|SP>], #(2|4|8|16)", "0 (index[3]|index[2]|index[1]|index:1) 00110111111111 (00|01|10|10) 0 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).loads(&[2, 4, 8, 16]);
-    t.inst("ld4", "{<rw Vt>.(b|h|s|d) x4}[<index>], [<rw Xn|SP>], #(4|8|16|32)", "0 (index[3]|index[2]|index[1]|index:1) 00110111111111 (00|01|10|10) 1 (index[2:0]|index[1:0] 0|index[0] 00|001) Rn Rt", NEON).loads(&[4, 8, 16, 32]);
-    t.inst("ld2r", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x2}, [<rw Xn|SP>], #(2|2|4|4|8|8|16|16)", "0 (0|1|0|1|0|1|0|1) 001101111111111100 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[2, 2, 4, 4, 8, 8, 16, 16]);
-    t.inst("ld4r", "{<w Vt>.(8b|16b|4h|8h|2s|4s|1d|2d) x4}, [<rw Xn|SP>], #(4|4|8|8|16|16|32|32)", "0 (0|1|0|1|0|1|0|1) 001101111111111110 (00|00|01|01|10|10|11|11) Rn Rt", NEON).loads(&[4, 4, 8, 8, 16, 16, 32, 32]);
+    t.inst("stl1", "{<Vt>.d}[<index>], [<Xn|SP>]", "0 index:1 00110100000001100001 Rn Rt", NEON & RCPC3).stores(&[8]);
+    t.inst("ldap1", "{<rw Vt>.d}[<index>], [<Xn|SP>]", "0 index:1 00110101000001100001 Rn Rt", NEON & RCPC3).loads(&[8]);
+}
+
+/// Each mnemonic without an offset, and advancing its base by a register or by the bytes that it moves.
+#[track_caller]
+fn structures(t: &mut Table, mnemonics: &'static str, count: u16, layout: &Layout, s_and_r: &str, opcode: &str) {
+    let (Layout(arrangements, q, size, member), (s, r)) = (layout, s_and_r.split_at(1));
+    let bytes: &'static [u16] = member.iter().map(|bytes| count * bytes).collect::<Vec<_>>().leak();
+    let steps = bytes.iter().map(u16::to_string).collect::<Vec<_>>().join("|");
+    let length = if count == 1 { String::new() } else { format!(" x{count}") };
+    let (index, loaded) = if *arrangements == LANE.0 { ("[<index>]", "rw ") } else { ("", "w ") };
+    let addresses = [
+        ("[<Xn|SP>]", 0, "00000"),
+        ("[<rw Xn|SP>], <Xm nozr>", 1, " Rm "),
+        (&format!("[<rw Xn|SP>], #({steps})"), 1, "11111"),
+    ];
+    for mnemonic in mnemonics.split(' ') {
+        let is_load = mnemonic.starts_with("ld");
+        let (access, l) = (if is_load { loaded } else { "" }, u8::from(is_load));
+        for (address, post, rm) in addresses {
+            let syntax = format!("{{<{access}Vt>.({arrangements}){length}}}{index}, {address}");
+            let bits = format!("0 ({q}) 00110{s}{post}{l}{r}{rm}{opcode} ({size}) Rn Rt");
+            let line = t.inst(mnemonic, syntax.leak(), bits.leak(), NEON);
+            if is_load {
+                line.loads(bytes)
+            } else {
+                line.stores(bytes)
+            };
+        }
+    }
 }
