@@ -207,7 +207,7 @@ impl<'a> Reader<'_, 'a> {
                     (None, None) if matches!(instruction.role, Role::Call) && !name.starts_with('%') => {
                         self.refer(name)
                     }
-                    (None, None) => return fail("is not declared".into()),
+                    (None, None) => return fail(format!("is not declared{}", self.scopes.suggestion(name))),
                 }
                 push_text(instruction, token.text);
                 return Ok(());

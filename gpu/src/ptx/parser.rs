@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use opsmith_core::support::did_you_mean;
+
 use super::lexer::{self, Token, integer};
 use super::operands::Reader;
 use super::program::{Function, Instruction, Module, Role, Statement};
@@ -40,6 +42,20 @@ pub struct Reference<'a> {
 }
 
 const VARIABLE_SPACES: [&str; 7] = ["reg", "local", "shared", "param", "const", "global", "tex"];
+
+const DIRECTIVES: &str = ".version .target .address_size .file .loc .pragma .alias .section .entry .func .visible \
+    .extern .weak .reg .local .shared .param .const .global .tex";
+
+/// `otherwise`, unless one of the directives that `tokens` start with is nearly a known one.
+fn unknown_directive(tokens: &[Token], otherwise: String) -> Error {
+    let known = || DIRECTIVES.split(' ');
+    let directives = tokens.iter().take_while(|token| token.text.starts_with('.'));
+    let mut near = directives.filter(|token| known().all(|name| name != token.text)).filter_map(|token| {
+        let near = did_you_mean(token.text, known());
+        (!near.is_empty()).then(|| Error::at(token.line, format!("`{}` is no directive{near}", token.text)))
+    });
+    near.next().unwrap_or_else(|| Error::at(tokens[0].line, otherwise))
+}
 
 fn is_variable(tokens: &[Token]) -> bool {
     let mut attributes = tokens.iter().take_while(|token| !token.is_name()).flat_map(|token| token.text.split('.'));
@@ -105,7 +121,9 @@ impl<'t, 'a> Parser<'t, 'a> {
         while let Some(first) = self.rest.first() {
             match first.text {
                 ".version" => version = Some(self.setting()?),
-                _ if version.is_none() => return Err(Error::at(first.line, "PTX starts with `.version`")),
+                _ if version.is_none() => {
+                    return Err(unknown_directive(self.rest, "PTX starts with `.version`".into()));
+                }
                 ".target" => target = Some(self.setting()?),
                 ".address_size" => _ = self.setting()?,
                 ".file" => drop(self.line_directive()),
@@ -134,7 +152,10 @@ impl<'t, 'a> Parser<'t, 'a> {
                     } else if self.rest.len() <= 2 {
                         return Err(self.truncated("a declaration"));
                     } else {
-                        return Err(Error::at(first.line, format!("expected a declaration, not `{}`", first.text)));
+                        return Err(unknown_directive(
+                            self.rest,
+                            format!("expected a declaration, not `{}`", first.text),
+                        ));
                     }
                 }
             }
@@ -241,7 +262,7 @@ impl<'t, 'a> Parser<'t, 'a> {
                     if is_variable(tokens) {
                         self.scopes.declare(tokens, first.line)?;
                     } else if directive != ".pragma" {
-                        return Err(Error::at(first.line, format!("a function has no directive `{directive}`")));
+                        return Err(unknown_directive(tokens, format!("a function has no directive `{directive}`")));
                     }
                     // The rewrite declares registers of its own.
                     if directive.split('.').nth(1) == Some("reg") {
@@ -300,7 +321,8 @@ impl<'t, 'a> Parser<'t, 'a> {
             let line = instruction.line;
             let find = |scope, name: &'a str| {
                 let found = self.scopes.outwards(scope).find_map(|scope| labels.get(&(scope, name)));
-                found.ok_or_else(|| Error::at(line, format!("`{name}` is not declared")))
+                let near = || did_you_mean(name, labels.keys().map(|label| label.1));
+                found.ok_or_else(|| Error::at(line, format!("`{name}` is not declared{}", near())))
             };
             let place = |scope, name| match find(scope, name)? {
                 Label::Place(label) => Ok(*label),

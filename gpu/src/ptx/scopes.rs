@@ -2,11 +2,14 @@
 
 use std::collections::HashMap;
 
+use opsmith_core::support::did_you_mean;
+
 use super::lexer::{Token, integer, type_bits};
 use crate::error::{Error, Result};
 
 /// Looking a name up walks outwards through all of them.
 const MAX_DEPTH: usize = 256;
+const COMMON_SPECIAL_REGISTERS: [&str; 6] = ["%tid", "%ntid", "%ctaid", "%nctaid", "%laneid", "%warpid"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
@@ -88,6 +91,15 @@ impl<'a> Scopes<'a> {
             };
             Some((scope.id, *scope.names.get(name).or_else(|| (stem..name.len()).find_map(in_range))?))
         })
+    }
+
+    /// The end of a message that says which visible name `name` may have meant.
+    pub fn suggestion(&self, name: &str) -> String {
+        let digits = &name[name.trim_end_matches(|digit: char| digit.is_ascii_digit()).len()..];
+        let members = self.open.iter().flat_map(|scope| scope.ranges.keys()).map(|stem| format!("{stem}{digits}"));
+        let members: Vec<_> = members.filter(|member| self.find(member).is_some()).collect();
+        let names = self.open.iter().flat_map(|scope| scope.names.keys().copied());
+        did_you_mean(name, names.chain(members.iter().map(String::as_str)).chain(COMMON_SPECIAL_REGISTERS)).to_string()
     }
 
     /// Takes in a declaration of variables, without its semicolon.

@@ -149,8 +149,8 @@ impl<'a> Instruction<'a> {
         u32::from_str_radix(self.operands.last()?.strip_prefix("0x")?, 16).ok()
     }
 
-    /// Finds its tuples, and says whether the model knows it.
-    fn measure(&mut self) -> Result<bool> {
+    /// Finds its tuples.
+    fn measure(&mut self) -> Result<()> {
         let data: Vec<_> = self.operands.iter().filter(|operand| !is_predicate(operand)).collect();
         let widths = widths::widths(&self.name, data.get(1).is_some_and(|operand| !operand.starts_with("gdesc")));
         let results = if self.name.matches("LD*.256") { 2 } else { 1 };
@@ -186,7 +186,11 @@ impl<'a> Instruction<'a> {
             self.is_misshapen = is_rule;
             self.runs = [runs(self.reads, false), runs(self.writes, true)].concat();
         }
-        Ok(widths.is_some() || self.runs.is_empty() || self.name.matches(MARKED))
+        // Neighbouring registers can be one tuple or several operands. Any others classify themselves.
+        if widths.is_none() && !self.name.matches(MARKED) && self.runs.iter().any(|run| run.count > 1) {
+            return Err(self.fault("is unknown, so its operands cannot be classified"));
+        }
+        Ok(())
     }
 
     /// Finds its role and the places that it can jump to, and says whether the next instruction can follow.
@@ -238,12 +242,8 @@ impl<'a> Instruction<'a> {
     }
 }
 
-/// The instructions of a section. The opcodes that the model does not know are added to `unknown`.
-pub fn decode<'a>(
-    section: &'a Section<'a>,
-    profile: &Profile,
-    unknown: &mut BTreeSet<&'a str>,
-) -> Result<Vec<Instruction<'a>>> {
+/// The instructions of a section.
+pub fn decode<'a>(section: &'a Section<'a>, profile: &Profile) -> Result<Vec<Instruction<'a>>> {
     let mut entries: Vec<_> =
         section.functions.iter().filter_map(|&name| Some((name, *section.labels.get(name)?))).collect();
     entries.retain(|entry| entry.1 < section.rows.len());
@@ -251,9 +251,7 @@ pub fn decode<'a>(
     let mut code = Vec::new();
     for (next, row) in (1..).zip(&section.rows) {
         let mut instruction = Instruction::new(row)?;
-        if !instruction.measure()? {
-            unknown.insert(instruction.name.opcode);
-        }
+        instruction.measure()?;
         let is_last = next == section.rows.len() || entries.binary_search_by_key(&next, |entry| entry.1).is_ok();
         if instruction.route(section, &entries)? && !is_last {
             instruction.successors.push(next);

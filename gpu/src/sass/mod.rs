@@ -30,9 +30,9 @@ pub fn is_listing(source: &str) -> bool {
 
 pub fn analyse(source: &str, options: &Options) -> Result<Report> {
     let sections = listing::read(source, options.sm)?;
-    let (mut report, mut unknown) = (Report::new(options, Vec::new()), BTreeSet::new());
+    let mut report = Report::new(options, Vec::new());
     for section in &sections {
-        let code = code::decode(section, &options.profile, &mut unknown)?;
+        let code = code::decode(section, &options.profile)?;
         let function = function(section, &code, options)?;
         if !function.budgets.is_empty() {
             let name = section.name;
@@ -41,12 +41,6 @@ pub fn analyse(source: &str, options: &Options) -> Result<Report> {
             ));
         }
         report.functions.push(function);
-    }
-    if !unknown.is_empty() {
-        let opcodes = Vec::from_iter(unknown).join(", ");
-        report.notes.push(format!(
-            "the model does not know {opcodes}; neighbouring registers that nvdisasm marks there are kept together"
-        ));
     }
     if options.max_registers.is_some() {
         report.notes.push("the register limit is for PTX; SASS is coloured without one".into());

@@ -189,3 +189,25 @@ fn vector_registers_are_their_elements() {
     let rewritten = analyse(&module(body), 80, None).unwrap().rewritten.unwrap();
     assert!(rewritten.contains("{%R4, %R5, %R6, %R7}, [0];\n\tadd.f32 %R4, %R5, %R7;"), "{rewritten}");
 }
+
+#[test]
+fn a_near_miss_gets_its_line_its_column_and_a_suggestion() {
+    const TEXT: &str = ".version 8.0\n.target sm_80\n.visible .entry k() {\n  .reg .b32 %r<12>, total;\nagain:\n  \
+        mov.b32 %r10, %tid.x;\n  add.s32 total, %r10, 1;\n  bra again;\n}\n";
+    assert!(analyse(TEXT, 80, None).is_ok());
+    for (from, to, place, meant) in [
+        (".version", ".verison", (1, 1), ".version"),
+        (".target", ".TARGET", (2, 1), ".target"),
+        (".entry", ".entyr", (3, 10), ".entry"),
+        (".reg", ".rge", (4, 3), ".reg"),
+        ("%tid", "%tdi", (6, 17), "%tid"),
+        ("add.s32", "ADD.s32", (7, 3), "add"),
+        ("s32 total", "s32 totl", (7, 11), "total"),
+        ("%r10, 1", "%R10, 1", (7, 18), "%r10"),
+        ("bra again", "bra agian", (8, 7), "again"),
+    ] {
+        let error = analyse(&TEXT.replace(from, to), 80, None).unwrap_err();
+        let is_right = error.line.zip(error.column) == Some(place) && error.message.ends_with(&format!("`{meant}`?"));
+        assert!(is_right, "{to}: {error}");
+    }
+}

@@ -138,8 +138,8 @@ fn a_listing_that_is_cut_short_or_damaged_is_refused_with_its_line() {
 }
 
 #[test]
-fn an_unknown_opcode_is_named_and_keeps_its_marked_registers_together() {
-    let report = analyse(&listing(80, &["FROB R40; ^40-43"]), 80, None).unwrap();
-    assert!(report.notes[0].contains("does not know FROB"));
-    assert_eq!(report.functions[0].machine.as_ref().unwrap().recoloured, Some(10));
+fn an_unknown_opcode_is_refused_unless_its_registers_are_plainly_single() {
+    let error = analyse(&listing(80, &["FROB R40; ^40-43"]), 80, None).unwrap_err();
+    assert!(error.line.is_some() && error.message.starts_with("`FROB` is unknown"), "{error}");
+    assert!(analyse(&listing(80, &["FROB R40; ^40"]), 80, None).is_ok());
 }
