@@ -13,7 +13,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let targets: [(_, &[&str], _); 3] = [
         (Isa::X64, &["sse", "avx"], ["x64", "x64_vector"]),
         (Isa::Aarch64, &["neon"], ["aarch64", "aarch64_vector"]),
-        (Isa::Riscv, &["vector"], ["riscv", "riscv_vector"]),
+        (Isa::Riscv64, &["vector"], ["riscv", "riscv_vector"]),
     ];
     for (isa, extensions, own) in targets {
         let rules = SHARED.iter().chain(&own).map(|name| format!("rules/{name}.isle"));

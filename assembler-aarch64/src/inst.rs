@@ -23,9 +23,11 @@ pub enum Argument<R = Physical> {
 #[non_exhaustive]
 pub enum Inst<R = Physical> {
     /// One that is known to be valid, and has no label, symbol or trap code.
+    #[doc(hidden)]
     #[non_exhaustive]
     Plain(Body<R>),
     /// Any other.
+    #[doc(hidden)]
     #[non_exhaustive]
     General(Body<R>),
 }

@@ -1,7 +1,7 @@
 use core::fmt;
 use core::ops::RangeInclusive;
 
-use opsmith_core::{Access, Constraint, Error, Group, RegisterSet};
+use opsmith_core::{Access, Error, Group, RegisterSet};
 
 use crate::codec::Codec;
 use crate::immediates::{low_bits, not_logical};
@@ -78,12 +78,20 @@ impl Parameter {
         Self { kind, place, access, allowed, narrowed, count, stride, ..self }
     }
 
-    /// The kind of register that it takes, and which ones, unless it takes a number.
-    pub fn register(&self) -> Option<(RegisterKind, Constraint)> {
-        let mut constraint = Constraint::subset(RegisterSet(self.allowed));
+    /// The kind of its register, unless it takes a number.
+    pub fn register(&self) -> Option<RegisterKind> {
+        self.is_register().then_some(self.kind)
+    }
+
+    /// The numbers that its register can have. It is empty if it has no register.
+    pub fn allowed(&self) -> RegisterSet {
+        RegisterSet(self.allowed)
+    }
+
+    /// The list or pair that its register leads.
+    pub fn group(&self) -> Group {
         let alignment = if self.count > 1 { 1 << self.field.value_mask().trailing_zeros() } else { 1 };
-        constraint.group = Group::new(self.count, alignment, self.stride);
-        self.is_register().then_some((self.kind, constraint))
+        Group::new(self.count, alignment, self.stride)
     }
 
     /// Whether it takes a label or a symbol as well as a number.

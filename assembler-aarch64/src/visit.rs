@@ -5,7 +5,9 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
-use opsmith_core::{Error, FlagEffects, Operand, Register, RegisterClass, RegisterSet, RegisterUse, VirtualRegister};
+use opsmith_core::{
+    Constraint, Error, FlagEffects, Operand, Register, RegisterClass, RegisterSet, RegisterUse, VirtualRegister,
+};
 
 use crate::body::Body;
 use crate::codec::Codec;
@@ -21,7 +23,8 @@ impl<R: Register> Body<R> {
     fn register_uses(&self) -> impl Iterator<Item = (&'static Parameter, RegisterUse)> + use<R> {
         let form = self.form();
         form.operands().filter_map(move |parameter| {
-            let (kind, mut constraint) = parameter.register()?;
+            let (kind, mut constraint) = (parameter.register()?, Constraint::subset(parameter.allowed()));
+            constraint.group = parameter.group();
             // A register's id is its slot.
             constraint.apart_from = form.signature().distinct >> (4 * parameter.place) & 15;
             Some((

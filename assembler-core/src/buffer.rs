@@ -182,6 +182,7 @@ impl Buffer {
 
     /// Appends a branch to `label + addend` that takes the first of `steps` that reaches. The assemblers call this.
     #[inline]
+    #[doc(hidden)]
     pub fn branch(
         &mut self,
         steps: &'static [BranchStep],

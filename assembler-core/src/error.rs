@@ -60,6 +60,7 @@ impl Error {
 
     /// Names the form that was being built or encoded.
     #[must_use]
+    #[doc(hidden)]
     pub fn in_form(mut self, form: &'static str) -> Self {
         self.0.form = Some(form);
         self
@@ -67,6 +68,7 @@ impl Error {
 
     /// Names the operand at fault by its position among the form's arguments, from zero.
     #[must_use]
+    #[doc(hidden)]
     pub fn at_operand(mut self, position: usize) -> Self {
         self.0.operand = Some(position);
         self

@@ -16,20 +16,24 @@ pub trait Feature: Copy + Eq + 'static {
     const PROFILES: &'static [(&'static str, &'static [Self])];
 
     /// What [`FeatureSet::all`] leaves out, as it takes the encodings of a more common feature.
+    #[doc(hidden)]
     const EXCLUSIVE: &'static [Self] = &[];
 
     /// Applies one item of a list to `set`, if the instruction set has a notation of its own for it.
+    #[doc(hidden)]
     fn apply_item(_set: FeatureSet<Self>, _item: &str) -> Option<Result<FeatureSet<Self>, Error>> {
         None
     }
 
     /// The position in [`ALL`](Self::ALL).
+    #[doc(hidden)]
     fn index(self) -> u8;
     /// The name in lower case, as LLVM spells it.
     fn name(self) -> &'static str;
     /// The features that this one builds on.
     fn implies(self) -> &'static [Self];
     /// How a program finds out whether its host has this feature.
+    #[doc(hidden)]
     fn probe(self) -> Probe;
 }
 

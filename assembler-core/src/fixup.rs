@@ -120,6 +120,7 @@ impl FixupKind {
     pub const ABSOLUTE_64: Self = Self::plain("64-bit address", 8, false, i64::MIN..=i64::MAX);
 
     /// A field within `bytes` bytes that takes the multiples of `alignment` in `range`. `write` merges one in.
+    #[doc(hidden)]
     pub const fn new(
         name: &'static str,
         bytes: u8,
@@ -135,6 +136,7 @@ impl FixupKind {
     /// Makes it count in pages of 4 KiB. A relative field then holds the distance from its own page to the target's,
     /// and any other the target's offset within its page. Code that has one for a label is aligned to a page.
     #[must_use]
+    #[doc(hidden)]
     pub const fn paged(mut self) -> Self {
         self.paged = true;
         self

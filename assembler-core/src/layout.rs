@@ -32,6 +32,7 @@ pub struct BranchStep {
 
 /// What padding is made of.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Fill {
     /// This byte, repeated.
     Byte(u8),

@@ -3,6 +3,8 @@
 //! Instructions encode into a [`Sink`]. A compiler implements it over its own code buffer; everyone else uses
 //! [`Buffer`], which adds labels, shortest branches, alignment, a constant pool and a listing, and finishes as
 //! [`Code`]. Instructions describe themselves to a register allocator as a series of [`Operand`]s.
+//!
+//! What this documentation does not show is shared among Opsmith's own crates, and can change in any release.
 
 #![no_std]
 
@@ -36,12 +38,14 @@ mod unwind;
 pub use buffer::{Buffer, Gap, MAX_ALIGNMENT, MAX_CODE_BYTES};
 pub use code::{Code, Relocation, RelocationTarget, Trap};
 pub use error::{Error, ErrorKind};
-pub use features::{Feature, FeatureSet, Probe, Requirement};
+pub use features::{Feature, FeatureSet, Requirement};
 pub use fixup::{Fixup, FixupKind, Label, LateOffset, Symbol, Target};
-pub use layout::{BranchStep, Fill, Position};
+pub use layout::{Fill, Position};
 pub use linkage::{Binding, SymbolKind, SymbolRecord, Visibility};
 pub use listing::Listing;
 pub use operand::{Access, Constraint, FlagEffects, Flow, Group, MemoryAccess, Operand, RegisterUse, Scaling};
 pub use register::{Physical, Register, RegisterClass, RegisterSet, VirtualRegister};
-pub use sink::{InstructionBytes, Sink, TrapCode, Window};
+pub use sink::{Sink, TrapCode, Window};
 pub use unwind::{FunctionRecord, UnwindStep};
+#[doc(hidden)]
+pub use {features::Probe, layout::BranchStep, sink::InstructionBytes};

@@ -77,6 +77,7 @@ pub struct RegisterUse {
 
 impl RegisterUse {
     /// Describes a register operand.
+    #[doc(hidden)]
     pub const fn new(id: u8, class: RegisterClass, bytes: Option<u16>, access: Access, constraint: Constraint) -> Self {
         Self { id, class, bytes, access, constraint }
     }
@@ -102,6 +103,7 @@ pub struct Constraint {
 
 impl Constraint {
     /// Any one of `allowed`.
+    #[doc(hidden)]
     pub const fn subset(allowed: RegisterSet) -> Self {
         Self { allowed, tied_to: None, apart_from: 0, may_overlap: 0, group: Group::SINGLE }
     }
@@ -169,6 +171,7 @@ pub struct FlagEffects {
 
 impl FlagEffects {
     /// Describes the effects on the flags.
+    #[doc(hidden)]
     pub const fn new(read: u32, written: u32, undefined: u32, conditional: bool) -> Self {
         Self { read, written, undefined, conditional }
     }
@@ -188,6 +191,7 @@ pub struct MemoryAccess {
 
 impl MemoryAccess {
     /// Describes an access to memory.
+    #[doc(hidden)]
     pub const fn new(access: Access, bytes: Option<u16>, alignment: u16) -> Self {
         Self { access, bytes, alignment }
     }

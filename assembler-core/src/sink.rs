@@ -54,6 +54,7 @@ pub trait Sink {
 const ROOM: usize = 40;
 
 /// The room for one instruction, filled by overlapping stores so that optional parts need no branch.
+#[derive(Debug)]
 pub struct Window<'a> {
     /// Initialised up to `len`.
     room: &'a mut [MaybeUninit<u8>; ROOM],

@@ -114,14 +114,8 @@ impl Assembler {
 
     /// Appends the shortest code that goes to `target` if `left` and `right` meet the condition.
     #[inline]
-    pub fn branch(&mut self, condition: Condition, left: Gpr, right: Gpr, target: Label) -> Result<(), Error> {
-        self.relaxed(condition.branch(left, right), target)
-    }
-
-    /// As [`branch`](Self::branch), under the name that the other instruction sets have for it.
-    #[inline]
     pub fn jump_if(&mut self, condition: Condition, left: Gpr, right: Gpr, target: Label) -> Result<(), Error> {
-        self.branch(condition, left, right, target)
+        self.relaxed(condition.branch(left, right), target)
     }
 
     #[inline]

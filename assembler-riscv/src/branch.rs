@@ -45,20 +45,23 @@ impl Condition {
         [Equal, NotEqual, Less, GreaterOrEqual, Below, AboveOrEqual, Greater, LessOrEqual, Above, BelowOrEqual]
     };
 
+    /// The branches of the first six conditions. The last four are the four before them with the registers swapped.
+    #[doc(hidden)]
+    pub const FORMS: [FormId; 6] = [<beq>::ID, <bne>::ID, <blt>::ID, <bge>::ID, <bltu>::ID, <bgeu>::ID];
+
     /// What the mnemonic of its branch has after the `b`.
     pub fn suffix(self) -> &'static str {
         ["eq", "ne", "lt", "ge", "ltu", "geu", "gt", "le", "gtu", "leu"][self as usize]
     }
 
-    /// The branch, without its target. The last four conditions are the four before them with the registers swapped.
+    /// The branch, without its target.
     #[inline]
     pub(crate) fn branch(self, left: Gpr, right: Gpr) -> Body<Physical> {
-        const FORMS: [FormId; 6] = [<beq>::ID, <bne>::ID, <blt>::ID, <bge>::ID, <bltu>::ID, <bgeu>::ID];
         let (index, rs1, rs2) = match self as usize {
             index @ ..6 => (index, left, right),
             index => (index - 4, right, left),
         };
-        Body { form: FORMS[index], ..*crate::Inst::from(beq::new(rs1, rs2, 0)).body() }
+        Body { form: Self::FORMS[index], ..*crate::Inst::from(beq::new(rs1, rs2, 0)).body() }
     }
 }
 

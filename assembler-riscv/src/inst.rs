@@ -12,9 +12,11 @@ use crate::{Argument, Feature, Features, FormId, Vtype};
 #[non_exhaustive]
 pub enum Inst<R = Physical> {
     /// One that is known to be valid, and has no label, symbol, late offset or trap code.
+    #[doc(hidden)]
     #[non_exhaustive]
     Plain(Body<R>),
     /// Any other.
+    #[doc(hidden)]
     #[non_exhaustive]
     General(Body<R>),
 }

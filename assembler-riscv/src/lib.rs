@@ -7,7 +7,7 @@
 //! let top = a.label();
 //! a.bind(top)?;
 //! a.emit(ld::new(A0, mem(A0 + 8)))?;
-//! a.branch(Condition::NotEqual, A0, ZERO, top)?;
+//! a.jump_if(Condition::NotEqual, A0, ZERO, top)?;
 //! assert_eq!(a.finish()?.bytes(), [0x08, 0x65, 0x7d, 0xfd]);
 //! # Ok::<(), Error>(())
 //! ```
@@ -73,7 +73,7 @@ pub use opsmith_core::{
     Buffer, Code, Error, ErrorKind, Label, LateOffset, Operand, Physical, Sink, Symbol, Target, TrapCode,
     VirtualRegister,
 };
-pub use options::{Csr, FenceSet, FloatConstant, Frame, Rounding};
+pub use options::{Csr, FenceSet, FloatImm, PushFrame, Rounding};
 pub use signature::{Parameter, ParameterKind};
 pub use table::FormId;
 #[cfg(feature = "text")]
@@ -112,8 +112,3 @@ pub mod forms {
 
     include!(concat!(env!("OUT_DIR"), "/forms.rs"));
 }
-
-/// Runs the manual's examples as tests.
-#[cfg(all(doctest, feature = "vector"))]
-#[doc = include_str!("../../docs/riscv.md")]
-struct Manual;

@@ -32,6 +32,15 @@ pub(crate) const ROUNDING_NAMES: [&str; 8] = ["rne", "rtz", "rdn", "rup", "rmm",
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Csr(pub(crate) u16);
 
+/// From its name, in any letter case.
+impl core::str::FromStr for Csr {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        Self::named(name).ok_or_else(|| Error::invalid(format_args!("{name:?} is not a CSR")))
+    }
+}
+
 impl Csr {
     /// The one with this number.
     #[inline]
@@ -39,8 +48,7 @@ impl Csr {
         if number > 0xFFF { Err(Error::out_of_range("CSR", number.into(), 0..=0xFFF)) } else { Ok(Self(number)) }
     }
 
-    /// The one with this name, in any letter case.
-    pub fn named(name: &str) -> Option<Self> {
+    pub(crate) fn named(name: &str) -> Option<Self> {
         let lower_case = || name.bytes().map(|byte| byte.to_ascii_lowercase());
         let index = csr::BY_NAME.binary_search_by(|(_, known)| known.bytes().cmp(lower_case())).ok()?;
         Some(Self(csr::BY_NAME[index].0))
@@ -102,7 +110,7 @@ impl BitOr for FenceSet {
 
 /// One of the 32 values that `fli` can load.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FloatConstant(pub(crate) u8);
+pub struct FloatImm(pub(crate) u8);
 
 macro_rules! float_constants {
     ($($value:literal)*) => {
@@ -116,7 +124,7 @@ float_constants! {
     1.0 1.25 1.5 1.75 2.0 2.5 3.0 4.0 8.0 16.0 128.0 256.0 32768.0 65536.0
 }
 
-impl FloatConstant {
+impl FloatImm {
     /// The smallest positive normal number of the instruction's format.
     pub const MIN_POSITIVE: Self = Self(1);
     /// The canonical NaN.
@@ -132,9 +140,9 @@ impl FloatConstant {
 
 /// The registers that `cm.push` saves and `cm.pop` restores, and how far they move the stack pointer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Frame(pub(crate) u8);
+pub struct PushFrame(pub(crate) u8);
 
-impl Frame {
+impl PushFrame {
     /// A frame of `bytes` bytes for ra and the first `saved` of s0 to s11. It can be 0, 16, 32 or 48 bytes larger
     /// than the multiple of 16 that holds them, and s10 cannot be saved without s11.
     pub fn new(saved: u8, bytes: u32) -> Result<Self, Error> {

@@ -12,7 +12,7 @@ use crate::body::{Body, MASK};
 use crate::options::{FENCE_NAMES, FLOAT_NAMES, ROUNDING_NAMES};
 use crate::registers::{names, write_name};
 use crate::signature::Signature;
-use crate::{Csr, Frame, Parameter, ParameterKind, Rounding, Vtype, state};
+use crate::{Csr, Parameter, ParameterKind, PushFrame, Rounding, Vtype, state};
 
 impl<R: Register> fmt::Display for Body<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -79,9 +79,9 @@ impl<R: Register> Body<R> {
                 None => write!(out, "{}", field()),
             },
             Kind::FenceSet => out.write_str(FENCE_NAMES[field() as usize]),
-            Kind::FloatConstant => out.write_str(FLOAT_NAMES[field() as usize]),
+            Kind::FloatImm => out.write_str(FLOAT_NAMES[field() as usize]),
             Kind::Push | Kind::Pop => {
-                let frame = Frame(field() as u8);
+                let frame = PushFrame(field() as u8);
                 match frame.saved() {
                     0 => out.write_str("{ra")?,
                     1 => out.write_str("{ra, s0")?,

@@ -53,11 +53,11 @@ pub enum ParameterKind {
     Vtype,
     /// A [`FenceSet`](crate::FenceSet).
     FenceSet,
-    /// A [`FloatConstant`](crate::FloatConstant).
-    FloatConstant,
-    /// The [`Frame`](crate::Frame) of a push.
+    /// A [`FloatImm`](crate::FloatImm).
+    FloatImm,
+    /// The [`PushFrame`](crate::PushFrame) of a push.
     Push,
-    /// The [`Frame`](crate::Frame) of a pop.
+    /// The [`PushFrame`](crate::PushFrame) of a pop.
     Pop,
 }
 
@@ -205,7 +205,7 @@ impl ParameterKind {
             Self::Csr => "the name or number of a CSR",
             Self::Vtype => "a vector type such as `e32, m1, ta, ma`",
             Self::FenceSet => "0, or letters of `iorw` in that order",
-            Self::FloatConstant => "a floating-point number, min, inf or nan",
+            Self::FloatImm => "a floating-point number, min, inf or nan",
             Self::Push | Self::Pop => "a register list such as `{ra, s0-s2}`",
         }
     }

@@ -1,13 +1,13 @@
 //! The types that say what a form's `new` accepts in each position.
 //!
-//! A register type, [`Mem`], `i32`, [`Rounding`], [`Csr`], [`Vtype`], [`FenceSet`], [`FloatConstant`] and [`Frame`]
+//! A register type, [`Mem`], `i32`, [`Rounding`], [`Csr`], [`Vtype`], [`FenceSet`], [`FloatImm`] and [`PushFrame`]
 //! each accept that type. An immediate or offset outside its range is refused when the instruction is encoded.
 
 use opsmith_core::{Label, LateOffset, Register, Symbol};
 
 use crate::body::Body;
 use crate::registers::{Fpr, Gpr, Masked, Unmasked, Vr};
-use crate::{Csr, FenceSet, FloatConstant, Frame, Mem, Parameter, Rounding, Vtype};
+use crate::{Csr, FenceSet, FloatImm, Mem, Parameter, PushFrame, Rounding, Vtype};
 
 /// An `i32` or a [`LateOffset`].
 #[derive(Debug)]
@@ -63,6 +63,6 @@ fits! {
     Csr => Csr, |csr, body, at| body.set_field(at, csr.0.into());
     Vtype => Vtype, |vtype, body, at| body.set_field(at, vtype.bits().into());
     FenceSet => FenceSet, |set, body, at| body.set_field(at, set.0.into());
-    FloatConstant => FloatConstant, |constant, body, at| body.set_field(at, constant.0.into());
-    Frame => Frame, |frame, body, at| body.set_field(at, frame.0.into());
+    FloatImm => FloatImm, |constant, body, at| body.set_field(at, constant.0.into());
+    PushFrame => PushFrame, |frame, body, at| body.set_field(at, frame.0.into());
 }

@@ -8,7 +8,7 @@ use crate::body::Body;
 use crate::registers::RA;
 use crate::signature::Signature;
 use crate::state::{FFLAGS, FRM, OTHER, VL, VTYPE, VXRM, VXSAT};
-use crate::{Csr, Frame, Parameter, ParameterKind, Rounding, Vtype, csr};
+use crate::{Csr, Parameter, ParameterKind, PushFrame, Rounding, Vtype, csr};
 
 impl Signature {
     /// The implicit state by its access, with what the operands of one instruction add.
@@ -87,7 +87,7 @@ impl<R: Register> Body<R> {
             match parameter.kind {
                 ParameterKind::Push | ParameterKind::Pop => {
                     let access = if parameter.kind == ParameterKind::Push { Access::Read } else { Access::Write };
-                    visitor(Operand::State(RegisterClass::General, Frame(field as u8).registers(), access));
+                    visitor(Operand::State(RegisterClass::General, PushFrame(field as u8).registers(), access));
                 }
                 ParameterKind::Rounding | ParameterKind::ExactRounding if field == Rounding::Dynamic as u32 => {
                     reads |= 1 << FRM;

@@ -47,10 +47,10 @@ fn each_kind_of_slot_reaches_its_field() -> Result<(), Error> {
         amocas_q_aqrl::new(A0, A2, mem(A5)) => "amocas.q.aqrl a0, a2, (a5)" "2fc5c72e";
         fmadd_d::new(FA0, FS11, FT11, FT0, Rounding::NearestAway) => "fmadd.d fa0, fs11, ft11, ft0, rmm" "43c5fd03";
         fcvtmod_w_d::new(A0, FA1) => "fcvtmod.w.d a0, fa1, rtz" "539585c2";
-        fli_s::new(FA0, FloatConstant::new(0.3125)?) => "fli.s fa0, 0.3125" "538514f0";
+        fli_s::new(FA0, FloatImm::new(0.3125)?) => "fli.s fa0, 0.3125" "538514f0";
         c_fsdsp::new(FS1, mem(SP + 504)) => "c.fsdsp fs1, 504(sp)" "a6bf";
         c_jalr::new(T3) => "c.jalr t3" "029e";
-        <cm_push>::new(Frame::new(12, 160)?) => "cm.push {ra, s0-s11}, -160" "feb8";
+        <cm_push>::new(PushFrame::new(12, 160)?) => "cm.push {ra, s0-s11}, -160" "feb8";
         vsetivli::new(A0, 9, Vtype::new(Sew::E16, Lmul::Mf2).tail_undisturbed()) => "vsetivli a0, 9, e16, mf2, tu, ma" "57f5f4c8";
         vadd_vi::new(V1, V2, -16, V0_T) => "vadd.vi v1, v2, -16, v0.t" "d7302800";
         vfmacc_vf::new(V4, FA0, V8, Unmasked) => "vfmacc.vf v4, fa0, v8" "575285b2";
@@ -115,7 +115,7 @@ fn a_late_offset_is_filled_in_whenever_it_is_set_and_checked_either_way() {
 fn compression_is_a_choice_and_a_trap_follows_its_instruction() {
     let mut a = Assembler::with_listing().target(features("rv64gc"));
     let (end, code) = (a.label(), TrapCode(NonZeroU8::MAX));
-    a.branch(Condition::Equal, A0, ZERO, end).unwrap();
+    a.jump_if(Condition::Equal, A0, ZERO, end).unwrap();
     a.emit(ld::new(A0, mem(A0)).trap(code)).unwrap();
     a.set_compression(false);
     a.emit(ld::new(A0, mem(A0)).trap(code)).unwrap();

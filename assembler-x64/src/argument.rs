@@ -97,6 +97,13 @@ impl<R: Register> Body<R> {
     fn decorate(&mut self, decorations: Decorations<R>) -> Result<(), &'static str> {
         let Decorations { mask, zeroing, broadcast, rounding, sae } = decorations;
         let signature = self.form().signature();
+        if mask.is_none()
+            && rounding.is_none()
+            && !(zeroing | broadcast | sae)
+            && signature.masking != Masking::Required
+        {
+            return Ok(());
+        }
         let refuse = |is_wrong: bool, reason| if is_wrong { Err(reason) } else { Ok(()) };
         let can_zero = matches!(signature.masking, Masking::MergingOrZeroing | Masking::Selecting);
         let stores = signature.parameters.first().is_some_and(|destination| self.is_memory(destination));

@@ -9,7 +9,7 @@ use crate::{Mem, RegMem, VectorMem};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rounding {
     /// `{rn-sae}`
-    Nearest,
+    NearestEven,
     /// `{rd-sae}`
     Down,
     /// `{ru-sae}`
@@ -20,7 +20,7 @@ pub enum Rounding {
 
 impl Rounding {
     /// In the order of their codes.
-    pub const ALL: [Self; 4] = [Self::Nearest, Self::Down, Self::Up, Self::TowardZero];
+    pub const ALL: [Self; 4] = [Self::NearestEven, Self::Down, Self::Up, Self::TowardZero];
 
     pub(crate) fn name(self) -> &'static str {
         ["rn-sae", "rd-sae", "ru-sae", "rz-sae"][self as usize]

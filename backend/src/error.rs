@@ -1,13 +1,17 @@
 use std::fmt;
 
+use opsmith_core::text::TextError;
+
 /// Why nothing was compiled or run.
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
     /// The input may be right, but it needs what the backend or the target lacks. The text names it.
     Unsupported(String),
-    /// The input is no valid CLIF.
+    /// A function or a call is no valid CLIF.
     Invalid(String),
+    /// A text is no valid CLIF.
+    Text(TextError),
     /// The assembler or the register allocator refused the function, as they do one past their limits.
     Codegen(opsmith_regalloc_glue::Error),
     /// The code could not be started, or did not end.
@@ -26,11 +30,18 @@ impl From<opsmith_core::Error> for Error {
     }
 }
 
+impl From<TextError> for Error {
+    fn from(error: TextError) -> Self {
+        Self::Text(error)
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unsupported(what) => write!(f, "{what} is not supported"),
             Self::Invalid(reason) | Self::Execution(reason) => f.write_str(reason),
+            Self::Text(error) => error.fmt(f),
             Self::Codegen(error) => error.fmt(f),
         }
     }

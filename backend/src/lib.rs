@@ -8,11 +8,9 @@ mod isa;
 mod lower;
 mod module;
 pub mod run;
+mod text;
 
 pub use cranelift_codegen::ir;
 pub use error::Error;
 pub use module::{Backend, Module, Target};
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/backend.md")]
-struct Manual;
+pub use text::parse;

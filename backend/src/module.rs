@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use cranelift_codegen::ir::entities::AnyEntity;
 use cranelift_codegen::ir::{Function, Opcode};
 use cranelift_codegen::settings;
 use opsmith_core::{Code, FeatureSet, Label, Symbol};
@@ -99,7 +100,7 @@ impl Backend {
     pub fn compile<'a>(&self, functions: impl IntoIterator<Item = &'a Function>) -> Result<Module, Error> {
         let functions: Vec<_> = functions.into_iter().collect();
         if self.verifies {
-            functions.iter().try_for_each(|function| verify(function))?;
+            functions.iter().try_for_each(|function| verify(function).map_err(|(error, _)| error))?;
         }
         match &self.target {
             Target::X64(features) => self.compile_for::<X64>(features, &functions),
@@ -129,16 +130,17 @@ impl Backend {
                 other => other,
             })?;
         }
-        let code = M::finish(a)?;
+        let code = a.finish_and_clear()?;
         let entries = named.iter().map(|&(_, label)| code.offset(label)).collect::<Result<_, _>>()?;
         Ok(Module { code, entries, symbols: callees.symbols })
     }
 }
 
-fn verify(function: &Function) -> Result<(), Error> {
+/// An error comes with what it is about.
+pub(crate) fn verify(function: &Function) -> Result<(), (Error, Option<AnyEntity>)> {
     let (name, layout) = (&function.name, &function.layout);
     if layout.entry_block().is_none() {
-        return Err(Error::Invalid(format!("{name}: it has no block")));
+        return Err((Error::Invalid(format!("{name}: it has no block")), None));
     }
     cranelift_codegen::verify_function(function, &settings::Flags::new(settings::builder())).map_err(|errors| {
         // The verifier refuses these unless one of Cranelift's own backends vouches for them.
@@ -147,8 +149,8 @@ fn verify(function: &Function) -> Result<(), Error> {
         let mut opcodes = insts.map(|inst| function.dfg.insts[inst].opcode());
         match opcodes.find(|opcode| matches!(opcode, GetPinnedReg | SetPinnedReg | GetFramePointer | GetReturnAddress))
         {
-            Some(opcode) => Error::Unsupported(format!("`{opcode}` in {name}")),
-            None => Error::Invalid(format!("{name}: {}", errors.to_string().trim())),
+            Some(opcode) => (Error::Unsupported(format!("`{opcode}` in {name}")), None),
+            None => (Error::Invalid(format!("{name}: {}", errors.0[0])), Some(errors.0[0].location)),
         }
     })
 }

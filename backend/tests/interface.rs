@@ -143,7 +143,7 @@ fn a_file_passes_only_if_every_run_line_holds() {
             [("%double(1) == 3", "== 3` gave 2"), ("%double(1) != 2", "gave 2"), ("%double(0) == 0", "signal 4")]
         {
             let verdict = test_file(arch, &format!("{DOUBLE}; run: {line}\n; run: %double(1) == 2"), false).verdict;
-            assert!(matches!(&verdict, Verdict::Fail(text) if text.contains(reason)), "{verdict:?}");
+            assert!(matches!(&verdict, Verdict::Fail(error) if error.to_string().contains(reason)), "{verdict:?}");
         }
     }
 }
@@ -152,7 +152,8 @@ fn a_file_passes_only_if_every_run_line_holds() {
 #[cfg_attr(not(all(target_os = "linux", target_arch = "x86_64")), ignore = "needs qemu")]
 fn a_file_as_people_save_it_gives_the_same_result() {
     let wrong = DOUBLE.replace("== 32", "== 33");
-    let variants: [&dyn Fn(&str) -> String; 7] = [
+    let variants: [&dyn Fn(&str) -> String; 8] = [
+        &|text| text.replace('\n', "\r"),
         &|text| text.replace('\n', "\r\n"),
         &|text| format!("\u{FEFF}{text}"),
         &|text| text.replace("; print: %double(-4)\n", "").trim_end().into(),
@@ -164,7 +165,7 @@ fn a_file_as_people_save_it_gives_the_same_result() {
     for variant in variants {
         assert_eq!(test_file(Arch::X64, &variant(DOUBLE), false).verdict, Verdict::Pass);
         assert!(
-            matches!(test_file(Arch::X64, &variant(&wrong), false).verdict, Verdict::Fail(text) if text.contains("gave 32"))
+            matches!(test_file(Arch::X64, &variant(&wrong), false).verdict, Verdict::Fail(error) if error.to_string().contains("gave 32"))
         );
     }
 }
@@ -173,9 +174,38 @@ fn a_file_as_people_save_it_gives_the_same_result() {
 fn a_file_that_cannot_run_says_why() {
     let verdict = |from, to| test_file(Arch::Aarch64, &DOUBLE.replace(from, to), false).verdict;
     assert_eq!(verdict("target aarch64", "; target aarch64"), Verdict::Skip);
-    assert!(matches!(verdict("v0, v0", "v0 v0"), Verdict::Fail(reason) if reason.starts_with("line 9: ")));
-    assert!(matches!(verdict("(16)", "(16, 1)"), Verdict::Fail(reason) if reason.contains("%double(16, 1)")));
+    assert!(matches!(verdict("iadd", "frobnicate"), Verdict::Unsupported(reason) if reason.contains("`frobnicate`")));
     assert_eq!(verdict("trapz v1, user1", "fence"), Verdict::Unsupported("`fence` in %double is not supported".into()));
+}
+
+#[test]
+fn a_near_miss_gets_its_line_its_column_and_a_suggestion() {
+    for (from, to, place, words) in [
+        ("iadd", "iaad", (9, 10), "did you mean `iadd`?"),
+        ("iadd", "IADD", (9, 10), "did you mean `iadd`?"),
+        ("v0: i32", "v0: i33", (8, 12), "did you mean `i32`"),
+        ("block0", "blok0", (8, 1), "did you mean `block0`?"),
+        ("v0, v0", "v0, V0", (9, 19), "did you mean `v0`?"),
+        ("function", "functoin", (7, 1), "did you mean `function`?"),
+        ("-> i32 {", "-> i32 sytem_v {", (7, 30), "did you mean `system_v`?"),
+        ("iadd v0, v0", "icmp stl v0, v0", (9, 15), "`slt`"),
+        ("target aarch64", "targt aarch64", (4, 1), "did you mean `target`?"),
+        ("aarch64", "aarch46", (4, 8), "did you mean `aarch64`?"),
+        ("; run:", "; RUN:", (13, 3), "did you mean `run`?"),
+        ("; print:", ";pritn :", (14, 2), "did you mean `print`?"),
+        ("v0, v0", "v0 v0", (9, 18), "expected ','"),
+        ("v0, v0", "v0, v7", (9, 19), "v7"),
+        ("(16)", "(16, 1)", (13, 18), "expected"),
+        ("    return v1", "    return", (11, 5), "signature"),
+        ("v1", "v4000000000", (9, 5), "add up to over"),
+    ] {
+        for text in [DOUBLE.replace(from, to), DOUBLE.replace(from, to).replace('\n', "\r\n").replace(' ', "\t")] {
+            let Verdict::Fail(Error::Text(error)) = test_file(Arch::Aarch64, &text, false).verdict else {
+                panic!("{to}")
+            };
+            assert!((error.line(), error.column()) == place && error.message().contains(words), "{to}: {error}");
+        }
+    }
 }
 
 #[test]

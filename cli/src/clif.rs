@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
+use opsmith_backend::Error;
 use opsmith_backend::run::{self, Verdict};
 
 use crate::{Arch, Failure, files};
@@ -37,6 +38,7 @@ pub fn run(options: &Options) -> Result<(), Failure> {
                     Verdict::Pass => ("pass", None),
                     Verdict::Skip => ("skip", None),
                     Verdict::Unsupported(reason) => ("unsupported", Some(format!("note: {name}: {reason}"))),
+                    Verdict::Fail(Error::Text(error)) => ("fail", Some(format!("error: {name}:{error}"))),
                     Verdict::Fail(reason) => ("fail", Some(format!("error: {name}: {reason}"))),
                 };
                 (report.output, word, reason)

@@ -48,20 +48,14 @@ pub struct Reading {
 impl Reading {
     /// Joins `parts` with a space.
     pub(crate) fn new(len: usize, parts: &[&[u8]]) -> Self {
-        let mut text = Vec::with_capacity(parts.iter().map(|part| part.len() + 1).sum());
-        for part in parts {
-            text.extend_from_slice(part);
-            text.push(b' ');
+        let mut text = parts.join(&b' ');
+        text.iter_mut().for_each(|byte| *byte = b' '.max(*byte));
+        text.truncate(text.trim_ascii_end().len());
+        text.drain(..text.len() - text.trim_ascii_start().len());
+        // Few texts have a run of blanks, and looking for one needs no branch.
+        if text.array_windows().fold(false, |found, pair| found | (pair == b"  ")) {
+            text.dedup_by(|next, previous| [*previous, *next] == *b"  ");
         }
-        // Blanks come in no order, so nothing branches on them.
-        let (mut kept, mut follows_blank) = (0, true);
-        for index in 0..text.len() {
-            let is_blank = text[index] <= b' ';
-            text[kept] = text[index].max(b' ');
-            kept += usize::from(!(is_blank & follows_blank));
-            follows_blank = is_blank;
-        }
-        text.truncate(kept.saturating_sub(1));
         Self { len, text: String::from_utf8(text).expect("a disassembler prints ASCII") }
     }
 }
@@ -118,7 +112,9 @@ impl Oracle {
             Self::Capstone => CAPSTONES.with(|capstones| {
                 let instructions = consult(|| capstones[arch as usize].disasm_count(code, ADDRESS, 1)).ok()?;
                 let first = instructions.first()?;
-                Some(Reading::new(first.len(), &[first.mnemonic()?.as_bytes(), first.op_str()?.as_bytes()]))
+                let reading = Reading::new(first.len(), &[first.mnemonic()?.as_bytes(), first.op_str()?.as_bytes()]);
+                consult(|| drop(instructions));
+                Some(reading)
             }),
             Self::Iced => {
                 assert_eq!(arch, Arch::X64, "iced-x86 knows one instruction set");

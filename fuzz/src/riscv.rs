@@ -138,7 +138,7 @@ fn one_spelling(inst: &Inst, text: &str) -> String {
     let respell = |piece: &str| {
         let (word, rest) = piece.split_at(piece.find([' ', ',', '(', '-']).unwrap_or(piece.len()));
         let hexadecimal = word.strip_prefix("0x").and_then(|digits| u64::from_str_radix(digits, 16).ok());
-        let csr = || Csr::named(word).map(Csr::number).or_else(|| other_csr(word)).filter(|_| has_csr).map(u64::from);
+        let csr = || word.parse().ok().map(Csr::number).or_else(|| other_csr(word)).filter(|_| has_csr).map(u64::from);
         hexadecimal.or_else(csr).map_or_else(|| piece.to_owned(), |number| format!("{number}{rest}"))
     };
     text.split_inclusive([' ', ',', '(', '-']).map(respell).collect()
@@ -158,7 +158,8 @@ fn other_csr(name: &str) -> Option<u16> {
         ("sedeleg", 0x102),
         ("sideleg", 0x103),
     ];
-    let upper_half = name.strip_suffix('h').and_then(Csr::named).map(|lower| lower.number() + 0x80);
+    let upper_half =
+        name.strip_suffix('h').and_then(|lower| lower.parse::<Csr>().ok()).map(|lower| lower.number() + 0x80);
     let odd = name.strip_prefix("pmpcfg").and_then(|index| index.parse().ok()).map(|index: u16| 0x3A0 + index);
     WITHDRAWN.iter().find(|entry| entry.0 == name).map(|entry| entry.1).or(upper_half).or(odd)
 }

@@ -3,7 +3,9 @@
 use std::process::{Command, Output};
 
 /// Each with a number of inputs that it gets through in a few seconds.
-const TARGETS: [(&str, &str); 3] = [
+const TARGETS: &[(&str, &str)] = &[
+    #[cfg(feature = "clif")]
+    (env!("CARGO_BIN_EXE_clif"), "3000"),
     (env!("CARGO_BIN_EXE_regalloc"), "100"),
     (env!("CARGO_BIN_EXE_roundtrip"), "100000"),
     (env!("CARGO_BIN_EXE_text"), "100000"),

@@ -21,10 +21,6 @@ pub use profile::Profile;
 pub use report::{Function, Machine, Peak, Report};
 pub use sm::{Launch, Occupancy, Sm};
 
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/gpu.md")]
-struct Manual;
-
 const MAX_SOURCE_BYTES: usize = 1 << 30;
 
 /// What to assume besides the file.

@@ -31,8 +31,8 @@ mod own {
         }
         // Only the assembler knows the irregular ones, so it gets an instruction to judge.
         let argument = |(index, other): (usize, &opsmith_aarch64::Parameter)| match other.register() {
-            Some((kind, constraint)) => {
-                let number = constraint.allowed.iter().nth(index).unwrap_or(0);
+            Some(kind) => {
+                let number = other.allowed().iter().nth(index).unwrap_or(0);
                 register(kind, Reg::pinned(kind.class(), number))
             }
             None if index == position => Argument::Immediate(value),

@@ -11,7 +11,7 @@ pub enum Isa {
     /// AArch64, from `opsmith-aarch64`. Its terms start with `a64_`.
     Aarch64,
     /// RV64, from `opsmith-riscv`. Its terms start with `rv_`.
-    Riscv,
+    Riscv64,
 }
 
 pub(crate) struct Details {
@@ -50,7 +50,7 @@ impl Isa {
             Self::Aarch64 => {
                 details!("aarch64", isle::AARCH64, ["neon", "sve", "sme", "system"], ["Gpr", "Vr", "Mask"])
             }
-            Self::Riscv => details!("riscv", isle::RISCV, ["crypto", "system", "vector"], ["Gpr", "Fpr", "Vr"]),
+            Self::Riscv64 => details!("riscv", isle::RISCV, ["crypto", "system", "vector"], ["Gpr", "Fpr", "Vr"]),
         }
     }
 }

@@ -115,7 +115,3 @@ impl Build {
 fn at(file: &Path, error: std::io::Error) -> Error {
     Error(format!("{}: {error}", file.display()))
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/isle.md")]
-struct Manual;

@@ -67,7 +67,7 @@ fn every_aarch64_form_compiles() {
 #[test]
 fn every_riscv_form_compiles() {
     assert_declares(
-        &compiled(Build::new(Isa::Riscv).extensions(["full"]), "riscv"),
+        &compiled(Build::new(Isa::Riscv64).extensions(["full"]), "riscv"),
         &[
             "rv_ld (Mem) Gpr",
             "rv_vadd_vv_masked_merge (VectorConfig Vr Vr Vr Vr) Vr",
@@ -92,7 +92,7 @@ fn a_selection_has_its_mnemonics_and_no_others() {
 fn a_wrong_request_names_its_cause() {
     let folder = tempfile::tempdir().unwrap();
     let error = |build: Build| build.write_to(folder.path()).unwrap_err().to_string();
-    let scalar = || Build::new(Isa::Riscv).extensions(["system"]);
+    let scalar = || Build::new(Isa::Riscv64).extensions(["system"]);
     assert_eq!(error(scalar().extensions(["neon"])), "riscv has no extension `neon`; it has crypto, system, vector");
     assert_eq!(error(scalar().mnemonics(["vadd"])), "the chosen extensions of riscv have no mnemonic `vadd`");
     let file = folder.path().join("lower.isle");

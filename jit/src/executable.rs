@@ -4,7 +4,7 @@ use opsmith_core::{Code, Error, Label, Symbol};
 
 use crate::heap::Slot;
 use crate::memory::{IS_SUPPORTED, Pages};
-use crate::{Function, Signature};
+use crate::{Function, FunctionPointer};
 
 /// Code in memory that can run it.
 ///
@@ -113,7 +113,7 @@ impl Executable {
     ///
     /// # Safety
     /// As for [`function`](Self::function).
-    pub unsafe fn entry<F: Signature>(&self) -> Function<'_, F> {
+    pub unsafe fn entry<F: FunctionPointer>(&self) -> Function<'_, F> {
         // SAFETY: the caller vouches for the code.
         unsafe { Function::new(self.bytes()) }
     }
@@ -123,7 +123,7 @@ impl Executable {
     /// # Safety
     /// The code there has to be a function of type `F` for this processor. Unless `F` is `unsafe`, it has to be sound
     /// for all arguments.
-    pub unsafe fn function<F: Signature>(&self, label: Label) -> Result<Function<'_, F>, Error> {
+    pub unsafe fn function<F: FunctionPointer>(&self, label: Label) -> Result<Function<'_, F>, Error> {
         match &self.bytes()[self.code.offset(label)?..] {
             [] => Err(Error::invalid(format_args!("label {label} has no code after it"))),
             // SAFETY: the caller vouches for the code.

@@ -16,13 +16,13 @@ pub struct Function<'a, F>(F, PhantomData<&'a [u8]>);
 
 /// The function pointer types: `extern "C"` and `"C-unwind"`, and on x86-64 `"sysv64"` and `"win64"`, safe or `unsafe`,
 /// with up to twelve arguments.
-pub trait Signature: Copy + sealed::FunctionPointer {}
+pub trait FunctionPointer: Copy + sealed::Sealed {}
 
 mod sealed {
-    pub trait FunctionPointer {}
+    pub trait Sealed {}
 }
 
-impl<'a, F: Signature> Function<'a, F> {
+impl<'a, F: FunctionPointer> Function<'a, F> {
     /// # Safety
     /// `code` is executable and starts with a function of type `F`.
     pub(crate) unsafe fn new(code: &'a [u8]) -> Self {
@@ -34,8 +34,8 @@ impl<'a, F: Signature> Function<'a, F> {
 
 macro_rules! signature {
     ($($unsafety:ident)? : $abi:literal $($argument:ident: $type:ident),*) => {
-        impl<T, $($type),*> sealed::FunctionPointer for $($unsafety)? extern $abi fn($($type),*) -> T {}
-        impl<T, $($type),*> Signature for $($unsafety)? extern $abi fn($($type),*) -> T {}
+        impl<T, $($type),*> sealed::Sealed for $($unsafety)? extern $abi fn($($type),*) -> T {}
+        impl<T, $($type),*> FunctionPointer for $($unsafety)? extern $abi fn($($type),*) -> T {}
 
         impl<T, $($type),*> Function<'_, $($unsafety)? extern $abi fn($($type),*) -> T> {
             /// Calls the function.

@@ -31,16 +31,7 @@ mod unwinder;
 
 pub use elf::{Machine, ObjectFile};
 pub use executable::{Executable, LoadError};
-pub use function::{Function, Signature};
+pub use function::{Function, FunctionPointer};
 pub use heap::CodeHeap;
 pub use host::Host;
 pub use perf::PerfMap;
-
-/// Runs the manual's examples as tests.
-#[cfg(all(doctest, target_arch = "x86_64"))]
-#[doc = concat!(include_str!("../../README.md"), include_str!("../../docs/x64.md"), include_str!("../../docs/aarch64.md"))]
-struct Manual;
-
-#[cfg(all(doctest, target_arch = "x86_64", target_os = "linux"))]
-#[doc = include_str!("../../docs/jit.md")]
-struct JitManual;

@@ -1,74 +1,62 @@
 //! Code that is loaded and run on the host.
 
-#![cfg(target_arch = "x86_64")]
+#![cfg(any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "riscv64"))]
 #![allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
 
+mod host;
+
+use host::assemble;
 use opsmith_jit::{Executable, Host};
-use opsmith_x64::{forms::*, registers::*, *};
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
 
 #[test]
 fn a_jump_table_a_constant_and_a_long_loop_run() -> Outcome {
-    let mut a = Assembler::new();
-    let (entry, table, cases) = (a.label(), a.label(), [a.label(), a.label()]);
-    let constant = a.constant(&1000_u64.to_le_bytes(), 8)?;
-    a.bind(table)?;
-    cases.iter().try_for_each(|&case| a.distance(case, table))?;
-    a.bind(entry)?;
-    a.emit(leaq_rm::new(RCX, mem(table)))?;
-    a.emit(movslq_rm::new(RAX, RCX + RDI * 4))?;
-    a.emit(addq_mr::new(RAX, RCX))?;
-    a.emit(jmpq_m::new(RAX))?;
-    a.bind(cases[0])?;
-    a.emit(movq_rm::new(RAX, mem(constant)))?;
-    a.emit(retq_zo::new())?;
-    a.bind(cases[1])?;
-    a.emit(xorl_mr::new(EAX, EAX))?;
-    let top = a.label();
-    a.align(32)?;
-    a.bind(top)?;
-    a.emit(addq_mr::new(RAX, RSI))?;
-    a.skip(300, 0x90)?;
-    a.emit(decq_m::new(RSI))?;
-    a.jump_if(Condition::NotEqual, top)?;
-    a.emit(retq_zo::new())?;
-    let executable = Executable::new(a.finish()?)?;
-    let function = unsafe { executable.function::<extern "sysv64" fn(u64, u64) -> u64>(entry)? };
+    let data = ".balign 8; .Lconstant: .quad 1000; .Ltable: .long .Lfirst - .Ltable, .Lsecond - .Ltable";
+    let executable = Executable::new(assemble(&[host::TABLE_AND_LOOP, data].join("\n")))?;
+    let function = unsafe { executable.entry::<extern "C" fn(u64, u64) -> u64>() };
     assert_eq!((function.call(0, 100), function.call(1, 100)), (1000, 5050));
     Ok(())
 }
 
 #[test]
-fn code_reaches_a_host_function_through_a_symbol() -> Outcome {
-    extern "win64" fn triple(value: u32) -> u32 {
-        3 * value
-    }
+#[cfg(target_arch = "x86_64")]
+fn a_function_at_a_label_runs_under_another_convention() -> Outcome {
+    use opsmith_x64::{registers::*, *};
     let mut a = Assembler::new();
-    a.emit(movabsq_oi::new(RAX, Symbol::new(4)?))?;
-    a.emit(jmpq_m::new(RAX))?;
-    let code = a.finish()?;
-    assert_eq!(Executable::new(code.clone()).unwrap_err().to_string(), "symbol4 is used but has no value");
-    let executable = Executable::with_symbols(code, |_| Some(triple as *const ()))?;
-    assert_eq!(unsafe { executable.entry::<extern "win64" fn(u32) -> u32>() }.call(14), 42);
+    let (entry, constant) = (a.label(), a.constant(&1000_u64.to_le_bytes(), 8)?);
+    a.ud2()?;
+    a.bind(entry)?;
+    a.mov(RAX, mem(constant))?;
+    a.add(RAX, RCX)?;
+    a.ret()?;
+    let executable = Executable::new(a.finish()?)?;
+    assert_eq!(unsafe { executable.function::<extern "win64" fn(u64) -> u64>(entry)? }.call(7), 1007);
     Ok(())
 }
 
 #[test]
-fn a_symbol_out_of_reach_is_an_error() -> Outcome {
-    let mut a = Assembler::new();
-    a.emit(callq_d32::new(Symbol::new(0)?))?;
-    let error = Executable::with_symbols(a.finish()?, |_| Some(std::ptr::without_provenance(1 << 62))).unwrap_err();
-    assert!(error.to_string().starts_with("32-bit distance"), "{error}");
+fn code_reaches_a_host_function_through_a_symbol() -> Outcome {
+    extern "C" fn triple(value: u32) -> u32 {
+        3 * value
+    }
+    let code = assemble(&format!("{}; .balign 8; .Lword: .quad triple", host::JUMP_THROUGH_WORD));
+    assert_eq!(Executable::new(code.clone()).unwrap_err().to_string(), "symbol0 is used but has no value");
+    let executable = Executable::with_symbols(code, |_| Some(triple as *const ()))?;
+    assert_eq!(unsafe { executable.entry::<extern "C" fn(u32) -> u32>() }.call(14), 42);
     Ok(())
+}
+
+#[test]
+fn a_symbol_out_of_reach_is_an_error() {
+    let far = |_| Some(std::ptr::without_provenance(1 << 62));
+    let error = Executable::with_symbols(assemble(host::NEAR_CALL), far).unwrap_err();
+    assert!(error.to_string().contains("distance"), "{error}");
 }
 
 #[test]
 fn an_alignment_beyond_a_page_holds_in_memory() -> Outcome {
-    let mut a = Assembler::new();
-    a.align(1 << 16)?;
-    a.emit(retq_zo::new())?;
-    let code = a.finish()?;
+    let code = assemble(".balign 65536; ret");
     let all: Vec<_> = (0..8).map(|_| Executable::new(code.clone())).collect::<Result<_, _>>()?;
     assert!(all.iter().all(|executable| executable.bytes().as_ptr().addr() % (1 << 16) == 0));
     Ok(())
@@ -77,7 +65,7 @@ fn an_alignment_beyond_a_page_holds_in_memory() -> Outcome {
 #[test]
 #[cfg(target_os = "linux")]
 fn the_memory_is_executable_and_not_writable() -> Outcome {
-    let executable = Executable::new(Parser::new().assemble("ret")?)?;
+    let executable = Executable::new(assemble("ret"))?;
     let address = executable.bytes().as_ptr().addr();
     let maps = std::fs::read_to_string("/proc/self/maps")?;
     let permissions = maps.lines().find_map(|line| {
@@ -89,7 +77,34 @@ fn the_memory_is_executable_and_not_writable() -> Outcome {
 }
 
 #[test]
+#[cfg(all(target_arch = "aarch64", target_os = "linux"))]
 fn host_features_agree_with_the_standard_library() {
+    let host = opsmith_aarch64::Features::host().to_string();
+    macro_rules! compare {
+        ($($name:tt)*) => {$(
+            assert_eq!(host.split(',').any(|name| name == $name), std::arch::is_aarch64_feature_detected!($name), $name);
+        )*};
+    }
+    compare!("neon" "lse" "crc" "aes" "sha2" "sha3" "sm4" "rdm" "dotprod" "rcpc" "i8mm" "bf16" "sve" "sve2" "f64mm");
+}
+
+#[test]
+#[cfg(target_arch = "riscv64")]
+fn host_features_agree_with_the_standard_library() {
+    use opsmith_riscv::{Feature, Features};
+    let host = Features::host();
+    macro_rules! compare {
+        ($($name:tt $feature:ident)*) => {$(
+            assert_eq!(host.contains(Feature::$feature), std::arch::is_riscv_feature_detected!($name), $name);
+        )*};
+    }
+    compare!("m" M "a" A "c" C "zba" ZBA "zbb" ZBB "zbc" ZBC "zbs" ZBS "zbkb" ZBKB "zknd" ZKND "zksh" ZKSH);
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn host_features_agree_with_the_standard_library() {
+    use opsmith_x64::{Feature, Features};
     let host = Features::host();
     macro_rules! compare {
         ($($name:tt $feature:ident)*) => {$(

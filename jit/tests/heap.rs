@@ -1,27 +1,22 @@
 //! Code that shares pages.
 
-#![cfg(target_arch = "x86_64")]
+#![cfg(any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "riscv64"))]
 #![allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
+
+mod host;
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
+use host::assemble;
+use opsmith_core::Code;
 use opsmith_jit::{CodeHeap, Executable};
-use opsmith_x64::{forms::*, registers::*, *};
 
-/// Returns `value`, from the far end of `size` more bytes.
+/// Returns `value`, from the far end of `size` more bytes and by its absolute address. That is 32 bytes at least.
 fn returning(value: u64, size: usize, alignment: usize) -> Code {
-    let mut a = Assembler::new();
-    let place = a.label();
-    a.align(alignment).unwrap();
-    a.emit(movabsq_oi::new(RAX, place)).unwrap();
-    a.emit(movq_rm::new(RAX, mem(RAX))).unwrap();
-    a.emit(retq_zo::new()).unwrap();
-    a.skip(size, 0).unwrap();
-    a.bind(place).unwrap();
-    a.data(&value.to_le_bytes()).unwrap();
-    a.finish().unwrap()
+    let (code, data) = (host::LOAD_THROUGH_WORD, format!(".Lword: .quad 1f; .skip {size}; 1: .quad {value}"));
+    assemble(&format!(".balign {alignment}; {code}; .balign 16; {data}"))
 }
 
 fn call(executable: &Executable) -> u64 {
@@ -86,9 +81,8 @@ fn threads_add_call_and_drop_each_others_functions() {
 
 #[test]
 fn refused_code_takes_no_room() {
-    let (heap, mut a) = (CodeHeap::new(), Assembler::new());
-    a.address(Symbol::new(0).unwrap(), 0).unwrap();
-    assert_eq!(heap.add(a.finish().unwrap()).unwrap_err().to_string(), "symbol0 is used but has no value");
+    let heap = CodeHeap::new();
+    assert_eq!(heap.add(assemble(".quad outside")).unwrap_err().to_string(), "symbol0 is used but has no value");
     assert_eq!(heap.used(), 0);
 }
 

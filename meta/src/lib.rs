@@ -1,6 +1,7 @@
 //! Opsmith's instruction tables, the DSL that they are written in, and the generators that read them.
 //!
-//! The assemblers call this crate from their `build.rs`. Nothing of it is left in a program.
+//! The assemblers call this crate from their `build.rs`. Nothing of it is left in a program, and its items can change
+//! in any release.
 
 // Each table uses its own part of the shared code.
 #![cfg_attr(not(feature = "pretty"), allow(dead_code, unused_imports, unused_macros))]

@@ -3,7 +3,7 @@
 use std::fmt::{self, Debug};
 use std::ops::DerefMut;
 
-use opsmith_core::{Buffer, Code, Feature, FeatureSet, Label, RegisterClass, Symbol};
+use opsmith_core::{Buffer, Feature, FeatureSet, Label, RegisterClass, Symbol};
 
 use crate::function::isa::Instructions;
 use crate::register::{Registers, sealed};
@@ -26,7 +26,7 @@ pub trait Isa: Copy + Debug + Eq + sealed::Sealed + 'static {
     /// Its extensions.
     type Feature: Feature + Debug;
     /// Its assembler.
-    type Assembler: DerefMut<Target = Buffer>;
+    type Assembler: DerefMut<Target = Buffer> + Default;
     /// Any of its instructions, with virtual registers.
     type Inst: Copy + fmt::Display;
     /// Its calling conventions.
@@ -148,7 +148,6 @@ pub trait Machine<I: Isa> {
     fn plan(abi: I::Abi, plan: &mut Plan<'_>) -> Result<(), Error>;
 
     fn assembler(features: &FeatureSet<I::Feature>, with_listing: bool) -> I::Assembler;
-    fn finish(a: I::Assembler) -> Result<Code, opsmith_core::Error>;
 
     /// The registers can be a general one and one that holds a floating-point number.
     fn copy(e: &mut Emitter<'_, I>, to: MachineRegister, from: MachineRegister, size: Size) -> Emitted;

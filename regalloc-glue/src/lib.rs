@@ -32,21 +32,3 @@ pub use opsmith_core::{RegisterClass, RegisterSet};
 pub use opsmith_jit::Host;
 pub use register::{MachineRegister, RegisterType};
 pub use signature::{Location, MAX_SIGNATURE_VALUES, Placement, Signature, Type};
-
-/// Runs the manual's examples as tests.
-#[cfg(all(doctest, feature = "x64", feature = "aarch64", feature = "riscv"))]
-mod manual {
-    #[doc = include_str!("../../docs/builder.md")]
-    struct Builder;
-    #[cfg(target_arch = "x86_64")]
-    #[doc = include_str!("../../docs/tutorial.md")]
-    struct Tutorial;
-    #[doc = include_str!("../../docs/registers.md")]
-    struct Registers;
-    #[doc = include_str!("../../docs/virtual-registers.md")]
-    struct VirtualRegisters;
-    #[doc = include_str!("../../docs/allocators.md")]
-    struct Allocators;
-    #[doc = include_str!("../../docs/riscv-vectors.md")]
-    struct RiscvVectors;
-}

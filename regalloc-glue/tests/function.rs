@@ -183,3 +183,24 @@ fn a_refusal_names_the_instruction() {
         assert!(error.starts_with(message), "{error}");
     }
 }
+
+#[test]
+fn a_label_between_a_branch_and_a_jump_can_still_be_reached() {
+    let choose = |f: &mut Builder<'_>, left: Register, right: Register| {
+        let [between, less, other] = [(); 3].map(|()| f.label());
+        f.emit(testq_mr::new(left, left))?;
+        f.jump_if(Condition::Equal, between)?;
+        f.emit(cmpq_mr::new(left, right))?;
+        f.jump_if(Condition::Less, less)?;
+        f.jump(between);
+        f.bind(between);
+        f.jump(other);
+        f.bind(less);
+        f.ret(&[left.into()])?;
+        f.bind(other);
+        f.ret(&[right.into()])
+    };
+    for executable in compile(|_| {}, choose).unwrap() {
+        assert_eq!([run(&executable, 0, 5), run(&executable, 3, 5), run(&executable, 7, 5)], [5, 3, 5]);
+    }
+}

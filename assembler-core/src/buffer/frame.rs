@@ -1,5 +1,6 @@
 //! Functions, their unwind steps, and the gaps that prologues and epilogues fill once the body is known.
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -27,7 +28,7 @@ pub(super) enum Mark {
     Begin(String),
     End,
     Step(UnwindStep),
-    Gap { lines_before: usize, code: Option<Code> },
+    Gap { lines_before: usize, code: Option<Box<Code>> },
 }
 
 impl Marks {
@@ -93,7 +94,7 @@ impl Buffer {
         }
         match self.marks.list.get_mut(gap.mark).filter(|(position, _)| *position == gap.position) {
             Some((_, Mark::Gap { code: Some(_), .. })) => return Err(Error::invalid("a gap is filled twice")),
-            Some((_, Mark::Gap { code: empty, .. })) => *empty = Some(code.clone()),
+            Some((_, Mark::Gap { code: empty, .. })) => *empty = Some(Box::new(code.clone())),
             _ => return Err(Error::invalid("the gap was not made by this buffer")),
         }
         self.fragments[gap.position.fragments].kind = FragmentKind::Gap(code.bytes.len());
@@ -136,7 +137,7 @@ impl Code {
                     steps.extend(code.loose_steps.iter().map(|&(offset, step)| (at + offset, step)));
                     let waiting = lines_before - (line_count - own_lines.len());
                     self.lines.extend(own_lines.by_ref().take(waiting));
-                    self.insert(at, code);
+                    self.insert(at, *code);
                 }
             }
         }

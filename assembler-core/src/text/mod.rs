@@ -1,5 +1,4 @@
-//! Assembly text, in LLVM's syntax: statements, labels, expressions and directives. An instruction set adds its
-//! instructions by implementing [`Syntax`].
+//! Assembly text, in LLVM's syntax: statements, labels, expressions and directives.
 
 mod cursor;
 mod directives;
@@ -12,9 +11,10 @@ pub mod lookup;
 mod near;
 mod symbols;
 
-pub use cursor::Cursor;
 pub use error::TextError;
-pub use expression::{Grammar, MAX_NESTING, Value};
+pub use expression::MAX_NESTING;
+#[doc(hidden)]
+pub use {cursor::Cursor, expression::Grammar, expression::Value};
 
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
@@ -26,47 +26,59 @@ use symbols::Symbols;
 /// The longest source text.
 pub const MAX_SOURCE_BYTES: usize = 1 << 30;
 
-/// What an instruction set adds to the shared syntax.
+/// What an instruction set adds to the shared syntax. Only the assemblers implement it.
 pub trait Syntax: Clone + Default {
     /// The extensions of the instruction set.
     type Feature: Feature;
 
     /// Starts a comment that runs to the end of the line, as `//` always does.
+    #[doc(hidden)]
     const COMMENT: &'static str;
     /// The size of a `.word`.
+    #[doc(hidden)]
     const WORD_BYTES: usize;
     /// Whether `.align` takes an exponent, like `.p2align`, rather than a number of bytes.
+    #[doc(hidden)]
     const ALIGN_TAKES_EXPONENT: bool;
     /// Writes padding that can be executed.
+    #[doc(hidden)]
     const NOPS: fn(&mut [u8]);
     /// The DWARF register and the offset that give the canonical frame address when a function starts.
+    #[doc(hidden)]
     const ENTRY_CFA: (u16, i32);
     /// The names that [`directive`](Self::directive) knows, for suggestions.
+    #[doc(hidden)]
     const DIRECTIVES: &'static [&'static str] = &[];
 
     /// Whether a word among the operands is certainly no slip of the finger, as the name of a register is.
+    #[doc(hidden)]
     fn is_reserved(_word: &str) -> bool {
         false
     }
 
     /// The registers and keywords that can follow `mnemonic`, for suggestions.
+    #[doc(hidden)]
     fn operand_words(_mnemonic: &str) -> Vec<Cow<'static, str>> {
         Vec::new()
     }
 
     /// The DWARF number of the register with this lower-case name.
+    #[doc(hidden)]
     fn dwarf_register(name: &str) -> Option<u16>;
 
     /// Reads the instruction at the cursor and appends it to the buffer, if `target` can run it.
+    #[doc(hidden)]
     fn instruction(&mut self, reader: &mut Reader<'_>, target: &FeatureSet<Self::Feature>) -> Result<(), TextError>;
 
     /// Reads the operands of the directive `name`, if it is one of this instruction set's own.
+    #[doc(hidden)]
     fn directive(&mut self, _name: &str, _reader: &mut Reader<'_>) -> Option<Result<(), TextError>> {
         None
     }
 }
 
 /// A source text on its way into a buffer.
+#[doc(hidden)]
 #[derive(Debug)]
 pub struct Reader<'a> {
     /// The text that is left.

@@ -18,7 +18,7 @@
 //! | [`Mem`] | `mem(A0)`, `mem(SP + 8)` |
 //! | [`Imm`] | an integer of any type, or a [`LateOffset`] where it has 12 bits |
 //! | [`Label`] | a label or a [`Symbol`] |
-//! | [`Csr`], [`Vtype`], [`FenceSet`], [`FloatConstant`], [`Frame`] | that type |
+//! | [`Csr`], [`Vtype`], [`FenceSet`], [`FloatImm`], [`PushFrame`] | that type |
 
 mod choose;
 
@@ -26,7 +26,7 @@ use opsmith_core::{Error, Label, LateOffset, Symbol, operands};
 
 use self::choose::{Given, Plan, Value};
 use crate::registers::{Fpr, Gpr, Masked, Vr};
-use crate::{Assembler, Csr, FenceSet, FloatConstant, Frame, Mem, Rounding, Vtype};
+use crate::{Assembler, Csr, FenceSet, FloatImm, Mem, PushFrame, Rounding, Vtype};
 
 opsmith_core::builder! {
     ()
@@ -82,8 +82,8 @@ operands! {
     for Csr => Csr, details::Plain, |csr, given| given.push(Value::Code(csr.0.into()));
     for Vtype => Vtype, details::Plain, |vtype, given| given.push(Value::Code(vtype.bits().into()));
     for FenceSet => FenceSet, details::Plain, |set, given| given.push(Value::Code(set.0.into()));
-    for FloatConstant => FloatConstant, details::Plain, |constant, given| given.push(Value::Code(constant.0.into()));
-    for Frame => Frame, details::Plain, |frame, given| given.push(Value::Code(frame.0.into()));
+    for FloatImm => FloatImm, details::Plain, |constant, given| given.push(Value::Code(constant.0.into()));
+    for PushFrame => PushFrame, details::Plain, |frame, given| given.push(Value::Code(frame.0.into()));
     impl[T: IntoOperand] for WithMask<T> => T::Class, details::Masked, |WithMask(register, mask), given| {
         register.give(given);
         given.mask = mask.map(|mask| mask.0);

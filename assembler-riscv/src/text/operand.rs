@@ -13,7 +13,7 @@ use crate::body::Body;
 use crate::options::{FENCE_NAMES, FLOAT_NAMES, ROUNDING_NAMES};
 use crate::registers::{Gpr, names};
 use crate::vtype::{LMUL_NAMES, MASK_NAMES, SEW_NAMES, TAIL_NAMES};
-use crate::{Argument, Csr, FloatConstant, FormId, Frame, Parameter, ParameterKind};
+use crate::{Argument, Csr, FloatImm, FormId, Parameter, ParameterKind, PushFrame};
 
 /// Why a candidate was not taken. A `TextError` counts lines, so none is made while another candidate may follow.
 pub(super) enum Failure<'a> {
@@ -98,7 +98,7 @@ pub(super) fn keywords(kind: ParameterKind) -> Vec<&'static str> {
     match kind {
         ParameterKind::Rounding | ParameterKind::ExactRounding | ParameterKind::TowardZero => ROUNDING_NAMES.into(),
         ParameterKind::FenceSet => FENCE_NAMES.into(),
-        ParameterKind::FloatConstant => ["min", "inf", "nan"].into(),
+        ParameterKind::FloatImm => ["min", "inf", "nan"].into(),
         ParameterKind::Vtype => [&SEW_NAMES[..], &LMUL_NAMES, &TAIL_NAMES, &MASK_NAMES].concat(),
         ParameterKind::Csr => Csr::names().collect(),
         ParameterKind::Immediate | ParameterKind::Memory => ["%lo", "%hi"].into(),
@@ -290,7 +290,7 @@ impl<'a> Statement<'_, 'a> {
                 None => self.number_for_word(kind)?,
             },
             Kind::Vtype => self.vtype()?,
-            Kind::FloatConstant => self.float_constant()?.0.into(),
+            Kind::FloatImm => self.float_constant()?.0.into(),
             Kind::Push | Kind::Pop => self.frame(kind)?.0.into(),
             Kind::Immediate | Kind::Memory | Kind::TowardZero => self.number(kind)?,
         }))
@@ -324,24 +324,24 @@ impl<'a> Statement<'_, 'a> {
     }
 
     /// An integer is refused: older assemblers took it for the index in the table.
-    fn float_constant(&mut self) -> Result<FloatConstant, Failure<'a>> {
+    fn float_constant(&mut self) -> Result<FloatImm, Failure<'a>> {
         let before = self.reader.cursor;
         let is_negative = self.reader.cursor.eat('-');
         let text =
             self.reader.cursor.take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'+' | b'-'));
         let text = text.unwrap_or_default();
         if let Some(index) = position(&FLOAT_NAMES, text).filter(|_| !is_negative) {
-            return Ok(FloatConstant(index));
+            return Ok(FloatImm(index));
         }
         let decimal = || text.parse().ok().filter(|value: &f64| value.is_finite() && text.contains(['.', 'e', 'E']));
         let value = hexadecimal_float(text).or_else(decimal);
-        let value = value.ok_or(Failure::Mismatch(before, ParameterKind::FloatConstant.description()))?;
-        FloatConstant::new(if is_negative { -value } else { value })
+        let value = value.ok_or(Failure::Mismatch(before, ParameterKind::FloatImm.description()))?;
+        FloatImm::new(if is_negative { -value } else { value })
             .map_err(|error| Failure::Refused(before.offset(), error))
     }
 
     /// `{ra, s0-s3}, -48`, or the same list as `{x1, x8-x9, x18-x19}`.
-    fn frame(&mut self, kind: ParameterKind) -> Result<Frame, Failure<'a>> {
+    fn frame(&mut self, kind: ParameterKind) -> Result<PushFrame, Failure<'a>> {
         const IN_ORDER: [u8; 13] = [1, 8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27];
         let start = self.reader.cursor.offset();
         let refuse = |reason: &str| Failure::Refused(start, Error::invalid(reason));
@@ -363,6 +363,6 @@ impl<'a> Statement<'_, 'a> {
         let bytes = if kind == ParameterKind::Push { adjustment.saturating_neg() } else { adjustment };
         let bytes =
             u32::try_from(bytes).map_err(|_| refuse("a push moves sp down by its frame, and a pop moves it up"))?;
-        Frame::new(count as u8 - 1, bytes).map_err(|error| Failure::Refused(start, error))
+        PushFrame::new(count as u8 - 1, bytes).map_err(|error| Failure::Refused(start, error))
     }
 }

@@ -6,7 +6,7 @@ mod x64;
 
 use cranelift_codegen::ir::{Inst, Type, Value};
 use cranelift_codegen::isa::CallConv;
-use opsmith_core::{Code, Error, FeatureSet, Label, TrapCode};
+use opsmith_core::{Error, FeatureSet, Label, TrapCode};
 use opsmith_regalloc_glue::{Isa, RegisterType, Virtual as Reg};
 
 use crate::lower::{Kind, Lowering};
@@ -33,7 +33,6 @@ pub(crate) trait Machine: Isa {
 
     fn assembler(features: &FeatureSet<Self::Feature>, with_listing: bool) -> Self::Assembler;
     fn align_function(a: &mut Self::Assembler) -> Result<(), Error>;
-    fn finish(a: Self::Assembler) -> Result<Code, Error>;
 
     // The terms of the same names.
     fn lower(lowering: &mut Lowering<'_, Self>, inst: Inst) -> Option<Outputs>;
@@ -78,10 +77,6 @@ macro_rules! machine_methods {
 
         fn align_function(a: &mut Assembler) -> Result<(), opsmith_core::Error> {
             a.align(16)
-        }
-
-        fn finish(a: Assembler) -> Result<opsmith_core::Code, opsmith_core::Error> {
-            a.finish()
         }
 
         fn lower(lowering: &mut Lowering<'_, Self>, inst: Inst) -> Option<Outputs> {

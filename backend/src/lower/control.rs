@@ -9,8 +9,17 @@ use super::{Kind, Lowering, Step};
 use crate::Error;
 use crate::isa::Machine;
 
+/// So many parameters can be searched for each of them.
+const SHORT_LIST: usize = 16;
+
 impl<M: Machine> Lowering<'_, M> {
     pub(super) fn jump(&mut self, call: BlockCall) {
+        let label = self.pass_arguments(call);
+        self.builder.jump(label);
+    }
+
+    /// Sets the parameters of a block, and returns its label.
+    fn pass_arguments(&mut self, call: BlockCall) -> Label {
         let dfg = &self.function.dfg;
         let block = call.block(&dfg.value_lists);
         let arguments = call.args(&dfg.value_lists).filter_map(|argument| argument.as_value());
@@ -23,17 +32,24 @@ impl<M: Machine> Lowering<'_, M> {
         // quicker to save all than to search.
         for index in 0..moves.len() {
             let (kind, _, from) = moves[index];
-            if index > 16 || moves[..index].iter().any(|earlier| earlier.1 == from) {
+            if index > SHORT_LIST || moves[..index].iter().any(|earlier| earlier.1 == from) {
                 moves[index].2 = self.fresh(kind);
                 self.copy(kind, moves[index].2, from);
             }
         }
         moves.into_iter().for_each(|(kind, to, from)| self.copy(kind, to, from));
-        self.builder.jump(self.labels[block.index()]);
+        self.labels[block.index()]
     }
 
     pub(super) fn branch(&mut self, inst: Inst, condition: Value, [then, otherwise]: [BlockCall; 2]) {
         self.lower_block_arguments(inst);
+        for (when, again, other) in [(true, then, otherwise), (false, otherwise, then)] {
+            if self.can_pass_before(inst, again) && self.direct_label(other).is_some() {
+                let label = self.pass_arguments(again);
+                M::branch_on(self, condition, when, label);
+                return self.jump(other);
+            }
+        }
         // An edge with moves needs code of its own, which the other edge can simply jump over.
         let (when, first, second) = match (self.direct_label(then), self.direct_label(otherwise)) {
             (None, Some(_)) => (false, otherwise, then),
@@ -43,6 +59,23 @@ impl<M: Machine> Lowering<'_, M> {
         M::branch_on(self, condition, when, label);
         self.jump(second);
         self.edges(edge);
+    }
+
+    /// Whether `call` leads back to the block of `branch`, and nothing needs that block's parameters any more. They can
+    /// then be set on both edges, so that the loop stays one block.
+    fn can_pass_before(&self, branch: Inst, call: BlockCall) -> bool {
+        let (dfg, layout) = (&self.function.dfg, &self.function.layout);
+        let block = call.block(&dfg.value_lists);
+        let parameters = dfg.block_params(block);
+        // A conversion that needs no instruction leaves its result in its operand's register.
+        let is_shared = |result: &Value| {
+            let own = self.registers[result.index()];
+            own.is_some() && parameters.iter().any(|parameter| self.registers[parameter.index()] == own)
+        };
+        layout.inst_block(branch) == Some(block)
+            && parameters.len() <= SHORT_LIST
+            && !parameters.iter().any(|parameter| self.outlasts[parameter.index()])
+            && !layout.block_insts(block).any(|inst| dfg.inst_results(inst).iter().any(is_shared))
     }
 
     pub(super) fn jump_table(&mut self, inst: Inst, index: Value, table: JumpTable) -> Result<(), Error> {

@@ -17,7 +17,7 @@ use crate::Error;
 use crate::isa::Machine;
 use crate::module::Callees;
 pub(crate) use externs::lowering_methods;
-use plan::Step;
+use plan::{Plan, Step};
 
 /// Which of a [`Machine`]'s register types holds a value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,6 +90,7 @@ pub(crate) struct Lowering<'a, M: Machine> {
     features: &'a FeatureSet<M::Feature>,
     callees: &'a mut Callees,
     steps: Vec<Step>,
+    outlasts: Vec<bool>,
     /// By value.
     registers: Vec<Option<Reg>>,
     /// The constants that have a register in the current block.
@@ -109,7 +110,7 @@ pub(crate) fn function<M: Machine>(
     name: &str,
     callees: &mut Callees,
 ) -> Result<(), Error> {
-    let steps = plan::plan(function, M::has_vectors(features))?;
+    let Plan { steps, outlasts } = plan::plan(function, M::has_vectors(features))?;
     if function.stack_limit.is_some() {
         return Err(Error::Unsupported("a stack limit".into()));
     }
@@ -129,6 +130,7 @@ pub(crate) fn function<M: Machine>(
         features,
         callees,
         steps,
+        outlasts,
         registers: vec![None; function.dfg.num_values()],
         repeated: Vec::new(),
         traps: Vec::new(),
@@ -150,7 +152,10 @@ impl<M: Machine> Lowering<'_, M> {
         }
         let is_cold = |&block: &_| layout.is_cold(block) && Some(block) != entry;
         for block in layout.blocks().filter(|block| !is_cold(block)).chain(layout.blocks().filter(is_cold)) {
-            self.builder.bind(self.labels[block.index()]);
+            // Nothing can go to the entry.
+            if Some(block) != entry {
+                self.builder.bind(self.labels[block.index()]);
+            }
             for inst in layout.block_insts(block) {
                 if self.steps[inst.index()] == Step::Lower {
                     self.instruction(inst)?;

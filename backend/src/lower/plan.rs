@@ -2,7 +2,7 @@
 
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::types::*;
-use cranelift_codegen::ir::{DataFlowGraph, Endianness, Function, Inst, InstructionData, Opcode, Value};
+use cranelift_codegen::ir::{DataFlowGraph, Endianness, Function, Inst, InstructionData, Opcode, Value, ValueDef};
 
 use crate::Error;
 
@@ -35,8 +35,14 @@ pub(super) fn is_supported(ty: Type, has_vectors: bool) -> bool {
         || has_vectors && matches!(ty, I8X16 | I16X8 | I32X4 | I64X2 | F32X4 | F64X2)
 }
 
-/// The step of each instruction, by its index.
-pub(super) fn plan(function: &Function, has_vectors: bool) -> Result<Vec<Step>, Error> {
+pub(super) struct Plan {
+    /// By instruction.
+    pub steps: Vec<Step>,
+    /// By value, whether it is a block's parameter that the block's terminator or another block needs.
+    pub outlasts: Vec<bool>,
+}
+
+pub(super) fn plan(function: &Function, has_vectors: bool) -> Result<Plan, Error> {
     let (dfg, layout) = (&function.dfg, &function.layout);
     let mut uses = vec![0_u32; dfg.num_values()];
     for inst in layout.blocks().flat_map(|block| layout.block_insts(block)) {
@@ -58,10 +64,11 @@ pub(super) fn plan(function: &Function, has_vectors: bool) -> Result<Vec<Step>, 
 
     let mut steps = vec![Step::Lower; dfg.num_insts()];
     let mut users = vec![User::default(); dfg.num_values()];
+    let mut outlasts = vec![false; dfg.num_values()];
     let (mut position, mut effects) = (0, 0);
     for block in std::iter::successors(layout.last_block(), |&block| layout.prev_block(block)) {
         // Users up to here are in another block or behind a call.
-        let mut fence = position;
+        let (mut fence, terminator) = (position, position + 1);
         for inst in layout.block_insts(block).rev() {
             position += 1;
             let (data, results) = (&dfg.insts[inst], dfg.inst_results(inst));
@@ -85,7 +92,12 @@ pub(super) fn plan(function: &Function, has_vectors: bool) -> Result<Vec<Step>, 
             let user = is_foldable(data.opcode()).then(|| users[results[0].index()]).filter(waits_for);
             effects += u32::from(has_effect);
             let own = user.map_or(User { position, effects, depth: 0 }, |user| User { depth: user.depth + 1, ..user });
-            each_operand(dfg, inst, |value| users[value.index()] = own);
+            each_operand(dfg, inst, |value| {
+                users[value.index()] = own;
+                if let ValueDef::Param(home, _) = dfg.value_def(value) {
+                    outlasts[value.index()] |= home != block || own.position == terminator;
+                }
+            });
             if user.is_some() {
                 steps[inst.index()] = Step::Wait;
             } else if data.opcode().is_call() {
@@ -93,7 +105,7 @@ pub(super) fn plan(function: &Function, has_vectors: bool) -> Result<Vec<Step>, 
             }
         }
     }
-    Ok(steps)
+    Ok(Plan { steps, outlasts })
 }
 
 #[inline]

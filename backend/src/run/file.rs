@@ -1,11 +1,12 @@
 //! Cranelift's run tests: CLIF files with `target` lines and `; run:` comments.
 
 use cranelift_codegen::data_value::DisplayDataValues;
-use cranelift_codegen::ir::Function;
-use cranelift_reader::{ParseError, ParseOptions, RunCommand};
+use cranelift_reader::RunCommand;
 use opsmith_core::{Feature, FeatureSet};
+use target_lexicon::{Aarch64Architecture, Architecture, Triple};
 
 use super::{Call, Outcome, execute};
+use crate::text::{PlacedCommand, Source};
 use crate::{Backend, Error, Target};
 
 /// An instruction set.
@@ -26,7 +27,7 @@ pub enum Verdict {
     /// Every `run` line holds on every `target` line of the instruction set.
     Pass,
     /// A `run` line does not hold, or the file is no valid CLIF.
-    Fail(String),
+    Fail(Error),
     /// It needs what the backend lacks.
     Unsupported(String),
     /// No `target` line names the instruction set.
@@ -49,17 +50,18 @@ const V3_PRESETS: &str = "x86-64-v3 x86-64-v4 haswell core-avx2 broadwell skylak
     znver1 znver2 znver3 znver4 znver5";
 
 impl Arch {
-    /// The target that the words after `target` name, if it is of this instruction set.
-    fn target(self, words: &[&str]) -> Option<Target> {
-        let (triple, settings) = words.split_first()?;
-        let is_v3 = settings.iter().any(|word| V3_PRESETS.split_whitespace().any(|preset| preset == *word));
-        match (self, triple.split('-').next()?) {
-            (Self::X64, "x86_64") => {
+    /// The target of a `target` line, if it is of this instruction set.
+    fn target(self, triple: &Triple, settings: &[String]) -> Option<Target> {
+        let is_v3 = settings.iter().any(|word| V3_PRESETS.split_whitespace().any(|preset| preset == word));
+        match (self, triple.architecture) {
+            (Self::X64, Architecture::X86_64) => {
                 let used = ["avx", "avx2", "fma", "bmi1", "bmi2", "lzcnt"];
                 Some(Target::X64(features(if is_v3 { "x86-64-v3" } else { "x86-64-v2" }, &used, settings)))
             }
-            (Self::Aarch64, "aarch64" | "arm64") => Some(Target::Aarch64(FeatureSet::baseline())),
-            (Self::Riscv64, "riscv64" | "riscv64gc") => {
+            (Self::Aarch64, Architecture::Aarch64(Aarch64Architecture::Aarch64)) => {
+                Some(Target::Aarch64(FeatureSet::baseline()))
+            }
+            (Self::Riscv64, Architecture::Riscv64(_)) => {
                 let used = ["c", "zca", "zcb", "zba", "zbb", "zbs", "zbkb", "zfa", "v", "zvbb", "zvl256b", "zvl512b"];
                 Some(Target::Riscv64(features("rv64g", &used, settings)))
             }
@@ -69,7 +71,7 @@ impl Arch {
 }
 
 /// `baseline`, with those of the features `used` that `settings` turn on and without those that they turn off.
-fn features<F: Feature>(baseline: &str, used: &[&str], settings: &[&str]) -> FeatureSet<F> {
+fn features<F: Feature>(baseline: &str, used: &[&str], settings: &[String]) -> FeatureSet<F> {
     settings.iter().fold(baseline.parse().expect("it is a profile"), |set: FeatureSet<F>, setting| {
         let (name, value) = setting.split_once('=').unwrap_or((setting, "true"));
         let name = name.strip_prefix("has_").filter(|name| used.contains(name));
@@ -81,48 +83,32 @@ fn features<F: Feature>(baseline: &str, used: &[&str], settings: &[&str]) -> Fea
 
 /// Runs the file with this `text` for each of its `target` lines that names `arch`.
 pub fn test_file(arch: Arch, text: &str, with_listing: bool) -> Report {
-    let (targets, text) = without_settings(arch, text);
     let mut output = String::new();
-    let verdict = match test(&targets, &text, with_listing, &mut output) {
-        Ok(()) if targets.is_empty() => Verdict::Skip,
-        Ok(()) => Verdict::Pass,
+    let verdict = match Source::new(text).and_then(|source| test(arch, &source, with_listing, &mut output)) {
+        Ok(verdict) => verdict,
         Err(error @ Error::Unsupported(_)) => Verdict::Unsupported(error.to_string()),
-        Err(error) => Verdict::Fail(error.to_string()),
+        Err(error) => Verdict::Fail(error),
     };
     Report { verdict, output }
 }
 
-/// Takes the `target` and `set` lines out, as the reader drops or refuses those of backends that it lacks.
-fn without_settings(arch: Arch, text: &str) -> (Vec<Target>, String) {
-    let (mut targets, mut rest, mut in_header) = (Vec::new(), String::new(), true);
-    for line in text.trim_start_matches('\u{FEFF}').lines() {
-        let words: Vec<_> = line.split(';').next().unwrap_or_default().split_whitespace().collect();
-        in_header &= words.first() != Some(&"function");
-        match words[..] {
-            ["target", ref words @ ..] if in_header => {
-                targets.extend(arch.target(words).filter(|target| !targets.contains(target)));
-            }
-            ["set", ..] if in_header => {}
-            _ => rest += &line.replace('\t', " "),
-        }
-        rest.push('\n');
+fn test(arch: Arch, source: &Source, with_listing: bool, output: &mut String) -> Result<Verdict, Error> {
+    let mut targets = Vec::new();
+    for (triple, settings) in &source.targets {
+        targets.extend(arch.target(triple, settings).filter(|target| !targets.contains(target)));
     }
-    (targets, rest)
-}
-
-fn test(targets: &[Target], text: &str, with_listing: bool, output: &mut String) -> Result<(), Error> {
     if targets.is_empty() {
-        return Ok(());
+        return Ok(Verdict::Skip);
     }
-    let (functions, commands) = parse(text)?;
-    let call = |&(function, ref command): &(usize, RunCommand)| {
+    let (functions, commands) = source.parse()?;
+    let call = |&(function, ref command): &PlacedCommand| {
         let (RunCommand::Print(invocation) | RunCommand::Run(invocation, ..)) = command;
         Call { function, arguments: invocation.args.clone() }
     };
     let calls: Vec<_> = commands.iter().map(call).collect();
     // A failure on one target counts for more than what another lacks.
-    let mut unsupported = Ok(());
-    for &target in targets {
+    let mut unsupported = Ok(Verdict::Pass);
+    for target in targets {
         if with_listing && let Ok(module) = Backend::new(target).with_listing().compile(&functions) {
             *output += &module.code().listing().to_string();
         }
@@ -155,26 +141,4 @@ fn features_of(target: Target) -> String {
         Target::Aarch64(features) => features.to_string(),
         Target::Riscv64(features) => features.to_string(),
     }
-}
-
-/// A command with the index of the function that it follows.
-type PlacedCommand = (usize, RunCommand);
-
-fn parse(text: &str) -> Result<(Vec<Function>, Vec<PlacedCommand>), Error> {
-    let file = cranelift_reader::parse_test(text, ParseOptions::default()).map_err(
-        |ParseError { location, message, .. }| match message.strip_prefix("Unknown opcode: ") {
-            Some(name) => Error::Unsupported(format!("line {}: the unknown instruction {name}", location.line_number)),
-            None => Error::Invalid(format!("line {}: {message}", location.line_number)),
-        },
-    )?;
-    let (mut functions, mut commands) = (Vec::new(), Vec::new());
-    for (function, details) in file.functions {
-        for comment in details.comments {
-            let invalid = |error: ParseError| Error::Invalid(format!("`{}`: {}", comment.text, error.message));
-            let command = cranelift_reader::parse_run_command(comment.text, &function.signature).map_err(invalid)?;
-            commands.extend(command.map(|command| (functions.len(), command)));
-        }
-        functions.push(function);
-    }
-    Ok((functions, commands))
 }

@@ -1,9 +1,9 @@
 //! Programs on AArch64. Masks are SVE predicates, so the vectors that meet one are moved and spilled at full length.
 
 use opsmith_aarch64::{forms::*, registers::*, *};
-use opsmith_core::{Code, Label};
+use opsmith_core::Label;
+use opsmith_regalloc_glue::Virtual;
 use opsmith_regalloc_glue::aarch64::{Aarch64, Abi};
-use opsmith_regalloc_glue::{Error, Virtual};
 
 use super::lower::{Done, Target, Writer};
 use super::program::{Arithmetic, Op};
@@ -14,14 +14,6 @@ impl Target for Aarch64 {
     type Vector = V;
 
     const HELD: u8 = 19;
-
-    fn assembler() -> Assembler {
-        Assembler::new()
-    }
-
-    fn finish(a: Assembler) -> Result<Code, Error> {
-        Ok(a.finish()?)
-    }
 
     fn features(_: u64) -> Features {
         "armv8.2-a,sve".parse().expect("it is a list of features")

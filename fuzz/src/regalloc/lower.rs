@@ -20,8 +20,6 @@ pub trait Target: Isa {
     /// The number of a general register that no instruction or convention has a fixed use for.
     const HELD: u8;
 
-    fn assembler() -> Self::Assembler;
-    fn finish(a: Self::Assembler) -> Result<Code, Error>;
     fn features(variant: u64) -> FeatureSet<Self::Feature>;
     /// The conventions of the program and of its callees.
     fn abis(variant: u64) -> [Self::Abi; 2];
@@ -107,7 +105,7 @@ impl<'a, T: Target> Writer<'a, T> {
     fn op(&mut self, op: &Op, callees: &[(Label, Signature<T>)]) -> Done {
         match *op {
             Op::Constant(to, bits) => self.f.constant(view::<T::General>(self.scalars[to]), bits.into()),
-            Op::FloatConstant(to, bits) => self.f.constant(view::<T::Float>(self.floats[to]), bits.into()),
+            Op::FloatImm(to, bits) => self.f.constant(view::<T::Float>(self.floats[to]), bits.into()),
             Op::Copy(to, from) => self.copy::<T::General>(self.scalars[to], self.scalars[from]),
             Op::FloatCopy(to, from) => self.copy::<T::Float>(self.floats[to], self.floats[from]),
             Op::VectorCopy(to, from) => self.copy::<T::Vector>(self.vectors[to], self.vectors[from]),
@@ -197,7 +195,7 @@ fn shrink_pools<T: Target>(registers: &RegisterManager<T>, settings: &mut Settin
 }
 
 pub fn compile<T: Target>(program: &Program, allocator: Option<Allocator>) -> Result<Compiled, Error> {
-    let (variant, mut a, mut settings) = (program.variant, T::assembler(), Settings::default());
+    let (variant, mut a, mut settings) = (program.variant, T::Assembler::default(), Settings::default());
     settings.allocator = allocator;
     let [abi, callee_abi] = T::abis(variant);
     let vandal = a.label();
@@ -238,5 +236,5 @@ pub fn compile<T: Target>(program: &Program, allocator: Option<Allocator>) -> Re
     }
     w.body(program, &callees)?;
     let (entry, allocator) = w.finish(&settings)?;
-    Ok(Compiled { code: T::finish(a)?, entry, allocator })
+    Ok(Compiled { code: a.finish_and_clear()?, entry, allocator })
 }

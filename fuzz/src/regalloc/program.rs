@@ -47,7 +47,7 @@ pub enum Op {
         scalars: Vec<usize>,
         floats: Vec<usize>,
     },
-    FloatConstant(usize, u64),
+    FloatImm(usize, u64),
     FloatCopy(usize, usize),
     ToFloat(usize, usize),
     FromFloat(usize, usize),
@@ -192,7 +192,7 @@ impl Program {
         for float in 0..self.floats {
             let scalar = float % self.scalars;
             ops.push(if choices.below(3) == 0 {
-                Op::FloatConstant(float, choices.bits())
+                Op::FloatImm(float, choices.bits())
             } else {
                 Op::ToFloat(float, scalar)
             });
@@ -324,7 +324,7 @@ impl State {
                 scalars[result] =
                     arguments.fold(1, |hash: u64, argument| hash.wrapping_mul(MULTIPLIER).wrapping_add(argument));
             }
-            Op::FloatConstant(to, bits) => floats[to] = bits,
+            Op::FloatImm(to, bits) => floats[to] = bits,
             Op::FloatCopy(to, from) => floats[to] = floats[from],
             Op::ToFloat(to, from) => floats[to] = scalars[from],
             Op::FromFloat(to, from) => scalars[to] = floats[from],

@@ -1,8 +1,8 @@
 //! Programs on RISC-V, which have no vectors: those are tested with their configuration.
 
-use opsmith_core::{Code, Label};
+use opsmith_core::Label;
+use opsmith_regalloc_glue::Virtual;
 use opsmith_regalloc_glue::riscv::{Abi, Riscv64};
-use opsmith_regalloc_glue::{Error, Virtual};
 use opsmith_riscv::{forms::*, registers::*, *};
 
 use super::lower::{Done, Target, Writer};
@@ -14,14 +14,6 @@ impl Target for Riscv64 {
     type Vector = Vr;
 
     const HELD: u8 = 9;
-
-    fn assembler() -> Assembler {
-        Assembler::new()
-    }
-
-    fn finish(a: Assembler) -> Result<Code, Error> {
-        Ok(a.finish()?)
-    }
 
     fn features(_: u64) -> Features {
         "rv64gc_zacas".parse().expect("it is an ISA string")

@@ -1,6 +1,6 @@
 //! Programs on x86-64. Masks are opmask registers with AVX-512, and else vectors, which `pblendvb` needs in xmm0.
 
-use opsmith_core::{Code, Label};
+use opsmith_core::Label;
 use opsmith_regalloc_glue::x64::{Abi, X64};
 use opsmith_regalloc_glue::{Error, Virtual};
 use opsmith_x64::{forms::*, registers::*, *};
@@ -18,14 +18,6 @@ impl Target for X64 {
     type Vector = Xmm;
 
     const HELD: u8 = 3;
-
-    fn assembler() -> Assembler {
-        Assembler::new()
-    }
-
-    fn finish(a: Assembler) -> Result<Code, Error> {
-        Ok(a.finish()?)
-    }
 
     fn features(variant: u64) -> Features {
         if has_avx512(variant) { "x86-64-v4" } else { "x86-64-v2" }.parse().expect("it is a level")

@@ -35,7 +35,7 @@ fn a_pair_is_refused_where_llvm_calls_it_unpredictable() {
             .skip(1)
             .chain([RegisterKind::B, RegisterKind::H, RegisterKind::S, RegisterKind::D].into_iter().flat_map(registers))
         {
-            let kind = inst.form().parameters().nth(position).unwrap().register().unwrap().0;
+            let kind = inst.form().parameters().nth(position).unwrap().register().unwrap();
             pairs.extend(
                 with(&inst, position, Argument::Register(AnyRegister { kind, register: Physical(to.number()) }))
                     .map(|inst| (plain, inst)),

@@ -33,7 +33,7 @@ fn every_register_is_encoded_or_refused_as_the_constraint_says() {
             })
         });
         let registers =
-            form.parameters().enumerate().filter_map(|(position, parameter)| Some((position, parameter.register()?.0)));
+            form.parameters().enumerate().filter_map(|(position, parameter)| Some((position, parameter.register()?)));
         for ((position, kind), (_, usage)) in registers.zip(&operands) {
             let mut seen = HashSet::new();
             for number in (0..=33).chain([62, 63, 64, 95, 255]) {
@@ -209,16 +209,18 @@ fn equal_registers_are_refused_exactly_where_they_are_unpredictable() {
             });
             names.extend((name.starts_with(char::is_uppercase) && !is_again).then_some(name));
         }
-        let registers: Vec<_> =
-            form.parameters().enumerate().filter_map(|(position, it)| Some((position, it.register()?))).collect();
+        let registers: Vec<_> = form
+            .parameters()
+            .enumerate()
+            .filter_map(|(position, it)| Some((position, (it.register()?, it.allowed()))))
+            .collect();
         for (a, b) in (0..registers.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
             let pair = [registers[a], registers[b]];
             let is_free = |number: &u8| {
                 !inst.arguments().any(|it| matches!(it, Argument::Register(it) if it.register.0 == *number))
             };
-            let common = (0..31)
-                .filter(is_free)
-                .find(|&number| pair.iter().all(|(_, (_, constraint))| constraint.allowed.contains(number)));
+            let common =
+                (0..31).filter(is_free).find(|&number| pair.iter().all(|(_, (_, allowed))| allowed.contains(number)));
             let Some(number) = common.filter(|_| pair[0].1.0.class() == pair[1].1.0.class()) else { continue };
             let set = |inst: Inst, (position, (kind, _))| {
                 with(&inst, position, Argument::Register(AnyRegister { kind, register: Physical(number) }))

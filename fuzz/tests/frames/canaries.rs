@@ -160,7 +160,7 @@ fn check<M: Machine>(abi: M::Abi, callee_abi: M::Abi, seed: usize) {
         ];
         a.bind(callee).unwrap();
         a.data(&M::assemble(&source.concat())).unwrap();
-        let finished = M::finish(a);
+        let finished = a.finish_and_clear().unwrap();
         let listing = finished.listing().to_string();
         let mut rows =
             listing.lines().skip_while(|row| !row.contains("call") && !row.contains("bl ") && !row.contains("jal"));

@@ -281,7 +281,7 @@ fn check<M: Machine>(host: M::Abi, dialects: [&Dialect<M::Abi>; 2]) {
             frame.call(&mut a, find(format!("call{index}")), &caller, &[function.into()], &[]).unwrap();
             frame.ret(&mut a, &[]).and_then(|()| frame.end(&mut a)).unwrap();
         }
-        M::finish(a)
+        a.finish_and_clear().unwrap()
     });
     for (index, case) in cases.iter().enumerate() {
         let place = |area: usize, position: usize| index * 4 * AREA + area * AREA + position * PLACE;

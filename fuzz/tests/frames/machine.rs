@@ -28,7 +28,6 @@ pub trait Machine: Isa {
 
     fn features() -> FeatureSet<Self::Feature>;
     fn assembler() -> Self::Assembler;
-    fn finish(a: Self::Assembler) -> Code;
     fn assemble(source: &str) -> Vec<u8>;
     /// Each preserved register, with how many of its bytes are and its DWARF number.
     fn preserved(abi: Self::Abi) -> Vec<(MachineRegister, usize, u16)>;
@@ -71,10 +70,6 @@ impl Machine for X64 {
 
     fn assembler() -> opsmith_x64::Assembler {
         opsmith_x64::Assembler::with_listing()
-    }
-
-    fn finish(a: opsmith_x64::Assembler) -> Code {
-        a.finish().unwrap()
     }
 
     fn assemble(source: &str) -> Vec<u8> {
@@ -152,10 +147,6 @@ impl Machine for Aarch64 {
         opsmith_aarch64::Assembler::with_listing()
     }
 
-    fn finish(a: opsmith_aarch64::Assembler) -> Code {
-        a.finish().unwrap()
-    }
-
     fn assemble(source: &str) -> Vec<u8> {
         opsmith_aarch64::Parser::new().assemble(source).unwrap().bytes().into()
     }
@@ -208,10 +199,6 @@ impl Machine for Riscv64 {
 
     fn assembler() -> opsmith_riscv::Assembler {
         opsmith_riscv::Assembler::with_listing().target(Self::features())
-    }
-
-    fn finish(a: opsmith_riscv::Assembler) -> Code {
-        a.finish().unwrap()
     }
 
     fn assemble(source: &str) -> Vec<u8> {

@@ -20,7 +20,7 @@ fn run<M: Machine<Abi: Default>>(
         build(&mut f, address).and_then(|()| f.ret(&[])).unwrap();
         let allocated = f.allocate(settings).unwrap();
         allocated.check().and_then(|()| allocated.emit()).unwrap();
-        M::finish(a)
+        a.finish_and_clear().unwrap()
     })
 }
 

@@ -102,13 +102,13 @@ fn holds(condition: Condition, left: i64, right: i64) -> bool {
 fn a_branch_grows_one_step_past_each_limit() {
     for condition in Condition::ALL {
         let is_taken = |left, right| !holds(!condition, left, right) && holds(condition, left, right);
-        assert_grows("rv64gc", &|a, to| a.branch(condition, A2, A3, to), &[(4, 0, 4096), (8, 4, MIB)], 12, is_taken);
+        assert_grows("rv64gc", &|a, to| a.jump_if(condition, A2, A3, to), &[(4, 0, 4096), (8, 4, MIB)], 12, is_taken);
     }
     for condition in [Condition::Equal, Condition::NotEqual] {
         let (steps, is_taken) = ([(2, 0, 256), (4, 0, 4096), (6, 2, MIB)], |left, _| holds(condition, left, 0));
-        assert_grows("rv64gc", &|a, to| a.branch(condition, A2, ZERO, to), &steps, 10, is_taken);
-        assert_grows("rv64gc", &|a, to| a.branch(condition, ZERO, A2, to), &steps, 10, is_taken);
-        assert_grows("rv64g", &|a, to| a.branch(condition, A2, ZERO, to), &[(4, 0, 4096), (8, 4, MIB)], 12, is_taken);
+        assert_grows("rv64gc", &|a, to| a.jump_if(condition, A2, ZERO, to), &steps, 10, is_taken);
+        assert_grows("rv64gc", &|a, to| a.jump_if(condition, ZERO, A2, to), &steps, 10, is_taken);
+        assert_grows("rv64g", &|a, to| a.jump_if(condition, A2, ZERO, to), &[(4, 0, 4096), (8, 4, MIB)], 12, is_taken);
     }
 }
 
@@ -217,7 +217,7 @@ fn a_constant_is_reached_behind_branches_that_grow() {
     let (constant, end) = (a.constant(&words(&[77]), 8).unwrap(), a.label());
     a.set_scratch(T4).unwrap();
     a.la(T1, constant).unwrap();
-    a.branch(Condition::Equal, T1, T1, end).unwrap();
+    a.jump_if(Condition::Equal, T1, T1, end).unwrap();
     a.skip(2 * MIB as usize, 0).unwrap();
     a.bind(end).unwrap();
     a.emit(ld::new(A2, mem(T1))).unwrap();

@@ -33,15 +33,15 @@ fn operand(text: &str, mnemonic: &str, is_csr: bool) -> String {
         Some(("", base)) => format!("mem({})", base.to_uppercase()),
         Some((offset, base)) => format!("mem({} + {offset})", base.to_uppercase()),
         None if is_csr && integer(text).is_some() => format!("Csr::new({text}).unwrap()"),
-        None if is_csr => format!("Csr::named({text:?}).unwrap()"),
+        None if is_csr => format!("{text:?}.parse::<Csr>().unwrap()"),
         None if mnemonic == "fence" => {
             let sets = text.to_uppercase().replace('0', "");
             sets.chars().fold("FenceSet::NONE".into(), |all, set| format!("{all} | FenceSet::{set}"))
         }
         None if mnemonic.starts_with("fli.") && !text.starts_with('f') => match text {
-            "min" => "FloatConstant::MIN_POSITIVE".into(),
-            "nan" => "FloatConstant::NAN".into(),
-            _ => format!("FloatConstant::new({text:?}.parse().unwrap()).unwrap()"),
+            "min" => "FloatImm::MIN_POSITIVE".into(),
+            "nan" => "FloatImm::NAN".into(),
+            _ => format!("FloatImm::new({text:?}.parse().unwrap()).unwrap()"),
         },
         None => integer(text).unwrap_or(text.to_uppercase()),
     }
@@ -55,7 +55,8 @@ fn call(text: &str) -> Option<Call> {
         last = Some(vtype(&words.split_off(2))?);
     } else if let Some((saved, bytes)) = list.split_once("}, ") {
         let saved = saved.rsplit_once('s').map_or(Some(0), |(_, last)| Some(last.parse::<u8>().ok()? + 1))?;
-        (words, last) = (Vec::new(), Some(format!("Frame::new({saved}, {}).unwrap()", bytes.trim_start_matches('-'))));
+        (words, last) =
+            (Vec::new(), Some(format!("PushFrame::new({saved}, {}).unwrap()", bytes.trim_start_matches('-'))));
     }
     let modes = [
         ("rne", "NearestEven"),

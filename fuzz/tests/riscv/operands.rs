@@ -21,7 +21,7 @@ fn plain(form: FormId) -> Choice {
         let spread = Some(8 + 8 * position as u8).filter(|&number| allowed.contains(number));
         let register = spread.or(allowed.iter().nth(position + 1)).or(allowed.iter().next()).unwrap_or(0);
         let value = match parameter.kind() {
-            Kind::FloatConstant | Kind::Push | Kind::Pop => 16,
+            Kind::FloatImm | Kind::Push | Kind::Pop => 16,
             _ => (1..=32).find(|&value| parameter.admits(value)).unwrap_or(0),
         };
         (register, value)
@@ -40,7 +40,7 @@ fn spell(form: FormId, choice: &Choice) -> String {
         Kind::Memory => format!(", {value}(x{register})"),
         Kind::Rounding | Kind::ExactRounding => ", rtz".into(),
         Kind::FenceSet => ", w".into(),
-        Kind::FloatConstant => ", 1.0".into(),
+        Kind::FloatImm => ", 1.0".into(),
         Kind::Push => ", {ra}, -16".into(),
         Kind::Pop => ", {ra}, 16".into(),
         _ => format!(", {value}"),

@@ -169,7 +169,7 @@ impl Backend for Reference<'_> {
     }
 
     fn branch(&mut self, condition: Condition, scalar: usize, target: Label) -> Result<(), Error> {
-        Ok(self.0.branch(condition, self.scalars()[scalar], ZERO, target)?)
+        Ok(self.0.jump_if(condition, self.scalars()[scalar], ZERO, target)?)
     }
 
     fn vector(&mut self, instruction: &Instruction) -> Result<(), Error> {
@@ -264,7 +264,7 @@ impl Backend for Implicit<'_> {
     fn branch(&mut self, condition: Condition, scalar: usize, target: Label) -> Result<(), Error> {
         match scalar {
             NOTHING => self.f.emit(jal::new(self.f.zero(), target)),
-            _ => self.f.branch(condition, self.scalars[scalar], self.f.zero(), target),
+            _ => self.f.jump_if(condition, self.scalars[scalar], self.f.zero(), target),
         }
     }
 

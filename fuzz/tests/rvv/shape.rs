@@ -71,13 +71,13 @@ fn call(f: &mut Builder<'_>) -> Result<(), Error> {
 fn a_loop_is_configured_before_it_and_not_on_the_path_around_it() {
     let text = compile(|f, n, p| {
         let (top, done) = (f.label(), f.label());
-        f.branch(Condition::Equal, n, f.zero(), done)?;
+        f.jump_if(Condition::Equal, n, f.zero(), done)?;
         f.bind(top);
         let x = load(f, WORDS.length(4), p)?;
         f.vector(WORDS.length(2).tail_undisturbed(), vadd_vi::new(x, x, 1, Unmasked))?;
         store(f, WORDS.length(4), x, p)?;
         f.emit(addi::new(n, n, -1))?;
-        f.branch(Condition::NotEqual, n, f.zero(), top)?;
+        f.jump_if(Condition::NotEqual, n, f.zero(), top)?;
         f.bind(done);
         Ok(())
     });
@@ -97,8 +97,8 @@ fn nested_loops_share_one_setting_that_suits_all_their_instructions() {
         f.vector(Config::new(E8).lmul(Lmul::Mf4).length(n), vle32_v::new(x, mem(p), Unmasked))?;
         f.vector(WORDS.length(n), vadd_vi::new(x, x, 1, Unmasked))?;
         store(f, WORDS.length(n), x, p)?;
-        f.branch(Condition::Less, n, p, inner)?;
-        f.branch(Condition::Below, n, p, outer)
+        f.jump_if(Condition::Less, n, p, inner)?;
+        f.jump_if(Condition::Below, n, p, outer)
     });
     assert_eq!(outline(&text), "[a0, e32, m1] addi vle32.v vadd.vi vse32.v blt bltu ret");
 }
@@ -124,7 +124,7 @@ fn only_the_path_that_lost_the_state_sets_it_again() {
     let text = compile(|f, n, p| {
         let (join, x) = (f.label(), load(f, WORDS.length(4), p)?);
         store(f, WORDS.length(4), x, p)?;
-        f.branch(Condition::Equal, n, f.zero(), join)?;
+        f.jump_if(Condition::Equal, n, f.zero(), join)?;
         call(f)?;
         f.emit(addi::new(p, p, 16))?;
         f.bind(join);

@@ -97,7 +97,7 @@ fn call(text: &str, inst: &Inst) -> Option<Call> {
         rest.split(", ").filter(|part| !part.is_empty()).partition(|part| part.starts_with('{'));
     let mut operands = written.iter().map(|part| operand(part, inst)).collect::<Option<Vec<_>>>()?;
     if let Some(embedded) = embedded.first() {
-        let mode = [("{rn", "Nearest"), ("{rd", "Down"), ("{ru", "Up"), ("{rz", "TowardZero")];
+        let mode = [("{rn", "NearestEven"), ("{rd", "Down"), ("{ru", "Up"), ("{rz", "TowardZero")];
         let mode = mode.iter().find(|mode| embedded.starts_with(mode.0));
         let last_register = operands.iter_mut().rfind(|operand| integer(operand).is_none())?;
         *last_register += &mode.map_or(".sae()".into(), |mode| format!(".round(Rounding::{})", mode.1));

@@ -1,6 +1,6 @@
 //! The generator of ISLE. `opsmith-isle` is its interface, and has the prelude that the output builds on.
 //!
-//! Each instruction set describes its forms as [`Constructor`]s and gathers them in [`Group`]s. All that follows is
+//! Each instruction set describes its forms as `Constructor`s and gathers them in `Group`s. All that follows is
 //! the same for the three.
 
 mod group;

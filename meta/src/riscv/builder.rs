@@ -51,7 +51,7 @@ fn slots(written: &[Parameter]) -> Vec<Slot> {
             Kind::Immediate => slots.push(("Imm".into(), PLAIN)),
             Kind::Memory => slots.push(("Mem".into(), PLAIN)),
             Kind::Relative => slots.push(("Label".into(), PLAIN)),
-            Kind::Push | Kind::Pop => slots.push(("Frame".into(), PLAIN)),
+            Kind::Push | Kind::Pop => slots.push(("PushFrame".into(), PLAIN)),
             kind => slots.push((format!("{kind:?}"), PLAIN)),
         }
     }

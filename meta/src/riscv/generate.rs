@@ -133,8 +133,8 @@ fn slots(form: &Form) -> TokenStream {
             Kind::Csr => "Csr",
             Kind::Vtype => "Vtype",
             Kind::FenceSet => "FenceSet",
-            Kind::FloatConstant => "FloatConstant",
-            Kind::Push | Kind::Pop => "Frame",
+            Kind::FloatImm => "FloatImm",
+            Kind::Push | Kind::Pop => "PushFrame",
         })
     });
     quote!((#(#slots,)*))

@@ -94,7 +94,7 @@ fn strip_mine(
     body(f, vl)?;
     advance(f, vl, pointers)?;
     f.emit(sub::new(left, left, vl))?;
-    f.branch(Condition::NotEqual, left, f.zero(), top)
+    f.jump_if(Condition::NotEqual, left, f.zero(), top)
 }
 
 /// Stores the sum of the 32-bit elements of `terms`.
@@ -136,7 +136,7 @@ fn strlen(f: &mut Builder<'_>, Arguments { a, out, .. }: Arguments) -> Built {
     f.vector(Config::new(E8).length(vl), vmseq_vi::new(zeros, x, 0, Unmasked))?;
     f.vector(Config::new(E8).length(vl), vfirst_m::new(first, zeros, Unmasked))?;
     f.emit(add::new(at, at, vl))?;
-    f.branch(Condition::Less, first, f.zero(), top)?;
+    f.jump_if(Condition::Less, first, f.zero(), top)?;
     f.emit(sub::new(at, at, vl))?;
     f.emit(sub::new(at, at, a))?;
     f.emit(add::new(at, at, first))?;
@@ -217,7 +217,7 @@ fn two_lengths(f: &mut Builder<'_>, Arguments { n, a, b, out }: Arguments) -> Bu
     f.emit(sub::new(n, n, long))?;
     f.emit(sub::new(half, half, short))?;
     f.emit(or::new(either, n, half))?;
-    f.branch(Condition::NotEqual, either, f.zero(), top)
+    f.jump_if(Condition::NotEqual, either, f.zero(), top)
 }
 
 /// `out[i] = a[i] + add(n, 1)`, with a vector that lives across the call.
@@ -279,7 +279,7 @@ fn keep_positive(f: &mut Builder<'_>, Arguments { n, a, out, .. }: Arguments) ->
 /// The dot products of `n` vectors of four words with the one in `b`.
 fn quad_dots(f: &mut Builder<'_>, Arguments { n, a, b, out }: Arguments) -> Built {
     let (top, done, [x, y], quad) = (f.label(), f.label(), vectors(f), Config::new(E32).length(4));
-    f.branch(Condition::Equal, n, f.zero(), done)?;
+    f.jump_if(Condition::Equal, n, f.zero(), done)?;
     f.bind(top);
     f.vector(quad, vle32_v::new(x, mem(a), Unmasked))?;
     f.vector(quad, vle32_v::new(y, mem(b), Unmasked))?;
@@ -288,7 +288,7 @@ fn quad_dots(f: &mut Builder<'_>, Arguments { n, a, b, out }: Arguments) -> Buil
     f.emit(addi::new(a, a, 16))?;
     f.emit(addi::new(out, out, 4))?;
     f.emit(addi::new(n, n, -1))?;
-    f.branch(Condition::NotEqual, n, f.zero(), top)?;
+    f.jump_if(Condition::NotEqual, n, f.zero(), top)?;
     f.bind(done);
     Ok(())
 }
@@ -305,5 +305,5 @@ fn row_sums(f: &mut Builder<'_>, Arguments { n, a, out, .. }: Arguments) -> Buil
     store_sum(f, words, sums, out)?;
     f.emit(addi::new(out, out, 4))?;
     f.emit(addi::new(rows, rows, -1))?;
-    f.branch(Condition::NotEqual, rows, f.zero(), top)
+    f.jump_if(Condition::NotEqual, rows, f.zero(), top)
 }

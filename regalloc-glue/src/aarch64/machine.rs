@@ -5,8 +5,8 @@ use std::fmt::{self, Display};
 use opsmith_aarch64::forms::*;
 use opsmith_aarch64::registers::*;
 use opsmith_aarch64::{Assembler, Condition, Feature, Features, Inst};
+use opsmith_core::Physical;
 use opsmith_core::RegisterClass::{self, General, Mask, Vector};
-use opsmith_core::{Code, Error, Physical};
 
 use super::{Aarch64, Abi};
 use crate::isa::{Address, CallTarget, Direction, Emitted, Machine, PAGE_BYTES, Preserved, Roles, Size, access};
@@ -105,10 +105,6 @@ impl Machine<Self> for Aarch64 {
 
     fn assembler(_: &Features, with_listing: bool) -> Assembler {
         if with_listing { Assembler::with_listing() } else { Assembler::new() }
-    }
-
-    fn finish(a: Assembler) -> Result<Code, Error> {
-        a.finish()
     }
 
     fn copy(e: &mut Emitter<'_>, to: MachineRegister, from: MachineRegister, size: Size) -> Emitted {

@@ -90,6 +90,7 @@ impl Lives {
     }
 
     /// An instruction's operands, each with its touches.
+    #[inline]
     pub fn operands<'a>(
         &'a self,
         problem: &'a Problem,
@@ -169,7 +170,7 @@ impl Lives {
         let mut marks =
             vec![Marks { writes: NONE, needs: NONE, may_lack: NONE, may_have: NONE }; problem.block_count()];
         let floors = self.floors(problem);
-        let (mut pairs, mut pending) = (Vec::with_capacity(events.items.len()), Vec::new());
+        let (mut pairs, mut pending) = (Vec::with_capacity(2 * events.items.len()), Vec::new());
         let mut needing = Vec::with_capacity(problem.block_count());
         let mut first_fault = None;
         for cell in (0..self.cell_count() as u32).filter(|&cell| !events[cell as usize].is_empty()) {

@@ -30,6 +30,9 @@ pub use result::{
     Spill, SpillReason,
 };
 
+/// regalloc2's time grows faster than a function does, so a longer one goes to it only by name.
+const MOST_FOR_REGALLOC2: usize = 1 << 14;
+
 /// Finds registers for the values of a problem.
 ///
 /// # Errors
@@ -43,7 +46,8 @@ pub fn allocate(file: &RegisterFile, problem: &Problem, settings: &Settings) -> 
     let machine = machine::Machine::new(file, &settings.limits)?;
     validate::validate(&machine, problem)?;
     let lives = lives::Lives::new(problem)?;
-    let by_regalloc2 = (settings.allocator != Some(Allocator::Colouring)).then(|| {
+    let is_short = problem.instruction_count() <= MOST_FOR_REGALLOC2;
+    let by_regalloc2 = settings.allocator.map_or(is_short, |named| named == Allocator::Regalloc2).then(|| {
         #[cfg(feature = "regalloc2")]
         return adapter::allocate(file, &machine, problem, &lives);
         #[cfg(not(feature = "regalloc2"))]

@@ -258,6 +258,7 @@ impl Problem {
     }
 
     /// Adds a virtual register.
+    #[inline]
     pub fn add_value(&mut self, value: Value) -> ValueId {
         self.values.push(value);
         ValueId(self.values.len() as u32 - 1)
@@ -338,6 +339,7 @@ impl Problem {
     }
 
     /// The value that `id` stands for.
+    #[inline]
     pub fn value(&self, id: ValueId) -> &Value {
         &self.values[id.0 as usize]
     }
@@ -352,11 +354,13 @@ impl Problem {
         self.block_ends.len()
     }
 
+    #[inline]
     fn block_start(&self, block: usize) -> (u32, u32) {
         block.checked_sub(1).map_or((0, 0), |previous| self.block_ends[previous])
     }
 
     /// The numbers of a block's instructions.
+    #[inline]
     pub fn instructions(&self, block: usize) -> Range<usize> {
         self.block_start(block).0 as usize..self.block_ends[block].0 as usize
     }
@@ -367,26 +371,31 @@ impl Problem {
     }
 
     /// The blocks that can follow `block`.
+    #[inline]
     pub fn successors(&self, block: usize) -> &[u32] {
         &self.successors[self.block_start(block).1 as usize..self.block_ends[block].1 as usize]
     }
 
     /// What kind an instruction is of.
+    #[inline]
     pub fn kind(&self, instruction: usize) -> InstructionKind {
         self.heads[instruction].kind
     }
 
     /// Whether no edit may come between an instruction and the one before it.
+    #[inline]
     pub fn is_joined(&self, instruction: usize) -> bool {
         self.heads[instruction].is_joined
     }
 
     /// An instruction's operands.
+    #[inline]
     pub fn operands(&self, instruction: usize) -> &[Operand] {
         &self.operands[self.operand_range(instruction)]
     }
 
     /// An instruction's clobbers.
+    #[inline]
     pub fn clobbers(&self, instruction: usize) -> &[Clobber] {
         let end = self.heads.get(instruction + 1).map_or(self.clobbers.len(), |next| next.clobbers as usize);
         &self.clobbers[self.heads[instruction].clobbers as usize..end]
@@ -412,6 +421,7 @@ impl Problem {
     }
 
     /// The positions of an instruction's operands among those of all instructions.
+    #[inline]
     pub(super) fn operand_range(&self, instruction: usize) -> Range<usize> {
         let end = self.heads.get(instruction + 1).map_or(self.operands.len(), |next| next.operands as usize);
         self.heads[instruction].operands as usize..end

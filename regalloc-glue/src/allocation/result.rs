@@ -20,7 +20,8 @@ pub enum Allocator {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// The allocator to run. Without one, regalloc2 gets the problems that it takes, and colouring the others.
+    /// The allocator to run. Without one, regalloc2 gets the problems that it takes, up to 16,384
+    /// instructions, and colouring the others.
     pub allocator: Option<Allocator>,
     /// For each class listed, how many registers from the front of its order form the pool.
     pub limits: Vec<(ClassId, u16)>,
@@ -168,22 +169,26 @@ impl Allocation {
     }
 
     /// Whether a path leads from the entry to `block`. If none does, it has no registers and must be left out.
+    #[inline]
     pub fn is_reachable(&self, block: usize) -> bool {
         self.reachable[block]
     }
 
     /// Where the operands of an instruction are, in their order.
+    #[inline]
     pub fn locations(&self, instruction: usize) -> &[Location] {
         &self.locations[self.starts[instruction] as usize..self.starts[instruction + 1] as usize]
     }
 
     /// What to insert before an instruction, and after the label if it is the first of its block.
+    #[inline]
     pub fn edits_before(&self, instruction: usize) -> &[Edit] {
         &self.edits[instruction]
     }
 
     /// What to run on the way from `block` to its successor at `position`, in a block of its own. There is something
     /// only where it fits in neither of the two.
+    #[inline]
     pub fn edits_on_edge(&self, block: usize, position: usize) -> &[Edit] {
         let found = self.edges.binary_search_by_key(&(block, position), |edge| (edge.0 as usize, edge.1 as usize));
         found.map_or(&[], |index| &self.edges[index].2)

@@ -267,7 +267,7 @@ impl<'a, I: Isa> Frame<'a, I> {
     fn piece(&self, is_listing: bool, write: impl FnOnce(&mut Emitter<'_, I>) -> Emitted) -> Result<Code, Error> {
         let mut a = I::Machine::assembler(self.registers.features(), is_listing);
         write(&mut self.emitter(&mut a))?;
-        Ok(I::Machine::finish(a)?)
+        Ok(a.finish_and_clear()?)
     }
 
     pub(crate) fn emitter<'e>(&self, a: &'e mut I::Assembler) -> Emitter<'e, I>

@@ -1,5 +1,7 @@
 //! A function between allocation and emission.
 
+use std::fmt;
+
 use opsmith_core::Label;
 
 use super::body::{Body, Item};
@@ -21,6 +23,15 @@ pub struct Allocated<'a, I: Isa> {
     name: &'a str,
     frame: Frame<'a, I>,
     solved: Solved<I>,
+}
+
+impl<I: Isa> fmt::Debug for Allocated<'_, I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Allocated")
+            .field("name", &self.name)
+            .field("allocation", self.allocation())
+            .finish_non_exhaustive()
+    }
 }
 
 pub(super) struct Solved<I: Isa> {

@@ -161,38 +161,34 @@ impl<'w, I: Isa> Writer<'w, '_, I> {
         Ok(())
     }
 
+    #[inline]
     fn edits(&mut self, place: EditPlace, edits: &[Edit]) -> Result<(), Error> {
         if self.solved.unprepared_moves.binary_search(&place).is_ok() {
             I::Machine::prepare_moves(self.a)?;
         }
-        for edit in edits {
-            let class = FAMILIES[usize::from(edit.class.0)];
-            let mut done = 0;
-            while done < edit.count {
-                let register = |first: u8| MachineRegister { class, number: first + done };
-                let numbers = match edit.action {
-                    Action::Move { from, to } => (from + done) | (to + done),
-                    Action::Spill { from: first, .. } | Action::Reload { to: first, .. } => first + done,
-                    Action::Materialise { instruction, to } => {
-                        self.constant(instruction as usize, register(to))?;
-                        break;
-                    }
-                };
-                let count = I::Machine::run_length(class, numbers, edit.count - done);
-                let (moved, address) = (size(edit.size, count), |slot| self.address(slot, done));
-                let (way, register, at) = match edit.action {
-                    Action::Spill { from, to } => (Direction::Store, register(from), address(to)),
-                    Action::Reload { from, to } => (Direction::Load, register(to), address(from)),
-                    Action::Move { from, to } => {
-                        I::Machine::copy(&mut self.frame.emitter(self.a), register(to), register(from), moved)?;
-                        done += count;
-                        continue;
-                    }
-                    Action::Materialise { .. } => unreachable!("it was made above"),
-                };
-                I::Machine::access(&mut self.frame.emitter(self.a), way, register, moved, at)?;
-                done += count;
-            }
+        edits.iter().try_for_each(|edit| self.edit(edit))
+    }
+
+    fn edit(&mut self, edit: &Edit) -> Result<(), Error> {
+        let (class, mut done) = (FAMILIES[usize::from(edit.class.0)], 0);
+        while done < edit.count {
+            let register = |first: u8| MachineRegister { class, number: first + done };
+            let run = |numbers: u8| I::Machine::run_length(class, numbers, edit.count - done);
+            let mut access = |way, first: u8, slot| {
+                let (count, at) = (run(first + done), self.address(slot, done));
+                let e = &mut self.frame.emitter(self.a);
+                I::Machine::access(e, way, register(first), size(edit.size, count), at).map(|()| count)
+            };
+            done += match edit.action {
+                Action::Spill { from, to } => access(Direction::Store, from, to)?,
+                Action::Reload { from, to } => access(Direction::Load, to, from)?,
+                Action::Move { from, to } => {
+                    let (count, e) = (run((from + done) | (to + done)), &mut self.frame.emitter(self.a));
+                    I::Machine::copy(e, register(to), register(from), size(edit.size, count))?;
+                    count
+                }
+                Action::Materialise { instruction, to } => return self.constant(instruction as usize, register(to)),
+            };
         }
         Ok(())
     }

@@ -43,6 +43,8 @@ pub struct FunctionBuilder<'a, I: Isa> {
     pub(crate) frame: Frame<'a, I>,
     pub(crate) body: Body<I>,
     arguments: calls::Arguments<I>,
+    /// The label after the latest branch, which nothing else can go to.
+    fall_through: Option<Label>,
 }
 
 impl<'a, I: Isa> FunctionBuilder<'a, I> {
@@ -56,7 +58,7 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
         let frame = Frame::new(registers, signature)?;
         let mut body = Body { shapes: Vec::with_capacity(SMALL_FUNCTION), items: Vec::with_capacity(SMALL_FUNCTION) };
         body.items.extend([Item::Bind(a.label()), Item::Entry(Vec::new())]);
-        Ok(Self { a, name, frame, body, arguments: calls::Arguments::new(signature) })
+        Ok(Self { a, name, frame, body, arguments: calls::Arguments::new(signature), fall_through: None })
     }
 
     /// A new virtual register. It is moved and spilled as wide as `T`, or as the widest view that an instruction takes.
@@ -173,6 +175,15 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
 
     /// Ends the block with a jump, which is left out if `target` comes next.
     pub fn jump(&mut self, target: Label) {
+        // Right after a branch it becomes that one's other edge, which spares the allocator a block.
+        if let [.., Item::Branch { taken, next, .. }, Item::Bind(label)] = &mut self.body.items[..]
+            && self.fall_through == Some(*label)
+            && *taken != target
+        {
+            *next = target;
+            self.body.items.pop();
+            return;
+        }
         self.push(Item::Jump(target));
     }
 
@@ -230,7 +241,8 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
             Ending::Branch(taken) => {
                 let next = self.label();
                 self.push(Item::Branch { inst, is_joined, taken, next });
-                self.bind(next);
+                self.body.items.push(Item::Bind(next));
+                self.fall_through = Some(next);
             }
             Ending::None => self.push(Item::Inst { inst, context, is_joined }),
             Ending::Fault => {
@@ -350,6 +362,12 @@ impl<I: Isa> fmt::Display for FunctionBuilder<'_, I> {
     }
 }
 
+impl<I: Isa> fmt::Debug for FunctionBuilder<'_, I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:\n{self}", self.name)
+    }
+}
+
 /// What an instruction does to its block.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Ending {
@@ -370,6 +388,7 @@ fn size_of_view<T: RegisterType>() -> Size {
     }
 }
 
+#[inline]
 fn size_of_use(usage: RegisterUse) -> Size {
     usage.bytes.map_or(Size::Scalable, Size::Bytes)
 }

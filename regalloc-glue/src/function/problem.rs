@@ -14,6 +14,7 @@ const CLASS_NAMES: [&str; FAMILIES.len()] = ["general", "vector", "mask", "float
 /// No instruction has more register operands.
 const MOST_OPERANDS: usize = 16;
 
+#[inline]
 pub(crate) fn class_id(class: RegisterClass) -> ClassId {
     ClassId(family(class).expect("a value is of a class with a pool") as u8)
 }
@@ -30,6 +31,7 @@ impl Pool {
     }
 
     /// Whether the allocator says where `register` is. Any other is a machine register that it leaves alone.
+    #[inline]
     pub fn manages(self, register: Virtual) -> bool {
         register.number().is_none() || register.machine().is_some_and(|machine| self.0.contains(machine))
     }

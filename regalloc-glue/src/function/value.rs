@@ -32,6 +32,7 @@ impl Virtual {
     }
 
     /// The machine register that it is, if that is of a class with a pool.
+    #[inline]
     pub(crate) fn machine(self) -> Option<MachineRegister> {
         let number = self.number()?;
         FAMILIES.get(usize::from((self.0 >> 8) as u8)).map(|&class| MachineRegister { class, number })

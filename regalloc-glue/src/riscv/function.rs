@@ -3,7 +3,7 @@
 use opsmith_core::{Error, Label, Operand, Physical, RegisterClass, Target};
 use opsmith_riscv::forms::*;
 use opsmith_riscv::registers::*;
-use opsmith_riscv::{Argument, Assembler, Condition, FormId, Inst, Lmul, Sew, Vtype, mem};
+use opsmith_riscv::{Argument, Assembler, Condition, Inst, Lmul, Sew, Vtype, mem};
 
 use super::Riscv64;
 use super::vector::{Context, moves, rewrite};
@@ -17,10 +17,7 @@ use crate::{FunctionBuilder, MachineRegister, Virtual, pinned};
 
 type Emitter<'a> = crate::isa::Emitter<'a, Riscv64>;
 
-/// The first six of [`Condition::ALL`]. The last four are the four before them with the registers swapped.
-const BRANCHES: [FormId; 6] = [<beq>::ID, <bne>::ID, <blt>::ID, <bge>::ID, <bltu>::ID, <bgeu>::ID];
-
-/// The position of a conditional branch in [`BRANCHES`], and its arguments.
+/// The position of a conditional branch in [`Condition::FORMS`], and its arguments.
 fn take_apart(branch: &Inst) -> Option<(usize, [Argument; 3])> {
     let mut arguments = branch.arguments();
     let mut next = || arguments.next();
@@ -28,13 +25,13 @@ fn take_apart(branch: &Inst) -> Option<(usize, [Argument; 3])> {
     Some(match branch.form() {
         <c_beqz>::ID => (0, [next()?, zero, next()?]),
         <c_bnez>::ID => (1, [next()?, zero, next()?]),
-        form => (BRANCHES.iter().position(|&known| known == form)?, [next()?, next()?, next()?]),
+        form => (Condition::FORMS.iter().position(|&known| known == form)?, [next()?, next()?, next()?]),
     })
 }
 
 impl FunctionBuilder<'_, Riscv64> {
     /// Ends the block with a jump that is taken if `left` and `right` meet the condition.
-    pub fn branch(
+    pub fn jump_if(
         &mut self,
         condition: Condition,
         left: Gpr<Virtual>,
@@ -42,8 +39,8 @@ impl FunctionBuilder<'_, Riscv64> {
         target: Label,
     ) -> Result<(), crate::Error> {
         let (form, registers) = match condition as usize {
-            index @ ..6 => (BRANCHES[index], [left, right]),
-            index => (BRANCHES[index - 4], [right, left]),
+            index @ ..6 => (Condition::FORMS[index], [left, right]),
+            index => (Condition::FORMS[index - 4], [right, left]),
         };
         let [first, second] = registers.map(|register| Argument::Register(register.value()));
         self.emit(Inst::new(form, &[first, second, Argument::Target(target.into(), 0)])?)
@@ -112,21 +109,21 @@ impl Instructions<Self> for Riscv64 {
 
     fn opposite(branch: &Inst) -> Option<Inst> {
         let (index, arguments) = take_apart(branch)?;
-        Inst::new(BRANCHES[index ^ 1], &arguments).ok()
+        Inst::new(Condition::FORMS[index ^ 1], &arguments).ok()
     }
 
     fn branch(a: &mut Assembler, branch: Inst, target: Label) -> Emitted {
         let Some((index, [Argument::Register(left), Argument::Register(right), _])) = take_apart(&branch) else {
             return Err(Error::invalid(format_args!("{branch} is no comparison of two registers")));
         };
-        a.branch(Condition::ALL[index], Gpr::new(left.0)?, Gpr::new(right.0)?, target)
+        a.jump_if(Condition::ALL[index], Gpr::new(left.0)?, Gpr::new(right.0)?, target)
     }
 
     fn table_jump(e: &mut Emitter<'_>, jump: TableJump) -> Emitted {
         let [table, entry] = jump.temporaries;
         Self::constant(e, entry, jump.count.into())?;
         let (a, index, table, entry) = (&mut *e.a, Gpr::new(jump.index)?, Gpr::new(table)?, Gpr::new(entry)?);
-        a.branch(Condition::AboveOrEqual, index, entry, jump.default)?;
+        a.jump_if(Condition::AboveOrEqual, index, entry, jump.default)?;
         a.la(table, jump.table)?;
         a.emit(slli::new(entry, index, 2))?;
         a.emit(add::new(entry, entry, table))?;

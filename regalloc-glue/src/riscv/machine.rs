@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use opsmith_core::Error;
 use opsmith_core::RegisterClass::{self, Float, General, Vector};
-use opsmith_core::{Code, Error};
 use opsmith_riscv::forms::*;
 use opsmith_riscv::registers::*;
 use opsmith_riscv::{Assembler, Condition, Feature, Features, Inst, Lmul, Mem, Sew, Vtype, csr, mem};
@@ -134,10 +134,6 @@ impl Machine<Self> for Riscv64 {
         if with_listing { Assembler::with_listing() } else { Assembler::new() }.target(*features)
     }
 
-    fn finish(a: Assembler) -> Result<Code, Error> {
-        a.finish()
-    }
-
     fn copy(e: &mut Emitter<'_>, to: MachineRegister, from: MachineRegister, size: Size) -> Emitted {
         let (classes, to, from) = ((to.class, from.class), to.number, from.number);
         if let (Vector, Size::Bytes(bytes)) = (classes.0, size) {
@@ -213,7 +209,7 @@ impl Machine<Self> for Riscv64 {
         a.bind(next_page)?;
         a.emit(addi::new(SP, SP, -PAGE_BYTES / 2))?;
         a.emit(addi::new(SP, SP, -PAGE_BYTES / 2))?;
-        a.branch(Condition::BelowOrEqual, SP, T1, last)?;
+        a.jump_if(Condition::BelowOrEqual, SP, T1, last)?;
         a.emit(sd::new(ZERO, mem(SP)))?;
         a.jump(next_page)?;
         a.bind(last)?;

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
+use opsmith_core::Error;
 use opsmith_core::RegisterClass::{self, General, Mask as MaskClass, Vector};
-use opsmith_core::{Code, Error};
 use opsmith_x64::forms::*;
 use opsmith_x64::registers::*;
 use opsmith_x64::{Assembler, Condition, Feature, Features, Inst, Mem, mem};
@@ -156,10 +156,6 @@ impl Machine<Self> for X64 {
 
     fn assembler(_: &Features, with_listing: bool) -> Assembler {
         if with_listing { Assembler::with_listing() } else { Assembler::new() }
-    }
-
-    fn finish(a: Assembler) -> Result<Code, Error> {
-        a.finish()
     }
 
     fn copy(e: &mut Emitter<'_>, to: MachineRegister, from: MachineRegister, size: Size) -> Emitted {

@@ -20,7 +20,7 @@ pub enum Kind {
     Csr,
     Vtype,
     FenceSet,
-    FloatConstant,
+    FloatImm,
     Push,
     Pop,
 }
@@ -118,7 +118,7 @@ pub const CSR: Operand = operand("csr", Kind::Csr);
 pub const VTYPE: Operand = operand("vtype", Kind::Vtype);
 pub const PRED: Operand = operand("pred", Kind::FenceSet);
 pub const SUCC: Operand = operand("succ", Kind::FenceSet);
-pub const CONSTANT: Operand = operand("constant", Kind::FloatConstant);
+pub const CONSTANT: Operand = operand("constant", Kind::FloatImm);
 /// Zcmp's `rlist` and `spimm` side by side. The first four lists are reserved.
 pub const PUSH: Operand = operand("frame", Kind::Push).within(16..=63);
 pub const POP: Operand = Operand { kind: Kind::Pop, ..PUSH };

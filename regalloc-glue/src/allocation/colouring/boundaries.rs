@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::outlook::FAR;
+use super::outlook::{FAR, Loop};
 use super::rewrite::{Place, Rewriter, Site, Step};
 use super::shuffle::Transfer;
 use crate::allocation::lists::{Lists, NONE};
@@ -50,6 +50,7 @@ impl Boundaries {
     }
 
     /// Where the live variable at `index` of a block is on the edges that have arrived.
+    #[inline]
     fn places(&self, block: usize, index: usize) -> impl Iterator<Item = Place> + Clone {
         self.arrivals[block][..self.arrived[block] as usize]
             .iter()
@@ -218,20 +219,19 @@ impl Rewriter<'_> {
     /// Variables that the loop reads get their colours. Those that have none then get what the pressure in the loop
     /// leaves, the most used first, and only after them those that merely pass through.
     fn enter_loop(&mut self, block: usize, index: u32) {
-        let (machine, live, facts) =
-            (self.machine, &self.lives.live_in[block], self.outlook.loops[index as usize].clone());
-        let classes = || (0..machine.pools.len()).map(|class| ClassId(class as u8));
-        let busy: Vec<Registers> = classes()
-            .map(|to| {
-                classes()
-                    .zip(&facts.busy)
-                    .fold(Registers::NONE, |all, (from, &set)| all | machine.translate(from, set, to))
-            })
-            .collect();
+        // The walk enters each loop once, and after that needs only its positions.
+        let (machine, live, known) =
+            (self.machine, &self.lives.live_in[block], &mut self.outlook.loops[index as usize]);
+        let facts = std::mem::replace(known, Loop { positions: known.positions.clone(), ..Loop::default() });
+        let busy = |to: ClassId| {
+            let classes = (0..=u8::MAX).map(ClassId).zip(&facts.busy);
+            classes.fold(Registers::NONE, |all, (from, &set)| all | machine.translate(from, set, to))
+        };
         let mut spare: Vec<isize> = (machine.pools.iter().zip(&facts.pressure))
             .map(|(pool, &pressure)| (pool.order.len() * pool.width) as isize - pressure as isize)
             .collect();
-        let is_tight: Vec<bool> = spare.iter().map(|&spare| spare < 0).collect();
+        let is_tight =
+            |family: usize| facts.pressure[family] > machine.pools[family].order.len() * machine.pools[family].width;
         let current = |this: &Self, index| this.boundaries.places(block, index).find_map(|place| place.register);
         let destroyed = |this: &Self, variable: u32| {
             let variable = &this.variables[variable as usize];
@@ -244,7 +244,7 @@ impl Rewriter<'_> {
             let colour = colour.filter(|&colour| !destroyed(self, variable).contains(colour));
             // Where everything fits and is in its place, there is no need to know what the loop reads.
             let is_settled =
-                current == colour && spare[pool.family] >= 0 && !is_tight[pool.family] && facts.clobbers.is_empty();
+                current == colour && spare[pool.family] >= 0 && !is_tight(pool.family) && facts.clobbers.is_empty();
             if is_settled && self.take_first(variable, colour) {
                 continue;
             }
@@ -258,7 +258,7 @@ impl Rewriter<'_> {
         for (Reverse(reads), _, index) in waiting {
             let (variable, current) = (live[index], current(self, index));
             let (pool, own) = (self.pool(variable), self.variables[variable as usize]);
-            let (lasting, idle) = (!destroyed(self, variable), !busy[usize::from(own.class.0)]);
+            let (lasting, idle) = (!destroyed(self, variable), !busy(own.class));
             let has_room = spare[pool.family] >= pool.width as isize;
             let others = if own.is_group { &[][..] } else { &pool.order };
             let candidates = current.into_iter().chain(own.colour).chain(others.iter().copied());
@@ -296,7 +296,7 @@ impl Rewriter<'_> {
             if let Some(register) = place.register {
                 open.aimed[usize::from(own.class.0)].insert(register);
                 // What the loop may push out, but does not change, is stored once on the way in.
-                let is_at_risk = is_tight[self.pool(variable).family] || destroyed(self, variable).contains(register);
+                let is_at_risk = is_tight(self.pool(variable).family) || destroyed(self, variable).contains(register);
                 if (place.is_stored || is_at_risk && !own.is_pinned) && self.states[variable as usize].constant == NONE
                 {
                     self.states[variable as usize].place.is_stored =

@@ -42,6 +42,7 @@ impl Graph<'_> {
         }
     }
 
+    #[inline]
     fn list_length(&self, variable: u32) -> usize {
         self.edges[variable as usize].len() + self.gained[variable as usize].len()
     }
@@ -149,6 +150,7 @@ impl Graph<'_> {
             self.mark_neighbours(into, 0);
         }
         let gained = std::mem::take(&mut self.gained[from as usize]);
+        self.gained[into as usize].reserve(self.degrees[from as usize] as usize);
         for &neighbour in self.edges[from as usize].iter().chain(&gained) {
             let neighbour = find(&mut self.parents, neighbour) as usize;
             let mark = std::mem::replace(&mut self.marks[neighbour], self.mark + 1);

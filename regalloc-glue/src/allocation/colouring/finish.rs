@@ -50,7 +50,14 @@ impl Rewriter<'_> {
             }
         }
         let (locations, allocator) = (self.locations, Allocator::Colouring);
-        let mut draft = Draft { allocator, locations, edits: Vec::new(), edge_edits: Vec::new(), slots, spills };
+        let mut draft = Draft {
+            allocator,
+            locations,
+            edits: Vec::with_capacity(edits.len()),
+            edge_edits: Vec::new(),
+            slots,
+            spills,
+        };
         for (site, edit) in edits {
             match site {
                 Site::Before(instruction) => draft.edits.push((instruction, edit)),

@@ -111,11 +111,11 @@ impl<'a> Graph<'a> {
         };
         let mut builder = Builder {
             graph,
-            live: vec![Vec::new(); machine.pools.len()],
+            live: machine.pools.iter().map(|pool| Vec::with_capacity(pool.order.len())).collect(),
             positions: vec![NONE; count],
             has_twin: twins(problem, lives, count),
-            sources: Vec::with_capacity(count),
-            targets: Lists::with_capacity(count, 8 * count),
+            sources: Vec::with_capacity(2 * count),
+            targets: Lists::with_capacity(2 * count, 16 * count),
         };
         lives.flow.order().iter().for_each(|&block| builder.block(lives, block as usize));
         let Builder { mut graph, sources, targets, .. } = builder;
@@ -137,6 +137,7 @@ impl<'a> Graph<'a> {
     }
 
     /// The first member of a variable's group.
+    #[inline]
     pub fn leader(&self, variable: u32) -> u32 {
         variable - u32::from(self.variables[variable as usize].member)
     }
@@ -187,10 +188,12 @@ fn twins(problem: &Problem, lives: &Lives, count: usize) -> Vec<bool> {
 }
 
 impl Builder<'_> {
+    #[inline]
     fn family(&self, variable: u32) -> usize {
         self.graph.machine[self.graph.variables[variable as usize].class].family
     }
 
+    #[inline]
     fn insert(&mut self, variable: u32) {
         if self.positions[variable as usize] != NONE || self.graph.crowded[self.graph.leader(variable) as usize] {
             return;
@@ -200,13 +203,18 @@ impl Builder<'_> {
         self.positions[variable as usize] = live.len() as u32;
         live.push(variable);
         if live.len() > pool.order.len() * pool.width + CROWD {
-            let variables = &self.graph.variables;
-            let movable = live.iter().copied().filter(|&other| !variables[other as usize].is_pinned);
-            if let Some(cheapest) = movable.min_by_key(|&other| variables[other as usize].cost.to_bits()) {
-                let leader = self.graph.leader(cheapest);
-                self.graph.crowded[leader as usize] = true;
-                self.remove(cheapest);
-            }
+            self.leave_out_cheapest(family);
+        }
+    }
+
+    #[cold]
+    fn leave_out_cheapest(&mut self, family: usize) {
+        let variables = &self.graph.variables;
+        let movable = self.live[family].iter().copied().filter(|&other| !variables[other as usize].is_pinned);
+        if let Some(cheapest) = movable.min_by_key(|&other| variables[other as usize].cost.to_bits()) {
+            let leader = self.graph.leader(cheapest);
+            self.graph.crowded[leader as usize] = true;
+            self.remove(cheapest);
         }
     }
 

@@ -15,7 +15,7 @@ use crate::allocation::{Clobber, InstructionKind, Problem, Registers};
 pub(super) const FAR: u32 = 10_000;
 
 /// One loop, with those inside it.
-#[derive(Clone, Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Loop {
     pub positions: Range<u32>,
     /// For each family, the most units that are live at once.

@@ -164,10 +164,12 @@ impl<'a> Rewriter<'a> {
         Ok(self.finish())
     }
 
+    #[inline]
     pub fn pool(&self, variable: u32) -> &'a Pool {
         &self.machine[self.variables[variable as usize].class]
     }
 
+    #[inline]
     pub fn place(&self, variable: u32) -> Place {
         self.states[variable as usize].place
     }
@@ -180,16 +182,19 @@ impl<'a> Rewriter<'a> {
         self.steps.push((self.site, variable, step));
     }
 
+    #[inline]
     pub fn is_free(&self, pool: &Pool, register: u8) -> bool {
         self.occupants[pool.units(register)].iter().all(|&occupant| occupant == NONE)
     }
 
+    #[inline]
     pub fn occupy(&mut self, variable: u32, register: u8) {
         let units = self.pool(variable).units(register);
         self.occupants[units].iter_mut().for_each(|occupant| *occupant = variable);
         self.states[variable as usize].place.register = Some(register);
     }
 
+    #[inline]
     pub fn vacate(&mut self, variable: u32) {
         if let Some(register) = self.states[variable as usize].place.register.take() {
             let units = self.pool(variable).units(register);
@@ -198,6 +203,7 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Drops contents that nothing reads any more.
+    #[inline]
     pub fn forget(&mut self, variable: u32) {
         self.vacate(variable);
         self.states[variable as usize].place.is_stored = false;

@@ -157,10 +157,10 @@ impl Graph<'_> {
                 && self.variables[variable as usize].member == 0
                 && !self.crowded[variable as usize]
         };
-        let (groups, singles): (Vec<u32>, Vec<u32>) = (0..self.variables.len() as u32)
-            .rev()
-            .filter(is_node)
-            .partition(|&node| self.variables[node as usize].is_group);
+        let (mut groups, mut singles) = (Vec::new(), Vec::with_capacity(self.variables.len()));
+        for node in (0..self.variables.len() as u32).rev().filter(is_node) {
+            if self.variables[node as usize].is_group { &mut groups } else { &mut singles }.push(node);
+        }
         // How many neighbours each node has too many; none once it is on the stack.
         let mut excess = vec![0u32; self.variables.len()];
         for &node in singles.iter().chain(&groups) {

@@ -69,3 +69,17 @@ fn the_listing_shows_pressure_ranges_and_the_reason_for_a_spill() {
     let before = listing(&file, &problem, None, |at| format!("op{at}")).unwrap();
     assert!(before.contains("%0 is live at 0-5\n") && !before.contains("spill"), "{before}");
 }
+
+#[test]
+#[cfg(feature = "regalloc2")]
+fn a_long_function_goes_to_regalloc2_only_by_name() {
+    let chosen = |count, settings: Settings| {
+        let mut problem = Problem::new();
+        (0..count).for_each(|_| _ = problem.define(WORD));
+        problem.end_block([]);
+        allocate(&file(4), &problem, &settings).unwrap().allocator()
+    };
+    assert_eq!(chosen(16_384, Settings::default()), Allocator::Regalloc2);
+    assert_eq!(chosen(16_385, Settings::default()), Allocator::Colouring);
+    assert_eq!(chosen(16_385, Allocator::Regalloc2.into()), Allocator::Regalloc2);
+}
