@@ -8,6 +8,7 @@
 mod boundaries;
 mod coalesce;
 mod constraints;
+mod direct;
 mod displace;
 mod finish;
 mod graph;
@@ -48,6 +49,9 @@ fn attempt(
     graph.merges_pinned = merges_pinned;
     graph.coalesce(settings.coalescing_factor);
     graph.colour(&lives, settings.bank_weight)?;
+    if let Some(draft) = graph.without_repair(&lives) {
+        return Ok(draft.finish(machine, problem, &lives.flow));
+    }
     if settings.coalescing_factor > 0.0 {
         graph.merge_settled();
     }
