@@ -60,6 +60,7 @@ pub(super) fn plan(function: &Function, has_vectors: bool) -> Result<Plan, Error
             return Err(Error::Unsupported(format!("`{}` on {ty}", dfg.insts[inst].opcode())));
         }
         check_access(dfg, inst)?;
+        check_conversion(dfg, inst)?;
     }
 
     let mut steps = vec![Step::Lower; dfg.num_insts()];
@@ -128,6 +129,19 @@ fn check_access(dfg: &DataFlowGraph, inst: Inst) -> Result<(), Error> {
     }
     if dfg.value_type(address) != I64 {
         return Err(Error::Unsupported(format!("`{opcode}` with a 32-bit address")));
+    }
+    Ok(())
+}
+
+/// The verifier lets a conversion change the number of lanes, which has no meaning.
+fn check_conversion(dfg: &DataFlowGraph, inst: Inst) -> Result<(), Error> {
+    use Opcode::*;
+    let InstructionData::Unary { opcode, arg } = dfg.insts[inst] else { return Ok(()) };
+    if matches!(opcode, FcvtFromSint | FcvtFromUint | FcvtToSintSat | FcvtToUintSat | X86Cvtt2dq) {
+        let (from, to) = (dfg.value_type(arg), dfg.value_type(dfg.first_result(inst)));
+        if from.lane_count() != to.lane_count() {
+            return Err(Error::Unsupported(format!("`{opcode}` from {from} to {to}")));
+        }
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod operations;
 mod programs;
+mod typed;
 
 use std::sync::LazyLock;
 

@@ -67,7 +67,7 @@ pub fn operations() -> Vec<Operation> {
         t.same("bnot", ty, 1);
         t.same("bitselect", ty, 3);
         INTS.into_iter().for_each(|condition| t.add("select select_spectre_guard", "", &[condition, ty, ty], &[ty]));
-        for to in types().into_iter().filter(|to| to.bytes() == ty.bytes() && *to != ty) {
+        for to in types().into_iter().filter(|to| to.bytes() == ty.bytes()) {
             t.add("bitcast", &format!(".{to} little $"), &[ty], &[to]);
         }
         if ty.lane_type().is_int() {
@@ -106,7 +106,7 @@ fn lanes(t: &mut Table, ty: Type) {
     let lane = ty.lane_type();
     t.convert("splat scalar_to_vector", lane, ty);
     t.add("vany_true vall_true", "", &[ty], &[I8]);
-    [I16, I64].into_iter().for_each(|to| t.convert("vhigh_bits", ty, to));
+    INTS.into_iter().for_each(|to| t.convert("vhigh_bits", ty, to));
     for index in [0, 1, ty.lane_count() - 1] {
         t.add("extractlane", &format!(" $, {index}"), &[ty], &[lane]);
         t.add("insertlane", &format!(" $, $, {index}"), &[ty, lane], &[ty]);
