@@ -4,7 +4,7 @@ use super::graph::Graph;
 use super::variables::Variable;
 use crate::allocation::draft::Draft;
 use crate::allocation::lives::{Lives, Touch};
-use crate::allocation::{Action, Allocator, Allowed, Edit, InstructionKind, Location};
+use crate::allocation::{Access, Action, Allocator, Allowed, Edit, InstructionKind, Location};
 
 impl Graph<'_> {
     /// The allocation, if the colours meet every constraint. Only single registers are tried.
@@ -38,7 +38,10 @@ impl Graph<'_> {
                     let (operands, own) = (problem.operands(instruction), problem.operand_range(instruction));
                     for ((operand, touch), location) in operands.iter().zip(touches).zip(&mut locations[own]) {
                         let register = colour(touch)?;
+                        // The graph has no edge from a variable to itself, which an early result that is an input needs.
+                        let is_input = |other: &Touch| other.reads && other.id == touch.id;
                         if operand.apart_from != 0
+                            || operand.access == Access::EarlyWrite && touches.iter().any(is_input)
                             || operand.allowed != Allowed::ANY && !problem.registers(operand.allowed).contains(register)
                             || operand.tied_to.is_some()
                         {

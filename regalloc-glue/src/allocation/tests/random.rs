@@ -8,8 +8,10 @@ const SCALAR: ClassId = ClassId(0);
 const VECTOR: ClassId = ClassId(1);
 
 /// What a random problem may contain.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Level {
+    /// Few values, many copies and few constraints, so that most colourings need no repair.
+    Easy,
     /// What regalloc2 takes.
     Singles,
     /// Also groups and halves.
@@ -30,12 +32,12 @@ pub fn generate(seed: u64, level: Level) -> (RegisterFile, Problem) {
     let mut rng = Rng::with_seed(seed);
     let mut scalars: Vec<u8> = (0..16).collect();
     rng.shuffle(&mut scalars);
-    scalars.truncate([4, 4, 6, 14][rng.usize(..4)]);
+    scalars.truncate([4, 4, 6, 14][if level == Level::Easy { 3 } else { rng.usize(..4) }]);
     let vectors: Vec<u8> = (0..[12, 16, 32][rng.usize(..3)]).collect();
     let mut file = RegisterFile::default();
     file.add(Class::new("r", 16, scalars.clone()).banked(rng.u8(1..=2), rng.u8(1..=2)));
     file.add(Class::new("v", 32, vectors.clone()));
-    if level != Level::Singles {
+    if level > Level::Singles {
         file.add(Class::new("h", 32, 0..32).aliasing(SCALAR, 2));
     }
     let mut generator =
@@ -47,15 +49,15 @@ pub fn generate(seed: u64, level: Level) -> (RegisterFile, Problem) {
 impl Generator {
     fn function(&mut self, level: Level) {
         let rng = &mut self.rng;
-        for index in 0..rng.usize(8..60) {
+        for index in 0..if level == Level::Easy { 8 } else { rng.usize(8..60) } {
             let class = ClassId(if index < 8 {
                 index as u8 % 2
             } else {
-                rng.u8(..if level == Level::Singles { 2 } else { 3 })
+                rng.u8(..if level <= Level::Singles { 2 } else { 3 })
             });
             let sizes = [Size::Bytes(4), Size::Bytes(8), Size::Bytes(16), Size::Scalable];
             let mut value = Value::new(class, sizes[rng.usize(..if class == VECTOR { 4 } else { 2 })]);
-            if class == VECTOR && index >= 8 && level != Level::Singles {
+            if class == VECTOR && index >= 8 && level > Level::Singles {
                 value = Value::new(class, Size::Bytes(16));
                 value = [
                     value,
@@ -68,7 +70,7 @@ impl Generator {
             value.is_pinned = level == Level::Pinned && index >= 8 && rng.u8(..12) == 0;
             self.values[usize::from(class.0)].push(self.problem.add_value(value));
         }
-        let is_lenient = rng.u8(..4) == 0;
+        let is_lenient = level != Level::Easy && rng.u8(..4) == 0;
         if is_lenient {
             self.problem.allow_undefined();
         }
@@ -82,11 +84,11 @@ impl Generator {
         let blocks = self.rng.usize(1..12);
         for block in 0..blocks {
             for _ in 0..self.rng.usize(..14) {
-                self.instruction();
+                if level == Level::Easy { self.easy_instruction() } else { self.instruction() }
             }
             match self.rng.u8(..4) {
                 0 => self.plain(),
-                1 => self.call(),
+                1 if level != Level::Easy => self.call(),
                 _ => _ = self.problem.push([]),
             }
             let mut successors: Vec<usize> = (0..self.rng.usize(..3)).map(|_| self.rng.usize(..blocks)).collect();
@@ -133,6 +135,23 @@ impl Generator {
                 self.problem.push([Operand::new(to, access).tied(1), Operand::read(from), Operand::read(other)]);
             }
             _ => self.plain(),
+        }
+    }
+
+    fn easy_instruction(&mut self) {
+        let class = ClassId(self.rng.u8(..2));
+        let (to, from) = (self.value(class), self.value(class));
+        match self.rng.u8(..40) {
+            0..16 => _ = self.problem.push_copy(to, from),
+            16..19 => _ = self.problem.push_constant(to),
+            19 => _ = self.problem.push([Operand::read(from).fixed(self.pools[usize::from(class.0)][1])]),
+            20 | 21 => {
+                self.problem.push([Operand::write(to), Operand::read(from)]);
+                self.problem.clobber(class, Registers::from_iter(0..self.rng.u8(1..16)), self.rng.u16(..2) * 8);
+            }
+            22 => self.joined(),
+            23..30 => self.plain(),
+            _ => _ = self.problem.push([Operand::new(to, Access::ReadWrite), Operand::read(from)]),
         }
     }
 
@@ -234,6 +253,19 @@ fn colouring_solves_random_problems() {
             solve(seed, level, &varied_settings(seed)).unwrap_or_else(|error| panic!("seed {seed} {level:?}: {error}"));
         assert_eq!(allocation.allocator(), Allocator::Colouring);
     }
+}
+
+#[test]
+fn colouring_solves_easy_problems_mostly_without_moving_a_value() {
+    let mut unmoved = 0;
+    for seed in 0..5 * seeds().end {
+        let (problem, allocation) =
+            (generate(seed, Level::Easy).1, solve(seed, Level::Easy, &varied_settings(seed)).unwrap());
+        let is_own = |&at: &usize| problem.kind(at) != InstructionKind::Plain;
+        let own_edits = (0..problem.instruction_count()).filter(is_own).map(|at| allocation.edits_before(at).len());
+        unmoved += u64::from(own_edits.sum::<usize>() == allocation.edits().count());
+    }
+    assert!(unmoved > 2 * seeds().end, "{unmoved}");
 }
 
 #[test]
