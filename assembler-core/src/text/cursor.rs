@@ -97,10 +97,11 @@ impl<'a> Cursor<'a> {
     fn take(&mut self, belongs: impl Fn(u8) -> bool) -> Option<&'a str> {
         let rest = self.rest();
         let len = rest.bytes().position(|byte| !belongs(byte)).unwrap_or(rest.len());
-        (len > 0).then(|| {
-            self.advance(len);
-            &rest[..len]
-        })
+        if len == 0 {
+            return None;
+        }
+        self.advance(len);
+        Some(&rest[..len])
     }
 
     /// Reads a decimal number that is a whole expression, as most are, if one comes next.

@@ -155,7 +155,7 @@ impl<S: Syntax> Parser<S> {
         let mut reader = Reader {
             cursor: Cursor::new(source, &S::COMMENT),
             buffer,
-            symbols: Symbols::default(),
+            symbols: Symbols::for_text(source.len()),
             declarations: linkage::Declarations::default(),
             frame: None,
             is_object,

@@ -26,6 +26,11 @@ struct Numbered<'a> {
 }
 
 impl<'a> Symbols<'a> {
+    /// With room for as many labels as a compiler writes in so many bytes, since growing hashes each name again.
+    pub fn for_text(bytes: usize) -> Self {
+        Self { labels: HashMap::with_capacity(bytes / 256), ..Self::default() }
+    }
+
     /// In no order.
     pub fn named(&self) -> impl Iterator<Item = (&'a str, Label)> {
         self.labels.iter().map(|(name, mention)| (*name, mention.label))

@@ -9,7 +9,7 @@ use crate::registers::{AnyRegister, RegisterKind, ST0};
 const ENTRIES: usize = 288;
 
 /// Without their `%`. `st` stands for the whole stack.
-static NAMES: Names<Name, 1024> = Names::new(
+static NAMES: Names<Name, 4096> = Names::new(
     &const {
         use RegisterKind::*;
         let kinds = [Gpr64, Gpr32, Xmm, Ymm, Zmm, Gpr8, Gpr16, Mask, Gpr8High, Mm, Segment, Control, Debug, Tmm];
@@ -56,10 +56,10 @@ pub(super) fn register(cursor: &mut Cursor<'_>) -> Result<Name, TextError> {
     if !cursor.eat('%') {
         return Err(cursor.expected("a register"));
     }
-    bare_register(cursor)?.ok_or_else(|| match cursor.word() {
-        Some(_) => unknown_register(cursor, offset),
-        None => cursor.expected("the name of a register"),
-    })
+    let start = cursor.offset();
+    let Some(word) = cursor.word() else { return Err(cursor.expected("the name of a register")) };
+    let Some(&(_, name)) = NAMES.find(word) else { return Err(unknown_register(cursor, offset)) };
+    with_number(name, cursor, start)
 }
 
 fn unknown_register(cursor: &Cursor<'_>, offset: usize) -> TextError {
@@ -73,14 +73,19 @@ pub(super) fn bare_register(cursor: &mut Cursor<'_>) -> Result<Option<Name>, Tex
     let start = cursor.offset();
     let Some(&(_, name)) = ahead.word().and_then(|word| NAMES.find(word)) else { return Ok(None) };
     *cursor = ahead;
-    if name == Name::Register(ST0.into()) && cursor.eat('(') { stack_register(cursor, start) } else { Ok(Some(name)) }
+    with_number(name, cursor, start).map(Some)
+}
+
+#[inline]
+fn with_number(name: Name, cursor: &mut Cursor<'_>, start: usize) -> Result<Name, TextError> {
+    if name == Name::Register(ST0.into()) && cursor.eat('(') { stack_register(cursor, start) } else { Ok(name) }
 }
 
 /// The rest of `st(1)`.
-fn stack_register(cursor: &mut Cursor<'_>, start: usize) -> Result<Option<Name>, TextError> {
+fn stack_register(cursor: &mut Cursor<'_>, start: usize) -> Result<Name, TextError> {
     let kind = RegisterKind::St;
     let number = cursor.word().and_then(|number| number.parse().ok()).filter(|&number| kind.name(number).is_some());
     cursor.expect(')')?;
     let number = number.ok_or_else(|| unknown_register(cursor, start))?;
-    Ok(Some(Name::Register(AnyRegister { kind, register: Physical(number) })))
+    Ok(Name::Register(AnyRegister { kind, register: Physical(number) }))
 }

@@ -81,8 +81,9 @@ pub(super) fn select(
     let line = Line { mnemonic, operands, target, cursor, immediate, st1: supplied(Written::Register(ST1.into())) };
     let all = mnemonic.forms().flat_map(|form| [2 * form.0, 2 * form.0 + 1]);
     let has_shape = |&candidate: &u16| {
-        let pairs = line.pair_up(candidate);
-        pairs.is_some_and(|pairs| pairs.iter().all(|(parameter, operand)| takes_shape(parameter, &operand.written)))
+        let mut pairs = Pairs::new();
+        line.pair_up(candidate, &mut pairs).is_some()
+            && pairs.iter().all(|(parameter, operand)| takes_shape(parameter, &operand.written))
     };
     let shapes = operands.list.iter().fold(0, |shapes, operand| shapes << 8 | u64::from(shape(&operand.written)));
     let shortlist = shortlists.get(u64::from(mnemonic.identity()) << 32 | shapes, all.clone().filter(has_shape));
@@ -111,9 +112,10 @@ impl<'a> Line<'a> {
         let mut memory_size = None;
         for &candidate in candidates {
             let form = FormId(candidate / 2);
-            let Some(pairs) = self.pair_up(candidate) else { continue };
+            let mut pairs = Pairs::new();
+            let Some(is_whole) = self.pair_up(candidate, &mut pairs) else { continue };
             // `shlb %cl, %al` shifts by cl, and is no shift of cl by one into al.
-            let (omits, family) = (pairs.len() < form.written().count(), family_cost(form));
+            let (omits, family) = (!is_whole, family_cost(form));
             let keeps_size = |(parameter, operand): &(&Parameter, &Operand<'_>)| {
                 matches!(operand.written, Written::Register(_) | Written::Immediate(_))
                     || memory_size == Some(parameter.bytes)
@@ -167,8 +169,9 @@ impl<'a> Line<'a> {
     }
 
     /// Pairs the operands with the form's parameters: as they stand, or in the second reading as its notation allows.
+    /// It tells whether every parameter has one. Returning the pairs would stall on the copy.
     #[inline(always)]
-    fn pair_up(&'a self, candidate: u16) -> Option<Pairs<'a>> {
+    fn pair_up(&'a self, candidate: u16, pairs: &mut Pairs<'a>) -> Option<bool> {
         let form = FormId(candidate / 2);
         let (list, last) = match (candidate % 2, form.signature().notation, &self.operands.list[..]) {
             (0, _, list) => (list, None),
@@ -180,11 +183,10 @@ impl<'a> Line<'a> {
         let count = usize::from(self.immediate.is_some()) + list.len() + usize::from(last.is_some());
         let is_whole = count == form.written().count();
         let mut operands = self.immediate.iter().chain(list).chain(last);
-        let mut pairs = Pairs::new();
         for parameter in form.written().filter(|parameter| is_whole || parameter.presence != Presence::Optional) {
             pairs.push((parameter, operands.next()?));
         }
-        (pairs.len() == count).then_some(pairs)
+        (pairs.len() == count).then_some(is_whole)
     }
 }
 
