@@ -49,10 +49,11 @@ fn attempt(
     graph.merges_pinned = merges_pinned;
     graph.coalesce(settings.coalescing_factor);
     graph.colour(&lives, settings.bank_weight)?;
-    if let Some(draft) = graph.without_repair(&lives) {
-        return Ok(draft.finish(machine, problem, &lives.flow));
-    }
+    // Both let the ends of a copy share a register.
     if settings.coalescing_factor > 0.0 {
+        if let Some(draft) = graph.without_repair(&lives) {
+            return Ok(draft.finish(machine, problem, &lives.flow));
+        }
         graph.merge_settled();
     }
     graph.rename(&mut lives);
