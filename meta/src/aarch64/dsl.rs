@@ -11,6 +11,7 @@
 //! | syntax | `<Tn>`, `.T` | the first list of register letters, or of arrangements, again |
 //! | syntax | `(, #<imm>)?` | also an alias without it: a register or pattern is then 31, anything else 0 |
 //! | syntax | `{<Zt>.b x2 by 8}` | a list of two registers, eight apart |
+//! | both | `xN`, `vgxN`; `N`, `Zn[4:N]` | one form for two vectors and one for four; 0 and 1, `Zn[4:1]` and `Zn[4:2] 0` |
 //! | syntax | `<..>` | an operand; see `operand.rs` |
 //! | bits | | a pattern; see `bits.rs`. `Rd` and `Zd` have five bits |
 

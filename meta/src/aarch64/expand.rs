@@ -39,7 +39,9 @@ pub struct Signature {
 pub fn expand(table: &Table, errors: &mut TableError) -> Vec<Form> {
     let mut forms = Vec::new();
     for line in &table.0 {
-        if let Err(problem) = expand_line(line, &mut forms) {
+        let expanded =
+            list_lengths(line).iter().try_for_each(|(syntax, bits)| expand_line(line, syntax, bits, &mut forms));
+        if let Err(problem) = expanded {
             errors.report(line.source, line.mnemonics, problem);
         }
     }
@@ -57,13 +59,26 @@ fn check_write_back(syntax: &str) -> Result<(), String> {
     Ok(())
 }
 
-fn expand_line(line: &Line, forms: &mut Vec<Form>) -> Result<(), String> {
-    let count = [line.mnemonics, line.syntax, line.bits].into_iter().flat_map(lists).map(|list| list.2.len()).max();
+/// The syntax and the bits, for two vectors and for four if the line has `xN`.
+fn list_lengths(line: &Line) -> Vec<(String, String)> {
+    if !line.syntax.contains("xN") {
+        return vec![(line.syntax.into(), line.bits.into())];
+    }
+    let with = |(length, lowest, bit)| {
+        let bits = line.bits.replace(":N]", lowest);
+        let parts: Vec<_> = bits.split(' ').map(|part| if part == "N" { bit } else { part }).collect();
+        (line.syntax.replace("xN", length), parts.join(" "))
+    };
+    [("x2", ":1]", "0"), ("x4", ":2] 0", "1")].map(with).into()
+}
+
+fn expand_line(line: &Line, syntax: &str, encoding: &str, forms: &mut Vec<Form>) -> Result<(), String> {
+    let count = [line.mnemonics, syntax, encoding].into_iter().flat_map(lists).map(|list| list.2.len()).max();
     let count = count.unwrap_or(1);
-    let syntax = repeat_lists(line.syntax);
+    let syntax = repeat_lists(syntax);
     for choice in 0..count {
         let choose = |text| choose(text, choice, count);
-        let (syntax, encoding) = (choose(&syntax)?, choose(line.bits)?);
+        let (syntax, encoding) = (choose(&syntax)?, choose(encoding)?);
         let pattern = bits(&encoding, |name| name.starts_with(['R', 'Z']).then_some(5))?;
         if pattern.width != 32 {
             return Err("an instruction has 32 bits".into());

@@ -14,7 +14,11 @@ mod neon_aliases;
 mod neon_memory;
 mod pc_relative;
 mod sme;
-mod sme2;
+mod sme2_array;
+mod sme2_memory;
+mod sme2_moves;
+mod sme2_products;
+mod sme2_vectors;
 mod sve;
 mod sve2;
 mod sve2p1;
@@ -23,7 +27,7 @@ mod sve_memory;
 
 use super::dsl::{Access, Flow, Table};
 use super::features::*;
-use crate::features::BASE;
+use crate::features::{BASE, Requirement};
 
 type File = fn(&mut Table);
 
@@ -45,5 +49,15 @@ pub const GROUPS: [(Option<&str>, &[File]); 5] = [
     (Some("system"), &[maintenance::table]),
     (Some("neon"), &[neon::table, neon_aliases::table, neon_memory::table, crypto::table]),
     (Some("sve"), &[sve::table, sve_immediates::table, sve_memory::table, sve2::table, sve2p1::table]),
-    (Some("sme"), &[sme::table, sme2::table]),
+    (
+        Some("sme"),
+        &[
+            sme::table,
+            sme2_products::table,
+            sme2_moves::table,
+            sme2_array::table,
+            sme2_memory::table,
+            sme2_vectors::table,
+        ],
+    ),
 ];
