@@ -91,3 +91,22 @@ fn misused_gaps_and_functions_are_refused() {
     assert!(buffer.begin_function("g").is_err());
     assert_eq!(buffer.finish().unwrap_err().to_string(), "a function is begun but never ended");
 }
+
+#[test]
+fn the_labels_of_a_gap_are_listed_apart_from_those_around_it() {
+    let bind = |buffer: &mut Buffer| {
+        let (label, start) = (buffer.label(), buffer.position());
+        buffer.bind(label).unwrap();
+        buffer.data(&[0; 16]).unwrap();
+        buffer.list(start, format_args!("to {label}, not .Lost"));
+    };
+    let code = piece(|buffer| {
+        bind(buffer);
+        let gap = buffer.gap();
+        buffer.fill(gap, &piece(bind)).unwrap();
+    });
+    let listing = code.listing().to_string();
+    for text in [" .L0:", "to .L0, not .Lost", " .L10_0:", "to .L10_0, not .Lost"] {
+        assert_eq!(listing.matches(text).count(), 1, "{text} in\n{listing}");
+    }
+}

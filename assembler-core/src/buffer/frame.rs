@@ -1,6 +1,7 @@
 //! Functions, their unwind steps, and the gaps that prologues and epilogues fill once the body is known.
 
 use alloc::boxed::Box;
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -153,7 +154,20 @@ impl Code {
             let start = if relocation.target == RelocationTarget::Start { at as i64 } else { 0 };
             Relocation { offset: at + relocation.offset, addend: relocation.addend.wrapping_add(start), ..relocation }
         }));
-        let moved = |Line { span, text }: Line<usize>| Line { span: at + span.start..at + span.end, text };
+        let moved = |Line { span, text }: Line<usize>| Line {
+            span: at + span.start..at + span.end,
+            text: if code.labels.is_empty() { text } else { with_local_labels(&text, at) },
+        };
         self.lines.extend(code.lines.into_iter().map(moved));
     }
+}
+
+/// The code in a gap has numbered its labels for itself, so in a listing they get the gap's offset before their number.
+fn with_local_labels(text: &str, gap: usize) -> String {
+    let mut parts = text.split(".L");
+    let start = parts.next().unwrap_or_default().into();
+    parts.fold(start, |done, part| match part.starts_with(|first: char| first.is_ascii_digit()) {
+        true => format!("{done}.L{gap:x}_{part}"),
+        false => format!("{done}.L{part}"),
+    })
 }
