@@ -117,7 +117,7 @@ impl Backend {
         if !M::NEEDED.iter().all(|&feature| features.contains(feature)) {
             return Err(Error::Unsupported(format!("a target below {}", M::BASELINE)));
         }
-        let mut a = M::assembler(features, self.lists);
+        let mut a = M::unchecked_assembler(features, self.lists);
         let named: Vec<(String, Label)> =
             functions.iter().map(|function| (function.name.to_string(), a.label())).collect();
         let known = named.iter().rev().map(|(name, label)| (name.clone(), (*label).into())).collect();

@@ -34,6 +34,13 @@ pub trait Isa: Copy + Debug + Eq + sealed::Sealed + 'static {
 
     #[doc(hidden)]
     type Machine: Machine<Self> + Instructions<Self>;
+
+    /// An assembler for code whose features have been checked. It is told the target, which takes time, only if it
+    /// chooses its encodings by it.
+    #[doc(hidden)]
+    fn unchecked_assembler(features: &FeatureSet<Self::Feature>, with_listing: bool) -> Self::Assembler {
+        Self::Machine::assembler(features, with_listing)
+    }
 }
 
 /// How much of a register is moved.

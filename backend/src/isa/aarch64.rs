@@ -1,5 +1,5 @@
 use opsmith_aarch64::registers::{D, SP, V, X};
-use opsmith_aarch64::{Assembler, Feature, Features};
+use opsmith_aarch64::{Assembler, Feature};
 use opsmith_core::{RegisterClass, VirtualRegister};
 use opsmith_regalloc_glue::aarch64::{Aarch64, Abi};
 
@@ -26,7 +26,7 @@ impl Machine for Aarch64 {
         }
     }
 
-    machine_methods!(chooses_by_target: false);
+    machine_methods!();
 }
 
 impl Lowering<'_, Aarch64> {

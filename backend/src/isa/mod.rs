@@ -31,7 +31,6 @@ pub(crate) trait Machine: Isa {
 
     fn abi(convention: CallConv) -> Self::Abi;
 
-    fn assembler(features: &FeatureSet<Self::Feature>, with_listing: bool) -> Self::Assembler;
     fn align_function(a: &mut Self::Assembler) -> Result<(), Error>;
 
     // The terms of the same names.
@@ -66,15 +65,9 @@ mod names {
     pub type BlockArray2 = [BlockCall; 2];
 }
 
-/// The methods of [`Machine`] that read the same on every instruction set. The builder checks features, so an assembler
-/// is told the target, which takes time, only if it chooses its encodings by it.
+/// The methods of [`Machine`] that read the same on every instruction set.
 macro_rules! machine_methods {
-    (chooses_by_target: $chooses_by_target:literal) => {
-        fn assembler(features: &Features, with_listing: bool) -> Assembler {
-            let a = if with_listing { Assembler::with_listing() } else { Assembler::new() };
-            if $chooses_by_target { a.target(*features) } else { a }
-        }
-
+    () => {
         fn align_function(a: &mut Assembler) -> Result<(), opsmith_core::Error> {
             a.align(16)
         }

@@ -27,7 +27,7 @@ impl Machine for Riscv64 {
         Abi::Lp64d
     }
 
-    machine_methods!(chooses_by_target: true);
+    machine_methods!();
 }
 
 impl Lowering<'_, Riscv64> {

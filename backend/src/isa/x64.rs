@@ -1,7 +1,7 @@
 use opsmith_regalloc_glue::pinned;
 use opsmith_regalloc_glue::x64::{Abi, X64};
 use opsmith_x64::registers::{Gpr64, RSP, Xmm};
-use opsmith_x64::{Assembler, Feature, Features};
+use opsmith_x64::{Assembler, Feature};
 
 use self::rules::Size;
 use super::names::*;
@@ -21,7 +21,7 @@ impl Machine for X64 {
         if convention == CallConv::WindowsFastcall { Abi::Win64 } else { Abi::SysV }
     }
 
-    machine_methods!(chooses_by_target: false);
+    machine_methods!();
 }
 
 impl Lowering<'_, X64> {

@@ -265,7 +265,7 @@ impl<'a, I: Isa> Frame<'a, I> {
     }
 
     fn piece(&self, is_listing: bool, write: impl FnOnce(&mut Emitter<'_, I>) -> Emitted) -> Result<Code, Error> {
-        let mut a = I::Machine::assembler(self.registers.features(), is_listing);
+        let mut a = I::unchecked_assembler(self.registers.features(), is_listing);
         write(&mut self.emitter(&mut a))?;
         Ok(a.finish_and_clear()?)
     }
