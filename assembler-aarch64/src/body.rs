@@ -68,11 +68,7 @@ impl<R: Register> Body<R> {
                     body.set_register(parameter, register, true);
                 }
                 Argument::Immediate(value) if !parameter.is_register() => body.set_number(parameter, value),
-                Argument::Target(target @ (Target::Label(_) | Target::Symbol(_)), addend)
-                    if parameter.takes_target() =>
-                {
-                    body.set_target(target, addend);
-                }
+                Argument::Target(target, addend) if parameter.takes(target) => body.set_target(target, addend),
                 _ => {
                     let error = Error::invalid(format_args!("expected {parameter}"));
                     return Err(error.at_operand(parameter.position.into()).in_form(form.name()));
@@ -167,7 +163,7 @@ impl<R: Register> Body<R> {
             (Extra::Refused { position, value, .. }, _) if position == parameter.position => {
                 Argument::Immediate(i64::from_le_bytes(value))
             }
-            (_, Some((target, addend))) if parameter.takes_target() => Argument::Target(target, addend),
+            (_, Some((target, addend))) if parameter.takes(target) => Argument::Target(target, addend),
             _ => Argument::Immediate(parameter.decode(self.scalars.fields)),
         }
     }
@@ -230,22 +226,26 @@ impl Body<Physical> {
     /// For what is not plain. It takes the body by value, so that the plain path need not keep it in memory.
     #[inline(never)]
     pub(crate) fn encode_checked(self, sink: &mut impl Sink) -> Result<(), Error> {
-        let fixup = self.fixup()?;
-        if fixup.is_some() || { self.scalars.trap }.is_some() {
-            sink.annotate(self.scalars.trap, fixup).map_err(|error| error.in_form(self.form().name()))?;
+        self.check()?;
+        let (mut word, mut fixup) = (self.word().to_le_bytes(), self.fixup());
+        let in_form = |error: Error| error.in_form(self.form().name());
+        if let Some(Fixup { kind, target: Target::LateOffset(late), addend, .. }) = fixup
+            && let Some(known) = sink.late_offset(late)
+        {
+            kind.patch(&mut word, 0, i128::from(known) + i128::from(addend)).map_err(in_form)?;
+            fixup = None;
         }
-        sink.append_word(self.word());
+        if fixup.is_some() || { self.scalars.trap }.is_some() {
+            sink.annotate(self.scalars.trap, fixup).map_err(in_form)?;
+        }
+        sink.append_word(u32::from_le_bytes(word));
         Ok(())
     }
 
-    fn fixup(&self) -> Result<Option<Fixup>, Error> {
-        self.check()?;
-        let kind = self.form().parameters().find(|parameter| parameter.takes_target()).map(crate::fixups::kind_of);
-        Ok(self.target().zip(kind).map(|((target, addend), kind)| Fixup {
-            offset: 0,
-            kind,
-            target,
-            addend: addend.into(),
-        }))
+    fn fixup(&self) -> Option<Fixup> {
+        let (target, addend) = self.target()?;
+        let parameter = self.form().parameters().find(|parameter| parameter.takes(target));
+        let kind = crate::fixups::kind_of(parameter.expect("the target was given for one"));
+        Some(Fixup { offset: 0, kind, target, addend: addend.into() })
     }
 }

@@ -1,4 +1,4 @@
-//! The fields that can refer to a label or a symbol.
+//! The fields that can refer to a label, a symbol or a late offset.
 
 use opsmith_core::FixupKind;
 
@@ -21,6 +21,15 @@ macro_rules! page_offset {
             Field::new(&[(0xFFF << 10, 10)]).patch(code, offset as u32 / $bytes);
         })
         .paged()
+    };
+}
+
+/// An offset of `$least` to `$most` times `$bytes`, in `$bits` bits from bit `$low`.
+macro_rules! offset {
+    ($name:literal, $least:literal..=$most:literal * $bytes:literal, $bits:literal at $low:literal) => {
+        FixupKind::new($name, 4, false, $least * $bytes..=$most * $bytes, $bytes, |code, offset| {
+            Field::new(&[(((1 << $bits) - 1) << $low, $low)]).patch(code, (offset / $bytes) as u32);
+        })
     };
 }
 
@@ -50,11 +59,27 @@ static PAGE_OFFSETS: [FixupKind; 5] = [
     page_offset!("page offset of 8 bytes", 8),
     page_offset!("page offset of 16 bytes", 16),
 ];
+static OFFSETS: [FixupKind; 5] = [
+    offset!("offset", 0..=0xFFF * 1, 12 at 10),
+    offset!("offset of 2 bytes", 0..=0xFFF * 2, 12 at 10),
+    offset!("offset of 4 bytes", 0..=0xFFF * 4, 12 at 10),
+    offset!("offset of 8 bytes", 0..=0xFFF * 8, 12 at 10),
+    offset!("offset of 16 bytes", 0..=0xFFF * 16, 12 at 10),
+];
+static UNSCALED_OFFSET: FixupKind = offset!("unscaled offset", -256..=255 * 1, 9 at 12);
+static PAIR_OFFSETS: [FixupKind; 3] = [
+    offset!("offset of a pair of 4 bytes", -64..=63 * 4, 7 at 15),
+    offset!("offset of a pair of 8 bytes", -64..=63 * 8, 7 at 15),
+    offset!("offset of a pair of 16 bytes", -64..=63 * 16, 7 at 15),
+];
 
 /// The kind of a parameter that takes a target.
 pub(crate) fn kind_of(parameter: &Parameter) -> &'static FixupKind {
     let mask = parameter.field.value_mask();
     match (parameter.codec, mask.count_ones()) {
+        (Codec::Number, 7) => &PAIR_OFFSETS[mask.trailing_zeros() as usize - 2],
+        (Codec::Number, 9) => &UNSCALED_OFFSET,
+        (Codec::Number | Codec::Shifted, _) => &OFFSETS[mask.trailing_zeros() as usize],
         (Codec::Backward, _) => &BACKWARD,
         (Codec::Page, _) => &PAGES,
         (Codec::PageOffset, _) => &PAGE_OFFSETS[mask.trailing_zeros() as usize],

@@ -75,7 +75,8 @@ pub use names::{Barrier, Condition, Pattern, Prefetch, RangePrefetch, SvePrefetc
 #[cfg(feature = "text")]
 pub use opsmith_core::text::TextError;
 pub use opsmith_core::{
-    Buffer, Code, Error, ErrorKind, Label, Operand, Physical, Sink, Symbol, Target, TrapCode, VirtualRegister,
+    Buffer, Code, Error, ErrorKind, Label, LateOffset, Operand, Physical, Sink, Symbol, Target, TrapCode,
+    VirtualRegister,
 };
 pub use parameter::Parameter;
 pub use system_register::SystemRegister;

@@ -1,7 +1,7 @@
 use core::fmt;
 use core::ops::RangeInclusive;
 
-use opsmith_core::{Access, Error, Group, RegisterSet};
+use opsmith_core::{Access, Error, Group, RegisterSet, Target};
 
 use crate::codec::Codec;
 use crate::immediates::{low_bits, not_logical};
@@ -24,6 +24,8 @@ pub struct Parameter {
     pub(crate) width: u8,
     pub(crate) signed: bool,
     pub(crate) hex: bool,
+    /// Whether it takes a late offset as well as a number.
+    pub(crate) late: bool,
     pub(crate) kind: RegisterKind,
     /// Its slot among the body's registers.
     pub(crate) place: u8,
@@ -56,6 +58,7 @@ pub(crate) const fn number(
         width,
         signed,
         hex,
+        late: false,
         kind,
         place,
         access,
@@ -78,6 +81,10 @@ impl Parameter {
         Self { kind, place, access, allowed, narrowed, count, stride, ..self }
     }
 
+    pub(crate) const fn or_late(self) -> Self {
+        Self { late: true, ..self }
+    }
+
     /// The kind of its register, unless it takes a number.
     pub fn register(&self) -> Option<RegisterKind> {
         self.is_register().then_some(self.kind)
@@ -94,14 +101,28 @@ impl Parameter {
         Group::new(self.count, alignment, self.stride)
     }
 
+    /// The lowest and the highest number that it takes, if it takes numbers at even steps.
+    pub fn range(&self) -> Option<RangeInclusive<i64>> {
+        self.steps().map(|(range, _)| range)
+    }
+
+    /// Whether it can be this number. The width of a bit field also has to suit the position.
+    pub fn admits(&self, value: i64) -> bool {
+        !self.is_register() && self.encode(value, 0).is_some()
+    }
+
     /// Whether it takes a label or a symbol as well as a number.
     #[inline]
     pub fn takes_target(&self) -> bool {
         matches!(self.codec, Codec::Relative | Codec::Backward | Codec::Page | Codec::PageOffset)
     }
 
-    /// The numbers that it takes, as their range and the step between them, if they are that regular.
-    pub fn range(&self) -> Option<(RangeInclusive<i64>, i64)> {
+    #[inline(always)]
+    pub(crate) fn takes(&self, target: Target) -> bool {
+        if matches!(target, Target::LateOffset(_)) { self.late } else { self.takes_target() }
+    }
+
+    fn steps(&self) -> Option<(RangeInclusive<i64>, i64)> {
         let low = -self.sign_bit();
         let [a, b] = [low, low + i64::from(self.max)].map(|bits| i64::from(self.bias) + i64::from(self.scale) * bits);
         let step = i64::from(self.scale.abs()) << (self.field.value_mask().trailing_zeros() % 32);
@@ -147,7 +168,7 @@ impl Parameter {
     pub(crate) fn refuse(&self, value: i128) -> Error {
         let what = if self.takes_target() { "offset" } else { "immediate" };
         let error = match (self.range(), self.codec) {
-            (Some((range, _)), _) if !i64::try_from(value).is_ok_and(|value| range.contains(&value)) => {
+            (Some(range), _) if !i64::try_from(value).is_ok_and(|value| range.contains(&value)) => {
                 Error::out_of_range(what, value, (*range.start()).into()..=(*range.end()).into())
             }
             (_, Codec::Register | Codec::Implicit) => {
@@ -184,7 +205,7 @@ impl Parameter {
 impl fmt::Display for Parameter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = self.width;
-        match (self.codec, self.range()) {
+        match (self.codec, self.steps()) {
             (Codec::Register | Codec::Implicit, _) => self.write_registers(f),
             (_, Some((range, 1))) => write!(f, "{} to {}", range.start(), range.end()),
             (_, Some((range, step))) => write!(f, "{} to {} in steps of {step}", range.start(), range.end()),

@@ -9,7 +9,7 @@
 //!
 //! What the type cannot rule out, such as an offset out of range or z8 where only z0 to z7 fit, `encode` refuses.
 
-use opsmith_core::{Label, Register, Symbol};
+use opsmith_core::{Label, LateOffset, Register, Symbol};
 
 use crate::body::Body;
 use crate::registers::*;
@@ -24,6 +24,12 @@ pub struct Logical(());
 /// An integer or a [`ShiftedImm`].
 #[derive(Debug)]
 pub struct Shifted(());
+/// An integer, or a [`LateOffset`], alone or in a pair with an `i32` to add.
+#[derive(Debug)]
+pub struct Offset(());
+/// As [`Offset`], or a [`ShiftedImm`]. A late offset is never shifted, so it has to be below 4,096.
+#[derive(Debug)]
+pub struct ShiftedOffset(());
 /// A [`Label`] or a [`Symbol`], alone or in a pair with an `i32` to add; or the offset in bytes, as an integer.
 #[derive(Debug)]
 pub struct Rel(());
@@ -70,15 +76,19 @@ macro_rules! names {
 names!(Condition Pattern Barrier Prefetch SvePrefetch RangePrefetch);
 
 fits! {
-    i8 | i16 | i32 | i64 | isize | u8 | u16 | u32 => [Imm, Logical, Shifted, Rel], |value, body, to| {
+    i8 | i16 | i32 | i64 | isize | u8 | u16 | u32 => [Imm, Logical, Shifted, Offset, ShiftedOffset, Rel], |value, body, to| {
         body.set_number(&to, value as i64)
     };
-    u64 | usize => [Imm, Logical, Shifted, Rel], |value, body, to| body.set_unsigned(&to, value as u64);
+    u64 | usize => [Imm, Logical, Shifted, Offset, ShiftedOffset, Rel], |value, body, to| {
+        body.set_unsigned(&to, value as u64)
+    };
     u8 => [Pattern, Barrier, Prefetch, SvePrefetch, RangePrefetch], |code, body, to| body.set_number(&to, code.into());
     LogicalImm => [Logical], |value, body, to| body.set_unsigned(&to, value.0);
-    ShiftedImm => [Shifted], |value, body, to| body.set_number(&to, value.0.into());
+    ShiftedImm => [Shifted, ShiftedOffset], |value, body, to| body.set_number(&to, value.0.into());
     FloatImm => [FloatImm], |value, body, to| body.set_number(&to, value.0.into());
     SystemRegister => [SystemRegister], |register, body, to| body.set_number(&to, register.0.into());
     Label | Symbol => [Rel], |target, body, _| body.set_target(target.into(), 0);
     (Label, i32) | (Symbol, i32) => [Rel], |target, body, _| body.set_target(target.0.into(), target.1);
+    LateOffset => [Offset, ShiftedOffset], |late, body, _| body.set_target(late.into(), 0);
+    (LateOffset, i32) => [Offset, ShiftedOffset], |late, body, _| body.set_target(late.0.into(), late.1);
 }

@@ -120,14 +120,23 @@ impl Parameter {
         RegisterSet(if self.has_register() { self.allowed.into() } else { 0 })
     }
 
-    /// The lowest and the highest of its immediate, offset or field.
-    pub fn range(&self) -> RangeInclusive<i32> {
-        self.values.min..=self.values.max
+    /// The lowest and the highest of its immediate, offset or field, if it has one.
+    pub fn range(&self) -> Option<RangeInclusive<i64>> {
+        self.has_number().then_some(self.values.min.into()..=self.values.max.into())
     }
 
     /// Whether its immediate, offset or field can be `value`, which also has to be aligned and not reserved.
     pub fn admits(&self, value: i64) -> bool {
-        i32::try_from(value).is_ok_and(|value| self.values.admit(value))
+        self.has_number() && i32::try_from(value).is_ok_and(|value| self.values.admit(value))
+    }
+
+    /// Whether it takes a label or a symbol as well as a number.
+    pub fn takes_target(&self) -> bool {
+        self.kind == ParameterKind::Relative
+    }
+
+    fn has_number(&self) -> bool {
+        !self.has_register() || self.kind == ParameterKind::Memory
     }
 
     pub(crate) fn check_value(&self, value: i64) -> Result<i32, Error> {

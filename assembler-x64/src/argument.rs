@@ -24,6 +24,24 @@ pub enum Argument<R = Physical> {
 }
 
 impl Parameter {
+    /// The lowest and the highest number that it takes, if it takes an [`Argument::Immediate`].
+    pub fn range(&self) -> Option<RangeInclusive<i64>> {
+        use ParameterKind::*;
+        match self.kind {
+            DefaultFlags => Some(0..=15),
+            Immediate | Unsigned | SignExtended if self.bytes < 8 => {
+                Some(*self.immediates().start() as i64..=*self.immediates().end() as i64)
+            }
+            Immediate | Unsigned | SignExtended | Offset => Some(i64::MIN..=i64::MAX),
+            _ => None,
+        }
+    }
+
+    /// Whether it can be this number.
+    pub fn admits(&self, value: i64) -> bool {
+        self.range().is_some_and(|range| range.contains(&value))
+    }
+
     /// Whether its register or vector index can be of this kind.
     #[inline(always)]
     pub(crate) fn takes(&self, kind: RegisterKind) -> bool {
@@ -31,13 +49,13 @@ impl Parameter {
     }
 
     /// Whether a label or symbol can be its value.
-    pub(crate) fn takes_target(&self) -> bool {
+    pub fn takes_target(&self) -> bool {
         self.kind == ParameterKind::Relative || (self.kind == ParameterKind::Immediate && self.bytes == 8)
     }
 
     /// The values of its immediate. Where nothing is extended, either reading of the bits will do.
     #[inline(always)]
-    pub(crate) fn range(&self) -> RangeInclusive<i128> {
+    pub(crate) fn immediates(&self) -> RangeInclusive<i128> {
         let half = 1 << (8 * self.bytes - 1);
         -half..=if self.kind == ParameterKind::SignExtended { half - 1 } else { 2 * half - 1 }
     }
@@ -75,8 +93,8 @@ impl<R: Register> Body<R> {
             }
             (Kind::Offset, Argument::Immediate(address)) => self.set_wide_immediate(address as u64),
             (Kind::Immediate | Kind::Unsigned | Kind::SignExtended, Argument::Immediate(value)) => {
-                if !parameter.range().contains(&value.into()) {
-                    return Err(Error::out_of_range("immediate", value.into(), parameter.range()));
+                if !parameter.immediates().contains(&value.into()) {
+                    return Err(Error::out_of_range("immediate", value.into(), parameter.immediates()));
                 }
                 match parameter.bytes {
                     8 => self.set_wide_immediate(value as u64),

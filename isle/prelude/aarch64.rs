@@ -25,21 +25,7 @@ mod own {
     }
 
     pub fn immediate_fits(form: FormId, position: usize, value: i64) -> bool {
-        let Some(parameter) = form.parameters().nth(position) else { return false };
-        if let Some((range, step)) = parameter.range() {
-            return range.contains(&value) && (value - range.start()) % step == 0;
-        }
-        // Only the assembler knows the irregular ones, so it gets an instruction to judge.
-        let argument = |(index, other): (usize, &opsmith_aarch64::Parameter)| match other.register() {
-            Some(kind) => {
-                let number = other.allowed().iter().nth(index).unwrap_or(0);
-                register(kind, Reg::pinned(kind.class(), number))
-            }
-            None if index == position => Argument::Immediate(value),
-            None => Argument::Immediate(other.range().map_or(0, |(range, _)| *range.start())),
-        };
-        let arguments: alloc::vec::Vec<_> = form.parameters().enumerate().map(argument).collect();
-        Inst::new(form, &arguments).is_ok()
+        form.parameters().nth(position).is_some_and(|parameter| parameter.admits(value))
     }
 }
 

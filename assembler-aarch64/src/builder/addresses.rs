@@ -2,7 +2,7 @@
 
 use core::ops::{Add, Sub};
 
-use opsmith_core::{Label, operands};
+use opsmith_core::{Label, LateOffset, operands};
 
 use super::{Given, Imm, IntoOperand, ZD, ZS, details, value};
 use crate::registers::{X, XOrSp, XOrZr};
@@ -26,6 +26,10 @@ pub struct Vl(i128);
 /// The offset of a label or symbol within its page, from [`lo12`].
 #[derive(Clone, Copy, Debug)]
 pub struct Lo12<T = Label>(T);
+
+/// A late offset and what is added to it, as in `SP + late + 8`.
+#[derive(Clone, Copy, Debug)]
+pub struct Late(LateOffset, i128);
 
 /// What [`mem`] takes: a base register, alone or in a sum.
 #[diagnostic::on_unimplemented(
@@ -99,21 +103,54 @@ macro_rules! bases {
 }
 bases!(X XOrSp ZS ZD);
 
-impl<Base, Offset: IntoOperand<Class = Imm>, T: IntoOperand<Class = Imm>> Add<T> for Mem<Base, Offset> {
-    type Output = Mem<Base, i128>;
+/// The class of an offset of type `Offset` to which integers can be added.
+pub trait Summand<Offset> {
+    type Sum;
+
+    fn plus(offset: Offset, more: i128) -> Self::Sum;
+}
+
+impl<Offset: IntoOperand> Summand<Offset> for Imm {
+    type Sum = i128;
 
     #[inline(always)]
-    fn add(self, more: T) -> Self::Output {
-        Mem(self.0, value(self.1).saturating_add(value(more)))
+    fn plus(offset: Offset, more: i128) -> i128 {
+        value(offset).saturating_add(more)
     }
 }
 
-impl<Base, Offset: IntoOperand<Class = Imm>, T: IntoOperand<Class = Imm>> Sub<T> for Mem<Base, Offset> {
-    type Output = Mem<Base, i128>;
+impl<Offset: Into<Late>> Summand<Offset> for LateOffset {
+    type Sum = Late;
+
+    #[inline(always)]
+    fn plus(offset: Offset, more: i128) -> Late {
+        let Late(late, earlier) = offset.into();
+        Late(late, earlier.saturating_add(more))
+    }
+}
+
+impl From<LateOffset> for Late {
+    #[inline(always)]
+    fn from(late: LateOffset) -> Self {
+        Self(late, 0)
+    }
+}
+
+impl<Base, Offset: IntoOperand<Class: Summand<Offset>>, T: IntoOperand<Class = Imm>> Add<T> for Mem<Base, Offset> {
+    type Output = Mem<Base, <Offset::Class as Summand<Offset>>::Sum>;
+
+    #[inline(always)]
+    fn add(self, more: T) -> Self::Output {
+        Mem(self.0, Offset::Class::plus(self.1, value(more)))
+    }
+}
+
+impl<Base, Offset: IntoOperand<Class: Summand<Offset>>, T: IntoOperand<Class = Imm>> Sub<T> for Mem<Base, Offset> {
+    type Output = Mem<Base, <Offset::Class as Summand<Offset>>::Sum>;
 
     #[inline(always)]
     fn sub(self, less: T) -> Self::Output {
-        Mem(self.0, value(self.1).saturating_sub(value(less)))
+        Mem(self.0, Offset::Class::plus(self.1, value(less).saturating_neg()))
     }
 }
 
@@ -158,6 +195,7 @@ operands! {
         base.give(given);
         step.give(given);
     };
+    for Late => LateOffset, details::Plain, |Late(late, more), given| given.late_offset(late, more);
     for Vl => Vl, details::Plain, |Vl(count), given| given.integer(count);
     impl[T: IntoOperand] for Lo12<T> => Lo12, details::Plain, |Lo12(target), given| target.give(given);
 }

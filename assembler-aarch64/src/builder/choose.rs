@@ -4,7 +4,7 @@
 //! settle, errors included, goes through all choices with the rows as data.
 
 use opsmith_core::builder::{Choice, Choices, no_choice};
-use opsmith_core::{Error, Physical, RegisterClass, Sink, Target};
+use opsmith_core::{Error, LateOffset, Physical, RegisterClass, Sink, Target};
 
 use self::Step::{Follows, Is, IsFloat, Set, Stride};
 use crate::body::Body;
@@ -38,6 +38,13 @@ impl Given {
     pub(super) fn target(&mut self, target: Target, addend: i32) {
         self.target = Some((target, addend));
         self.integer(0);
+    }
+
+    /// What is added to it may be too large for an addend, so it stands among the numbers.
+    #[inline(always)]
+    pub(super) fn late_offset(&mut self, late: LateOffset, more: i128) {
+        self.target = Some((late.into(), 0));
+        self.integer(more);
     }
 
     #[inline(always)]
@@ -172,7 +179,11 @@ fn following(parameter: &Parameter, first: i128, offset: u8) -> i128 {
 fn place(parameter: &Parameter, number: i128, given: &Given, body: &mut Body<Physical>) -> bool {
     match given.target {
         _ if parameter.is_register() => body.set_register(parameter, Physical(number as u8), true),
-        Some((target, addend)) if parameter.takes_target() => body.set_target(target, addend),
+        Some((late @ Target::LateOffset(_), _)) if parameter.late => match i32::try_from(number) {
+            Ok(addend) => body.set_target(late, addend),
+            Err(_) => return false,
+        },
+        Some((target, addend)) if parameter.takes(target) => body.set_target(target, addend),
         _ if parameter.codec == Codec::Float => match FloatImm::new(f64::from_bits(number as u64)) {
             Ok(float) => body.set_number(parameter, float.0.into()),
             Err(_) => return false,

@@ -29,6 +29,7 @@
 //! | `za1.s`, `za1h.s[w12, 0]` | `tile(1).s()`, `tile(1).s().horizontal().slice(W12, 0)` | [`TileS`], [`Slice`] |
 //! | `za.s[w8, 0:1, vgx2]` | `ZA.s().slices(W8, 0..=1).vgx2()` | [`Slices`], [`Vgx2`] |
 //! | a label or symbol | `label`, `symbol`, `(label, addend)` | `Label` |
+//! | a late offset | `late`, `mem(SP + late + 8)` | `LateOffset` |
 //! | a condition, pattern, barrier, prefetch operation or system register | that type | that type |
 //!
 //! Any other word of the syntax is part of the method's name: `b_ne(label)`, `dc_zva(X0)`, `smstart_za()`.
@@ -38,9 +39,9 @@ mod choose;
 mod modifiers;
 mod vectors;
 
-use opsmith_core::{Error, Label, Symbol, operands};
+use opsmith_core::{Error, Label, LateOffset, Symbol, operands};
 
-pub use self::addresses::{Address, Lo12, Mem, Post, Pre, Vl, lo12, mem, vl};
+pub use self::addresses::{Address, Late, Lo12, Mem, Post, Pre, Vl, lo12, mem, vl};
 use self::choose::{Given, Plan};
 pub use self::modifiers::*;
 pub use self::vectors::*;
@@ -101,4 +102,5 @@ operands! {
     for Symbol => Label, details::Plain, |symbol, given| given.target(symbol.into(), 0);
     for (Label, i32) => Label, details::Plain, |(label, addend), given| given.target(label.into(), addend);
     for (Symbol, i32) => Label, details::Plain, |(symbol, addend), given| given.target(symbol.into(), addend);
+    for LateOffset => LateOffset, details::Plain, |late, given| given.late_offset(late, 0);
 }

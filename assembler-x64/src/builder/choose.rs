@@ -177,7 +177,7 @@ impl Attempt {
                 Error::invalid(format_args!("{register} cannot be used here; the allowed numbers are {allowed}"))
             }
             Class::Register => Error::invalid(format_args!("expected {parameter}, not {register}")),
-            _ => Error::out_of_range("immediate", given.integers[usize::from(position)], parameter.range()),
+            _ => Error::out_of_range("immediate", given.integers[usize::from(position)], parameter.immediates()),
         };
         error.at_operand(position.into()).in_form(self.form.intel_mnemonic())
     }
@@ -225,7 +225,7 @@ fn place_immediate(parameter: &Parameter, mut value: i128, body: &mut Body<Physi
         8 => body.set_wide_immediate(value as u64),
         bytes => body.set_immediate(parameter.place, value as u32 & u32::MAX >> (32 - 8 * bytes)),
     }
-    let range = parameter.range();
+    let range = parameter.immediates();
     *range.start() <= value && value <= *range.end()
 }
 

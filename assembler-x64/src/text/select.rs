@@ -313,9 +313,9 @@ fn immediate(parameter: &Parameter, number: i128) -> Result<i64, Error> {
         value -= if (modulus / 2..modulus).contains(&value) { modulus } else { 0 };
     }
     if !matches!(parameter.kind, ParameterKind::Offset | ParameterKind::DefaultFlags)
-        && !parameter.range().contains(&value.into())
+        && !parameter.immediates().contains(&value.into())
     {
-        return Err(Error::out_of_range("immediate", number, parameter.range()));
+        return Err(Error::out_of_range("immediate", number, parameter.immediates()));
     }
     Ok(value)
 }

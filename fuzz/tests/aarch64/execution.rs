@@ -111,7 +111,7 @@ fn each_branch_arrives_at_its_limit_and_one_step_beyond() {
 fn a_named_form_takes_a_label_up_to_its_limit_and_no_farther() {
     for form in FormId::all().filter(|form| form.syntax().contains("<label>") || form.syntax().contains("back>")) {
         let (inst, position) = (crate::instance(form), form.parameters().count() - 1);
-        let (range, step) = form.parameters().last().unwrap().range().unwrap();
+        let (range, step) = crate::steps(form.parameters().last().unwrap()).unwrap();
         let (min, max) = range.into_inner();
         for (distance, fits) in
             [(min, true), (max, true), (min - step, false), (max + step, false), (min + 1, step == 1)]

@@ -4,11 +4,12 @@ mod builder;
 mod effects;
 mod execution;
 mod features;
+mod late_offsets;
 mod movprfx;
 mod operands;
 mod roundtrip;
 
-use opsmith_aarch64::{Argument, Error, FormId, Inst, Parser};
+use opsmith_aarch64::{Argument, Error, FormId, Inst, Parameter, Parser};
 use opsmith_fuzz::aarch64::Aarch64;
 use opsmith_fuzz::roundtrip::samples;
 
@@ -43,6 +44,13 @@ fn members(first: u8, usage: opsmith_core::RegisterUse) -> impl Iterator<Item = 
         (opsmith_core::RegisterClass::Mask, number) => number % 16,
         (_, number) => number % 32,
     })
+}
+
+/// The range of its numbers, and the step between them.
+fn steps(parameter: &Parameter) -> Option<(std::ops::RangeInclusive<i64>, i64)> {
+    let range = parameter.range()?;
+    let step = (1..=4096).find(|step| parameter.admits(range.start() + step));
+    Some((range, step.unwrap_or(1)))
 }
 
 /// `inst` with another argument at `position`.

@@ -65,7 +65,7 @@ fn numbers_are_kept_within_their_range_and_refused_outside_it() {
         {
             let Some(Argument::Immediate(present)) = inst.arguments().nth(position) else { unreachable!() };
             let mut outside = vec![];
-            if let Some((range, step)) = parameter.range() {
+            if let Some((range, step)) = crate::steps(parameter) {
                 let (min, max) = range.clone().into_inner();
                 let walk = (0..34).flat_map(|bit| [min + (step << bit), max - (step << bit)]);
                 let mut seen = HashSet::new();

@@ -49,9 +49,9 @@ pub fn by_llvm(lines: &[(Features, String)]) -> Vec<Result<Vec<u8>, String>> {
     results
 }
 
-/// The values of a parameter's immediate, offset or field.
+/// The values of a parameter's immediate, offset or field, or just zero if it has none.
 pub fn values(parameter: &'static Parameter) -> impl Iterator<Item = i64> + Clone {
-    parameter.range().map(i64::from).filter(|&value| parameter.admits(value))
+    parameter.range().unwrap_or(0..=0).filter(|&value| parameter.range().is_none() || parameter.admits(value))
 }
 
 /// An argument from a register number and a value, of which the parameter takes one or both.

@@ -105,7 +105,7 @@ fn each_immediate_is_encoded_or_refused_as_llvm_does() {
         let is_number =
             |kind| matches!(kind, Kind::Immediate | Kind::Memory | Kind::Relative | Kind::Csr | Kind::Vtype);
         for (position, parameter) in form.parameters().enumerate().filter(|(_, it)| is_number(it.kind())) {
-            let (min, max) = (i64::from(*parameter.range().start()), i64::from(*parameter.range().end()));
+            let (min, max) = parameter.range().unwrap().into_inner();
             let step = (0..12).map(|bit| 1 << bit).find(|&step| parameter.admits(max - step)).unwrap_or(1);
             let mut values = BTreeSet::from([0, 0xFFFDF, 0xFFFE0, plain[position].1 + (1 << 32), -1 << 32]);
             values.extend([min, max].into_iter().flat_map(|end| [-step, -1, 0, 1, step].map(|offset| end + offset)));
@@ -147,7 +147,8 @@ fn a_value_out_of_range_is_named_with_its_operand_and_range() {
             if parameter.allowed().0 != 0 && parameter.kind() != Kind::Memory {
                 continue;
             }
-            let (min, max) = (i128::from(*parameter.range().start()), i128::from(*parameter.range().end()));
+            let (min, max) = parameter.range().unwrap().into_inner();
+            let (min, max) = (i128::from(min), i128::from(max));
             for value in [min - 1, max + 1] {
                 let error = build(form, &with(&plain(form), position, |it| it.1 = value as i64)).unwrap().unwrap_err();
                 let is_clear = error.operand() == Some(position)

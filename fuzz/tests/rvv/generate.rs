@@ -117,7 +117,7 @@ pub fn instantiate<R: opsmith_core::Register>(
         ParameterKind::Memory => Argument::Memory(mem(address)),
         ParameterKind::Fpr => Argument::Register(float),
         ParameterKind::Gpr => Argument::Register(if position == 0 { result } else { source }),
-        _ => Argument::Immediate(parameter.range().cycle().nth(number % 7).unwrap().into()),
+        _ => Argument::Immediate(parameter.range().unwrap().cycle().nth(number % 7).unwrap()),
     };
     Inst::new(form, &form.parameters().enumerate().map(argument).collect::<Vec<_>>()).unwrap()
 }

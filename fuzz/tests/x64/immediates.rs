@@ -48,6 +48,7 @@ fn an_immediate_reaches_the_processor_whole_or_is_refused_with_its_range() {
                 for bits in (-1..=16).chain([256, 1 << 32]) {
                     let outcome = with_argument(&inst, position, Argument::Immediate(bits));
                     faults.check(inst.form(), accepted_if((0..16).contains(&bits), &outcome, bits));
+                    faults.require(inst.form(), parameter.admits(bits) == outcome.is_ok(), || format!("admits {bits}"));
                 }
                 continue;
             }
@@ -59,6 +60,7 @@ fn an_immediate_reaches_the_processor_whole_or_is_refused_with_its_range() {
             for value in values(field) {
                 let outcome = with_argument(&inst, position, Argument::Immediate(value));
                 faults.check(inst.form(), accepted_if(allowed.contains(&value.into()), &outcome, value));
+                faults.require(inst.form(), parameter.admits(value) == outcome.is_ok(), || format!("admits {value}"));
                 let holds = match &outcome {
                     Ok(changed) => as_executed(changed).is_none_or(|all| {
                         let (executed, width, _) = all[index];

@@ -49,7 +49,7 @@ pub fn files<'a>(forms: impl Iterator<Item = (&'a Form, Option<usize>)>) -> [Gen
             builder.add(name, slots, index, condition << CONDITION_SHIFT | recipe, cost);
         };
         let cost = usize::from(form.role == Role::Spelling);
-        for slots in with_numbers(slots) {
+        for slots in with_late_offset(slots).into_iter().flat_map(with_numbers) {
             if let Some(stem) = name.strip_suffix('.') {
                 for (condition, code) in CONDITIONS {
                     add(&format!("{stem}_{condition}"), slots[1..].to_vec(), &reader.steps[1..], code + 1, cost);
@@ -70,6 +70,14 @@ pub fn files<'a>(forms: impl Iterator<Item = (&'a Form, Option<usize>)>) -> [Gen
     TERNARY.iter().for_each(|name| builder.prefer(name, 3));
     let recipes = array("RECIPES", quote!(&[Step]), recipes.entries());
     [builder.file(DETAILS), GeneratedFile { name: "recipes.rs", tokens: recipes }]
+}
+
+/// The slots with an integer for each `Offset`, and with a late offset if there is one.
+fn with_late_offset(slots: Vec<Slot>) -> Vec<Vec<Slot>> {
+    let with = |class| slots.iter().map(|slot| (slot.0.replace("Offset", class), slot.1)).collect();
+    let mut all = vec![with("Imm"), with("LateOffset")];
+    all.dedup();
+    all
 }
 
 /// The slots as they are, and with an integer for a distance or for an operation that has no name.
@@ -231,6 +239,7 @@ impl Reader<'_> {
         self.mention(mention);
         match self.mentioned(mention).slot {
             "Logical" | "Shifted" => "Imm",
+            "ShiftedOffset" => "Offset",
             "Rel" => "Label",
             "FloatImm" => "Float",
             slot => slot,

@@ -111,7 +111,8 @@ fn parameter(operand: &Operand, position: usize, place: usize) -> TokenStream {
     let codec = ident(operand.codec);
     let Some(register) = operand.register else {
         let (scale, width) = (Literal::i32_unsuffixed(operand.scale), number(operand.width));
-        return quote!(number(Codec::#codec, #position, #field, (#bias, #scale), #max, #width, (#signed, #is_hex)));
+        let late = operand.takes_late_offset().then(|| quote!(.or_late()));
+        return quote!(number(Codec::#codec, #position, #field, (#bias, #scale), #max, #width, (#signed, #is_hex)) #late);
     };
     let (kind, access, narrowed) = (ident(register.kind), variant(register.access), register.narrowed);
     let (place, allowed) = (number(place), hex(register.allowed));

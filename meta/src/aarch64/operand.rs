@@ -153,8 +153,9 @@ impl<'a> Mention<'a> {
                 _ => count = integer(option.strip_prefix('x').ok_or_else(|| format!("`{option}` is no option"))?)?,
             }
         }
-        if let Some(kind) = self.kind {
-            self.make_register(&mut operand, kind, has_31, count);
+        match self.kind {
+            Some(kind) => self.make_register(&mut operand, kind, has_31, count),
+            None => operand.slot = operand.late_slot().unwrap_or(slot),
         }
         Ok(operand)
     }
@@ -186,6 +187,22 @@ impl<'a> Mention<'a> {
 }
 
 impl Operand {
+    /// The slot of a field that can hold the offset of a frame slot: that of an addition, or of a load or store of one
+    /// register or a pair. The assembler has a `FixupKind` for each.
+    fn late_slot(&self) -> Option<&'static str> {
+        let (is_in_bytes, is_plain) = (self.max & 1 == 1, (self.bias, self.scale) == (0, 1));
+        match (self.codec, self.signed, self.field.word_mask()) {
+            ("Shifted", false, 0x007F_FC00) if is_plain => Some("ShiftedOffset"),
+            ("Number", false, 0x003F_FC00) | ("Number", true, 0x003F_8000) if is_plain => Some("Offset"),
+            ("Number", true, 0x001F_F000) if is_plain && is_in_bytes => Some("Offset"),
+            _ => None,
+        }
+    }
+
+    pub fn takes_late_offset(&self) -> bool {
+        matches!(self.slot, "Offset" | "ShiftedOffset")
+    }
+
     /// A register that no field names, such as `rw X30`.
     pub fn implicit(text: &str) -> Result<Self, String> {
         let (access, name) = split_access(text);
