@@ -2,6 +2,7 @@
 
 use opsmith_fuzz::Faults;
 use opsmith_fuzz::riscv::features_of;
+use opsmith_riscv::registers::{A0, A1, ZERO};
 use opsmith_riscv::*;
 
 use crate::cases::*;
@@ -87,9 +88,14 @@ fn csrs_have_the_names_that_llvm_gives_them() {
     let mut faults = Faults::default();
     for number in 0..=0xFFF {
         let csr = Csr::new(number).unwrap();
-        let inst = Inst::from(forms::csrrc::new(registers::A0, csr, registers::A1));
-        let theirs = opsmith_fuzz::riscv::read_with(target, &bytes(&inst)).unwrap().text;
-        faults.require(csr, theirs == inst.to_string(), || format!("{inst}, LLVM {theirs}"));
+        // With x0, some CSRs give the instruction another name.
+        for (rd, rs1) in [(A0, A1), (A0, ZERO), (ZERO, A1), (ZERO, ZERO)] {
+            let (write, set) = (forms::csrrw::new(rd, csr, rs1), forms::csrrs::new(rd, csr, rs1));
+            for inst in [Inst::from(write), set.into(), forms::csrrc::new(rd, csr, rs1).into()] {
+                let theirs = opsmith_fuzz::riscv::read_with(target, &bytes(&inst)).unwrap().text;
+                faults.require(csr, theirs == inst.to_string(), || format!("{inst}, LLVM {theirs}"));
+            }
+        }
     }
     faults.finish();
 }

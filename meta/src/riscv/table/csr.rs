@@ -47,6 +47,8 @@ pub fn table() -> Vec<Rows> {
         spelling("frsr rd", "csrrs", "csr=3, rs1=0"),
         spelling("fssr rs1", "csrrw", "csr=3, rd=0"),
         spelling("fssr rd, rs1", "csrrw", "csr=3"),
+        // `cycle` is read-only, so writing it traps.
+        alias("unimp", "csrrw", "csr=3072, rd=0, rs1=0"),
         alias("csrr rd, csr", "csrrs", "rs1=0"),
         access("csrrw", "csrw", "01"),
         access("csrrs", "csrs", "10"),
