@@ -1,12 +1,16 @@
 //! AArch64 in the round trip.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use arbitrary::Unstructured;
 use hashbrown::HashMap;
-use opsmith_aarch64::{Argument, Features, FormId, Inst};
+use opsmith_aarch64::registers::AnyRegister;
+use opsmith_aarch64::{Argument, Features, FormId, Inst, Parameter, Physical};
 use opsmith_core::Error;
 
+use crate::exhaustive::{Enumerable, numbers};
+use crate::roundtrip::samples;
 use crate::{ADDRESS, Arch, Encoded, Isa, Oracle, Reading};
 
 /// The instruction set, for [`Isa`].
@@ -64,6 +68,10 @@ impl Isa for Aarch64 {
     /// They get sp for a base, and the real one is put back into their text.
     fn read(inst: &Inst, code: &[u8], oracle: Oracle) -> Option<Reading> {
         let word = u32::from_le_bytes(code.try_into().ok()?);
+        if has_bits_that_should_be_zero(word) {
+            let reading = oracle.read(Self::ARCH, &(word & !31).to_le_bytes())?;
+            return Some(Reading { text: reading.text.replace(", x0", ", xzr"), ..reading });
+        }
         let base = word >> 5 & 31;
         if base == 31 || !["ldtr", "stgp"].iter().any(|start| inst.form().mnemonic().starts_with(start)) {
             return oracle.read(Self::ARCH, code);
@@ -112,6 +120,48 @@ impl Isa for Aarch64 {
             _ => plain_words(text).join(" "),
         }
     }
+}
+
+impl Enumerable for Aarch64 {
+    type Argument = Argument;
+
+    fn choices(form: FormId) -> Vec<Vec<Argument>> {
+        let choices = |(position, parameter): (usize, &Parameter)| {
+            if let Some(kind) = parameter.register() {
+                let register = |number| Argument::Register(AnyRegister { kind, register: Physical(number) });
+                return parameter.allowed().iter().map(register).collect();
+            }
+            let values = match parameter.range() {
+                Some(range) => numbers(range, |number| parameter.admits(number)),
+                None => uneven_numbers(form, position, parameter),
+            };
+            values.into_iter().map(Argument::Immediate).collect()
+        };
+        form.parameters().enumerate().map(choices).collect()
+    }
+
+    fn build(form: FormId, arguments: &[Argument]) -> Option<Inst> {
+        Inst::new(form, arguments).ok()
+    }
+}
+
+/// Each halfword in each place, their inverses and what random instructions have, as far as `parameter` holds them.
+fn uneven_numbers(form: FormId, position: usize, parameter: &Parameter) -> Vec<i64> {
+    let number = |inst: Inst| match inst.arguments().nth(position) {
+        Some(Argument::Immediate(number)) => Some(number),
+        _ => None,
+    };
+    // That many draws reach each of the 5,334 logical immediates.
+    let drawn: BTreeSet<i64> = samples::<Aarch64>(form, 200_000).filter_map(number).collect();
+    let halfwords = (0..4).flat_map(|place| (0..=0xFFFF_i64).map(move |bits| bits << (16 * place)));
+    let wide = halfwords.flat_map(|bits| [bits, !bits]).filter(|&number| parameter.admits(number));
+    drawn.into_iter().chain(wide).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// Whether `word` is `cfinv`, `xaflag`, `axflag` or `sb` but for its CRm. An `msr` by number from xzr can spell it.
+/// LLVM assembles that, but does not read it back, so it reads the word with x0.
+pub fn has_bits_that_should_be_zero(word: u32) -> bool {
+    word & 0xF00 != 0 && matches!(word & !0xF00, 0xD500_401F | 0xD500_403F | 0xD500_405F | 0xD503_30FF)
 }
 
 /// The words of `text` in lower case, with numbers in decimal and ranges of registers written out.

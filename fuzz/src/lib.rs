@@ -5,6 +5,7 @@
 pub mod aarch64;
 pub mod calls;
 mod encoded;
+pub mod exhaustive;
 pub mod llvm;
 mod oracle;
 #[cfg(unix)]

@@ -6,8 +6,10 @@ use std::sync::LazyLock;
 use arbitrary::Unstructured;
 use hashbrown::HashMap;
 use opsmith_core::Feature as _;
-use opsmith_riscv::{Argument, Csr, Error, Feature, Features, FormId, Inst, ParameterKind};
+use opsmith_riscv::registers::Gpr;
+use opsmith_riscv::{Argument, Csr, Error, Feature, Features, FormId, Inst, Parameter, ParameterKind, Physical, mem};
 
+use crate::exhaustive::{Enumerable, numbers};
 use crate::llvm::Disassembler;
 use crate::{Arch, Encoded, Isa, Oracle, Reading};
 
@@ -45,9 +47,8 @@ pub fn read_with(features: Features, code: &[u8]) -> Option<Reading> {
 /// Whether capstone fails on this instruction of RV64GC.
 pub fn is_beyond_capstone(inst: &Inst) -> bool {
     let arguments: Vec<_> = inst.arguments().collect();
-    let is_zero = |position: usize| {
-        matches!(arguments[position], Argument::Immediate(0) | Argument::Register(opsmith_riscv::Physical(0)))
-    };
+    let is_zero =
+        |position: usize| matches!(arguments[position], Argument::Immediate(0) | Argument::Register(Physical(0)));
     let kinds = || inst.form().parameters().map(|parameter| parameter.kind());
     match inst.form().mnemonic() {
         "dret" => true,
@@ -116,6 +117,32 @@ impl Isa for Riscv {
             Some(expanded) if expanded.to_string() == text => inst.to_string(),
             _ => text,
         }
+    }
+}
+
+impl Enumerable for Riscv {
+    type Argument = Argument;
+
+    fn choices(form: FormId) -> Vec<Vec<Argument>> {
+        let choices = |parameter: &Parameter| {
+            let registers = parameter.allowed().iter().map(Physical);
+            let values = parameter.range().map(|range| numbers(range, |number| parameter.admits(number)));
+            match (parameter.kind(), values) {
+                (ParameterKind::Mask, _) => registers.map(Some).chain([None]).map(Argument::Mask).collect(),
+                (ParameterKind::Memory, Some(offsets)) => {
+                    let bases = registers.map(|base| Gpr::new(base.0).expect("the form allows it"));
+                    let addresses = bases.flat_map(|base| offsets.iter().map(move |&offset| base + offset as i32));
+                    addresses.map(|address| Argument::Memory(mem(address))).collect()
+                }
+                (_, Some(values)) => values.into_iter().map(Argument::Immediate).collect(),
+                (_, None) => registers.map(Argument::Register).collect(),
+            }
+        };
+        form.parameters().map(choices).collect()
+    }
+
+    fn build(form: FormId, arguments: &[Argument]) -> Option<Inst> {
+        Inst::new(form, arguments).ok()
     }
 }
 

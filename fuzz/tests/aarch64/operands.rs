@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use opsmith_aarch64::registers::*;
 use opsmith_aarch64::{forms::*, *};
-use opsmith_fuzz::aarch64::Aarch64;
+use opsmith_fuzz::aarch64::{Aarch64, has_bits_that_should_be_zero};
 use opsmith_fuzz::roundtrip::{compare, encode};
 use opsmith_fuzz::{Arch, Faults, Oracle, llvm};
 
@@ -162,14 +162,33 @@ fn every_system_register_has_the_name_that_llvm_gives_it() {
             [(14, 3), (11, 7), (7, 15), (3, 15), (0, 7)].map(|(shift, mask)| (bits >> shift & mask) as u8);
         let register = SystemRegister::new(op0, op1, crn, crm, op2).unwrap();
         for inst in [Inst::from(mrs_x_sysreg::new(X2, register)), msr_sysreg_x::new(register, X2).into()] {
-            if op0 >= 2 {
-                compare::<Aarch64>(&inst, &encode::<Aarch64>(&inst).unwrap(), Oracle::Llvm).unwrap();
-            }
+            compare::<Aarch64>(&inst, &encode::<Aarch64>(&inst).unwrap(), Oracle::Llvm).unwrap();
             assert_eq!(parse(&inst.to_string()), Ok(bytes(&inst)), "{inst}");
         }
     }
     let named = [SystemRegister::NZCV, SystemRegister::FPCR, SystemRegister::FPSR, SystemRegister::TPIDR_EL0];
     assert_eq!(named.map(|register| register.to_string()), ["NZCV", "FPCR", "FPSR", "TPIDR_EL0"]);
+}
+
+/// With op0 at 0 and xzr, `msr` spells the hints, the barriers and the changes of PSTATE.
+#[test]
+#[ignore = "needs LLVM 22"]
+fn msr_by_number_is_right_where_it_spells_another_instruction() {
+    let (mut lines, mut codes, mut unread) = (Vec::new(), Vec::new(), 0);
+    for bits in 0..1_u16 << 14 {
+        let [op1, crn, crm, op2] =
+            [(11, 7), (7, 15), (3, 15), (0, 7)].map(|(shift, mask)| (bits >> shift & mask) as u8);
+        let inst = Inst::from(msr_sysreg_x::new(SystemRegister::new(0, op1, crn, crm, op2).unwrap(), XZR));
+        compare::<Aarch64>(&inst, &encode::<Aarch64>(&inst).unwrap(), Oracle::Llvm).unwrap();
+        let code = bytes(&inst);
+        let is_unread = llvm::read(Arch::Aarch64, &code).is_none();
+        assert_eq!(is_unread, has_bits_that_should_be_zero(u32::from_le_bytes(code[..].try_into().unwrap())), "{inst}");
+        unread += usize::from(is_unread);
+        lines.push(format!("msr S0_{op1}_C{crn}_C{crm}_{op2}, xzr"));
+        codes.push(Ok(code));
+    }
+    assert_eq!(unread, 4 * 15);
+    assert!(llvm::assemble(Arch::Aarch64, &lines) == codes);
 }
 
 /// The manual's rules for the operands of loads and stores, from the syntax alone.
