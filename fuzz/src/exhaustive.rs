@@ -32,6 +32,11 @@ pub fn instructions<I: Enumerable>(form: I::Form) -> impl Iterator<Item = I::Ins
 /// The numbers of `range` that `admits`. Those of a wide range lie at even steps.
 pub(crate) fn numbers(range: RangeInclusive<i64>, admits: impl Fn(i64) -> bool) -> Vec<i64> {
     let (first, last) = range.clone().into_inner();
-    let step = if last - first < 1 << 24 { 1 } else { (1..).take_while(|step| !admits(first + step)).count() + 1 };
-    range.step_by(step).filter(|&number| admits(number)).collect()
+    let step = if last - first < 1 << 24 { 1 } else { step_after(first, &admits) };
+    range.step_by(step as usize).filter(|&number| admits(number)).collect()
+}
+
+/// The distance from `first` to the next number that `admits`, which is at most a page, or 1 if there is none.
+pub fn step_after(first: i64, admits: impl Fn(i64) -> bool) -> i64 {
+    (1..=4096).find(|step| admits(first + step)).unwrap_or(1)
 }

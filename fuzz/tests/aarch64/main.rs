@@ -11,6 +11,7 @@ mod roundtrip;
 
 use opsmith_aarch64::{Argument, Error, FormId, Inst, Parameter, Parser};
 use opsmith_fuzz::aarch64::Aarch64;
+use opsmith_fuzz::exhaustive::step_after;
 use opsmith_fuzz::roundtrip::samples;
 
 /// Seeded instructions of `form` that have no label.
@@ -49,8 +50,8 @@ fn members(first: u8, usage: opsmith_core::RegisterUse) -> impl Iterator<Item = 
 /// The range of its numbers, and the step between them.
 fn steps(parameter: &Parameter) -> Option<(std::ops::RangeInclusive<i64>, i64)> {
     let range = parameter.range()?;
-    let step = (1..=4096).find(|step| parameter.admits(range.start() + step));
-    Some((range, step.unwrap_or(1)))
+    let step = step_after(*range.start(), |number| parameter.admits(number));
+    Some((range, step))
 }
 
 /// `inst` with another argument at `position`.

@@ -154,12 +154,16 @@ fn all_floating_point_immediates_are_encoded_and_their_neighbours_refused() {
     assert!([0.0, -0.0, f64::NAN, f64::INFINITY].iter().all(|&value| FloatImm::new(value).is_err()));
 }
 
+/// Op0, op1, CRn, CRm and op2.
+fn system_register_fields(bits: u16) -> [u8; 5] {
+    [(14, 3), (11, 7), (7, 15), (3, 15), (0, 7)].map(|(shift, mask)| (bits >> shift & mask) as u8)
+}
+
 #[test]
 #[ignore = "needs LLVM 22"]
 fn every_system_register_has_the_name_that_llvm_gives_it() {
     for bits in 0..=u16::MAX {
-        let [op0, op1, crn, crm, op2] =
-            [(14, 3), (11, 7), (7, 15), (3, 15), (0, 7)].map(|(shift, mask)| (bits >> shift & mask) as u8);
+        let [op0, op1, crn, crm, op2] = system_register_fields(bits);
         let register = SystemRegister::new(op0, op1, crn, crm, op2).unwrap();
         for inst in [Inst::from(mrs_x_sysreg::new(X2, register)), msr_sysreg_x::new(register, X2).into()] {
             compare::<Aarch64>(&inst, &encode::<Aarch64>(&inst).unwrap(), Oracle::Llvm).unwrap();
@@ -176,8 +180,7 @@ fn every_system_register_has_the_name_that_llvm_gives_it() {
 fn msr_by_number_is_right_where_it_spells_another_instruction() {
     let (mut lines, mut codes, mut unread) = (Vec::new(), Vec::new(), 0);
     for bits in 0..1_u16 << 14 {
-        let [op1, crn, crm, op2] =
-            [(11, 7), (7, 15), (3, 15), (0, 7)].map(|(shift, mask)| (bits >> shift & mask) as u8);
+        let [_, op1, crn, crm, op2] = system_register_fields(bits);
         let inst = Inst::from(msr_sysreg_x::new(SystemRegister::new(0, op1, crn, crm, op2).unwrap(), XZR));
         compare::<Aarch64>(&inst, &encode::<Aarch64>(&inst).unwrap(), Oracle::Llvm).unwrap();
         let code = bytes(&inst);
