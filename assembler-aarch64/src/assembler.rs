@@ -1,14 +1,15 @@
 //! A buffer that knows AArch64's branches, literals and padding.
 
-use opsmith_core::{Buffer, Code, Error, Label, Target};
+use opsmith_core::{Buffer, Error, Label, Target};
 
+use crate::architecture::ARCHITECTURE;
 use crate::branch::{JUMP, steps};
 use crate::fixups::WORDS_19;
 use crate::form::Id;
 use crate::forms::{b_cond_label, b_label};
 use crate::immediates::low_bits;
-use crate::movprfx::{Pending, is_movprfx};
-use crate::registers::{AnyRegister, RegisterKind};
+use crate::movprfx::{append_checked, is_movprfx};
+use crate::registers::{AnyRegister, RegisterKind, X};
 use crate::{Argument, Condition, Features, Form, FormId, Inst, forms};
 
 /// Fills `code` with `nop`, after the zeros that bring it to a word boundary.
@@ -22,15 +23,21 @@ pub(crate) fn nops(code: &mut [u8]) {
 #[derive(Debug)]
 pub struct Assembler {
     pub(crate) buffer: Buffer,
-    pub(crate) movprfx: Pending,
+    pub(crate) scratch: Option<X>,
     target: Option<Features>,
-    /// By requirement, whether the target meets it and there is no listing.
+    met: [bool; 256],
     plain: [bool; 256],
 }
 
 impl Default for Assembler {
     fn default() -> Self {
-        Self { buffer: Buffer::new(), movprfx: Pending::default(), target: None, plain: [true; _] }
+        Self {
+            buffer: Buffer::for_architecture(&ARCHITECTURE, false),
+            scratch: None,
+            target: None,
+            met: [true; _],
+            plain: [true; _],
+        }
     }
 }
 
@@ -43,8 +50,9 @@ opsmith_core::assembler_impls! {
 impl Assembler {
     /// From here on, refuses the instructions that `target` cannot run.
     #[must_use]
-    pub fn target(self, target: Features) -> Self {
-        Self { target: Some(target), plain: self.plain_on(&target), ..self }
+    pub fn target(mut self, target: Features) -> Self {
+        self.set_met(&target);
+        Self { target: Some(target), ..self }
     }
 
     pub(crate) fn check_target(&self, form: FormId) -> Result<(), Error> {
@@ -54,22 +62,21 @@ impl Assembler {
             .map_err(|error| error.in_form(form.name()))
     }
 
-    /// Forgets all contents and labels, and keeps the memory.
-    pub fn clear(&mut self) {
-        self.buffer.clear();
-        self.movprfx = Pending::default();
+    /// Lends `scratch` to the branches that follow, which overwrite it on their way beyond 128 MiB. Without one they go
+    /// through veneers.
+    pub fn set_scratch(&mut self, scratch: X) {
+        self.scratch = Some(scratch);
     }
 
-    /// As [`Buffer::finish_and_clear`].
-    pub fn finish_and_clear(&mut self) -> Result<Code, Error> {
-        self.movprfx = Pending::default();
-        self.buffer.finish_and_clear()
+    /// Takes back the register of [`set_scratch`](Self::set_scratch), for the branches that follow.
+    pub fn take_scratch(&mut self) -> Option<X> {
+        self.scratch.take()
     }
 
     /// Whether a form with this requirement has only to be encoded.
     #[inline(always)]
     pub(crate) fn is_plain(&self, requirement: u8) -> bool {
-        self.plain[usize::from(requirement)] && !self.movprfx.is_some()
+        self.plain[usize::from(requirement)] && self.buffer.prefix().is_none()
     }
 
     #[cfg(feature = "builder")]
@@ -80,10 +87,7 @@ impl Assembler {
     #[cold]
     fn emit_with_care(&mut self, inst: Inst) -> Result<(), Error> {
         self.check_target(inst.form())?;
-        let pending = self.movprfx.then(&inst)?;
-        self.listed(inst, |buffer| inst.append_to(buffer))?;
-        self.movprfx = pending;
-        Ok(())
+        self.watched(inst, || inst, |buffer| append_checked(buffer, &inst))
     }
 
     /// Appends a jump that reaches `target`, as [`branch`](Self::branch) does.
@@ -100,8 +104,8 @@ impl Assembler {
 
     /// Appends `b`, `bl`, `b.cond`, `bc.cond`, `cbz`, `cbnz`, `tbz`, `tbnz` or a `cb<cc>` to a label at any distance.
     ///
-    /// Where the instruction falls short, it leads to a `b`. Where that falls short too, at 128 MiB, the jump goes
-    /// through x16 and changes x16 and x17.
+    /// Where the instruction falls short, it leads to a `b`. Where that falls short too, at 128 MiB, a call goes
+    /// through x30, and a jump through veneers or the register of [`set_scratch`](Self::set_scratch).
     pub fn branch(&mut self, branch: impl Instruction) -> Result<(), Error> {
         self.branch_inst(branch.into())
     }
@@ -110,13 +114,15 @@ impl Assembler {
         let body = inst.body();
         body.check()?;
         self.check_target(inst.form())?;
-        self.movprfx.refuse()?;
+        self.buffer.check_no_prefix()?;
         let (Some((steps, payload)), Some((Target::Label(label), addend)), None) =
-            (steps(body.word()), body.target(), body.scalars.trap)
+            (steps(body.word(), self.scratch), body.target(), body.scalars.trap)
         else {
             return Err(Error::invalid("expected a branch to a label, without a trap code").in_form(inst.form().name()));
         };
-        self.listed(inst, |buffer| buffer.branch(steps, payload, label, addend))
+        self.watched(inst, || inst, |buffer| buffer.branch(steps, payload, label, addend))?;
+        self.buffer.require(inst.form().requirement());
+        Ok(())
     }
 
     /// Appends the `ldr` that loads these bits into a W, X, S, D or Q register from a literal pool.
@@ -124,22 +130,21 @@ impl Assembler {
     /// Equal literals share a place. The pool follows the code, or lies amid it, with a jump over it, if the code is
     /// too long for that.
     pub fn load_literal(&mut self, register: impl Into<AnyRegister>, bits: impl Into<u128>) -> Result<(), Error> {
-        self.movprfx.refuse()?;
+        self.buffer.check_no_prefix()?;
         let (register, bits) = (register.into(), bits.into());
-        if register.kind.class() == RegisterKind::Q.class() {
-            self.check_target(<forms::ldr_q_label>::ID)?;
-        }
-        self.listed(format_args!("ldr {register}, ={bits:#x}"), |buffer| load_literal(buffer, register, bits))
+        let (load, _) = literal_load(register)?;
+        self.check_target(load.form())?;
+        self.watched(format_args!("ldr {register}, ={bits:#x}"), || load, |buffer| load_literal(buffer, register, bits))
     }
 
     /// Pads with no-operations to a multiple of `boundary`.
     pub fn align(&mut self, boundary: usize) -> Result<(), Error> {
-        self.movprfx.refuse()?;
         self.pad(boundary, nops)
     }
 }
 
-pub(crate) fn load_literal(buffer: &mut Buffer, register: AnyRegister, bits: u128) -> Result<(), Error> {
+/// The form that loads a literal into `register`, and the literal's size.
+fn literal_load(register: AnyRegister) -> Result<(Inst, u32), Error> {
     let (form, bytes) = match register.kind {
         RegisterKind::W => (<forms::ldr_w_label>::ID, 4),
         RegisterKind::X => (<forms::ldr_x_label>::ID, 8),
@@ -148,9 +153,15 @@ pub(crate) fn load_literal(buffer: &mut Buffer, register: AnyRegister, bits: u12
         RegisterKind::Q => (<forms::ldr_q_label>::ID, 16),
         _ => return Err(Error::invalid(format_args!("a literal is loaded into w, x, s, d or q, not {register}"))),
     };
+    Ok((Inst::new(form, &[Argument::Register(register), Argument::Immediate(0)])?, bytes))
+}
+
+pub(crate) fn load_literal(buffer: &mut Buffer, register: AnyRegister, bits: u128) -> Result<(), Error> {
+    let (load, bytes) = literal_load(register)?;
     if bytes < 16 && bits > low_bits(8 * bytes).into() {
         return Err(Error::invalid(format_args!("the literal {bits:#x} is wider than {register}")));
     }
-    let load = Inst::new(form, &[Argument::Register(register), Argument::Immediate(0)])?;
-    buffer.literal(load.body().word(), &WORDS_19, (bits, bytes as usize), |distance| JUMP | distance as u32 >> 2)
+    buffer.literal(load.body().word(), &WORDS_19, (bits, bytes as usize), |distance| JUMP | distance as u32 >> 2)?;
+    buffer.require(load.form().requirement());
+    Ok(())
 }

@@ -31,7 +31,8 @@ pub(crate) struct Scalars {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Extra {
     None,
-    Target(PackedTarget, i32),
+    /// The addend is in bytes, so that the variant needs no padding.
+    Target(PackedTarget, [u8; 4]),
     /// `new` cannot return an error, so the first operand that does not fit waits here.
     Refused {
         position: u8,
@@ -130,7 +131,7 @@ impl<R: Register> Body<R> {
     #[inline(always)]
     pub(crate) fn set_target(&mut self, target: Target, addend: i32) {
         if { self.scalars.extra } == Extra::None {
-            self.scalars.extra = Extra::Target(PackedTarget::new(target), addend);
+            self.scalars.extra = Extra::Target(PackedTarget::new(target), addend.to_le_bytes());
         }
     }
 
@@ -152,7 +153,7 @@ impl<R: Register> Body<R> {
     #[inline]
     pub(crate) fn target(&self) -> Option<(Target, i32)> {
         let Extra::Target(target, addend) = self.scalars.extra else { return None };
-        Some((target.get()?, addend))
+        Some((target.get()?, i32::from_le_bytes(addend)))
     }
 
     pub(crate) fn argument(&self, parameter: &Parameter) -> Argument<R> {

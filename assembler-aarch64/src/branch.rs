@@ -1,55 +1,58 @@
 //! Branches that grow until they reach.
 
-use opsmith_core::{BranchStep, Error, FixupKind};
+use core::ops::RangeInclusive;
 
-use crate::fixups::{WORDS_9, WORDS_14, WORDS_19, WORDS_26};
+use opsmith_core::{BranchStep, Error, FixupKind, Flow, Veneer};
+
+use crate::fixups::{PAGES, WORDS_9, WORDS_14, WORDS_19, WORDS_26};
+use crate::registers::{LR, X};
 
 pub(crate) const JUMP: u32 = 0x1400_0000;
 const LINK: u32 = 1 << 31;
-const FAR_BYTES: u8 = 20;
-const ANYWHERE: core::ops::RangeInclusive<i64> = i32::MIN as i64 + 16..=i32::MAX as i64;
+/// Bits 5 to 9 of every branch belong to its distance, so the payload can keep the scratch register there.
+const SCRATCH_SHIFT: u32 = 5;
+const SCRATCH: u32 = 31 << SCRATCH_SHIFT;
+const FAR_BYTES: u8 = 12;
+const ANYWHERE: RangeInclusive<i64> = i32::MIN as i64..=i32::MAX as i64;
 
 fn put(code: &mut [u8], word: u32, kind: &FixupKind, distance: i64) -> Result<(), Error> {
     code[..4].copy_from_slice(&word.to_le_bytes());
     kind.patch(code, 0, distance.into())
 }
 
-/// Fills `code` with a `b` or `bl`, or past their reach with the veneer that a linker would add, which may change
-/// x16 and x17 as the procedure call standard allows.
-fn jump(code: &mut [u8], word: u32, distance: i64) -> Result<(), Error> {
+/// Fills `code`, which lies at `offset`, with a `b` or `bl`, or past their reach with a jump through the scratch register.
+fn jump(code: &mut [u8], payload: u32, distance: i64, offset: usize) -> Result<(), Error> {
     if code.len() == 4 {
-        return put(code, word, &WORDS_26, distance);
+        return put(code, payload, &WORDS_26, distance);
     }
     if distance % 4 != 0 {
         return Err(Error::invalid(format_args!("branch distance {distance} is no multiple of 4")));
     }
-    let [low, high] = [distance as u32 & 0xFFFF, distance as u32 >> 16];
+    let (scratch, target) = ((payload & SCRATCH) >> SCRATCH_SHIFT, offset as i64 + distance);
     let words = [
-        0x1000_0010,                       // adr x16, .
-        0x5280_0011 | low << 5,            // movz w17, low
-        0x72A0_0011 | high << 5,           // movk w17, high, lsl 16
-        0x8B31_C210,                       // add x16, x16, w17, sxtw
-        0xD61F_0200 | (word & LINK) >> 10, // br x16, or blr
+        0x9000_0000 | scratch,                                                // adrp scratch, target
+        0x9100_0000 | (target as u32 & 0xFFF) << 10 | scratch << 5 | scratch, // add scratch, scratch, :lo12:target
+        0xD61F_0000 | (payload & LINK) >> 10 | scratch << 5,                  // br scratch, or blr
     ];
     code.copy_from_slice(words.map(u32::to_le_bytes).as_flattened());
-    Ok(())
+    PAGES.patch(code, offset as u64, target.into())
 }
 
 /// The opposite branch over a jump.
-fn inverted(code: &mut [u8], opposite: u32, kind: &FixupKind, distance: i64) -> Result<(), Error> {
+fn inverted(code: &mut [u8], opposite: u32, kind: &FixupKind, distance: i64, offset: usize) -> Result<(), Error> {
     put(code, opposite, kind, code.len() as i64)?;
-    jump(&mut code[4..], JUMP, distance - 4)
+    jump(&mut code[4..], JUMP | opposite & SCRATCH, distance - 4, offset + 4)
 }
 
 /// Not every `cb<cc>` has an opposite, so it goes to a jump that the other case passes.
-fn detour(code: &mut [u8], word: u32, distance: i64) -> Result<(), Error> {
+fn over_two_jumps(code: &mut [u8], payload: u32, distance: i64, offset: usize) -> Result<(), Error> {
     let len = code.len() as i64;
-    put(code, word, &WORDS_9, 8)?;
-    jump(&mut code[4..8], JUMP, len - 4)?;
-    jump(&mut code[8..], JUMP, distance - 8)
+    put(code, payload, &WORDS_9, 8)?;
+    put(&mut code[4..8], JUMP, &WORDS_26, len - 4)?;
+    jump(&mut code[8..], JUMP | payload & SCRATCH, distance - 8, offset + 8)
 }
 
-const fn reach(bits: u32, from: i64) -> core::ops::RangeInclusive<i64> {
+const fn reach(bits: u32, from: i64) -> RangeInclusive<i64> {
     from - (2 << bits)..=from + (2 << bits) - 4
 }
 
@@ -59,37 +62,54 @@ macro_rules! conditional {
             BranchStep {
                 bytes: 4,
                 reach: reach($bits, 0),
-                write: |code, word, distance| put(code, word, &$kind, distance),
+                is_paged: false,
+                write: |code, word, distance, _| put(code, word, &$kind, distance),
             },
-            BranchStep { bytes: $before + 4, reach: reach(26, $before), write: $long },
-            BranchStep { bytes: $before + FAR_BYTES, reach: ANYWHERE, write: $long },
+            BranchStep { bytes: $before + 4, reach: reach(26, $before), is_paged: false, write: $long },
+            BranchStep { bytes: $before + FAR_BYTES, reach: ANYWHERE, is_paged: true, write: $long },
         ]
     };
 }
 
+// The last step of each needs a scratch register.
 static ALWAYS: [BranchStep; 2] = [
-    BranchStep { bytes: 4, reach: reach(26, 0), write: jump },
-    BranchStep { bytes: FAR_BYTES, reach: ANYWHERE, write: jump },
+    BranchStep { bytes: 4, reach: reach(26, 0), is_paged: false, write: jump },
+    BranchStep { bytes: FAR_BYTES, reach: ANYWHERE, is_paged: true, write: jump },
 ];
 static ON_FLAGS: [BranchStep; 3] =
-    conditional!(WORDS_19, 19, 4, |code, word, to| inverted(code, word ^ 1, &WORDS_19, to));
+    conditional!(WORDS_19, 19, 4, |code, word, to, at| inverted(code, word ^ 1, &WORDS_19, to, at));
 static ON_ZERO: [BranchStep; 3] =
-    conditional!(WORDS_19, 19, 4, |code, word, to| inverted(code, word ^ 1 << 24, &WORDS_19, to));
+    conditional!(WORDS_19, 19, 4, |code, word, to, at| inverted(code, word ^ 1 << 24, &WORDS_19, to, at));
 static ON_BIT: [BranchStep; 3] =
-    conditional!(WORDS_14, 14, 4, |code, word, to| inverted(code, word ^ 1 << 24, &WORDS_14, to));
-static ON_COMPARISON: [BranchStep; 3] = conditional!(WORDS_9, 9, 8, detour);
+    conditional!(WORDS_14, 14, 4, |code, word, to, at| inverted(code, word ^ 1 << 24, &WORDS_14, to, at));
+static ON_COMPARISON: [BranchStep; 3] = conditional!(WORDS_9, 9, 8, over_two_jumps);
 
-/// The steps and payload of the branch `word`, whose distance is still zero.
+pub(crate) static VENEER: Veneer = Veneer {
+    jump: ALWAYS.split_at(1).0,
+    payload: JUMP,
+    flow: |payload| match payload & !SCRATCH {
+        JUMP => Flow::Jump,
+        word if word == JUMP | LINK => Flow::Call,
+        _ => Flow::Branch,
+    },
+    advice: "lend it a register with `set_scratch`",
+};
+
+/// The steps and payload of the branch `word`, whose distance is still zero. `scratch` is what the user has lent.
 #[inline]
-pub(crate) fn steps(word: u32) -> Option<(&'static [BranchStep], u32)> {
-    Some(match word >> 24 {
+pub(crate) fn steps(word: u32, scratch: Option<X>) -> Option<(&'static [BranchStep], u32)> {
+    let (steps, word, scratch): (&'static [_], _, _) = match word >> 24 {
         // al and nv both always hold, so neither is the other's opposite.
-        0x54 if word & 14 == 14 => (&ALWAYS, JUMP),
-        0x54 => (&ON_FLAGS, word),
-        0x14 | 0x94 => (&ALWAYS, word),
-        0x34 | 0x35 | 0xB4 | 0xB5 => (&ON_ZERO, word),
-        0x36 | 0x37 | 0xB6 | 0xB7 => (&ON_BIT, word),
-        0x74 | 0x75 | 0xF4 | 0xF5 => (&ON_COMPARISON, word),
+        0x54 if word & 14 == 14 => (&ALWAYS, JUMP, scratch),
+        0x54 => (&ON_FLAGS, word, scratch),
+        0x14 => (&ALWAYS, word, scratch),
+        // A call changes x30 anyway.
+        0x94 => (&ALWAYS, word, Some(LR)),
+        0x34 | 0x35 | 0xB4 | 0xB5 => (&ON_ZERO, word, scratch),
+        0x36 | 0x37 | 0xB6 | 0xB7 => (&ON_BIT, word, scratch),
+        0x74 | 0x75 | 0xF4 | 0xF5 => (&ON_COMPARISON, word, scratch),
         _ => return None,
-    })
+    };
+    let number = scratch.map_or(0, |register| u32::from(register.number()));
+    Some((&steps[..steps.len() - usize::from(scratch.is_none())], word | number << SCRATCH_SHIFT))
 }

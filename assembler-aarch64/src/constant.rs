@@ -91,7 +91,7 @@ impl Assembler {
     /// Appends the shortest of the known sequences that set `to` to `value`: one to four instructions, which leave
     /// the flags and memory alone.
     pub fn load_constant(&mut self, to: X, value: u64) -> Result<(), Error> {
-        self.movprfx.refuse()?;
+        self.buffer.check_no_prefix()?;
         let plain = plain_start(value);
         let plain_count = differing(value, plain).count() as u32;
         let shorter = |count| if count < plain_count { nearby(to, value, count, 0) } else { None };

@@ -2,9 +2,9 @@
 
 use opsmith_core::FixupKind;
 
-use crate::Parameter;
 use crate::codec::Codec;
 use crate::parameter::Field;
+use crate::{Parameter, relays};
 
 /// A signed distance in words, in `$bits` bits from bit `$low`.
 macro_rules! words {
@@ -12,6 +12,7 @@ macro_rules! words {
         FixupKind::new($name, 4, true, -(2 << $bits)..=(2 << $bits) - 4, 4, |code, distance| {
             Field::new(&[(((1 << $bits) - 1) << $low, $low)]).patch(code, (distance >> 2) as u32);
         })
+        .relayed(relays::branch)
     };
 }
 
@@ -42,16 +43,18 @@ pub(crate) static WORDS_9: FixupKind = words!("9-bit branch distance", 9 at 5);
 static BYTES_21: FixupKind =
     FixupKind::new("21-bit distance", 4, true, -(1 << 20)..=(1 << 20) - 1, 1, |code, distance| {
         ADR.patch(code, distance as u32);
-    });
+    })
+    .relayed(relays::address);
 static BACKWARD: FixupKind =
     FixupKind::new("16-bit backward distance", 4, true, -4 * 0xFFFF..=0, 4, |code, distance| {
         Field::new(&[(0xFFFF << 5, 3)]).patch(code, -distance as u32);
     });
-static PAGES: FixupKind =
+pub(crate) static PAGES: FixupKind =
     FixupKind::new("page distance", 4, true, -(1 << 32)..=(1 << 32) - 4096, 1, |code, distance| {
         ADR.patch(code, (distance >> 12) as u32);
     })
-    .paged();
+    .paged()
+    .relayed(relays::address);
 static PAGE_OFFSETS: [FixupKind; 5] = [
     page_offset!("page offset", 1),
     page_offset!("page offset of 2 bytes", 2),

@@ -2,6 +2,7 @@
 
 use opsmith_core::{Error, Physical, Register, Sink};
 
+use crate::architecture::ARCHITECTURE;
 use crate::body::{Body, Extra, clash, refusal};
 use crate::slots::Fits;
 use crate::{Features, FormId, Inst};

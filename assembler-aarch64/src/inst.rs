@@ -1,7 +1,12 @@
-use opsmith_core::{Error, Operand, Physical, Register, Requirement, Sink, Target, TrapCode};
+use opsmith_core::watch::Traits;
+use opsmith_core::{Error, Flow, Operand, Physical, Register, Requirement, Sink, Stamp, Target, TrapCode};
 
+use crate::architecture::ARCHITECTURE;
 use crate::body::Body;
+use crate::forms::{brk_imm, hlt_imm};
+use crate::movprfx::is_movprfx;
 use crate::registers::AnyRegister;
+use crate::registers::LR;
 use crate::{Feature, Features, FormId};
 
 /// An operand of any kind.
@@ -81,6 +86,33 @@ impl<R: Register> Inst<R> {
     pub fn visit(&self, visitor: impl FnMut(Operand<R>)) {
         self.body().visit(visitor);
     }
+
+    #[doc(hidden)]
+    pub fn traits(&self) -> Traits {
+        /// `ret` without its register.
+        const RETURN: u32 = 0xD65F_0000;
+        let (body, form) = (self.body(), self.form());
+        let is_return = body.word() & !(31 << 5) == RETURN && { body.scalars.trap }.is_none();
+        let is_through_link = || form.operands().all(|it| body.register(it).to_number() == Some(LR.number()));
+        let is_breakpoint = matches!(form, <brk_imm>::ID | <hlt_imm>::ID);
+        Traits::PLAIN_RETURN.only_if(is_return && is_through_link())
+            | Traits::SYSTEM_CALL.only_if(form.signature().flow == Some(Flow::Interrupt) && !is_breakpoint)
+            | Traits::MODE_CHANGE.only_if(body.switches().streaming)
+            | Traits::PREFIX.only_if(is_movprfx(form.word()))
+    }
+
+    /// An address here is a register and a number, so it never names a stack slot.
+    #[doc(hidden)]
+    pub fn slot(&self) -> Stamp {
+        Stamp::NONE
+    }
+
+    /// The label, symbol or late offset that it names.
+    #[doc(hidden)]
+    #[inline]
+    pub fn reference(&self) -> Option<Target> {
+        self.body().target().map(|(target, _)| target)
+    }
 }
 
 impl Inst {
@@ -88,12 +120,11 @@ impl Inst {
     #[inline]
     pub fn encode(&self, sink: &mut impl Sink) -> Result<(), Error> {
         match self {
-            Self::Plain(body) => {
-                sink.append_word(body.word());
-                Ok(())
-            }
-            Self::General(body) => body.encode_checked(sink),
+            Self::Plain(body) => sink.append_word(body.word()),
+            Self::General(body) => body.encode_checked(sink)?,
         }
+        sink.note_requirement(&ARCHITECTURE, self.form().requirement());
+        Ok(())
     }
 }
 

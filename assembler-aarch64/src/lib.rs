@@ -40,6 +40,7 @@ extern crate alloc;
 
 #[cfg(feature = "arbitrary")]
 mod arbitrary;
+mod architecture;
 mod assembler;
 mod body;
 mod branch;
@@ -56,6 +57,7 @@ mod names;
 mod parameter;
 mod print;
 pub mod registers;
+mod relays;
 mod signature;
 pub mod slots;
 mod system_register;
@@ -91,7 +93,8 @@ mod features {
     include!(concat!(env!("OUT_DIR"), "/features.rs"));
 }
 
-/// The bits of [`FlagEffects`](opsmith_core::FlagEffects), as in the immediate of `ccmp`.
+/// The bits of [`FlagEffects`](opsmith_core::FlagEffects): the condition flags, as in the immediate of `ccmp`, and the
+/// floating-point environment.
 pub mod flags {
     /// Negative.
     pub const N: u32 = 8;
@@ -101,8 +104,15 @@ pub mod flags {
     pub const C: u32 = 2;
     /// Overflow.
     pub const V: u32 = 1;
+    /// The floating-point control register: rounding, flushing, and the treatment of NaN.
+    pub const FPCR: u32 = 16;
+    /// The floating-point exception flags and NEON's saturation flag. They are sticky: what can set one also reads them.
+    pub const FPSR: u32 = 32;
+    /// The formats and scales of 8-bit floats.
+    pub const FPMR: u32 = 64;
     /// Each flag with its name.
-    pub const NAMES: &[(&str, u32)] = &[("N", N), ("Z", Z), ("C", C), ("V", V)];
+    pub const NAMES: &[(&str, u32)] =
+        &[("N", N), ("Z", Z), ("C", C), ("V", V), ("FPCR", FPCR), ("FPSR", FPSR), ("FPMR", FPMR)];
 }
 
 /// A type for every instruction form and alias. [`Form`] has their methods.

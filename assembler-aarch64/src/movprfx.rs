@@ -1,6 +1,6 @@
 //! The rules for the instruction after a `movprfx`. A pair that breaks one is unpredictable.
 
-use opsmith_core::{Error, Physical};
+use opsmith_core::{Buffer, Error, Physical};
 
 use crate::Inst;
 use crate::body::Body;
@@ -17,31 +17,16 @@ const fn is_predicated(word: u32) -> bool {
     word & 0xFF3E_E000 == 0x0410_2000
 }
 
-/// The `movprfx` that waits for its instruction, if any.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Pending(Option<u32>);
-
-impl Pending {
-    #[inline(always)]
-    pub fn is_some(self) -> bool {
-        self.0.is_some()
+/// Appends `next`, if that may come now.
+pub(crate) fn append_checked(buffer: &mut Buffer, next: &Inst) -> Result<(), Error> {
+    let body = next.body();
+    if let Some(prefix) = buffer.prefix() {
+        body.check()?;
+        check(prefix, body).map_err(|reason| Error::invalid(reason).in_form(next.form().name()))?;
     }
-
-    /// What is pending after `next`, if that may come now.
-    pub fn then(self, next: &Inst) -> Result<Self, Error> {
-        let body = next.body();
-        if let Some(prefix) = self.0 {
-            body.check()?;
-            check(prefix, body).map_err(|reason| Error::invalid(reason).in_form(next.form().name()))?;
-        }
-        Ok(Self(Some(body.word()).filter(|&word| is_movprfx(word))))
-    }
-
-    /// Refuses to let anything but a plain instruction come now.
-    #[inline]
-    pub fn refuse(self) -> Result<(), Error> {
-        if self.is_some() { Err(Error::invalid(NOT_PREFIXABLE)) } else { Ok(()) }
-    }
+    next.encode(buffer)?;
+    buffer.set_prefix(Some(body.word()).filter(|&word| is_movprfx(word)));
+    Ok(())
 }
 
 const NOT_PREFIXABLE: &str = "this cannot follow a movprfx";

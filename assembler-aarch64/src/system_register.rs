@@ -3,6 +3,8 @@ use core::str::FromStr;
 
 use opsmith_core::Error;
 
+use crate::flags;
+
 include!(concat!(env!("OUT_DIR"), "/system_registers.rs"));
 
 /// The bits of a name's last column: whether `mrs` and `msr` know the register by it.
@@ -20,6 +22,8 @@ impl SystemRegister {
     pub const FPCR: Self = Self(0xDA20);
     /// The floating-point status register.
     pub const FPSR: Self = Self(0xDA21);
+    /// The mode register of 8-bit floats.
+    pub const FPMR: Self = Self(0xDA22);
     /// The thread pointer.
     pub const TPIDR_EL0: Self = Self(0xDE82);
 
@@ -30,6 +34,17 @@ impl SystemRegister {
             0 => Ok(Self(bits << width | u16::from(value))),
             _ => Err(Error::out_of_range(what, value.into(), 0..=(1 << width) - 1)),
         })
+    }
+
+    /// Its bits among the [`flags`].
+    pub(crate) fn flags(self) -> u32 {
+        match self {
+            Self::NZCV => flags::N | flags::Z | flags::C | flags::V,
+            Self::FPCR => flags::FPCR,
+            Self::FPSR => flags::FPSR,
+            Self::FPMR => flags::FPMR,
+            _ => 0,
+        }
     }
 
     /// The register that `name` stands for, and the directions in which it does.

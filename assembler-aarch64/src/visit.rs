@@ -19,6 +19,11 @@ const ALL_TILES: u64 = 0xFF;
 const ZT0: u64 = 1 << 8;
 const FFR: u64 = 1 << 16;
 
+pub(crate) struct Switches {
+    pub streaming: bool,
+    pub za: bool,
+}
+
 impl<R: Register> Body<R> {
     fn register_uses(&self) -> impl Iterator<Item = (&'static Parameter, RegisterUse)> + use<R> {
         let form = self.form();
@@ -58,18 +63,24 @@ impl<R: Register> Body<R> {
         rest.into_iter().flatten().for_each(visitor);
     }
 
+    /// The modes that it may turn on or off: by `smstart`, `smstop`, or a write to SVCR.
+    pub(crate) fn switches(&self) -> Switches {
+        let word = self.word();
+        let (is_msr_svcr, is_switch) = (word & !31 == 0xD51B_4240, word & !0x700 == 0xD503_407F);
+        let switches = |bit: u32| is_msr_svcr || (is_switch && word & bit != 0);
+        Switches { streaming: switches(0x200), za: switches(0x400) }
+    }
+
     /// Entering or leaving streaming mode clears all vectors and predicates, and turning ZA on clears it.
     fn visit_mode_change(&self, visitor: &mut impl FnMut(Operand<R>)) {
-        let word = self.word();
         let mut clear =
             |class, set| visitor(Operand::State(class, RegisterSet(set), opsmith_core::Access::ConditionalWrite));
-        let is_msr_svcr = word & !31 == 0xD51B_4240;
-        let is_switch = word & !0x700 == 0xD503_407F;
-        if is_msr_svcr || (is_switch && word & 0x200 != 0) {
+        let Switches { streaming, za } = self.switches();
+        if streaming {
             clear(RegisterClass::Vector, 0xFFFF_FFFF);
             clear(RegisterClass::Mask, 0xFFFF | FFR);
         }
-        if is_msr_svcr || (is_switch && word & 0x400 != 0) {
+        if za {
             clear(RegisterClass::Tile, ALL_TILES | ZT0);
         }
     }
@@ -94,12 +105,14 @@ impl<R: Register> Body<R> {
             let value = || parameter.decode(self.scalars.fields);
             match parameter.codec {
                 Codec::Condition | Codec::InvertedCondition => read |= Condition::ALL[value() as usize].flags(),
-                Codec::ReadSystemRegister if value() == SystemRegister::NZCV.0.into() => read = 15,
-                Codec::WriteSystemRegister if value() == SystemRegister::NZCV.0.into() => written = 15,
+                Codec::ReadSystemRegister => read |= SystemRegister(value() as u16).flags(),
+                Codec::WriteSystemRegister => written |= SystemRegister(value() as u16).flags(),
                 _ => {}
             }
         }
-        FlagEffects::new(read, written, 0, false)
+        // A change of streaming mode resets both, unless the mode was already that.
+        let reset = if self.switches().streaming { flags::FPSR | flags::FPMR } else { 0 };
+        FlagEffects::new(read, written | reset, 0, reset != 0)
     }
 
     pub(crate) fn map_registers<T: Register>(

@@ -28,8 +28,19 @@ macro_rules! form_id {
             /// Identifies its [`features`](Self::features), which many forms share.
             #[inline(always)]
             pub(crate) const fn requirement(self) -> u8 {
-                const { assert!(generated::REQUIREMENTS.len() <= 256) };
+                // The last index is for what operands need beyond their form.
+                const { assert!(generated::REQUIREMENTS.len() < 256) };
                 self.row().$requirement as u8
+            }
+
+            /// Whether it runs on every processor, so that there is no need to record its requirement.
+            pub(crate) const fn needs_no_feature(self) -> bool {
+                generated::REQUIREMENTS[self.requirement() as usize].0[0].is_empty()
+            }
+
+            /// The opposite of [`requirement`](Self::requirement).
+            pub(crate) fn features_at(index: u8) -> Option<$crate::Requirement<Feature>> {
+                generated::REQUIREMENTS.get(usize::from(index)).copied()
             }
 
             /// Whether `target` meets each [`requirement`](Self::requirement).
@@ -53,9 +64,9 @@ macro_rules! form_id {
 
 /// Defines the trait `Instruction`, and the common methods of `Assembler`. The attributes document `emit`.
 ///
-/// The calling module has in scope `Features`, `Form`, `FormId`, `Id` and `Inst`, and:
-/// - `Assembler`, with `Default`, the field `buffer`, and the field `plain: [bool; 256]`, which says by requirement
-///   whether the target meets it and there is no listing;
+/// The calling module has in scope `ARCHITECTURE`, `Features`, `Form`, `FormId`, `Id` and `Inst`, and:
+/// - `Assembler`, with `Default` and the fields `buffer`, `met` and `plain`. The last two say by requirement whether
+///   the target meets it, and whether besides there is neither a listing nor an open frame;
 /// - its `is_plain(requirement) -> bool`, and `emit_with_care(Inst)` for what is not plain.
 ///
 /// An instruction is never plain if the constant expression `$by_form` holds, or `$by_operands`.
@@ -93,7 +104,11 @@ macro_rules! assembler_impls {
         impl<S, const N: u16> Instruction for Form<$crate::Physical, S, Id<N>> {
             #[inline(always)]
             fn append_to(&self, buffer: &mut $crate::Buffer) -> Result<(), $crate::Error> {
-                self.encode(buffer)
+                self.encode_unnoted(buffer)?;
+                if const { !FormId(N).needs_no_feature() } {
+                    buffer.require(const { FormId(N).requirement() });
+                }
+                Ok(())
             }
 
             #[inline(always)]
@@ -115,7 +130,7 @@ macro_rules! assembler_impls {
 
             /// As [`new`](Self::new), and keeps each instruction's text for [`Code::listing`](crate::Code::listing).
             pub fn with_listing() -> Self {
-                Self { buffer: $crate::Buffer::with_listing(), plain: [false; _], ..Self::default() }
+                Self { buffer: $crate::Buffer::for_architecture(&ARCHITECTURE, true), plain: [false; _], ..Self::default() }
             }
 
             $(#[$emit])*
@@ -132,9 +147,58 @@ macro_rules! assembler_impls {
                 self.buffer.finish()
             }
 
-            /// The field `plain` for another target.
-            fn plain_on(&self, target: &Features) -> [bool; 256] {
-                if self.buffer.is_listing() { [false; _] } else { FormId::requirements_met(target) }
+            /// Starts or stops showing each instruction to a frame, and returns the watch so far.
+            #[doc(hidden)]
+            pub fn set_watch(&mut self, watch: Option<$crate::watch::Watch>) -> Option<$crate::watch::Watch> {
+                let earlier = self.buffer.replace_watch(watch);
+                self.update_fast_path();
+                earlier
+            }
+
+            fn set_met(&mut self, target: &Features) {
+                self.met = FormId::requirements_met(target);
+                self.update_fast_path();
+            }
+
+            fn update_fast_path(&mut self) {
+                self.plain = if self.buffer.is_listing() || self.buffer.is_watched() { [false; _] } else { self.met };
+            }
+
+            /// As [`listed`](Self::listed), and shows an open frame that it does what `inst` does.
+            #[inline(always)]
+            fn watched(
+                &mut self,
+                text: impl core::fmt::Display + Copy,
+                inst: impl FnOnce() -> Inst,
+                mut append: impl FnMut(&mut $crate::Buffer) -> Result<(), $crate::Error>,
+            ) -> Result<(), $crate::Error> {
+                if self.buffer.is_watched() {
+                    return self.append_in_frame(&{ text }, inst(), &mut append);
+                }
+                self.listed(text, append)
+            }
+
+            #[cold]
+            #[inline(never)]
+            fn append_in_frame(
+                &mut self,
+                text: &dyn core::fmt::Display,
+                inst: Inst,
+                append: &mut dyn FnMut(&mut $crate::Buffer) -> Result<(), $crate::Error>,
+            ) -> Result<(), $crate::Error> {
+                /// More than any `visit` reports.
+                const MOST_OPERANDS: usize = 24;
+                inst.check()?;
+                let (mut operands, mut count) = ([$crate::Operand::Flow($crate::Flow::Fault); MOST_OPERANDS], 0);
+                inst.visit(|operand| {
+                    operands[count] = operand;
+                    count += 1;
+                });
+                let (operands, target, traits, slot) = (&operands[..count], inst.target(), inst.traits(), inst.slot());
+                self.buffer.append_watched(&$crate::watch::Watched { text, operands, target, traits, slot }, &mut |buffer| {
+                    let start = buffer.position();
+                    append(buffer).map(|()| buffer.list(start, text))
+                })
             }
 
             /// Shows `text` in the listing, beside what `append` adds.

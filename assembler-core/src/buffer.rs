@@ -1,23 +1,30 @@
+mod checkpoint;
+mod data;
 mod frame;
 mod literal;
 #[cfg(feature = "text")]
 mod source;
+mod veneers;
 
+use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::string::ToString;
 use alloc::vec::Vec;
 use core::fmt;
 
+use crate::architecture::RequirementSet;
 use crate::error::check_range;
 use crate::fixup::PAGE_BYTES;
 use crate::layout::{Binding, Branch, Fragment, FragmentKind, Layout};
 use crate::listing::Line;
 use crate::pool::{Entry, Pool};
+use crate::watch::Watch;
 use crate::{
-    BranchStep, Code, Error, ErrorKind, Fill, Fixup, FixupKind, Label, LateOffset, Position, Relocation,
-    RelocationTarget, Sink, Symbol, Target, Trap, TrapCode, Window,
+    Architecture, BranchStep, Code, Error, ErrorKind, Fill, Fixup, Label, LateOffset, Position, Relocation,
+    RelocationTarget, Sink, Stamp, Symbol, Target, Trap, TrapCode, Window,
 };
 
+pub use checkpoint::Checkpoint;
 pub use frame::Gap;
 #[cfg(feature = "text")]
 pub use source::LinkedBranch;
@@ -30,12 +37,16 @@ pub const MAX_ALIGNMENT: usize = 1 << 16;
 /// A [`Sink`] with labels, shortest branches, alignment, a constant pool and a listing.
 ///
 /// A call that returns an error leaves the buffer as it was.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Buffer {
     /// Everything but the fragments, whose sizes are open until the end.
     bytes: Vec<u8>,
     fragments: Vec<Fragment>,
+    /// What its labels and gaps bear since it was last cleared.
+    stamp: Stamp,
     labels: Vec<Binding>,
+    /// Labels that have an offset, but that nothing may refer to.
+    barred: Vec<frame::Barred>,
     fields: Vec<Field>,
     traps: Vec<(Position, TrapCode)>,
     late_offsets: BTreeMap<LateOffset, i32>,
@@ -45,6 +56,16 @@ pub struct Buffer {
     layout: Layout,
     alignment: usize,
     listing: Option<Vec<Line<Position>>>,
+    architecture: Option<&'static Architecture>,
+    /// By requirement, whether an instruction has it. A store is cheaper than setting a bit.
+    requirements: [bool; 256],
+    /// Kept only where instructions have an alignment.
+    data_runs: Vec<data::DataRun>,
+    /// Whether the length of some data is no multiple of that.
+    has_odd_data: bool,
+    /// AArch64's `movprfx`, while it waits for its instruction.
+    prefix: Option<u32>,
+    pub(crate) watch: Option<Box<Watch>>,
     /// Where in a source text the current statement is, for errors that only the layout finds.
     pub(crate) origin: usize,
     /// The labels of a source text that a linker resolves, whether or not they are bound.
@@ -63,6 +84,35 @@ struct Field {
 /// An error with the origin of what caused it.
 pub(crate) type Located = (Error, usize);
 
+impl Default for Buffer {
+    fn default() -> Self {
+        Self {
+            bytes: Vec::new(),
+            fragments: Vec::new(),
+            stamp: Stamp::fresh(),
+            labels: Vec::new(),
+            barred: Vec::new(),
+            fields: Vec::new(),
+            traps: Vec::new(),
+            late_offsets: BTreeMap::new(),
+            pool: Pool::default(),
+            literals: Vec::new(),
+            marks: frame::Marks::default(),
+            layout: Layout::default(),
+            alignment: 0,
+            listing: None,
+            architecture: None,
+            requirements: [false; _],
+            data_runs: Vec::new(),
+            has_odd_data: false,
+            prefix: None,
+            watch: None,
+            origin: 0,
+            linked: BTreeMap::new(),
+        }
+    }
+}
+
 impl Buffer {
     /// An empty buffer.
     pub fn new() -> Self {
@@ -74,8 +124,19 @@ impl Buffer {
         Self { listing: Some(Vec::new()), ..Self::default() }
     }
 
-    /// Forgets all contents and labels, and keeps the memory.
+    /// An empty buffer for an assembler.
+    #[doc(hidden)]
+    pub fn for_architecture(architecture: &'static Architecture, with_listing: bool) -> Self {
+        Self { architecture: Some(architecture), listing: with_listing.then(Vec::new), ..Self::default() }
+    }
+
+    /// Forgets all contents, and keeps the memory. The labels so far are refused from now on.
     pub fn clear(&mut self) {
+        self.stamp = Stamp::fresh();
+        self.barred.clear();
+        self.requirements = [false; _];
+        self.data_runs.clear();
+        (self.has_odd_data, self.prefix, self.watch) = (false, None, None);
         self.bytes.clear();
         self.fragments.clear();
         self.labels.clear();
@@ -92,7 +153,7 @@ impl Buffer {
     /// A new label, not bound yet. Past [`Label::MAX_INDEX`] labels, every use of the result is an error.
     #[inline]
     pub fn label(&mut self) -> Label {
-        let label = Label(self.labels.len() as u32);
+        let label = Label(self.labels.len() as u32, self.stamp);
         if label.0 < Label::MAX_INDEX {
             self.labels.push(Binding::NONE);
         }
@@ -128,37 +189,6 @@ impl Buffer {
         Ok(())
     }
 
-    /// Appends bytes as they are.
-    pub fn data(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        self.check_room(bytes.len())?;
-        self.bytes.extend_from_slice(bytes);
-        Ok(())
-    }
-
-    /// Appends `count` copies of `byte`.
-    pub fn skip(&mut self, count: usize, byte: u8) -> Result<(), Error> {
-        self.check_room(count)?;
-        self.bytes.resize(self.bytes.len() + count, byte);
-        Ok(())
-    }
-
-    /// Appends the 64-bit address of a label or symbol, which becomes a relocation.
-    pub fn address(&mut self, target: impl Into<Target>, addend: i64) -> Result<(), Error> {
-        self.data_field(Fixup { offset: 0, kind: &FixupKind::ABSOLUTE_64, target: target.into(), addend }, None)
-    }
-
-    /// Appends `to - from` as a signed 32-bit number: an entry of a jump table.
-    pub fn distance(&mut self, to: Label, from: Label) -> Result<(), Error> {
-        self.data_field(Fixup { offset: 0, kind: &FixupKind::ABSOLUTE_32, target: to.into(), addend: 0 }, Some(from))
-    }
-
-    pub(crate) fn data_field(&mut self, fixup: Fixup, minus: Option<Label>) -> Result<(), Error> {
-        self.check_room(fixup.kind.bytes())?;
-        minus.map_or(Ok(()), |label| self.check_label(label))?;
-        self.record_field(fixup, minus)?;
-        self.skip(fixup.kind.bytes(), 0)
-    }
-
     /// The label of a constant that is placed after the code. Equal constants share one place.
     pub fn constant(&mut self, bytes: &[u8], alignment: usize) -> Result<Label, Error> {
         check_alignment(alignment)?;
@@ -175,6 +205,7 @@ impl Buffer {
     /// Pads to a multiple of `boundary`, unless that takes more than `most` bytes.
     pub fn pad(&mut self, boundary: usize, most: usize, fill: Fill) -> Result<(), Error> {
         check_alignment(boundary)?;
+        self.check_no_prefix()?;
         self.alignment = self.alignment.max(boundary);
         self.push_fragment(FragmentKind::Padding { boundary: boundary as u32, most: most.min(boundary) as u32, fill });
         Ok(())
@@ -196,6 +227,34 @@ impl Buffer {
         self.check_label(label)?;
         self.push_fragment(FragmentKind::Branch(Branch { steps, payload, label, addend }));
         Ok(())
+    }
+
+    /// Records which features an instruction needs that an assembler has just appended.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn require(&mut self, index: u8) {
+        self.requirements[usize::from(index)] = true;
+    }
+
+    /// The `movprfx` that waits for its instruction.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn prefix(&self) -> Option<u32> {
+        self.prefix
+    }
+
+    /// Says whether the instruction just appended is a `movprfx`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn set_prefix(&mut self, word: Option<u32>) {
+        self.prefix = word;
+    }
+
+    /// Refuses to let anything but a plain instruction follow a `movprfx`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn check_no_prefix(&self) -> Result<(), Error> {
+        if self.prefix.is_some() { Err(Error::invalid("this cannot follow a movprfx")) } else { Ok(()) }
     }
 
     /// The place of whatever is appended next.
@@ -256,8 +315,11 @@ impl Buffer {
         let are_branches_bound = written.is_ok() || self.layout.settle(&mut self.fragments, &self.labels).is_some();
         self.check_bound(are_branches_bound)?;
         if written.is_err() {
+            self.reach_far_targets()?;
             written = self.write(is_last_use);
         }
+        self.check_instruction_alignment()?;
+        self.check_barred()?;
         let ((mut bytes, labels), layout) = (written?, &self.layout);
         let label_offset = |label: Label| labels[label.0 as usize].expect("every label in use is bound") as usize;
 
@@ -276,6 +338,9 @@ impl Buffer {
         let mut code = Code {
             bytes,
             alignment: self.alignment.max(1),
+            architecture: self.architecture,
+            requirements: RequirementSet::of(&self.requirements),
+            stamp: self.stamp,
             labels,
             traps: self.traps.iter().map(|&(position, code)| Trap { offset: layout.offset(position), code }).collect(),
             relocations,
@@ -295,7 +360,7 @@ impl Buffer {
         check_size(layout.offset(self.position()) as i128).map_err(|error| (error, self.origin))?;
         let offset = |binding: &Binding| binding.get().map(|position| layout.offset(position) as u32);
         let labels: Vec<_> = self.labels.iter().map(offset).collect();
-        if is_last_use && self.fragments.is_empty() {
+        if is_last_use && self.fragments.is_empty() && !self.has_odd_data {
             return Ok((core::mem::take(&mut self.bytes), labels));
         }
         Ok((layout.write(&self.fragments, &self.bytes, &labels)?, labels))
@@ -341,19 +406,21 @@ impl Buffer {
     /// Refuses the first use of a label that is not bound.
     fn check_bound(&self, are_branches_bound: bool) -> Result<(), Located> {
         let fragments = if are_branches_bound { &[] } else { &self.fragments[..] };
-        let branches = fragments.iter().filter_map(|fragment| match &fragment.kind {
-            FragmentKind::Branch(branch) => Some((fragment.origin, branch.label)),
-            FragmentKind::Padding { .. } | FragmentKind::Gap(_) => None,
-        });
+        match self.label_uses(fragments).filter(|&(_, label)| !self.is_bound(label)).min() {
+            Some((origin, label)) => Err((ErrorKind::Unresolved(label.into()).into(), origin)),
+            None => Ok(()),
+        }
+    }
+
+    /// The labels that `fragments` and all fields need the place of, each with the origin of its use.
+    fn label_uses(&self, fragments: &[Fragment]) -> impl Iterator<Item = (usize, Label)> {
+        let branches = fragments.iter().filter_map(|fragment| Some((fragment.origin, fragment.branch()?.label)));
         let fields = self.fields.iter().flat_map(|field| {
             let target = if let Target::Label(label) = field.fixup.target { Some(label) } else { None };
             let target = target.filter(|label| field.minus.is_some() || !self.linked.contains_key(label));
             target.into_iter().chain(field.minus).map(|label| (field.origin, label))
         });
-        match branches.chain(fields).filter(|&(_, label)| !self.is_bound(label)).min() {
-            Some((origin, label)) => Err((ErrorKind::Unresolved(label.into()).into(), origin)),
-            None => Ok(()),
-        }
+        branches.chain(fields)
     }
 
     #[inline]
@@ -377,17 +444,51 @@ impl Buffer {
         Ok(())
     }
 
+    /// Refuses a label that is not of this buffer as it is now.
+    #[doc(hidden)]
     #[inline]
-    fn check_label(&self, label: Label) -> Result<(), Error> {
-        match label.0 {
-            index if (index as usize) < self.labels.len() => Ok(()),
-            Label::MAX_INDEX => Err(Error::invalid(format_args!("a buffer has at most {} labels", Label::MAX_INDEX))),
-            _ => Err(ErrorKind::ForeignLabel(label).into()),
+    pub fn check_label(&self, label: Label) -> Result<(), Error> {
+        match (label.0 as usize) < self.labels.len() && self.stamp.owns(label.1) {
+            true => Ok(()),
+            false => Err(refuse_label(label)),
+        }
+    }
+
+    /// `label` as this buffer has handed it out, which differs if the user has made it from its index.
+    #[doc(hidden)]
+    #[inline]
+    pub fn own_label(&self, label: Label) -> Result<Label, Error> {
+        self.check_label(label).map(|()| Label(label.0, self.stamp))
+    }
+
+    /// Changes every position that it keeps, for when something is inserted. The fragments are the caller's matter.
+    fn move_positions(&mut self, shift: impl Fn(&mut Position)) {
+        for binding in &mut self.labels {
+            if let Some(mut position) = binding.get() {
+                shift(&mut position);
+                *binding = Binding::new(position);
+            }
+        }
+        self.fields.iter_mut().for_each(|field| shift(&mut field.instruction));
+        self.traps.iter_mut().for_each(|(position, _)| shift(position));
+        self.marks.list.iter_mut().for_each(|(position, _)| shift(position));
+        let lines = self.listing.iter_mut().flatten().map(|line| &mut line.span);
+        for span in lines.chain(self.data_runs.iter_mut().map(|run| &mut run.span)) {
+            shift(&mut span.start);
+            shift(&mut span.end);
         }
     }
 
     fn check_room(&self, more: usize) -> Result<(), Error> {
         check_size(self.bytes.len() as i128 + more as i128)
+    }
+}
+
+#[cold]
+fn refuse_label(label: Label) -> Error {
+    match label.0 {
+        Label::MAX_INDEX => Error::invalid(format_args!("a buffer has at most {} labels", Label::MAX_INDEX)),
+        _ => ErrorKind::ForeignLabel(label).into(),
     }
 }
 
@@ -427,5 +528,11 @@ impl Sink for Buffer {
 
     fn late_offset(&self, offset: LateOffset) -> Option<i32> {
         self.late_offsets.get(&offset).copied()
+    }
+
+    #[inline(always)]
+    fn note_requirement(&mut self, architecture: &'static Architecture, index: u8) {
+        self.architecture = Some(architecture);
+        self.require(index);
     }
 }

@@ -1,13 +1,21 @@
+use alloc::string::String;
 use alloc::vec::Vec;
 
+use crate::architecture::{Answer, RequirementSet};
 use crate::listing::Line;
-use crate::{Error, ErrorKind, FixupKind, FunctionRecord, Label, Listing, Symbol, TrapCode, UnwindStep};
+use crate::{
+    Architecture, Error, ErrorKind, Feature, FeatureSet, FixupKind, FunctionRecord, InstructionSet, Label, Listing,
+    Requirement, Stamp, Symbol, TrapCode, UnwindStep,
+};
 
 /// Finished machine code, from [`Buffer::finish`](crate::Buffer::finish).
 #[derive(Clone, Debug)]
 pub struct Code {
     pub(crate) bytes: Vec<u8>,
     pub(crate) alignment: usize,
+    pub(crate) architecture: Option<&'static Architecture>,
+    pub(crate) requirements: RequirementSet,
+    pub(crate) stamp: Stamp,
     pub(crate) labels: Vec<Option<u32>>,
     pub(crate) traps: Vec<Trap>,
     pub(crate) relocations: Vec<Relocation>,
@@ -60,9 +68,49 @@ impl Code {
         self.alignment
     }
 
+    /// What it runs on. Only a [`Buffer`](crate::Buffer) that never got an instruction does not know.
+    pub fn instruction_set(&self) -> Option<InstructionSet> {
+        self.architecture.map(|architecture| architecture.set)
+    }
+
+    /// What its instructions need of a processor, each once. There is none if `F` is of another instruction set.
+    pub fn requirements<F: Feature>(&self) -> impl Iterator<Item = Requirement<F>> + use<F> {
+        let is_own = self.instruction_set() == Some(F::INSTRUCTION_SET);
+        if is_own { self.requirements } else { RequirementSet::default() }.iter()
+    }
+
+    /// Refuses a `target` that cannot run all of it, and names what that lacks.
+    pub fn check_available<F: Feature>(&self, target: &FeatureSet<F>) -> Result<(), Error> {
+        match self.instruction_set() {
+            Some(own) if own != F::INSTRUCTION_SET => {
+                Err(Error::invalid(format_args!("the code is for {own}, not for {}", F::INSTRUCTION_SET)))
+            }
+            _ => self.requirements().try_for_each(|requirement| requirement.check(target)),
+        }
+    }
+
+    /// Forgets its [`requirements`](Self::requirements), so that a loader takes it on any processor of its instruction
+    /// set. This is for code that tests for a feature before it uses it.
+    #[must_use]
+    pub fn without_requirements(self) -> Self {
+        Self { requirements: RequirementSet::default(), ..self }
+    }
+
+    /// The features of its instruction set that a processor is known to lack, as bits.
+    #[doc(hidden)]
+    pub fn absent_features(&self, answer: Answer<'_>) -> [u64; 4] {
+        self.architecture.map_or([0; 4], |architecture| (architecture.absent)(answer))
+    }
+
+    /// The names of some of `absent` that it cannot do without.
+    #[doc(hidden)]
+    pub fn missing_features(&self, absent: [u64; 4]) -> Option<String> {
+        (self.architecture?.first_unmet)(&self.requirements, absent)
+    }
+
     /// Where `label` was bound.
     pub fn offset(&self, label: Label) -> Result<usize, Error> {
-        match self.labels.get(label.index() as usize) {
+        match self.labels.get(label.index() as usize).filter(|_| self.stamp.owns(label.stamp())) {
             Some(Some(offset)) => Ok(*offset as usize),
             Some(None) => Err(ErrorKind::Unresolved(label.into()).into()),
             None => Err(ErrorKind::ForeignLabel(label).into()),
@@ -92,32 +140,5 @@ impl Code {
     /// Offsets and bytes, with their text if the buffer kept a listing.
     pub fn listing(&self) -> Listing<'_> {
         Listing { bytes: &self.bytes, lines: &self.lines }
-    }
-
-    /// Copies the code into `memory`, which will run at `address`, and fills in the relocations.
-    pub fn load(
-        &self,
-        memory: &mut [u8],
-        address: u64,
-        mut symbol: impl FnMut(Symbol) -> Option<u64>,
-    ) -> Result<(), Error> {
-        if !address.is_multiple_of(self.alignment as u64) {
-            return Err(Error::invalid(format_args!("address {address:#x} is no multiple of {}", self.alignment)));
-        }
-        let (needed, given) = (self.bytes.len(), memory.len());
-        let too_small = || Error::invalid(format_args!("the code has {needed} bytes and the memory only {given}"));
-        memory.get_mut(..needed).ok_or_else(too_small)?.copy_from_slice(&self.bytes);
-        for &Relocation { offset, kind, target, addend } in &self.relocations {
-            let target = match target {
-                RelocationTarget::Start => address,
-                RelocationTarget::Symbol(name) => symbol(name).ok_or(ErrorKind::Unresolved(name.into()))?,
-            };
-            // Addresses wrap, so the upper half of the address space is negative.
-            let target = target.wrapping_add_signed(addend);
-            let field = address.wrapping_add(offset as u64);
-            let base = if kind.is_relative() { field } else { 0 };
-            kind.patch(&mut memory[offset..], field, i128::from(base) + i128::from(target.wrapping_sub(base) as i64))?;
-        }
-        Ok(())
     }
 }

@@ -39,7 +39,7 @@ pub enum ErrorKind {
     Unresolved(Target),
     /// A label was bound, or a late offset set, a second time.
     DefinedTwice(Target),
-    /// A label comes from another buffer.
+    /// A label comes from another buffer, or from before this one was cleared.
     ForeignLabel(Label),
     /// The sink cannot record what is named here.
     Unsupported(&'static str),
@@ -104,7 +104,9 @@ impl fmt::Display for ErrorKind {
             Self::Unresolved(target) => write!(f, "{target} is used but has no value"),
             Self::DefinedTwice(Target::Label(label)) => write!(f, "label {label} is bound twice"),
             Self::DefinedTwice(target) => write!(f, "{target} is set twice"),
-            Self::ForeignLabel(label) => write!(f, "label {label} was not made by this buffer"),
+            Self::ForeignLabel(label) => {
+                write!(f, "label {label} was not made by this buffer, or dates from before it was cleared")
+            }
             Self::Unsupported(what) => write!(f, "this sink cannot record {what}"),
         }
     }

@@ -4,10 +4,12 @@ use core::marker::PhantomData;
 use core::str::FromStr;
 
 use crate::support::did_you_mean;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, InstructionSet};
 
 /// An extension of an instruction set. Each assembler generates an enum that implements this.
 pub trait Feature: Copy + Eq + 'static {
+    /// The instruction set that these are the extensions of.
+    const INSTRUCTION_SET: InstructionSet;
     /// Every feature, in the order of [`index`](Self::index).
     const ALL: &'static [Self];
     /// What every processor of this instruction set has.
@@ -35,6 +37,9 @@ pub trait Feature: Copy + Eq + 'static {
     /// How a program finds out whether its host has this feature.
     #[doc(hidden)]
     fn probe(self) -> Probe;
+    /// The requirement that a [`Sink`](crate::Sink) is told of by this index.
+    #[doc(hidden)]
+    fn requirement(index: u8) -> Option<Requirement<Self>>;
 }
 
 /// A question to the processor and the operating system.
@@ -63,13 +68,13 @@ pub enum Probe {
     },
     /// The ISA string that the operating system reports for a RISC-V processor names it, or one that builds on it.
     IsaString,
-    /// Linux on AArch64 sets all these bits of `AT_HWCAP` and `AT_HWCAP2`. If there are none, it does not tell.
-    Hwcaps([u64; 2]),
+    /// Linux on AArch64 sets all these bits of `AT_HWCAP`, `AT_HWCAP2` and `AT_HWCAP3`. If there are none, it does not tell.
+    Hwcaps([u64; 3]),
 }
 
 /// The features of a target.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct FeatureSet<F>([u64; 4], PhantomData<F>);
+pub struct FeatureSet<F>(pub(crate) [u64; 4], pub(crate) PhantomData<F>);
 
 impl<F: Feature> FeatureSet<F> {
     /// No feature, not even the baseline.
@@ -126,9 +131,14 @@ impl<F: Feature> FeatureSet<F> {
         F::ALL.iter().copied().filter(move |&feature| self.contains(feature))
     }
 
-    /// Applies a list of features, profiles and RISC-V ISA strings, separated by commas. A `-` before a feature removes it.
+    /// Applies a list of features, profiles and RISC-V ISA strings, separated by commas. A `-` before a feature removes
+    /// it, and `all` stands for [`all`](Self::all).
     pub fn with_list(mut self, list: &str) -> Result<Self, Error> {
         for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
+            if item.eq_ignore_ascii_case("all") {
+                self = Self::all();
+                continue;
+            }
             if let Some(applied) = F::apply_item(self, item) {
                 self = applied?;
                 continue;
@@ -206,7 +216,7 @@ impl<F: Feature> Requirement<F> {
         Err(ErrorKind::MissingFeatures(self.beyond(*target).to_string()).into())
     }
 
-    fn beyond(self, present: FeatureSet<F>) -> impl fmt::Display {
+    pub(crate) fn beyond(self, present: FeatureSet<F>) -> impl fmt::Display {
         let alternative = move |all: &'static &'static [F]| {
             let missing = all.iter().filter(move |&&feature| !present.contains(feature));
             fmt::from_fn(move |f| write_joined(f, missing.clone().map(|feature| feature.name()), " and "))

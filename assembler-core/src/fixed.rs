@@ -1,6 +1,6 @@
 //! What the assemblers of the fixed-width instruction sets share. It is no part of the public API.
 
-use crate::{Label, LateOffset, Symbol, Target};
+use crate::{Label, LateOffset, Stamp, Symbol, Target};
 
 /// Where the bits of a value lie in an instruction word, in at most `N` pieces.
 ///
@@ -73,32 +73,43 @@ impl<const N: usize> Field<N> {
     }
 }
 
-/// An `Option<Target>` in four bytes.
+/// An `Option<Target>` in seven bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct PackedTarget(u32);
+#[repr(C, packed)]
+pub struct PackedTarget {
+    /// The index, and in the two lowest bits what it indexes.
+    bits: u32,
+    stamp: [u8; 3],
+}
 
 impl PackedTarget {
     /// No target.
-    pub const NONE: Self = Self(0);
+    pub const NONE: Self = Self { bits: 0, stamp: [0; 3] };
 
     /// Packs `target`.
     #[inline(always)]
     pub const fn new(target: Target) -> Self {
-        Self(match target {
-            Target::Label(Label(index)) => index << 2 | 1,
-            Target::Symbol(Symbol(index)) => index << 2 | 2,
-            Target::LateOffset(LateOffset(index)) => index << 2 | 3,
-        })
+        match target {
+            Target::Label(Label(index, stamp)) => Self { bits: index << 2 | 1, stamp: stamp.to_bytes() },
+            Target::Symbol(Symbol(index)) => Self { bits: index << 2 | 2, ..Self::NONE },
+            Target::LateOffset(LateOffset(index)) => Self { bits: index << 2 | 3, ..Self::NONE },
+        }
+    }
+
+    /// Whether there is a target.
+    #[inline(always)]
+    pub const fn is_some(self) -> bool {
+        self.bits != 0
     }
 
     /// The target, if there is one.
     #[inline(always)]
     pub const fn get(self) -> Option<Target> {
-        match self.0 & 3 {
+        match self.bits & 3 {
             0 => None,
-            1 => Some(Target::Label(Label(self.0 >> 2))),
-            2 => Some(Target::Symbol(Symbol(self.0 >> 2))),
-            _ => Some(Target::LateOffset(LateOffset(self.0 >> 2))),
+            1 => Some(Target::Label(Label(self.bits >> 2, Stamp::from_bytes(self.stamp)))),
+            2 => Some(Target::Symbol(Symbol(self.bits >> 2))),
+            _ => Some(Target::LateOffset(LateOffset(self.bits >> 2))),
         }
     }
 }

@@ -3,16 +3,17 @@
 use core::fmt;
 use core::ops::RangeInclusive;
 
-use crate::Error;
 use crate::error::check_range;
+use crate::relocate::Relay;
+use crate::{Error, Stamp};
 
 pub(crate) const PAGE_BYTES: usize = 4096;
 
 macro_rules! identifier {
-    ($(#[$doc:meta])* $name:ident, $what:literal, $prefix:literal) => {
+    ($(#[$doc:meta])* $name:ident $(with $field:ty = $unset:expr)?, $what:literal, $prefix:literal) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(pub(crate) u32);
+        pub struct $name(pub(crate) u32 $(, pub(crate) $field)?);
 
         impl $name {
             /// The largest index. It is below `u32::MAX` because instructions pack it with other fields.
@@ -24,7 +25,7 @@ macro_rules! identifier {
                 if index > Self::MAX_INDEX {
                     return Err(Error::out_of_range($what, index.into(), 0..=Self::MAX_INDEX.into()));
                 }
-                Ok(Self(index))
+                Ok(Self(index $(, $unset)?))
             }
 
             /// The index that identifies it.
@@ -50,9 +51,27 @@ macro_rules! identifier {
 }
 
 identifier! {
-    /// A place in the code. A [`Buffer`](crate::Buffer) hands them out; another sink numbers its own.
-    Label, "label index", ".L"
+    /// A place in the code. A [`Buffer`](crate::Buffer) hands them out, and refuses those of another buffer or from
+    /// before it was cleared. Another sink numbers its own with `new`.
+    Label with Stamp = Stamp::NONE, "label index", ".L"
 }
+
+impl Label {
+    /// Which buffer made it.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub const fn stamp(self) -> Stamp {
+        self.1
+    }
+
+    /// Puts a label together again from an instruction's packed fields.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub const fn from_parts(index: u32, stamp: Stamp) -> Self {
+        Self(index & Self::MAX_INDEX, stamp)
+    }
+}
+
 identifier! {
     /// An address outside the code, which becomes a relocation. The user gives the indices their meaning.
     Symbol, "symbol index", "symbol"
@@ -107,6 +126,7 @@ pub struct FixupKind {
     range: RangeInclusive<i64>,
     alignment: u8,
     write: fn(&mut [u8], i64),
+    relay: Option<Relay>,
 }
 
 impl FixupKind {
@@ -130,7 +150,19 @@ impl FixupKind {
         write: fn(&mut [u8], i64),
     ) -> Self {
         assert!(alignment.is_power_of_two());
-        Self { name, bytes, relative, paged: false, range, alignment, write }
+        Self { name, bytes, relative, paged: false, range, alignment, write, relay: None }
+    }
+
+    /// Tells a loader how to reach a far symbol from such a field.
+    #[must_use]
+    #[doc(hidden)]
+    pub const fn relayed(mut self, relay: Relay) -> Self {
+        self.relay = Some(relay);
+        self
+    }
+
+    pub(crate) fn relay(&self) -> Option<Relay> {
+        self.relay
     }
 
     /// Makes it count in pages of 4 KiB. A relative field then holds the distance from its own page to the target's,

@@ -2,7 +2,7 @@
 
 /// Defines an assembler's `Form` and `Id`. It is a macro so that each assembler has the methods as its own.
 ///
-/// The calling module has in scope `Features`, and:
+/// The calling module has in scope `ARCHITECTURE`, `Features`, and:
 /// - `FormId(u16)`, with `const fn place(self, position: usize)`;
 /// - `Fits<Slot, R>`, with `place(self, &mut Body<R>, place)`;
 /// - `Body<R>`, with `new(FormId)`, `visit`, `with_fixed`, `set_trap`, `encode_form::<N>` and `into_inst::<N>`,
@@ -74,6 +74,13 @@ macro_rules! form_type {
             /// Appends the instruction to `sink`. After an error the sink is as it was.
             #[inline(always)]
             pub fn encode(&self, sink: &mut impl $crate::Sink) -> Result<(), $crate::Error> {
+                self.encode_unnoted(sink)?;
+                sink.note_requirement(&ARCHITECTURE, const { FormId(N).requirement() });
+                Ok(())
+            }
+
+            #[inline(always)]
+            pub(crate) fn encode_unnoted(&self, sink: &mut impl $crate::Sink) -> Result<(), $crate::Error> {
                 self.0.encode_form::<N>(sink)
             }
         }

@@ -1,4 +1,4 @@
-//! The one layout pass: it sizes branches and padding.
+//! The one layout pass: branch relaxation and padding.
 
 mod sweeps;
 
@@ -26,8 +26,10 @@ pub struct BranchStep {
     pub bytes: u8,
     /// The distances that it reaches, from its first byte to the target.
     pub reach: RangeInclusive<i64>,
-    /// Writes the branch from its payload, such as a condition, and the distance.
-    pub write: fn(code: &mut [u8], payload: u32, distance: i64) -> Result<(), Error>,
+    /// Whether it counts in pages, so that the code has to be aligned to one.
+    pub is_paged: bool,
+    /// Writes the branch from its payload, such as a condition, the distance, and its own offset.
+    pub write: fn(code: &mut [u8], payload: u32, distance: i64, offset: usize) -> Result<(), Error>,
 }
 
 /// What padding is made of.
@@ -61,7 +63,7 @@ pub(crate) enum FragmentKind {
     Gap(usize),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Branch {
     /// The current encoding, then the longer ones.
     pub steps: &'static [BranchStep],
@@ -102,6 +104,15 @@ impl Branch {
 }
 
 impl Fragment {
+    #[inline]
+    pub fn branch(&self) -> Option<&Branch> {
+        if let FragmentKind::Branch(branch) = &self.kind { Some(branch) } else { None }
+    }
+
+    pub fn branch_mut(&mut self) -> Option<&mut Branch> {
+        if let FragmentKind::Branch(branch) = &mut self.kind { Some(branch) } else { None }
+    }
+
     #[inline]
     fn least_size(&self) -> usize {
         match &self.kind {
@@ -145,7 +156,7 @@ impl Fragment {
                 if distance < least || distance > most {
                     return Err(Error::out_of_range("branch distance", distance.into(), least.into()..=most.into()));
                 }
-                (step.write)(code, branch.payload, distance)?;
+                (step.write)(code, branch.payload, distance, start)?;
             }
         }
         Ok(())

@@ -10,6 +10,7 @@
 
 extern crate alloc;
 
+mod architecture;
 mod assembler;
 mod buffer;
 #[doc(hidden)]
@@ -27,14 +28,19 @@ mod listing;
 mod operand;
 mod pool;
 mod register;
+mod relocate;
 mod sink;
+mod stamp;
 mod suggest;
 #[doc(hidden)]
 pub mod support;
 #[cfg(feature = "text")]
 pub mod text;
 mod unwind;
+#[doc(hidden)]
+pub mod watch;
 
+pub use architecture::InstructionSet;
 pub use buffer::{Buffer, Gap, MAX_ALIGNMENT, MAX_CODE_BYTES};
 pub use code::{Code, Relocation, RelocationTarget, Trap};
 pub use error::{Error, ErrorKind};
@@ -48,4 +54,12 @@ pub use register::{Physical, Register, RegisterClass, RegisterSet, VirtualRegist
 pub use sink::{Sink, TrapCode, Window};
 pub use unwind::{FunctionRecord, UnwindStep};
 #[doc(hidden)]
-pub use {features::Probe, layout::BranchStep, sink::InstructionBytes};
+pub use {
+    architecture::{Architecture, Veneer},
+    buffer::Checkpoint,
+    features::Probe,
+    layout::BranchStep,
+    relocate::FarField,
+    sink::InstructionBytes,
+    stamp::Stamp,
+};

@@ -143,6 +143,8 @@ pub enum Scaling {
     Scalar(i8),
     /// It is one register, with a bit for each element.
     Mask,
+    /// It holds one element group of 128 bits, so below a VLEN of 128 it takes 128 / VLEN registers.
+    ElementGroup,
 }
 
 impl Group {

@@ -7,7 +7,7 @@ use core::mem::{ManuallyDrop, MaybeUninit};
 use core::num::NonZeroU8;
 use core::ops::Deref;
 
-use crate::{Error, ErrorKind, Fixup, LateOffset};
+use crate::{Architecture, Error, ErrorKind, Fixup, LateOffset};
 
 /// The user's reason why an instruction may fault, recorded with the instruction's offset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,6 +48,11 @@ pub trait Sink {
     fn late_offset(&self, _offset: LateOffset) -> Option<i32> {
         None
     }
+
+    /// Records which features the instruction just appended needs.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn note_requirement(&mut self, _architecture: &'static Architecture, _index: u8) {}
 }
 
 /// An instruction of at most 31 bytes, and 8 for the overhang of its last store.

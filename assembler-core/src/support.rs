@@ -196,6 +196,12 @@ macro_rules! inst_impls {
                 self.form().parameters().map(|parameter| self.body().argument(parameter))
             }
 
+            /// The label, symbol or late offset that is one of its arguments.
+            #[doc(hidden)]
+            pub fn target(&self) -> Option<$crate::Target> {
+                self.arguments().find_map(|it| if let Argument::Target(target, _) = it { Some(target) } else { None })
+            }
+
             /// The same instruction with other registers, which `map` is asked for in the order of
             /// [`visit`](Self::visit). A machine register that breaks its operand's constraint is refused.
             pub fn map_registers<T: $crate::Register>(

@@ -32,9 +32,9 @@ fn a_refused_call_leaves_the_buffer_as_it_was() {
     let late = LateOffset::new(0).unwrap();
     buffer.set_late_offset(late, 1).unwrap();
     let refusals = [
-        (buffer.bind(foreign), "label .L9 was not made by this buffer"),
-        (buffer.address(foreign, 0), "label .L9 was not made by this buffer"),
-        (buffer.distance(own, foreign), "label .L9 was not made by this buffer"),
+        (buffer.bind(foreign), "label .L9 was not made by this buffer, or dates from before it was cleared"),
+        (buffer.address(foreign, 0), "label .L9 was not made by this buffer, or dates from before it was cleared"),
+        (buffer.distance(own, foreign), "label .L9 was not made by this buffer, or dates from before it was cleared"),
         (buffer.set_late_offset(late, 2), "late0 is set twice"),
         (buffer.skip(MAX_CODE_BYTES + 1, 0), "code size 1073741825 is outside the range 0 to 1073741824"),
         (buffer.pad(24, usize::MAX, Fill::Byte(0)), "alignment 24 is not a power of two"),

@@ -18,11 +18,14 @@ fn step(buffer: &mut Buffer, text: &str, bytes: &[u8], step: UnwindStep) {
 #[test]
 fn a_filled_gap_equals_the_code_written_in_place() {
     static JUMP: [BranchStep; 2] = {
-        fn write(code: &mut [u8], _: u32, distance: i64) -> Result<(), opsmith_core::Error> {
+        fn write(code: &mut [u8], _: u32, distance: i64, _: usize) -> Result<(), opsmith_core::Error> {
             code.copy_from_slice(&distance.to_le_bytes()[..code.len()]);
             Ok(())
         }
-        [BranchStep { bytes: 1, reach: -128..=127, write }, BranchStep { bytes: 4, reach: -9999..=9999, write }]
+        [
+            BranchStep { bytes: 1, reach: -128..=127, is_paged: false, write },
+            BranchStep { bytes: 4, reach: -9999..=9999, is_paged: false, write },
+        ]
     };
     for size in (0..4).chain(100..140) {
         let prologue = |buffer: &mut Buffer| {
@@ -81,7 +84,10 @@ fn misused_gaps_and_functions_are_refused() {
     assert!(buffer.fill(gap, &aligned).unwrap_err().to_string().contains("alignment"));
     buffer.fill(gap, &empty).unwrap();
     assert_eq!(buffer.fill(gap, &empty).unwrap_err().to_string(), "a gap is filled twice");
-    assert_eq!(Buffer::new().fill(gap, &empty).unwrap_err().to_string(), "the gap was not made by this buffer");
+    assert_eq!(
+        Buffer::new().fill(gap, &empty).unwrap_err().to_string(),
+        "the gap was not made by this buffer, or dates from before it was cleared"
+    );
     buffer.gap();
     assert_eq!(buffer.finish().unwrap_err().to_string(), "a gap is never filled");
 

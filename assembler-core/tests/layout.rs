@@ -9,7 +9,8 @@ macro_rules! step {
         BranchStep {
             bytes: SIZES[$index].0,
             reach: -SIZES[$index].1..=SIZES[$index].1,
-            write: |code, _, distance| {
+            is_paged: false,
+            write: |code, _, distance, _| {
                 code[..4].copy_from_slice(&((distance as i32) << 8 | SIZES[$index].0 as i32).to_le_bytes());
                 Ok(())
             },

@@ -62,16 +62,16 @@ impl<R: Register> Body<R> {
     }
 
     pub(crate) fn argument(&self, parameter: &Parameter) -> Argument<R> {
-        match (parameter.kind, self.target.get()) {
+        match (parameter.kind, self.scalars.target.get()) {
             (ParameterKind::Mask, _) => Argument::Mask(self.is_masked().then_some(self.registers[MASK])),
             (ParameterKind::Memory, target) => {
                 let late = if let Some(Target::LateOffset(late)) = target { Some(late) } else { None };
-                Argument::Memory(Mem { base: self.register(parameter), offset: self.immediate, late })
+                Argument::Memory(Mem { base: self.register(parameter), offset: self.scalars.immediate, late })
             }
             _ if parameter.has_register() => Argument::Register(self.register(parameter)),
             _ if !parameter.has_immediate() => Argument::Immediate(self.field(parameter).into()),
-            (_, Some(target)) => Argument::Target(target, self.immediate),
-            (_, None) => Argument::Immediate(self.immediate.into()),
+            (_, Some(target)) => Argument::Target(target, self.scalars.immediate),
+            (_, None) => Argument::Immediate(self.scalars.immediate.into()),
         }
     }
 }

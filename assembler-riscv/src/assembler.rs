@@ -2,10 +2,12 @@
 
 use opsmith_core::{Buffer, Error, Label, Physical, Target};
 
+use crate::architecture::ARCHITECTURE;
 use crate::body::Body;
+use crate::branch::tail_register;
 use crate::form::Id;
 use crate::forms::{addi, c_nop, jal, jalr};
-use crate::registers::{Gpr, RA, T1, ZERO};
+use crate::registers::{Gpr, RA, ZERO};
 use crate::{Condition, Feature, Features, Form, FormId, Inst};
 
 /// Fills `code` with `nop`. What is left over comes first, so that they are aligned: a zero, then a `c.nop`.
@@ -22,28 +24,29 @@ pub struct Assembler {
     pub(crate) buffer: Buffer,
     pub(crate) target: Features,
     pub(crate) has_target: bool,
-    /// By requirement, whether the target meets it and there is no listing.
+    met: [bool; 256],
     plain: [bool; 256],
     compresses: bool,
-    scratch: Gpr,
+    scratch: Option<Gpr>,
 }
 
 impl Default for Assembler {
     fn default() -> Self {
         Self {
-            buffer: Buffer::new(),
+            buffer: Buffer::for_architecture(&ARCHITECTURE, false),
             target: Features::none(),
             has_target: false,
+            met: [true; _],
             plain: [true; _],
             compresses: false,
-            scratch: T1,
+            scratch: None,
         }
     }
 }
 
 opsmith_core::assembler_impls! {
     /// Appends an instruction, [compressed](Inst::compressed) if compression is on. A `c.` form is never changed.
-    needs_care: |_| false, |_| false;
+    needs_care: |form| form.has_vtype(), |_| false;
     inst_encoder: #[inline]
 }
 
@@ -52,7 +55,8 @@ impl Assembler {
     /// if it can, and [`li`](Self::li) uses the bit-manipulation extensions. Without a target it chooses from RV64I.
     #[must_use]
     pub fn target(mut self, target: Features) -> Self {
-        (self.target, self.has_target, self.plain) = (target, true, self.plain_on(&target));
+        (self.target, self.has_target) = (target, true);
+        self.set_met(&target);
         self.set_compression(true);
         self
     }
@@ -62,14 +66,19 @@ impl Assembler {
         self.compresses = is_on && self.target.contains(Feature::ZCA);
     }
 
-    /// Chooses the register that a jump or branch overwrites on its way beyond 1 MiB, and [`tail`](Self::tail) on its
-    /// way to a symbol. It is t1 at first. With landing pads enforced it has to be t2, which needs none.
+    /// Lends `scratch` to the jumps and branches that follow, which overwrite it on their way beyond 1 MiB. Without one
+    /// they go through veneers. [`tail`](Self::tail) uses it too. With landing pads enforced it has to be t2.
     pub fn set_scratch(&mut self, scratch: Gpr) -> Result<(), Error> {
         if scratch == ZERO {
             return Err(Error::invalid("zero cannot hold an address"));
         }
-        self.scratch = scratch;
+        self.scratch = Some(scratch);
         Ok(())
+    }
+
+    /// Takes back the register of [`set_scratch`](Self::set_scratch), for the branches that follow.
+    pub fn take_scratch(&mut self) -> Option<Gpr> {
+        self.scratch.take()
     }
 
     /// Whether a form with this requirement has only to be encoded.
@@ -80,13 +89,13 @@ impl Assembler {
 
     #[inline(never)]
     fn emit_with_care(&mut self, inst: Inst) -> Result<(), Error> {
-        if self.has_target && !self.plain[usize::from(inst.form().requirement())] {
+        if self.has_target && (!self.met[usize::from(inst.form().requirement())] || inst.form().has_vtype()) {
             inst.check()?;
             inst.check_available(&self.target)?;
         }
         let short = if self.compresses { inst.compressed(&self.target) } else { None };
         let inst = short.as_ref().unwrap_or(&inst);
-        self.listed(inst, |buffer| inst.encode(buffer))
+        self.watched(inst, || *inst, |buffer| inst.encode(buffer))
     }
 
     /// Loads any value, with the instructions of [`li`](crate::li).
@@ -100,10 +109,14 @@ impl Assembler {
         self.li(to, value.cast_signed())
     }
 
-    /// Loads the address of a label or symbol within 2 GiB, with `auipc` and `addi`.
+    /// Loads the address of a label or symbol, with `auipc` and `addi`.
     pub fn la(&mut self, rd: Gpr, target: impl Into<Target>) -> Result<(), Error> {
         let (low, target) = (Inst::from(addi::new(rd, rd, 0)), target.into());
-        self.listed(format_args!("la {rd}, {target}"), |buffer| low.body().encode_after_auipc(buffer, target, 0))
+        self.watched(
+            format_args!("la {rd}, {target}"),
+            || low,
+            |buffer| low.body().encode_after_auipc(buffer, target, 0),
+        )
     }
 
     /// Appends the shortest jump that reaches `target`.
@@ -119,28 +132,41 @@ impl Assembler {
     }
 
     #[inline]
-    pub(crate) fn relaxed(&mut self, mut body: Body<Physical>, target: Label) -> Result<(), Error> {
-        let (compresses, scratch) = (self.compresses, self.scratch);
-        body.set_target(target.into(), 0);
-        self.listed(body, |buffer| body.relax(buffer, (target, 0), compresses, scratch))
+    pub(crate) fn relaxed(&mut self, body: Body<Physical>, target: Label) -> Result<(), Error> {
+        self.relaxed_through(self.scratch, body, target)
     }
 
-    /// Calls a label with the shortest code that reaches it, or a symbol within 2 GiB. It changes ra alone.
+    #[inline]
+    fn relaxed_through(&mut self, scratch: Option<Gpr>, mut body: Body<Physical>, target: Label) -> Result<(), Error> {
+        let compresses = self.compresses;
+        body.set_target(target.into(), 0);
+        self.watched(
+            body,
+            move || Inst::from_body(body),
+            move |buffer| body.relax(buffer, (target, 0), compresses, scratch),
+        )
+    }
+
+    /// Calls a label with the shortest code that reaches it, or a symbol. It changes ra, and the veneer to a
+    /// far symbol t1.
     pub fn call(&mut self, target: impl Into<Target>) -> Result<(), Error> {
         self.transfer("call", RA, RA, target.into())
     }
 
-    /// Jumps to a label as [`jump`](Self::jump) does, or to a symbol within 2 GiB.
+    /// Jumps to a function at a label or symbol. As in the psABI it may change t1, or t2 on a target that names
+    /// Zicfilp, unless [`set_scratch`](Self::set_scratch) has given it another register.
     pub fn tail(&mut self, target: impl Into<Target>) -> Result<(), Error> {
-        self.transfer("tail", ZERO, self.scratch, target.into())
+        self.transfer("tail", ZERO, self.scratch.unwrap_or_else(|| tail_register(&self.target)), target.into())
     }
 
     fn transfer(&mut self, mnemonic: &str, link: Gpr, base: Gpr, target: Target) -> Result<(), Error> {
+        let mut jump = *Inst::from(jal::new(link, 0)).body();
         if let Target::Label(label) = target {
-            return self.relaxed(*Inst::from(jal::new(link, 0)).body(), label);
+            return self.relaxed_through(Some(base), jump, label);
         }
-        let low = Inst::from(jalr::new(link, base + 0));
-        self.listed(format_args!("{mnemonic} {target}"), |buffer| low.body().encode_after_auipc(buffer, target, 0))
+        jump.set_target(target, 0);
+        let (low, text) = (Inst::from(jalr::new(link, base + 0)), format_args!("{mnemonic} {target}"));
+        self.watched(text, || Inst::from_body(jump), |buffer| low.body().encode_after_auipc(buffer, target, 0))
     }
 
     /// Pads with no-operations to a multiple of `boundary`.

@@ -3,7 +3,7 @@
 use opsmith_core::fixed::PackedTarget;
 use opsmith_core::{Physical, Register};
 
-use crate::body::{Body, SLOTS};
+use crate::body::{Body, SLOTS, Scalars};
 use crate::table::generated::EXPANSIONS;
 use crate::{Features, FormId, Parameter};
 
@@ -39,8 +39,8 @@ impl Binding {
     /// The registers by the slots of the alias or compressed form, if it can stand for `original`.
     #[inline]
     pub fn invert<R: Register>(&self, original: &Body<R>) -> Option<[Option<R>; SLOTS]> {
-        let known = (original.target == PackedTarget::NONE).then_some(original.immediate);
-        if original.word & self.mask != self.bits
+        let known = (original.scalars.target == PackedTarget::NONE).then_some(original.scalars.immediate);
+        if original.scalars.word & self.mask != self.bits
             || self.immediate.is_some_and(|immediate| known != Some(immediate))
             || self.nonzero >> SLOTS != 0 && known == Some(0)
         {
@@ -65,7 +65,8 @@ impl Binding {
 
     /// The original for the operands in `given`, whose fields other than registers and immediate are `fields`.
     pub fn apply(&self, given: &Body<Physical>, fields: u32) -> Body<Physical> {
-        let mut body = Body { word: fields | self.bits, trap: given.trap, ..Body::new(self.original) };
+        let mut body = Body::new(self.original);
+        (body.scalars.word, body.scalars.trap) = (fields | self.bits, given.scalars.trap);
         for parameter in self.original.signature().parameters {
             match self.registers[usize::from(parameter.slot)] {
                 Origin::Slot(from) if parameter.has_register() => {
@@ -75,7 +76,11 @@ impl Binding {
                 _ => {}
             }
             if parameter.has_immediate() {
-                body.set_offset(parameter, given.target.get(), self.immediate.unwrap_or(given.immediate));
+                body.set_offset(
+                    parameter,
+                    given.scalars.target.get(),
+                    self.immediate.unwrap_or(given.scalars.immediate),
+                );
             }
         }
         body
@@ -86,19 +91,19 @@ impl Body<Physical> {
     /// The instruction must be valid. One with a target is left alone, as its distance is not known.
     #[inline]
     pub(crate) fn compressed(&self, target: &Features) -> Option<Self> {
-        if self.target != PackedTarget::NONE {
+        if self.scalars.target.is_some() {
             return None;
         }
-        self.form.compressions().find_map(|(form, binding)| {
+        self.scalars.form.compressions().find_map(|(form, binding)| {
             let signature = form.signature();
             let registers = binding.invert(self)?.map(|register| register.unwrap_or(Physical(0)));
-            let immediate = if binding.immediate.is_some() { 0 } else { self.immediate };
-            let mut short = Self { registers, immediate, word: 0, form: *form, ..*self };
+            let immediate = if binding.immediate.is_some() { 0 } else { self.scalars.immediate };
+            let mut short = Self { registers, scalars: Scalars { immediate, word: 0, form: *form, ..self.scalars } };
             if short.violation(&signature.checks).is_some() || !form.features().is_met_by(target) {
                 return None;
             }
             for parameter in signature.parameters {
-                short.word |= parameter.register.scatter(registers[usize::from(parameter.slot)].0.into());
+                short.scalars.word |= parameter.register.scatter(registers[usize::from(parameter.slot)].0.into());
                 if parameter.has_immediate() {
                     short.set_immediate(parameter, immediate);
                 }
@@ -108,6 +113,6 @@ impl Body<Physical> {
     }
 
     pub(crate) fn expanded(&self) -> Option<Self> {
-        EXPANSIONS.iter().find(|(form, _)| *form == self.form).map(|(_, binding)| binding.apply(self, 0))
+        EXPANSIONS.iter().find(|(form, _)| *form == self.scalars.form).map(|(_, binding)| binding.apply(self, 0))
     }
 }

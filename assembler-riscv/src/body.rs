@@ -13,12 +13,19 @@ pub(crate) const MASK: usize = 3;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Body<R> {
     pub(crate) registers: [R; SLOTS],
+    pub(crate) scalars: Scalars,
+}
+
+/// Packed, which leaves room for an `Inst`'s tag within 24 bytes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(C, packed(2))]
+pub(crate) struct Scalars {
     /// The bits of the instruction that its operands give, as far as they are known.
     pub(crate) word: u32,
     /// The immediate or offset before it was cut to its field, or what is added to the target.
     pub(crate) immediate: i32,
-    pub(crate) target: PackedTarget,
     pub(crate) form: FormId,
+    pub(crate) target: PackedTarget,
     pub(crate) trap: Option<TrapCode>,
 }
 
@@ -51,14 +58,14 @@ impl<R: Register> Body<R> {
                 registers[usize::from(parameter.slot)] = R::from_number(parameter.class(), parameter.first_allowed());
             }
         }
-        Self { registers, word: 0, immediate: 0, target: PackedTarget::NONE, form, trap: None }
+        Self { registers, scalars: Scalars { word: 0, immediate: 0, target: PackedTarget::NONE, form, trap: None } }
     }
 
     #[inline(always)]
     pub(crate) fn set_register(&mut self, parameter: &Parameter, register: R) {
         self.registers[usize::from(parameter.slot)] = register;
         if !R::VIRTUAL {
-            self.word |= in_field(parameter.register, register.to_number().unwrap_or(0));
+            self.scalars.word |= in_field(parameter.register, register.to_number().unwrap_or(0));
         }
     }
 
@@ -73,23 +80,23 @@ impl<R: Register> Body<R> {
     /// Sets a field to a value that is known to fit.
     #[inline(always)]
     pub(crate) fn set_field(&mut self, parameter: &Parameter, value: u32) {
-        self.word |= parameter.value.scatter(value);
+        self.scalars.word |= parameter.value.scatter(value);
     }
 
     #[inline]
     pub(crate) fn field(&self, parameter: &Parameter) -> u32 {
-        parameter.value.gather(self.word)
+        parameter.value.gather(self.scalars.word)
     }
 
     #[inline(always)]
     pub(crate) fn set_immediate(&mut self, parameter: &Parameter, value: i32) {
-        self.immediate = value;
+        self.scalars.immediate = value;
         self.set_field(parameter, value as u32);
     }
 
     #[inline(always)]
     pub(crate) fn set_target(&mut self, target: Target, addend: i32) {
-        (self.target, self.immediate) = (PackedTarget::new(target), addend);
+        (self.scalars.target, self.scalars.immediate) = (PackedTarget::new(target), addend);
     }
 
     /// Sets the offset or immediate, with its late part or target if it has one.
@@ -118,19 +125,19 @@ impl<R: Register> Body<R> {
 
     #[inline]
     pub(crate) fn is_masked(&self) -> bool {
-        self.form.signature().checks.is_masked(self.word)
+        self.scalars.form.signature().checks.is_masked(self.scalars.word)
     }
 
     /// The parameters that have a register in this instruction.
     pub(crate) fn register_parameters(&self) -> impl Iterator<Item = &'static Parameter> + Clone + use<R> {
         let is_masked = self.is_masked();
-        let parameters = self.form.signature().parameters.iter();
+        let parameters = self.scalars.form.signature().parameters.iter();
         parameters
             .filter(move |parameter| parameter.has_register() && (is_masked || parameter.kind != ParameterKind::Mask))
     }
 
     #[inline(always)]
     pub(crate) fn set_trap(&mut self, code: TrapCode) {
-        self.trap = Some(code);
+        self.scalars.trap = Some(code);
     }
 }

@@ -4,13 +4,13 @@
 
 use core::ops::{Not, RangeInclusive};
 
-use opsmith_core::{BranchStep, Buffer, Error, Label, Physical};
+use opsmith_core::{BranchStep, Buffer, Error, Flow, Label, Physical, Veneer};
 
 use crate::body::Body;
 use crate::encode::{B_TYPE, CB_TYPE, CJ_TYPE, J_TYPE, PAIR_MAX, PAIR_MIN, patch_pair};
 use crate::forms::{auipc, beq, bge, bgeu, blt, bltu, bne, c_beqz, c_j, jal, jalr};
-use crate::registers::Gpr;
-use crate::{FormId, Parameter};
+use crate::registers::{Gpr, T1, T2};
+use crate::{Feature, Features, FormId, Parameter};
 
 /// How a branch compares its two registers. `!condition` is its opposite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,7 +61,9 @@ impl Condition {
             index @ ..6 => (index, left, right),
             index => (index - 4, right, left),
         };
-        Body { form: Self::FORMS[index], ..*crate::Inst::from(beq::new(rs1, rs2, 0)).body() }
+        let mut body = *crate::Inst::from(beq::new(rs1, rs2, 0)).body();
+        body.scalars.form = Self::FORMS[index];
+        body
     }
 }
 
@@ -73,6 +75,7 @@ impl Not for Condition {
     }
 }
 
+const OPCODE: u32 = 0x7F;
 /// The low bit of a branch's `funct3` inverts it. In `c.beqz` that bit lies one higher.
 const INVERT: u32 = 1 << 12;
 /// The highest five bits of a branch or `jal` belong to its distance, so the payload can keep the register there.
@@ -125,44 +128,78 @@ const fn reach(format: Parameter, from: i64) -> RangeInclusive<i64> {
     format.values.min as i64 + from..=format.values.max as i64 + from
 }
 
+macro_rules! step {
+    ($bytes:literal, $reach:expr, $write:expr) => {
+        BranchStep {
+            bytes: $bytes,
+            reach: $reach,
+            is_paged: false,
+            write: |code, payload, to, _| $write(code, payload, to),
+        }
+    };
+}
+
+// The last step of each needs a scratch register.
 static JUMP: [BranchStep; 3] = [
-    BranchStep { bytes: 2, reach: reach(CJ_TYPE, 0), write: unconditional },
-    BranchStep { bytes: 4, reach: reach(J_TYPE, 0), write: unconditional },
-    BranchStep { bytes: 8, reach: PAIR_MIN..=PAIR_MAX, write: unconditional },
+    step!(2, reach(CJ_TYPE, 0), unconditional),
+    step!(4, reach(J_TYPE, 0), unconditional),
+    step!(8, PAIR_MIN..=PAIR_MAX, unconditional),
 ];
 static BRANCH: [BranchStep; 3] = [
-    BranchStep { bytes: 4, reach: reach(B_TYPE, 0), write: conditional },
-    BranchStep { bytes: 8, reach: reach(J_TYPE, 4), write: inverted::<4> },
-    BranchStep { bytes: 12, reach: PAIR_MIN + 4..=PAIR_MAX + 4, write: inverted::<4> },
+    step!(4, reach(B_TYPE, 0), conditional),
+    step!(8, reach(J_TYPE, 4), inverted::<4>),
+    step!(12, PAIR_MIN + 4..=PAIR_MAX + 4, inverted::<4>),
 ];
 static COMPRESSED_BRANCH: [BranchStep; 4] = [
-    BranchStep { bytes: 2, reach: reach(CB_TYPE, 0), write: conditional },
-    BranchStep { bytes: 4, reach: reach(B_TYPE, 0), write: conditional },
-    BranchStep { bytes: 6, reach: reach(J_TYPE, 2), write: inverted::<2> },
-    BranchStep { bytes: 10, reach: PAIR_MIN + 2..=PAIR_MAX + 2, write: inverted::<2> },
+    step!(2, reach(CB_TYPE, 0), conditional),
+    step!(4, reach(B_TYPE, 0), conditional),
+    step!(6, reach(J_TYPE, 2), inverted::<2>),
+    step!(10, PAIR_MIN + 2..=PAIR_MAX + 2, inverted::<2>),
 ];
+
+pub(crate) static VENEER: Veneer = Veneer {
+    jump: &[step!(4, reach(J_TYPE, 0), unconditional)],
+    payload: <jal>::ID.word(),
+    flow: |payload| match instruction(payload) {
+        word if word == <jal>::ID.word() => Flow::Jump,
+        word if word & OPCODE == <jal>::ID.word() => Flow::Call,
+        _ => Flow::Branch,
+    },
+    advice: "lend it a register with `set_scratch`, or in text go through `jump label, register`",
+};
 
 impl Body<Physical> {
     /// Appends this 32-bit branch or `jal`, whose own distance is not set, at the shortest size that reaches
-    /// `label + addend`. Beyond 1 MiB the address goes through the link register, or else through `scratch`.
+    /// `label + addend`. Beyond 1 MiB the address goes through the link register or `scratch`, or else veneers relay it.
     #[inline]
     pub(crate) fn relax(
         &self,
         buffer: &mut Buffer,
         (label, addend): (Label, i32),
         compresses: bool,
-        scratch: Gpr,
+        scratch: Option<Gpr>,
     ) -> Result<(), Error> {
         let [Physical(first), Physical(second), ..] = self.registers;
         let is_popular = |number| (8..16).contains(&number);
-        let (steps, scratch): (&'static [_], _) = match self.form {
-            <jal>::ID if first != 0 => (&JUMP[1..], first),
-            <jal>::ID => (&JUMP[usize::from(!compresses)..], scratch.number()),
+        let (steps, scratch): (&'static [_], _) = match self.scalars.form {
+            <jal>::ID if first != 0 => (&JUMP[1..], Some(Gpr(Physical(first)))),
+            <jal>::ID => (&JUMP[usize::from(!compresses)..], scratch),
             <beq>::ID | <bne>::ID if compresses && first.min(second) == 0 && is_popular(first | second) => {
-                (&COMPRESSED_BRANCH, scratch.number())
+                (&COMPRESSED_BRANCH, scratch)
             }
-            _ => (&BRANCH, scratch.number()),
+            _ => (&BRANCH, scratch),
         };
-        buffer.branch(steps, self.bits() | u32::from(scratch) << SCRATCH_SHIFT, label, addend)
+        let payload = self.bits() | scratch.map_or(0, |it| u32::from(it.number())) << SCRATCH_SHIFT;
+        buffer.branch(&steps[..steps.len() - usize::from(scratch.is_none())], payload, label, addend)?;
+        if steps[0].bytes == 2 {
+            buffer.require(const { <c_j>::ID.requirement() });
+        }
+        Ok(())
     }
+}
+
+/// The register that the psABI gives to `tail`. A jump through t2 needs no landing pad, so it is that where a target
+/// names Zicfilp; one that merely has everything does not.
+pub(crate) fn tail_register(target: &Features) -> Gpr {
+    if target.contains(Feature::ZICFILP) && *target != Features::all() { T2 } else { T1 }
 }

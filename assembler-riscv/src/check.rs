@@ -2,7 +2,6 @@
 
 use core::fmt;
 
-use opsmith_core::fixed::PackedTarget;
 use opsmith_core::{Error, Register, Target};
 
 use crate::body::{Body, MASK, SLOTS};
@@ -80,14 +79,14 @@ impl<R: Register> Body<R> {
             if checks.never[first] >> second & 1 != 0
                 && let (Some(a), Some(b)) = (number(first), number(second))
                 && overlap(a, checks.counts[first], b, checks.counts[second])
-                && (second != MASK || checks.vm == 0 || checks.is_masked(self.word))
+                && (second != MASK || checks.vm == 0 || checks.is_masked(self.scalars.word))
             {
                 return Some(Violation::Overlap { first, second });
             }
         }
-        let fits = match self.target.get() {
-            None => checks.values.admit(self.immediate),
-            Some(Target::LateOffset(_)) => checks.values.admit_late_offset() && !has_overflowed(self.immediate),
+        let fits = match self.scalars.target.get() {
+            None => checks.values.admit(self.scalars.immediate),
+            Some(Target::LateOffset(_)) => checks.values.admit_late_offset() && !has_overflowed(self.scalars.immediate),
             Some(_) => checks.is_relative,
         };
         (!fits).then_some(Violation::Immediate)
@@ -96,11 +95,11 @@ impl<R: Register> Body<R> {
     /// Whether a sink needs more than its word.
     #[inline(always)]
     pub(crate) fn is_annotated(&self) -> bool {
-        self.target != PackedTarget::NONE || self.trap.is_some()
+        self.scalars.target.is_some() || self.scalars.trap.is_some()
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
-        self.violation(&self.form.signature().checks).map_or(Ok(()), |violation| Err(self.explain(violation)))
+        self.violation(&self.scalars.form.signature().checks).map_or(Ok(()), |violation| Err(self.explain(violation)))
     }
 
     /// It does not look at the word.
@@ -108,7 +107,7 @@ impl<R: Register> Body<R> {
     #[inline(never)]
     pub(crate) fn explain(self, violation: Violation) -> Error {
         let find = |is_wanted: &dyn Fn(&Parameter) -> bool| {
-            let mut parameters = self.form.signature().parameters.iter().enumerate();
+            let mut parameters = self.scalars.form.signature().parameters.iter().enumerate();
             parameters.find(|(_, parameter)| is_wanted(parameter)).expect("the checks were made from the parameters")
         };
         let in_slot = |slot: usize| find(&|parameter| parameter.has_register() && usize::from(parameter.slot) == slot);
@@ -123,16 +122,16 @@ impl<R: Register> Body<R> {
             }
             Violation::Immediate => {
                 let (position, parameter) = find(&Parameter::has_immediate);
-                let error = match self.target.get() {
-                    Some(target) if !has_overflowed(self.immediate) => {
+                let error = match self.scalars.target.get() {
+                    Some(target) if !has_overflowed(self.scalars.immediate) => {
                         Error::invalid(format_args!("{target} cannot be a part of this operand"))
                     }
-                    _ => parameter.check_value(self.immediate.into()).expect_err("it was found not to fit"),
+                    _ => parameter.check_value(self.scalars.immediate.into()).expect_err("it was found not to fit"),
                 };
                 (position, error)
             }
         };
-        error.at_operand(position).in_form(self.form.name())
+        error.at_operand(position).in_form(self.scalars.form.name())
     }
 
     /// Refuses two groups, each with its count of registers.

@@ -3,9 +3,10 @@
 use opsmith_core::fixed::Field;
 use opsmith_core::{Error, Fixup, FixupKind, Physical, Sink, Target};
 
-use crate::Parameter;
+use crate::architecture::ARCHITECTURE;
 use crate::body::Body;
 use crate::forms::{addi, auipc, beq, c_beqz, c_j, jal, sw};
+use crate::{Parameter, relays};
 
 /// Appends an instruction of two or four bytes, without a branch on which it is.
 #[inline(always)]
@@ -34,7 +35,8 @@ macro_rules! fixup_kinds {
             let values = $format.values;
             let range = values.min as i64..=values.max as i64;
             let write = |code: &mut [u8], value| $format.value.patch(code, value as u32);
-            ($format.value, FixupKind::new($name, $bytes, $is_relative, range, values.multiple as u8, write))
+            let kind = FixupKind::new($name, $bytes, $is_relative, range, values.multiple as u8, write);
+            ($format.value, if $is_relative { kind.relayed(relays::branch) } else { kind })
         }),*];
     };
 }
@@ -62,40 +64,43 @@ const fn pair(name: &'static str, alignment: u8, write: fn(&mut [u8], i64)) -> F
     FixupKind::new(name, 8, true, PAIR_MIN..=PAIR_MAX, alignment, write)
 }
 
-static CALL_PAIR: FixupKind = pair("call distance", 2, |code, distance| patch_pair(code, &I_TYPE, distance));
-static LOAD_PAIR: FixupKind = pair("distance to load", 1, |code, distance| patch_pair(code, &I_TYPE, distance));
+static CALL_PAIR: FixupKind =
+    pair("call distance", 2, |code, distance| patch_pair(code, &I_TYPE, distance)).relayed(relays::call);
+static LOAD_PAIR: FixupKind =
+    pair("distance to load", 1, |code, distance| patch_pair(code, &I_TYPE, distance)).relayed(relays::address);
 static STORE_PAIR: FixupKind = pair("distance to store", 1, |code, distance| patch_pair(code, &S_TYPE, distance));
 
 impl Body<Physical> {
     /// The whole instruction, if it is valid.
     #[inline]
     pub(crate) fn bits(&self) -> u32 {
-        self.form.word() | self.word
+        self.scalars.form.word() | self.scalars.word
     }
 
     /// By value, so that a typed form is put together in memory only on this path.
     #[cold]
     #[inline(never)]
     pub(crate) fn encode_general(self, sink: &mut impl Sink) -> Result<(), Error> {
-        let known = match self.target.get() {
+        let known = match self.scalars.target.get() {
             Some(Target::LateOffset(late)) => sink.late_offset(late),
             _ => None,
         };
         let (word, fixup) = self.prepare(known)?;
-        sink.annotate(self.trap, fixup).map_err(|error| error.in_form(self.form.name()))?;
-        append_either(sink, word, self.form.bytes());
+        sink.annotate(self.scalars.trap, fixup).map_err(|error| error.in_form(self.scalars.form.name()))?;
+        append_either(sink, word, self.scalars.form.bytes());
         Ok(())
     }
 
     fn prepare(&self, late_offset: Option<i32>) -> Result<(u32, Option<Fixup>), Error> {
         self.check()?;
-        let (Some(target), Some(parameter)) = (self.target.get(), self.form.immediate()) else {
+        let (Some(target), Some(parameter)) = (self.scalars.target.get(), self.scalars.form.immediate()) else {
             return Ok((self.bits(), None));
         };
-        let addend = i64::from(self.immediate);
+        let addend = i64::from(self.scalars.immediate);
         if let Some(known) = late_offset {
-            let value =
-                parameter.check_value(i64::from(known) + addend).map_err(|error| error.in_form(self.form.name()))?;
+            let value = parameter
+                .check_value(i64::from(known) + addend)
+                .map_err(|error| error.in_form(self.scalars.form.name()))?;
             return Ok((self.bits() | parameter.value.scatter(value as u32), None));
         }
         let (_, kind) = KINDS.iter().find(|(field, _)| *field == parameter.value).expect("it can hold a target");
@@ -111,14 +116,15 @@ impl Body<Physical> {
         if let Target::LateOffset(_) = target {
             return Err(Error::invalid(format_args!("{target} is no address")));
         }
-        let kind = match self.form.immediate() {
+        let kind = match self.scalars.form.immediate() {
             Some(offset) if offset.value == S_TYPE.value => &STORE_PAIR,
-            _ if self.form.signature().flow.is_some() => &CALL_PAIR,
+            _ if self.scalars.form.signature().flow.is_some() => &CALL_PAIR,
             _ => &LOAD_PAIR,
         };
         sink.annotate(None, Some(Fixup { offset: 0, kind, target, addend }))?;
         let pair = u64::from(<auipc>::ID.word() | base << 7) | u64::from(self.bits()) << 32;
         sink.append(&pair.to_le_bytes());
+        sink.note_requirement(&ARCHITECTURE, self.scalars.form.requirement());
         Ok(())
     }
 }

@@ -2,7 +2,8 @@
 
 use opsmith_core::{Error, Physical, Register, Sink};
 
-use crate::body::Body;
+use crate::architecture::ARCHITECTURE;
+use crate::body::{Body, Scalars};
 use crate::encode::append_known;
 use crate::slots::Fits;
 use crate::{Features, FormId, Inst};
@@ -31,9 +32,12 @@ impl Body<Physical> {
         }
         // A path that can only fail lets the caller keep the sink's length in a register.
         if let Some(violation) = self.violation(&const { FormId(N).signature().checks }) {
-            return Err(Self { word: 0, ..*self }.explain(violation));
+            return Err(Self { scalars: Scalars { word: 0, ..self.scalars }, ..*self }.explain(violation));
         }
-        append_known(sink, const { FormId(N).word() } | self.word, const { FormId(N).bytes() });
+        append_known(sink, const { FormId(N).word() } | self.scalars.word, const { FormId(N).bytes() });
+        if const { FormId(N).has_vtype() } {
+            self.note_operands(sink);
+        }
         Ok(())
     }
 }

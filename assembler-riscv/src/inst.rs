@@ -1,8 +1,11 @@
-use opsmith_core::{Error, Operand, Physical, Register, Requirement, Sink, TrapCode};
+use opsmith_core::watch::Traits;
+use opsmith_core::{Error, Flow, Operand, Physical, Register, Requirement, Sink, Stamp, Target, TrapCode};
 
+use crate::architecture::{ARCHITECTURE, WIDE_ELEMENTS};
 use crate::body::Body;
 use crate::check::Checks;
 use crate::encode::append_either;
+use crate::forms::{c_jr, ecall, jalr};
 use crate::{Argument, Feature, Features, FormId, Vtype};
 
 /// An instruction of any form. Every form converts into it, and back with `try_from`.
@@ -35,7 +38,7 @@ impl<R: Register> Inst<R> {
     }
 
     pub(crate) fn from_body(body: Body<R>) -> Self {
-        Self::classify(body, &body.form.signature().checks)
+        Self::classify(body, &body.scalars.form.signature().checks)
     }
 
     #[inline(always)]
@@ -47,17 +50,19 @@ impl<R: Register> Inst<R> {
     /// Its form.
     #[inline]
     pub fn form(&self) -> FormId {
-        self.body().form
+        self.body().scalars.form
     }
 
     /// Has the sink record `code` for this instruction, as one that may fault.
     #[must_use]
     pub fn trap(self, code: TrapCode) -> Self {
-        Self::General(Body { trap: Some(code), ..*self.body() })
+        let mut body = *self.body();
+        body.set_trap(code);
+        Self::General(body)
     }
 
-    fn requirements(&self) -> [Requirement<Feature>; 1] {
-        [self.form().features()]
+    fn requirements(&self) -> [Requirement<Feature>; 2] {
+        [self.form().features(), if self.body().needs_wide_elements() { WIDE_ELEMENTS } else { Requirement(&[&[]]) }]
     }
 
     /// As [`check`](Self::check), and refuses what is reserved where `target` has the vector type `vtype`: a width
@@ -78,9 +83,35 @@ impl<R: Register> Inst<R> {
 
     /// As [`visit`](Self::visit), where the vector type is known and [`check_vtype`](Self::check_vtype) accepts it.
     /// A group has its count of registers and its alignment, and a result that the policies leave agnostic is
-    /// replaced whole.
+    /// replaced whole. Only the key of a `.vs` instruction keeps its `Scaling`, which VLEN decides.
     pub fn visit_under(&self, vtype: Vtype, visitor: impl FnMut(Operand<R>)) {
-        self.body().visit_under(Some(vtype), visitor);
+        self.body().visit_under(Some((vtype, None)), visitor);
+    }
+
+    /// As [`visit_under`](Self::visit_under), for processors whose vector registers have at least `least_vlen` bits.
+    pub fn visit_at_vlen(&self, vtype: Vtype, least_vlen: u32, visitor: impl FnMut(Operand<R>)) {
+        self.body().visit_under(Some((vtype, Some(least_vlen))), visitor);
+    }
+
+    #[doc(hidden)]
+    pub fn traits(&self) -> Traits {
+        let (body, form) = (self.body(), self.form());
+        let is_return = matches!(form, <jalr>::ID | <c_jr>::ID) && body.flow() == Some(Flow::Return);
+        Traits::PLAIN_RETURN.only_if(is_return && !body.is_annotated())
+            | Traits::SYSTEM_CALL.only_if(form == <ecall>::ID)
+    }
+
+    /// An address here is a register and a number, so it never names a stack slot.
+    #[doc(hidden)]
+    pub fn slot(&self) -> Stamp {
+        Stamp::NONE
+    }
+
+    /// The label, symbol or late offset that it names.
+    #[doc(hidden)]
+    #[inline]
+    pub fn reference(&self) -> Option<Target> {
+        self.body().scalars.target.get()
     }
 }
 
@@ -89,12 +120,12 @@ impl Inst {
     #[inline]
     pub fn encode(&self, sink: &mut impl Sink) -> Result<(), Error> {
         match self {
-            Self::Plain(body) => {
-                append_either(sink, body.bits(), body.form.bytes());
-                Ok(())
-            }
-            Self::General(body) => body.encode_general(sink),
+            Self::Plain(body) => append_either(sink, body.bits(), body.scalars.form.bytes()),
+            Self::General(body) => body.encode_general(sink)?,
         }
+        sink.note_requirement(&ARCHITECTURE, self.form().requirement());
+        self.body().note_operands(sink);
+        Ok(())
     }
 
     /// The 16-bit instruction that does the same, if `target` has one. It is never a hint, and an instruction with a

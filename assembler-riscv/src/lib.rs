@@ -34,6 +34,7 @@ extern crate alloc;
 
 #[cfg(feature = "arbitrary")]
 mod arbitrary;
+mod architecture;
 mod argument;
 mod assembler;
 mod binding;
@@ -51,6 +52,7 @@ mod memory;
 mod options;
 mod print;
 pub mod registers;
+mod relays;
 mod signature;
 pub mod slots;
 mod table;

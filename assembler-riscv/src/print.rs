@@ -22,7 +22,7 @@ impl<R: Register> fmt::Display for Body<R> {
 
 impl<R: Register> fmt::Debug for Body<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}({self})", self.form.name())
+        write!(f, "{}({self})", self.scalars.form.name())
     }
 }
 
@@ -40,9 +40,11 @@ impl Parameter {
 
 impl<R: Register> Body<R> {
     fn write(&self, out: &mut Line) -> fmt::Result {
-        let alias = self.form.printed_aliases().find(|alias| alias.binding.invert(self).is_some());
-        let (mnemonic, written) =
-            alias.map_or((self.form.mnemonic(), self.form.signature().parameters), |it| (it.mnemonic, it.written));
+        let alias = self.scalars.form.printed_aliases().find(|alias| alias.binding.invert(self).is_some());
+        let (mnemonic, written) = alias
+            .map_or((self.scalars.form.mnemonic(), self.scalars.form.signature().parameters), |it| {
+                (it.mnemonic, it.written)
+            });
         out.write_str(mnemonic)?;
         let mut separator = " ";
         for parameter in written {
@@ -63,7 +65,7 @@ impl<R: Register> Body<R> {
                 write_name(out, RegisterClass::Vector, self.registers[MASK]).and_then(|()| out.write_str(".t"))
             }
             Kind::Memory => {
-                if parameter.values.max != 0 || self.immediate != 0 || self.target.get().is_some() {
+                if parameter.values.max != 0 || self.scalars.immediate != 0 || self.scalars.target.get().is_some() {
                     self.write_immediate(out)?;
                 }
                 out.write_str("(")?;
@@ -93,7 +95,7 @@ impl<R: Register> Body<R> {
     }
 
     fn write_immediate(&self, out: &mut Line) -> fmt::Result {
-        match (self.target.get(), self.immediate) {
+        match (self.scalars.target.get(), self.scalars.immediate) {
             (None, value) => out.write_str(itoa::Buffer::new().format(value)),
             (Some(target), 0) => write!(out, "{target}"),
             (Some(target), addend) => write!(out, "{target}{addend:+}"),

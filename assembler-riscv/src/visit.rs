@@ -8,6 +8,7 @@ use crate::body::Body;
 use crate::registers::RA;
 use crate::signature::Signature;
 use crate::state::{FFLAGS, FRM, OTHER, VL, VTYPE, VXRM, VXSAT};
+use crate::vtype::ELEMENT_GROUP_BITS;
 use crate::{Csr, Parameter, ParameterKind, PushFrame, Rounding, Vtype, csr};
 
 impl Signature {
@@ -36,7 +37,7 @@ fn state_in(register: Csr) -> u8 {
 }
 
 impl<R: Register> Body<R> {
-    fn usage(&self, parameter: &Parameter, vtype: Option<Vtype>) -> RegisterUse {
+    fn usage(&self, parameter: &Parameter, under: Option<(Vtype, Option<u32>)>) -> RegisterUse {
         let present = self.register_parameters().fold(0, |slots, other| slots | 1 << other.slot);
         let mut constraint = Constraint::subset(parameter.allowed());
         constraint.apart_from = (parameter.apart & present).into();
@@ -46,9 +47,13 @@ impl<R: Register> Body<R> {
             constraint.group = Group::new(parameter.count, parameter.alignment, 1);
         }
         constraint.group.scaling = parameter.scaling;
-        if let Some(vtype) = vtype.filter(|_| parameter.scaling != Scaling::None) {
-            self.settle(parameter, vtype, &mut constraint);
+        match (under, parameter.scaling) {
+            (None, _) | (_, Scaling::None) | (Some((_, None)), Scaling::ElementGroup) => {}
+            (Some((vtype, vlen)), _) => {
+                self.settle(parameter, vtype, vlen.unwrap_or(ELEMENT_GROUP_BITS), &mut constraint)
+            }
         }
+        let vtype = under.map(|(vtype, _)| vtype);
         let keeps_elements = match parameter.scaling {
             Scaling::None => false,
             // A mask's tail is always agnostic, and a reduction's mask chooses sources alone.
@@ -68,7 +73,7 @@ impl<R: Register> Body<R> {
     fn is_zero(&self, parameter: &Parameter) -> bool {
         match parameter.kind {
             ParameterKind::Gpr => self.register(parameter).to_number() == Some(0),
-            kind => kind == ParameterKind::Immediate && self.immediate == 0,
+            kind => kind == ParameterKind::Immediate && self.scalars.immediate == 0,
         }
     }
 
@@ -76,11 +81,11 @@ impl<R: Register> Body<R> {
         self.visit_under(None, visitor);
     }
 
-    pub(crate) fn visit_under(&self, vtype: Option<Vtype>, mut visitor: impl FnMut(Operand<R>)) {
+    pub(crate) fn visit_under(&self, under: Option<(Vtype, Option<u32>)>, mut visitor: impl FnMut(Operand<R>)) {
         for parameter in self.register_parameters() {
-            visitor(Operand::Register(self.register(parameter), self.usage(parameter, vtype)));
+            visitor(Operand::Register(self.register(parameter), self.usage(parameter, under)));
         }
-        let signature = self.form.signature();
+        let signature = self.scalars.form.signature();
         let (mut reads, mut writes) = (0, 0);
         for parameter in signature.parameters {
             let field = self.field(parameter);
@@ -114,45 +119,45 @@ impl<R: Register> Body<R> {
             }
             visitor(Operand::Memory(memory));
         }
-        signature.flow.into_iter().for_each(|flow| visitor(Operand::Flow(self.flow(flow))));
-        self.trap.into_iter().for_each(|code| visitor(Operand::Trap(code)));
+        self.flow().into_iter().for_each(|flow| visitor(Operand::Flow(flow)));
+        self.scalars.trap.into_iter().for_each(|code| visitor(Operand::Trap(code)));
     }
 
     /// A swap without a result does not read, and setting or clearing no bits does not write.
     fn csr_access(&self, register: Csr) -> (u8, u8) {
-        let parameters = self.form.signature().parameters;
-        let (state, is_swap) = (state_in(register), self.form.word() >> 12 & 3 == 1);
+        let parameters = self.scalars.form.signature().parameters;
+        let (state, is_swap) = (state_in(register), self.scalars.form.word() >> 12 & 3 == 1);
         let replaces_all = is_swap && self.is_zero(&parameters[0]) && state != 1 << OTHER;
         (if replaces_all { 0 } else { state }, if is_swap || !self.is_zero(&parameters[2]) { state } else { 0 })
     }
 
     /// A call that links to zero is a jump, and a jump to ra is a return.
-    fn flow(&self, declared: Flow) -> Flow {
+    pub(crate) fn flow(&self) -> Option<Flow> {
         let links =
             || self.register_parameters().any(|parameter| parameter.access.writes() && !self.is_zero(parameter));
         let is_ra = |parameter| self.register(parameter).to_number() == Some(RA.number());
-        let is_exact = self.immediate == 0 && self.target.get().is_none();
-        match declared {
+        let is_exact = self.scalars.immediate == 0 && self.scalars.target.get().is_none();
+        Some(match self.scalars.form.signature().flow? {
             Flow::Call if links() => Flow::Call,
             Flow::Call | Flow::Jump if is_exact && self.register_parameters().any(is_ra) => Flow::Return,
             Flow::Call => Flow::Jump,
             other => other,
-        }
+        })
     }
 
     pub(crate) fn map_registers<T: Register>(
         &self,
         mut map: impl FnMut(R, RegisterUse) -> T,
     ) -> Result<Body<T>, Error> {
-        let Self { word, immediate, target, form, trap, .. } = *self;
-        let mut body = Body { word, immediate, target, trap, ..Body::new(form) };
+        let form = self.scalars.form;
+        let mut body = Body { scalars: self.scalars, ..Body::new(form) };
         for parameter in self.register_parameters() {
             let register = map(self.register(parameter), self.usage(parameter, None));
             parameter.check_register(register).map_err(|error| {
                 let position = form.parameters().position(|other| other == parameter);
                 position.into_iter().fold(error.in_form(form.name()), Error::at_operand)
             })?;
-            body.word &= !parameter.register.word_mask();
+            body.scalars.word &= !parameter.register.word_mask();
             if !parameter.is_implicit || T::VIRTUAL {
                 body.set_register(parameter, register);
             }
@@ -165,7 +170,7 @@ impl<R: Register> Body<R> {
         let count = implicit.clone().count();
         if count != values.len() {
             let error = Error::invalid(format_args!("it has {count} fixed registers, not {}", values.len()));
-            return Err(error.in_form(self.form.name()));
+            return Err(error.in_form(self.scalars.form.name()));
         }
         implicit.zip(values).for_each(|(parameter, &value)| self.set_register(parameter, value));
         Ok(self)

@@ -3,11 +3,13 @@
 use core::cmp::Ordering;
 use core::fmt;
 
-use opsmith_core::{Constraint, Error, Group, Register, RegisterClass, Requirement, Scaling};
+use opsmith_core::{Constraint, Error, Group, Register, RegisterClass, Requirement, Scaling, Sink};
 
+use crate::architecture::{ARCHITECTURE, WIDE_ELEMENTS_INDEX};
 use crate::body::Body;
 use crate::check::overlap;
 use crate::{Feature, Features, Parameter, state};
+use crate::{FormId, ParameterKind};
 
 /// The selected element width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -69,6 +71,9 @@ pub(crate) const LMUL_NAMES: [&str; 8] = ["m1", "m2", "m4", "m8", "", "mf8", "mf
 pub(crate) const TAIL_NAMES: [&str; 2] = ["tu", "ta"];
 pub(crate) const MASK_NAMES: [&str; 2] = ["mu", "ma"];
 
+const LEAST_VLEN: u32 = 32;
+/// The size of the key of a `.vs` instruction.
+pub(crate) const ELEMENT_GROUP_BITS: u32 = 128;
 const TAIL_AGNOSTIC: u8 = 0x40;
 const MASK_AGNOSTIC: u8 = 0x80;
 
@@ -132,11 +137,22 @@ impl Vtype {
     /// times ELEN.
     pub fn check(self, target: &Features) -> Result<(), Error> {
         Requirement(&[&[Feature::ZVE32X]]).check(target)?;
-        let (sew, elen) = (self.sew().bits(), widest_element(target));
-        if sew > elen >> -self.lmul().exponent().min(0) {
+        let elen = widest_element(target);
+        if self.least_elen() > elen.into() {
             return Err(Error::invalid(format_args!("`{self}` needs wider elements than the target's {elen} bits")));
         }
         Ok(())
+    }
+
+    fn least_elen(self) -> u32 {
+        u32::from(self.sew().bits()) << -self.lmul().exponent().min(0)
+    }
+}
+
+impl FormId {
+    /// Whether it has a vector type as its last operand.
+    pub(crate) const fn has_vtype(self) -> bool {
+        matches!(self.signature().parameters, [.., Parameter { kind: ParameterKind::Vtype, .. }])
     }
 }
 
@@ -217,7 +233,8 @@ impl Elements {
 /// The bits that a vector register has at least, as far as element groups can tell.
 fn least_vlen(target: &Features) -> u32 {
     use Feature::{ZVL64B, ZVL128B, ZVL256B, ZVL512B, ZVL1024B};
-    32 << [ZVL64B, ZVL128B, ZVL256B, ZVL512B, ZVL1024B].into_iter().filter(|&length| target.contains(length)).count()
+    LEAST_VLEN
+        << [ZVL64B, ZVL128B, ZVL256B, ZVL512B, ZVL1024B].into_iter().filter(|&length| target.contains(length)).count()
 }
 
 /// An operand under one vector type.
@@ -231,13 +248,17 @@ struct Shape {
 }
 
 impl Shape {
-    fn of(parameter: &Parameter, vtype: Vtype) -> Self {
+    fn of(parameter: &Parameter, vtype: Vtype, vlen: u32) -> Self {
         let (sew, lmul) = (3 + vtype.sew() as i8, vtype.lmul().exponent());
         let (width, size) = match parameter.scaling {
             Scaling::Relative(exponent) => (sew + exponent, lmul + exponent),
             Scaling::ElementBits(bits) => (bits.ilog2() as i8, lmul + bits.ilog2() as i8 - sew),
             Scaling::Scalar(exponent) => (sew + exponent, 0),
             Scaling::Mask => (0, 0),
+            Scaling::ElementGroup => (
+                sew,
+                (ELEMENT_GROUP_BITS / vlen.clamp(LEAST_VLEN, ELEMENT_GROUP_BITS)).next_power_of_two().ilog2() as i8,
+            ),
             _ => (sew, 0),
         };
         Self { width, size, fields: parameter.count }
@@ -253,14 +274,33 @@ impl Shape {
 }
 
 impl<R: Register> Body<R> {
+    /// Whether it sets a vector type that is illegal where elements have at most 32 bits.
+    #[inline]
+    pub(crate) fn needs_wide_elements(&self) -> bool {
+        match self.scalars.form.signature().parameters {
+            [.., last @ Parameter { kind: ParameterKind::Vtype, .. }] => {
+                Vtype::from_bits(self.field(last).into()).is_some_and(|vtype| vtype.least_elen() > 32)
+            }
+            _ => false,
+        }
+    }
+
+    /// Tells `sink` what its operands need beyond its form.
+    #[inline]
+    pub(crate) fn note_operands(&self, sink: &mut impl Sink) {
+        if self.needs_wide_elements() {
+            sink.note_requirement(&ARCHITECTURE, WIDE_ELEMENTS_INDEX);
+        }
+    }
+
     /// Turns the constraint of an operand that scales into the one that holds under `vtype`.
-    pub(crate) fn settle(&self, parameter: &Parameter, vtype: Vtype, constraint: &mut Constraint) {
-        let shape = Shape::of(parameter, vtype);
+    pub(crate) fn settle(&self, parameter: &Parameter, vtype: Vtype, vlen: u32, constraint: &mut Constraint) {
+        let shape = Shape::of(parameter, vtype, vlen);
         constraint.group = Group::new(shape.registers(), shape.per_field(), 1);
         let firsts = (0..33_u8.saturating_sub(shape.registers())).step_by(shape.per_field().into());
         constraint.allowed.0 &= firsts.fold(0, |all, first| all | 1 << first);
         for other in self.register_parameters().filter(|other| parameter.may_overlap >> other.slot & 1 != 0) {
-            let (bit, others) = (1 << other.slot, Shape::of(other, vtype));
+            let (bit, others) = (1 << other.slot, Shape::of(other, vtype, vlen));
             let (result, source) = if other.access.writes() { (others, shape) } else { (shape, others) };
             let has_result = parameter.access.writes() || other.access.writes();
             if result.width == source.width {
@@ -273,7 +313,7 @@ impl<R: Register> Body<R> {
     }
 
     pub(crate) fn check_vtype(&self, vtype: Vtype, target: &Features) -> Result<(), Error> {
-        let signature = self.form.signature();
+        let signature = self.scalars.form.signature();
         if signature.reads & 1 << state::VTYPE == 0 {
             return Ok(());
         }
@@ -288,14 +328,14 @@ impl<R: Register> Body<R> {
         }
         for a in groups.clone() {
             for b in groups.clone().filter(|b| b.slot > a.slot && a.apart >> b.slot & 1 != 0) {
-                self.check_pair(a, b, vtype).map_err(|error| error.at_operand(position(a)))?;
+                self.check_pair(a, b, vtype, least_vlen(target)).map_err(|error| error.at_operand(position(a)))?;
             }
         }
         Ok(())
     }
 
     fn check_group(&self, parameter: &Parameter, vtype: Vtype, target: &Features) -> Result<(), Error> {
-        let shape = Shape::of(parameter, vtype);
+        let shape = Shape::of(parameter, vtype, least_vlen(target));
         let (bits, elen, count) = (1 << shape.width, u32::from(widest_element(target)), shape.registers());
         let refuse = |reason: fmt::Arguments<'_>| Err(Error::invalid(format_args!("under `{vtype}`, {reason}")));
         match self.register(parameter).to_number() {
@@ -310,11 +350,11 @@ impl<R: Register> Body<R> {
     }
 
     /// Only `a` can be a destination.
-    fn check_pair(&self, a: &Parameter, b: &Parameter, vtype: Vtype) -> Result<(), Error> {
+    fn check_pair(&self, a: &Parameter, b: &Parameter, vtype: Vtype, vlen: u32) -> Result<(), Error> {
         let (Some(a_first), Some(b_first)) = (self.register(a).to_number(), self.register(b).to_number()) else {
             return Ok(());
         };
-        let (result, source) = (Shape::of(a, vtype), Shape::of(b, vtype));
+        let (result, source) = (Shape::of(a, vtype, vlen), Shape::of(b, vtype, vlen));
         let (a_count, b_count) = (result.registers(), source.registers());
         let is_allowed = a.may_overlap >> b.slot & 1 != 0
             && match result.width.cmp(&source.width) {

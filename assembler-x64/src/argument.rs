@@ -5,7 +5,6 @@ use core::ops::RangeInclusive;
 use opsmith_core::{Error, Physical, Register, Target};
 
 use crate::body::{Body, EVEX_B, MASK, MASKED, ROUNDING_SHIFT, ZEROING};
-use crate::memory::Reference;
 use crate::registers::{AnyRegister, RegisterKind};
 use crate::{Decorations, Embedded, FormId, Masking, Mem, Parameter, ParameterKind, Rounding};
 
@@ -104,7 +103,7 @@ impl<R: Register> Body<R> {
             (_, Argument::Target(target @ (Target::Label(_) | Target::Symbol(_)), addend))
                 if parameter.takes_target() =>
             {
-                self.scalars.set_reference(Reference::to(target));
+                self.set_target(target);
                 self.scalars.set_displacement(addend);
             }
             _ => return Err(Error::invalid(format_args!("expected {parameter}"))),
@@ -159,7 +158,7 @@ impl<R: Register> Body<R> {
                     Argument::Register(self.register(parameter))
                 }
             }
-            _ if let Some(target) = self.scalars.reference().target().filter(|_| parameter.takes_target()) => {
+            _ if let Some(target) = self.scalars.target().filter(|_| parameter.takes_target()) => {
                 Argument::Target(target, self.scalars.displacement())
             }
             _ => Argument::Immediate(self.immediate(parameter)),

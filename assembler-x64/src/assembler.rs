@@ -4,9 +4,10 @@ use core::ops::Not;
 
 use opsmith_core::{BranchStep, Buffer, Error, Label};
 
+use crate::architecture::ARCHITECTURE;
 use crate::body::EXTENDED;
 use crate::form::Id;
-use crate::forms::{movabsq_oi, movl_oi, movq_mi_sxlq};
+use crate::forms::{jmp_d32, movabsq_oi, movl_oi, movq_mi_sxlq};
 use crate::registers::{Gpr32Ex, Gpr64Ex};
 use crate::{Features, Form, FormId, Inst};
 
@@ -81,7 +82,8 @@ macro_rules! step {
         BranchStep {
             bytes: $bytes,
             reach: <$distance>::MIN as i64 + $bytes..=<$distance>::MAX as i64 + $bytes,
-            write: |code, $short, distance| {
+            is_paged: false,
+            write: |code, $short, distance, _| {
                 let (opcode, field) = code.split_at_mut($bytes - size_of::<$distance>());
                 opcode.copy_from_slice(&$opcode);
                 field.copy_from_slice(&((distance - $bytes) as $distance).to_le_bytes());
@@ -128,18 +130,35 @@ pub(crate) fn nops(code: &mut [u8]) {
     }
 }
 
+#[derive(Clone, Copy)]
+struct JumpText<'a> {
+    suffix: &'a str,
+    target: Label,
+}
+
+impl core::fmt::Display for JumpText<'_> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        write!(f, "j{} {}", self.suffix, self.target)
+    }
+}
+
 /// Assembles x86-64 code. Labels, constants and data are those of the [`Buffer`] that it dereferences to.
 #[derive(Debug)]
 pub struct Assembler {
     pub(crate) buffer: Buffer,
     pub(crate) target: Features,
-    /// By requirement, whether the target meets it and there is no listing.
+    met: [bool; 256],
     plain: [bool; 256],
 }
 
 impl Default for Assembler {
     fn default() -> Self {
-        Self { buffer: Buffer::new(), target: Features::all(), plain: [true; _] }
+        Self {
+            buffer: Buffer::for_architecture(&ARCHITECTURE, false),
+            target: Features::all(),
+            met: [true; _],
+            plain: [true; _],
+        }
     }
 }
 
@@ -153,8 +172,9 @@ opsmith_core::assembler_impls! {
 impl Assembler {
     /// From here on, refuses the instructions that `target` cannot run.
     #[must_use]
-    pub fn target(self, target: Features) -> Self {
-        Self { target, plain: self.plain_on(&target), ..self }
+    pub fn target(mut self, target: Features) -> Self {
+        self.set_met(&target);
+        Self { target, ..self }
     }
 
     /// Whether a form with this requirement has only to be encoded.
@@ -166,7 +186,7 @@ impl Assembler {
     #[cold]
     fn emit_with_care(&mut self, inst: Inst) -> Result<(), Error> {
         inst.check_available(&self.target)?;
-        self.listed(inst, |buffer| inst.append_to(buffer))
+        self.watched(inst, || inst, |buffer| inst.append_to(buffer))
     }
 
     /// Appends the shortest `mov` that sets `to` to `value`. It leaves the flags alone.
@@ -200,8 +220,23 @@ impl Assembler {
         suffix: &str,
         target: Label,
     ) -> Result<(), Error> {
-        let text = core::fmt::from_fn(move |f| write!(f, "j{suffix} {target}"));
-        self.listed(text, |buffer| buffer.branch(steps, short.into(), target, 0))
+        self.relaxed(JumpText { suffix, target }, steps, short, target)
+    }
+
+    /// Appends a branch that the layout sizes.
+    #[inline(always)]
+    pub(crate) fn relaxed(
+        &mut self,
+        text: impl core::fmt::Display + Copy,
+        steps: &'static [BranchStep],
+        short: u8,
+        target: Label,
+    ) -> Result<(), Error> {
+        self.watched(
+            text,
+            move || jmp_d32::new(target).into(),
+            move |buffer| buffer.branch(steps, short.into(), target, 0),
+        )
     }
 
     /// Pads with no-operations to a multiple of `boundary`.

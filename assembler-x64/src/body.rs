@@ -1,8 +1,9 @@
 //! The storage that all forms share.
 
-use opsmith_core::{Physical, Register, RegisterClass, TrapCode};
+use opsmith_core::{Physical, Register, RegisterClass, Stamp, Target, TrapCode};
 
-use crate::memory::{Mode, Reference};
+use crate::memory::Mode;
+use crate::reference::Reference;
 use crate::registers::{AnyRegister, RegisterKind};
 use crate::{FormId, Mem, Parameter, ParameterKind};
 
@@ -46,7 +47,7 @@ pub(crate) struct Scalars {
     /// From the lowest byte: the form, the mode, the marks and the reference.
     head: u64,
     /// The immediates, in the order in which they are emitted. The upper half is a displacement or a target's addend,
-    /// unless an immediate needs it.
+    /// unless an immediate needs it. Bytes 1 to 3 are a label's stamp, with the same exception.
     numbers: u64,
 }
 
@@ -76,7 +77,55 @@ parts! {
     displacement set_displacement: i32 = numbers at 32, u32, u32::cast_signed, i32::cast_unsigned;
 }
 
+/// Where a label's stamp lies in `Scalars::numbers`.
+const STAMP_SHIFT: u32 = 8;
+
 impl Scalars {
+    /// Whether there is memory beside an immediate of more than a byte, which leaves no bytes to a stamp.
+    #[inline]
+    fn is_crowded(&self) -> bool {
+        self.mode().has(Mode::MEMORY) && self.form().encoding().immediate_len > 1
+    }
+
+    /// Keeps the stamp of the label that has just been set.
+    #[inline(never)]
+    fn with_stamp(mut self, stamp: Stamp) -> Self {
+        if !self.is_crowded() {
+            self.numbers |= u64::from(stamp.bits()) << STAMP_SHIFT;
+        } else if let Some((reference, addend)) = self.reference().squeeze(self.displacement(), stamp) {
+            self.replace_reference(reference, addend);
+        }
+        self
+    }
+
+    /// Takes a label's stamp out from among the other fields.
+    #[inline]
+    pub fn without_stamp(mut self) -> (Self, Stamp) {
+        if let Some((reference, addend, stamp)) = self.reference().unsqueeze(self.displacement()) {
+            self.replace_reference(reference, addend);
+            return (self, stamp);
+        }
+        if !self.reference().is_label() || self.is_crowded() {
+            return (self, Stamp::NONE);
+        }
+        let stamp = Stamp::from_bits(self.immediate() >> STAMP_SHIFT);
+        self.numbers ^= u64::from(stamp.bits()) << STAMP_SHIFT;
+        (self, stamp)
+    }
+
+    /// The label, symbol or late offset.
+    #[inline]
+    pub fn target(self) -> Option<Target> {
+        let (scalars, stamp) = self.without_stamp();
+        scalars.reference().target(stamp)
+    }
+
+    fn replace_reference(&mut self, reference: Reference, displacement: i32) {
+        self.head &= u64::from(u32::MAX);
+        self.set_reference(reference);
+        self.replace_displacement(displacement);
+    }
+
     pub fn replace_extended(&mut self, is_extended: bool) {
         self.head &= !(u64::from(EXTENDED) << 24);
         self.mark(u8::from(is_extended) * EXTENDED);
@@ -163,17 +212,28 @@ impl<R: Register> Body<R> {
         self.scalars.set_mode(Mode(memory.mode.0 | Mode::MEMORY));
         self.scalars.set_displacement(memory.displacement);
         self.scalars.set_reference(memory.reference);
+        if memory.reference != Reference::NONE && memory.reference.is_label() {
+            self.scalars = self.scalars.with_stamp(Stamp::from_bytes(memory.stamp));
+        }
+    }
+
+    /// Sets the target of a branch, or the address that is an immediate.
+    #[inline(always)]
+    pub(crate) fn set_target(&mut self, target: Target) {
+        let (reference, stamp) = Reference::to(target);
+        self.scalars.set_reference(reference);
+        self.scalars.add_immediate(stamp.bits() << STAMP_SHIFT);
     }
 
     /// The memory operand, which stands for `parameter`.
     #[inline]
     pub(crate) fn memory(&self, parameter: &Parameter) -> Mem<R> {
-        let (mode, displacement, reference) =
-            (self.scalars.mode(), self.scalars.displacement(), self.scalars.reference());
+        let (scalars, stamp) = self.scalars.without_stamp();
+        let (mode, displacement, reference) = (scalars.mode(), scalars.displacement(), scalars.reference());
         let vector = (parameter.kind == ParameterKind::VectorMemory).then_some(parameter.register);
         let (base, index) = (self.registers[RM], self.registers[INDEX]);
         let is_extended = is_extended(base) || (vector.is_none() && is_extended(index));
-        Mem { base, index, is_extended, mode, vector, displacement, reference }
+        Mem { base, index, is_extended, mode, vector, displacement, reference, stamp: stamp.to_bytes() }
     }
 
     /// Whether `parameter` is the memory operand.
@@ -223,6 +283,14 @@ impl<R: Register> Body<R> {
 }
 
 impl Body<Physical> {
+    /// Leaves the fields as they are encoded.
+    #[inline]
+    pub(crate) fn remove_stamp(&mut self) -> Stamp {
+        let (scalars, stamp) = self.scalars.without_stamp();
+        self.scalars = scalars;
+        stamp
+    }
+
     #[inline(always)]
     pub(crate) fn number(&self, slot: usize) -> u64 {
         self.registers[slot].0.into()

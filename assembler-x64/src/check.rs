@@ -4,7 +4,8 @@ use opsmith_core::{Error, Physical, Register, RegisterClass};
 
 use crate::body::{Body, EVEX_B, HIGH_REG, HIGH_RM, INDEX, MASK, RM, SLOTS, is_extended};
 use crate::encoding::Family;
-use crate::memory::{Mode, NO_INDEX, Reference};
+use crate::memory::{Mode, NO_INDEX};
+use crate::reference::Reference;
 use crate::registers::{AnyRegister, RegisterKind};
 use crate::signature::Addressing;
 use crate::visit::Occurrence;
@@ -104,9 +105,8 @@ impl<R: Register> Body<R> {
         if encoding.immediate_len != 4 {
             return false;
         }
-        let is_long = mode.has(Mode::NO_BASE)
-            || reference.target().is_some()
-            || i8::try_from(self.scalars.displacement()).is_err();
+        let is_long =
+            mode.has(Mode::NO_BASE) || reference.has_target() || i8::try_from(self.scalars.displacement()).is_err();
         let has_sib = base_needs_sib || mode.has(Mode::INDEXED) || (mode.has(Mode::NO_BASE) && !mode.has(Mode::RIP));
         let prefixes = u8::from(reference.segment().is_some()) + u8::from(mode.has(Mode::ADDRESS_32));
         let lead =

@@ -8,13 +8,16 @@ use core::hint::select_unpredictable;
 
 use opsmith_core::{Error, Fixup, FixupKind, InstructionBytes, Physical, Register, Sink, Target, Window};
 
-use crate::apx;
+use crate::architecture::{ARCHITECTURE, EXTENDED_REGISTERS_INDEX};
 use crate::body::{Body, EVEX_B, EXTENDED, HIGH_REG, HIGH_RM, INDEX, IS4, MASK, REG, RM, VVVV};
 use crate::check::{MAX_BYTES, TOO_LONG, refuse_address};
 use crate::encoding::{Encoding, REX, REX_W, REX_WRXB};
 use crate::fields::{self, Layout, NO_BASE, RM_4_TO_7, SIB_FOLLOWS, TAILS};
-use crate::memory::{Mode, NO_INDEX, Reference, displacement_out_of_range};
+use crate::forms::leaq_rm;
+use crate::memory::{Mode, NO_INDEX, displacement_out_of_range};
+use crate::reference::Reference;
 use crate::signature::Addressing;
+use crate::{apx, relays};
 
 /// Defines the shapes, each with its layout and whether its r/m operand is memory.
 macro_rules! shapes {
@@ -288,7 +291,7 @@ impl<'a> Parts<'a> {
 #[cold]
 #[inline(never)]
 fn encode_general(body: Body<Physical>, sink: &mut impl Sink) -> Result<(), Error> {
-    let late = match body.scalars.reference().target() {
+    let late = match body.scalars.target() {
         Some(Target::LateOffset(offset)) => sink.late_offset(offset),
         _ => None,
     };
@@ -297,6 +300,9 @@ fn encode_general(body: Body<Physical>, sink: &mut impl Sink) -> Result<(), Erro
             sink.annotate(body.scalars.trap, fixup)?;
         }
         sink.append(&bytes);
+        if body.is_marked(EXTENDED) {
+            sink.note_requirement(&ARCHITECTURE, EXTENDED_REGISTERS_INDEX);
+        }
         Ok(())
     };
     general_bytes(body, late).and_then(append).map_err(|error| error.in_form(body.form().name()))
@@ -307,7 +313,7 @@ const ADDRESS_SIZE_PREFIX: u8 = 0x67;
 
 /// Encodes any instruction. `late` is the value of its late offset, if that is known.
 fn general_bytes(mut body: Body<Physical>, late: Option<i32>) -> Result<(InstructionBytes, Option<Fixup>), Error> {
-    let mut encoding = *body.form().encoding();
+    let (mut encoding, stamp) = (*body.form().encoding(), body.remove_stamp());
     let (mode, reference) = (body.scalars.mode(), body.scalars.reference());
     if may_be_invalid(&body, &encoding)
         || reference.is_faulty()
@@ -321,7 +327,7 @@ fn general_bytes(mut body: Body<Physical>, late: Option<i32>) -> Result<(Instruc
         body.registers[RM].0 += if body.is_marked(HIGH_RM) { 4 } else { 0 };
         encoding = encoding.byte_registers(false, false);
     }
-    let open = reference.target().filter(|_| late.is_none());
+    let open = reference.target(stamp).filter(|_| late.is_none());
     let addend = i64::from(body.scalars.displacement()) + i64::from(late.unwrap_or(0));
     if open.is_some() {
         body.scalars.replace_displacement(0);
@@ -364,11 +370,12 @@ fn general_bytes(mut body: Body<Physical>, late: Option<i32>) -> Result<(Instruc
     let fixup = open.map(|target| {
         let (kind, after) = match (rm.is_memory, encoding.immediate_len) {
             (true, immediate) if mode.has(Mode::RIP) && !matches!(target, Target::LateOffset(_)) => {
-                (&FixupKind::RELATIVE_32, immediate)
+                let is_address = body.form() == <leaq_rm>::ID && reference.segment().is_none();
+                (if is_address { &relays::ADDRESS } else { &FixupKind::RELATIVE_32 }, immediate)
             }
             (true, immediate) => (&FixupKind::ABSOLUTE_32, immediate),
             (false, 1) => (&FixupKind::RELATIVE_8, 0),
-            (false, 4) => (&FixupKind::RELATIVE_32, 0),
+            (false, 4) => (&relays::BRANCH, 0),
             (false, _) => (&FixupKind::ABSOLUTE_64, 0),
         };
         let to_end = kind.bytes() + usize::from(after);

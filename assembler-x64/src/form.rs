@@ -2,6 +2,7 @@
 
 use opsmith_core::{Error, Physical, Register, Sink};
 
+use crate::architecture::ARCHITECTURE;
 use crate::body::Body;
 use crate::encode::{Shape, encode_constant};
 use crate::slots::Fits;

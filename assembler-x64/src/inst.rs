@@ -1,7 +1,12 @@
-use opsmith_core::{Error, Operand, Physical, Register, Requirement, Sink, TrapCode};
+use opsmith_core::watch::Traits;
+use opsmith_core::{
+    Error, Flow, Operand, Physical, Register, RegisterClass, Requirement, Sink, Stamp, Target, TrapCode,
+};
 
+use crate::architecture::{ARCHITECTURE, EXTENDED_REGISTERS};
 use crate::body::{Body, EXTENDED};
 use crate::encode::{Shape, encode_any};
+use crate::forms::{int1_zo, int3_zo, retq_zo};
 use crate::{Argument, Decorations, Feature, Features, FormId};
 
 macro_rules! inst {
@@ -76,7 +81,7 @@ impl<R: Register> Inst<R> {
     }
 
     fn requirements(&self) -> [Requirement<Feature>; 2] {
-        let of_operands = Requirement(if self.body().is_marked(EXTENDED) { &[&[Feature::APX_F]] } else { &[&[]] });
+        let of_operands = if self.body().is_marked(EXTENDED) { EXTENDED_REGISTERS } else { Requirement(&[&[]]) };
         [self.form().features(), of_operands]
     }
 
@@ -85,13 +90,39 @@ impl<R: Register> Inst<R> {
     pub fn visit(&self, visitor: impl FnMut(Operand<R>)) {
         self.body().visit(visitor);
     }
+
+    #[doc(hidden)]
+    pub fn traits(&self) -> Traits {
+        let (form, signature) = (self.form(), self.form().signature());
+        let is_vector = |class| matches!(class, RegisterClass::Vector | RegisterClass::Mask);
+        let is_avx = !form.is_legacy() && signature.parameters.iter().any(|it| is_vector(it.register.class()));
+        let is_breakpoint = matches!(form, <int1_zo>::ID | <int3_zo>::ID);
+        Traits::AVX.only_if(is_avx)
+            | Traits::SYSTEM_CALL.only_if(signature.flow == Some(Flow::Interrupt) && !is_breakpoint)
+            | Traits::PLAIN_RETURN.only_if(form == <retq_zo>::ID && { self.body().scalars.trap }.is_none())
+    }
+
+    /// The frame of the stack slot that it names.
+    #[doc(hidden)]
+    pub fn slot(&self) -> Stamp {
+        self.body().scalars.reference().slot()
+    }
+
+    /// The label, symbol or late offset that it names, in memory too.
+    #[doc(hidden)]
+    #[inline]
+    pub fn reference(&self) -> Option<Target> {
+        self.body().scalars.target()
+    }
 }
 
 impl Inst {
     /// Appends the instruction to `sink`. After an error the sink is as it was.
     #[inline(always)]
     pub fn encode(&self, sink: &mut impl Sink) -> Result<(), Error> {
-        encode_any(self.shape(), self.body(), sink)
+        encode_any(self.shape(), self.body(), sink)?;
+        sink.note_requirement(&ARCHITECTURE, self.form().requirement());
+        Ok(())
     }
 }
 

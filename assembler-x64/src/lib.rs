@@ -56,6 +56,7 @@ extern crate alloc;
 mod apx;
 #[cfg(feature = "arbitrary")]
 mod arbitrary;
+mod architecture;
 mod argument;
 mod assembler;
 mod body;
@@ -73,7 +74,9 @@ mod intel;
 mod memory;
 mod predicates;
 mod print;
+mod reference;
 pub mod registers;
+mod relays;
 mod signature;
 pub mod slots;
 mod table;
@@ -115,8 +118,8 @@ mod features {
 /// `MXCSR_EXCEPTIONS` stands for the six exception flags, which are sticky: what can raise one also reads them.
 /// `X87_CONTROL` is the x87 control word, and `X87_STATUS` the exception flags and the top in the status word.
 ///
-/// The MMX registers are parts of the x87 registers. An instruction that reports one also ruins the x87 stack, which
-/// it does not report: keep no x87 value across it, and run `emms` before the next x87 instruction.
+/// The MMX registers are parts of the x87 registers. So an instruction on one also reports the whole x87 stack and
+/// `X87_STATUS` as changed, and an instruction on the x87 stack reports all MMX registers.
 pub mod flags {
     include!(concat!(env!("OUT_DIR"), "/flags.rs"));
 }

@@ -3,9 +3,10 @@
 use core::marker::PhantomData;
 use core::ops::{Add, Mul, Sub};
 
-use opsmith_core::{Error, Label, LateOffset, Physical, Register, RegisterClass, Symbol, Target};
+use opsmith_core::{Error, Label, LateOffset, Physical, Register, RegisterClass, Stamp, Symbol, Target};
 
 use crate::body::is_extended;
+use crate::reference::Reference;
 use crate::registers::{
     AnyRegister, Gpr32, Gpr32Ex, Gpr64, Gpr64Ex, RegisterKind, Segment, Xmm, XmmEx, Ymm, YmmEx, Zmm,
 };
@@ -32,63 +33,6 @@ impl Mode {
     }
 }
 
-/// The rare parts of an operand, all zero for most: from the top, a 26-bit index, what it indexes, and a segment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Reference(pub u32);
-
-impl Reference {
-    pub const NONE: Self = Self(0);
-    const LABEL: u32 = 1;
-    const SYMBOL: u32 = 2;
-    const LATE_OFFSET: u32 = 3;
-    /// Operators cannot return a `Result`, so their faults wait here until the instruction is checked.
-    const BAD_SCALE: u32 = 4;
-    const OVERFLOW: u32 = 5;
-    const TWO_TARGETS: u32 = 6;
-
-    #[inline(always)]
-    pub fn to(target: Target) -> Self {
-        match target {
-            Target::Label(label) => Self::NONE.with(Self::LABEL, label.index()),
-            Target::Symbol(symbol) => Self::NONE.with(Self::SYMBOL, symbol.index()),
-            Target::LateOffset(late) => Self::NONE.with(Self::LATE_OFFSET, late.index()),
-            _ => unreachable!("the core crate is released with this one"),
-        }
-    }
-
-    #[inline(always)]
-    fn with(self, tag: u32, index: u32) -> Self {
-        Self(index << 6 | tag << 3 | self.0 & 7)
-    }
-
-    #[inline(always)]
-    fn tag(self) -> u32 {
-        self.0 >> 3 & 7
-    }
-
-    #[inline]
-    pub fn target(self) -> Option<Target> {
-        let index = self.0 >> 6;
-        match self.tag() {
-            Self::LABEL => Label::new(index).ok().map(Target::Label),
-            Self::SYMBOL => Symbol::new(index).ok().map(Target::Symbol),
-            Self::LATE_OFFSET => LateOffset::new(index).ok().map(Target::LateOffset),
-            _ => None,
-        }
-    }
-
-    /// The number of the segment register that overrides the default one.
-    #[inline]
-    pub fn segment(self) -> Option<u8> {
-        (self.0 as u8 & 7).checked_sub(1)
-    }
-
-    #[inline]
-    pub fn is_faulty(self) -> bool {
-        self.tag() >= Self::BAD_SCALE
-    }
-}
-
 /// A memory operand. [`mem`] makes one from a register, a label or a sum; the form decides the size of the access.
 ///
 /// ```
@@ -109,6 +53,8 @@ pub struct Mem<R = Physical> {
     pub(crate) is_extended: bool,
     pub(crate) displacement: i32,
     pub(crate) reference: Reference,
+    /// That of its label, in bytes that would else be padding.
+    pub(crate) stamp: [u8; 3],
 }
 
 /// The memory at an address: a register, a sum such as `RDI + RCX * 4 + 8`, or a label or symbol, which is reached
@@ -161,6 +107,7 @@ impl<R: Register> Mem<R> {
             is_extended: false,
             displacement: address,
             reference: Reference::NONE,
+            stamp: [0; 3],
         }
     }
 
@@ -196,7 +143,20 @@ impl<R: Register> Mem<R> {
 
     /// The label, symbol or late offset that is added.
     pub fn target(&self) -> Option<Target> {
-        self.reference.target()
+        self.reference.target(Stamp::from_bytes(self.stamp))
+    }
+
+    /// The same address, as that of a slot of the frame with this stamp.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn in_frame(self, frame: Stamp) -> Self {
+        Self { reference: self.reference.with(0, frame.bits()), ..self }
+    }
+
+    #[inline(always)]
+    fn at(target: Target) -> Self {
+        let (reference, stamp) = Reference::to(target);
+        Self { reference, stamp: stamp.to_bytes(), ..Self::rip(0) }
     }
 
     /// Whether it is relative to rip.
@@ -211,7 +171,7 @@ impl<R: Register> Mem<R> {
 
     /// Reports the fault that an operator has left.
     pub(crate) fn check(&self) -> Result<(), Error> {
-        let detail = self.reference.0 >> 6;
+        let detail = self.reference.index();
         match self.reference.tag() {
             Reference::BAD_SCALE => Err(Error::invalid(format_args!("scale {detail} is not 1, 2, 4 or 8"))),
             Reference::TWO_TARGETS => {
@@ -350,8 +310,8 @@ macro_rules! address {
     };
 }
 
-address!(|label: Label| Self { reference: Reference::to(label.into()), ..Self::rip(0) });
-address!(|symbol: Symbol| Self { reference: Reference::to(symbol.into()), ..Self::rip(0) });
+address!(|label: Label| Self::at(label.into()));
+address!(|symbol: Symbol| Self::at(symbol.into()));
 
 macro_rules! general_addresses {
     ($($gpr:ident: $($index:ident)*;)*) => {$(

@@ -14,7 +14,6 @@ use core::marker::PhantomData;
 use opsmith_core::{Label, Register, Symbol};
 
 use crate::body::{Body, EVEX_B, EXTENDED, ROUNDING_SHIFT, ZEROING, is_extended};
-use crate::memory::Reference;
 use crate::registers::*;
 use crate::{Broadcast, DefaultFlags, Masked, Mem, RegMem, Rounded, Suppressed, VectorMem, Zeroed};
 
@@ -184,8 +183,8 @@ fits! {
     [] i64 => Imm64, |value, body, _| body.set_wide_immediate(value as u64);
     [] i32 => Imm64, |value, body, _| body.set_wide_immediate(value as u64);
     [] u64 => Moffs, |address, body, _| body.set_wide_immediate(address);
-    [] Label => Imm64, |label, body, _| body.scalars.set_reference(Reference::to(label.into()));
-    [] Symbol => Imm64, |symbol, body, _| body.scalars.set_reference(Reference::to(symbol.into()));
-    [] Label => Rel, |label, body, _| body.scalars.set_reference(Reference::to(label.into()));
-    [] Symbol => Rel, |symbol, body, _| body.scalars.set_reference(Reference::to(symbol.into()));
+    [] Label => Imm64, |label, body, _| body.set_target(label.into());
+    [] Symbol => Imm64, |symbol, body, _| body.set_target(symbol.into());
+    [] Label => Rel, |label, body, _| body.set_target(label.into());
+    [] Symbol => Rel, |symbol, body, _| body.set_target(symbol.into());
 }

@@ -5,12 +5,13 @@ use opsmith_core::{
 };
 
 use crate::body::{Body, EVEX_B, HIGH_REG, HIGH_RM, INDEX, MASK, MASKED, RM, SLOTS, VVVV, ZEROING};
-use crate::flags::MXCSR_EXCEPTIONS;
+use crate::flags::{MXCSR_EXCEPTIONS, X87_STATUS};
 use crate::memory::NO_INDEX;
 use crate::registers::{AnyRegister, RegisterKind};
 use crate::signature::Distinct;
 use crate::{Masking, Parameter, ParameterKind};
 
+const X87_REGISTERS: RegisterSet = RegisterSet(0xFF);
 const WRITE_MASKS: u32 = 0xFE;
 const EXTENDED_REGISTERS: u32 = 0xFFFF_0000;
 /// rsp, r12, r20 and r28.
@@ -131,6 +132,25 @@ impl<R: Register> Body<R> {
             }
         }
         let mut flags = signature.flags;
+        let accesses = |class| {
+            use ParameterKind::{Fixed, Register, RegisterOrMemory, State};
+            let in_registers = signature
+                .parameters
+                .iter()
+                .filter(|parameter| matches!(parameter.kind, Register | RegisterOrMemory | Fixed | State));
+            let of_class = in_registers.filter(|parameter| parameter.register.class() == class);
+            of_class.map(|parameter| parameter.access.writes()).max()
+        };
+        // The two files are one. Which MMX register an x87 register is depends on the top of the stack.
+        match (accesses(RegisterClass::Mmx), accesses(RegisterClass::Float)) {
+            (Some(_), None) => {
+                visitor(Operand::State(RegisterClass::Float, X87_REGISTERS, Access::ReadWrite));
+                (flags.read, flags.written) = (flags.read | X87_STATUS, flags.written | X87_STATUS);
+            }
+            (None, Some(true)) => visitor(Operand::State(RegisterClass::Mmx, X87_REGISTERS, Access::ReadWrite)),
+            (None, Some(false)) => visitor(Operand::State(RegisterClass::Mmx, X87_REGISTERS, Access::Read)),
+            _ => {}
+        }
         if flags != Default::default() {
             // Only a count of zero leaves the flags alone, so a constant one settles it.
             let count = signature.arguments().find(|parameter| parameter.kind == ParameterKind::Unsigned);

@@ -16,6 +16,8 @@ pub enum Error {
     Codegen(opsmith_regalloc_glue::Error),
     /// The code could not be started, or did not end.
     Execution(String),
+    /// This machine lacks what it takes to run the code, such as a recent qemu. That says nothing of the code.
+    Environment(String),
 }
 
 impl From<opsmith_regalloc_glue::Error> for Error {
@@ -40,7 +42,7 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unsupported(what) => write!(f, "{what} is not supported"),
-            Self::Invalid(reason) | Self::Execution(reason) => f.write_str(reason),
+            Self::Invalid(reason) | Self::Execution(reason) | Self::Environment(reason) => f.write_str(reason),
             Self::Text(error) => error.fmt(f),
             Self::Codegen(error) => error.fmt(f),
         }

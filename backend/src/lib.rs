@@ -3,10 +3,12 @@
 //! [`Backend`] lowers CLIF by the ISLE rules in `rules`, has `opsmith-regalloc-glue` allocate the registers, and gives
 //! the code. [`run`] executes it, natively or under qemu-user. `docs/backend.md` says what is covered.
 
+mod callees;
 mod error;
 mod isa;
 mod lower;
 mod module;
+mod prepare;
 pub mod run;
 mod text;
 

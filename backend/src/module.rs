@@ -1,17 +1,18 @@
 //! Compiles functions that can call each other.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
 
 use cranelift_codegen::ir::entities::AnyEntity;
 use cranelift_codegen::ir::{Function, Opcode};
 use cranelift_codegen::settings;
-use opsmith_core::{Code, FeatureSet, Label, Symbol};
+use opsmith_core::{Code, FeatureSet, Label};
 use opsmith_regalloc_glue::aarch64::Aarch64;
 use opsmith_regalloc_glue::riscv::Riscv64;
 use opsmith_regalloc_glue::x64::X64;
 
+use crate::callees::{Callees, check_names};
 use crate::isa::Machine;
-use crate::{Error, lower};
+use crate::{Error, lower, prepare};
 
 /// An instruction set, with the features that the code may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +33,7 @@ pub struct Backend {
     target: Target,
     verifies: bool,
     lists: bool,
+    canonicalizes_nans: bool,
 }
 
 /// The code of some functions.
@@ -60,29 +62,10 @@ impl Module {
     }
 }
 
-/// Where calls go.
-#[derive(Default)]
-pub(crate) struct Callees {
-    known: HashMap<String, opsmith_core::Target>,
-    symbols: Vec<String>,
-}
-
-impl Callees {
-    pub fn find(&mut self, name: &str) -> Result<opsmith_core::Target, Error> {
-        if let Some(&known) = self.known.get(name) {
-            return Ok(known);
-        }
-        let symbol = Symbol::new(self.symbols.len() as u32)?.into();
-        self.symbols.push(name.into());
-        self.known.insert(name.into(), symbol);
-        Ok(symbol)
-    }
-}
-
 impl Backend {
     /// A backend that verifies its input and keeps no listing.
     pub fn new(target: Target) -> Self {
-        Self { target, verifies: true, lists: false }
+        Self { target, verifies: true, lists: false, canonicalizes_nans: false }
     }
 
     /// Leaves out Cranelift's verifier. A function that it would refuse can then cause a panic or wrong code.
@@ -95,13 +78,29 @@ impl Backend {
         Self { lists: true, ..self }
     }
 
-    /// Compiles `functions` into one piece of code. A call of one of them by its name needs no relocation; of several
-    /// with one name, it goes to the first.
+    /// Makes every NaN that arithmetic gives the same one, as Cranelift's `enable_nan_canonicalization` does.
+    pub fn with_nan_canonicalization(self) -> Self {
+        Self { canonicalizes_nans: true, ..self }
+    }
+
+    pub(crate) fn target(&self) -> Target {
+        self.target
+    }
+
+    /// Compiles `functions` into one piece of code. A call of one of them by its name needs no relocation, and no two
+    /// may have the same name.
     pub fn compile<'a>(&self, functions: impl IntoIterator<Item = &'a Function>) -> Result<Module, Error> {
-        let functions: Vec<_> = functions.into_iter().collect();
-        if self.verifies {
-            functions.iter().try_for_each(|function| verify(function).map_err(|(error, _)| error))?;
-        }
+        let prepare = |function: &'a Function| {
+            let mut function = prepare::with_short_aliases(function)?;
+            if self.verifies {
+                verify(&function).map_err(|(error, _)| error)?;
+            }
+            if self.canonicalizes_nans {
+                prepare::canonicalize_nans(function.to_mut());
+            }
+            Ok(function)
+        };
+        let functions = functions.into_iter().map(prepare).collect::<Result<Vec<_>, Error>>()?;
         match &self.target {
             Target::X64(features) => self.compile_for::<X64>(features, &functions),
             Target::Aarch64(features) => self.compile_for::<Aarch64>(features, &functions),
@@ -112,7 +111,7 @@ impl Backend {
     fn compile_for<M: Machine>(
         &self,
         features: &FeatureSet<M::Feature>,
-        functions: &[&Function],
+        functions: &[Cow<'_, Function>],
     ) -> Result<Module, Error> {
         if !M::NEEDED.iter().all(|&feature| features.contains(feature)) {
             return Err(Error::Unsupported(format!("a target below {}", M::BASELINE)));
@@ -120,8 +119,8 @@ impl Backend {
         let mut a = M::unchecked_assembler(features, self.lists);
         let named: Vec<(String, Label)> =
             functions.iter().map(|function| (function.name.to_string(), a.label())).collect();
-        let known = named.iter().rev().map(|(name, label)| (name.clone(), (*label).into())).collect();
-        let mut callees = Callees { known, symbols: Vec::new() };
+        let mut callees = Callees::default();
+        functions.iter().zip(&named).try_for_each(|(function, (_, label))| callees.define(&function.name, *label))?;
         for (function, (name, label)) in functions.iter().zip(&named) {
             M::align_function(&mut a)?;
             a.bind(*label)?;
@@ -142,6 +141,7 @@ pub(crate) fn verify(function: &Function) -> Result<(), (Error, Option<AnyEntity
     if layout.entry_block().is_none() {
         return Err((Error::Invalid(format!("{name}: it has no block")), None));
     }
+    check_names(function).map_err(|error| (error, None))?;
     cranelift_codegen::verify_function(function, &settings::Flags::new(settings::builder())).map_err(|errors| {
         // The verifier refuses these unless one of Cranelift's own backends vouches for them.
         use Opcode::{GetFramePointer, GetPinnedReg, GetReturnAddress, SetPinnedReg};

@@ -216,3 +216,79 @@ fn the_instructions_without_an_interpreter_give_their_defined_results() {
     }
     assert_eq!(test_file(Arch::X64, include_str!("files/x86.clif"), false).verdict, Verdict::Pass);
 }
+
+#[test]
+fn a_name_stands_for_one_function() {
+    let error = |text: &str| compile(targets()[0], text).unwrap_err().to_string();
+    assert_eq!(error(&function("", "return").repeat(2)), "two functions are named %f");
+    assert!(error(&function("fn0 = userextname3()", "call fn0()\nreturn")).contains("userextname3 is not declared"));
+    // Without FMA, the backend calls the library function of this name.
+    let namesake = "function %FmaF32(f32) -> f32 {\nblock0(v0: f32):\nv1 = fma v0, v0, v0\nreturn v1\n}";
+    assert_eq!(compile(targets()[0], namesake).unwrap().symbols(), ["%FmaF32"]);
+}
+
+#[test]
+#[ignore = "needs qemu"]
+fn a_run_line_calls_the_function_that_it_names() {
+    let with = |line: &str| {
+        let other = "function %same(i32) -> i32 {\nblock0(v0: i32):\nreturn v0\n}";
+        test_file(Arch::Aarch64, &format!("{DOUBLE}; run: %same(3) == 3\n{other}\n; run: {line}"), false).verdict
+    };
+    assert_eq!(with("%double(3) == 6"), Verdict::Pass);
+    for (line, words) in [("%double(3) == 3", "gave 6"), ("%sane(3) == 3", "did you mean `%same`?")] {
+        assert!(matches!(with(line), Verdict::Fail(error) if error.to_string().contains(words)), "{line}");
+    }
+}
+
+#[test]
+#[ignore = "needs qemu"]
+fn a_setting_that_changes_results_is_obeyed_or_refused() {
+    let text = |setting: &str| {
+        format!(
+            "test run\nset {setting}\ntarget x86_64\ntarget aarch64\ntarget riscv64
+             function %f(i32) -> i32 {{
+             block0(v0: i32):
+                 v1 = bitcast.f32 v0
+                 v2 = fadd v1, v1
+                 v3 = bitcast.i32 v2
+                 return v3
+             }}
+             ; run: %f(0xffc00123) == 0x7fc00000
+             ; run: %f(0x3f800000) == 0x40000000"
+        )
+    };
+    for arch in ARCHES {
+        assert_eq!(test_file(arch, &text("enable_nan_canonicalization=true"), false).verdict, Verdict::Pass);
+    }
+    for (setting, words) in [("opt_level=none", "gave"), ("enable_nan_canonicalisation", "did you mean")] {
+        let verdict = test_file(Arch::X64, &text(setting), false).verdict;
+        assert!(matches!(&verdict, Verdict::Fail(error) if error.to_string().contains(words)), "{verdict:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs qemu"]
+fn a_function_can_have_more_vector_results_than_there_are_registers() {
+    let list = |item: &dyn Fn(usize) -> String| (1..=40).map(item).collect::<Vec<_>>().join(", ");
+    let sums: String = (1..=40).map(|n| format!("v{n} = iadd v{}, v0\n", n - 1)).collect();
+    let text = format!(
+        "test run\ntarget x86_64\ntarget aarch64\ntarget riscv64 has_v
+         function %f(i64x2) -> {} {{\nblock0(v0: i64x2):\n{sums}return {}\n}}\n; run: %f([1 2]) == [{}]",
+        list(&|_| "i64x2".into()),
+        list(&|n| format!("v{n}")),
+        list(&|n| format!("[{} {}]", n + 1, 2 * n + 2)),
+    );
+    ARCHES.into_iter().for_each(|arch| assert_eq!(test_file(arch, &text, false).verdict, Verdict::Pass, "{arch:?}"));
+}
+
+#[test]
+fn a_long_chain_of_aliases_is_resolved_and_in_text_has_a_limit() {
+    let chain = |length: usize| {
+        let aliases: String = (2..length + 2).map(|n| format!("v{n} -> v{}\n", n - 1)).collect();
+        function("", &format!("{aliases}store v{}, v0\nreturn", length + 1))
+    };
+    let direct = compile(targets()[0], &chain(0)).unwrap();
+    assert_eq!(compile(targets()[0], &chain(1500)).unwrap().code().bytes(), direct.code().bytes());
+    assert!(opsmith_backend::parse(&chain(1024)).is_ok());
+    assert!(opsmith_backend::parse(&chain(1025)).unwrap_err().to_string().contains("1024 are the most"));
+}

@@ -15,8 +15,8 @@ pub struct Options {
     /// The instruction set
     #[arg(long, ignore_case = true)]
     arch: Arch,
-    /// What the target has beyond the baseline: features, profiles such as x86-64-v3, or `host`, separated by commas;
-    /// `-name` takes one away [default: every extension]
+    /// What the target has beyond the baseline: features, profiles such as x86-64-v3, `host` or `all`, separated by
+    /// commas; `-name` takes one away [default: accept every extension, but on RISC-V choose encodings from rv64gc]
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     features: Option<String>,
     /// The syntax of x86-64
@@ -66,7 +66,8 @@ pub fn run(options: &Options) -> Result<(), Failure> {
 /// The calling convention follows the extensions, as in LLVM.
 fn riscv_machine(target: Option<opsmith_riscv::Features>) -> Machine {
     use opsmith_riscv::Feature;
-    target.map_or(Machine::RV64GC, |target| Machine::Riscv64 {
+    // Having every extension is no choice of a memory model.
+    target.filter(|&target| target != FeatureSet::all()).map_or(Machine::RV64GC, |target| Machine::Riscv64 {
         float_bytes: 4 * (u8::from(target.contains(Feature::F)) + u8::from(target.contains(Feature::D))),
         compressed: target.contains(Feature::ZCA),
         total_store_order: target.contains(Feature::ZTSO),

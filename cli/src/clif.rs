@@ -38,6 +38,8 @@ pub fn run(options: &Options) -> Result<(), Failure> {
                     Verdict::Pass => ("pass", None),
                     Verdict::Skip => ("skip", None),
                     Verdict::Unsupported(reason) => ("unsupported", Some(format!("note: {name}: {reason}"))),
+                    // No file can be tried, so none has failed.
+                    Verdict::Fail(Error::Environment(reason)) => return Err(Failure::Input(reason)),
                     Verdict::Fail(Error::Text(error)) => ("fail", Some(format!("error: {name}:{error}"))),
                     Verdict::Fail(reason) => ("fail", Some(format!("error: {name}: {reason}"))),
                 };

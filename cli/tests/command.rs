@@ -95,3 +95,15 @@ fn forms_shows_name_syntax_encoding_features_and_effects() {
     assert_eq!((status, output), (0, columns.join("  ")));
     assert_eq!(opsmith(&["forms", "--arch", "x64", "nothing_like_it"], b"").0, 1);
 }
+
+#[test]
+fn riscv_text_keeps_to_rv64gc_unless_features_say_more() {
+    let hex = |options: &[&str], text: &str| {
+        support::opsmith(&[&["asm", "--arch", "riscv64", "--format", "hex"], options].concat(), text.as_bytes()).1
+    };
+    // From llvm-mc 22, with +c and with +zcb.
+    assert_eq!(hex(&[], "andi s1, s1, 255"), "93f4f40f\n");
+    assert_eq!(hex(&["--features", "all"], "andi s1, s1, 255"), "e19c\n");
+    assert_eq!(hex(&[], "c.zext.b s1"), "e19c\n");
+    assert_eq!(asm(&["--features", "all", "--format", "hex"], b"incq %r16").0, 0);
+}

@@ -23,7 +23,9 @@ pub fn has_oracle(form: FormId) -> bool {
 
 /// The least that runs `form`, by the first of its alternatives.
 pub fn features_of(form: FormId) -> Features {
-    form.features().0[0].iter().copied().collect()
+    // Some vector types need an ELEN of 64.
+    let for_types = form.parameters().any(|it| it.kind() == ParameterKind::Vtype).then_some(Feature::ZVE64X);
+    form.features().0[0].iter().copied().chain(for_types).collect()
 }
 
 /// `features` as `-mattr` takes them.

@@ -1,9 +1,10 @@
 use std::{fmt, io};
 
-use opsmith_core::{Code, Error, Label, Symbol};
+use opsmith_core::{Code, Error, InstructionSet, Label, Symbol};
 
 use crate::heap::Slot;
-use crate::memory::{IS_SUPPORTED, Pages};
+use crate::memory::IS_SUPPORTED;
+use crate::pages::Pages;
 use crate::{Function, FunctionPointer};
 
 /// Code in memory that can run it.
@@ -43,18 +44,19 @@ pub(crate) fn check_loadable(code: &Code) -> Result<(), LoadError> {
     if code.bytes().is_empty() {
         return Err(LoadError::Code(Error::invalid("there is no code to load")));
     }
+    crate::host::check(code)?;
     crate::eh_frame::check(code).map_err(LoadError::Code)
 }
 
-/// Copies `code` into `memory` as it has to be to run at `start`.
+/// `code` as it has to be to run at `start`. No lock is held and no memory is open for writing meanwhile, as `address`
+/// may run or load other code.
 pub(crate) fn relocate(
     code: &Code,
-    memory: &mut [u8],
     start: usize,
     mut address: impl FnMut(Symbol) -> Option<*const ()>,
-) -> Result<(), LoadError> {
+) -> Result<Vec<u8>, LoadError> {
     let address = |symbol| address(symbol).map(|pointer| pointer.expose_provenance() as u64);
-    code.load(memory, start as u64, address).map_err(LoadError::Code)
+    code.relocated(start as u64, address).map_err(LoadError::Code)
 }
 
 /// Why code could not be loaded.
@@ -66,6 +68,10 @@ pub enum LoadError {
     Memory(io::Error),
     /// This crate cannot make code visible to this kind of processor.
     UnsupportedHost,
+    /// The code is for another kind of processor.
+    OtherInstructionSet(InstructionSet),
+    /// The code needs these features, which the processor lacks or the system has not enabled.
+    MissingFeatures(String),
 }
 
 impl Executable {
@@ -74,19 +80,16 @@ impl Executable {
         Self::with_symbols(code, |_| None)
     }
 
-    /// Loads code, and asks `address` where each symbol is. The memory can lie anywhere, so reach a symbol through its
-    /// whole address; a 32-bit distance that falls short is an error.
+    /// Loads code, and asks `address` where each symbol is. A call, a jump and an instruction that takes an address
+    /// reach any symbol, as in [`Code::relocated`].
     pub fn with_symbols(code: Code, address: impl FnMut(Symbol) -> Option<*const ()>) -> Result<Self, LoadError> {
         check_loadable(&code)?;
         // A mapping starts on a page, and no page is smaller than this.
         let slack = code.alignment().saturating_sub(4096);
-        let write = |memory: &mut [u8]| {
-            let first = memory.as_ptr().expose_provenance();
-            let start = first.next_multiple_of(code.alignment()) - first;
-            relocate(&code, &mut memory[start..], first + start, address).map(|()| start)
-        };
-        let (pages, start) = Pages::new(code.bytes().len() + slack, write).map_err(LoadError::Memory)?;
-        Self::loaded(Memory::Own { pages, start: start? }, code)
+        let pages = Pages::new(code.most_relocated_bytes() + slack).map_err(LoadError::Memory)?;
+        let start = pages.address().next_multiple_of(code.alignment()) - pages.address();
+        let bytes = relocate(&code, pages.address() + start, address)?;
+        Self::loaded(Memory::Own { pages: pages.fill(start, &bytes).map_err(LoadError::Memory)?, start }, code)
     }
 
     pub(crate) fn loaded(memory: Memory, code: Code) -> Result<Self, LoadError> {
@@ -138,6 +141,14 @@ impl fmt::Display for LoadError {
             Self::Code(error) => error.fmt(f),
             Self::Memory(error) => write!(f, "cannot get executable memory: {error}"),
             Self::UnsupportedHost => write!(f, "code cannot be run on {}", std::env::consts::ARCH),
+            Self::OtherInstructionSet(set) => write!(f, "code for {set} cannot be run on {}", std::env::consts::ARCH),
+            Self::MissingFeatures(features) => {
+                write!(f, "the code needs {features}, which this processor lacks or the system has not enabled")?;
+                if cfg!(target_os = "linux") && features.contains("amx") {
+                    f.write_str(" (a process has to request AMX with `arch_prctl(ARCH_REQ_XCOMP_PERM, 18)`)")?;
+                }
+                f.write_str("; code that tests for its features itself can be loaded `without_requirements`")
+            }
         }
     }
 }

@@ -4,12 +4,13 @@ mod block;
 mod free;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::{io, process};
+use std::io;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use opsmith_core::{Code, MAX_ALIGNMENT, Symbol};
 
 use crate::executable::{Memory, check_loadable, relocate};
+use crate::fork::{Epoch, NoFork};
 use crate::memory::TRAP;
 use crate::{Executable, LoadError};
 use block::Block;
@@ -24,28 +25,27 @@ const LARGEST_BLOCK: usize = 64 << 20;
 /// Executable memory in which small functions lie side by side, and are added while others run.
 ///
 /// It is mapped twice, to run and to be written, so no address is both. An [`Executable`] gives its room back when it is dropped, and may
-/// outlive the heap. Clones share the memory, and any thread can use them.
+/// outlive the heap. Clones share the memory, and any thread can use them. After `fork`, each process has a heap of its own with the same code.
 #[derive(Clone, Debug, Default)]
 pub struct CodeHeap(Arc<Mutex<State>>);
 
 #[derive(Debug, Default)]
 struct State {
     /// By address.
-    blocks: BTreeMap<usize, Arc<Block>>,
+    blocks: BTreeMap<usize, Block>,
     free: FreeList,
     used: usize,
-    /// A child of `fork` shares the blocks with this process, and must leave them alone.
-    process: u32,
 }
 
 /// The room of one piece of code.
 #[derive(Debug)]
 pub(crate) struct Slot {
     heap: CodeHeap,
-    block: Arc<Block>,
+    /// The address of its block, which lives as long as any of its slots.
+    block: usize,
     address: usize,
     len: usize,
-    process: u32,
+    born: Epoch,
 }
 
 impl CodeHeap {
@@ -66,48 +66,43 @@ impl CodeHeap {
         address: impl FnMut(Symbol) -> Option<*const ()>,
     ) -> Result<Executable, LoadError> {
         check_loadable(&code)?;
-        let len = code.bytes().len().next_multiple_of(GRAIN);
-        let mut slot = self.allocate(len, code.alignment().max(GRAIN)).map_err(LoadError::Memory)?;
-        // `address` may run generated code, which on Apple's processors it could not while this thread writes.
-        let mut bytes = vec![TRAP; len];
-        relocate(&code, &mut bytes, slot.address, address)?;
-        slot.write(|room| room.copy_from_slice(&bytes));
-        crate::memory::publish(slot.bytes()).map_err(LoadError::Memory)?;
+        let most = code.most_relocated_bytes().next_multiple_of(GRAIN);
+        let mut slot = self.allocate(most, code.alignment().max(GRAIN)).map_err(LoadError::Memory)?;
+        let mut bytes = relocate(&code, slot.address, address)?;
+        bytes.resize(bytes.len().next_multiple_of(GRAIN), TRAP);
+        slot.fill(&bytes).and_then(|()| crate::memory::publish(slot.bytes())).map_err(LoadError::Memory)?;
         Executable::loaded(Memory::Shared(slot), code)
     }
 
     /// The bytes that loaded code occupies.
     pub fn used(&self) -> usize {
-        self.state(process::id()).used
+        self.with_state(|state, _| state.used)
     }
 
     /// The bytes of address space that it holds. A page takes memory only once code has been put there.
     pub fn reserved(&self) -> usize {
-        self.state(process::id()).reserved()
+        self.with_state(|state, _| state.reserved())
     }
 
-    fn state(&self, process: u32) -> MutexGuard<'_, State> {
-        let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if state.process != process {
-            *state = State { process, ..State::default() };
-        }
-        state
+    fn with_state<T>(&self, work: impl FnOnce(&mut State, Epoch) -> T) -> T {
+        let no_fork = NoFork::new();
+        work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), no_fork.epoch())
     }
 
     fn allocate(&self, len: usize, alignment: usize) -> io::Result<Slot> {
-        let process = process::id();
-        let mut state = self.state(process);
-        let (block, address) = loop {
-            if let Some(found) = state.free.take(len, alignment) {
-                break found;
-            }
-            let size = state.reserved().clamp(SMALLEST_BLOCK, LARGEST_BLOCK).max(len + alignment);
-            let block = Block::new(size.next_multiple_of(MAX_ALIGNMENT))?;
-            state.free.give(block.address, block.address, block.len);
-            state.blocks.insert(block.address, Arc::new(block));
-        };
-        state.used += len;
-        Ok(Slot { heap: self.clone(), block: state.blocks[&block].clone(), address, len, process })
+        self.with_state(|state, now| {
+            let (block, address) = loop {
+                if let Some(found) = state.free.take(len, alignment) {
+                    break found;
+                }
+                let size = state.reserved().clamp(SMALLEST_BLOCK, LARGEST_BLOCK).max(len + alignment);
+                let block = Block::new(size.next_multiple_of(MAX_ALIGNMENT), now)?;
+                state.free.give(block.address, block.address, block.len);
+                state.blocks.insert(block.address, block);
+            };
+            state.used += len;
+            Ok(Slot { heap: self.clone(), block, address, len, born: now })
+        })
     }
 }
 
@@ -115,34 +110,59 @@ impl State {
     fn reserved(&self) -> usize {
         self.blocks.values().map(|block| block.len).sum()
     }
+
+    fn block(&mut self, address: usize) -> &mut Block {
+        self.blocks.get_mut(&address).expect("a block lives as long as its slots")
+    }
+
+    fn release(&mut self, block: usize, address: usize, len: usize) {
+        self.used -= len;
+        let whole = self.block(block).len;
+        let is_empty = self.free.give(block, address, len) == whole;
+        // One small block stays, so that adding and dropping in turn does not map and unmap each time.
+        if is_empty && (whole > SMALLEST_BLOCK || self.blocks.len() > 1) {
+            self.free.forget(block);
+            self.blocks.remove(&block);
+        }
+    }
 }
 
 impl Slot {
     pub fn bytes(&self) -> &[u8] {
-        // SAFETY: the block is readable while `self` holds it. Only the slot writes its room, through `&mut self`.
+        // SAFETY: the block is readable while it has a slot. Only the slot writes its room, through `&mut self`.
         unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(self.address), self.len) }
     }
 
-    fn write(&mut self, write: impl FnOnce(&mut [u8])) {
-        // SAFETY: the room lies within the block and is this slot's alone, and nothing runs or reads it now.
-        unsafe { self.block.write(self.address, self.len, write) }
+    /// Writes `code`, and gives back the room that its veneers have not needed.
+    fn fill(&mut self, code: &[u8]) -> io::Result<()> {
+        let (block, address, spare) = (self.block, self.address, self.len - code.len());
+        self.heap.with_state(|state, now| {
+            // SAFETY: the room lies within the block and is this slot's alone, and nothing runs or reads it yet.
+            unsafe {
+                state.block(block).room(address, code.len(), (self.born, now), |room| room.copy_from_slice(code))
+            }?;
+            if spare != 0 {
+                state.release(block, address + code.len(), spare);
+            }
+            io::Result::Ok(())
+        })?;
+        self.len = code.len();
+        Ok(())
     }
 }
 
 impl Drop for Slot {
     fn drop(&mut self) {
-        if self.process != process::id() {
-            return;
-        }
-        // A stale pointer should meet a trap.
-        self.write(|room| room.fill(TRAP));
-        let (mut state, block) = (self.heap.state(self.process), &self.block);
-        state.used -= self.len;
-        let is_empty = state.free.give(block.address, self.address, self.len) == block.len;
-        // One small block stays, so that adding and dropping in turn does not map and unmap each time.
-        if is_empty && (block.len > SMALLEST_BLOCK || state.blocks.len() > 1) {
-            state.free.forget(block.address);
-            state.blocks.remove(&block.address);
-        }
+        self.heap.with_state(|state, now| {
+            // A stale pointer should meet a trap.
+            // SAFETY: the room lies within the block and is this slot's alone, and nothing runs or reads it any more.
+            match unsafe {
+                state.block(self.block).room(self.address, self.len, (self.born, now), |room| room.fill(TRAP))
+            } {
+                Ok(()) => state.release(self.block, self.address, self.len),
+                // There is no memory for a copy of the block, so another process may still run this code.
+                Err(_) => state.used -= self.len,
+            }
+        });
     }
 }

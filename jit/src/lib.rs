@@ -21,11 +21,14 @@
 mod eh_frame;
 mod elf;
 mod executable;
+mod fork;
 mod function;
 mod heap;
 mod host;
 mod memory;
+mod pages;
 mod perf;
+mod placement;
 #[cfg(unix)]
 mod unwinder;
 

@@ -1,5 +1,8 @@
 //! Tells the process's unwinder about loaded code.
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod batches;
+
 use std::ffi::c_void;
 
 use gimli::LittleEndian;
@@ -7,6 +10,7 @@ use gimli::write::{Address, EndianVec};
 use opsmith_core::{Error, FunctionRecord};
 
 use crate::eh_frame::{self, Entry};
+use crate::fork::NoFork;
 
 unsafe extern "C" {
     fn __register_frame(entry: *const c_void);
@@ -27,6 +31,8 @@ pub(crate) struct Registration {
     table: Vec<u64>,
     /// The indices into `table` that were registered.
     registered: Vec<usize>,
+    /// The code's address, if `batches` has the table.
+    batched: Option<usize>,
 }
 
 impl Registration {
@@ -36,27 +42,29 @@ impl Registration {
         let address = |offset: usize| Address::Constant(code[offset..].as_ptr().addr() as u64);
         let bytes = eh_frame::write(EndianVec::new(LittleEndian), HOST, functions, gimli::DW_EH_PE_absptr, address)?;
         let words = bytes.slice().as_chunks().0.iter().map(|word| u64::from_ne_bytes(*word));
-        let mut this = Self { table: words.chain([0]).collect(), registered: Vec::new() };
+        let mut this = Self { table: words.chain([0]).collect(), registered: Vec::new(), batched: None };
+        // The unwinder has a lock of its own.
+        let _no_fork = NoFork::new();
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        if batches::add(code.as_ptr().addr(), &mut this.table) {
+            this.batched = Some(code.as_ptr().addr());
+            return Ok(this);
+        }
 
         // libgcc takes all entries from the given one to the terminator, and LLVM's libunwind only that one. Either may
         // be linked on any system, so the unwinder itself is asked which it did.
-        let mut entry = this.after(0);
+        let mut entry = after(&this.table, 0);
         this.register(entry);
-        entry = this.after(entry);
+        entry = after(&this.table, entry);
         // SAFETY: the call only looks the address up, and writes three words.
         let find_last = || unsafe { _Unwind_Find_FDE(code[last.range.start..].as_ptr().cast(), &mut [0; 3]) };
         if this.table[entry] != 0 && find_last().is_null() {
             while this.table[entry] != 0 {
                 this.register(entry);
-                entry = this.after(entry);
+                entry = after(&this.table, entry);
             }
         }
         Ok(this)
-    }
-
-    /// An entry starts with the length of its rest.
-    fn after(&self, entry: usize) -> usize {
-        entry + (4 + self.table[entry] as u32 as usize) / 8
     }
 
     fn register(&mut self, entry: usize) {
@@ -66,8 +74,19 @@ impl Registration {
     }
 }
 
+/// An entry starts with the length of its rest.
+fn after(table: &[u64], entry: usize) -> usize {
+    entry + (4 + table[entry] as u32 as usize) / 8
+}
+
 impl Drop for Registration {
     fn drop(&mut self) {
+        if self.registered.is_empty() && self.batched.is_none() {
+            return;
+        }
+        let _no_fork = NoFork::new();
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        self.batched.into_iter().for_each(batches::remove);
         for &entry in self.registered.iter().rev() {
             // SAFETY: this very pointer was registered, once.
             unsafe { __deregister_frame(self.table.as_ptr().add(entry).cast()) };

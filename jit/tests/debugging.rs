@@ -55,11 +55,37 @@ fn backtraces_and_panics_pass_through_generated_frames() {
     }
 }
 
+unsafe extern "C" {
+    fn _Unwind_Find_FDE(address: *const u8, bases: *mut [usize; 3]) -> *const u8;
+}
+
+/// Another test's code could take the place of what one has dropped.
+static ALONE: std::sync::Mutex<()> = std::sync::Mutex::new(());
+
+#[test]
+fn the_unwinder_knows_exactly_the_live_ones_of_many_functions() {
+    extern "C-unwind" fn fail(_: &mut String) {
+        panic::resume_unwind(Box::new(()));
+    }
+    let _alone = ALONE.lock();
+    let (heap, code, mut random) = (CodeHeap::new(), chain(1), fastrand::Rng::with_seed(1));
+    let start_of = |executable: &Executable| {
+        let mut bases = [0; 3];
+        (!unsafe { _Unwind_Find_FDE(&executable.bytes()[1], &mut bases) }.is_null()).then_some(bases[2])
+    };
+    let mut live = Vec::new();
+    for round in 0..12 {
+        live.extend((0..2000).map(|_| heap.add(code.clone()).unwrap()));
+        live.retain(|_| random.usize(..4) > round % 3);
+        assert!(live.iter().all(|it| start_of(it) == Some(it.bytes().as_ptr().addr())), "round {round}");
+        let chosen = &live[random.usize(..live.len())];
+        assert!(panic::catch_unwind(|| the_rust_caller(chosen, fail)).is_err());
+    }
+}
+
 #[test]
 fn the_unwinder_forgets_dropped_code() {
-    unsafe extern "C" {
-        fn _Unwind_Find_FDE(address: *const u8, bases: *mut [usize; 3]) -> *const u8;
-    }
+    let _alone = ALONE.lock();
     let heap = CodeHeap::new();
     let executable = heap.add(chain(3)).unwrap();
     let inside =

@@ -6,7 +6,7 @@
 mod host;
 
 use host::assemble;
-use opsmith_jit::{Executable, Host};
+use opsmith_jit::{CodeHeap, Executable, Host, LoadError};
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
 
@@ -48,10 +48,72 @@ fn code_reaches_a_host_function_through_a_symbol() -> Outcome {
 }
 
 #[test]
-fn a_symbol_out_of_reach_is_an_error() {
+fn calls_jumps_and_addresses_reach_the_program_and_its_libraries() -> Outcome {
+    extern "C" fn seven() -> u32 {
+        7
+    }
+    let mut callees = vec![(seven as *const (), 7)];
+    // A shared library lies far from the program.
+    #[cfg(unix)]
+    callees.push((libc::getpid as *const (), std::process::id()));
+    let [calls @ .., address] = host::TO_OUTSIDE.map(assemble);
+    for (callee, expected) in callees {
+        for code in &calls {
+            let own = Executable::with_symbols(code.clone(), |_| Some(callee))?;
+            for executable in [own, CodeHeap::new().add_with_symbols(code.clone(), |_| Some(callee))?] {
+                assert_eq!(unsafe { executable.entry::<extern "C" fn() -> u32>() }.call(), expected);
+            }
+        }
+    }
+    let executable = Executable::with_symbols(address, |_| Some(std::ptr::without_provenance(1 << 62 | 0x123)))?;
+    assert_eq!(unsafe { executable.entry::<extern "C" fn() -> u64>() }.call(), 1 << 62 | 0x123);
+    Ok(())
+}
+
+#[test]
+fn data_out_of_reach_is_an_error() {
     let far = |_| Some(std::ptr::without_provenance(1 << 62));
-    let error = Executable::with_symbols(assemble(host::NEAR_CALL), far).unwrap_err();
-    assert!(error.to_string().contains("distance"), "{error}");
+    let error = Executable::with_symbols(assemble(host::LOAD_FROM_OUTSIDE), far).unwrap_err().to_string();
+    assert!(error.contains("does not reach symbol0") && error.ends_with("into a register first"), "{error}");
+}
+
+#[test]
+fn code_for_another_processor_is_refused() {
+    let all = [
+        (opsmith_x64::Parser::new().assemble("ret"), cfg!(target_arch = "x86_64")),
+        (opsmith_aarch64::Parser::new().assemble("ret"), cfg!(target_arch = "aarch64")),
+        (opsmith_riscv::Parser::new().assemble("ret"), cfg!(target_arch = "riscv64")),
+    ];
+    for (code, is_native) in all {
+        assert_eq!(matches!(Executable::new(code.unwrap()), Err(LoadError::OtherInstructionSet(_))), !is_native);
+    }
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn code_loads_exactly_if_the_host_has_its_features() {
+    let has_apx = std::arch::x86_64::__cpuid_count(7, 1).edx >> 21 & 1 != 0;
+    for (text, feature, is_there) in [
+        ("addq $1, %r16", "apxf", has_apx),
+        ("vpaddd %zmm0, %zmm0, %zmm0", "avx512f", is_x86_feature_detected!("avx512f")),
+        ("extrq %xmm0, %xmm1", "sse4a", is_x86_feature_detected!("sse4a")),
+        // The process has not asked for its state.
+        (
+            "tilezero %tmm0",
+            "amx-tile",
+            !cfg!(target_os = "linux") && opsmith_x64::Features::host().to_string().contains("amx-tile"),
+        ),
+    ] {
+        for loaded in [Executable::new(assemble(text)), CodeHeap::new().add(assemble(text))] {
+            assert_eq!(
+                loaded.err().map(|error| error.to_string().contains(feature)),
+                (!is_there).then_some(true),
+                "{text}"
+            );
+        }
+        // Code that tests for a feature itself may hold its instructions.
+        Executable::new(assemble(text).without_requirements()).unwrap();
+    }
 }
 
 #[test]

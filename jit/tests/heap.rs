@@ -110,3 +110,67 @@ fn a_forked_child_leaves_the_code_of_its_parent_alone() {
     unsafe { libc::waitpid(child, &mut status, 0) };
     assert_eq!((libc::WEXITSTATUS(status), call(&first)), (12, 1));
 }
+
+/// Runs `child` in a process of its own once `parent` is done, and tells whether it gave true.
+#[cfg(unix)]
+fn holds_in_child<T>(state: T, child: impl FnOnce(T) -> bool, parent: impl FnOnce(T)) -> bool {
+    /// A child that hangs is killed after this many seconds.
+    const PATIENCE: u32 = 60;
+    let ((mut reader, mut writer), mut status) = (std::io::pipe().unwrap(), 0);
+    let id = unsafe { libc::fork() };
+    if id == 0 {
+        unsafe { libc::alarm(PATIENCE) };
+        let holds = std::io::Read::read_exact(&mut reader, &mut [0]).is_ok() && child(state);
+        unsafe { libc::_exit((!holds).into()) };
+    }
+    parent(state);
+    std::io::Write::write_all(&mut writer, &[0]).unwrap();
+    unsafe { libc::waitpid(id, &mut status, 0) };
+    status == 0
+}
+
+#[test]
+#[cfg(unix)]
+fn a_child_keeps_the_code_that_its_parent_drops_and_replaces() {
+    let heap = CodeHeap::new();
+    let [kept, dropped] = [1, 2].map(|value| heap.add(returning(value, 0, 1)).unwrap());
+    let mut later = Vec::new();
+    let replace = |dropped| {
+        drop(dropped);
+        later.extend((3..10).map(|value| heap.add(returning(value, 0, 1)).unwrap()));
+    };
+    assert!(holds_in_child(dropped, |dropped| (call(&kept), call(&dropped)) == (1, 2), replace));
+    assert!(call(&kept) == 1 && later.iter().map(call).eq(3..10));
+}
+
+#[test]
+#[cfg(unix)]
+#[cfg_attr(not(target_arch = "x86_64"), ignore = "qemu-user itself can hang when a program with threads forks")]
+fn a_child_finds_no_lock_taken() {
+    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+    let (heap, is_done) = (CodeHeap::new(), AtomicBool::new(false));
+    let framed =
+        assemble(&format!(".cfi_startproc; {}; .cfi_endproc", host::FRAME.replace("SIZE", "0").replace("CALL", "nop")));
+    let all_hold = thread::scope(|scope| {
+        scope.spawn(|| {
+            while !is_done.load(Relaxed) {
+                heap.add(framed.clone()).unwrap();
+            }
+        });
+        let child = |code| heap.add(framed.clone()).is_ok() && heap.add(code).is_ok_and(|it| call(&it) == 5);
+        let all_hold = (0..200).all(|_| holds_in_child(returning(5, 0, 1), child, drop));
+        is_done.store(true, Relaxed);
+        all_hold
+    });
+    assert!(all_hold);
+}
+
+#[test]
+fn a_resolver_can_load_and_run_code_of_the_same_heap() {
+    let (heap, mut callee) = (CodeHeap::new(), None);
+    let resolve = |_| {
+        let loaded = callee.insert(heap.add(returning(9, 0, 1)).unwrap());
+        (call(loaded) == 9).then(|| loaded.bytes().as_ptr().cast())
+    };
+    assert_eq!(call(&heap.add_with_symbols(assemble(host::TO_OUTSIDE[1]), resolve).unwrap()), 9);
+}

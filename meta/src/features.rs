@@ -23,7 +23,7 @@ pub(crate) enum Probe {
     Cpuid { leaf: u32, subleaf: u32, register: u8, bit: u8, state: u64 },
     CpuidVersion { leaf: u32, least: u8 },
     IsaString,
-    Hwcaps([u64; 2]),
+    Hwcaps([u64; 3]),
 }
 
 /// Declares each feature as a constant, and `ALL` as the list of them.
@@ -159,6 +159,7 @@ pub(crate) fn generate_with(all: &[Feature], profiles: &[(&str, &[Feature])], ov
             const ALL: &'static [Self] = &[#(#all),*];
             const BASELINE: &'static [Self] = &[#(#baseline),*];
             const PROFILES: &'static [(&'static str, &'static [Self])] = &[#(#profiles),*];
+            const INSTRUCTION_SET: opsmith_core::InstructionSet = crate::architecture::INSTRUCTION_SET;
             #overrides
 
             #[inline]
@@ -166,6 +167,7 @@ pub(crate) fn generate_with(all: &[Feature], profiles: &[(&str, &[Feature])], ov
             fn name(self) -> &'static str { DETAILS[self as usize].0 }
             fn implies(self) -> &'static [Self] { DETAILS[self as usize].1 }
             fn probe(self) -> opsmith_core::Probe { DETAILS[self as usize].2 }
+            fn requirement(index: u8) -> Option<opsmith_core::Requirement<Self>> { crate::architecture::requirement(index) }
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt::{self, Debug};
 use std::ops::DerefMut;
 
+use opsmith_core::watch::{SCALABLE, Traits, Watch};
 use opsmith_core::{Buffer, Feature, FeatureSet, Label, RegisterClass, Symbol};
 
 use crate::function::isa::Instructions;
@@ -49,6 +50,13 @@ pub enum Size {
     Bytes(u16),
     /// This many whole registers of the length that the processor has.
     Scalable(u8),
+}
+
+impl Size {
+    /// As a number that orders sizes.
+    pub(crate) const fn width(self) -> u16 {
+        if let Self::Bytes(bytes) = self { bytes } else { SCALABLE }
+    }
 }
 
 /// `base + offset`, less `vectors` times the vector length.
@@ -112,7 +120,7 @@ pub struct Roles {
     pub link: Option<u8>,
     /// Carries values from memory to memory and to a call. It is neither preserved nor an argument.
     pub carrier: u8,
-    /// What an access at a large or scalable offset may change, and a far branch.
+    /// What an access at a large or scalable offset may change. The lowest that is not `link` serves far branches too.
     pub scratch: u64,
     /// How far the frame pointer lies below the caller's stack pointer.
     pub frame_pointer_depth: i32,
@@ -125,6 +133,8 @@ pub struct Roles {
 pub struct Emitter<'a, I: Isa> {
     pub a: &'a mut I::Assembler,
     pub features: &'a FeatureSet<I::Feature>,
+    /// Those of the function's own instructions, which the inserted ones have to go with.
+    pub traits: Traits,
 }
 
 /// The facts and the few instructions that frames and calls are made of.
@@ -143,6 +153,23 @@ pub trait Machine<I: Isa> {
     /// All that a register of `class` holds.
     fn whole_size(features: &FeatureSet<I::Feature>, class: RegisterClass) -> Size;
 
+    /// What is saved of a vector register whose widest view has `bytes`.
+    fn least_saved(bytes: u16) -> Size;
+    /// Refuses a view of a vector register that the target lacks.
+    fn check_vector_view(_features: &FeatureSet<I::Feature>, _size: Size) -> Emitted {
+        Ok(())
+    }
+    /// The size of a scalable slot, where it cannot follow the vector length.
+    fn fixed_scalable_bytes(_features: &FeatureSet<I::Feature>, _traits: Traits) -> Option<u16> {
+        None
+    }
+
+    /// The registers other than general ones that a system call changes even on Linux.
+    const LOST_IN_SYSTEM_CALLS: Registers = Registers::NONE;
+    /// The bytes above the stack pointer that every callee may write.
+    fn shadow_bytes(_abi: I::Abi) -> u32 {
+        0
+    }
     fn preserved(abi: I::Abi) -> Preserved;
     /// The scalable vectors that a function has to preserve as well, because its signature has a vector.
     fn preserved_with_vectors(_abi: I::Abi) -> Registers {
@@ -155,10 +182,25 @@ pub trait Machine<I: Isa> {
     fn plan(abi: I::Abi, plan: &mut Plan<'_>) -> Result<(), Error>;
 
     fn assembler(features: &FeatureSet<I::Feature>, with_listing: bool) -> I::Assembler;
+    fn set_watch(a: &mut I::Assembler, watch: Option<Watch>) -> Option<Watch>;
+    /// Lends a register to far branches, or none, and returns the one that they had.
+    fn replace_scratch(_a: &mut I::Assembler, _scratch: Option<u8>) -> Option<u8> {
+        None
+    }
 
     /// The registers can be a general one and one that holds a floating-point number.
     fn copy(e: &mut Emitter<'_, I>, to: MachineRegister, from: MachineRegister, size: Size) -> Emitted;
     fn access(e: &mut Emitter<'_, I>, way: Direction, register: MachineRegister, size: Size, at: Address) -> Emitted;
+    /// As `access`, for a held register around a call, in whatever mode the processor is.
+    fn access_held(
+        e: &mut Emitter<'_, I>,
+        way: Direction,
+        register: MachineRegister,
+        size: Size,
+        at: Address,
+    ) -> Emitted {
+        Self::access(e, way, register, size, at)
+    }
     /// Two registers of 8 bytes, `low` at the lower address.
     fn access_pair(e: &mut Emitter<'_, I>, way: Direction, [low, high]: [MachineRegister; 2], at: Address) -> Emitted {
         Self::access(e, way, high, Size::Bytes(8), at.plus(8))?;
@@ -178,11 +220,13 @@ pub trait Machine<I: Isa> {
     }
     /// Rounds the stack pointer down.
     fn align_stack(e: &mut Emitter<'_, I>, alignment: u32) -> Emitted;
-    /// Lowers the stack pointer to `to`, rounded down, and touches each page on the way. It may change the carrier.
+    /// Lowers the stack pointer to `to`, rounded down, and touches the stack where it starts and in each page on the way.
+    /// It may change the carrier.
     fn grow_probed(e: &mut Emitter<'_, I>, to: Address, alignment: u32) -> Emitted;
 
     fn call(e: &mut Emitter<'_, I>, target: CallTarget) -> Emitted;
-    fn ret(e: &mut Emitter<'_, I>) -> Emitted;
+    /// Also takes `popped` bytes of arguments off the stack, where the return address is there.
+    fn ret(e: &mut Emitter<'_, I>, popped: u16) -> Emitted;
     /// Spares code that knows only narrow vectors the cost of wide ones.
     fn leave_wide_vectors(_e: &mut Emitter<'_, I>) -> Emitted {
         Ok(())

@@ -31,4 +31,4 @@ pub use manager::{Family, Owned, RegisterGroup, RegisterManager, Scoped};
 pub use opsmith_core::{RegisterClass, RegisterSet};
 pub use opsmith_jit::Host;
 pub use register::{MachineRegister, RegisterType};
-pub use signature::{Location, MAX_SIGNATURE_VALUES, Placement, Signature, Type};
+pub use signature::{CraneliftConvention, Location, MAX_SIGNATURE_VALUES, Placement, Signature, Type};

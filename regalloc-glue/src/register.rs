@@ -2,6 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, Index, IndexMut, Sub};
 
+pub(crate) use opsmith_core::watch::FAMILIES;
 use opsmith_core::{RegisterClass, RegisterSet};
 
 use crate::isa::Size;
@@ -101,10 +102,6 @@ macro_rules! register_types {
 }
 #[cfg(any(feature = "x64", feature = "aarch64", feature = "riscv"))]
 pub(crate) use register_types;
-
-/// The classes that have a pool.
-pub(crate) const FAMILIES: [RegisterClass; 4] =
-    [RegisterClass::General, RegisterClass::Vector, RegisterClass::Mask, RegisterClass::Float];
 
 /// The place of `class` in [`FAMILIES`].
 #[inline]

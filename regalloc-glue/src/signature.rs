@@ -2,7 +2,8 @@
 
 use opsmith_core::RegisterClass;
 
-use crate::isa::{Machine, Size};
+use crate::isa::{Machine, Preserved, Size};
+use crate::register::Registers;
 use crate::{Convention, Error, Isa, MachineRegister, RegisterManager, RegisterType};
 
 /// The most parameters of a [`Signature`], and the most results.
@@ -110,7 +111,8 @@ impl Placement {
 
 /// The parameters and results of a function, with their places under one convention.
 ///
-/// Several results come back as C returns a struct of them in which each has 8 bytes or more.
+/// Several results come back as C returns a struct of them in which each has 8 bytes or more, unless it is
+/// [Cranelift's](Self::cranelift).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature<I: Isa> {
     abi: I::Abi,
@@ -128,6 +130,24 @@ pub struct Places {
     pub stack_bytes: u32,
     /// A register that has to hold this number, which tells a variadic callee how many vector registers it got.
     pub vector_count: Option<(MachineRegister, u8)>,
+    /// Whether the callee takes the arguments off the stack.
+    pub callee_pops: bool,
+    /// Whether the callee has to preserve some scalable vectors as well.
+    pub preserves_vectors: bool,
+    /// What a callee should preserve, but a caller cannot count on.
+    pub unreliable: Registers,
+}
+
+/// One of the conventions that Cranelift has on each platform.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CraneliftConvention {
+    /// `system_v`, `windows_fastcall` or `apple_aarch64`: the platform's wherever C can express the signature.
+    Platform,
+    /// `fast`
+    Fast,
+    /// `tail`, in which the callee takes the arguments off the stack.
+    Tail,
 }
 
 /// A signature while its convention places the values, one after the other.
@@ -136,6 +156,8 @@ pub struct Plan<'a> {
     /// How many parameters come before the `...`, if there is one.
     pub fixed: Option<usize>,
     pub results: &'a [Type],
+    /// `None` for C's.
+    pub cranelift: Option<CraneliftConvention>,
     pub places: Places,
 }
 
@@ -145,7 +167,24 @@ impl<I: Isa> Signature<I> {
     where
         I: Isa<Abi = A>,
     {
-        Self::planned(abi, Plan { parameters, fixed: None, results, places: Places::default() })
+        Self::planned(abi, Plan { parameters, fixed: None, results, cranelift: None, places: Places::default() })
+    }
+
+    /// The signature as Cranelift 0.135 has it on the platform of `abi`, with `enable_multi_ret_implicit_sret`. Each
+    /// result takes a register while there is one, and the rest go into memory.
+    pub fn cranelift<A: Convention<Isa = I>>(
+        abi: A,
+        convention: CraneliftConvention,
+        parameters: &[Type],
+        results: &[Type],
+    ) -> Result<Self, Error>
+    where
+        I: Isa<Abi = A>,
+    {
+        let places = Places { callee_pops: convention == CraneliftConvention::Tail, ..Places::default() };
+        let plan = Plan { parameters, fixed: None, results, cranelift: Some(convention), places };
+        plan.check_narrow(convention)?;
+        Self::planned(abi, plan)
     }
 
     /// The signature of one call of a function such as `printf`: `more` are the types that stand for its `...`. As in
@@ -163,7 +202,10 @@ impl<I: Isa> Signature<I> {
             return Err(Error::invalid(format_args!("a variadic argument is I32, I64 or F64, not {ty:?}")));
         }
         let parameters = &[fixed, more].concat();
-        Self::planned(abi, Plan { parameters, fixed: Some(fixed.len()), results, places: Places::default() })
+        Self::planned(
+            abi,
+            Plan { parameters, fixed: Some(fixed.len()), results, cranelift: None, places: Places::default() },
+        )
     }
 
     fn planned(abi: I::Abi, mut plan: Plan<'_>) -> Result<Self, Error> {
@@ -198,6 +240,22 @@ impl<I: Isa> Signature<I> {
     /// The room that the caller makes on the stack, with padding and Win64's shadow space.
     pub fn stack_bytes(&self) -> u32 {
         self.places.stack_bytes
+    }
+
+    /// How much of that the callee takes off again.
+    pub(crate) fn popped_bytes(&self) -> u32 {
+        if self.places.callee_pops { self.stack_bytes() } else { 0 }
+    }
+
+    /// What a caller can count on.
+    pub(crate) fn preserved(&self) -> Preserved {
+        let preserved = I::Machine::preserved(self.abi);
+        Preserved { registers: preserved.registers - self.places.unreliable, ..preserved }
+    }
+
+    /// The scalable vectors that the callee has to preserve.
+    pub(crate) fn preserved_vectors(&self) -> Registers {
+        if self.places.preserves_vectors { I::Machine::preserved_with_vectors(self.abi) } else { Registers::NONE }
     }
 
     pub(crate) fn stack_alignment(&self) -> u32 {
@@ -296,6 +354,31 @@ impl Plan<'_> {
             let offset = append(&mut self.places.result_area_bytes, ty.bytes().max(8));
             self.places.results.push(placement(ty, Location::ResultArea(offset)));
         }
+    }
+
+    /// Places each result in the register that `register` has left for its type, or else in memory with at least
+    /// `least_bytes`. True if any is in memory.
+    pub fn return_as_cranelift(
+        &mut self,
+        mut register: impl FnMut(Type) -> Option<MachineRegister>,
+        least_bytes: u16,
+    ) -> bool {
+        for &ty in self.results {
+            let bytes = ty.bytes().max(least_bytes);
+            self.places.results.push(match register(ty) {
+                Some(register) => placement(ty, Location::Register(register)),
+                None => {
+                    let place = placement(ty, Location::ResultArea(append(&mut self.places.result_area_bytes, bytes)));
+                    if bytes < 8 { Placement { size: Size::Bytes(bytes), ..place } } else { place }
+                }
+            });
+        }
+        self.places.result_area_bytes = self.places.result_area_bytes.next_multiple_of(16);
+        self.places.result_area_bytes != 0
+    }
+
+    pub fn is_tail(&self) -> bool {
+        self.cranelift == Some(CraneliftConvention::Tail)
     }
 
     /// Whether there is one result at most, or two that are no vectors.

@@ -73,6 +73,7 @@ struct Attempt {
     form: FormId,
     word: u32,
     requirement: u8,
+    needs_no_feature: bool,
     distinct: u16,
     steps: [Option<(Step, Option<Parameter>)>; MOST_NUMBERS],
     /// The bits of the condition in the method's name.
@@ -94,7 +95,7 @@ impl Attempt {
         }
         let condition = if recipe >> 11 == 0 { 0 } else { form.place(0).field.scatter((recipe as u32 >> 11) - 1) };
         let (word, requirement, distinct) = (form.word(), form.requirement(), form.signature().distinct);
-        Self { form, word, requirement, distinct, steps, condition }
+        Self { form, word, requirement, needs_no_feature: form.needs_no_feature(), distinct, steps, condition }
     }
 
     /// The error is the index of a number that the syntax does not admit. One that its field cannot hold is left to
@@ -214,10 +215,20 @@ impl Assembler {
         let word = attempt.word | body.scalars.fields;
         if body.is_plain(attempt.distinct) {
             self.buffer.append_word(word);
+            self.note_requirement_of(attempt);
             return Some(Ok(()));
         }
-        let ((steps, payload), (Target::Label(label), addend)) = steps(word).zip(body.target())? else { return None };
-        Some(self.buffer.branch(steps, payload, label, addend))
+        let ((steps, payload), (Target::Label(label), addend)) = steps(word, self.scratch).zip(body.target())? else {
+            return None;
+        };
+        Some(self.buffer.branch(steps, payload, label, addend).map(|()| self.note_requirement_of(attempt)))
+    }
+
+    #[inline(always)]
+    fn note_requirement_of(&mut self, attempt: &Attempt) {
+        if !attempt.needs_no_feature {
+            self.buffer.require(attempt.requirement);
+        }
     }
 
     pub(super) fn build_any(&mut self, choices: Choices, given: &Given) -> Result<(), Error> {
@@ -240,7 +251,7 @@ impl Assembler {
                 continue;
             }
             let inst = Inst::with_distinct(body, attempt.distinct);
-            return match (steps(body.word()), given.target) {
+            return match (steps(body.word(), None), given.target) {
                 (Some(_), Some((Target::Label(_), _))) => self.branch(inst),
                 _ => self.emit(inst),
             };

@@ -12,7 +12,7 @@ use opsmith_core::{Error, Physical};
 
 use crate::assembler::{Instruction, load_literal, nops};
 use crate::immediates::{encode_wide, low_bits};
-use crate::movprfx::Pending;
+use crate::movprfx::append_checked;
 use crate::registers::{AnyRegister, RegisterKind};
 use crate::{Argument, Feature, Features, Inst, forms};
 use select::{Mnemonic, Shape};
@@ -30,12 +30,12 @@ pub type Parser = text::Parser<A64>;
 #[derive(Clone, Debug, Default)]
 pub struct A64 {
     shortlists: Shortlists<Shape>,
-    movprfx: Pending,
 }
 
 impl Syntax for A64 {
     type Feature = Feature;
 
+    const ARCHITECTURE: &'static opsmith_core::Architecture = &crate::architecture::ARCHITECTURE;
     const COMMENT: &'static str = "//";
     const WORD_BYTES: usize = 4;
     const ALIGN_TAKES_EXPONENT: bool = true;
@@ -86,7 +86,7 @@ impl Syntax for A64 {
                 };
                 form.features()
                     .check(target)
-                    .and_then(|()| self.movprfx.refuse())
+                    .and_then(|()| reader.buffer.check_no_prefix())
                     .and_then(|()| load(reader, to, value))
             }
             _ => {
@@ -96,10 +96,7 @@ impl Syntax for A64 {
                         .select(&mut tokens, target, start)
                         .map_err(|(offset, why)| reader.cursor.error_at(offset, why))?,
                 };
-                self.movprfx.then(&inst).and_then(|pending| {
-                    self.movprfx = pending;
-                    inst.append_to(&mut reader.buffer)
-                })
+                append_checked(&mut reader.buffer, &inst)
             }
         };
         result.map_err(|error| reader.cursor.error_at(start, error.kind()))

@@ -141,9 +141,22 @@ impl<'a> Mnemonic<'a> {
                     },
                 }
             }
-            drop_zeros(tokens);
+            drop_zeros(tokens, |tokens| self.takes_shift(tokens));
         }
         Err(lacking.or(refusal).unwrap_or_else(|| self.mismatch(tokens, start)))
+    }
+
+    /// Whether the operands, which end in `lsl #0`, may have a shift. Most that may have a form that spells one out.
+    fn takes_shift(&self, tokens: &Tokens<'_>) -> bool {
+        let has_shape = |form, tokens| Match::new(form, tokens, Likeness::Shape).walks_to_the_end();
+        let unshifted = &tokens[..tokens.len() - SHIFT_TOKENS];
+        self.forms().any(|form| {
+            let template = form.signature().template;
+            let is_byte_move = self.name == "movi" && template.contains("b, #");
+            let is_shiftable =
+                is_byte_move || form.parameters().any(|it| matches!(it.codec, Codec::Shifted | Codec::Wide));
+            template.contains("lsl") && has_shape(form, tokens) || is_shiftable && has_shape(form, unshifted)
+        })
     }
 
     /// Points at the first token that no form has, and shows the forms that come that far.
@@ -165,12 +178,22 @@ impl<'a> Mnemonic<'a> {
     }
 }
 
+/// The comma, the word and the amount.
+const SHIFT_TOKENS: usize = 3;
+
 /// Removes the zeros that a syntax may spell out: `lsl #0`, the amount of an extension, and `[x0, #0]`.
-fn drop_zeros(tokens: &mut Tokens<'_>) {
+fn drop_zeros(tokens: &mut Tokens<'_>, takes_shift: impl Fn(&Tokens<'_>) -> bool) {
     let is = |word: &str, wanted: &[&str]| wanted.iter().any(|wanted| word.eq_ignore_ascii_case(wanted));
     let Some(zero) = tokens.iter().rposition(|token| matches!(token.0, Token::Number { value: 0, .. })) else { return };
     let count = match (&tokens[..zero], &tokens[zero + 1..]) {
-        ([.., (Token::Mark(','), _), (Token::Word(word), _)], _) if is(word, &["lsl"]) => 2,
+        ([.., (shifted, _), (Token::Mark(','), _), (Token::Word(word), _)], rest) if is(word, &["lsl"]) => {
+            let is_index =
+                matches!(rest, [(Token::Mark(']'), _)]) && matches!(shifted, Token::Register(..) | Token::Word(_));
+            if !(is_index || rest.is_empty() && takes_shift(tokens)) {
+                return;
+            }
+            2
+        }
         ([.., (Token::Word(word), _)], _) if is(word, &["uxtw", "sxtw", "sxtx"]) => 0,
         (
             [.., (Token::Mark('['), _), (Token::Register(base, ..), _), (Token::Mark(','), _)],

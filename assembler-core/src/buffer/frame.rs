@@ -8,11 +8,13 @@ use alloc::vec::Vec;
 use super::{Buffer, Located};
 use crate::layout::{FragmentKind, Layout};
 use crate::listing::Line;
-use crate::{Code, Error, FunctionRecord, Label, Position, Relocation, RelocationTarget, Trap, UnwindStep};
+use crate::watch::SKIPS_EPILOGUE;
+use crate::{Code, Error, FunctionRecord, Label, Position, Relocation, RelocationTarget, Stamp, Trap, UnwindStep};
 
 /// A place for code that is written later, from [`Buffer::gap`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Gap {
+    stamp: Stamp,
     mark: usize,
     position: Position,
 }
@@ -21,7 +23,18 @@ pub struct Gap {
 #[derive(Debug, Default)]
 pub(super) struct Marks {
     pub list: Vec<(Position, Mark)>,
-    is_in_function: bool,
+    pub is_in_function: bool,
+    /// Whether a gap was left between a `movprfx` and its instruction.
+    splits_prefix: bool,
+}
+
+/// A use of a label that is wrong, which only the finished code can tell.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Barred {
+    /// Its block was left out, so it must have no use.
+    Removed(Label),
+    /// A jump goes there from within a frame, so it must not be the start of a function.
+    Entry(Label),
 }
 
 #[derive(Debug)]
@@ -35,7 +48,7 @@ pub(super) enum Mark {
 impl Marks {
     pub fn clear(&mut self) {
         self.list.clear();
-        self.is_in_function = false;
+        (self.is_in_function, self.splits_prefix) = (false, false);
     }
 }
 
@@ -51,6 +64,7 @@ impl Buffer {
         if self.marks.is_in_function {
             return Err(Error::invalid(format_args!("function {name:?} begins before the one before it has ended")));
         }
+        self.check_no_prefix()?;
         let label = self.label();
         self.bind_unlisted(label)?;
         self.marks.is_in_function = true;
@@ -80,7 +94,8 @@ impl Buffer {
 
     /// Leaves a place of any size here. It has to be [filled](Self::fill) before the buffer is finished.
     pub fn gap(&mut self) -> Gap {
-        let gap = Gap { mark: self.marks.list.len(), position: self.position() };
+        self.marks.splits_prefix |= self.prefix.is_some();
+        let gap = Gap { stamp: self.stamp, mark: self.marks.list.len(), position: self.position() };
         self.mark(Mark::Gap { lines_before: self.listing.as_ref().map_or(0, Vec::len), code: None });
         self.push_fragment(FragmentKind::Gap(0));
         gap
@@ -93,13 +108,77 @@ impl Buffer {
         if code.alignment > 1 || !code.functions.is_empty() {
             return Err(Error::invalid("code that fills a gap can have neither alignment nor functions"));
         }
-        match self.marks.list.get_mut(gap.mark).filter(|(position, _)| *position == gap.position) {
+        if let Some((own, other)) =
+            self.architecture.map(|it| it.set).zip(code.instruction_set()).filter(|(a, b)| a != b)
+        {
+            return Err(Error::invalid(format_args!("code for {other} cannot fill a gap in code for {own}")));
+        }
+        if !code.bytes.len().is_multiple_of(self.instruction_alignment()) {
+            let bytes = code.bytes.len();
+            return Err(Error::invalid(format_args!(
+                "{bytes} bytes in a gap would misalign the instructions after it"
+            )));
+        }
+        let is_own = |position: &Position| gap.stamp == self.stamp && *position == gap.position;
+        match self.marks.list.get_mut(gap.mark).filter(|(position, _)| is_own(position)) {
             Some((_, Mark::Gap { code: Some(_), .. })) => return Err(Error::invalid("a gap is filled twice")),
             Some((_, Mark::Gap { code: empty, .. })) => *empty = Some(Box::new(code.clone())),
-            _ => return Err(Error::invalid("the gap was not made by this buffer")),
+            _ => {
+                return Err(Error::invalid("the gap was not made by this buffer, or dates from before it was cleared"));
+            }
         }
         self.fragments[gap.position.fragments].kind = FragmentKind::Gap(code.bytes.len());
+        self.architecture = self.architecture.or(code.architecture);
+        code.requirements.indices().for_each(|index| self.require(index));
         Ok(())
+    }
+
+    /// Makes any use of `label` an error, as the code that it stood for was left out.
+    #[doc(hidden)]
+    pub fn bar_removed(&mut self, label: Label) {
+        self.barred.push(Barred::Removed(label));
+    }
+
+    /// Makes it an error if `label`, which a jump from within a frame goes to, turns out to start a function.
+    #[doc(hidden)]
+    pub fn bar_entry(&mut self, label: Label) {
+        self.barred.push(Barred::Entry(label));
+    }
+
+    /// Whether `label` is bound after `start`, with something in between.
+    #[doc(hidden)]
+    pub fn is_bound_after(&self, label: Label, start: Position) -> bool {
+        let position = self.labels.get(label.0 as usize).and_then(|binding| binding.get());
+        position.is_some_and(|at| at.bytes > start.bytes || at.fragments > start.fragments)
+    }
+
+    pub(super) fn check_barred(&self) -> Result<(), Located> {
+        if self.barred.is_empty() {
+            return Ok(());
+        }
+        let starts = self.marks.list.iter().filter(|(_, mark)| matches!(mark, Mark::Begin(_)));
+        let starts: Vec<_> = starts.map(|&(position, _)| self.layout.offset(position)).collect();
+        let mut is_removed = alloc::vec![false; self.labels.len()];
+        for barred in &self.barred {
+            match *barred {
+                Barred::Removed(label) => is_removed[label.0 as usize] = true,
+                Barred::Entry(label) => {
+                    let offset = self.labels[label.0 as usize].get().map(|position| self.layout.offset(position));
+                    if offset.is_some_and(|offset| starts.binary_search(&offset).is_ok()) {
+                        let reason = format_args!("a jump to the function at {label} {SKIPS_EPILOGUE}");
+                        return Err((Error::invalid(reason), self.origin));
+                    }
+                }
+            }
+        }
+        self.label_uses(&self.fragments).find(|(_, label)| is_removed[label.0 as usize]).map_or(
+            Ok(()),
+            |(origin, label)| {
+                let reason =
+                    "is used, but its block was left out, as nothing in its function goes there or takes its address";
+                Err((Error::invalid(format_args!("label {label} {reason}")), origin))
+            },
+        )
     }
 
     fn mark(&mut self, mark: Mark) {
@@ -110,6 +189,7 @@ impl Buffer {
         let is_open = |(_, mark): &(_, Mark)| matches!(mark, Mark::Gap { code: None, .. });
         let reason = match self.marks.list.iter().any(is_open) {
             true => "a gap is never filled",
+            false if self.marks.splits_prefix => "a gap cannot follow a movprfx",
             false if self.marks.is_in_function => "a function is begun but never ended",
             false => return Ok(()),
         };

@@ -124,19 +124,7 @@ impl Buffer {
         self.check_room(inserted[islands.len()])?;
         let shift = |bytes: &mut usize| *bytes += inserted[islands.partition_point(|island| island.at <= *bytes)];
         self.fragments.iter_mut().for_each(|fragment| shift(&mut fragment.at));
-        for binding in &mut self.labels {
-            if let Some(mut position) = binding.get() {
-                shift(&mut position.bytes);
-                *binding = Binding::new(position);
-            }
-        }
-        self.fields.iter_mut().for_each(|field| shift(&mut field.instruction.bytes));
-        self.traps.iter_mut().for_each(|(position, _)| shift(&mut position.bytes));
-        self.marks.list.iter_mut().for_each(|(position, _)| shift(&mut position.bytes));
-        for line in self.listing.iter_mut().flatten() {
-            shift(&mut line.span.start.bytes);
-            shift(&mut line.span.end.bytes);
-        }
+        self.move_positions(|position| shift(&mut position.bytes));
 
         let mut unmoved = self.bytes.len();
         self.bytes.resize(unmoved + inserted[islands.len()], 0);

@@ -3,7 +3,7 @@
 use alloc::collections::BTreeMap;
 
 use super::{Buffer, Field, Located};
-use crate::layout::{Binding, FragmentKind};
+use crate::layout::Binding;
 use crate::{Error, Fixup, Label, Position, Sink, Symbol, Target, TrapCode};
 
 /// A sink that takes down the one form of a branch that a linker can fill in.
@@ -49,7 +49,7 @@ impl Buffer {
             self.check_label(itself).map_err(|error| (error, origin))?;
             let instruction = Position { bytes: self.fragments[index].at, fragments: index };
             self.labels[itself.0 as usize] = Binding::new(instruction);
-            let FragmentKind::Branch(branch) = &mut self.fragments[index].kind else { unreachable!("it was a branch") };
+            let branch = self.fragments[index].branch_mut().expect("it was a branch");
             let step = branch.steps.iter().find(|step| usize::from(step.bytes) == bytes).expect("it is one of them");
             // Aimed at the place from which its field counts, the branch leaves that field zero.
             let distance = i64::from(fixup.offset) - (fixup.addend - i64::from(branch.addend));

@@ -72,13 +72,15 @@ impl Value {
             return Ok(Self { number: self.number + right.number, label, minus });
         }
         let (left, right) = self.as_number().zip(right.as_number()).ok_or("a label can only be added or subtracted")?;
+        // As in LLVM, division takes 64 bits for a signed number.
+        let signed = |number: i128| i128::from(number as i64);
         Ok(Self::number(match operator {
             "|" => left | right,
             "&" => left & right,
             "^" => left ^ right,
             "*" => left.saturating_mul(right),
-            "/" => left.checked_div(right).ok_or("division by zero")?,
-            "%" => left.checked_rem(right).ok_or("division by zero")?,
+            "/" => signed(left).checked_div(signed(right)).ok_or("division by zero")?,
+            "%" => signed(left).checked_rem(signed(right)).ok_or("division by zero")?,
             _ if !(0..64).contains(&right) => return Err("a shift count must be 0 to 63"),
             "<<" => left << right,
             _ if grammar == Grammar::Intel => (left as i64 >> right).into(),
@@ -185,15 +187,22 @@ impl<'a> Reader<'a> {
     }
 
     fn atom(&mut self, grammar: Grammar, word: &'a str, offset: usize) -> Result<Value, TextError> {
+        if !word.starts_with(|first: char| first.is_ascii_digit()) || is_numbered_reference(word) {
+            return self.look_up(word, offset);
+        }
+        self.literal(grammar, word, offset).map(|number| Value::number(number.into()))
+    }
+
+    /// The number that `word` spells.
+    pub(super) fn literal(&self, grammar: Grammar, word: &str, offset: usize) -> Result<u64, TextError> {
         let (digits, radix) = match word.as_bytes() {
-            [first, ..] if !first.is_ascii_digit() || is_numbered_reference(word) => return self.look_up(word, offset),
             [digits @ .., b'h' | b'H'] if grammar == Grammar::Intel => (&word[..digits.len()], 16),
             [b'0', b'x' | b'X', ..] => (&word[2..], 16),
             [b'0', b'b' | b'B', ..] => (&word[2..], 2),
             [b'0', _, ..] => (&word[1..], 8),
             _ => (word, 10),
         };
-        u64::from_str_radix(digits, radix).map(|number| Value::number(number.into())).map_err(|error| {
+        u64::from_str_radix(digits, radix).map_err(|error| {
             if *error.kind() == core::num::IntErrorKind::PosOverflow {
                 return self.cursor.error_at(offset, format_args!("`{word}` does not fit in 64 bits"));
             }

@@ -20,7 +20,7 @@ use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
 use crate::support::did_you_mean;
-use crate::{Buffer, Code, ErrorKind, Feature, FeatureSet, SymbolRecord, Target};
+use crate::{Architecture, Buffer, Code, ErrorKind, Feature, FeatureSet, SymbolRecord, Target};
 use symbols::Symbols;
 
 /// The longest source text.
@@ -31,6 +31,9 @@ pub trait Syntax: Clone + Default {
     /// The extensions of the instruction set.
     type Feature: Feature;
 
+    /// What the buffer has to know of it.
+    #[doc(hidden)]
+    const ARCHITECTURE: &'static Architecture;
     /// Starts a comment that runs to the end of the line, as `//` always does.
     #[doc(hidden)]
     const COMMENT: &'static str;
@@ -85,6 +88,8 @@ pub struct Reader<'a> {
     pub cursor: Cursor<'a>,
     /// The code so far.
     pub buffer: Buffer,
+    /// Whether the user has given a target. Without one, every instruction is accepted but none presumed.
+    pub has_target: bool,
     symbols: Symbols<'a>,
     declarations: linkage::Declarations<'a>,
     frame: Option<frames::Frame>,
@@ -95,27 +100,27 @@ pub struct Reader<'a> {
 #[derive(Clone, Debug)]
 pub struct Parser<S: Syntax> {
     syntax: S,
-    target: FeatureSet<S::Feature>,
+    target: Option<FeatureSet<S::Feature>>,
     listing: bool,
     relocations: bool,
 }
 
 impl<S: Syntax> Default for Parser<S> {
     fn default() -> Self {
-        Self { syntax: S::default(), target: FeatureSet::all(), listing: false, relocations: true }
+        Self { syntax: S::default(), target: None, listing: false, relocations: true }
     }
 }
 
 impl<S: Syntax> Parser<S> {
-    /// A parser that takes every extension.
+    /// A parser that takes every extension. Where RISC-V leaves it a choice of instructions, it keeps to `rv64gc`.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Refuses the instructions that `target` cannot run.
+    /// Refuses the instructions that `target` cannot run, and chooses among all that it can.
     #[must_use]
     pub fn target(self, target: FeatureSet<S::Feature>) -> Self {
-        Self { target, ..self }
+        Self { target: Some(target), ..self }
     }
 
     /// Keeps each statement's text for [`Code::listing`].
@@ -151,18 +156,19 @@ impl<S: Syntax> Parser<S> {
             return Err(TextError::after("", format_args!("the text is longer than {MAX_SOURCE_BYTES} bytes")));
         }
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
-        let buffer = if self.listing { Buffer::with_listing() } else { Buffer::new() };
+        let buffer = Buffer::for_architecture(S::ARCHITECTURE, self.listing);
         let mut reader = Reader {
             cursor: Cursor::new(source, &S::COMMENT),
             buffer,
+            has_target: self.target.is_some(),
             symbols: Symbols::for_text(source.len()),
             declarations: linkage::Declarations::default(),
             frame: None,
             is_object,
         };
-        let mut syntax = self.syntax.clone();
+        let (mut syntax, target) = (self.syntax.clone(), self.target.unwrap_or_else(FeatureSet::all));
         while reader.cursor.next_statement() {
-            reader.statement(&mut syntax, &self.target)?;
+            reader.statement(&mut syntax, &target)?;
         }
         match &reader.frame {
             Some(frame) => Err(reader.cursor.error_at(frame.origin, "`.cfi_startproc` has no `.cfi_endproc`")),

@@ -2,13 +2,13 @@
 
 use hashbrown::HashMap;
 
-use super::{Reader, TextError, Value};
+use super::{Grammar, Reader, TextError, Value};
 use crate::{ErrorKind, Label};
 
 #[derive(Debug, Default)]
 pub(super) struct Symbols<'a> {
     labels: HashMap<&'a str, Mention>,
-    numbered: HashMap<&'a str, Numbered<'a>>,
+    numbered: HashMap<u64, Numbered<'a>>,
     constants: HashMap<&'a str, i128>,
 }
 
@@ -72,12 +72,14 @@ impl<'a> Reader<'a> {
         }
         let label = match name.split_at(name.len() - 1) {
             (number, "b" | "B") if is_number(number) => {
-                self.symbols.numbered.get(number).and_then(|numbered| numbered.latest).ok_or_else(|| {
+                let key = self.literal(Grammar::Gnu, number, offset)?;
+                self.symbols.numbered.get(&key).and_then(|numbered| numbered.latest).ok_or_else(|| {
                     self.cursor.error_at(offset, format_args!("`{name}` has no label `{number}:` before it"))
                 })?
             }
             (number, "f" | "F") if is_number(number) => {
-                let awaited = &mut self.symbols.numbered.entry(number).or_default().awaited;
+                let key = self.literal(Grammar::Gnu, number, offset)?;
+                let awaited = &mut self.symbols.numbered.entry(key).or_default().awaited;
                 awaited.get_or_insert_with(|| (name, Mention { label: self.buffer.label(), first: offset })).1.label
             }
             ("", ".") => {
@@ -95,8 +97,9 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn define_label(&mut self, name: &'a str, offset: usize) -> Result<(), TextError> {
-        let label = if is_number(name) {
-            let Numbered { latest, awaited } = self.symbols.numbered.entry(name).or_default();
+        let label = if name.starts_with(|first: char| first.is_ascii_digit()) && !is_numbered_reference(name) {
+            let key = self.literal(Grammar::Gnu, name, offset)?;
+            let Numbered { latest, awaited } = self.symbols.numbered.entry(key).or_default();
             *latest.insert(awaited.take().map_or_else(|| self.buffer.label(), |(_, mention)| mention.label))
         } else {
             self.check_name(name, offset)?;

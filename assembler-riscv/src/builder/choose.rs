@@ -76,7 +76,7 @@ impl Given {
                 Error::out_of_range("immediate", value, allowed).at_operand(position).in_form(form.name())
             })?;
         }
-        Ok(alias.map_or(body, |alias| alias.binding.apply(&body, body.word)))
+        Ok(alias.map_or(body, |alias| alias.binding.apply(&body, body.scalars.word)))
     }
 }
 
@@ -86,6 +86,7 @@ struct Attempt {
     word: u32,
     bytes: usize,
     requirement: u8,
+    needs_no_feature: bool,
     checks: Checks,
     parameters: [Option<Parameter>; MOST_OPERANDS],
 }
@@ -103,8 +104,16 @@ impl Plan {
             index += 1;
         }
         let (word, bytes, requirement) = (form.word(), form.bytes(), form.requirement());
-        let attempt = Attempt { form, word, bytes, requirement, checks: signature.checks, parameters };
-        Self(if extension(choice).is_some() { None } else { Some(attempt) })
+        let attempt = Attempt {
+            form,
+            word,
+            bytes,
+            requirement,
+            needs_no_feature: form.needs_no_feature(),
+            checks: signature.checks,
+            parameters,
+        };
+        Self(if extension(choice).is_some() || form.has_vtype() { None } else { Some(attempt) })
     }
 }
 
@@ -137,7 +146,10 @@ impl Assembler {
         if body.is_annotated() || body.violation(&attempt.checks).is_some() {
             return None;
         }
-        append_known(&mut self.buffer, attempt.word | body.word, attempt.bytes);
+        append_known(&mut self.buffer, attempt.word | body.scalars.word, attempt.bytes);
+        if !attempt.needs_no_feature {
+            self.buffer.require(attempt.requirement);
+        }
         Some(Ok(()))
     }
 
@@ -162,8 +174,8 @@ impl Assembler {
             _ => first,
         };
         let body = given.bind(choice)?;
-        match body.target.get() {
-            Some(Target::Label(label)) if body.form.bytes() == 4 => self.relaxed(body, label),
+        match body.scalars.target.get() {
+            Some(Target::Label(label)) if body.scalars.form.bytes() == 4 => self.relaxed(body, label),
             _ => self.emit(Inst::from_body(body)),
         }
     }

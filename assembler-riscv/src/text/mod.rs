@@ -14,7 +14,6 @@ use opsmith_core::{Error, Physical, RegisterClass, Target};
 use crate::assembler::nops;
 use crate::binding::Binding;
 use crate::body::Body;
-use crate::registers::T1;
 use crate::table::generated::ALIASES;
 use crate::{Feature, Features, FormId, Inst, Parameter};
 use operand::Failure;
@@ -23,7 +22,8 @@ mod generated {
     include!(concat!(env!("OUT_DIR"), "/spellings.rs"));
 }
 
-/// Assembles text in LLVM's syntax. It compresses if the target can, unless `.option norvc` says otherwise.
+/// Assembles text in LLVM's syntax. It compresses as far as the target can, or without one `rv64gc`, unless
+/// `.option norvc` says otherwise.
 ///
 /// ```
 /// let code = opsmith_riscv::Parser::new().assemble("top: addi a0, a0, -1; bnez a0, top")?;
@@ -32,11 +32,21 @@ mod generated {
 /// ```
 pub type Parser = text::Parser<Rv64>;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Rv64 {
+    /// What it chooses from without a target.
+    common: Features,
     keeps_length: bool,
     /// What `.option push` has saved.
     pushed: Vec<bool>,
+}
+
+impl Default for Rv64 {
+    fn default() -> Self {
+        use Feature::{A, C, D, M, ZICSR, ZIFENCEI};
+        let common = [M, A, D, C, ZICSR, ZIFENCEI, Feature::ZCD].into_iter().collect();
+        Self { common, keeps_length: false, pushed: Vec::new() }
+    }
 }
 
 static MNEMONICS: Names<(u16, u16), 4096> = Names::new(&generated::SPELLINGS);
@@ -46,6 +56,7 @@ const OPTIONS: [&str; 7] = ["rvc", "norvc", "push", "pop", "relax", "norelax", "
 impl Syntax for Rv64 {
     type Feature = Feature;
 
+    const ARCHITECTURE: &'static opsmith_core::Architecture = &crate::architecture::ARCHITECTURE;
     const COMMENT: &'static str = "#";
     const WORD_BYTES: usize = 4;
     const ALIGN_TAKES_EXPONENT: bool = true;
@@ -72,8 +83,9 @@ impl Syntax for Rv64 {
     fn instruction(&mut self, reader: &mut Reader<'_>, target: &Features) -> Result<(), TextError> {
         let start = reader.cursor.offset();
         let written = reader.cursor.word().ok_or_else(|| reader.cursor.expected("an instruction"))?;
-        let compresses = !self.keeps_length && target.contains(Feature::ZCA);
-        let mut statement = Statement { reader, target, start, compresses };
+        let named = if reader.has_target { target } else { &self.common };
+        let compresses = !self.keeps_length && named.contains(Feature::ZCA);
+        let mut statement = Statement { reader, target, named, start, compresses };
         match statement.pseudo(written).or_else(|| statement.listed(written)) {
             Some(result) => result.map_err(|failure| failure.into_error(&reader.cursor)),
             None => {
@@ -127,7 +139,10 @@ fn candidate(index: u16) -> (FormId, Option<&'static Binding>, &'static [Paramet
 /// One instruction on its way into the buffer, with the cursor behind its mnemonic.
 struct Statement<'s, 'a> {
     reader: &'s mut Reader<'a>,
+    /// What is accepted.
     target: &'s Features,
+    /// What compressions and expansions are chosen from.
+    named: &'s Features,
     start: usize,
     compresses: bool,
 }
@@ -152,7 +167,7 @@ impl<'a> Statement<'_, 'a> {
         let (form, binding, written) = candidate(index);
         let mut operands = self.operands(form, written)?;
         if let Some(binding) = binding {
-            operands.body = binding.apply(&operands.body, operands.body.word);
+            operands.body = binding.apply(&operands.body, operands.body.scalars.word);
         }
         match operands.far {
             Some((label, addend)) => self.append_after_auipc(Inst::from_body(operands.body), label.into(), addend),
@@ -165,7 +180,7 @@ impl<'a> Statement<'_, 'a> {
     }
 
     fn admit(&self, inst: &Inst) -> Result<Body<Physical>, Failure<'a>> {
-        let checked = inst.form().features().check(self.target).and_then(|()| inst.check());
+        let checked = inst.check_available(self.target).and_then(|()| inst.check());
         checked.map(|()| *inst.body()).map_err(|error| self.refused(error))
     }
 
@@ -173,12 +188,12 @@ impl<'a> Statement<'_, 'a> {
         let inst = inst.into();
         let body = self.admit(&inst)?;
         let buffer = &mut self.reader.buffer;
-        let result = match body.target.get() {
-            Some(Target::Label(label)) if body.form.bytes() == 4 => {
-                let relaxed = body.relax(buffer, (label, body.immediate), self.compresses, T1);
+        let result = match body.scalars.target.get() {
+            Some(Target::Label(label)) if body.scalars.form.bytes() == 4 => {
+                let relaxed = body.relax(buffer, (label, body.scalars.immediate), self.compresses, None);
                 relaxed.and_then(|()| self.reader.if_linked(|sink| inst.encode(sink)))
             }
-            _ if self.compresses => inst.compressed(self.target).unwrap_or(inst).encode(buffer),
+            _ if self.compresses => inst.compressed(self.named).unwrap_or(inst).encode(buffer),
             _ => inst.encode(buffer),
         };
         result.map_err(|error| self.refused(error))

@@ -10,6 +10,8 @@ use opsmith_core::{Error, Label, Physical, RegisterClass};
 
 use super::Statement;
 use crate::body::Body;
+use crate::encode::I_TYPE;
+use crate::forms::lui;
 use crate::options::{FENCE_NAMES, FLOAT_NAMES, ROUNDING_NAMES};
 use crate::registers::{Gpr, names};
 use crate::vtype::{LMUL_NAMES, MASK_NAMES, SEW_NAMES, TAIL_NAMES};
@@ -181,17 +183,29 @@ impl<'a> Statement<'_, 'a> {
         Ok(())
     }
 
-    /// A number of 64 bits, signed or not, or its part for `lui` or for the instruction after it.
+    /// A number of 64 bits, signed or not.
     pub(super) fn number(&mut self, kind: ParameterKind) -> Result<i64, Failure<'a>> {
         self.start_of_value(kind)?;
+        Ok(self.reader.number()? as i64)
+    }
+
+    /// A number for `parameter` of `form`, or the part of one that goes into such a field.
+    pub(super) fn number_for(&mut self, parameter: &Parameter, form: FormId) -> Result<i64, Failure<'a>> {
         let start = self.reader.cursor.offset();
         if !self.reader.cursor.eat('%') {
-            return Ok(self.reader.number()? as i64);
+            return self.number(parameter.kind);
         }
         let part = self.word(|word| position(&["lo", "hi"], word)).ok_or_else(|| {
             let reason = "only %hi and %lo of a number are supported; reach a label with la, call, or a load or store";
             self.reader.cursor.error_at(start, reason)
         })?;
+        let takes_low = parameter.values.min == I_TYPE.values.min && parameter.values.max == I_TYPE.values.max;
+        let refusal = match part {
+            0 if !takes_low => Some("%lo goes only into a signed immediate or offset of 12 bits"),
+            1 if form != <lui>::ID => Some("%hi goes only into `lui`"),
+            _ => None,
+        };
+        refusal.map_or(Ok(()), |reason| Err(Failure::Refused(start, Error::invalid(reason))))?;
         self.reader.cursor.expect('(')?;
         let value = self.reader.number_in("number", i32::MIN.into()..=u32::MAX.into())? as i32;
         self.reader.cursor.expect(')')?;
@@ -231,7 +245,7 @@ impl<'a> Statement<'_, 'a> {
             let set = match parameter.kind {
                 ParameterKind::TowardZero => self.one_of(&["rtz"], parameter.kind).map(|_| Ok(()))?,
                 ParameterKind::Memory => self.memory(parameter, &mut operands)?,
-                _ => operands.body.set_argument(parameter, self.argument(parameter)?),
+                _ => operands.body.set_argument(parameter, self.argument(parameter, form)?),
             };
             refusal = refusal.or(set.err().map(|error| Failure::Refused(start, error)));
         }
@@ -240,13 +254,13 @@ impl<'a> Statement<'_, 'a> {
     }
 
     fn memory(&mut self, parameter: &Parameter, operands: &mut Operands) -> Result<Result<(), Error>, Failure<'a>> {
-        let signature = operands.body.form.signature();
+        let signature = operands.body.scalars.form.signature();
         let next = self.reader.cursor.peek();
         let offset = match self.start_of_value(parameter.kind) {
             Err(_) if next == Some('(') => 0,
             Err(mismatch) => return Err(mismatch),
             Ok(()) if next == Some('%') || signature.memory.is_none() || !parameter.values.admit_late_offset() => {
-                self.number(parameter.kind)?
+                self.number_for(parameter, operands.body.scalars.form)?
             }
             Ok(()) => match self.address()? {
                 Err(number) => number,
@@ -273,7 +287,7 @@ impl<'a> Statement<'_, 'a> {
             .and_then(|offset| body.set_argument(parameter, Argument::Memory(base + offset))))
     }
 
-    fn argument(&mut self, parameter: &Parameter) -> Result<Argument, Failure<'a>> {
+    fn argument(&mut self, parameter: &Parameter, form: FormId) -> Result<Argument, Failure<'a>> {
         use ParameterKind as Kind;
         let kind = parameter.kind;
         Ok(Argument::Immediate(match kind {
@@ -292,7 +306,7 @@ impl<'a> Statement<'_, 'a> {
             Kind::Vtype => self.vtype()?,
             Kind::FloatImm => self.float_constant()?.0.into(),
             Kind::Push | Kind::Pop => self.frame(kind)?.0.into(),
-            Kind::Immediate | Kind::Memory | Kind::TowardZero => self.number(kind)?,
+            Kind::Immediate | Kind::Memory | Kind::TowardZero => self.number_for(parameter, form)?,
         }))
     }
 

@@ -5,9 +5,11 @@ use opsmith_core::{Error, Label};
 
 use super::Statement;
 use super::operand::Failure;
+use crate::Feature;
+use crate::branch::tail_register;
+use crate::encode::I_TYPE;
 use crate::forms::*;
-use crate::registers::{Gpr, RA, T1, ZERO};
-use crate::{Feature, ParameterKind};
+use crate::registers::{Gpr, RA, ZERO};
 
 type Outcome<'a> = Result<(), Failure<'a>>;
 
@@ -43,12 +45,12 @@ impl<'a> Statement<'_, 'a> {
             (_, Pseudo::Number) => self.load_number(),
             (_, Pseudo::Address) => self.load_address(),
             (_, Pseudo::Call) => self.call(),
-            (_, Pseudo::Tail) => self.label().and_then(|target| self.far_jump(ZERO, T1, target)),
+            (_, Pseudo::Tail) => self.label().and_then(|target| self.far_jump(ZERO, tail_register(self.named), target)),
             (_, Pseudo::Jump) => self.jump(),
             (_, Pseudo::Table) => {
                 Err(self.refused(Error::invalid("there is no global offset table; use la for a label")))
             }
-            (_, Pseudo::Extend(bits, is_signed, features)) if !features.iter().any(|&it| self.target.contains(it)) => {
+            (_, Pseudo::Extend(bits, is_signed, features)) if !features.iter().any(|&it| self.named.contains(it)) => {
                 self.extend(bits, is_signed)
             }
             #[cfg(feature = "vector")]
@@ -68,12 +70,12 @@ impl<'a> Statement<'_, 'a> {
     }
 
     fn load(&mut self, rd: Gpr, value: i64) -> Outcome<'a> {
-        crate::li(rd, value, self.target).try_for_each(|inst| self.append(inst))
+        crate::li(rd, value, self.named).try_for_each(|inst| self.append(inst))
     }
 
     fn load_number(&mut self) -> Outcome<'a> {
         let rd = self.destination()?;
-        let value = self.number(ParameterKind::Immediate)?;
+        let value = self.number_for(&I_TYPE, <addi>::ID)?;
         self.load(rd, value)
     }
 

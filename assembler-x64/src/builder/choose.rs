@@ -10,7 +10,6 @@ use crate::assembler::branch_steps;
 use crate::body::{Body, EXTENDED, REG, RM, is_extended};
 use crate::encode::encode_constant;
 use crate::encoding::Encoding;
-use crate::memory::Reference;
 use crate::registers::{AnyRegister, RegisterKind};
 use crate::signature::Presence;
 use crate::{Assembler, FormId, Inst, Mem, Parameter, ParameterKind};
@@ -90,6 +89,7 @@ struct Attempt {
     form: FormId,
     encoding: Encoding,
     requirement: u8,
+    needs_no_feature: bool,
     /// Each parameter of the syntax that the call has, with its position there.
     parameters: [Option<(Parameter, u8)>; MOST_OPERANDS],
     /// The next choice has the registers of ModRM the other way round.
@@ -119,7 +119,14 @@ impl Attempt {
             rest = others;
         }
         let (encoding, requirement) = (*form.encoding(), form.requirement());
-        Self { form, encoding, requirement, parameters, has_mirror: recipe >> 15 != 0 }
+        Self {
+            form,
+            encoding,
+            requirement,
+            needs_no_feature: form.needs_no_feature(),
+            parameters,
+            has_mirror: recipe >> 15 != 0,
+        }
     }
 
     #[inline(always)]
@@ -137,7 +144,7 @@ impl Attempt {
             body.set_memory(memory);
         }
         if let Some(target) = given.target {
-            body.scalars.set_reference(Reference::to(target));
+            body.set_target(target);
         }
         if let Some(mask) = given.mask {
             body.set_mask(mask);
@@ -268,7 +275,11 @@ impl Assembler {
         }
         Some(match attempt.relaxable(given) {
             Some((steps, label)) => self.buffer.branch(steps, attempt.encoding.last_byte().into(), label, 0),
-            None => encode_constant(body, &attempt.encoding, &mut self.buffer),
+            None => encode_constant(body, &attempt.encoding, &mut self.buffer).map(|()| {
+                if !attempt.needs_no_feature {
+                    self.buffer.require(attempt.requirement);
+                }
+            }),
         })
     }
 
@@ -294,10 +305,7 @@ impl Assembler {
                 continue;
             }
             let Some((steps, label)) = attempt.relaxable(given) else { return self.emit(inst) };
-            let start = self.buffer.position();
-            self.buffer.branch(steps, attempt.encoding.last_byte().into(), label, 0)?;
-            self.buffer.list(start, inst);
-            return Ok(());
+            return self.relaxed(inst, steps, attempt.encoding.last_byte(), label);
         }
         lack.map_or(Ok(()), |inst| inst.check_available(&self.target))?;
         let missed = || miss.map(|(index, choice)| Attempt::new(choice).explain(index, given));

@@ -12,7 +12,7 @@ use alloc::vec::Vec;
 
 use opsmith_core::text::lookup::Shortlists;
 use opsmith_core::text::{self, Reader, Syntax, TextError};
-use opsmith_core::{Error, Fixup, FixupKind, Sink, Target};
+use opsmith_core::{Error, Fixup, Sink, Target};
 
 use crate::assembler::{Instruction, branch_steps, nops};
 use crate::{Argument, Feature, Features, Inst};
@@ -65,6 +65,7 @@ impl<const INTEL: bool> X64<INTEL> {
 impl<const INTEL: bool> Syntax for X64<INTEL> {
     type Feature = Feature;
 
+    const ARCHITECTURE: &'static opsmith_core::Architecture = &crate::architecture::ARCHITECTURE;
     const COMMENT: &'static str = "#";
     const WORD_BYTES: usize = 2;
     const ALIGN_TAKES_EXPONENT: bool = false;
@@ -106,6 +107,7 @@ impl<const INTEL: bool> Syntax for X64<INTEL> {
             intel::arrange(&mnemonic, &mut operands);
         }
         let inst = select::select(&mnemonic, &operands, target, &mut self.shortlists, &reader.cursor)?;
+        operands.check_port(inst.form(), &reader.cursor)?;
         append(inst, mnemonic.waits, reader).map_err(|error| reader.cursor.error_at(mnemonic.offset, error.kind()))
     }
 
@@ -137,7 +139,7 @@ fn append(inst: Inst, waits: bool, reader: &mut Reader<'_>) -> Result<(), Error>
     reader.if_linked(|sink| {
         let bytes = steps[steps.len() - 1].bytes;
         sink.append(&[0; 6][..bytes.into()]);
-        let (kind, addend) = (&FixupKind::RELATIVE_32, i64::from(addend) - 4);
+        let (kind, addend) = (&crate::relays::BRANCH, i64::from(addend) - 4);
         sink.annotate(None, Some(Fixup { offset: bytes - 4, kind, target, addend }))
     })
 }

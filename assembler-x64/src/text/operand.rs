@@ -45,6 +45,24 @@ impl<'a> Operands<'a> {
         Self { dialect, list: ArrayVec::new(), decorations: Decorations::NONE, broadcast_count: None }
     }
 
+    /// Refuses `(%dx)`, which is read as the register, anywhere but as the port of `form`.
+    pub fn check_port(&self, form: crate::FormId, cursor: &Cursor<'_>) -> Result<(), TextError> {
+        let is_port =
+            |operand: &&Operand<'_>| matches!(operand.written, Written::Register(_)) && operand.text.starts_with('(');
+        let has_port = || {
+            matches!(
+                form.mnemonic().rsplit(' ').next().and_then(|name| name.strip_suffix(['b', 'w', 'l'])),
+                Some("in" | "ins" | "out" | "outs")
+            )
+        };
+        match self.list.iter().find(is_port) {
+            Some(port) if self.dialect == Dialect::Att && !has_port() => {
+                Err(cursor.error_at(port.offset, "%dx cannot be the base of an address; `(%dx)` is only a port"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn read(&mut self, reader: &mut Reader<'a>) -> Result<(), TextError> {
         let dialect = self.dialect;
         let mut has_more = !reader.cursor.at_statement_end();

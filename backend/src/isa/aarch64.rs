@@ -16,13 +16,13 @@ impl Machine for Aarch64 {
     const LEAST_VECTOR: Kind = Kind::Float;
     const NEEDED: &[Feature] = &[Feature::NEON];
     const BASELINE: &str = "armv8-a";
+    const PACKS_APPLE_STACK: bool = true;
 
     fn abi(convention: CallConv) -> Abi {
         match convention {
             CallConv::AppleAarch64 => Abi::Apple,
             CallConv::WindowsFastcall => Abi::Windows,
-            CallConv::SystemV => Abi::Aapcs64,
-            _ => Abi::default(),
+            _ => Abi::Aapcs64,
         }
     }
 

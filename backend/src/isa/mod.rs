@@ -11,6 +11,8 @@ use opsmith_regalloc_glue::{Isa, RegisterType, Virtual as Reg};
 
 use crate::lower::{Kind, Lowering};
 
+pub(crate) const FUNCTION_ALIGNMENT: usize = 16;
+
 /// The registers of an instruction's results.
 pub(crate) type Outputs = [Option<Reg>; 2];
 
@@ -24,6 +26,8 @@ pub(crate) trait Machine: Isa {
     /// What the rules use without asking, and its name.
     const NEEDED: &[Self::Feature];
     const BASELINE: &str;
+    /// Whether `apple_aarch64` is a convention of its own.
+    const PACKS_APPLE_STACK: bool = false;
 
     fn has_vectors(_features: &FeatureSet<Self::Feature>) -> bool {
         true
@@ -69,7 +73,7 @@ mod names {
 macro_rules! machine_methods {
     () => {
         fn align_function(a: &mut Assembler) -> Result<(), opsmith_core::Error> {
-            a.align(16)
+            a.align($crate::isa::FUNCTION_ALIGNMENT)
         }
 
         fn lower(lowering: &mut Lowering<'_, Self>, inst: Inst) -> Option<Outputs> {

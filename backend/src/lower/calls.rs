@@ -1,62 +1,78 @@
 //! Signatures, calls and returns. The glue knows the conventions.
 
 use cranelift_codegen::ir::types::*;
-use cranelift_codegen::ir::{self, AbiParam, ArgumentExtension, ArgumentPurpose, FuncRef, Inst, SigRef, Value};
+use cranelift_codegen::ir::{
+    self, AbiParam, ArgumentExtension, ArgumentPurpose, FuncRef, Inst, LibCall, SigRef, Value,
+};
 use cranelift_codegen::isa::CallConv;
 use opsmith_core::{FeatureSet, Target};
-use opsmith_regalloc_glue::{self as glue, Callee, Signature, Virtual as Reg};
+use opsmith_regalloc_glue::{self as glue, Callee, CraneliftConvention, Signature, Virtual as Reg};
 
 use super::{Kind, Lowering, plan};
 use crate::Error;
 use crate::isa::Machine;
 
-/// The glue extends narrower integers itself, but no convention tells it to extend 32 bits to 64.
-fn is_widened(parameter: &AbiParam) -> bool {
-    parameter.value_type == I32 && parameter.extension != ArgumentExtension::None
+/// The integer arguments that AArch64 has registers for.
+const APPLE_REGISTERS: usize = 8;
+
+/// For each, whether it is extended to 64 bits and passed so. On Apple's stack an argument keeps its own size.
+fn widened<M: Machine>(all: &[AbiParam], convention: Option<CallConv>) -> impl Iterator<Item = bool> {
+    let is_packed = M::PACKS_APPLE_STACK && convention == Some(CallConv::AppleAarch64);
+    all.iter().scan(0, move |integers, parameter| {
+        *integers += usize::from(parameter.value_type.is_int());
+        let is_narrow = matches!(parameter.value_type, I8 | I16 | I32);
+        Some(is_narrow && parameter.extension != ArgumentExtension::None && !(is_packed && *integers > APPLE_REGISTERS))
+    })
 }
 
 pub(super) fn signature<M: Machine>(
     signature: &ir::Signature,
     features: &FeatureSet<M::Feature>,
 ) -> Result<Signature<M>, Error> {
-    let passed = |parameter: &AbiParam| {
+    let passed = |(parameter, is_widened): (&AbiParam, bool)| {
         let ty = parameter.value_type;
         let is_plain = matches!(parameter.purpose, ArgumentPurpose::Normal | ArgumentPurpose::VMContext);
         if !is_plain || !plan::is_supported(ty, M::has_vectors(features)) {
             return Err(Error::Unsupported(format!("`{parameter}` in a signature")));
         }
-        Ok(match (ty, parameter.extension == ArgumentExtension::Uext) {
-            (I8, false) => glue::Type::I8,
-            (I8, true) => glue::Type::U8,
-            (I16, false) => glue::Type::I16,
-            (I16, true) => glue::Type::U16,
-            (I32, _) if !is_widened(parameter) => glue::Type::I32,
-            (I32 | I64, _) => glue::Type::I64,
-            (F32, _) => glue::Type::F32,
-            (F64, _) => glue::Type::F64,
+        Ok(match ty {
+            _ if is_widened => glue::Type::I64,
+            I8 => glue::Type::I8,
+            I16 => glue::Type::I16,
+            I32 => glue::Type::I32,
+            I64 => glue::Type::I64,
+            F32 => glue::Type::F32,
+            F64 => glue::Type::F64,
             _ => glue::Type::V128,
         })
     };
-    let types = |all: &[AbiParam]| all.iter().map(passed).collect::<Result<Vec<_>, _>>();
-    let convention = signature.call_conv;
-    if matches!(convention, CallConv::Probestack | CallConv::Winch | CallConv::PreserveAll) {
-        return Err(Error::Unsupported(format!("the convention `{convention}`")));
-    }
-    Ok(Signature::new(M::abi(convention), &types(&signature.params)?, &types(&signature.returns)?)?)
+    let types = |all: &[AbiParam], convention| {
+        all.iter().zip(widened::<M>(all, convention)).map(passed).collect::<Result<Vec<_>, _>>()
+    };
+    let convention = match signature.call_conv {
+        CallConv::SystemV | CallConv::WindowsFastcall | CallConv::AppleAarch64 => CraneliftConvention::Platform,
+        CallConv::Fast => CraneliftConvention::Fast,
+        CallConv::Tail => CraneliftConvention::Tail,
+        other => return Err(Error::Unsupported(format!("the convention `{other}`"))),
+    };
+    let (parameters, results) =
+        (types(&signature.params, Some(signature.call_conv))?, types(&signature.returns, None)?);
+    Ok(Signature::cranelift(M::abi(signature.call_conv), convention, &parameters, &results)?)
 }
 
 impl<M: Machine> Lowering<'_, M> {
-    fn passed(&mut self, values: &[Value], parameters: &[AbiParam]) -> Vec<Reg> {
-        let pass = |(&value, parameter): (&Value, &AbiParam)| {
+    /// `convention` is `None` for results.
+    fn passed(&mut self, values: &[Value], parameters: &[AbiParam], convention: Option<CallConv>) -> Vec<Reg> {
+        let pass = |((&value, parameter), is_widened): ((&Value, &AbiParam), bool)| {
             let register = self.register_of(value);
             let is_signed = parameter.extension == ArgumentExtension::Sext;
-            if is_widened(parameter) { M::extend(self, is_signed, I32, register) } else { register }
+            if is_widened { M::extend(self, is_signed, parameter.value_type, register) } else { register }
         };
-        values.iter().zip(parameters).map(pass).collect()
+        values.iter().zip(parameters).zip(widened::<M>(parameters, convention)).map(pass).collect()
     }
 
     pub(super) fn ret(&mut self, inst: Inst) -> Result<(), Error> {
-        let results = self.passed(self.function.dfg.inst_args(inst), &self.function.signature.returns);
+        let results = self.passed(self.function.dfg.inst_args(inst), &self.function.signature.returns, None);
         Ok(self.builder.ret(&results)?)
     }
 
@@ -77,7 +93,7 @@ impl<M: Machine> Lowering<'_, M> {
 
     fn call_with(&mut self, inst: Inst, callee: Callee<Reg>, own: SigRef, arguments: &[Value]) -> Result<(), Error> {
         let dfg = &self.function.dfg;
-        let arguments = self.passed(arguments, &dfg.signatures[own].params);
+        let arguments = self.passed(arguments, &dfg.signatures[own].params, Some(dfg.signatures[own].call_conv));
         let results = dfg.inst_results(inst);
         let registers: Vec<_> = results.iter().map(|&result| self.fresh(dfg.value_type(result).into())).collect();
         self.builder.call(callee, &signature(&dfg.signatures[own], self.features)?, &arguments, &registers)?;
@@ -87,8 +103,7 @@ impl<M: Machine> Lowering<'_, M> {
     }
 
     fn target_of(&mut self, callee: FuncRef) -> Result<Target, Error> {
-        let name = self.function.dfg.ext_funcs[callee].name.display(Some(&self.function.params));
-        self.callees.find(&name.to_string())
+        self.callees.find(self.function, callee)
     }
 
     pub fn address_of(&mut self, callee: FuncRef, to: Reg) -> Result<(), Error> {
@@ -98,10 +113,11 @@ impl<M: Machine> Lowering<'_, M> {
 
     /// The product of the first two operands plus the third, rounded once.
     pub fn call_library_fma(&mut self, ty: Type, operands: [Reg; 3]) -> Result<Reg, Error> {
-        let (name, passed) = if ty == F32 { ("%FmaF32", glue::Type::F32) } else { ("%FmaF64", glue::Type::F64) };
+        let (name, passed) =
+            if ty == F32 { (LibCall::FmaF32, glue::Type::F32) } else { (LibCall::FmaF64, glue::Type::F64) };
         let host = if cfg!(windows) { CallConv::WindowsFastcall } else { CallConv::SystemV };
         let (signature, result) = (Signature::new(M::abi(host), &[passed; 3], &[passed])?, self.fresh(Kind::Float));
-        self.builder.call(direct(self.callees.find(name)?), &signature, &operands, &[result])?;
+        self.builder.call(direct(self.callees.library(name)?), &signature, &operands, &[result])?;
         Ok(result)
     }
 }

@@ -10,12 +10,11 @@ use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::condcodes::CondCode;
 use cranelift_codegen::ir::{Function, Inst, InstructionData, Opcode, TrapCode, Type, Value, ValueDef};
 use opsmith_core::{FeatureSet, Label, RegisterClass};
-use opsmith_regalloc_glue::allocation::Allocator;
 use opsmith_regalloc_glue::{FunctionBuilder, RegisterManager, RegisterType, StackSlot, Virtual as Reg, VirtualType};
 
 use crate::Error;
+use crate::callees::Callees;
 use crate::isa::Machine;
-use crate::module::Callees;
 pub(crate) use externs::lowering_methods;
 use plan::{Plan, Step};
 
@@ -138,7 +137,7 @@ pub(crate) fn function<M: Machine>(
     };
     lowering.body()?;
 
-    lowering.builder.allocate(&Allocator::Colouring.into())?.emit()?;
+    lowering.builder.finish()?;
     Ok(())
 }
 

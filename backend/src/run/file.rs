@@ -5,8 +5,10 @@ use cranelift_reader::RunCommand;
 use opsmith_core::{Feature, FeatureSet};
 use target_lexicon::{Aarch64Architecture, Architecture, Triple};
 
-use super::{Call, Outcome, execute};
-use crate::text::{PlacedCommand, Source};
+use super::limit::{TIME_LIMIT, within};
+use super::{Call, Outcome, execute_with};
+use crate::isa::FUNCTION_ALIGNMENT;
+use crate::text::{PlacedCommand, Source, TargetLine};
 use crate::{Backend, Error, Target};
 
 /// An instruction set.
@@ -26,7 +28,7 @@ pub enum Arch {
 pub enum Verdict {
     /// Every `run` line holds on every `target` line of the instruction set.
     Pass,
-    /// A `run` line does not hold, or the file is no valid CLIF.
+    /// A `run` line does not hold, or the file is no valid CLIF. With [`Error::Environment`], it could not be tried.
     Fail(Error),
     /// It needs what the backend lacks.
     Unsupported(String),
@@ -84,7 +86,7 @@ fn features<F: Feature>(baseline: &str, used: &[&str], settings: &[String]) -> F
 /// Runs the file with this `text` for each of its `target` lines that names `arch`.
 pub fn test_file(arch: Arch, text: &str, with_listing: bool) -> Report {
     let mut output = String::new();
-    let verdict = match Source::new(text).and_then(|source| test(arch, &source, with_listing, &mut output)) {
+    let verdict = match Source::new(text).and_then(|source| test(arch, source, with_listing, &mut output)) {
         Ok(verdict) => verdict,
         Err(error @ Error::Unsupported(_)) => Verdict::Unsupported(error.to_string()),
         Err(error) => Verdict::Fail(error),
@@ -92,15 +94,23 @@ pub fn test_file(arch: Arch, text: &str, with_listing: bool) -> Report {
     Report { verdict, output }
 }
 
-fn test(arch: Arch, source: &Source, with_listing: bool, output: &mut String) -> Result<Verdict, Error> {
+fn test(arch: Arch, source: Source, with_listing: bool, output: &mut String) -> Result<Verdict, Error> {
     let mut targets = Vec::new();
-    for (triple, settings) in &source.targets {
-        targets.extend(arch.target(triple, settings).filter(|target| !targets.contains(target)));
+    for TargetLine { triple, settings, flags } in &source.targets {
+        let Some(target) = arch.target(triple, settings) else { continue };
+        // The other settings change how fast code is, or only what the backend does not support.
+        if flags.log2_min_function_alignment() > FUNCTION_ALIGNMENT.ilog2() as u8 {
+            return Err(Error::Unsupported(format!(
+                "a `log2_min_function_alignment` above {}",
+                FUNCTION_ALIGNMENT.ilog2()
+            )));
+        }
+        targets.extend(Some((target, flags.enable_nan_canonicalization())).filter(|it| !targets.contains(it)));
     }
     if targets.is_empty() {
         return Ok(Verdict::Skip);
     }
-    let (functions, commands) = source.parse()?;
+    let (functions, commands) = within(TIME_LIMIT, "reading", move || source.parse())?;
     let call = |&(function, ref command): &PlacedCommand| {
         let (RunCommand::Print(invocation) | RunCommand::Run(invocation, ..)) = command;
         Call { function, arguments: invocation.args.clone() }
@@ -108,11 +118,15 @@ fn test(arch: Arch, source: &Source, with_listing: bool, output: &mut String) ->
     let calls: Vec<_> = commands.iter().map(call).collect();
     // A failure on one target counts for more than what another lacks.
     let mut unsupported = Ok(Verdict::Pass);
-    for target in targets {
-        if with_listing && let Ok(module) = Backend::new(target).with_listing().compile(&functions) {
-            *output += &module.code().listing().to_string();
+    for (target, canonicalizes_nans) in targets {
+        let backend = Backend::new(target);
+        let backend = if canonicalizes_nans { backend.with_nan_canonicalization() } else { backend };
+        if with_listing {
+            let functions = functions.clone();
+            let module = within(TIME_LIMIT, "compiling", move || Ok(backend.with_listing().compile(&functions).ok()))?;
+            output.extend(module.map(|module| module.code().listing().to_string()));
         }
-        let outcomes = match execute(target, &functions, &calls) {
+        let outcomes = match execute_with(backend, &functions, &calls) {
             Err(error @ Error::Unsupported(_)) => {
                 unsupported = Err(error);
                 continue;

@@ -1,6 +1,7 @@
 //! Runs compiled functions in a process of their own, natively or under qemu-user. That takes Linux.
 
 mod file;
+mod limit;
 mod process;
 mod program;
 
@@ -9,7 +10,7 @@ use cranelift_codegen::ir::Function;
 
 pub use self::file::{Arch, Report, Verdict, test_file};
 use self::program::{Program, SLOT_BYTES};
-use crate::{Error, Target};
+use crate::{Backend, Error, Target};
 
 /// One call of a function.
 #[derive(Clone, Debug)]
@@ -31,7 +32,13 @@ pub enum Outcome {
 }
 
 /// Compiles `functions` and makes the calls, one after the other. A signal ends only its own call.
+///
+/// Compiling may take a minute, and so may the calls.
 pub fn execute(target: Target, functions: &[Function], calls: &[Call]) -> Result<Vec<Outcome>, Error> {
+    execute_with(Backend::new(target), functions, calls)
+}
+
+fn execute_with(backend: Backend, functions: &[Function], calls: &[Call]) -> Result<Vec<Outcome>, Error> {
     for call in calls {
         let function = functions.get(call.function);
         let function = function.ok_or_else(|| Error::Invalid(format!("there is no function {}", call.function)))?;
@@ -43,7 +50,8 @@ pub fn execute(target: Target, functions: &[Function], calls: &[Call]) -> Result
             )));
         }
     }
-    let program = Program::new(target, functions)?;
+    let owned = functions.to_vec();
+    let program = limit::within(limit::TIME_LIMIT, "compiling", move || Program::new(backend, &owned))?;
     let mut outcomes = Vec::new();
     while outcomes.len() < calls.len() {
         let rest = &calls[outcomes.len()..];

@@ -8,21 +8,42 @@ use std::time::{Duration, Instant};
 use opsmith_core::{Feature, FeatureSet};
 use opsmith_regalloc_glue::Host;
 
+use super::limit::TIME_LIMIT;
 use crate::{Error, Target};
 
-/// After this long, the code is taken to loop for ever.
-const PATIENCE: Duration = Duration::from_secs(60);
+/// The oldest qemu that can serve: 7.2 has brought AVX, and 8.2 RISC-V's processor `max`.
+const OLDEST_QEMU: [(&str, (u32, u32)); 2] = [("qemu-x86_64", (7, 2)), ("qemu-riscv64", (8, 2))];
 
 /// The standard output, and the signal that ended the program, if one did.
 pub(super) fn run(target: Target, executable: &[u8]) -> Result<(Vec<u8>, Option<i32>), Error> {
     let emulator = emulator(target);
+    emulator.iter().try_for_each(|(name, _)| check_emulator(name))?;
     try_run(emulator.as_ref(), executable).map_err(|error| {
-        Error::Execution(match (&emulator, error.kind()) {
-            (Some((name, _)), ErrorKind::NotFound) => format!("{name} was not found; it is part of qemu-user"),
-            (Some((name, _)), _) => format!("{name}: {error}"),
-            (None, _) => format!("cannot run the code: {error}"),
+        Error::Execution(match &emulator {
+            Some((name, _)) => format!("{name}: {error}"),
+            None => format!("cannot run the code: {error}"),
         })
     })
+}
+
+/// Refuses a qemu that is missing or too old, which would else look like a fault of the code.
+fn check_emulator(name: &str) -> Result<(), Error> {
+    let output = Command::new(name).arg("--version").stdin(Stdio::null()).output().map_err(|error| {
+        Error::Environment(match error.kind() {
+            ErrorKind::NotFound => format!("{name} was not found; it is part of qemu-user"),
+            _ => format!("{name}: {error}"),
+        })
+    })?;
+    let text = String::from_utf8_lossy(&output.stdout);
+    let mut numbers =
+        text.split_once(" version ").unwrap_or_default().1.split(['.', ' ']).map_while(|it| it.parse().ok());
+    match (numbers.next().zip(numbers.next()), OLDEST_QEMU.iter().find(|oldest| oldest.0 == name)) {
+        (Some(found @ (major, minor)), Some(&(_, oldest))) if found < oldest => Err(Error::Environment(format!(
+            "{name} {major}.{minor} is too old; it takes {}.{} or later, which Debian 12 has in its backports",
+            oldest.0, oldest.1
+        ))),
+        _ => Ok(()),
+    }
 }
 
 /// The command and its `-cpu`, unless the host can run the code.
@@ -63,17 +84,17 @@ fn try_run(emulator: Option<&(String, String)>, executable: &[u8]) -> io::Result
     let mut child = loop {
         match command.spawn() {
             // A process that another thread is starting may still hold the file open for writing.
-            Err(error) if error.kind() == ErrorKind::ExecutableFileBusy && start.elapsed() < PATIENCE => pause(),
+            Err(error) if error.kind() == ErrorKind::ExecutableFileBusy && start.elapsed() < TIME_LIMIT => pause(),
             spawned => break spawned?,
         }
     };
     let status = loop {
         match child.try_wait()? {
             Some(status) => break status,
-            None if start.elapsed() < PATIENCE => pause(),
+            None if start.elapsed() < TIME_LIMIT => pause(),
             None => {
                 child.kill().and_then(|()| child.wait())?;
-                return Err(io::Error::other(format!("it was still running after {PATIENCE:?}")));
+                return Err(io::Error::other(format!("it was still running after {TIME_LIMIT:?}")));
             }
         }
     };

@@ -26,10 +26,11 @@ pub(super) fn report_bytes(results: usize) -> usize {
     SLOT_BYTES * results.max(1)
 }
 
-pub(super) struct Program<'a> {
+pub(super) struct Program {
     /// What the processor has to have.
     pub target: Target,
-    functions: &'a [Function],
+    /// By function.
+    result_counts: Vec<usize>,
     platform: Platform,
     /// The first part of the file.
     image: Vec<u8>,
@@ -133,10 +134,10 @@ fn library_function(name: &str) -> Option<String> {
 }
 
 /// `fn(function, slots)`, which takes the arguments from the slots and puts the results there.
-fn trampoline(signature: &ir::Signature) -> Function {
+fn trampoline(index: usize, signature: &ir::Signature) -> Function {
     let mut own = ir::Signature::new(CallConv::SystemV);
     own.params = vec![AbiParam::new(I64); 2];
-    let mut function = Function::with_name_signature(UserFuncName::testcase("trampoline"), own);
+    let mut function = Function::with_name_signature(UserFuncName::user(0, index as u32), own);
     let (callee, block) = (function.import_signature(signature.clone()), function.dfg.make_block());
     let [address, slots] = [I64; 2].map(|ty| function.dfg.append_block_param(block, ty));
     let mut cursor = FuncCursor::new(&mut function);
@@ -152,9 +153,10 @@ fn trampoline(signature: &ir::Signature) -> Function {
     function
 }
 
-impl<'a> Program<'a> {
-    pub fn new(target: Target, functions: &'a [Function]) -> Result<Self, Error> {
-        let (platform, tested) = (Platform::of(target)?, Backend::new(target).compile(functions)?);
+impl Program {
+    pub fn new(backend: Backend, functions: &[Function]) -> Result<Self, Error> {
+        let target = backend.target();
+        let (platform, tested) = (Platform::of(target)?, backend.compile(functions)?);
         let mut text = platform.main();
         for name in tested.symbols() {
             let missing = || Error::Unsupported(format!("a call of {name}, which is not defined,"));
@@ -164,7 +166,7 @@ impl<'a> Program<'a> {
         let mut known = HashMap::new();
         let trampolines = functions.iter().map(|function| {
             *known.entry(&function.signature).or_insert_with(|| {
-                support.push(trampoline(&function.signature));
+                support.push(trampoline(support.len(), &function.signature));
                 support.len() - 1
             })
         });
@@ -188,7 +190,8 @@ impl<'a> Program<'a> {
         let entries = tested.entries().iter().zip(trampolines);
         let addresses =
             entries.map(|(entry, trampoline)| [address(at_tested + entry), supporting(trampoline)]).collect();
-        Ok(Self { target, functions, platform, image, entry: address(at_start), addresses })
+        let result_counts = functions.iter().map(|function| function.signature.returns.len()).collect();
+        Ok(Self { target, result_counts, platform, image, entry: address(at_start), addresses })
     }
 
     pub fn executable(&self, calls: &[Call]) -> Result<Vec<u8>, Error> {
@@ -200,7 +203,7 @@ impl<'a> Program<'a> {
         file.resize(records, 0);
         for call in calls {
             let [function, trampoline] = self.addresses[call.function];
-            let report = report_bytes(self.functions[call.function].signature.returns.len());
+            let report = report_bytes(self.result_counts[call.function]);
             let slots = report.max(SLOT_BYTES * call.arguments.len());
             file.extend([trampoline, function, report as u64, 32 + slots as u64].map(u64::to_le_bytes).as_flattened());
             let start = file.len();

@@ -2,20 +2,24 @@
 
 mod blame;
 
+use std::collections::HashMap;
 use std::fmt;
 
 use cranelift_codegen::ir::Function;
+use cranelift_codegen::settings::{self, Configurable, Flags, SetError};
 use cranelift_reader::{Comment, ParseError, ParseOptions, RunCommand};
 use opsmith_core::support::did_you_mean;
 use opsmith_core::text::{MAX_SOURCE_BYTES, TextError};
 use target_lexicon::Triple;
 
-use crate::Error;
 use crate::module::verify;
+use crate::{Error, prepare};
 
 /// The reader makes room up to the highest number of each function, so all of those together may exceed the length of
 /// the text by only this much.
 const SPARE_NUMBERS: usize = 1 << 20;
+/// The reader follows the whole chain for each alias in it.
+const MOST_CHAINED_ALIASES: usize = 1024;
 /// What comes before the number in the name of a value, a block or a declaration.
 const ENTITIES: [&str; 9] = ["v", "block", "ss", "dss", "gv", "fn", "sig", "const", "region"];
 
@@ -27,15 +31,23 @@ pub fn parse(text: &str) -> Result<Vec<Function>, Error> {
     Ok(Source::new(text)?.parse()?.0)
 }
 
-/// A command with the index of the function that it follows.
+/// A command with the index of the function that it calls.
 pub(crate) type PlacedCommand = (usize, RunCommand);
+
+/// A `target` line.
+pub(crate) struct TargetLine {
+    pub triple: Triple,
+    /// The words after the triple.
+    pub settings: Vec<String>,
+    /// What those and the `set` lines before it say of the settings that all instruction sets share.
+    pub flags: Flags,
+}
 
 /// A text with plain line ends and spaces.
 pub(crate) struct Source {
     /// Without its `target` and `set` lines, as the reader drops or refuses those of backends that it lacks.
     text: String,
-    /// Each `target` line's triple and settings.
-    pub targets: Vec<(Triple, Vec<String>)>,
+    pub targets: Vec<TargetLine>,
 }
 
 impl Source {
@@ -45,17 +57,32 @@ impl Source {
         }
         let text = text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n").replace('\t', " ");
         let (mut source, mut in_header) = (Self { text: String::with_capacity(text.len()), targets: Vec::new() }, true);
+        let (mut shared, mut unused) = (settings::builder(), None);
         for line in text.split('\n') {
             let words = if in_header { blame::code(line).split_whitespace().collect() } else { Vec::new() };
             match words[..] {
                 ["target", triple, ref settings @ ..] => {
                     let near = did_you_mean(triple, ["x86_64", "aarch64", "riscv64"]);
                     let unknown = |_| error_at(&text, triple, format_args!("unknown target `{triple}`{near}"));
+                    let (triple, mut own) = (triple.parse().map_err(unknown)?, shared.clone());
+                    for word in settings {
+                        match set(&mut own, word) {
+                            // It is one of the instruction set's own.
+                            Ok(()) | Err(SetError::BadName(_)) => {}
+                            Err(error) => return Err(refuse_setting(&text, word, &error)),
+                        }
+                    }
                     let settings = settings.iter().map(ToString::to_string).collect();
-                    source.targets.push((triple.parse().map_err(unknown)?, settings));
+                    source.targets.push(TargetLine { triple, settings, flags: Flags::new(own) });
+                    unused = None;
                 }
                 ["target"] => return Err(error_at(&text, words[0], "`target` needs a triple, such as `x86_64`")),
-                ["set", ..] => {}
+                ["set", ref settings @ ..] => {
+                    settings
+                        .iter()
+                        .try_for_each(|word| set(&mut shared, word).map_err(|it| refuse_setting(&text, word, &it)))?;
+                    unused = unused.or(Some(words[0]));
+                }
                 [] | ["test" | "feature", ..] => source.text += line,
                 // The file would pass for one of another instruction set.
                 [word, ..] if !did_you_mean(word, ["target"]).is_empty() => {
@@ -68,6 +95,9 @@ impl Source {
             }
             source.text.push('\n');
         }
+        if let Some(word) = unused.filter(|_| !source.targets.is_empty()) {
+            return Err(error_at(&text, word, "`set` has to come before the `target` line that it is for"));
+        }
         source.text.pop();
         Ok(source)
     }
@@ -75,12 +105,22 @@ impl Source {
     /// The functions, and the `run` and `print` commands in their comments.
     pub fn parse(&self) -> Result<(Vec<Function>, Vec<PlacedCommand>), Error> {
         self.check_words()?;
+        self.check_aliases()?;
         fn read(text: &str) -> Result<cranelift_reader::TestFile<'_>, ParseError> {
             cranelift_reader::parse_test(text, ParseOptions::default())
         }
         let file = read(&self.text).map_err(|error| self.explain(&self.text, &error, |text| read(text).err()))?;
-        let (mut functions, mut commands) = (Vec::new(), Vec::new());
+        let mut comments: Vec<_> = file.preamble_comments.into_iter().map(|comment| (comment, None)).collect();
+        let (mut functions, mut by_name) = (Vec::new(), HashMap::new());
         for (function, details) in file.functions {
+            let function = match prepare::with_short_aliases(&function)? {
+                std::borrow::Cow::Owned(shortened) => shortened,
+                std::borrow::Cow::Borrowed(_) => function,
+            };
+            if by_name.insert(function.name.to_string(), functions.len()).is_some() {
+                let line = blame::line(&self.text, details.location.line_number).trim_start();
+                return Err(error_at(&self.text, line, format_args!("two functions are named {}", function.name)));
+            }
             verify(&function).map_err(|(error, entity)| match error {
                 Error::Invalid(reason) => {
                     let place = entity.and_then(|entity| details.map.location(entity)).unwrap_or(details.location);
@@ -88,15 +128,22 @@ impl Source {
                 }
                 other => other,
             })?;
-            for comment in &details.comments {
-                commands.extend(self.command(comment, &function)?.map(|command| (functions.len(), command)));
-            }
+            comments.extend(details.comments.into_iter().map(|comment| (comment, Some(functions.len()))));
             functions.push(function);
         }
+        let commands = comments.iter().map(|(comment, above)| self.command(comment, *above, &functions, &by_name));
+        let commands = commands.filter_map(Result::transpose).collect::<Result<_, _>>()?;
         Ok((functions, commands))
     }
 
-    fn command(&self, comment: &Comment<'_>, function: &Function) -> Result<Option<RunCommand>, Error> {
+    /// A command without a name calls the function `above` it.
+    fn command(
+        &self,
+        comment: &Comment<'_>,
+        above: Option<usize>,
+        functions: &[Function],
+        by_name: &HashMap<String, usize>,
+    ) -> Result<Option<PlacedCommand>, Error> {
         let text = comment.text.trim_start_matches([' ', ';']);
         let (word, rest) = text.split_at(text.find(|it: char| !it.is_ascii_alphabetic()).unwrap_or(text.len()));
         if !matches!(word, "run" | "print") {
@@ -108,8 +155,53 @@ impl Source {
             }
             return Ok(None);
         }
-        let read = |text: &str| cranelift_reader::parse_run_command(text, &function.signature);
-        read(text).map_err(|error| self.explain(text, &error, |text| read(text).err()))
+        let call = rest.trim_start().strip_prefix(':').map(str::trim_start).filter(|call| call.starts_with('%'));
+        let index = match call.and_then(|call| blame::words(call).next()) {
+            Some(name) => *by_name.get(name).ok_or_else(|| {
+                let near = did_you_mean(name, by_name.keys().map(String::as_str));
+                error_at(&self.text, name, format_args!("there is no function {name}{near}"))
+            })?,
+            // Before the first function, such a word is more likely to start a sentence.
+            None if above.is_none() && !rest.trim().is_empty() => return Ok(None),
+            None => {
+                above.ok_or_else(|| error_at(&self.text, word, format_args!("`{word}` has no function above it")))?
+            }
+        };
+        let read = |text: &str| cranelift_reader::parse_run_command(text, &functions[index].signature);
+        let command = read(text).map_err(|error| self.explain(text, &error, |text| read(text).err()))?;
+        Ok(command.map(|command| (index, command)))
+    }
+
+    fn check_aliases(&self) -> Result<(), Error> {
+        // Each name, and by its index what it stands for. Names count for one function.
+        let (mut indices, mut aliases) = (HashMap::new(), Vec::<(&str, Option<usize>)>::new());
+        for code in self.text.split('\n').map(blame::code) {
+            if blame::words(code).any(|word| word == "function") {
+                indices.clear();
+            }
+            for (at, arrow) in code.match_indices("->") {
+                let before = code[..at].rsplit(|it: char| !it.is_ascii_alphanumeric()).find(|word| !word.is_empty());
+                let mut index = |word: Option<_>| {
+                    let number: u32 = str::strip_prefix(word?, 'v')?.parse().ok()?;
+                    Some(*indices.entry(number).or_insert_with(|| {
+                        aliases.push((word.unwrap_or(arrow), None));
+                        aliases.len() - 1
+                    }))
+                };
+                if let Some((alias, original)) = index(before).zip(index(blame::words(&code[at..]).next())) {
+                    aliases[alias].1 = Some(original);
+                }
+            }
+        }
+        match prepare::longest_chain(aliases.len(), |index| aliases[index].1) {
+            Ok((..=MOST_CHAINED_ALIASES, _)) => Ok(()),
+            Ok((length, index)) => {
+                let reason =
+                    format_args!("it starts a chain of {length} aliases, and {MOST_CHAINED_ALIASES} are the most");
+                Err(error_at(&self.text, aliases[index].0, reason))
+            }
+            Err(index) => Err(error_at(&self.text, aliases[index].0, "it is an alias of itself")),
+        }
     }
 
     /// Refuses what the reader would answer with a panic or by filling the memory.
@@ -150,6 +242,20 @@ impl Source {
         }
         error_at(&self.text, token, format_args!("unknown instruction `{token}`{near}"))
     }
+}
+
+/// Applies `name` or `name=value`.
+fn set(builder: &mut settings::Builder, word: &str) -> Result<(), SetError> {
+    match word.split_once('=') {
+        Some((name, value)) => builder.set(name, value),
+        None => builder.enable(word),
+    }
+}
+
+fn refuse_setting(text: &str, word: &str, error: &SetError) -> Error {
+    let SetError::BadName(name) = error else { return error_at(text, word, format_args!("`{word}`: {error}")) };
+    let near = did_you_mean(name, settings::builder().iter().map(|setting| setting.name));
+    error_at(text, word, format_args!("unknown setting `{name}`{near}"))
 }
 
 /// An error at the start of `part`, which is a slice of `text`.

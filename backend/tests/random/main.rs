@@ -2,6 +2,7 @@
 
 mod operations;
 mod programs;
+mod swaps;
 mod typed;
 
 use std::sync::LazyLock;

@@ -29,10 +29,8 @@ impl Program {
             Arch::Aarch64 => lower::compile::<Aarch64>,
             Arch::Riscv64 => lower::compile::<Riscv64>,
         };
-        let runs: &[_] = match self.has_groups {
-            true => &[(None, Allocator::Colouring)],
-            false => &[(Some(Allocator::Colouring), Allocator::Colouring), (None, Allocator::Regalloc2)],
-        };
+        let runs = [(None, Allocator::Colouring), (Some(Allocator::Regalloc2), Allocator::Regalloc2)];
+        let runs = &runs[..if self.has_groups { 1 } else { 2 }];
         let run = |&(asked, expected)| {
             let compiled = compile(self, asked).unwrap_or_else(|error| panic!("{expected:?}: {error}\n{self:?}"));
             assert_eq!(compiled.allocator, expected, "{self:?}");

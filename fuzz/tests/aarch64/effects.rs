@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::ops::Range;
 
-use opsmith_aarch64::{Argument, Features, FormId, Inst, Operand, Parser};
+use opsmith_aarch64::{Argument, Features, FormId, Inst, Operand, Parser, flags};
 use opsmith_core::{Access, Flow, RegisterClass};
 use opsmith_fuzz::qemu::{CODE_ADDRESS, DATA_END, Ending, Qemu, Trial, Verdict, data_address};
 use opsmith_fuzz::{Arch, Faults};
@@ -16,6 +16,8 @@ use crate::{bytes, has_distinct_registers, instances, members, parse};
 const VL: usize = 32;
 /// Where the state has x0 to x30 and sp, then the rest.
 const FLAGS: usize = 256;
+const FPCR: usize = 264;
+const FPSR: usize = 268;
 const PREDICATES: usize = 272;
 const FFR: usize = PREDICATES + 16 * VL / 8;
 const VECTORS: usize = 384;
@@ -51,11 +53,13 @@ fn routines(has_zt0: bool) -> String {
         let body = if name == "load" {
             format!(
                 "{za} {bases}; ldr p0, [x2, 16, mul vl]; wrffr p0.b\n{vectors}{predicates}
-                 ldr x1, [x0, {FLAGS}]; msr nzcv, x1; ldr x1, [x0, 248]; mov sp, x1; clrex\n{general}ret"
+                 ldr x1, [x0, {FLAGS}]; msr nzcv, x1; ldr w1, [x0, {FPCR}]; msr fpcr, x1; ldr w1, [x0, {FPSR}]; msr fpsr, x1
+                 ldr x1, [x0, 248]; mov sp, x1; clrex\n{general}ret"
             )
         } else {
             format!(
                 "{general}mrs x1, tpidr_el0; str x1, [x0]; mov x1, sp; str x1, [x0, 248]; mrs x1, nzcv; str x1, [x0, {FLAGS}]
+                 mrs x1, fpcr; str w1, [x0, {FPCR}]; mrs x1, fpsr; str w1, [x0, {FPSR}]; msr fpcr, xzr
                  {bases}\n{vectors}{predicates}rdffr p0.b; str p0, [x2, 16, mul vl]\n{za} smstop; mrs x30, tpidr2_el0; ret"
             )
         };
@@ -68,6 +72,9 @@ fn random_state(random: &mut fastrand::Rng) -> Vec<u8> {
     let mut state = vec![0; STATE];
     random.fill(&mut state);
     state[FLAGS..][..8].copy_from_slice(&(u64::from(random.u8(..16)) << 28).to_le_bytes());
+    // AHP, DN, FZ, the rounding mode, FZ16, AH and FIZ. Half of the states have no sticky bit set, so that a new one shows.
+    state[FPCR..][..4].copy_from_slice(&(random.u32(..) & 0x07C8_0003).to_le_bytes());
+    state[FPSR..][..4].copy_from_slice(&(random.u32(..) & if random.bool() { 0x0800_009F } else { 0 }).to_le_bytes());
     // The first-fault register has to be ones followed by zeros.
     state[FFR..][..4].copy_from_slice(&(u32::MAX >> random.u32(..32)).to_le_bytes());
     state
@@ -121,7 +128,7 @@ fn trial(inst: &Inst, entry: usize, next: u64, random: &mut fastrand::Rng) -> Tr
         let length = text.split(", ").filter_map(|part| part.strip_suffix('!')).find(|part| !part.ends_with(']'));
         // After the prologue of a memory copy or set, qemu has the end addresses, minus the length, and clear flags.
         let is_under_way =
-            length.is_some() && operands.iter().any(|it| matches!(it, Operand::Flags(it) if it.read != 0));
+            length.is_some() && operands.iter().any(|it| matches!(it, Operand::Flags(it) if it.read & flags::C != 0));
         aim(&mut state, &text, if is_under_way { start + 48 } else { start });
         length.into_iter().for_each(|length| set(&mut state, length, if is_under_way { -48_i64 as u64 } else { 48 }));
         if is_under_way {
@@ -157,9 +164,13 @@ fn trial(inst: &Inst, entry: usize, next: u64, random: &mut fastrand::Rng) -> Tr
             Operand::State(class, set, access) => {
                 set.iter().for_each(|number| trial.declare(place(class, number.into()), access))
             }
-            Operand::Flags(flags) => {
-                trial.declare_bits(FLAGS + 3, (flags.read << 4) as u8, Access::Read);
-                trial.declare_bits(FLAGS + 3, (flags.written << 4) as u8, Access::Write);
+            Operand::Flags(effects) => {
+                for (bits, access) in [(effects.read, Access::Read), (effects.written, Access::Write)] {
+                    trial.declare_bits(FLAGS + 3, (bits << 4) as u8, access);
+                    for (bit, at) in [(flags::FPCR, FPCR), (flags::FPSR, FPSR)] {
+                        trial.declare(at..at + if bits & bit != 0 { 4 } else { 0 }, access);
+                    }
+                }
             }
             _ => {}
         }
@@ -234,4 +245,35 @@ fn declared_effects_are_the_real_ones() {
     }
     println!("{checked} of {} forms ran; the others, by feature: {left:?}", forms.len());
     faults.finish();
+}
+
+/// qemu 10 has no FP8, and the test above runs no `mrs` or `msr`. These are from the manual's pseudocode.
+#[test]
+fn the_floating_point_environment_is_declared() {
+    use flags::{FPCR, FPMR, FPSR};
+    use opsmith_aarch64::{SystemRegister, forms::*, registers::X0};
+    let of = |name: &str| crate::instance(FormId::all().find(|form| form.name() == name).unwrap());
+    for (inst, read, written) in [
+        (of("fadd_d_d_d"), FPCR | FPSR, FPSR),
+        (of("fneg_zs_pm_zs"), FPCR, 0),
+        (of("fmov_d_d"), 0, 0),
+        (of("sqadd_v8b_v8b_v8b"), FPSR, FPSR),
+        (of("sqadd_zb_zb_zb"), 0, 0),
+        (of("fmopa_zas_pm_pm_zs_zs"), FPCR, 0),
+        (of("fmopa_zas_pm_pm_zb_zb"), FPCR | FPMR, 0),
+        (of("fcvtn_v8b_v4h_v4h"), FPCR | FPSR | FPMR, FPSR),
+        (mrs_x_sysreg::new(X0, SystemRegister::FPCR).into(), FPCR, 0),
+        (msr_sysreg_x::new(SystemRegister::FPSR, X0).into(), 0, FPSR),
+        (msr_sysreg_x::new(SystemRegister::FPMR, X0).into(), 0, FPMR),
+        (of("smstart_sm"), 0, FPSR | FPMR),
+        (of("smstart_za"), 0, 0),
+    ] {
+        let mut found = (0, 0);
+        inst.visit(|operand| {
+            if let Operand::Flags(effects) = operand {
+                found = (effects.read, effects.written);
+            }
+        });
+        assert_eq!(found, (read, written), "{inst}");
+    }
 }

@@ -31,8 +31,8 @@ const BRANCHES: [(Branch, i64, usize); 9] = [
     (|to| cbnz_w_label::new(W3, to).into(), MIB, 8),
     (|to| tbz_x_imm_label::new(X2, 0, to).into(), 32 << 10, 8),
     (|to| tbnz_w_imm_label::new(W3, 0, to).into(), 32 << 10, 8),
-    (|to| b_label::new(to).into(), 128 * MIB, 20),
-    (|to| bl_label::new(to).into(), 128 * MIB, 20),
+    (|to| b_label::new(to).into(), 128 * MIB, 12),
+    (|to| bl_label::new(to).into(), 128 * MIB, 12),
     (|to| cbeq_x_imm_label::new(X2, 0, to).into(), 1 << 10, 12),
 ];
 
@@ -41,6 +41,7 @@ const BRANCHES: [(Branch, i64, usize); 9] = [
 fn far_function(branch: Branch, distance: i64) -> Result<(Code, usize), Error> {
     let mut a = Assembler::new();
     let [from, after, to, end] = [(); 4].map(|()| a.label());
+    a.set_scratch(X16);
     a.load_literal(X5, PATTERN)?;
     a.emit(mov_x_x::new(X9, LR))?;
     a.emit(ldr_x_at_x::new(X2, X0))?;
@@ -84,9 +85,9 @@ fn each_branch_arrives_at_its_limit_and_one_step_beyond() {
             let before = longer as i64 - 4;
             cases.extend([
                 (128 * MIB - 4, longer),
-                (128 * MIB, longer + 16),
+                (128 * MIB, longer + 8),
                 (before - 128 * MIB, longer),
-                (before - 128 * MIB - 4, longer + 16),
+                (before - 128 * MIB - 4, longer + 8),
             ]);
         }
         for (distance, expected_len) in cases {
@@ -101,7 +102,11 @@ fn each_branch_arrives_at_its_limit_and_one_step_beyond() {
             }
             let calls = [0_u128, 1].map(|input| Call { entry: 0, data: input.to_le_bytes().into() });
             let ways: Vec<_> = qemu.run_each(&bytes, &calls).iter().map(|outcome| words(&outcome.data)).collect();
-            assert_eq!(ways, [[7, PATTERN], [if longer == 20 { 7 } else { 8 }, PATTERN]], "{name} over {distance}");
+            assert_eq!(
+                ways,
+                [[7, PATTERN], [if reach == 128 * MIB { 7 } else { 8 }, PATTERN]],
+                "{name} over {distance}"
+            );
         }
     }
 }

@@ -8,6 +8,7 @@ mod late_offsets;
 mod movprfx;
 mod operands;
 mod roundtrip;
+mod streaming;
 
 use opsmith_aarch64::{Argument, Error, FormId, Inst, Parameter, Parser};
 use opsmith_fuzz::aarch64::Aarch64;

@@ -73,7 +73,7 @@ fn check<M: Machine>(abi: M::Abi, callee_abi: M::Abi, seed: usize) {
     let stack_top = data.len() - 64;
     let (stack_pointer, frame_pointer) = (general(M::STACK_POINTER), general(M::FRAME_POINTER));
     let preserved = M::preserved(abi);
-    let (mut held, mut base, mut code) = (Vec::new(), 0, None);
+    let (mut held, mut floats, mut base, mut code) = (Vec::new(), Vec::new(), 0, None);
     let (mut call_returns_at, mut has_slot) = (None, false);
 
     let after = M::run(&data, |address| {
@@ -113,8 +113,13 @@ fn check<M: Machine>(abi: M::Abi, callee_abi: M::Abi, seed: usize) {
         has_slot = frame_bytes != 0;
         let pointer = has_slot.then(|| manager.alloc::<M::General>().unwrap());
         held.extend(take::<M::General>(&manager, counts[0]));
-        held.extend(take::<M::Float>(&manager, counts[1]));
-        held.extend(take::<M::Vector>(&manager, counts[2]));
+        floats = take::<M::Float>(&manager, counts[1]);
+        held.extend(&floats);
+        held.extend(match M::whole_bytes(Vector) {
+            16 => take::<M::Float>(&manager, counts[2]),
+            32 if M::LINK.is_none() => take::<M::Vector>(&manager, counts[2]),
+            _ => take::<M::WidestVector>(&manager, counts[2]),
+        });
         held.extend(take::<M::Mask>(&manager, counts[3]));
         a.data(&M::assemble(&access(false, Area::BodyIn, &held))).unwrap();
         let slot = pointer.map(|pointer| {
@@ -179,7 +184,7 @@ fn check<M: Machine>(abi: M::Abi, callee_abi: M::Abi, seed: usize) {
     }
     assert_eq!(offset_in(Area::AfterReturn, stack_pointer), stack_top, "{context}");
     for &register in &held {
-        let count = M::whole_bytes(register.class);
+        let count = if floats.contains(&register) { M::FLOAT_BYTES } else { M::whole_bytes(register.class) };
         assert_eq!(
             bytes(Area::BodyIn, register, count),
             bytes(Area::BodyOut, register, count),

@@ -19,8 +19,10 @@ pub trait Machine: Isa {
     type General: RegisterType<Isa = Self>;
     type Float: RegisterType<Isa = Self>;
     type Vector: RegisterType<Isa = Self>;
+    type WidestVector: RegisterType<Isa = Self>;
     type Mask: RegisterType<Isa = Self>;
 
+    const FLOAT_BYTES: usize = 8;
     const STACK_POINTER: u8;
     const FRAME_POINTER: u8;
     const LINK: Option<u8>;
@@ -57,8 +59,10 @@ impl Machine for X64 {
     type General = opsmith_x64::registers::Gpr64;
     type Float = opsmith_x64::registers::XmmEx;
     type Vector = opsmith_x64::registers::YmmEx;
+    type WidestVector = opsmith_x64::registers::Zmm;
     type Mask = opsmith_x64::registers::Mask;
 
+    const FLOAT_BYTES: usize = 16;
     const STACK_POINTER: u8 = 4;
     const FRAME_POINTER: u8 = 5;
     const LINK: Option<u8> = None;
@@ -132,6 +136,7 @@ impl Machine for Aarch64 {
     type General = opsmith_aarch64::registers::X;
     type Float = opsmith_aarch64::registers::D;
     type Vector = opsmith_aarch64::registers::V;
+    type WidestVector = opsmith_aarch64::registers::Z;
     type Mask = opsmith_aarch64::registers::P;
 
     const STACK_POINTER: u8 = 31;
@@ -186,6 +191,7 @@ impl Machine for Riscv64 {
     type General = opsmith_riscv::registers::Gpr;
     type Float = opsmith_riscv::registers::Fpr;
     type Vector = opsmith_riscv::registers::Vr;
+    type WidestVector = opsmith_riscv::registers::Vr;
     type Mask = opsmith_riscv::registers::Vr;
 
     const STACK_POINTER: u8 = 2;

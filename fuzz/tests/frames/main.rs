@@ -5,5 +5,8 @@
 
 mod canaries;
 mod conventions;
+mod guard_page;
 mod machine;
+mod plain;
+mod state;
 mod virtuals;

@@ -24,6 +24,7 @@ fn report(a: &mut Assembler, result: u64) -> Result<(), Error> {
 fn program(target: &str, branch: Branch<'_>, distance: i64, bytes: i64) -> Result<(Code, usize, i64), Error> {
     let mut a = Assembler::new().target(features(target));
     let [entry, before, after, taken] = [(); 4].map(|()| a.label());
+    a.set_scratch(T1)?;
     if distance < 0 {
         a.bind(taken)?;
         report(&mut a, TAKEN)?;
@@ -154,7 +155,7 @@ fn a_named_branch_reaches_its_limits_and_is_refused_past_them() {
                 reach - 2
             )));
         }
-        assert!(program("rv64gc", &branch, 101, bytes).unwrap_err().to_string().ends_with("101 is no multiple of 2"));
+        assert!(program("rv64gc", &branch, 101, bytes).unwrap_err().to_string().contains("multiple of 2"));
     }
 }
 
@@ -195,7 +196,7 @@ fn text_reaches_far_code_and_data() {
         li t1, 9
         jal t0, linked
         sd t1, 32(a0)
-        bnez t1, last
+        jump last, t3
         .skip 0x200802
         far: li a2, 41
         tail 1f

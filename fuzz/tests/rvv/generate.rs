@@ -227,7 +227,7 @@ impl Generator<'_> {
         for _ in 0..self.random.usize(1..14 - 3 * depth) {
             let (length, variable) = (self.random.usize(..LENGTHS), self.random.usize(..self.variables.len()));
             let ratio = Self::pick(&mut self.random, &self.ratios);
-            out.push(match self.random.u8(..32) {
+            let statement = match self.random.u8(..32) {
                 0..3 if depth < 3 => {
                     let other = if self.random.bool() { self.block(depth + 1) } else { Vec::new() };
                     Statement::If(1 << self.random.u8(..8), self.block(depth + 1), other)
@@ -237,16 +237,20 @@ impl Generator<'_> {
                 7 | 8 => Statement::Grant(length, vtype_of(ratio.max(8), ratio).unwrap(), self.count()),
                 9 => Statement::Pick(length, Self::pick(&mut self.random, &[1, 7, 63, 1023])),
                 10 => Statement::Assign(length, self.count()),
-                11 => {
+                11..14 => {
                     let is_alike = |&other: &usize| self.variables[other] == self.variables[variable];
                     let alike: Vec<_> = (0..self.variables.len()).filter(is_alike).collect();
-                    Statement::Copy(variable, Self::pick(&mut self.random, &alike))
+                    let [other, spare] = [(); 2].map(|()| Self::pick(&mut self.random, &alike));
+                    // Inside a loop, this is a swap.
+                    out.extend([Statement::Copy(spare, variable), Statement::Copy(variable, other)]);
+                    Statement::Copy(other, spare)
                 }
                 _ => match (0..200).find_map(|_| self.instruction()) {
                     Some(instruction) => Statement::Vector(instruction),
                     None => continue,
                 },
-            });
+            };
+            out.push(statement);
             if let Some(
                 &(Statement::Grant(length, ..)
                 | Statement::Pick(length, _)

@@ -304,6 +304,18 @@ const EXCEPTIONS: &[Exception] = &[
     },
 ];
 
+/// iced-x86 has the MMX and x87 registers as two files.
+fn alias_mmx_and_x87(decoded: &Instruction, effects: &mut Effects) {
+    let may_be_mmx = decoded.op_code().op_kinds().contains(&iced_x86::OpCodeOperandKind::mm_or_mem);
+    let has_mmx = may_be_mmx || effects.registers.keys().any(|register| register.is_mm());
+    let writes_x87 = effects.registers.iter().filter(|(register, _)| register.is_st()).map(|(_, it)| it.writes).max();
+    match (has_mmx, writes_x87) {
+        (true, None) => add_all(effects, Register::ST0, 8, true, true),
+        (false, Some(writes)) => add_all(effects, Register::MM0, 8, true, writes),
+        _ => {}
+    }
+}
+
 #[test]
 fn registers_memory_flags_and_flow_are_those_of_iced() {
     let (mut faults, mut factory) = (Faults::default(), InstructionInfoFactory::new());
@@ -319,6 +331,7 @@ fn registers_memory_flags_and_flow_are_those_of_iced() {
                 *is_needed |= theirs != before;
             }
         }
+        alias_mmx_and_x87(&decoded, &mut theirs);
         faults.require(inst.form(), ours == theirs, || format!("`{inst}` has {ours:x?}, not {theirs:x?}"));
     }
     for (exception, is_needed) in EXCEPTIONS.iter().zip(is_needed) {

@@ -32,6 +32,16 @@ pub struct Declared {
 impl Declared {
     /// All but the bytes of memory, which [`access`](Self::access) adds once they have a place.
     pub fn new(operands: &[Operand<Physical>]) -> Self {
+        // In the MMX state, an MMX instruction changes no more than the registers that it names.
+        let uses_mmx =
+            operands.iter().any(|it| matches!(it, Operand::Register(_, it) if it.class == RegisterClass::Mmx));
+        let alias = if uses_mmx { RegisterClass::Float } else { RegisterClass::Mmx };
+        let own = operands.iter().filter(|operand| !matches!(operand, Operand::State(class, ..) if *class == alias));
+        Self { uses_mmx, ..Self::in_any_state(&own.copied().collect::<Vec<_>>()) }
+    }
+
+    /// As [`new`](Self::new), but an MMX instruction finds values on the x87 stack.
+    pub fn in_any_state(operands: &[Operand<Physical>]) -> Self {
         let mut declared = Self::default();
         // The widest view that is written, by the register's bytes.
         let mut written = BTreeMap::new();
@@ -48,7 +58,6 @@ impl Declared {
                 _ => view.map_or(file.bytes, usize::from),
             };
             declared.access(whole.start..whole.start + view, access);
-            declared.uses_mmx |= class == RegisterClass::Mmx;
             declared.writes_segment |= class == RegisterClass::Segment && access.writes();
             if access.writes() && view >= 4 {
                 let widest: &mut usize = written.entry((whole.start, whole.end)).or_default();

@@ -111,3 +111,21 @@ fn a_wrong_declaration_is_caught() {
         faults.finish();
     });
 }
+
+#[test]
+fn mmx_instructions_declare_that_they_change_the_x87_stack() {
+    in_child(|bench, _| {
+        for inst in [Inst::from(paddb_rm_mm::new(MM0, MM1)), movq2dq_rm::new(XMM0, MM1).into()] {
+            let mut complaint = |mistake: Option<Mistake>| {
+                let declared =
+                    operands(&inst).into_iter().filter_map(|it| mistake.map_or(Some(it), |how| how.apply(0, it)));
+                let declared = Declared::in_any_state(&declared.collect::<Vec<_>>());
+                seeds(inst.form()).take(WANTED).find_map(|seed| bench.check(inst, &declared, seed).err())
+            };
+            assert_eq!(complaint(None), None);
+            for mistake in [Mistake::OmitState(RegisterClass::Float), Mistake::NotWritten(flags::X87_STATUS)] {
+                assert!(complaint(Some(mistake)).is_some_and(|text| text.contains(OUTPUT)), "{inst} {mistake:?}");
+            }
+        }
+    });
+}

@@ -4,6 +4,8 @@ use std::{io, ptr};
 
 use system::Views;
 
+use crate::fork::Epoch;
+
 #[derive(Debug)]
 pub(super) struct Block {
     /// Where it runs.
@@ -11,35 +13,60 @@ pub(super) struct Block {
     pub len: usize,
     /// Where it is written.
     alias: usize,
-    _views: Views,
+    views: Views,
+    /// When its memory was made. Each process that has been forked since has the same memory.
+    made: Epoch,
+    /// How far it has ever been written.
+    extent: usize,
 }
 
 impl Block {
-    pub fn new(len: usize) -> io::Result<Self> {
-        let (views, [address, alias]) = system::map(len)?;
-        Ok(Self { address, len, alias, _views: views })
+    pub fn new(len: usize, now: Epoch) -> io::Result<Self> {
+        let (views, [address, alias]) = system::map(crate::placement::hint(len), len)?;
+        Ok(Self { address, len, alias, views, made: now, extent: 0 })
     }
 
-    /// Has `write` fill the `len` bytes that run at `address`.
+    /// Has `write` fill the `len` bytes that run at `address`, which were taken at `born`.
+    ///
+    /// Processes that share the memory each take a copy before they write, but for the one that has made it. That may
+    /// go on using the room that was free at the latest fork, as no other has code there.
     ///
     /// # Safety
     /// They lie within the block, and nothing else uses them meanwhile.
-    pub unsafe fn write(&self, address: usize, len: usize, write: impl FnOnce(&mut [u8])) {
+    pub unsafe fn room(
+        &mut self,
+        address: usize,
+        len: usize,
+        (born, now): (Epoch, Epoch),
+        write: impl FnOnce(&mut [u8]),
+    ) -> io::Result<()> {
+        if self.made != now && (self.made.process != now.process || born != now) {
+            self.alias = system::unshare(&mut self.views, self.extent)?;
+            self.made = now;
+        }
+        self.extent = self.extent.max(address + len - self.address);
         #[cfg(all(target_os = "macos", target_arch = "aarch64"))]
-        let _writable = crate::memory::Writable::new();
+        let _writable = crate::pages::Writable::new();
         let start = ptr::with_exposed_provenance_mut(self.alias + (address - self.address));
         // SAFETY: the alias is writable and initialised, and the caller vouches for the place.
         write(unsafe { std::slice::from_raw_parts_mut(start, len) });
+        Ok(())
     }
 }
 
-/// One view, which each thread sees as either writable or executable.
+/// One private view, which each thread sees as either writable or executable.
 #[cfg(all(target_os = "macos", target_arch = "aarch64"))]
 mod system {
-    pub type Views = crate::memory::Pages;
+    pub type Views = crate::pages::Pages;
 
-    pub fn map(len: usize) -> std::io::Result<(Views, [usize; 2])> {
-        Views::new(len, |memory| [memory.as_mut_ptr().expose_provenance(); 2])
+    pub fn map(_: usize, len: usize) -> std::io::Result<(Views, [usize; 2])> {
+        let pages = Views::new(len)?;
+        let address = pages.address();
+        Ok((pages, [address; 2]))
+    }
+
+    pub fn unshare(views: &mut Views, _: usize) -> std::io::Result<usize> {
+        Ok(views.address())
     }
 }
 
@@ -47,10 +74,11 @@ mod system {
 mod system {
     use std::fs::File;
     use std::os::fd::AsRawFd;
-    use std::{io, ptr};
+    use std::{io, mem, ptr, slice};
 
-    use libc::{MAP_SHARED, PROT_EXEC, PROT_READ, PROT_WRITE, c_int, c_void};
+    use libc::{MAP_FIXED, MAP_SHARED, PROT_EXEC, PROT_READ, PROT_WRITE, c_int, c_void};
 
+    /// The one that runs, and the one that is written.
     pub type Views = [View; 2];
 
     #[derive(Debug)]
@@ -60,10 +88,10 @@ mod system {
     }
 
     impl View {
-        fn new(len: usize, protection: c_int, file: Option<&File>) -> io::Result<Self> {
+        fn new(hint: usize, len: usize, protection: c_int, file: Option<&File>) -> io::Result<Self> {
             let (flags, file) = file.map_or((MAP_SHARED | libc::MAP_ANON, -1), |file| (MAP_SHARED, file.as_raw_fd()));
             // SAFETY: a new mapping touches no memory that is in use.
-            Self::of(unsafe { libc::mmap(ptr::null_mut(), len, protection, flags, file, 0) }, len)
+            Self::of(unsafe { libc::mmap(ptr::without_provenance_mut(hint), len, protection, flags, file, 0) }, len)
         }
 
         fn of(start: *mut c_void, len: usize) -> io::Result<Self> {
@@ -80,37 +108,66 @@ mod system {
 
     impl Drop for View {
         fn drop(&mut self) {
-            // SAFETY: this is the whole mapping, and every slot in it holds its block.
+            // SAFETY: this is the whole mapping, and a block outlives its slots.
             unsafe { libc::munmap(self.start(), self.len) };
         }
     }
 
-    pub fn map(len: usize) -> io::Result<(Views, [usize; 2])> {
-        let views = cfg_select! {
-            target_os = "linux" => anonymous(len).or_else(|_| of_file(len))?,
-            _ => of_file(len)?,
-        };
+    pub fn map(hint: usize, len: usize) -> io::Result<(Views, [usize; 2])> {
+        let (views, _) = shared(hint, len)?;
         let addresses = views.each_ref().map(|view| view.address);
         Ok((views, addresses))
     }
 
+    /// Puts new memory with the same first `extent` bytes in the place of the view that runs, in one step, so that
+    /// other threads can go on running it. Returns the address of the new alias.
+    pub fn unshare(views: &mut Views, extent: usize) -> io::Result<usize> {
+        let (place, len) = (views[0].start(), views[0].len);
+        let ([run, alias], file) = shared(0, len)?;
+        // SAFETY: both mappings have `extent` bytes, and only the new one is written.
+        unsafe { ptr::copy_nonoverlapping(place.cast::<u8>(), alias.start().cast(), extent) };
+        // SAFETY: as above, and nothing writes them now.
+        crate::memory::synchronize(unsafe { slice::from_raw_parts(run.start().cast(), extent) })?;
+        // SAFETY: the place is this block's, and keeps its contents and its protection.
+        let moved = unsafe {
+            match &file {
+                Some(file) => {
+                    libc::mmap(place, len, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED, file.as_raw_fd(), 0)
+                }
+                #[cfg(target_os = "linux")]
+                None => libc::mremap(run.start(), 0, len, libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED, place),
+                #[cfg(not(target_os = "linux"))]
+                None => unreachable!("only Linux maps memory twice without a file"),
+            }
+        };
+        // `views` owns that place already.
+        mem::forget(View::of(moved, len)?);
+        views[1] = alias;
+        Ok(views[1].address)
+    }
+
+    fn shared(hint: usize, len: usize) -> io::Result<(Views, Option<File>)> {
+        #[cfg(target_os = "linux")]
+        if let Ok(views) = anonymous(hint, len) {
+            return Ok((views, None));
+        }
+        let file = unnamed_file()?;
+        file.set_len(len as u64)?;
+        let view = |hint, protection| View::new(hint, len, PROT_READ | protection, Some(&file));
+        Ok(([view(hint, PROT_EXEC)?, view(0, PROT_WRITE)?], Some(file)))
+    }
+
     /// `perf` reads its map file only for memory that has no file. Emulators may refuse this way to it.
     #[cfg(target_os = "linux")]
-    fn anonymous(len: usize) -> io::Result<Views> {
-        let alias = View::new(len, PROT_READ | PROT_WRITE, None)?;
+    fn anonymous(hint: usize, len: usize) -> io::Result<Views> {
+        let run = View::new(hint, len, PROT_READ | PROT_WRITE, None)?;
         // SAFETY: with an old size of zero, the call maps the same pages again and leaves the first mapping.
-        let run = View::of(unsafe { libc::mremap(alias.start(), 0, len, libc::MREMAP_MAYMOVE) }, len)?;
+        let alias = View::of(unsafe { libc::mremap(run.start(), 0, len, libc::MREMAP_MAYMOVE) }, len)?;
         // SAFETY: nothing refers to the new mapping yet.
         match unsafe { libc::mprotect(run.start(), len, PROT_READ | PROT_EXEC) } {
             0 => Ok([run, alias]),
             _ => Err(io::Error::last_os_error()),
         }
-    }
-
-    fn of_file(len: usize) -> io::Result<Views> {
-        let file = unnamed_file()?;
-        file.set_len(len as u64)?;
-        Ok([View::new(len, PROT_READ | PROT_EXEC, Some(&file))?, View::new(len, PROT_READ | PROT_WRITE, Some(&file))?])
     }
 
     #[cfg(any(target_os = "linux", target_os = "android"))]
@@ -141,9 +198,11 @@ mod system {
     pub struct View(usize);
 
     impl View {
-        fn new(section: &OwnedHandle, access: FILE_MAP) -> io::Result<Self> {
+        fn new(section: &OwnedHandle, access: FILE_MAP, place: usize) -> io::Result<Self> {
             // SAFETY: a new view touches no memory that is in use.
-            match unsafe { MapViewOfFile(section.as_raw_handle(), access, 0, 0, 0) }.Value {
+            match unsafe { MapViewOfFileEx(section.as_raw_handle(), access, 0, 0, 0, ptr::without_provenance(place)) }
+                .Value
+            {
                 start if start.is_null() => Err(io::Error::last_os_error()),
                 start => Ok(Self(start.expose_provenance())),
             }
@@ -152,12 +211,17 @@ mod system {
 
     impl Drop for View {
         fn drop(&mut self) {
-            // SAFETY: this is the whole view, and every slot in it holds its block.
+            // SAFETY: this is the whole view, and a block outlives its slots.
             unsafe { UnmapViewOfFile(MEMORY_MAPPED_VIEW_ADDRESS { Value: ptr::with_exposed_provenance_mut(self.0) }) };
         }
     }
 
-    pub fn map(len: usize) -> io::Result<(Views, [usize; 2])> {
+    /// There is no `fork`.
+    pub fn unshare(views: &mut Views, _: usize) -> io::Result<usize> {
+        Ok(views[1].0)
+    }
+
+    pub fn map(hint: usize, len: usize) -> io::Result<(Views, [usize; 2])> {
         let size = u32::try_from(len).map_err(io::Error::other)?;
         // SAFETY: a section without a file needs neither attributes nor a name.
         let section = unsafe {
@@ -168,7 +232,8 @@ mod system {
         }
         // SAFETY: the handle is new, so nothing else owns it. The views keep the section alive.
         let section = unsafe { OwnedHandle::from_raw_handle(section) };
-        let views = [View::new(&section, FILE_MAP_READ | FILE_MAP_EXECUTE)?, View::new(&section, FILE_MAP_WRITE)?];
+        let run = |place| View::new(&section, FILE_MAP_READ | FILE_MAP_EXECUTE, place);
+        let views = [run(hint).or_else(|_| run(0))?, View::new(&section, FILE_MAP_WRITE, 0)?];
         let addresses = views.each_ref().map(|view| view.0);
         Ok((views, addresses))
     }
@@ -178,7 +243,11 @@ mod system {
 mod system {
     pub type Views = ();
 
-    pub fn map(_: usize) -> std::io::Result<(Views, [usize; 2])> {
+    pub fn map(_: usize, _: usize) -> std::io::Result<(Views, [usize; 2])> {
+        Err(std::io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn unshare((): &mut Views, _: usize) -> std::io::Result<usize> {
         Err(std::io::ErrorKind::Unsupported.into())
     }
 }

@@ -22,7 +22,14 @@ mod programs {
     pub const JUMP_THROUGH_WORD: &str = "jmp *.Lword(%rip)";
     /// Returns what the address at `.Lword` points to.
     pub const LOAD_THROUGH_WORD: &str = "movq .Lword(%rip), %rax; movq (%rax), %rax; ret";
-    pub const NEAR_CALL: &str = "call outside";
+    /// Each returns what `outside` does, or else its address.
+    pub const TO_OUTSIDE: [&str; 4] = [
+        "pushq %rax; call outside; popq %rcx; ret",
+        "jmp outside",
+        "cmpl %eax, %eax; je outside; ud2",
+        "leaq outside(%rip), %rax; ret",
+    ];
+    pub const LOAD_FROM_OUTSIDE: &str = "movq outside(%rip), %rax; ret";
     /// A function that changes a preserved register in a frame of `SIZE` more bytes, and makes the call `CALL`.
     pub const FRAME: &str = "pushq %rbx; .cfi_def_cfa_offset 16; .cfi_offset %rbx, -16
         subq $SIZE, %rsp; .cfi_adjust_cfa_offset SIZE
@@ -41,7 +48,13 @@ mod programs {
         1: add x0, x0, x1; .fill 2048, 4, 0xd503201f; subs x1, x1, #1; b.ne 1b; ret";
     pub const JUMP_THROUGH_WORD: &str = "ldr x16, .Lword; br x16";
     pub const LOAD_THROUGH_WORD: &str = "ldr x0, .Lword; ldr x0, [x0]; ret";
-    pub const NEAR_CALL: &str = "bl outside";
+    pub const TO_OUTSIDE: [&str; 4] = [
+        "str x30, [sp, #-16]!; bl outside; ldr x30, [sp], #16; ret",
+        "b outside",
+        "cmp x0, x0; b.eq outside; udf 0",
+        "adrp x0, outside; add x0, x0, :lo12:outside; ret",
+    ];
+    pub const LOAD_FROM_OUTSIDE: &str = "ldr x0, outside; ret";
     pub const FRAME: &str =
         "stp x19, x30, [sp, #-16]!; .cfi_def_cfa_offset 16; .cfi_offset x19, -16; .cfi_offset x30, -8
         sub sp, sp, #SIZE; .cfi_adjust_cfa_offset SIZE
@@ -60,7 +73,13 @@ mod programs {
         1: add a0, a0, a1; .fill 2048, 4, 0x13; addi a1, a1, -1; bnez a1, 1b; ret";
     pub const JUMP_THROUGH_WORD: &str = "ld t1, .Lword; jr t1";
     pub const LOAD_THROUGH_WORD: &str = "ld a0, .Lword; ld a0, 0(a0); ret";
-    pub const NEAR_CALL: &str = "call outside";
+    pub const TO_OUTSIDE: [&str; 4] = [
+        "addi sp, sp, -16; sd ra, 0(sp); call outside; ld ra, 0(sp); addi sp, sp, 16; ret",
+        "tail outside",
+        "beq a0, a0, outside; unimp",
+        "lla a0, outside; ret",
+    ];
+    pub const LOAD_FROM_OUTSIDE: &str = "ld a0, outside; ret";
     pub const FRAME: &str = "addi sp, sp, -16; .cfi_def_cfa_offset 16
         sd s1, 0(sp); sd ra, 8(sp); .cfi_offset s1, -16; .cfi_offset ra, -8
         addi sp, sp, -SIZE; .cfi_adjust_cfa_offset SIZE

@@ -33,6 +33,8 @@ pub struct Signature {
     pub memory: Option<(Access, Option<u16>)>,
     /// How ZA and ZT0 are accessed.
     pub arrays: [Option<Access>; 2],
+    /// Which of FPCR, FPSR and FPMR are read, and which are written.
+    pub environment: (u8, u8),
     pub traits: Traits,
 }
 
@@ -108,6 +110,7 @@ fn expand_line(line: &Line, syntax: &str, encoding: &str, forms: &mut Vec<Form>)
                 for (mnemonic, role) in [(mnemonic, role)].into_iter().chain(alias) {
                     let mut signature = signature.clone();
                     signature.arrays = arrays(mnemonic, &syntax);
+                    signature.environment = super::environment::environment(mnemonic, &signature.template);
                     forms.push(Form {
                         source: line.source,
                         role,
@@ -229,7 +232,8 @@ fn signature(syntax: &str, pattern: &Pattern, traits: &Traits) -> Result<(Signat
     for register in traits.implicit.split(", ").filter(|register| !register.is_empty()) {
         operands.push(Operand::implicit(register)?);
     }
-    Ok((Signature { template, operands, distinct, memory: None, arrays: [None; 2], traits: traits.clone() }, fields))
+    let (memory, arrays, environment, traits) = (None, [None; 2], (0, 0), traits.clone());
+    Ok((Signature { template, operands, distinct, memory, arrays, environment, traits }, fields))
 }
 
 /// ZA and ZT0 change in part at most when they are the destination, and `movaz` clears what it reads.

@@ -10,11 +10,15 @@ const fn mask(bits: &[u8]) -> u64 {
 }
 
 const fn hwcap(bits: &[u8]) -> Probe {
-    Probe::Hwcaps([mask(bits), 0])
+    Probe::Hwcaps([mask(bits), 0, 0])
 }
 
 const fn hwcap2(bits: &[u8]) -> Probe {
-    Probe::Hwcaps([0, mask(bits)])
+    Probe::Hwcaps([0, mask(bits), 0])
+}
+
+const fn hwcap3(bits: &[u8]) -> Probe {
+    Probe::Hwcaps([0, 0, mask(bits)])
 }
 
 const UNREPORTED: Probe = hwcap(&[]);
@@ -37,9 +41,9 @@ features! {
     DIT "dit" hwcap(&[24]), [];
     DOTPROD "dotprod" hwcap(&[20]), [NEON];
     ETE "ete" UNREPORTED, [TRBE];
-    F16F32DOT "f16f32dot" UNREPORTED, [FULLFP16, NEON];
-    F16F32MM "f16f32mm" UNREPORTED, [FULLFP16, NEON];
-    F16MM "f16mm" UNREPORTED, [FULLFP16, NEON];
+    F16F32DOT "f16f32dot" hwcap3(&[9]), [FULLFP16, NEON];
+    F16F32MM "f16f32mm" hwcap3(&[10]), [FULLFP16, NEON];
+    F16MM "f16mm" hwcap3(&[8]), [FULLFP16, NEON];
     F32MM "f32mm" hwcap2(&[10]), [SVE];
     F64MM "f64mm" hwcap2(&[11]), [SVE];
     F8F16MM "f8f16mm" hwcap(&[36]), [FP8, NEON];
@@ -62,11 +66,11 @@ features! {
     ITE "ite" UNREPORTED, [ETE, TRBE];
     JSCONV "jsconv" hwcap(&[13]), [FP_ARMV8];
     LOR "lor" UNREPORTED, [];
-    LS64 "ls64" UNREPORTED, [];
+    LS64 "ls64" hwcap3(&[3]), [];
     LSCP "lscp" UNREPORTED, [];
     LSE "lse" hwcap(&[8]), [];
     LSE128 "lse128" hwcap2(&[47]), [LSE];
-    LSFE "lsfe" UNREPORTED, [FP_ARMV8];
+    LSFE "lsfe" hwcap3(&[2]), [FP_ARMV8];
     LSUI "lsui" UNREPORTED, [];
     LUT "lut" hwcap2(&[49]), [NEON];
     MEC "mec" UNREPORTED, [RME];
@@ -109,7 +113,7 @@ features! {
     SME2 "sme2" hwcap2(&[37]), [SME];
     SME2P1 "sme2p1" hwcap2(&[38]), [SME2];
     SME2P2 "sme2p2" hwcap(&[42]), [SME2P1];
-    SME2P3 "sme2p3" UNREPORTED, [SME2P2];
+    SME2P3 "sme2p3" hwcap3(&[7]), [SME2P2];
     SPE "spe" UNREPORTED, [];
     SPECRES2 "specres2" UNREPORTED, [PREDRES];
     SSBS "ssbs" hwcap(&[28]), [];
@@ -123,7 +127,7 @@ features! {
     SVE_AES "sve-aes" hwcap2(&[2, 3]), [AES];
     SVE_AES2 "sve-aes2" hwcap(&[39]), [];
     SVE_B16B16 "sve-b16b16" hwcap2(&[45]), [];
-    SVE_B16MM "sve-b16mm" UNREPORTED, [SVE];
+    SVE_B16MM "sve-b16mm" hwcap3(&[4]), [SVE];
     SVE_BFSCALE "sve-bfscale" hwcap(&[40]), [];
     SVE_BITPERM "sve-bitperm" hwcap2(&[4]), [];
     SVE_F16F32MM "sve-f16f32mm" hwcap(&[37]), [SVE];
@@ -132,7 +136,7 @@ features! {
     SVE2 "sve2" hwcap2(&[1]), [SVE];
     SVE2P1 "sve2p1" hwcap2(&[36]), [SVE2];
     SVE2P2 "sve2p2" hwcap(&[41]), [SVE2P1];
-    SVE2P3 "sve2p3" UNREPORTED, [SVE2P2];
+    SVE2P3 "sve2p3" hwcap3(&[5]), [SVE2P2];
     TEV "tev" UNREPORTED, [];
     THE "the" UNREPORTED, [];
     TLB_RMI "tlb-rmi" UNREPORTED, [];

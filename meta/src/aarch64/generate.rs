@@ -136,11 +136,13 @@ fn signature<'a>(signature: &'a Signature, parameters: &mut Shared<(&'a Operand,
         let (first, second) = (number(place(first)), number(place(second)));
         add(true, quote!(.distinct(#first, #second)));
     }
-    let flag_bits = |letters: &str| {
-        number("vczn".chars().enumerate().map(|(bit, flag)| u32::from(letters.contains(flag)) << bit).sum::<u32>())
+    let flag_bits = |letters: &str, environment: u8| {
+        "vczn".chars().enumerate().fold(environment, |bits, (bit, flag)| bits | u8::from(letters.contains(flag)) << bit)
     };
-    let (read, written) = (flag_bits(traits.flags.0), flag_bits(traits.flags.1));
-    add(traits.flags != ("", ""), quote!(.flags(#read, #written)));
+    let environment = signature.environment;
+    let flags = (flag_bits(traits.flags.0, environment.0), flag_bits(traits.flags.1, environment.1));
+    let (read, written) = (number(flags.0), number(flags.1));
+    add(flags != (0, 0), quote!(.flags(#read, #written)));
     let flow = traits.flow.map(variant);
     add(flow.is_some(), quote!(.flow(Flow::#flow)));
     if let Some((access, bytes)) = signature.memory {

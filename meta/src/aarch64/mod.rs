@@ -2,6 +2,7 @@
 
 mod builder;
 mod dsl;
+mod environment;
 mod expand;
 mod features;
 mod generate;

@@ -239,7 +239,7 @@ fn overlap_rule(a: Operand, b: Operand) -> Option<(bool, bool)> {
     let width = |scaling| if let Scalar(exponent) = scaling { Relative(exponent) } else { scaling };
     let is_only_written = matches!(a.access, Access::Write | Access::PartialWrite);
     match (width(a.scaling), width(b.scaling)) {
-        (Scaling::None, _) | (_, Scaling::None) => None,
+        (Scaling::None, _) | (_, Scaling::None | Scaling::ElementGroup) => None,
         (a, b) if a == b => None,
         // A reduction's result may lie anywhere.
         _ if is_only_written && matches!(a.scaling, Scalar(_)) => None,

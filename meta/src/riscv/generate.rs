@@ -153,6 +153,7 @@ fn parameter(parameter: &Parameter) -> TokenStream {
         Scaling::Scalar(exponent) => quote!(Scalar(#exponent)),
         Scaling::ElementBits(bits) => quote!(ElementBits(#bits)),
         Scaling::Mask => quote!(Mask),
+        Scaling::ElementGroup => quote!(ElementGroup),
         Scaling::None => quote!(None),
     };
     let multiple = Literal::u32_unsuffixed(1 << (value.value_mask().trailing_zeros() % 32));

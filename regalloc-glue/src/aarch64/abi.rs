@@ -3,7 +3,7 @@ use opsmith_core::RegisterClass::{General, Vector};
 use super::Aarch64;
 use crate::register::sealed;
 use crate::signature::{Plan, Queue};
-use crate::{Convention, Error, MachineRegister};
+use crate::{Convention, CraneliftConvention, Error, MachineRegister, Type};
 
 const FIRST_EIGHT: &[u8] = &[0, 1, 2, 3, 4, 5, 6, 7];
 const RESULT_POINTER: MachineRegister = MachineRegister::general(8);
@@ -34,14 +34,22 @@ impl Abi {
         plan.check_narrow(self)?;
         let results = plan.results;
         let is_homogeneous = results.len() <= 4 && results.iter().all(|&ty| !ty.is_integer() && ty == results[0]);
-        if is_homogeneous || plan.has_small_result() {
+        // Cranelift's `tail` keeps x0 and x1 for the payload of an exception.
+        let integers = &FIRST_EIGHT[if plan.is_tail() { 2 } else { 0 }..];
+        let is_packed = self == Self::Apple && plan.cranelift.is_none_or(|it| it == CraneliftConvention::Platform);
+        if plan.cranelift.is_some() {
+            let (mut general, mut vector) = (Queue(General, integers), Queue(Vector, FIRST_EIGHT));
+            let register = |ty: Type| if ty.is_integer() { general.next() } else { vector.next() };
+            let is_in_memory = plan.return_as_cranelift(register, if is_packed { 1 } else { 8 });
+            plan.places.result_pointer = is_in_memory.then_some(RESULT_POINTER);
+        } else if is_homogeneous || plan.has_small_result() {
             let mut registers = Queue(if is_homogeneous { Vector } else { General }, FIRST_EIGHT);
             plan.return_in(|_| registers.next());
         } else {
             plan.return_through(Some(RESULT_POINTER));
         }
 
-        let (mut general, mut vector) = (Queue(General, FIRST_EIGHT), Queue(Vector, FIRST_EIGHT));
+        let (mut general, mut vector) = (Queue(General, integers), Queue(Vector, FIRST_EIGHT));
         let is_general_only = self == Self::Windows && plan.fixed.is_some();
         for (index, &ty) in plan.parameters.iter().enumerate() {
             if is_general_only && ty.is_vector() {
@@ -52,7 +60,7 @@ impl Abi {
                 continue;
             }
             match if ty.is_integer() || is_general_only { general.next() } else { vector.next() } {
-                None if self == Self::Apple => plan.pass_packed(ty),
+                None if is_packed => plan.pass_packed(ty),
                 register => _ = plan.pass(ty, register),
             }
         }

@@ -2,7 +2,7 @@
 
 use opsmith_aarch64::forms::*;
 use opsmith_aarch64::registers::*;
-use opsmith_aarch64::{Argument, Assembler, Condition, FormId, Inst};
+use opsmith_aarch64::{Argument, Assembler, Condition, FormId, Inst, flags};
 use opsmith_core::{Label, Operand, RegisterClass, Target, VirtualRegister};
 
 use super::Aarch64;
@@ -40,6 +40,8 @@ impl Instructions<Self> for Aarch64 {
     forward_to_assembler!();
 
     type Context = ();
+
+    const STATUS_FLAGS: u32 = flags::N | flags::Z | flags::C | flags::V;
 
     fn visit(inst: &Inst<Virtual>, (): (), visitor: impl FnMut(Operand<Virtual>)) {
         inst.visit(visitor);
@@ -80,8 +82,10 @@ impl Instructions<Self> for Aarch64 {
             a.emit(cmp_x_x::new(index, entry))?;
         }
         a.jump_if(Condition::HigherOrSame, jump.default)?;
+        // A processor that has mispredicted the branch reads the first entry, and nothing beyond the table.
+        a.emit(csel_x_x_x_cond::new(entry, XZR, index, Condition::HigherOrSame))?;
         a.emit(adr_x_label::new(table, jump.table))?;
-        a.emit(ldrsw_x_at_x_x_lsl2::new(entry, table, index))?;
+        a.emit(ldrsw_x_at_x_x_lsl2::new(entry, table, entry))?;
         a.emit(add_x_x_x::new(table, table, entry))?;
         a.emit(br_x::new(table))
     }

@@ -4,9 +4,10 @@ use std::fmt::{self, Display};
 
 use opsmith_aarch64::forms::*;
 use opsmith_aarch64::registers::*;
-use opsmith_aarch64::{Assembler, Condition, Feature, Features, Inst};
-use opsmith_core::Physical;
+use opsmith_aarch64::{Assembler, Condition, Feature, Features, Inst, SystemRegister};
 use opsmith_core::RegisterClass::{self, General, Mask, Vector};
+use opsmith_core::watch::{Traits, Watch};
+use opsmith_core::{Physical, Requirement};
 
 use super::{Aarch64, Abi};
 use crate::isa::{Address, CallTarget, Direction, Emitted, Machine, PAGE_BYTES, Preserved, Roles, Size, access};
@@ -19,6 +20,10 @@ type Emitter<'a> = crate::isa::Emitter<'a, Aarch64>;
 /// As far as `addvl` and the offset of a predicate's `ldr` reach downwards.
 const NEAR_VECTORS: u32 = 32;
 const PREDICATES_PER_VECTOR: i32 = 8;
+/// The longest vector that the architecture allows, in either mode.
+const MOST_VECTOR_BYTES: u16 = 256;
+/// The bit of SVCR that is set in streaming mode.
+const STREAMING_BIT: u8 = 0;
 
 fn has_scalable_vectors(features: &Features) -> bool {
     features.contains(Feature::SVE) || features.contains(Feature::SME)
@@ -86,14 +91,32 @@ impl Machine<Self> for Aarch64 {
         u16::from(register.number) + if register.class == General { 0 } else { 64 }
     }
 
-    // With SME alone, `ldr z` would trap outside streaming mode, which is where calls are made.
     fn whole_size(features: &Features, class: RegisterClass) -> Size {
         match class {
             General => Size::Bytes(8),
-            Vector if !features.contains(Feature::SVE) => Size::Bytes(16),
+            Vector if !has_scalable_vectors(features) => Size::Bytes(16),
             _ => Size::Scalable(1),
         }
     }
+
+    fn least_saved(bytes: u16) -> Size {
+        Size::Bytes(bytes.max(8))
+    }
+
+    fn check_vector_view(features: &Features, size: Size) -> Emitted {
+        match size {
+            Size::Scalable(_) => Requirement(&[&[Feature::SVE], &[Feature::SME]]).check(features),
+            Size::Bytes(_) => Ok(()),
+        }
+    }
+
+    // Streaming mode has a vector length of its own, and with SME alone `addvl` is illegal outside it.
+    fn fixed_scalable_bytes(features: &Features, traits: Traits) -> Option<u16> {
+        (traits.has(Traits::MODE_CHANGE) || !features.contains(Feature::SVE)).then_some(MOST_VECTOR_BYTES)
+    }
+
+    // The kernel clears the predicates and all of a vector above 128 bits, and leaves streaming mode.
+    const LOST_IN_SYSTEM_CALLS: Registers = Registers([0, span(0, 31), span(0, 15), 0]);
 
     fn preserved(_: Abi) -> Preserved {
         Preserved { registers: Registers([span(19, 29), span(8, 15), 0, 0]), bytes: 8 }
@@ -107,8 +130,24 @@ impl Machine<Self> for Aarch64 {
         if with_listing { Assembler::with_listing() } else { Assembler::new() }
     }
 
+    fn set_watch(a: &mut Assembler, watch: Option<Watch>) -> Option<Watch> {
+        a.set_watch(watch)
+    }
+
+    fn replace_scratch(a: &mut Assembler, scratch: Option<u8>) -> Option<u8> {
+        let earlier = a.take_scratch().map(X::number);
+        scratch.and_then(|number| X::new(number).ok()).into_iter().for_each(|scratch| a.set_scratch(scratch));
+        earlier
+    }
+
     fn copy(e: &mut Emitter<'_>, to: MachineRegister, from: MachineRegister, size: Size) -> Emitted {
         let (classes, to, from) = ((to.class, from.class), to.number, from.number);
+        // NEON's move is illegal in streaming mode, and the scalar ones are not.
+        if classes == (Vector, Vector) && size == Size::Bytes(16) && e.traits.has(Traits::MODE_CHANGE) {
+            e.a.emit(fmov_x_vd_lane::new(X16, V::new(from)?))?;
+            e.a.emit(fmov_d_d::new(D::new(to)?, D::new(from)?))?;
+            return e.a.emit(fmov_vd_lane_x::new(V::new(to)?, X16));
+        }
         e.a.emit(match (classes, size) {
             ((General, General), _) => Inst::from(mov_x_x::new(X::new(to)?, X::new(from)?)),
             ((General, _), _) => fmov_x_d::new(X::new(to)?, D::new(from)?).into(),
@@ -140,6 +179,23 @@ impl Machine<Self> for Aarch64 {
             return locate(e.a, at).and_then(|()| e.a.emit(inst));
         }
         e.a.access(inst, at.offset.into(), X16)
+    }
+
+    // With SME alone, a register is scalable only in streaming mode, and a predicate does not exist outside it.
+    fn access_held(e: &mut Emitter<'_>, way: Direction, register: MachineRegister, size: Size, at: Address) -> Emitted {
+        if matches!(size, Size::Bytes(_)) || e.features.contains(Feature::SVE) {
+            return Self::access(e, way, register, size, at);
+        }
+        let (streaming, done) = (e.a.label(), e.a.label());
+        e.a.emit(mrs_x_sysreg::new(X16, "svcr".parse::<SystemRegister>()?))?;
+        e.a.branch(tbnz_w_imm_label::new(W16, STREAMING_BIT, streaming))?;
+        if register.class == Vector {
+            Self::access(e, way, register, Size::Bytes(16), at)?;
+        }
+        e.a.jump(done)?;
+        e.a.bind(streaming)?;
+        Self::access(e, way, register, size, at)?;
+        e.a.bind(done)
     }
 
     fn access_pair(e: &mut Emitter<'_>, way: Direction, [low, high]: [MachineRegister; 2], at: Address) -> Emitted {
@@ -178,6 +234,7 @@ impl Machine<Self> for Aarch64 {
     fn grow_probed(e: &mut Emitter<'_>, to: Address, alignment: u32) -> Emitted {
         let a = &mut *e.a;
         let (next_page, last) = (a.label(), a.label());
+        a.emit(ldr_x_at_x::new(XZR, SP))?;
         locate(a, to)?;
         a.emit(and_x_x_imm::new(X16, X16, u64::from(alignment).wrapping_neg()))?;
         a.bind(next_page)?;
@@ -199,7 +256,7 @@ impl Machine<Self> for Aarch64 {
         }
     }
 
-    fn ret(e: &mut Emitter<'_>) -> Emitted {
+    fn ret(e: &mut Emitter<'_>, _: u16) -> Emitted {
         e.a.emit(ret::new())
     }
 }

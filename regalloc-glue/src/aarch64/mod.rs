@@ -57,7 +57,7 @@ impl RegisterManager<Aarch64> {
         self.touch(LR)
     }
 
-    /// x16 and x17, which a call, a far branch and a [`Frame`](crate::Frame)'s methods may change.
+    /// x16 and x17, which a call, a jump to a symbol and a [`Frame`](crate::Frame)'s methods may change.
     pub fn scratch(&self) -> [X; 2] {
         [X16, X17].map(|register| self.touch(register))
     }

@@ -3,7 +3,7 @@
 //! Each cell is followed backwards from its reads, so the work is the size of the answer.
 
 use super::lists::{Lists, NONE};
-use super::{Access, AllocationError, AllocationErrorKind, ControlFlow, Operand, Problem, ValueId};
+use super::{Access, AllocationError, AllocationErrorKind, ControlFlow, MAX_LIVE_INS, Operand, Problem, ValueId};
 
 /// What one operand does to one cell.
 #[derive(Clone, Copy, Debug)]
@@ -231,6 +231,9 @@ impl Lives {
                         pending.extend(problem.successors(block as usize));
                     }
                 }
+            }
+            if pairs.len() + needing.len() > MAX_LIVE_INS {
+                return Err(AllocationErrorKind::TooMuchLive.into());
             }
             pairs.extend(needing.iter().map(|&block| (block, cell)));
         }

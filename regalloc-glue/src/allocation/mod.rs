@@ -30,14 +30,15 @@ pub use result::{
     Spill, SpillReason,
 };
 
-/// regalloc2's time grows faster than a function does, so a longer one goes to it only by name.
-const MOST_FOR_REGALLOC2: usize = 1 << 14;
+/// The most that the numbers of registers which are live into each block may add up to. Time and memory grow with that
+/// sum, which can be the square of a function's size.
+pub const MAX_LIVE_INS: usize = 1 << 24;
 
 /// Finds registers for the values of a problem.
 ///
 /// # Errors
 /// If a value is read before it is written, if an instruction's constraints cannot be met, if the allocator that the
-/// settings name does not take the problem, or if an argument breaks the rules of its type.
+/// settings name does not take the problem, if it passes [`MAX_LIVE_INS`], or if an argument breaks the rules of its type.
 pub fn allocate(file: &RegisterFile, problem: &Problem, settings: &Settings) -> Result<Allocation, AllocationError> {
     if ![settings.coalescing_factor, settings.bank_weight].iter().all(|number| (0.0..f32::INFINITY).contains(number)) {
         let fault = "the coalescing factor and the bank weight must be finite and not negative";
@@ -46,21 +47,14 @@ pub fn allocate(file: &RegisterFile, problem: &Problem, settings: &Settings) -> 
     let machine = machine::Machine::new(file, &settings.limits)?;
     validate::validate(&machine, problem)?;
     let lives = lives::Lives::new(problem)?;
-    let is_short = problem.instruction_count() <= MOST_FOR_REGALLOC2;
-    let by_regalloc2 = settings.allocator.map_or(is_short, |named| named == Allocator::Regalloc2).then(|| {
+    let allocation = match settings.allocator.unwrap_or(Allocator::Colouring) {
+        Allocator::Colouring => colouring::allocate(&machine, problem, lives, settings)?,
         #[cfg(feature = "regalloc2")]
-        return adapter::allocate(file, &machine, problem, &lives);
+        Allocator::Regalloc2 => adapter::allocate(file, &machine, problem, &lives)?,
         #[cfg(not(feature = "regalloc2"))]
-        Err(AllocationErrorKind::Unsupported("the Cargo feature `regalloc2` is off").into())
-    });
-    let allocation = match by_regalloc2 {
-        Some(Err(AllocationError { kind: AllocationErrorKind::Unsupported(_), .. }))
-            if settings.allocator.is_none() =>
-        {
-            None
+        Allocator::Regalloc2 => {
+            return Err(AllocationErrorKind::Unsupported("the Cargo feature `regalloc2` is off").into());
         }
-        other => other,
     };
-    let allocation = allocation.unwrap_or_else(|| colouring::allocate(&machine, problem, lives, settings))?;
     Ok(Allocation { limits: settings.limits.clone(), ..allocation })
 }

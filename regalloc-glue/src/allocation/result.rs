@@ -20,8 +20,7 @@ pub enum Allocator {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// The allocator to run. Without one, regalloc2 gets the problems that it takes, up to 16,384
-    /// instructions, and colouring the others.
+    /// The allocator to run. Without one it is colouring, which is the faster and inserts less.
     pub allocator: Option<Allocator>,
     /// For each class listed, how many registers from the front of its order form the pool.
     pub limits: Vec<(ClassId, u16)>,
@@ -247,6 +246,8 @@ pub enum AllocationErrorKind {
     Unsatisfiable(&'static str),
     /// The allocator that was asked for cannot take the problem, for this reason.
     Unsupported(&'static str),
+    /// The registers that are live into each block add up to more than [`MAX_LIVE_INS`](super::MAX_LIVE_INS).
+    TooMuchLive,
     /// The register file, the problem or the settings break a rule of their own.
     Invalid(String),
     /// The checker found this fault.
@@ -259,6 +260,12 @@ impl fmt::Display for AllocationErrorKind {
             Self::Undefined(value) => write!(f, "{value} is read before it is written"),
             Self::Unsatisfiable(class) => write!(f, "no choice of `{class}` registers meets the constraints"),
             Self::Unsupported(reason) => write!(f, "regalloc2 cannot allocate this function: {reason}"),
+            Self::TooMuchLive => write!(
+                f,
+                "the registers that are live into each block add up to more than {}; split the function, or keep \
+                 values in memory",
+                super::MAX_LIVE_INS
+            ),
             Self::Invalid(reason) => f.write_str(reason),
             Self::Wrong(fault) => write!(f, "wrong allocation: {fault}"),
         }

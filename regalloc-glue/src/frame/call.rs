@@ -1,6 +1,6 @@
 //! Calls and returns.
 
-use opsmith_core::{Label, RegisterClass, Symbol};
+use opsmith_core::{Label, Symbol};
 
 use super::layout::UNPROBED_BYTES;
 use super::moves::{Move, Source, check_count};
@@ -60,15 +60,15 @@ pub(crate) struct Call<'a, I: Isa> {
     /// For an argument by reference, the address of its copy.
     pub arguments: Vec<Source>,
     pub result_area: Option<Address>,
-    /// The registers for the first results.
-    pub results: &'a [MachineRegister],
+    /// The registers for the first results. One in memory may have none.
+    pub results: &'a [Option<MachineRegister>],
 }
 
 impl<I: Isa> Frame<'_, I> {
     /// Calls a function, whose convention may be another than this one's, and leaves its first results in `results`.
     ///
-    /// Every other register that is in use keeps all of its value: what the callee may change is saved around the
-    /// call. The flags are lost, and on RISC-V so are vl and vtype.
+    /// Every other register that is in use keeps its value: what the callee may change is saved around the call, as
+    /// wide as the widest view that the function takes of it. The flags are lost, and on RISC-V so are vl and vtype.
     pub fn call(
         &mut self,
         a: &mut I::Assembler,
@@ -77,12 +77,29 @@ impl<I: Isa> Frame<'_, I> {
         arguments: &[Input],
         results: &[MachineRegister],
     ) -> Result<(), Error> {
+        let callee = callee.into();
+        self.unchecked_with(a, |frame, a| frame.checked_call(a, callee, signature, arguments, results))
+    }
+
+    fn checked_call(
+        &mut self,
+        a: &mut I::Assembler,
+        callee: Callee,
+        signature: &Signature<I>,
+        arguments: &[Input],
+        results: &[MachineRegister],
+    ) -> Result<(), Error> {
         let roles = &I::Machine::ROLES;
-        let callee = callee.into().try_map(|to| self.check_register(to, Type::I64).map(|()| Source::Register(to)))?;
+        if let Callee::Label(label) = callee {
+            a.check_label(label)?;
+        }
+        let callee = callee.try_map(|to| self.check_register(to, Type::I64).map(|()| Source::Register(to)))?;
         let mut arguments = self.sources("parameters", arguments, signature.parameters())?;
         check_count("results", results.len().max(signature.results().len()), signature.results().len())?;
         for (index, (&register, place)) in results.iter().zip(signature.results()).enumerate() {
             self.check_register(register, place.ty)?;
+            self.check_writable(register)?;
+            self.registers.note_view(register, place.ty.size());
             if results[..index].contains(&register) {
                 return Err(Error::invalid(format_args!("{} is to get two results", register.named::<I>())));
             }
@@ -97,6 +114,7 @@ impl<I: Isa> Frame<'_, I> {
         }
         let (bytes, alignment) = signature.result_area();
         let result_area = (bytes != 0).then(|| self.slots.temporary(roles, bytes, alignment)).transpose()?;
+        let results = &results.iter().copied().map(Some).collect::<Vec<_>>();
         self.make_call(a, Call { callee, signature, arguments, result_area, results })
     }
 
@@ -108,33 +126,25 @@ impl<I: Isa> Frame<'_, I> {
 
     pub(crate) fn make_call(&mut self, a: &mut I::Assembler, call: Call<'_, I>) -> Result<(), Error> {
         let Call { callee, signature, arguments, result_area, results } = call;
-        let preserved = I::Machine::preserved(signature.abi());
+        let preserved = signature.preserved();
         self.makes_calls = true;
         self.slots.alignment = self.slots.alignment.max(signature.stack_alignment());
         self.has_wide_vectors |= signature.types().any(|ty| ty.bytes() > 16);
         // This function may have to preserve what the callee does not.
         self.written = self.written | (self.registers.existing() - preserved.registers);
 
-        let mut saved = Vec::new();
-        for register in (self.registers.held() - results.iter().copied().collect()).iter() {
-            let size = I::Machine::whole_size(self.registers.features(), register.class);
-            let survives_whole = register.class == RegisterClass::General || size == Size::Bytes(preserved.bytes);
-            if !(preserved.registers.contains(register) && survives_whole) {
-                saved.push((register, size, self.stash(a, register, size)?));
-            }
-        }
+        let held = self.registers.held() - results.iter().flatten().copied().collect();
+        self.keep_held(a, Direction::Store, held, preserved);
         self.pass_and_call(a, callee, signature, arguments, result_area)?;
-        let moves = results.iter().zip(signature.results()).map(|(&to, place)| {
+        let moves = results.iter().zip(signature.results()).filter_map(|(&to, place)| {
             let from = match (place.location, result_area) {
                 (Location::ResultArea(offset), Some(area)) => Source::Memory(area.plus(offset as i32)),
                 _ => Source::Register(place.register().expect("a result is in a register or in the area")),
             };
-            Move { to, from, ty: place.ty }
+            Some(Move { to: to?, from, ty: place.ty })
         });
         self.move_at_once(a, moves.collect(), 0)?;
-        for (register, size, at) in saved {
-            I::Machine::access(&mut self.emitter(a), Direction::Load, register, size, at)?;
-        }
+        self.keep_held(a, Direction::Load, held, preserved);
         self.slots.end_temporaries();
         Ok(())
     }
@@ -184,7 +194,11 @@ impl<I: Isa> Frame<'_, I> {
         self.fill_registers(a, (&sources, places), more, room)?;
         self.leave_wide_vectors(a, places.iter().map(|place| place.ty))?;
         I::Machine::call(&mut self.emitter(a), target)?;
-        self.displace_stack(a, room, 0)
+        if signature.popped_bytes() == 0 {
+            return self.displace_stack(a, room, 0);
+        }
+        self.late.push((a.gap(), Late::Displacement(0)));
+        Ok(())
     }
 
     /// Moves the stack pointer from one distance below its place in the body to another.
@@ -211,7 +225,7 @@ impl<I: Isa> Frame<'_, I> {
     /// Returns `results` to the caller. A function can return in any number of places.
     pub fn ret(&mut self, a: &mut I::Assembler, results: &[Input]) -> Result<(), Error> {
         let sources = self.sources("results", results, self.signature.results())?;
-        self.make_return(a, sources)
+        self.unchecked_with(a, |frame, a| frame.make_return(a, sources))
     }
 
     pub(crate) fn make_return(&mut self, a: &mut I::Assembler, mut sources: Vec<Source>) -> Result<(), Error> {

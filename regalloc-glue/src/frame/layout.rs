@@ -10,10 +10,10 @@ use opsmith_core::{RegisterClass, UnwindStep};
 use super::slots::{STACK_ALIGNMENT, Slots};
 use crate::isa::{Address, Direction, Emitted, Emitter, Machine, Size};
 use crate::register::Registers;
-use crate::{Error, Isa, MachineRegister};
+use crate::{Error, Isa, MachineRegister, Signature};
 
 /// The stack grows by no more than this without a probe. A frame and a call's arguments can each do so, and a callee
-/// may count on half a page.
+/// may count on half a page. Probing starts where the stack pointer is, so these add nothing to its first page.
 pub(super) const UNPROBED_BYTES: u32 = 1024;
 /// A frame up to this size is made in one step, as every saved register is then within reach of a short offset.
 const SMALL_FRAME_BYTES: i32 = 496;
@@ -25,7 +25,6 @@ pub(super) struct Needs<'a> {
     pub makes_calls: bool,
     /// Whether the frame pointer was handed out like any register.
     pub is_frame_pointer_taken: bool,
-    pub has_vector_signature: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -46,6 +45,8 @@ pub(super) struct Layout<I> {
     depth: i32,
     vectors: u32,
     alignment: u32,
+    /// The arguments that the function takes off the stack.
+    popped: u32,
     isa: PhantomData<I>,
 }
 
@@ -54,13 +55,11 @@ impl<I: Isa> Layout<I> {
     const FRAME_POINTER: u8 = I::Machine::ROLES.frame_pointer;
     const ENTRY_DEPTH: i32 = if I::Machine::ROLES.link.is_none() { 8 } else { 0 };
 
-    pub fn new(abi: I::Abi, needs: Needs<'_>) -> Result<Self, Error> {
+    pub fn new(signature: &Signature<I>, needs: Needs<'_>) -> Result<Self, Error> {
         let (roles, slots, written) = (&I::Machine::ROLES, needs.slots, needs.written);
         let mut scalable = Vec::new();
-        if needs.has_vector_signature {
-            for register in (written & I::Machine::preserved_with_vectors(abi)).iter() {
-                scalable.push((register, slots.for_registers(roles, Size::Scalable(1), 1)?));
-            }
+        for register in (written & signature.preserved_vectors()).iter() {
+            scalable.push((register, slots.for_registers(roles, Size::Scalable(1), 1)?));
         }
         let frame_pointer = MachineRegister::general(Self::FRAME_POINTER);
         let is_dynamic = slots.vectors != 0 || slots.alignment > STACK_ALIGNMENT;
@@ -72,7 +71,7 @@ impl<I: Isa> Layout<I> {
         let has_frame_pointer = !needs.is_frame_pointer_taken
             && (is_dynamic || needs.makes_calls || slots.bytes > UNPROBED_BYTES || written.contains(frame_pointer));
 
-        let preserved = I::Machine::preserved(abi);
+        let preserved = I::Machine::preserved(signature.abi());
         let link = roles.link.map(MachineRegister::general);
         let link = link.filter(|&link| has_frame_pointer || needs.makes_calls || written.contains(link));
         let record = link.into_iter().chain(has_frame_pointer.then_some(frame_pointer));
@@ -101,8 +100,14 @@ impl<I: Isa> Layout<I> {
             depth,
             vectors,
             alignment,
+            popped: signature.popped_bytes(),
             isa: PhantomData,
         })
+    }
+
+    /// Whether a bare return would do for the epilogue.
+    pub fn is_empty(&self) -> bool {
+        self.depth == Self::ENTRY_DEPTH && self.popped == 0
     }
 
     /// The place `offset` bytes above the caller's stack pointer, as the body reaches it.
@@ -151,8 +156,8 @@ impl<I: Isa> Layout<I> {
 
     /// It ends with the return, and leaves the unwinder's rules as they were for the code that follows.
     pub fn epilogue(&self, e: &mut Emitter<'_, I>) -> Emitted {
-        if self.depth == Self::ENTRY_DEPTH {
-            return I::Machine::ret(e);
+        if self.is_empty() {
+            return I::Machine::ret(e, 0);
         }
         e.a.unwind(UnwindStep::RememberState);
         self.access_scalable(e, Direction::Load)?;
@@ -174,7 +179,10 @@ impl<I: Isa> Layout<I> {
             cursor.note(e, save.depth - save.bytes);
             note_restored(e, save);
         }
-        I::Machine::ret(e)?;
+        if I::Machine::ROLES.link.is_some() {
+            cursor.go_to(e, -(self.popped as i32))?;
+        }
+        I::Machine::ret(e, self.popped as u16)?;
         e.a.unwind(UnwindStep::RestoreState);
         Ok(())
     }

@@ -1,13 +1,16 @@
 //! A function's frame, which is laid out after its body is written.
 
 mod call;
+mod held;
 mod layout;
 mod moves;
 mod slots;
+mod watch;
 
-use opsmith_core::{Code, Gap, Label, RegisterClass};
+use opsmith_core::watch::{Traits, Watch};
+use opsmith_core::{Checkpoint, Code, Gap, Label, Position, RegisterClass};
 
-use crate::isa::{Address, Direction, Emitted, Emitter, Machine, Size};
+use crate::isa::{Address, Direction, Emitted, Emitter, Machine, Preserved, Size};
 use crate::register::Registers;
 use crate::{Error, Isa, Location, MachineRegister, RegisterManager, RegisterType, Signature, Type};
 pub(crate) use call::Call;
@@ -30,12 +33,21 @@ enum Late {
         size: Size,
         offset: u32,
     },
+    /// Saves or restores those registers in use that a callee does not preserve.
+    Held {
+        way: Direction,
+        held: Registers,
+        preserved: Preserved,
+    },
 }
 
 /// A function while it is written: its arguments, stack slots, calls and returns.
 ///
 /// [`end`](Self::end) fills in the prologue and the epilogues, with their unwind steps. They save the preserved
-/// registers that the manager has ever handed out, and no others.
+/// registers that the manager has ever handed out or that an instruction changes.
+///
+/// The frame sees each instruction that is appended meanwhile. A plain return becomes an epilogue, and a plain call gets
+/// an aligned stack. A change of the stack pointer is refused, and so is a jump to another function past the epilogue.
 #[derive(Debug)]
 #[must_use = "a frame has to be ended"]
 pub struct Frame<'a, I: Isa> {
@@ -45,12 +57,18 @@ pub struct Frame<'a, I: Isa> {
     /// What changes without the manager's knowledge.
     pub(crate) written: Registers,
     pub(crate) has_wide_vectors: bool,
+    /// Those of the function's instructions.
+    pub(crate) traits: Traits,
     makes_calls: bool,
+    is_frame_pointer_changed: bool,
     /// Where the address for the results is kept.
     result_pointer: Option<Address>,
     is_argument_taken: Vec<bool>,
     late: Vec<(Gap, Late)>,
     entry: Option<Label>,
+    start: Option<Position>,
+    /// What the assembler was before the function.
+    checkpoint: Option<Box<Checkpoint>>,
 }
 
 impl<'a, I: Isa> Frame<'a, I> {
@@ -65,7 +83,13 @@ impl<'a, I: Isa> Frame<'a, I> {
         let mut frame = Self::new(registers, signature)?;
         let arguments: Registers = signature.parameters().iter().filter_map(|place| place.register()).collect();
         arguments.iter().try_for_each(|register| registers.check_free(register))?;
+        frame.checkpoint = Some(Box::new(a.checkpoint()));
         frame.start(a, name)?;
+        frame.start_watch(a);
+        signature
+            .parameters()
+            .iter()
+            .for_each(|place| place.register().into_iter().for_each(|it| registers.note_view(it, place.ty.size())));
         registers.hold(arguments);
         registers.set_guarded(arguments, true);
         Ok(frame)
@@ -86,15 +110,20 @@ impl<'a, I: Isa> Frame<'a, I> {
             slots,
             written: Registers::NONE,
             has_wide_vectors: signature.types().any(|ty| ty.bytes() > 16),
+            traits: Traits::NONE,
             makes_calls: false,
+            is_frame_pointer_changed: false,
             is_argument_taken: vec![false; signature.parameters().len()],
             late: Vec::new(),
             entry: None,
+            start: None,
+            checkpoint: None,
         })
     }
 
     pub(crate) fn start(&mut self, a: &mut I::Assembler, name: &str) -> Result<(), Error> {
         self.entry = Some(a.begin_function(name)?);
+        self.start = Some(a.position());
         self.late.push((a.gap(), Late::Prologue));
         if let Some((pointer, at)) = self.signature.result_pointer().zip(self.result_pointer) {
             I::Machine::access(&mut self.emitter(a), Direction::Store, pointer, Size::Bytes(8), at)?;
@@ -112,6 +141,7 @@ impl<'a, I: Isa> Frame<'a, I> {
     #[track_caller]
     pub fn argument<T: RegisterType<Isa = I>>(&mut self, a: &mut I::Assembler, index: usize) -> Result<T, Error> {
         let place = self.signature.parameter_for::<T>(index)?;
+        self.registers.check_view::<T>()?;
         if self.is_argument_taken[index] {
             return Err(Error::invalid(format_args!("argument {index} was taken already")));
         }
@@ -122,13 +152,15 @@ impl<'a, I: Isa> Frame<'a, I> {
             }
             _ => {
                 self.check_scratch()?;
+                self.check_open(a)?;
                 let register: T = self.registers.alloc()?;
                 self.load_argument(a, index, register.machine())
                     .inspect_err(|_| self.registers.release(register.machine().into()))?;
                 register
             }
         };
-        self.registers.note_view::<T>();
+        self.registers.note_view(register.machine(), T::SIZE);
+        self.registers.note_view(register.machine(), place.ty.size());
         self.is_argument_taken[index] = true;
         Ok(register)
     }
@@ -174,7 +206,7 @@ impl<'a, I: Isa> Frame<'a, I> {
         slot: StackSlot,
         offset: usize,
     ) -> Result<(), Error> {
-        self.access(a, Direction::Load, to, slot, offset).map(|()| self.written.insert(to.machine()))
+        self.access(a, Direction::Load, to, slot, offset)
     }
 
     /// The opposite of [`load`](Self::load).
@@ -198,8 +230,8 @@ impl<'a, I: Isa> Frame<'a, I> {
     ) -> Result<(), Error> {
         self.check_scratch()?;
         self.check_register(to.machine(), Type::I64)?;
-        let at = slot.address(&I::Machine::ROLES, offset, 0)?;
-        self.written.insert(to.machine());
+        self.check_open(a)?;
+        let at = self.slot_address(slot, offset, 0)?;
         Ok(I::Machine::address(&mut self.emitter(a), to.machine().number, at)?)
     }
 
@@ -213,50 +245,73 @@ impl<'a, I: Isa> Frame<'a, I> {
     ) -> Result<(), Error> {
         let register = register.machine();
         self.check_scratch()?;
+        self.check_open(a)?;
         self.registers.check_exists(register)?;
+        self.registers.check_view::<T>()?;
         let Size::Bytes(bytes) = T::SIZE else {
             return Err(Error::invalid(format_args!("{} is scalable and fits no slot", register.named::<I>())));
         };
         if Registers::general(I::Machine::ROLES.scratch).contains(register) {
             return Err(Error::NotAllocatable(register.named::<I>()));
         }
-        let at = slot.address(&I::Machine::ROLES, offset, bytes.into())?;
+        let at = self.slot_address(slot, offset, bytes.into())?;
         Ok(I::Machine::access(&mut self.emitter(a), way, register, T::SIZE, at)?)
     }
 
+    pub(crate) fn slot_address(&self, slot: StackSlot, offset: usize, bytes: usize) -> Result<Address, Error> {
+        self.slots.address(&I::Machine::ROLES, slot, offset, bytes)
+    }
+
     /// Ends the function and returns its [entry](Self::entry). The registers of arguments that were not taken are free
-    /// again.
-    pub fn end(self, a: &mut I::Assembler) -> Result<Label, Error> {
+    /// again. After an error, the assembler has nothing of the function.
+    pub fn end(mut self, a: &mut I::Assembler) -> Result<Label, Error> {
         let untaken =
             self.signature.parameters().iter().zip(&self.is_argument_taken).filter(|(_, is_taken)| !**is_taken);
         self.registers.release(untaken.filter_map(|(place, _)| place.register()).collect());
-        self.close(a)
+        let (is_usable, checkpoint) = (self.check_open(a), self.checkpoint.take().expect("a user's frame has one"));
+        if a.watch().is_none_or(|watch| watch.frame != self.slots.stamp) {
+            return is_usable.map(|()| self.entry());
+        }
+        let watch = I::Machine::set_watch(a, None).expect("the frame is open");
+        let closed = is_usable.and_then(|()| self.adopt(a, &watch)).and_then(|()| self.close(a, Some(&watch)));
+        closed.inspect_err(|_| a.roll_back(&checkpoint))
     }
 
-    pub(crate) fn close(mut self, a: &mut I::Assembler) -> Result<Label, Error> {
+    /// Says whether scalable slots can follow the vector length, once [`traits`](Self::traits) is complete.
+    pub(crate) fn size_scalable_slots(&mut self) {
+        self.slots.scalable_bytes = I::Machine::fixed_scalable_bytes(self.registers.features(), self.traits);
+    }
+
+    pub(crate) fn close(mut self, a: &mut I::Assembler, watch: Option<&Watch>) -> Result<Label, Error> {
+        self.size_scalable_slots();
+        let saves = self.place_held()?;
         let written = self.written | self.registers.used();
         let frame_pointer = MachineRegister::general(I::Machine::ROLES.frame_pointer);
-        let needs = Needs {
-            slots: &mut self.slots,
-            written,
-            makes_calls: self.makes_calls,
-            is_frame_pointer_taken: (written & self.registers.pool()).contains(frame_pointer),
-            has_vector_signature: self.signature.types().any(|ty| ty.is_vector()),
+        let is_frame_pointer_taken =
+            self.is_frame_pointer_changed || (written & self.registers.pool()).contains(frame_pointer);
+        let needs = Needs { slots: &mut self.slots, written, makes_calls: self.makes_calls, is_frame_pointer_taken };
+        let layout = Layout::<I>::new(self.signature, needs)?;
+        if let Some(watch) = watch.filter(|_| !layout.is_empty()) {
+            watch::check_exits(a, watch)?;
+        }
+        let mut pieces = I::unchecked_assembler(self.registers.features(), a.is_listing());
+        let mut piece = |write: &dyn Fn(&mut Emitter<'_, I>) -> Emitted| -> Result<Code, Error> {
+            write(&mut self.emitter(&mut pieces))?;
+            Ok(pieces.finish_and_clear()?)
         };
-        let layout = Layout::<I>::new(self.signature.abi(), needs)?;
-        let is_listing = a.is_listing();
-        let epilogue = self.piece(is_listing, |e| layout.epilogue(e))?;
+        let epilogue = piece(&|e| layout.epilogue(e))?;
         for &(gap, late) in &self.late {
             let code = match late {
                 Late::Epilogue => &epilogue,
-                Late::Prologue => &self.piece(is_listing, |e| layout.prologue(e))?,
-                Late::Displacement(bytes) => &self.piece(is_listing, |e| {
+                Late::Prologue => &piece(&|e| layout.prologue(e))?,
+                Late::Displacement(bytes) => &piece(&|e| {
                     layout.note_displacement(e, bytes);
                     Ok(())
                 })?,
-                Late::Argument { to, size, offset } => &self.piece(is_listing, |e| {
-                    I::Machine::access(e, Direction::Load, to, size, layout.above_frame(offset))
-                })?,
+                Late::Argument { to, size, offset } => {
+                    &piece(&|e| I::Machine::access(e, Direction::Load, to, size, layout.above_frame(offset)))?
+                }
+                Late::Held { way, held, preserved } => &piece(&|e| saves.access(e, way, held, preserved))?,
             };
             a.fill(gap, code)?;
         }
@@ -264,17 +319,24 @@ impl<'a, I: Isa> Frame<'a, I> {
         Ok(self.entry())
     }
 
-    fn piece(&self, is_listing: bool, write: impl FnOnce(&mut Emitter<'_, I>) -> Emitted) -> Result<Code, Error> {
-        let mut a = I::unchecked_assembler(self.registers.features(), is_listing);
-        write(&mut self.emitter(&mut a))?;
-        Ok(a.finish_and_clear()?)
-    }
-
     pub(crate) fn emitter<'e>(&self, a: &'e mut I::Assembler) -> Emitter<'e, I>
     where
         'a: 'e,
     {
-        Emitter { a, features: self.registers.features() }
+        let so_far = a.watch().map_or(Traits::NONE, |watch| watch.traits);
+        let is_wide = self.has_wide_vectors || self.registers.has_wide_vectors();
+        Emitter { a, features: self.registers.features(), traits: self.traits | so_far | Traits::AVX.only_if(is_wide) }
+    }
+
+    /// Refuses the registers through which slots are found.
+    pub(crate) fn check_writable(&self, register: MachineRegister) -> Result<(), Error> {
+        let roles = I::Machine::ROLES;
+        let frame_pointer = Registers::general(1 << roles.frame_pointer) - self.registers.pool();
+        if (frame_pointer | Registers::general(1 << roles.stack_pointer)).contains(register) {
+            let name = register.named::<I>();
+            return Err(Error::invalid(format_args!("{name} belongs to the frame and cannot be changed")));
+        }
+        Ok(())
     }
 
     pub(crate) fn check_scratch(&self) -> Result<(), Error> {

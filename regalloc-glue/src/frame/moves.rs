@@ -87,8 +87,12 @@ impl<I: Isa> Frame<'_, I> {
 
     fn source(&self, input: Input, ty: Type) -> Result<Source, Error> {
         match input.0 {
-            Given::Register(register) => self.check_register(register, ty).map(|()| Source::Register(register)),
-            Given::Slot(slot) if ty == Type::I64 => slot.address(&I::Machine::ROLES, 0, 0).map(Source::AddressOf),
+            Given::Register(register) => {
+                self.check_register(register, ty)?;
+                self.registers.note_view(register, ty.size());
+                Ok(Source::Register(register))
+            }
+            Given::Slot(slot) if ty == Type::I64 => self.slot_address(slot, 0, 0).map(Source::AddressOf),
             Given::Slot(_) => Err(Error::invalid(format_args!("the address of a slot is an I64, not {ty:?}"))),
             Given::Constant(_) if ty.is_vector() => Err(Error::invalid("a vector cannot be given as a constant")),
             Given::Constant(value) => {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use opsmith_core::Stamp;
+
 use crate::Error;
 use crate::isa::{Address, Roles, Size};
 
@@ -13,9 +15,10 @@ pub const MAX_SLOT_ALIGNMENT: usize = 4096;
 /// What every convention keeps the stack pointer aligned to.
 pub(super) const STACK_ALIGNMENT: u32 = 16;
 
-/// Memory in a function's frame, at a fixed distance from the stack pointer.
+/// Memory in a function's frame, at a fixed distance from the stack pointer. Another function refuses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StackSlot {
+    pub(crate) frame: Stamp,
     offset: u32,
     bytes: u32,
 }
@@ -30,41 +33,34 @@ impl StackSlot {
     pub const fn bytes(self) -> usize {
         self.bytes as usize
     }
-
-    /// The place of `bytes` bytes at `offset`, if they lie within.
-    pub(crate) fn address(self, roles: &Roles, offset: usize, bytes: usize) -> Result<Address, Error> {
-        if offset.saturating_add(bytes) > self.bytes() {
-            let size = self.bytes;
-            return Err(Error::invalid(format_args!("{bytes} bytes at offset {offset} lie outside a slot of {size}")));
-        }
-        Ok(Address::at(roles.stack_pointer, self.offset() + offset as i32))
-    }
 }
 
 /// Slots of a fixed size grow up from the stack pointer, and scalable ones down from the saved registers, so that each
 /// has its address at once.
 #[derive(Debug)]
 pub(crate) struct Slots {
+    /// The function's, which its virtual registers bear too.
+    pub stamp: Stamp,
+    /// If it is set, a scalable register gets a fixed slot of this size.
+    pub scalable_bytes: Option<u16>,
     pub(super) bytes: u32,
     pub(super) alignment: u32,
     pub(super) vectors: u32,
     /// What the calls and returns share, and how much of it the current one has taken.
     temporaries: Range<u32>,
     next_temporary: u32,
-    scalable_temporaries: Vec<Address>,
-    next_scalable_temporary: usize,
 }
 
 impl Slots {
     pub(super) fn new() -> Self {
         Self {
+            stamp: Stamp::fresh(),
+            scalable_bytes: None,
             bytes: 0,
             alignment: STACK_ALIGNMENT,
             vectors: 0,
             temporaries: 0..0,
             next_temporary: 0,
-            scalable_temporaries: Vec::new(),
-            next_scalable_temporary: 0,
         }
     }
 
@@ -74,15 +70,35 @@ impl Slots {
         Error::check_range("frame size", bytes.saturating_add(offset as usize), 0, MAX_FRAME_BYTES)?;
         self.bytes = offset + bytes as u32;
         self.alignment = self.alignment.max(alignment as u32);
-        Ok(StackSlot { offset, bytes: bytes as u32 })
+        Ok(StackSlot { frame: self.stamp, offset, bytes: bytes as u32 })
+    }
+
+    /// The place of `bytes` bytes at `offset` in `slot`, if they lie within.
+    pub fn address(&self, roles: &Roles, slot: StackSlot, offset: usize, bytes: usize) -> Result<Address, Error> {
+        if slot.frame != self.stamp {
+            return Err(Error::invalid("the stack slot belongs to another function"));
+        }
+        if offset.saturating_add(bytes) > slot.bytes() {
+            let size = slot.bytes;
+            return Err(Error::invalid(format_args!("{bytes} bytes at offset {offset} lie outside a slot of {size}")));
+        }
+        Ok(Address::at(roles.stack_pointer, slot.offset() + offset as i32))
+    }
+
+    /// How much room a register of this size takes.
+    pub fn stored_size(&self, size: Size) -> Size {
+        self.scalable_bytes.filter(|_| matches!(size, Size::Scalable(_))).map_or(size, Size::Bytes)
     }
 
     /// Room for `count` registers. Wide vectors are moved unaligned, which spares the frame a realignment.
     pub fn for_registers(&mut self, roles: &Roles, size: Size, count: u8) -> Result<Address, Error> {
-        match size {
+        match self.stored_size(size) {
             Size::Bytes(bytes) => {
                 let alignment = u32::from(bytes).min(STACK_ALIGNMENT) as usize;
-                self.fixed(usize::from(bytes) * usize::from(count), alignment)?.address(roles, 0, 0)
+                Ok(Address::at(
+                    roles.stack_pointer,
+                    self.fixed(usize::from(bytes) * usize::from(count), alignment)?.offset(),
+                ))
             }
             Size::Scalable(_) => {
                 self.vectors += u32::from(count);
@@ -109,20 +125,13 @@ impl Slots {
         Ok(Address::at(roles.stack_pointer, offset as i32))
     }
 
-    /// A [`temporary`](Self::temporary) for one register.
+    /// A [`temporary`](Self::temporary) for one register of a fixed size.
     pub(super) fn temporary_for(&mut self, roles: &Roles, size: Size) -> Result<Address, Error> {
-        if let Size::Bytes(bytes) = size {
-            return self.temporary(roles, bytes.into(), u32::from(bytes).min(STACK_ALIGNMENT));
-        }
-        if self.next_scalable_temporary == self.scalable_temporaries.len() {
-            let address = self.for_registers(roles, size, 1)?;
-            self.scalable_temporaries.push(address);
-        }
-        self.next_scalable_temporary += 1;
-        Ok(self.scalable_temporaries[self.next_scalable_temporary - 1])
+        let Size::Bytes(bytes) = size else { unreachable!("no convention passes a scalable register") };
+        self.temporary(roles, bytes.into(), u32::from(bytes).min(STACK_ALIGNMENT))
     }
 
     pub(super) fn end_temporaries(&mut self) {
-        (self.next_temporary, self.next_scalable_temporary) = (self.temporaries.start, 0);
+        self.next_temporary = self.temporaries.start;
     }
 }

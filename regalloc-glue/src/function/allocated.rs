@@ -3,13 +3,15 @@
 use std::fmt;
 
 use opsmith_core::Label;
+use opsmith_core::watch::Traits;
 
 use super::body::{Body, Item};
 use super::isa::Instructions;
 use super::problem::{Description, Pool, describe};
-use super::{emit, refusal};
+use super::{demote, emit, refusal, volatile};
 use crate::allocation::{
-    self, Allocation, AllocationError, AllocationErrorKind, Location, Problem, RegisterFile, Settings,
+    self, Allocation, AllocationError, AllocationErrorKind, Allocator, Location, MAX_LIVE_INS, Problem, RegisterFile,
+    Settings,
 };
 use crate::register::FAMILIES;
 use crate::{Error, Frame, Isa, MachineRegister, RegisterManager, Signature};
@@ -84,15 +86,35 @@ impl<'a, I: Isa> Allocated<'a, I> {
     pub(super) fn new(
         a: &'a mut I::Assembler,
         name: &'a str,
-        frame: Frame<'a, I>,
-        body: Body<I>,
+        mut frame: Frame<'a, I>,
+        mut body: Body<I>,
         settings: &Settings,
     ) -> Result<Self, Error> {
         frame.check_scratch()?;
         let pool = Pool::of(frame.registers);
         let file = pool.register_file(frame.registers, frame.signature);
-        let solver = Solver { manager: frame.registers, signature: frame.signature, file: &file, settings };
-        let solution = I::Machine::solve(&solver, a, body)?;
+        let mut settings = settings.clone();
+        if body.facts.traits.has(Traits::MODE_CHANGE) {
+            keep_sizes_apart(&body, &mut settings)?;
+        }
+        let solver = Solver { manager: frame.registers, signature: frame.signature, file: &file, settings: &settings };
+        // Only a function of this size can pass the limit, and so needs the copy.
+        let blocks = || body.items.iter().filter(|item| item.ends_block()).count();
+        let cells = || body.shapes.iter().map(|shape| usize::from(shape.count)).sum::<usize>();
+        let is_large = body.items.len() > MAX_LIVE_INS.isqrt() / 8 && blocks().saturating_mul(cells()) > MAX_LIVE_INS;
+        let mut budgets = [MAX_LIVE_INS / 4, 0].into_iter().filter(|_| is_large);
+        let solution = loop {
+            let Some(budget) = budgets.next() else { break I::Machine::solve(&solver, a, body)? };
+            match I::Machine::solve(&solver, a, body.clone()) {
+                Err(Error::Allocation { error, .. }) if error.kind == AllocationErrorKind::TooMuchLive => {
+                    let description = solver.describe(&body)?;
+                    demote::demote(&mut body, &description, &mut frame, budget)?;
+                }
+                solved => break solved?,
+            }
+        };
+        volatile::check_flags_and_scratch(&solution)?;
+        volatile::check_mode_changes(&solution, &file)?;
         let unprepared_moves = I::Machine::unprepared_moves(&solution);
         let Solution { body, description, allocation } = solution;
 
@@ -149,10 +171,23 @@ impl<'a, I: Isa> Allocated<'a, I> {
             .map_err(|error| explain(body, description, error))
     }
 
-    /// Appends the function to the assembler, and returns the label of its entry.
+    /// Appends the function to the assembler, and returns the label of its entry. After an error, the assembler has
+    /// nothing of it.
     pub fn emit(self) -> Result<Label, Error> {
         emit::function(self.a, self.name, self.frame, &self.solved)
     }
+}
+
+/// Across a change of streaming mode, a value of a fixed size must not be moved or spilled as a scalable one.
+fn keep_sizes_apart<I: Isa>(body: &Body<I>, settings: &mut Settings) -> Result<(), Error> {
+    if settings.allocator == Some(Allocator::Regalloc2) {
+        return Err(Error::invalid("regalloc2 moves all vectors at one size, so it takes no change of streaming mode"));
+    }
+    let size = |register: super::Virtual| register.part().map(|(index, _)| body.shapes[index].size);
+    if body.items.iter().any(|item| matches!(*item, Item::Copy { to, from, .. } if size(to) != size(from))) {
+        settings.coalescing_factor = 0.0;
+    }
+    Ok(())
 }
 
 /// Puts the instruction's text, and a machine register's name, in place of their numbers.

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::ops::Range;
 
-use opsmith_core::{Label, RegisterClass, Target};
+use opsmith_core::watch::Traits;
+use opsmith_core::{Label, RegisterClass, Stamp, Target};
 
 use super::Virtual;
 use super::isa::Instructions;
 use crate::allocation::Size;
 use crate::isa::Address;
+use crate::register::Registers;
 use crate::{Callee, Error, Isa, MachineRegister, Signature, Type};
 
 pub(crate) type Context<I> = <<I as Isa>::Machine as Instructions<I>>::Context;
@@ -56,7 +58,7 @@ pub(crate) enum Item<I: Isa> {
         to: Virtual,
         from: Fetched,
     },
-    /// Copies an argument that is passed by reference.
+    /// Copies an argument that is passed by reference, or a value that lives in memory.
     Store {
         from: Virtual,
         ty: Type,
@@ -65,6 +67,8 @@ pub(crate) enum Item<I: Isa> {
     Call(Box<CallItem<I>>),
 
     Jump(Label),
+    /// Goes on to the first label, and has no code. The others are entered from outside, by their address.
+    Entries(Vec<Label>),
     Branch {
         inst: I::Inst,
         is_joined: bool,
@@ -82,7 +86,7 @@ pub(crate) enum Item<I: Isa> {
 pub(crate) enum Fetched {
     SlotAddress(Address),
     Address(Target),
-    /// A result from the area that a call has filled.
+    /// A result from the area that a call has filled, or a value that lives in memory.
     Memory(Address, Type),
     /// An argument on the stack.
     Caller {
@@ -101,8 +105,8 @@ pub(crate) struct CallItem<I: Isa> {
     pub signature: Signature<I>,
     pub arguments: Vec<Passed>,
     pub result_area: Option<Address>,
-    /// None where there is a result area.
-    pub results: Vec<Virtual>,
+    /// `None` for one in the result area.
+    pub results: Vec<Option<Virtual>>,
 }
 
 #[derive(Clone, Copy)]
@@ -124,7 +128,10 @@ pub(crate) struct TableItem {
 
 impl<I: Isa> Item<I> {
     pub fn ends_block(&self) -> bool {
-        matches!(self, Self::Jump(_) | Self::Branch { .. } | Self::Table(_) | Self::Return(_) | Self::Stop)
+        matches!(
+            self,
+            Self::Jump(_) | Self::Entries(_) | Self::Branch { .. } | Self::Table(_) | Self::Return(_) | Self::Stop
+        )
     }
 
     /// Where execution can go on after an item that ends a block.
@@ -133,6 +140,7 @@ impl<I: Isa> Item<I> {
             Self::Jump(target) => ([Some(*target), None], &[][..]),
             Self::Branch { taken, next, .. } => ([Some(*taken), Some(*next)], &[][..]),
             Self::Table(table) => ([None; 2], &table.targets[..]),
+            Self::Entries(labels) => ([None; 2], &labels[..]),
             _ => ([None; 2], &[][..]),
         };
         few.into_iter().flatten().chain(many.iter().copied())
@@ -143,15 +151,41 @@ impl<I: Isa> Item<I> {
 pub(crate) struct Body<I: Isa> {
     pub shapes: Vec<Shape>,
     pub items: Vec<Item<I>>,
+    pub facts: Facts,
+}
+
+/// What the builder has learnt of a function as a whole.
+#[derive(Clone, Default)]
+pub(crate) struct Facts {
+    pub stamp: Stamp,
+    /// Those of all instructions.
+    pub traits: Traits,
+    /// The machine registers that it names.
+    pub named: Registers,
+    /// The labels whose address it takes.
+    pub addressed: Vec<Label>,
+    /// The labels that it calls.
+    pub called: Vec<Label>,
+    /// Whether an instruction reads flags that its own block has not set.
+    pub has_distant_flags: bool,
 }
 
 impl<I: Isa> Body<I> {
+    #[inline]
+    pub fn is_system_call(&self, inst: &I::Inst) -> bool {
+        self.facts.traits.has(Traits::SYSTEM_CALL) && I::Machine::facts(inst).0.has(Traits::SYSTEM_CALL)
+    }
+
+    pub fn register(&self, index: usize) -> Virtual {
+        Virtual::new(index, self.facts.stamp)
+    }
+
     pub fn add_value(&mut self, class: RegisterClass, size: Size, count: u8) -> Virtual {
         let index = self.shapes.len();
         if index < super::MAX_VALUES {
             self.shapes.push(Shape { class, size, count, alignment: 1, stride: 0, width: 1 });
         }
-        Virtual::new(index)
+        self.register(index)
     }
 }
 
@@ -238,8 +272,8 @@ impl<I: Isa> fmt::Display for Item<I> {
             }
             Self::Store { from, at, .. } => write!(f, "[frame + {}] = {}", at.offset, name(*from)),
             Self::Call(call) => {
-                if !call.results.is_empty() {
-                    write!(f, "{} = ", list(call.results.iter().copied().map(name)))?;
+                if call.results.iter().any(Option::is_some) {
+                    write!(f, "{} = ", list(call.results.iter().flatten().copied().map(name)))?;
                 }
                 match call.callee {
                     Callee::Label(label) => write!(f, "call {label}"),
@@ -254,6 +288,7 @@ impl<I: Isa> fmt::Display for Item<I> {
                 write!(f, "({})", list(call.arguments.iter().map(argument)))
             }
             Self::Jump(target) => write!(f, "goto {target}"),
+            Self::Entries(labels) => write!(f, "enter at {}", list(labels.iter())),
             Self::Table(table) => {
                 write!(f, "goto [{}][{}] or {}", list(table.entries.iter()), name(table.index), table.default)
             }

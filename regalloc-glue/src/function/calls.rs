@@ -3,10 +3,11 @@
 use opsmith_core::RegisterClass;
 
 use super::body::{Body, CallItem, Fetched, Item, Passed, name};
+use super::volatile::LocalFlags;
 use super::{FunctionBuilder, Virtual, VirtualType, size_of_view};
 use crate::allocation::Size;
 use crate::frame::check_count;
-use crate::isa::Machine;
+use crate::isa::{Address, Machine};
 use crate::register::Registers;
 use crate::{Callee, Error, Isa, Location, MachineRegister, RegisterType, Signature, Type};
 
@@ -32,6 +33,7 @@ impl<I: Isa> FunctionBuilder<'_, I> {
     /// The virtual register that holds the argument at `index` at the function's entry.
     pub fn argument<T: RegisterType<Isa = I>>(&mut self, index: usize) -> Result<T::Virtual, Error> {
         let place = self.frame.signature.parameter_for::<T>(index)?;
+        self.frame.registers.check_view::<T>()?;
         if let Some(known) = self.arguments.values[index] {
             return Ok(T::Virtual::view(known));
         }
@@ -66,7 +68,11 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         arguments: &[Virtual],
         results: &[Virtual],
     ) -> Result<(), Error> {
-        let (roles, callee, places) = (&I::Machine::ROLES, callee.into(), signature.results());
+        let (roles, mut callee, places) = (&I::Machine::ROLES, callee.into(), signature.results());
+        if let Callee::Label(label) = &mut callee {
+            *label = self.a.own_label(*label)?;
+        }
+        self.check_no_prefix()?;
         self.frame.check_call(signature)?;
         check_count("parameters", arguments.len(), signature.parameters().len())?;
         check_count("results", results.len().max(places.len()), places.len())?;
@@ -82,7 +88,9 @@ impl<I: Isa> FunctionBuilder<'_, I> {
 
         let (bytes, alignment) = signature.result_area();
         let result_area = match signature.result_pointer() {
-            Some(_) => Some(self.frame.slot(bytes as usize, alignment as usize)?.address(roles, 0, 0)?),
+            Some(_) => {
+                Some(Address::at(roles.stack_pointer, self.frame.slot(bytes as usize, alignment as usize)?.offset()))
+            }
             None => None,
         };
         let mut passed = Vec::with_capacity(arguments.len());
@@ -95,10 +103,12 @@ impl<I: Isa> FunctionBuilder<'_, I> {
                 Passed::Value(from)
             });
         }
-        let in_registers = if result_area.is_some() { Vec::new() } else { results.into() };
+        let in_registers = results.iter().zip(places).map(|(&to, place)| place.register().map(|_| to)).collect();
+        self.body.facts.called.extend(if let Callee::Label(label) = callee { Some(label) } else { None });
         let call =
             CallItem { callee, signature: signature.clone(), arguments: passed, result_area, results: in_registers };
         self.push(Item::Call(Box::new(call)));
+        self.flags = LocalFlags::AFTER_CALL;
         for (&to, place) in results.iter().zip(places) {
             if let (Location::ResultArea(offset), Some(area)) = (place.location, result_area) {
                 self.push(Item::Fetch { to, from: Fetched::Memory(area.plus(offset as i32), place.ty) });
@@ -110,6 +120,7 @@ impl<I: Isa> FunctionBuilder<'_, I> {
     /// Ends the block by returning `results` to the caller.
     pub fn ret(&mut self, results: &[Virtual]) -> Result<(), Error> {
         let places = self.frame.signature.results();
+        self.check_no_prefix()?;
         check_count("results", results.len(), places.len())?;
         results.iter().zip(places).try_for_each(|(&register, place)| self.note_passed(register, place.ty))?;
         self.push(Item::Return(results.into()));

@@ -9,8 +9,8 @@ use super::isa::{Instructions, TableJump};
 use super::problem::class_id;
 use crate::allocation::{self, Action, Edit, Location, SlotMember};
 use crate::frame::{Call, Source};
-use crate::isa::{Address, Direction, Machine, Size};
-use crate::register::FAMILIES;
+use crate::isa::{Address, Direction, Machine, Preserved, Size};
+use crate::register::{FAMILIES, Registers};
 use crate::{Error, Frame, Isa, MachineRegister};
 
 /// The size of a jump table's entry.
@@ -19,10 +19,36 @@ const ENTRY_BYTES: usize = 4;
 pub(super) fn function<I: Isa>(
     a: &mut I::Assembler,
     name: &str,
+    frame: Frame<'_, I>,
+    solved: &Solved<I>,
+) -> Result<Label, Error> {
+    let (checkpoint, lent) = (a.checkpoint(), I::Machine::replace_scratch(a, None));
+    I::Machine::replace_scratch(a, far_branch_register(lent, &frame, solved));
+    let entry = blocks(a, name, frame, solved).inspect_err(|_| a.roll_back(&checkpoint));
+    I::Machine::replace_scratch(a, lent);
+    entry
+}
+
+/// The user's or else the manager's, if no value can be there.
+fn far_branch_register<I: Isa>(lent: Option<u8>, frame: &Frame<'_, I>, solved: &Solved<I>) -> Option<u8> {
+    let (roles, manager) = (I::Machine::ROLES, frame.registers);
+    let own = Registers::general(roles.scratch).iter().map(|it| it.number).find(|&it| Some(it) != roles.link);
+    let preserved = I::Machine::preserved(manager.abi()).registers;
+    let taken = solved.pool.0 | manager.held() | solved.body.facts.named | preserved;
+    lent.into_iter()
+        .chain(own)
+        .find(|&number| Some(number) != roles.link && !taken.contains(MachineRegister::general(number)))
+}
+
+fn blocks<I: Isa>(
+    a: &mut I::Assembler,
+    name: &str,
     mut frame: Frame<'_, I>,
     solved: &Solved<I>,
 ) -> Result<Label, Error> {
-    let Solved { description, allocation, .. } = solved;
+    let Solved { body, description, allocation, .. } = solved;
+    frame.traits = body.facts.traits;
+    frame.size_scalable_slots();
     frame.written = frame.written | description.written;
     for class in FAMILIES {
         allocation.used_registers(class_id(class)).iter().for_each(|number| frame.written[class] |= 1 << number);
@@ -37,18 +63,30 @@ pub(super) fn function<I: Isa>(
     let blocks = &description.blocks;
     let is_kept = |block: &usize| allocation.is_reachable(*block) && writer.destinations[*block] == *block;
     let mut kept = (0..blocks.items.len()).filter(is_kept).collect::<Vec<_>>().into_iter().peekable();
+    // A block that only jumps on has its label where that leads.
+    let mut passing: Vec<_> =
+        (0..).zip(&writer.destinations).filter(|(own, to)| own != *to).map(|(own, &to)| (to, own)).collect();
+    passing.sort_unstable();
+    let mut passing = passing.into_iter().peekable();
     for (block, &label) in blocks.labels.iter().enumerate() {
-        writer.a.bind(label)?;
         if kept.next_if_eq(&block).is_none() {
+            if !allocation.is_reachable(block) {
+                writer.a.bind(label)?;
+                writer.a.bar_removed(label);
+            }
             continue;
         }
+        while let Some((_, own)) = passing.next_if(|&(to, _)| to == block) {
+            writer.a.bind(blocks.labels[own])?;
+        }
+        writer.a.bind(label)?;
         writer.next = kept.peek().map(|&next| blocks.labels[next]);
         for index in blocks.items[block].clone() {
             writer.edits(EditPlace::Before(index), allocation.edits_before(index))?;
             writer.item(block, index)?;
         }
     }
-    writer.frame.close(a)
+    writer.frame.close(a, None)
 }
 
 /// By block, where execution gets to before any instruction runs. A block that only jumps on is left out.
@@ -65,6 +103,7 @@ fn destinations<I: Isa>(solved: &Solved<I>) -> Vec<usize> {
     };
     let passes_on = |block: usize| {
         allocation.is_reachable(block)
+            && body.facts.addressed.binary_search(&description.blocks.labels[block]).is_err()
             && description.blocks.items[block].clone().all(is_silent)
             && allocation.edits_on_edge(block, 0).is_empty()
     };
@@ -137,6 +176,13 @@ impl<'w, I: Isa> Writer<'w, '_, I> {
         let solved = self.solved;
         let mut operands = Operands { solved, locations: solved.allocation.locations(index).iter() };
         match solved.body.items[index] {
+            Item::Inst { ref inst, .. } if solved.body.is_system_call(inst) => {
+                let held = self.frame.registers.held() & I::Machine::LOST_IN_SYSTEM_CALLS;
+                let nothing = Preserved { registers: Registers::NONE, bytes: 0 };
+                self.frame.keep_held(self.a, Direction::Store, held, nothing);
+                I::Machine::emit(self.a, solved.insts[index].expect("it can be reached"))?;
+                self.frame.keep_held(self.a, Direction::Load, held, nothing);
+            }
             Item::Inst { .. } => I::Machine::emit(self.a, solved.insts[index].expect("it can be reached"))?,
             Item::Copy { to, from, size: moved, .. } if !(solved.pool.manages(to) && solved.pool.manages(from)) => {
                 let (to, from) = (operands.register(to), operands.register(from));
@@ -196,9 +242,9 @@ impl<'w, I: Isa> Writer<'w, '_, I> {
     /// The address of the member `steps` after `first`.
     fn address(&self, first: SlotMember, steps: u8) -> Address {
         let (start, member) = (self.slots[first.slot as usize], first.member + steps);
-        match self.solved.allocation.slots()[first.slot as usize].size {
-            allocation::Size::Bytes(bytes) => start.plus(i32::from(bytes) * i32::from(member)),
-            allocation::Size::Scalable => Address { vectors: start.vectors - u32::from(member), ..start },
+        match self.frame.slots.stored_size(size(self.solved.allocation.slots()[first.slot as usize].size, 1)) {
+            Size::Bytes(bytes) => start.plus(i32::from(bytes) * i32::from(member)),
+            Size::Scalable(_) => Address { vectors: start.vectors - u32::from(member), ..start },
         }
     }
 
@@ -240,7 +286,7 @@ impl<'w, I: Isa> Writer<'w, '_, I> {
             Passed::Reference(at) => Source::AddressOf(at),
         };
         let arguments = call.arguments.iter().map(argument).collect();
-        let results = &call.results.iter().map(|&result| operands.register(result)).collect::<Vec<_>>();
+        let results = &call.results.iter().map(|result| result.map(|it| operands.register(it))).collect::<Vec<_>>();
         let (signature, result_area) = (&call.signature, call.result_area);
         self.frame.make_call(self.a, Call { callee, signature, arguments, result_area, results })
     }

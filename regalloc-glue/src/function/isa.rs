@@ -1,6 +1,7 @@
 //! What the function builder asks of an instruction set, besides what frames do.
 
-use opsmith_core::{Error, FeatureSet, Label, Operand, RegisterClass, RegisterUse, Target};
+use opsmith_core::watch::Traits;
+use opsmith_core::{Error, FeatureSet, Label, Operand, RegisterClass, RegisterUse, Stamp, Target};
 
 use super::Virtual;
 use super::allocated::{EditPlace, Solution, Solver};
@@ -29,6 +30,11 @@ pub trait Instructions<I: Isa> {
     /// The reserved registers that an allocator may use all the same, after the others.
     const LAST_RESORT: Registers = Registers::NONE;
 
+    /// The bits of the flags that a call changes at will.
+    const STATUS_FLAGS: u32 = 0;
+    /// Whether a floating-point number narrower than its register has all ones above it.
+    const BOXES_FLOATS: bool = false;
+
     /// The registers that exist but cannot be moved and spilled at every size.
     fn unmovable(_features: &FeatureSet<I::Feature>) -> Registers {
         Registers::NONE
@@ -54,11 +60,17 @@ pub trait Instructions<I: Isa> {
         Ok(())
     }
 
+    /// The size of the elements that an instruction works on, if its context gives that.
+    fn element_bytes(_context: Self::Context) -> Option<u16> {
+        None
+    }
     /// What follows an instruction's text.
     fn write_context(_context: Self::Context, _f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         Ok(())
     }
     fn check_available(inst: &I::Inst, features: &FeatureSet<I::Feature>) -> Result<(), Error>;
+    /// Its traits, the label or symbol that it names, and the frame of the stack slot that it names.
+    fn facts(inst: &I::Inst) -> (Traits, Option<Target>, Stamp);
     fn visit(inst: &I::Inst, context: Self::Context, visitor: impl FnMut(Operand<Virtual>));
     /// `number` is asked in the order of `visit`.
     fn allocated(inst: &I::Inst, number: impl FnMut(Virtual, RegisterUse) -> u8) -> Result<Self::Allocated, Error>;
@@ -89,6 +101,13 @@ macro_rules! forward_to_assembler {
             features: &opsmith_core::FeatureSet<<Self as $crate::Isa>::Feature>,
         ) -> Result<(), opsmith_core::Error> {
             inst.check_available(features)
+        }
+
+        #[inline]
+        fn facts(
+            inst: &Inst<$crate::Virtual>,
+        ) -> (opsmith_core::watch::Traits, Option<opsmith_core::Target>, opsmith_core::Stamp) {
+            (inst.traits(), inst.reference(), inst.slot())
         }
 
         fn allocated(

@@ -1,5 +1,6 @@
 //! Describes a body to the allocators. Item n of the body is instruction n of the problem.
 
+use opsmith_core::watch::Traits;
 use opsmith_core::{Access, RegisterClass, RegisterSet, RegisterUse, VirtualRegister};
 
 use super::body::{Blocks, Body, CallItem, Context, Fetched, Item, Passed};
@@ -38,10 +39,7 @@ impl Pool {
 
     /// In the order in which the manager would hand the registers out.
     pub fn register_file<I: Isa>(self, manager: &RegisterManager<I>, signature: &Signature<I>) -> RegisterFile {
-        let mut preserved = I::Machine::preserved(manager.abi()).registers;
-        if signature.types().any(|ty| ty.is_vector()) {
-            preserved = preserved | I::Machine::preserved_with_vectors(manager.abi());
-        }
+        let preserved = I::Machine::preserved(manager.abi()).registers | signature.preserved_vectors();
         let mut file = RegisterFile::default();
         for ((class, name), first) in FAMILIES.into_iter().zip(CLASS_NAMES).zip(I::Machine::FIRST_CHOICE) {
             let ordinary = self.0 - I::Machine::LAST_RESORT;
@@ -151,7 +149,7 @@ impl<I: Isa> Describer<'_, I> {
             Item::Return(ref results) => {
                 results.iter().zip(signature.results()).for_each(|(&from, place)| self.pass(from, place, Access::Read));
             }
-            Item::Bind(_) | Item::Jump(_) | Item::Stop => {}
+            Item::Bind(_) | Item::Jump(_) | Item::Entries(_) | Item::Stop => {}
         }
         self.out.problem.push(self.operands.drain(..));
         Ok(())
@@ -179,15 +177,42 @@ impl<I: Isa> Describer<'_, I> {
             operand.apart_from = apart.filter_map(|id| positions[id]).fold(0, |set, position| set | 1 << position);
             operand.tied_to = operand.tied_to.and_then(|id| positions[usize::from(id)]);
         }
+        let is_system_call = self.body.is_system_call(inst);
+        if is_system_call {
+            clobbers = clobbers | self.system_call(inst, context);
+        }
         self.out.problem.push(self.operands.drain(..));
         if is_joined {
             self.out.problem.join_to_previous();
         }
         if clobbers != Registers::NONE {
-            self.out.written = self.out.written | clobbers;
+            // The caller's preserved vectors are safe in a system call, unless that leaves streaming mode.
+            let is_safe = is_system_call && !self.body.facts.traits.has(Traits::MODE_CHANGE);
+            let safe = if is_safe { I::Machine::preserved(self.manager.abi()).registers } else { Registers::NONE };
+            self.out.written = self.out.written | (clobbers - safe);
             self.clobber(clobbers, 0);
         }
         Ok(())
+    }
+
+    /// Which registers a system reads and writes depends on the system and the request. So each general one that the
+    /// function pins is an operand, and the result is all else that may change.
+    fn system_call(&mut self, inst: &I::Inst, context: Context<I>) -> Registers {
+        let mut own = Registers::NONE;
+        I::Machine::visit(inst, context, |operand| {
+            if let opsmith_core::Operand::Register(register, usage) = operand {
+                let number = register.number().or(usage.constraint.fixed());
+                own = own | number.map(|number| MachineRegister { class: usage.class, number }).into_iter().collect();
+            }
+        });
+        let passed = (self.body.facts.named & self.pool.0 & Registers::general(u64::MAX)) - own;
+        for MachineRegister { class, number } in passed.iter() {
+            // It keeps what the register holds, if anything, and counts as a write.
+            let operand = |part| Operand::new(part, Access::ConditionalWrite).fixed(number);
+            self.add(Virtual::pinned(class, number), Size::Bytes(8), operand);
+        }
+        let preserved = I::Machine::preserved(self.manager.abi()).registers;
+        ((self.pool.0 - preserved) | (self.pool.0 & I::Machine::LOST_IN_SYSTEM_CALLS)) - passed - own
     }
 
     fn operand(&mut self, register: Virtual, usage: RegisterUse) -> Result<Option<Operand>, Error> {
@@ -227,9 +252,11 @@ impl<I: Isa> Describer<'_, I> {
                 self.pass(from, place, Access::Read);
             }
         }
-        call.results.iter().zip(call.signature.results()).for_each(|(&to, place)| self.pass(to, place, Access::Write));
+        for (to, place) in call.results.iter().zip(call.signature.results()) {
+            to.iter().for_each(|&to| self.pass(to, place, Access::Write));
+        }
         self.out.problem.push(self.operands.drain(..));
-        let preserved = I::Machine::preserved(call.signature.abi());
+        let preserved = call.signature.preserved();
         self.clobber(self.manager.existing() - preserved.registers, 0);
         self.clobber(preserved.registers - Registers::general(u64::MAX), preserved.bytes);
         Ok(())
@@ -239,12 +266,9 @@ impl<I: Isa> Describer<'_, I> {
     fn pass(&mut self, register: Virtual, place: &Placement, access: Access) {
         let class = I::Machine::class_of(place.ty);
         let target = place.register().filter(|&at| at.class == class && !self.manager.held().contains(at));
-        let is_scalable = register.part().is_none_or(|(index, _)| self.body.shapes[index].size == Size::Scalable);
         self.add(register, Size::Bytes(place.ty.bytes().max(8)), |part| match (Operand::new(part, access), target) {
             (operand, Some(at)) => operand.fixed(at.number),
-            (operand, None) if access == Access::Read && (!is_scalable || class == RegisterClass::General) => {
-                operand.or_slot()
-            }
+            (operand, None) if access == Access::Read => operand.or_slot(),
             (operand, None) => operand,
         });
     }

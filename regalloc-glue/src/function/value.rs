@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use opsmith_core::{RegisterClass, VirtualRegister};
+use opsmith_core::{RegisterClass, Stamp, VirtualRegister};
 
 use crate::register::{FAMILIES, family};
 use crate::{MachineRegister, RegisterType};
@@ -17,13 +17,17 @@ const PINNED: u32 = 1 << 31;
 const INDEX_SHIFT: u32 = 6;
 
 /// A register of a [`FunctionBuilder`](crate::FunctionBuilder): a virtual one, a member of a group, or a machine
-/// register. It prints as `%7`, and member 1 of that as `%7:1`.
+/// register. It prints as `%7`, and member 1 of that as `%7:1`. Another function refuses a virtual one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Virtual(u32);
+pub struct Virtual(u32, Stamp);
 
 impl Virtual {
-    pub(crate) fn new(index: usize) -> Self {
-        Self((index as u32) << INDEX_SHIFT)
+    pub(crate) fn new(index: usize, function: Stamp) -> Self {
+        Self((index as u32) << INDEX_SHIFT, function)
+    }
+
+    pub(crate) fn function(self) -> Stamp {
+        self.1
     }
 
     /// The number of its value and its place in it, unless it is a machine register.
@@ -40,14 +44,14 @@ impl Virtual {
 
     /// The member `steps` further in its group.
     pub(crate) fn after(self, steps: u8) -> Self {
-        Self(self.0 + u32::from(steps))
+        Self(self.0 + u32::from(steps), self.1)
     }
 }
 
 impl VirtualRegister for Virtual {
     #[inline]
     fn pinned(class: RegisterClass, number: u8) -> Self {
-        Self(PINNED | (family(class).unwrap_or(FAMILIES.len()) as u32) << 8 | u32::from(number))
+        Self(PINNED | (family(class).unwrap_or(FAMILIES.len()) as u32) << 8 | u32::from(number), Stamp::NONE)
     }
 
     #[inline]

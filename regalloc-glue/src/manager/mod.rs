@@ -28,7 +28,9 @@ pub struct RegisterManager<I: Isa> {
     in_use: Cell<Registers>,
     guarded: Cell<Registers>,
     used: Cell<Registers>,
-    /// Whether a vector view of more than 16 bytes was handed out.
+    /// By vector register, the [width](Size::width) of the widest view that was taken of it.
+    vector_widths: [Cell<u16>; MOST_REGISTERS],
+    /// Whether one of those has a fixed size of more than 16 bytes.
     has_wide_vectors: Cell<bool>,
     holders: [[Cell<&'static Location<'static>>; MOST_REGISTERS]; FAMILIES.len()],
 }
@@ -65,6 +67,7 @@ impl<I: Isa> RegisterManager<I> {
             in_use: Cell::default(),
             guarded: Cell::default(),
             used: Cell::default(),
+            vector_widths: Default::default(),
             has_wide_vectors: Cell::new(false),
             holders: std::array::from_fn(|_| std::array::from_fn(|_| Cell::new(Location::caller()))),
         }
@@ -118,8 +121,9 @@ impl<I: Isa> RegisterManager<I> {
     #[track_caller]
     pub fn alloc_given<T: RegisterType<Isa = I>>(&self, register: T) -> Result<T, Error> {
         self.check_free(register.machine())?;
+        self.check_view::<T>()?;
         self.hold(register.machine().into());
-        self.note_view::<T>();
+        self.note_view(register.machine(), T::SIZE);
         Ok(register)
     }
 
@@ -195,10 +199,24 @@ impl<I: Isa> RegisterManager<I> {
         self.has_wide_vectors.get()
     }
 
-    pub(crate) fn note_view<T: RegisterType>(&self) {
-        if matches!(T::SIZE, Size::Bytes(17..)) {
-            self.has_wide_vectors.set(true);
+    /// Refuses a type that the target's registers are too narrow for.
+    #[inline]
+    pub(crate) fn check_view<T: RegisterType>(&self) -> Result<(), Error> {
+        if T::CLASS != RegisterClass::Vector {
+            return Ok(());
         }
+        Ok(I::Machine::check_vector_view(&self.features, T::SIZE).map_err(|error| error.in_form(T::NAME))?)
+    }
+
+    pub(crate) fn note_view(&self, register: MachineRegister, size: Size) {
+        if register.class == RegisterClass::Vector {
+            self.vector_widths[usize::from(register.number)].update(|width| width.max(size.width()));
+            self.has_wide_vectors.update(|has| has || matches!(size, Size::Bytes(17..)));
+        }
+    }
+
+    pub(crate) fn vector_width(&self, number: u8) -> u16 {
+        self.vector_widths[usize::from(number)].get()
     }
 
     pub(crate) fn existing(&self) -> Registers {
@@ -234,8 +252,9 @@ impl<I: Isa> RegisterManager<I> {
     #[track_caller]
     fn take_run<T: RegisterType<Isa = I>>(&self, count: u8, firsts: u64) -> Result<RegisterGroup<T>, Error> {
         let group = RegisterGroup::new(T::from_number(self.find_run(T::CLASS, T::NUMBERS.0, count, firsts)?)?, count);
+        self.check_view::<T>()?;
         self.hold(group.registers());
-        self.note_view::<T>();
+        group.registers().iter().for_each(|register| self.note_view(register, T::SIZE));
         Ok(group)
     }
 

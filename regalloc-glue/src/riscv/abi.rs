@@ -1,13 +1,16 @@
 use opsmith_core::RegisterClass::{Float, General, Vector};
 
 use super::Riscv64;
-use crate::register::sealed;
+use crate::register::{Registers, sealed};
 use crate::signature::{Plan, Queue};
-use crate::{Convention, Error};
+use crate::{Convention, CraneliftConvention, Error, Type};
 
 /// a0 to a7, and fa0 to fa7.
 const ARGUMENTS: &[u8] = &[10, 11, 12, 13, 14, 15, 16, 17];
 const VECTOR_ARGUMENTS: &[u8] = &[8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23];
+
+/// The psABI has it preserved, but Cranelift's functions overwrite it.
+const FS1: u8 = 9;
 
 /// A calling convention of RV64.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -29,10 +32,37 @@ fn queues() -> [Queue<'static>; 3] {
     [Queue(General, ARGUMENTS), Queue(Float, ARGUMENTS), Queue(Vector, VECTOR_ARGUMENTS)]
 }
 
+/// Cranelift has no vector in a register here.
+fn plan_as_cranelift(convention: CraneliftConvention, plan: &mut Plan<'_>) {
+    let [mut general, mut float] = [General, Float].map(|class| Queue(class, &ARGUMENTS[..2]));
+    let next = |ty: Type, general: &mut Queue<'_>, float: &mut Queue<'_>| match () {
+        () if ty.is_vector() => None,
+        () if ty.is_integer() => general.next(),
+        () => float.next(),
+    };
+    let is_in_memory = plan.return_as_cranelift(|ty| next(ty, &mut general, &mut float), 8);
+    let [mut general, mut float, _] = queues();
+    plan.places.result_pointer = if is_in_memory { general.next() } else { None };
+    // The psABI goes on in general registers after the eighth floating-point number, and Cranelift on the stack.
+    let is_c = convention == CraneliftConvention::Platform
+        && plan.results.len() <= 1
+        && !plan.parameters.iter().chain(plan.results).any(|ty| ty.is_vector());
+    for &ty in plan.parameters {
+        let register = next(ty, &mut general, &mut float).or_else(|| if is_c { general.next() } else { None });
+        plan.pass(ty, register);
+    }
+    plan.places.unreliable = Registers::of(Float, 1 << FS1);
+}
+
 impl Abi {
     pub(super) fn plan(self, plan: &mut Plan<'_>) -> Result<(), Error> {
         plan.check_narrow(self)?;
+        if let Some(convention) = plan.cranelift {
+            plan_as_cranelift(convention, plan);
+            return Ok(());
+        }
         let [mut general, mut float, mut vector] = queues();
+        plan.places.preserves_vectors = plan.parameters.iter().chain(plan.results).any(|ty| ty.is_vector());
         if plan.has_small_result() {
             let mut queues = queues();
             plan.return_in(|ty| queues[usize::from(!ty.is_integer()) + usize::from(ty.is_vector())].next());

@@ -63,6 +63,7 @@ impl Instructions<Self> for Riscv64 {
 
     type Context = Context;
 
+    const BOXES_FLOATS: bool = true;
     // A mask has to be in v0, and is best left there.
     const LAST_RESORT: Registers = Registers::vector(1);
 
@@ -86,6 +87,10 @@ impl Instructions<Self> for Riscv64 {
         a.emit(vsetivli::new(ZERO, 1, Vtype::new(Sew::E8, Lmul::M1)))
     }
 
+    fn element_bytes(context: Context) -> Option<u16> {
+        if let Context::Operation(config) = context { Some(u16::from(config.sew.bits() / 8)) } else { None }
+    }
+
     fn write_context(context: Context, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match context {
             Context::Operation(config) | Context::Grant(config) => write!(f, " [{config}]"),
@@ -95,7 +100,7 @@ impl Instructions<Self> for Riscv64 {
 
     fn visit(inst: &Inst<Virtual>, context: Context, visitor: impl FnMut(Operand<Virtual>)) {
         match context {
-            Context::Under(vtype) => inst.visit_under(vtype, visitor),
+            Context::Under(vtype, vlen) => inst.visit_at_vlen(vtype, vlen.bits(), visitor),
             _ => inst.visit(visitor),
         }
     }

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 
 use opsmith_core::Error;
 use opsmith_core::RegisterClass::{self, Float, General, Vector};
+use opsmith_core::watch::Watch;
 use opsmith_riscv::forms::*;
 use opsmith_riscv::registers::*;
 use opsmith_riscv::{Assembler, Condition, Feature, Features, Inst, Lmul, Mem, Sew, Vtype, csr, mem};
@@ -109,6 +110,12 @@ impl Machine<Self> for Riscv64 {
         }
     }
 
+    fn least_saved(_: u16) -> Size {
+        Size::Scalable(1)
+    }
+
+    const LOST_IN_SYSTEM_CALLS: Registers = Registers::vector(span(0, 31));
+
     // No function may change gp and tp, so one that has them in its pool puts them back.
     fn preserved(_: Abi) -> Preserved {
         Preserved { registers: Registers([SAVED | span(3, 4), 0, 0, SAVED]), bytes: 8 }
@@ -132,6 +139,18 @@ impl Machine<Self> for Riscv64 {
 
     fn assembler(features: &Features, with_listing: bool) -> Assembler {
         if with_listing { Assembler::with_listing() } else { Assembler::new() }.target(*features)
+    }
+
+    fn set_watch(a: &mut Assembler, watch: Option<Watch>) -> Option<Watch> {
+        a.set_watch(watch)
+    }
+
+    fn replace_scratch(a: &mut Assembler, scratch: Option<u8>) -> Option<u8> {
+        let earlier = a.take_scratch().map(Gpr::number);
+        if let Some(number) = scratch {
+            Gpr::new(number).and_then(|scratch| a.set_scratch(scratch)).expect("it can hold an address");
+        }
+        earlier
     }
 
     fn copy(e: &mut Emitter<'_>, to: MachineRegister, from: MachineRegister, size: Size) -> Emitted {
@@ -203,6 +222,7 @@ impl Machine<Self> for Riscv64 {
     fn grow_probed(e: &mut Emitter<'_>, to: Address, alignment: u32) -> Emitted {
         let a = &mut *e.a;
         let (next_page, last) = (a.label(), a.label());
+        a.emit(ld::new(T1, mem(SP)))?;
         locate(a, to)?;
         a.emit(srli::new(T1, T1, alignment.ilog2() as i32))?;
         a.emit(slli::new(T1, T1, alignment.ilog2() as i32))?;
@@ -225,7 +245,7 @@ impl Machine<Self> for Riscv64 {
         }
     }
 
-    fn ret(e: &mut Emitter<'_>) -> Emitted {
+    fn ret(e: &mut Emitter<'_>, _: u16) -> Emitted {
         e.a.emit(jalr::new(ZERO, mem(RA)))
     }
 }

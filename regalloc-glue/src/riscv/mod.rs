@@ -50,7 +50,7 @@ impl RegisterManager<Riscv64> {
         self.touch(RA)
     }
 
-    /// t1, which a call, a far branch and a [`Frame`](crate::Frame)'s methods may change.
+    /// t1, which a call, a jump to a symbol and a [`Frame`](crate::Frame)'s methods may change.
     pub fn scratch(&self) -> Gpr {
         self.touch(T1)
     }

@@ -4,10 +4,10 @@ use super::X64;
 use crate::isa::Preserved;
 use crate::register::{Registers, sealed, span};
 use crate::signature::{Plan, Queue};
-use crate::{Convention, Error, MachineRegister};
+use crate::{Convention, CraneliftConvention, Error, MachineRegister};
 
 const RAX: MachineRegister = MachineRegister::general(0);
-const SHADOW_BYTES: u32 = 32;
+pub(super) const SHADOW_BYTES: u32 = 32;
 
 /// A calling convention of x86-64. The default is the host's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -38,14 +38,30 @@ impl Abi {
         Preserved { registers, bytes: 16 }
     }
 
+    fn return_as_cranelift(self, plan: &mut Plan<'_>) -> bool {
+        let (general, vector): (&[u8], &[u8]) = match self {
+            _ if plan.is_tail() => (&[0, 1, 2, 6, 7, 8, 9, 10], &[0, 1, 2, 3, 4, 5, 6, 7]),
+            Self::SysV => (&[0, 2], &[0, 1]),
+            Self::Win64 => (&[0, 2], &[0]),
+        };
+        let (mut general, mut vector) = (Queue(General, general), Queue(Vector, vector));
+        plan.return_as_cranelift(|ty| if ty.is_integer() { general.next() } else { vector.next() }, 8)
+    }
+
     pub(super) fn plan(self, plan: &mut Plan<'_>) -> Result<(), Error> {
-        let (mut general, mut vector, fits) = match self {
+        if self == Self::Win64 && plan.cranelift.is_some_and(|it| it != CraneliftConvention::Platform) {
+            return Err(Error::invalid("Cranelift's `fast` and `tail` build on System V, on Windows too"));
+        }
+        let (mut general, mut vector, mut fits) = match self {
             Self::SysV => {
                 (Queue(General, &[7, 6, 2, 1, 8, 9]), Queue(Vector, &[0, 1, 2, 3, 4, 5, 6, 7]), plan.has_small_result())
             }
             Self::Win64 => (Queue(General, &[1, 2, 8, 9]), Queue(Vector, &[0, 1, 2, 3]), plan.results.len() <= 1),
         };
-        if fits {
+        if plan.cranelift.is_some() {
+            fits = !self.return_as_cranelift(plan);
+            plan.places.result_pointer = if fits { None } else { general.next() };
+        } else if fits {
             let (mut general, mut vector) = (Queue(General, &[0, 2]), Queue(Vector, &[0, 1]));
             plan.return_in(|ty| if ty.is_integer() { general.next() } else { vector.next() });
         } else {
@@ -57,7 +73,8 @@ impl Abi {
                 plan.pass(ty, if ty.is_integer() { general.next() } else { vector.next() });
             }
             plan.places.vector_count = plan.fixed.map(|_| (RAX, 8 - vector.count() as u8));
-            return Ok(());
+            let popped = if plan.is_tail() { plan.places.stack_bytes.next_multiple_of(16) } else { 0 };
+            return Error::check_range("bytes that `ret` pops", popped as usize, 0, u16::MAX.into());
         }
         plan.check_narrow(self)?;
         plan.places.stack_bytes = SHADOW_BYTES;

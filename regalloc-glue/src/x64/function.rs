@@ -3,10 +3,10 @@
 use opsmith_core::{Error, Label, Operand, Target};
 use opsmith_x64::forms::*;
 use opsmith_x64::registers::*;
-use opsmith_x64::{Argument, Assembler, Condition, Decorations, Feature, Features, FormId, Inst, Mem, mem};
+use opsmith_x64::{Argument, Assembler, Condition, Decorations, Feature, Features, FormId, Inst, Mem, flags, mem};
 
 use super::X64;
-use super::machine::access_vector;
+use super::machine::{access_vector, uses_avx};
 use crate::function::isa::{Instructions, TableJump, forward_to_assembler};
 use crate::isa::{Direction, Emitted};
 use crate::register::{Registers, span};
@@ -40,11 +40,12 @@ impl FunctionBuilder<'_, X64> {
 }
 
 impl StackSlot {
-    /// The slot as a memory operand of x86-64, beside machine or virtual registers.
+    /// The slot as a memory operand of x86-64, beside machine or virtual registers. Another function refuses it.
     pub fn mem<R: opsmith_core::Register>(self) -> Mem<R> {
         let register = R::from_number(opsmith_core::RegisterClass::General, RSP.number());
         Mem::new(Some(AnyRegister { kind: RegisterKind::Gpr64, register }), None, self.offset())
             .expect("rsp can be a base")
+            .in_frame(self.frame)
     }
 }
 
@@ -52,6 +53,8 @@ impl Instructions<Self> for X64 {
     forward_to_assembler!();
 
     type Context = ();
+
+    const STATUS_FLAGS: u32 = flags::CF | flags::PF | flags::AF | flags::ZF | flags::SF | flags::OF;
 
     fn unmovable(features: &Features) -> Registers {
         Registers::vector(if features.contains(Feature::AVX512VL) { 0 } else { span(16, 31) })
@@ -89,13 +92,16 @@ impl Instructions<Self> for X64 {
     fn table_jump(e: &mut Emitter<'_>, jump: TableJump) -> Emitted {
         let [table, entry] = jump.temporaries;
         let (index, table, entry) = (Gpr64Ex::new(jump.index)?, Gpr64Ex::new(table)?, Gpr64Ex::new(entry)?);
+        e.a.load_constant(entry, 0)?;
         match i8::try_from(jump.count) {
             Ok(count) => e.a.emit(cmpq_mi_sxbq::new(index, count))?,
             Err(_) => e.a.emit(cmpq_mi_sxlq::new(index, jump.count as i32))?,
         }
         e.a.jump_if(Condition::AboveOrEqual, jump.default)?;
+        // A processor that has mispredicted the branch reads the first entry, and nothing beyond the table.
+        e.a.emit(cmovbq_rm::new(entry, index))?;
         e.a.emit(leaq_rm::new(table, mem(jump.table)))?;
-        e.a.emit(movslq_rm::new(entry, table + index * 4))?;
+        e.a.emit(movslq_rm::new(entry, table + entry * 4))?;
         e.a.emit(addq_mr::new(table, entry))?;
         e.a.emit(jmpq_m::new(table))
     }
@@ -111,7 +117,7 @@ impl Instructions<Self> for X64 {
 
     fn float_constant(e: &mut Emitter<'_>, to: MachineRegister, bits: u128, _: u16) -> Emitted {
         if let (0, Ok(to)) = (bits, Xmm::new(to.number)) {
-            return match e.features.contains(Feature::AVX) {
+            return match uses_avx(e) {
                 true => e.a.emit(vxorps_rvm_128::new(to, to, to)),
                 false => e.a.emit(xorps_rm::new(to, to)),
             };
@@ -119,6 +125,7 @@ impl Instructions<Self> for X64 {
         // The shorter loads clear the rest.
         let bytes = (16 - bits.leading_zeros() as usize / 8).next_power_of_two().max(4);
         let label = e.a.constant(&bits.to_le_bytes()[..bytes], bytes)?;
-        e.a.emit(access_vector(e.features, Direction::Load, to.number, bytes as u16, mem(label))?)
+        let load = access_vector(e, Direction::Load, to.number, bytes as u16, mem(label))?;
+        e.a.emit(load)
     }
 }

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use opsmith_core::Error;
 use opsmith_core::RegisterClass::{self, General, Mask as MaskClass, Vector};
+use opsmith_core::watch::{Traits, Watch};
+use opsmith_core::{Error, Requirement};
 use opsmith_x64::forms::*;
 use opsmith_x64::registers::*;
 use opsmith_x64::{Assembler, Condition, Feature, Features, Inst, Mem, mem};
@@ -30,17 +31,21 @@ macro_rules! access {
     };
 }
 
-/// Code that has AVX uses it throughout, as a mix with SSE is slow.
+/// A function that has AVX instructions gets them throughout and any other none, as a mix with SSE is slow.
 enum Encoding {
     Sse,
     Vex,
     Evex,
 }
 
-fn encoding(features: &Features, numbers: u8, bytes: u16) -> Encoding {
+pub(super) fn uses_avx(e: &Emitter<'_>) -> bool {
+    e.traits.has(Traits::AVX)
+}
+
+fn encoding(e: &Emitter<'_>, numbers: u8, bytes: u16) -> Encoding {
     match () {
         () if numbers >= 16 || bytes > 32 => Encoding::Evex,
-        () if bytes > 16 || features.contains(Feature::AVX) => Encoding::Vex,
+        () if bytes > 16 || uses_avx(e) => Encoding::Vex,
         () => Encoding::Sse,
     }
 }
@@ -55,8 +60,8 @@ fn emit_checked(e: &mut Emitter<'_>, inst: Inst) -> Emitted {
     e.a.emit(inst)
 }
 
-fn copy_vector(features: &Features, to: u8, from: u8, bytes: u16) -> Result<Inst, Error> {
-    Ok(match (encoding(features, to | from, bytes), bytes) {
+fn copy_vector(e: &Emitter<'_>, to: u8, from: u8, bytes: u16) -> Result<Inst, Error> {
+    Ok(match (encoding(e, to | from, bytes), bytes) {
         (Encoding::Sse, _) => movaps_rm::new(Xmm::new(to)?, Xmm::new(from)?).into(),
         (Encoding::Vex, ..=16) => vmovaps_rm_128::new(Xmm::new(to)?, Xmm::new(from)?).into(),
         (Encoding::Vex, _) => vmovaps_rm_256::new(Ymm::new(to)?, Ymm::new(from)?).into(),
@@ -66,14 +71,8 @@ fn copy_vector(features: &Features, to: u8, from: u8, bytes: u16) -> Result<Inst
     })
 }
 
-pub(super) fn access_vector(
-    features: &Features,
-    way: Direction,
-    number: u8,
-    bytes: u16,
-    at: Mem,
-) -> Result<Inst, Error> {
-    Ok(match (encoding(features, number, bytes), bytes) {
+pub(super) fn access_vector(e: &Emitter<'_>, way: Direction, number: u8, bytes: u16, at: Mem) -> Result<Inst, Error> {
+    Ok(match (encoding(e, number, bytes), bytes) {
         (Encoding::Sse, 4) => access!(way, movss_rm_m movss_mr_m, Xmm::new(number), at),
         (Encoding::Sse, 8) => access!(way, movsd_rm_m movsd_mr_m, Xmm::new(number), at),
         (Encoding::Sse, _) => access!(way, movups_rm movups_mr, Xmm::new(number), at),
@@ -90,8 +89,8 @@ pub(super) fn access_vector(
 }
 
 /// The low 8 bytes of a vector register, to or from a general one.
-fn transfer(features: &Features, way: Direction, vector: u8, general: u8) -> Result<Inst, Error> {
-    Ok(match encoding(features, vector | general, 8) {
+fn transfer(e: &Emitter<'_>, way: Direction, vector: u8, general: u8) -> Result<Inst, Error> {
+    Ok(match encoding(e, vector | general, 8) {
         Encoding::Sse => access!(way, movq_rm_xmm_gpr movq_mr_xmm_gpr, Xmm::new(vector), Gpr64::new(general)?),
         Encoding::Vex => access!(way, vmovq_rm_gpr_128 vmovq_mr_gpr_128, Xmm::new(vector), Gpr64::new(general)?),
         Encoding::Evex => access!(way, vmovq_rm_gpr_e128 vmovq_mr_gpr_e128, XmmEx::new(vector), Gpr64Ex::new(general)?),
@@ -146,6 +145,22 @@ impl Machine<Self> for X64 {
         })
     }
 
+    fn least_saved(bytes: u16) -> Size {
+        Size::Bytes(bytes.max(16))
+    }
+
+    fn check_vector_view(features: &Features, size: Size) -> Emitted {
+        match bytes(size) {
+            ..=16 => Ok(()),
+            17..=32 => Requirement(&[&[Feature::AVX]]).check(features),
+            _ => Requirement(&[&[Feature::AVX512F]]).check(features),
+        }
+    }
+
+    fn shadow_bytes(abi: Abi) -> u32 {
+        if abi == Abi::Win64 { super::abi::SHADOW_BYTES } else { 0 }
+    }
+
     fn preserved(abi: Abi) -> Preserved {
         abi.preserved()
     }
@@ -158,13 +173,17 @@ impl Machine<Self> for X64 {
         if with_listing { Assembler::with_listing() } else { Assembler::new() }
     }
 
+    fn set_watch(a: &mut Assembler, watch: Option<Watch>) -> Option<Watch> {
+        a.set_watch(watch)
+    }
+
     fn copy(e: &mut Emitter<'_>, to: MachineRegister, from: MachineRegister, size: Size) -> Emitted {
         let (classes, to, from) = ((to.class, from.class), to.number, from.number);
         let inst = match classes {
             (General, General) => return e.a.emit(movq_mr::new(Gpr64Ex::new(to)?, Gpr64Ex::new(from)?)),
-            (General, _) => transfer(e.features, Direction::Store, from, to)?,
-            (_, General) => transfer(e.features, Direction::Load, to, from)?,
-            (Vector, _) => copy_vector(e.features, to, from, bytes(size))?,
+            (General, _) => transfer(e, Direction::Store, from, to)?,
+            (_, General) => transfer(e, Direction::Load, to, from)?,
+            (Vector, _) => copy_vector(e, to, from, bytes(size))?,
             _ if e.features.contains(Feature::AVX512BW) => kmovq_rm::new(Mask::new(to)?, Mask::new(from)?).into(),
             _ => kmovw_rm::new(Mask::new(to)?, Mask::new(from)?).into(),
         };
@@ -178,7 +197,7 @@ impl Machine<Self> for X64 {
             (General, 2) => access!(way, movw_rm movw_mr, Gpr16Ex::new(number), at),
             (General, 4) => access!(way, movl_rm movl_mr, Gpr32Ex::new(number), at),
             (General, _) => access!(way, movq_rm movq_mr, Gpr64Ex::new(number), at),
-            (Vector, bytes) => access_vector(e.features, way, number, bytes, at)?,
+            (Vector, bytes) => access_vector(e, way, number, bytes, at)?,
             _ if e.features.contains(Feature::AVX512BW) => access!(way, kmovq_rm kmovq_mr, Mask::new(number), at),
             _ => access!(way, kmovw_rm kmovw_mr, Mask::new(number), at),
         };
@@ -231,6 +250,7 @@ impl Machine<Self> for X64 {
     fn grow_probed(e: &mut Emitter<'_>, to: Address, alignment: u32) -> Emitted {
         let a = &mut *e.a;
         let (next_page, last) = (a.label(), a.label());
+        a.emit(movq_rm::new(R11, mem(RSP)))?;
         a.emit(leaq_rm::new(R11, memory(to)?))?;
         round_down(a, R11, alignment)?;
         a.bind(next_page)?;
@@ -252,8 +272,8 @@ impl Machine<Self> for X64 {
         }
     }
 
-    fn ret(e: &mut Emitter<'_>) -> Emitted {
-        e.a.emit(retq_zo::new())
+    fn ret(e: &mut Emitter<'_>, popped: u16) -> Emitted {
+        if popped == 0 { e.a.emit(retq_zo::new()) } else { e.a.emit(retq_i::new(popped)) }
     }
 
     fn leave_wide_vectors(e: &mut Emitter<'_>) -> Emitted {

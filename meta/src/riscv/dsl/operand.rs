@@ -33,6 +33,7 @@ pub enum Scaling {
     ElementBits(u8),
     Scalar(i8),
     Mask,
+    ElementGroup,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,10 +2,10 @@
 
 use crate::riscv::dsl::*;
 
-/// A round with one key for all element groups, which lies in a single register.
+/// A round with one key for all element groups.
 #[track_caller]
 fn one_key(stem: &str, selector: &str) -> Rows {
-    let operands = [rw(VD), VS2.scaled(Scaling::None)];
+    let operands = [rw(VD), VS2.scaled(Scaling::ElementGroup)];
     vector_unary(OPVE, &format!("{stem}.vs"), "101001", selector, operands).apart_from(&["vs2"])
 }
 

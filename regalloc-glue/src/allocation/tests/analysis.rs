@@ -72,14 +72,14 @@ fn the_listing_shows_pressure_ranges_and_the_reason_for_a_spill() {
 
 #[test]
 #[cfg(feature = "regalloc2")]
-fn a_long_function_goes_to_regalloc2_only_by_name() {
+fn regalloc2_runs_only_by_name() {
     let chosen = |count, settings: Settings| {
         let mut problem = Problem::new();
         (0..count).for_each(|_| _ = problem.define(WORD));
         problem.end_block([]);
         allocate(&file(4), &problem, &settings).unwrap().allocator()
     };
-    assert_eq!(chosen(16_384, Settings::default()), Allocator::Regalloc2);
+    assert_eq!(chosen(1, Settings::default()), Allocator::Colouring);
     assert_eq!(chosen(16_385, Settings::default()), Allocator::Colouring);
     assert_eq!(chosen(16_385, Allocator::Regalloc2.into()), Allocator::Regalloc2);
 }

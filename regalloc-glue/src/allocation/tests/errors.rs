@@ -4,8 +4,14 @@ use super::*;
 
 #[track_caller]
 fn assert_refused(file: &RegisterFile, problem: &Problem, instruction: usize, kind: AllocationErrorKind) {
-    for settings in [Settings::default(), Allocator::Colouring.into()] {
-        assert_eq!(allocate(file, problem, &settings), Err(AllocationError::at(instruction, kind.clone())));
+    for &allocator in ALLOCATORS {
+        let error = allocate(file, problem, &allocator.into()).unwrap_err();
+        let is_beyond_regalloc2 =
+            allocator == Allocator::Regalloc2 && matches!(error.kind, AllocationErrorKind::Unsupported(_));
+        assert!(
+            is_beyond_regalloc2 || error == AllocationError::at(instruction, kind.clone()),
+            "{allocator:?}: {error}"
+        );
     }
 }
 
@@ -123,4 +129,15 @@ fn malformed_files_and_settings_are_errors() {
     for (file, settings) in files.into_iter().chain(settings.map(|settings| (file(4), settings))) {
         assert!(matches!(allocate(&file, &problem, &settings).unwrap_err().kind, AllocationErrorKind::Invalid(_)));
     }
+}
+
+#[test]
+fn too_many_values_across_too_many_blocks_are_refused() {
+    const COUNT: usize = 20_000;
+    let mut problem = Problem::new();
+    let values: Vec<_> = (0..COUNT).map(|_| problem.define(WORD)).collect();
+    (1..=COUNT).for_each(|next| _ = problem.jump([next as _]));
+    values.into_iter().for_each(|value| _ = problem.push([Operand::read(value)]));
+    problem.jump([]);
+    assert_eq!(allocate(&file(4), &problem, &Settings::default()).unwrap_err().kind, AllocationErrorKind::TooMuchLive);
 }

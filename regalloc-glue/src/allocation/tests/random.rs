@@ -284,8 +284,8 @@ fn pinned_values_stay_put_or_are_refused() {
 #[test]
 fn regalloc2_solves_random_problems_without_groups() {
     for seed in seeds() {
-        let allocation =
-            solve(seed, Level::Singles, &Settings::default()).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        let allocation = solve(seed, Level::Singles, &Allocator::Regalloc2.into())
+            .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         assert_eq!(allocation.allocator(), Allocator::Regalloc2, "seed {seed}");
     }
 }

@@ -5,7 +5,7 @@ use opsmith_riscv::forms::{vsetivli, vsetvl, vsetvli};
 use opsmith_riscv::{Argument, Features, Inst, Vtype};
 
 use super::operation::all_types;
-use super::state::Types;
+use super::state::{Types, Vlen};
 use crate::function::body::{Body, Item};
 use crate::function::refusal;
 use crate::riscv::Riscv64;
@@ -17,7 +17,9 @@ pub(super) fn check(body: &Body<Riscv64>, target: &Features) -> Result<(), Error
         || body.items.iter().filter_map(|item| if let Item::Inst { inst, .. } = item { Some(inst) } else { None });
     let types: Types = insts().map(types_set_by).collect();
     for inst in insts().filter(|_| types != Types::NONE) {
-        let is_group = |&vtype: &Vtype| inst.check_vtype(vtype, target).is_ok() && has_virtual_group(inst, vtype);
+        let is_group = |&vtype: &Vtype| {
+            inst.check_vtype(vtype, target).is_ok() && has_virtual_group(inst, vtype, Vlen::of(target))
+        };
         if let Some(vtype) = types.iter().find(is_group) {
             return Err(refusal(
                 inst,
@@ -38,7 +40,7 @@ fn types_set_by(inst: &Inst<Virtual>) -> Types {
     }
 }
 
-fn has_virtual_group(inst: &Inst<Virtual>, vtype: Vtype) -> bool {
+fn has_virtual_group(inst: &Inst<Virtual>, vtype: Vtype, vlen: Vlen) -> bool {
     let (mut scaled, mut found) = (0_u32, false);
     inst.visit(|operand| match operand {
         Operand::Register(register, usage) if usage.class == RegisterClass::Vector && register.part().is_some() => {
@@ -46,7 +48,7 @@ fn has_virtual_group(inst: &Inst<Virtual>, vtype: Vtype) -> bool {
         }
         _ => {}
     });
-    inst.visit_under(vtype, |operand| {
+    inst.visit_at_vlen(vtype, vlen.bits(), |operand| {
         if let Operand::Register(_, usage) = operand {
             found |= scaled >> usage.id & 1 != 0 && usage.constraint.group.alignment > 1;
         }

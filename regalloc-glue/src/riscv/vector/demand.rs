@@ -1,6 +1,6 @@
 //! Which elements of each vector value are ever looked at, and how short that lets an operation be.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use opsmith_riscv::Vtype;
 
@@ -22,6 +22,10 @@ enum Demand {
     Front(Span),
     All,
 }
+
+/// After a value's demand at the start of a block has grown so often, it is all of the value. A slide in a loop would
+/// else add its elements one pass at a time.
+const MOST_GROWTHS: u8 = 8;
 
 /// A value that is absent is dead.
 type Demands = BTreeMap<Reg, Demand>;
@@ -49,6 +53,7 @@ impl Span {
 }
 
 impl Demand {
+    /// What covers both. Two spans can cover each other, and then it is `self`, so that a known demand stays as it is.
     fn join(self, other: Self, vlen: Vlen) -> Self {
         let (Self::Front(a), Self::Front(b)) = (self, other) else { return Self::All };
         let covering = [a, b, a.whole(), b.whole()].into_iter().find(|it| it.covers(a, vlen) && it.covers(b, vlen));
@@ -59,16 +64,26 @@ impl Demand {
 /// By step, the plan of each operation that can be reached. `vtypes` has the type of each operation and grant.
 pub(super) fn plans(program: &Program<'_>, vtypes: &[Option<Vtype>], vlen: Vlen) -> Vec<Option<Plan>> {
     let mut walk = Walk { program, vlen, live: Demands::new() };
-    let mut plans = vec![None; program.steps.len()];
+    let (mut plans, mut growths) = (vec![None; program.steps.len()], HashMap::new());
     program.solve_backwards(|block, successors: &mut dyn Iterator<Item = &Demands>, entry| {
         walk.live.clear();
         successors.flatten().for_each(|(&register, &demand)| walk.add(register, demand));
         for index in program.range(block).rev() {
             plans[index] = walk.step(&program.steps[index], vtypes[index]);
         }
-        // Demands only ever grow, so the passes end.
-        entry.iter().for_each(|(&register, &demand)| walk.add(register, demand));
-        (walk.live != *entry).then(|| *entry = walk.live.clone()).is_some()
+        let mut has_grown = false;
+        for (&register, &demand) in &walk.live {
+            let known = entry.get(&register).copied();
+            let mut joined = known.map_or(demand, |known| known.join(demand, vlen));
+            if known != Some(joined) {
+                let count = growths.entry((block, register)).or_insert(0);
+                *count += 1;
+                joined = if *count > MOST_GROWTHS { Demand::All } else { joined };
+                entry.insert(register, joined);
+                has_grown = true;
+            }
+        }
+        has_grown
     });
     plans
 }

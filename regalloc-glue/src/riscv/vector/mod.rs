@@ -16,14 +16,14 @@ mod state;
 
 use std::fmt;
 
-use opsmith_core::{Operand, RegisterClass, VirtualRegister};
+use opsmith_core::{Operand, RegisterClass, Scaling, VirtualRegister};
 use opsmith_riscv::forms::{csrrs, vsetvli};
-use opsmith_riscv::registers::{Gpr, ZERO};
+use opsmith_riscv::registers::{Gpr, Vr, ZERO};
 use opsmith_riscv::{Features, Inst, Lmul, Sew, Vtype, csr};
 
 use super::Riscv64;
 use crate::function::refusal;
-use crate::{Error, FunctionBuilder, Virtual, pinned};
+use crate::{Error, FunctionBuilder, Virtual, VirtualType, pinned};
 
 /// How many elements an instruction is asked to work on. It gets what `vsetvli` grants for that: all of them up to
 /// VLMAX, and otherwise at most VLMAX.
@@ -52,11 +52,12 @@ impl From<Gpr<Virtual>> for Length {
 
 /// What a vector instruction works on: element width, length, policies, and LMUL unless that is left open.
 ///
-/// The elements of a result that a policy leaves agnostic are unspecified, and may have any value.
+/// The elements of a result that a policy leaves agnostic are unspecified, and may have any value. A reduction of no
+/// elements gives its start value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Config {
-    sew: Sew,
+    pub(super) sew: Sew,
     lmul: Option<Lmul>,
     length: Length,
     keeps_tail: bool,
@@ -125,7 +126,7 @@ pub enum Context {
     /// It reads the `vl` that the load before it has left.
     Remainder,
     /// Its operands are those of this type.
-    Under(Vtype),
+    Under(Vtype, state::Vlen),
 }
 
 /// Whether it reads and whether it writes this part of [`opsmith_riscv::state`].
@@ -138,6 +139,18 @@ fn accesses(inst: &Inst<Virtual>, part: u8) -> (bool, bool) {
         _ => {}
     });
     found
+}
+
+/// The result and the start value, if it is a reduction.
+fn reduction(inst: &Inst<Virtual>) -> Option<[Virtual; 2]> {
+    let mut scalars = [None; 2];
+    inst.visit(|operand| match operand {
+        Operand::Register(register, usage) if matches!(usage.constraint.group.scaling, Scaling::Scalar(_)) => {
+            scalars[usize::from(!usage.access.writes())] = Some(register);
+        }
+        _ => {}
+    });
+    Some([scalars[0]?, scalars[1]?])
 }
 
 impl FunctionBuilder<'_, Riscv64> {
@@ -155,7 +168,33 @@ impl FunctionBuilder<'_, Riscv64> {
         }
         config.check(|vtype| inst.check_vtype(vtype, &features))?;
         let config = self.with_own_length(config)?;
-        self.emit_in(inst, Context::Operation(config))
+        let may_be_empty = matches!(config.length, Length::Value(_) | Length::Constant(0));
+        match reduction(&inst).filter(|_| may_be_empty && !config.keeps_tail) {
+            Some(operands) => self.reduce_from_start(config, inst, operands),
+            None => self.emit_in(inst, Context::Operation(config)),
+        }
+    }
+
+    /// At length zero a reduction writes nothing, so its result has to hold the start value already.
+    fn reduce_from_start(
+        &mut self,
+        config: Config,
+        inst: Inst<Virtual>,
+        [result, start]: [Virtual; 2],
+    ) -> Result<(), Error> {
+        let context = Context::Operation(config.tail_undisturbed());
+        if result == start {
+            return self.emit_in(inst, context);
+        }
+        // The result may be the source or the mask as well.
+        let sum = self.value::<Vr>();
+        let in_place = inst.map_registers(|register, usage| match usage.constraint.group.scaling {
+            Scaling::Scalar(_) => sum.into(),
+            _ => register,
+        })?;
+        self.copy(sum, Vr::view(start))?;
+        self.emit_in(in_place, context)?;
+        self.copy(Vr::view(result), sum)
     }
 
     /// A new register with the length that `config` is granted: the step of a strip-mined loop, or VLMAX.

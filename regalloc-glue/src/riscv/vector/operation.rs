@@ -63,6 +63,8 @@ pub(super) struct VectorOperand {
     pub register: Option<Reg>,
     pub scaling: Scaling,
     pub fields: u8,
+    /// The registers that it takes whatever the type is.
+    least_registers: u8,
     pub is_written: bool,
     /// Whether the elements below `vl` are read, or may be kept.
     pub is_read: bool,
@@ -87,12 +89,12 @@ impl VectorOperand {
 
     /// Whether it has an element for each lane.
     pub fn has_lanes(&self) -> bool {
-        !matches!(self.scaling, Scaling::None | Scaling::Scalar(_))
+        !matches!(self.scaling, Scaling::None | Scaling::Scalar(_) | Scaling::ElementGroup)
     }
 
     /// The registers of one field.
     pub fn registers(&self, vtype: Vtype) -> u8 {
-        if self.has_lanes() { 1 << self.width(vtype.sew()).saturating_sub(ratio(vtype)) } else { 1 }
+        if self.has_lanes() { 1 << self.width(vtype.sew()).saturating_sub(ratio(vtype)) } else { self.least_registers }
     }
 }
 
@@ -122,14 +124,27 @@ pub(super) struct Plan {
 }
 
 impl Operation {
-    pub fn new(inst: &Inst<Virtual>, mut request: Request, valid: Valid, reg: impl Fn(Virtual) -> Option<Reg>) -> Self {
+    pub fn new(
+        inst: &Inst<Virtual>,
+        mut request: Request,
+        valid: Valid,
+        vlen: Vlen,
+        reg: impl Fn(Virtual) -> Option<Reg>,
+    ) -> Self {
         let (mut operands, mut raises_flags, mut cuts_length) = (Vec::new(), false, false);
         let (mut memory, mut may_trap) = (None, false);
         inst.visit(|operand| match operand {
             Operand::Register(register, usage) if usage.class == RegisterClass::Vector => {
                 let (group, is_written) = (usage.constraint.group, usage.access.writes());
                 let (register, scaling, fields) = (reg(register), group.scaling, group.count);
-                operands.push(VectorOperand { register, scaling, fields, is_written, is_read: false });
+                operands.push(VectorOperand {
+                    register,
+                    scaling,
+                    fields,
+                    least_registers: 1,
+                    is_written,
+                    is_read: false,
+                });
             }
             Operand::State(RegisterClass::Control, set, access) if access.writes() => {
                 raises_flags |= set.contains(state::FFLAGS) || set.contains(state::VXSAT);
@@ -141,12 +156,15 @@ impl Operation {
         });
         let mut each = operands.iter_mut();
         let some_type = valid.iter().next().expect("the builder has checked it");
-        inst.visit_under(with_policies(some_type, false, request.keeps_masked), |operand| {
+        inst.visit_at_vlen(with_policies(some_type, false, request.keeps_masked), vlen.bits(), |operand| {
             if let Operand::Register(_, usage) = operand
                 && usage.class == RegisterClass::Vector
                 && let Some(operand) = each.next()
             {
                 operand.is_read = usage.access.needs_value();
+                if operand.scaling == Scaling::ElementGroup {
+                    operand.least_registers = usage.constraint.group.count;
+                }
             }
         });
 

@@ -127,7 +127,9 @@ impl Placer<'_> {
                 let exit = self.run_block(block, entry, &mut settings[block]);
                 for (position, next) in self.program.successors(block).iter().map(|&next| next as usize).enumerate() {
                     if !is_done[next] {
-                        let state = self.run_edge(exit, position, next, &mut settings[block]);
+                        let is_outer = block == 0 && self.program.has_outer_entries;
+                        let state =
+                            if is_outer { exit } else { self.run_edge(exit, position, next, &mut settings[block]) };
                         entries[next] = Some(meet(entries[next], state));
                     } else if entries[next].is_some_and(|assumed| assumed.meet(exit) != assumed) {
                         returning[next] =

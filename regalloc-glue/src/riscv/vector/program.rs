@@ -8,7 +8,7 @@ use opsmith_riscv::state::{FFLAGS, VL, VXSAT};
 use opsmith_riscv::{Features, FormId, Inst, Lmul, Vtype};
 
 use super::operation::{Operation, Request, Valid, all_types};
-use super::state::Types;
+use super::state::{Types, Vlen};
 use super::{Config, Context, Length, accesses};
 use crate::allocation::{ControlFlow, Problem};
 use crate::function::body::{Body, Item};
@@ -74,6 +74,8 @@ pub(super) struct Program<'a> {
     pub is_length: Vec<bool>,
     /// Whether it looks at the accrued flags, which makes them a side effect.
     pub reads_flags: bool,
+    /// Whether the first block's edges stand for entries from outside, on which nothing can run.
+    pub has_outer_entries: bool,
     /// By value, its first register.
     firsts: Vec<Reg>,
 }
@@ -83,10 +85,20 @@ impl<'a> Program<'a> {
     pub fn new(body: &Body<Riscv64>, problem: &'a Problem, target: &Features) -> Result<Self, Error> {
         let flow = ControlFlow::new(problem.block_count(), |block| problem.successors(block));
         let (steps, virtuals, is_vector, is_length, firsts) = Default::default();
-        let mut this = Self { problem, flow, steps, virtuals, is_vector, is_length, reads_flags: false, firsts };
+        let mut this = Self {
+            problem,
+            flow,
+            steps,
+            virtuals,
+            is_vector,
+            is_length,
+            reads_flags: false,
+            has_outer_entries: matches!(body.items[1], Item::Entries(_)),
+            firsts,
+        };
         for (index, shape) in body.shapes.iter().enumerate() {
             this.firsts.push(this.virtuals.len() as Reg);
-            this.virtuals.extend((0..shape.count).map(|member| Virtual::new(index).after(member)));
+            this.virtuals.extend((0..shape.count).map(|member| body.register(index).after(member)));
             this.is_vector.resize(this.virtuals.len(), shape.class == RegisterClass::Vector);
         }
         this.is_length.resize(this.virtuals.len(), false);
@@ -130,7 +142,8 @@ impl<'a> Program<'a> {
                 // A machine register's number rules out the groups that cannot start there.
                 let valid =
                     if names_machine_vector(inst) { valid() } else { *known.entry(inst.form()).or_insert_with(valid) };
-                let operation = Operation::new(inst, self.request(config), valid, |register| self.reg(register));
+                let operation =
+                    Operation::new(inst, self.request(config), valid, Vlen::of(target), |register| self.reg(register));
                 return Ok(Step::Operation { operation, writes, granted: None });
             }
             Item::Inst { context: Context::Grant(config), .. } => {
@@ -214,7 +227,8 @@ impl<'a> Program<'a> {
         self.problem.successors(block)
     }
 
-    /// Calls `update` with a block, the facts of its successors and its own, until it reports no more change.
+    /// Calls `update` with a block, the facts of its successors and its own, until it reports no more change. It has to
+    /// add to its own facts and never replace them, or this may not end.
     pub fn solve_backwards<T: Default + Clone>(
         &self,
         mut update: impl FnMut(usize, &mut dyn Iterator<Item = &T>, &mut T) -> bool,

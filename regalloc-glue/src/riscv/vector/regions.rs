@@ -203,7 +203,9 @@ fn unite_live(program: &Program<'_>, sets: &mut Partition) -> BTreeSet<Reg> {
             }
             live.extend(accesses.iter().filter(|(_, is_read)| *is_read).map(|&(register, _)| register));
         }
-        (live != *entry).then(|| *entry = live).is_some()
+        let known = entry.len();
+        entry.append(&mut live);
+        entry.len() != known
     });
     crosses_call
 }

@@ -44,7 +44,8 @@ pub(in crate::riscv) fn solve(
             Ok(solution) => {
                 let values = solution.allocation.spills().iter().map(|spill| spill.value.0 as usize);
                 let members = values.filter(|&value| value < body.shapes.len()).flat_map(|value| {
-                    (0..body.shapes[value].count).map(move |member| Virtual::new(value).after(member))
+                    let first = body.register(value);
+                    (0..body.shapes[value].count).map(move |member| first.after(member))
                 });
                 regions.spilled_for_room(members.filter_map(|member| program.reg(member)), &program)
             }
@@ -73,7 +74,11 @@ fn configure(
     let events = (0..program.block_count()).map(|block| events(program, block, vtypes, &plans, vlen));
     let settings = placement::place(program, &events.collect::<Vec<_>>(), vlen);
 
-    let mut out = Writer { program, body: Body { shapes: body.shapes.clone(), items: Vec::new() } };
+    let mut out = Writer {
+        program,
+        vlen,
+        body: Body { shapes: body.shapes.clone(), items: Vec::new(), facts: body.facts.clone() },
+    };
     out.size_groups(body, vtypes)?;
     let mut origins = Vec::new();
     for (block, settings) in settings.iter().enumerate() {
@@ -144,6 +149,7 @@ fn events(
 
 struct Writer<'a> {
     program: &'a Program<'a>,
+    vlen: Vlen,
     body: Body<Riscv64>,
 }
 
@@ -206,7 +212,7 @@ impl Writer<'_> {
                 self.body.items.push(Item::Undefined { to, count: self.width(to) });
             }
         }
-        self.inst(inst, Context::Under(with_policies(vtype, keeps_old, operation.request.keeps_masked)));
+        self.inst(inst, Context::Under(with_policies(vtype, keeps_old, operation.request.keeps_masked), self.vlen));
     }
 
     /// The allocator copies no group within one value, so a field gets to another through a third.
@@ -218,6 +224,10 @@ impl Writer<'_> {
             (shape.width, shape.alignment) = (count, count);
             self.body.items.push(Item::Copy { to: between, from, count, size });
             from = between;
+        }
+        // The rest of a larger group counts as written.
+        if count < self.width(to) {
+            self.body.items.push(Item::Undefined { to, count: self.width(to) });
         }
         self.body.items.push(Item::Copy { to, from, count, size });
         Ok(())

@@ -32,7 +32,7 @@ pub(super) fn with_policies(vtype: Vtype, keeps_tail: bool, keeps_masked: bool) 
 
 /// The bits that a vector register has at least.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Vlen(u32);
+pub struct Vlen(u16);
 
 impl Vlen {
     pub fn of(target: &Features) -> Self {
@@ -41,9 +41,13 @@ impl Vlen {
         Self(32 << lengths.into_iter().filter(|&length| target.contains(length)).count())
     }
 
+    pub fn bits(self) -> u32 {
+        self.0.into()
+    }
+
     /// The longest request that is surely granted in full.
     pub fn holds(self, ratio: Ratio) -> u32 {
-        self.0 >> ratio
+        self.bits() >> ratio
     }
 }
 

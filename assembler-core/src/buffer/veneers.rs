@@ -1,0 +1,181 @@
+//! Veneers: jumps that relay a branch which is out of reach and has no scratch register.
+//!
+//! They lie in islands right after other branches. Those are the only places that are known to lie between two
+//! instructions, and where the user cannot count on a size.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use super::{Buffer, Located};
+use crate::fixup::PAGE_BYTES;
+use crate::layout::{Binding, Branch, Fragment, FragmentKind};
+use crate::{Error, Flow, Label, Position, Veneer};
+
+/// A hop spans at most three quarters of a jump's reach, which leaves room for the islands themselves. Only where
+/// branches are scarce is it longer, and may then need another round.
+const ROUNDS: usize = 4;
+const QUARTERS_PER_HOP: i64 = 3;
+/// Islands are a quarter of the reach apart, so four of this share of it fit into the room that a hop leaves.
+const ISLANDS_PER_REACH: i64 = 16;
+
+/// The veneers after one branch.
+struct Island {
+    /// The branch's index among the fragments.
+    host: usize,
+    offset: i64,
+    falls_through: bool,
+    /// Each with its own label.
+    veneers: Vec<(Label, Branch)>,
+}
+
+impl Buffer {
+    /// After the branches have grown, adds veneers for those that still fall short.
+    pub(super) fn reach_far_targets(&mut self) -> Result<(), Located> {
+        let Some(veneer) = self.architecture.and_then(|architecture| architecture.veneer) else { return Ok(()) };
+        let reach = *veneer.jump[0].reach.end();
+        for round in 0.. {
+            let Some(first) = (0..self.fragments.len()).find(|&index| self.falls_short(index)) else { break };
+            let (origin, distance) = (self.fragments[first].origin, self.distance_of(first).unwrap_or(0));
+            if round == ROUNDS || !self.add_veneers(veneer, round == 0).map_err(|error| (error, origin))? {
+                let reason = format_args!(
+                    "a branch has to go {distance} bytes but reaches {reach}, and there is no room for jumps to relay \
+                     it, which lie after other branches; {}",
+                    veneer.advice
+                );
+                return Err((Error::invalid(reason), origin));
+            }
+            self.layout.settle(&mut self.fragments, &self.labels).expect("the labels are bound");
+        }
+        if self.fragments.iter().filter_map(Fragment::branch).any(|branch| branch.steps[0].is_paged) {
+            self.alignment = self.alignment.max(PAGE_BYTES);
+        }
+        Ok(())
+    }
+
+    fn offset_of(&self, fragments: usize) -> i64 {
+        self.layout.offset(Position { bytes: self.fragments[fragments].at, fragments }) as i64
+    }
+
+    fn distance_of(&self, index: usize) -> Option<i64> {
+        let branch = self.fragments[index].branch()?;
+        let target = self.layout.offset(self.labels[branch.label.0 as usize].get()?);
+        Some(target as i64 + i64::from(branch.addend) - self.offset_of(index))
+    }
+
+    fn falls_short(&self, index: usize) -> bool {
+        let branch = self.fragments[index].branch().zip(self.distance_of(index));
+        branch.is_some_and(|(branch, distance)| !branch.steps[0].reach.contains(&distance))
+    }
+
+    /// Empty islands, no further apart than `spacing` where the branches allow it.
+    fn islands(&self, veneer: &Veneer, spacing: i64) -> Vec<Island> {
+        let flow = |index: usize| Some((veneer.flow)(self.fragments.get(index)?.branch()?.payload));
+        let hosts = (0..self.fragments.len()).filter_map(|host| {
+            let is_in_table =
+                flow(host + 1) == Some(Flow::Jump) && self.fragments[host + 1].at == self.fragments[host].at;
+            let falls_through = match flow(host)? {
+                Flow::Branch => true,
+                // A run of jumps may be a table that is indexed, and a label after a call its return address.
+                Flow::Jump if !is_in_table => false,
+                _ => return None,
+            };
+            Some(Island { host, offset: self.offset_of(host), falls_through, veneers: Vec::new() })
+        });
+        let (mut hosts, mut islands) = (hosts.peekable(), Vec::<Island>::new());
+        while let Some(host) = hosts.next() {
+            if islands.last().zip(hosts.peek()).is_none_or(|(last, next)| next.offset - last.offset > spacing) {
+                islands.push(host);
+            }
+        }
+        islands
+    }
+
+    /// False if none could be added. `with_margin` also serves the branches that the islands may put out of reach.
+    fn add_veneers(&mut self, veneer: &'static Veneer, with_margin: bool) -> Result<bool, Error> {
+        let (reach, bytes) = (*veneer.jump[0].reach.end(), i64::from(veneer.jump[0].bytes));
+        let (hop, capacity) = (reach / 4 * QUARTERS_PER_HOP, (reach / ISLANDS_PER_REACH / bytes) as usize);
+        let mut islands = self.islands(veneer, reach / 4);
+        // By island and target, so that branches to one place share their veneers.
+        let mut known = BTreeMap::new();
+        for index in 0..self.fragments.len() {
+            let Some((&branch, distance)) = self.fragments[index].branch().zip(self.distance_of(index)) else {
+                continue;
+            };
+            let goes_anywhere = branch.steps.last().is_some_and(|step| *step.reach.end() > 2 * reach);
+            if goes_anywhere || !(self.falls_short(index) || with_margin) {
+                continue;
+            }
+            let (mut here, mut latest) = (self.offset_of(index), None);
+            let target = here + distance;
+            while (target - here).abs() > hop
+                && let Some(next) = next_island(&islands, (here, target), (hop, reach), capacity)
+            {
+                let key = (next, branch.label, branch.addend);
+                let shared = known.get(&key).copied();
+                let label = shared.unwrap_or_else(|| self.label());
+                self.check_label(label)?;
+                let from = match latest {
+                    Some(island) => Island::last_veneer(&mut islands[island]),
+                    None => self.fragments[index].branch_mut().expect("it is the branch"),
+                };
+                (from.label, from.addend) = (label, 0);
+                if shared.is_some() {
+                    break;
+                }
+                known.insert(key, label);
+                islands[next].veneers.push((label, Branch { steps: veneer.jump, payload: veneer.payload, ..branch }));
+                (here, latest) = (islands[next].offset, Some(next));
+            }
+        }
+        islands.retain(|island| !island.veneers.is_empty());
+        self.insert_islands(veneer, &islands)?;
+        Ok(!islands.is_empty())
+    }
+
+    fn insert_islands(&mut self, veneer: &'static Veneer, islands: &[Island]) -> Result<(), Error> {
+        let mut inserted = alloc::vec![0];
+        for island in islands {
+            inserted.push(inserted[inserted.len() - 1] + island.veneers.len() + usize::from(island.falls_through));
+        }
+        self.move_positions(|at| at.fragments += inserted[islands.partition_point(|it| it.host < at.fragments)]);
+        let mut islands = islands.iter().peekable();
+        for (index, host) in core::mem::take(&mut self.fragments).into_iter().enumerate() {
+            let Fragment { at, origin, .. } = host;
+            self.fragments.push(host);
+            let Some(island) = islands.next_if(|island| island.host == index) else { continue };
+            let fragment = |branch| Fragment { at, origin, kind: FragmentKind::Branch(branch) };
+            let end = self.label();
+            self.check_label(end)?;
+            let over = Branch { steps: veneer.jump, payload: veneer.payload, label: end, addend: 0 };
+            self.fragments.extend(island.falls_through.then(|| fragment(over)));
+            for (label, branch) in
+                island.veneers.iter().map(|&(label, branch)| (label, Some(branch))).chain([(end, None)])
+            {
+                self.labels[label.0 as usize] = Binding::new(Position { bytes: at, fragments: self.fragments.len() });
+                self.fragments.extend(branch.map(fragment));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Island {
+    fn last_veneer(&mut self) -> &mut Branch {
+        &mut self.veneers.last_mut().expect("the route has just added one").1
+    }
+}
+
+/// The island with room on the way that is furthest within a hop, or else the nearest within reach.
+fn next_island(
+    islands: &[Island],
+    (here, target): (i64, i64),
+    (hop, reach): (i64, i64),
+    capacity: usize,
+) -> Option<usize> {
+    let (low, high) = if here < target { (here, target.min(here + reach)) } else { (target.max(here - reach), here) };
+    let between = islands.partition_point(|it| it.offset <= low)..islands.partition_point(|it| it.offset < high);
+    between.filter(|&index| islands[index].veneers.len() < capacity).min_by_key(|&index| {
+        let length = (islands[index].offset - here).abs();
+        (length > hop, (length - hop).abs())
+    })
+}

@@ -1,0 +1,214 @@
+//! What an assembler notes of the instructions between a prologue and its epilogues, so that the frame can fit them.
+//! It is no part of the public API.
+
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt::Display;
+use core::ops::BitOr;
+
+use crate::{Access, Buffer, Error, Flow, Gap, Label, Operand, Physical, RegisterClass, Stamp, Target};
+
+/// The end of the error for code that leaves a frame by itself.
+pub const SKIPS_EPILOGUE: &str =
+    "would skip the epilogue; use the frame's `call` and `ret`, or `Frame::unchecked` if the frame is meant to stay";
+
+/// The width of a register whose size is known only at run time.
+pub const SCALABLE: u16 = u16::MAX;
+
+/// The classes that a frame may have to save.
+pub const FAMILIES: [RegisterClass; 4] =
+    [RegisterClass::General, RegisterClass::Vector, RegisterClass::Mask, RegisterClass::Float];
+
+/// What a frame has to know of an instruction besides its operands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Traits(u8);
+
+impl Traits {
+    /// Nothing.
+    pub const NONE: Self = Self(0);
+    /// The return that ends an epilogue.
+    pub const PLAIN_RETURN: Self = Self(1);
+    /// A request to the operating system or hypervisor, as opposed to a breakpoint.
+    pub const SYSTEM_CALL: Self = Self(2);
+    /// A vector instruction of x86-64 with a VEX or EVEX prefix.
+    pub const AVX: Self = Self(4);
+    /// It may enter or leave AArch64's streaming mode, which has a vector length of its own.
+    pub const MODE_CHANGE: Self = Self(8);
+    /// AArch64's `movprfx`.
+    pub const PREFIX: Self = Self(16);
+
+    /// Whether it has any of `traits`.
+    #[inline]
+    pub const fn has(self, traits: Self) -> bool {
+        self.0 & traits.0 != 0
+    }
+
+    /// These traits, or none.
+    #[inline]
+    #[must_use]
+    pub const fn only_if(self, holds: bool) -> Self {
+        if holds { self } else { Self::NONE }
+    }
+}
+
+impl BitOr for Traits {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// An instruction as a [`Watch`] sees it.
+pub struct Watched<'a> {
+    /// For errors.
+    pub text: &'a dyn Display,
+    /// All that its `visit` reports.
+    pub operands: &'a [Operand<Physical>],
+    /// The label or symbol that it names, apart from a memory operand's.
+    pub target: Option<Target>,
+    /// Its traits.
+    pub traits: Traits,
+    /// The frame of the stack slot that it names.
+    pub slot: Stamp,
+}
+
+/// The instructions of one frame, summed up.
+#[derive(Debug, Default)]
+pub struct Watch {
+    /// The frame's stamp, which its slots bear.
+    pub frame: Stamp,
+    /// The general registers that nothing may change, such as the stack pointer.
+    pub untouchable: u64,
+    /// While it is set, registers and calls are noted, but nothing is refused or replaced.
+    pub is_lenient: bool,
+
+    /// By family, the registers that change.
+    pub written: [u64; FAMILIES.len()],
+    /// By vector register, the bytes of its widest view, or [`SCALABLE`].
+    pub vector_widths: [u16; 32],
+    /// Those of all instructions.
+    pub traits: Traits,
+    /// Whether there is a call.
+    pub has_call: bool,
+    /// The text of a call that was made without the frame's knowledge.
+    pub plain_call: Option<String>,
+    /// The labels that such calls go to.
+    pub callees: Vec<Label>,
+    /// The labels that jumps go to.
+    pub jumps: Vec<Label>,
+    /// The gaps that stand for plain returns.
+    pub returns: Vec<Gap>,
+    /// The text of another instruction that leaves the function.
+    pub exit: Option<String>,
+}
+
+impl Watch {
+    fn check(&self, inst: &Watched<'_>, flow: Option<Flow>) -> Result<(), Error> {
+        let refuse = |reason| Err(Error::invalid(format_args!("`{}` {reason}", inst.text)));
+        if !self.frame.owns(inst.slot) {
+            return refuse("names a stack slot of another function");
+        }
+        // x86-64's calls and returns move the stack pointer, and the frame reckons with that.
+        let is_exempt = self.is_lenient || matches!(flow, Some(Flow::Call | Flow::Return));
+        let changes_untouchable = |operand: &Operand<Physical>| {
+            accessed(operand).is_some_and(|(class, numbers, _, access)| {
+                class == RegisterClass::General && access.writes() && numbers & self.untouchable != 0
+            })
+        };
+        if !is_exempt && inst.operands.iter().any(changes_untouchable) {
+            return refuse(
+                "changes the stack pointer or a register of the system inside a frame; use a slot, or \
+                 `Frame::unchecked` for code that puts it back",
+            );
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, inst: &Watched<'_>, flow: Option<Flow>) {
+        self.traits = self.traits | inst.traits;
+        for (class, numbers, bytes, access) in inst.operands.iter().filter_map(accessed) {
+            let Some(family) = FAMILIES.iter().position(|&family| family == class) else { continue };
+            self.written[family] |= if access.writes() { numbers } else { 0 };
+            for (number, width) in self.vector_widths.iter_mut().enumerate().filter(|_| class == RegisterClass::Vector)
+            {
+                *width = if numbers >> number & 1 != 0 { bytes.max(*width) } else { *width };
+            }
+        }
+        self.has_call |= flow == Some(Flow::Call);
+        let label = if let Some(Target::Label(label)) = inst.target { Some(label) } else { None };
+        match (flow, inst.target) {
+            _ if self.is_lenient => {}
+            (Some(Flow::Call), _) => {
+                self.plain_call.get_or_insert_with(|| inst.text.to_string());
+                self.callees.extend(label);
+            }
+            (Some(Flow::Return), _) | (Some(Flow::Jump | Flow::Branch), Some(Target::Symbol(_))) => {
+                self.exit.get_or_insert_with(|| inst.text.to_string());
+            }
+            (Some(Flow::Jump | Flow::Branch), _) => self.jumps.extend(label),
+            _ => {}
+        }
+    }
+}
+
+/// The registers of an operand, with the bytes of each that it names.
+fn accessed(operand: &Operand<Physical>) -> Option<(RegisterClass, u64, u16, Access)> {
+    match *operand {
+        Operand::Register(Physical(first), usage) => {
+            let (group, first) = (usage.constraint.group, u32::from(first));
+            // Lists of vectors wrap around. AArch64 numbers its zero register past the others.
+            let wrap = if usage.class == RegisterClass::General { u64::BITS } else { 32 };
+            let members = (0..u32::from(group.count)).map(|member| (first + member * u32::from(group.stride)) % wrap);
+            let numbers = members.fold(0, |set, number| set | 1 << number);
+            Some((usage.class, numbers, usage.bytes.unwrap_or(SCALABLE), usage.access))
+        }
+        // `vzeroupper` leaves alone all that a convention preserves.
+        Operand::State(class, numbers, access) if access != Access::PartialWrite => Some((class, numbers.0, 0, access)),
+        _ => None,
+    }
+}
+
+impl Buffer {
+    /// The watch of the frame that is open.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn watch(&mut self) -> Option<&mut Watch> {
+        self.watch.as_deref_mut()
+    }
+
+    /// Whether a frame is open.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn is_watched(&self) -> bool {
+        self.watch.is_some()
+    }
+
+    /// Opens or closes a frame. Only an assembler may call this, as it has to leave its fast path meanwhile.
+    #[doc(hidden)]
+    pub fn replace_watch(&mut self, watch: Option<Watch>) -> Option<Watch> {
+        core::mem::replace(&mut self.watch, watch.map(Into::into)).map(|watch| *watch)
+    }
+
+    /// Has `append` add `inst` if the open frame admits it. A plain return becomes a gap for the epilogue instead.
+    #[doc(hidden)]
+    pub fn append_watched(
+        &mut self,
+        inst: &Watched<'_>,
+        append: &mut dyn FnMut(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let Some(watch) = &self.watch else { return append(self) };
+        let flow = inst.operands.iter().find_map(|it| if let Operand::Flow(flow) = it { Some(*flow) } else { None });
+        watch.check(inst, flow)?;
+        if inst.traits.has(Traits::PLAIN_RETURN) && !watch.is_lenient {
+            self.check_no_prefix()?;
+            let gap = self.gap();
+            self.watch.iter_mut().for_each(|watch| watch.returns.push(gap));
+            return Ok(());
+        }
+        append(self)?;
+        self.watch.iter_mut().for_each(|watch| watch.note(inst, flow));
+        Ok(())
+    }
+}

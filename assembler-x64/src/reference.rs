@@ -1,0 +1,105 @@
+//! The label, symbol, late offset or stack slot that an operand refers to, packed into an instruction.
+
+use opsmith_core::{Label, LateOffset, Stamp, Symbol, Target};
+
+/// The rare parts of an operand, all zero for most: from the top, a 26-bit index, a tag that says what it indexes, and a
+/// segment. Without a tag, the index is the stamp of a stack slot's frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Reference(pub u32);
+
+/// How many bits a squeezed label's index and addend have.
+const SQUEEZED_INDEX_BITS: u32 = 18;
+const SQUEEZED_ADDEND_BITS: u32 = 16;
+
+impl Reference {
+    pub const NONE: Self = Self(0);
+    const LABEL: u32 = 1;
+    const SYMBOL: u32 = 2;
+    pub const LATE_OFFSET: u32 = 3;
+    /// A label whose stamp shares the room of its index and addend.
+    const SQUEEZED_LABEL: u32 = 4;
+    /// Operators cannot return a `Result`, so their faults wait here until the instruction is checked.
+    pub const BAD_SCALE: u32 = 5;
+    pub const OVERFLOW: u32 = 6;
+    pub const TWO_TARGETS: u32 = 7;
+
+    /// The target, and the stamp that has to be kept beside it.
+    #[inline(always)]
+    pub fn to(target: Target) -> (Self, Stamp) {
+        match target {
+            Target::Label(label) => (Self::NONE.with(Self::LABEL, label.index()), label.stamp()),
+            Target::Symbol(symbol) => (Self::NONE.with(Self::SYMBOL, symbol.index()), Stamp::NONE),
+            Target::LateOffset(late) => (Self::NONE.with(Self::LATE_OFFSET, late.index()), Stamp::NONE),
+            _ => unreachable!("the core crate is released with this one"),
+        }
+    }
+
+    #[inline(always)]
+    pub fn with(self, tag: u32, index: u32) -> Self {
+        Self(index << 6 | tag << 3 | self.0 & 7)
+    }
+
+    #[inline(always)]
+    pub fn tag(self) -> u32 {
+        self.0 >> 3 & 7
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> u32 {
+        self.0 >> 6
+    }
+
+    #[inline(always)]
+    pub fn is_label(self) -> bool {
+        self.tag() == Self::LABEL
+    }
+
+    #[inline]
+    pub fn has_target(self) -> bool {
+        (Self::LABEL..=Self::SQUEEZED_LABEL).contains(&self.tag())
+    }
+
+    /// The target of a reference that is not squeezed.
+    #[inline]
+    pub fn target(self, stamp: Stamp) -> Option<Target> {
+        match self.tag() {
+            Self::LABEL => Some(Label::from_parts(self.index(), stamp).into()),
+            Self::SYMBOL => Symbol::new(self.index()).ok().map(Target::Symbol),
+            Self::LATE_OFFSET => LateOffset::new(self.index()).ok().map(Target::LateOffset),
+            _ => None,
+        }
+    }
+
+    pub fn slot(self) -> Stamp {
+        if self.tag() == 0 { Stamp::from_bits(self.index()) } else { Stamp::NONE }
+    }
+
+    /// The number of the segment register that overrides the default one.
+    #[inline]
+    pub fn segment(self) -> Option<u8> {
+        (self.0 as u8 & 7).checked_sub(1)
+    }
+
+    #[inline]
+    pub fn is_faulty(self) -> bool {
+        self.tag() >= Self::BAD_SCALE
+    }
+
+    /// Packs `stamp` into the upper bits of a label's index and addend, if those have no need of them.
+    pub fn squeeze(self, addend: i32, stamp: Stamp) -> Option<(Self, i32)> {
+        let addend = i16::try_from(addend).ok().filter(|_| self.index() >> SQUEEZED_INDEX_BITS == 0)?;
+        let index = stamp.bits() >> SQUEEZED_ADDEND_BITS << SQUEEZED_INDEX_BITS | self.index();
+        let addend = stamp.bits() << SQUEEZED_ADDEND_BITS | u32::from(addend.cast_unsigned());
+        Some((self.with(Self::SQUEEZED_LABEL, index), addend.cast_signed()))
+    }
+
+    /// The opposite of [`squeeze`](Self::squeeze), if it is squeezed.
+    #[inline]
+    pub fn unsqueeze(self, addend: i32) -> Option<(Self, i32, Stamp)> {
+        (self.tag() == Self::SQUEEZED_LABEL).then(|| {
+            let high = self.index() >> SQUEEZED_INDEX_BITS << SQUEEZED_ADDEND_BITS;
+            let stamp = Stamp::from_bits(high | addend.cast_unsigned() >> SQUEEZED_ADDEND_BITS);
+            (self.with(Self::LABEL, self.index() % (1 << SQUEEZED_INDEX_BITS)), (addend as i16).into(), stamp)
+        })
+    }
+}

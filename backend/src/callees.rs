@@ -1,0 +1,89 @@
+//! Where calls go.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+
+use cranelift_codegen::ir::{ExternalName, FuncRef, Function, KnownSymbol, LibCall, UserFuncName};
+use opsmith_core::{Label, Symbol, Target};
+
+use crate::Error;
+
+/// A name with its kind. A function can be named like a library call and still be another.
+#[derive(PartialEq, Eq, Hash)]
+enum Name {
+    Testcase(Vec<u8>),
+    User { namespace: u32, index: u32 },
+    Library(LibCall),
+    Known(KnownSymbol),
+}
+
+#[derive(Default)]
+pub(crate) struct Callees {
+    known: HashMap<Name, Target>,
+    /// The text of each name that is left to a loader, by its symbol.
+    pub symbols: Vec<String>,
+}
+
+impl Callees {
+    pub fn define(&mut self, function: &UserFuncName, label: Label) -> Result<(), Error> {
+        let name = match function {
+            UserFuncName::User(user) => Name::User { namespace: user.namespace, index: user.index },
+            UserFuncName::Testcase(name) => Name::Testcase(name.raw().into()),
+        };
+        match self.known.insert(name, label.into()) {
+            None => Ok(()),
+            Some(_) => Err(Error::Invalid(format!("two functions are named {function}"))),
+        }
+    }
+
+    /// What `callee` of `function` stands for.
+    pub fn find(&mut self, function: &Function, callee: FuncRef) -> Result<Target, Error> {
+        let external = &function.dfg.ext_funcs[callee].name;
+        let name = match external {
+            ExternalName::User(reference) => {
+                let user = function
+                    .params
+                    .user_named_funcs()
+                    .get(*reference)
+                    .ok_or_else(|| undeclared(function, reference))?;
+                Name::User { namespace: user.namespace, index: user.index }
+            }
+            ExternalName::TestCase(name) => Name::Testcase(name.raw().into()),
+            ExternalName::LibCall(call) => Name::Library(*call),
+            ExternalName::KnownSymbol(symbol) => Name::Known(*symbol),
+        };
+        self.known_or_symbol(name, external.display(Some(&function.params)))
+    }
+
+    pub fn library(&mut self, call: LibCall) -> Result<Target, Error> {
+        self.known_or_symbol(Name::Library(call), format_args!("%{call}"))
+    }
+
+    fn known_or_symbol(&mut self, name: Name, text: impl Display) -> Result<Target, Error> {
+        if let Some(&known) = self.known.get(&name) {
+            return Ok(known);
+        }
+        let symbol = Symbol::new(self.symbols.len() as u32)?.into();
+        self.symbols.push(text.to_string());
+        self.known.insert(name, symbol);
+        Ok(symbol)
+    }
+}
+
+/// Refuses a name that the function has not declared, on which Cranelift's printer would panic.
+pub(crate) fn check_names(function: &Function) -> Result<(), Error> {
+    let globals = function.global_values.values().filter_map(|value| match value {
+        cranelift_codegen::ir::GlobalValueData::Symbol { name, .. } => Some(name),
+        _ => None,
+    });
+    function.dfg.ext_funcs.values().map(|callee| &callee.name).chain(globals).try_for_each(|name| match name {
+        ExternalName::User(reference) if !function.params.user_named_funcs().is_valid(*reference) => {
+            Err(undeclared(function, reference))
+        }
+        _ => Ok(()),
+    })
+}
+
+fn undeclared(function: &Function, reference: impl Display) -> Error {
+    Error::Invalid(format!("{}: {reference} is not declared; write the name itself, such as u0:3", function.name))
+}

@@ -1,0 +1,65 @@
+//! Keeps `fork` from happening while this crate holds a lock or writes code, and counts the forks.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+
+static GATE: RwLock<()> = RwLock::new(());
+static FORKS: AtomicU64 = AtomicU64::new(0);
+
+/// While it lives, no thread forks. Every other lock is taken under one, and no thread holds two.
+pub(crate) struct NoFork {
+    _gate: RwLockReadGuard<'static, ()>,
+}
+
+/// Changes in both processes when one forks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Epoch {
+    pub process: u32,
+    pub forks: u64,
+}
+
+impl NoFork {
+    pub fn new() -> Self {
+        #[cfg(unix)]
+        handlers::install();
+        Self { _gate: GATE.read().unwrap_or_else(PoisonError::into_inner) }
+    }
+
+    pub fn epoch(&self) -> Epoch {
+        Epoch { process: std::process::id(), forks: FORKS.load(Relaxed) }
+    }
+}
+
+#[cfg(unix)]
+mod handlers {
+    use std::cell::Cell;
+    use std::mem::ManuallyDrop;
+    use std::sync::atomic::{AtomicBool, Ordering};
+    use std::sync::{PoisonError, RwLockWriteGuard};
+
+    thread_local! {
+        // Without a destructor, so that a thread can still fork while it ends.
+        static CLOSED: Cell<Option<ManuallyDrop<RwLockWriteGuard<'static, ()>>>> = const { Cell::new(None) };
+    }
+
+    /// A `Once` is a lock too, so threads that race both install the handlers, which bear being run twice.
+    pub fn install() {
+        static IS_INSTALLED: AtomicBool = AtomicBool::new(false);
+        // SAFETY: the handlers only take and release the gate.
+        if !IS_INSTALLED.load(Ordering::Acquire)
+            && unsafe { libc::pthread_atfork(Some(close), Some(open), Some(open)) } == 0
+        {
+            IS_INSTALLED.store(true, Ordering::Release);
+        }
+    }
+
+    extern "C" fn close() {
+        let take = || ManuallyDrop::new(super::GATE.write().unwrap_or_else(PoisonError::into_inner));
+        CLOSED.set(Some(CLOSED.take().unwrap_or_else(take)));
+        super::FORKS.fetch_add(1, Ordering::Relaxed);
+    }
+
+    extern "C" fn open() {
+        drop(CLOSED.take().map(ManuallyDrop::into_inner));
+    }
+}

@@ -1,0 +1,60 @@
+//! x86-64, where `cpuid` tells all.
+
+use std::collections::BTreeMap;
+
+use opsmith_core::Probe;
+
+const OSXSAVE: u32 = 1 << 27;
+/// Leaves from here on have a highest one of their own.
+const EXTENDED: u32 = 0x8000_0000;
+/// The one leaf in use whose first result is its highest subleaf.
+const STRUCTURED: u32 = 7;
+
+pub fn answers(
+    cpuid: impl Fn(u32, u32) -> [u32; 4],
+    xcr0: impl FnOnce() -> u64,
+) -> impl FnMut(&str, Probe) -> Option<bool> {
+    let mut known = BTreeMap::new();
+    let mut cpuid = move |leaf, subleaf| *known.entry((leaf, subleaf)).or_insert_with(|| cpuid(leaf, subleaf));
+    let enabled = if cpuid(1, 0)[2] & OSXSAVE != 0 { xcr0() } else { 0 };
+    move |_, probe| {
+        Some(match probe {
+            // A leaf past the highest returns the data of another.
+            Probe::Cpuid { leaf, subleaf, register, bit, state } => {
+                leaf <= cpuid(leaf & EXTENDED, 0)[0]
+                    && (leaf != STRUCTURED || subleaf <= cpuid(leaf, 0)[0])
+                    && cpuid(leaf, subleaf)[usize::from(register)] >> bit & 1 != 0
+                    && enabled & state == state
+            }
+            Probe::CpuidVersion { leaf, least } => leaf <= cpuid(0, 0)[0] && cpuid(leaf, 0)[1] as u8 >= least,
+            _ => return None,
+        })
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+pub fn host_answers() -> impl FnMut(&str, Probe) -> Option<bool> {
+    use std::arch::x86_64::{__cpuid_count, _xgetbv};
+    let cpuid = |leaf, subleaf| {
+        let result = __cpuid_count(leaf, subleaf);
+        [result.eax, result.ebx, result.ecx, result.edx]
+    };
+    // macOS turns AVX-512's state on at its first use.
+    let on_demand = cfg_select! {
+        target_vendor = "apple" => if super::sysctl(c"hw.optional.avx512f") == Some(true) { 0xE0 } else { 0 },
+        _ => 0,
+    };
+    // SAFETY: `answers` reads XCR0 only after `cpuid` has said that the system has enabled `xgetbv`.
+    answers(cpuid, move || unsafe { _xgetbv(0) } | on_demand)
+}
+
+/// Linux lets a process use the tiles only after it has asked for them.
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+pub fn may_use_tiles() -> bool {
+    const ARCH_GET_XCOMP_PERM: libc::c_int = 0x1022;
+    const TILE_DATA: u64 = 1 << 18;
+    let mut permitted = 0_u64;
+    // SAFETY: the call writes one word.
+    unsafe { libc::syscall(libc::SYS_arch_prctl, ARCH_GET_XCOMP_PERM, &raw mut permitted) };
+    permitted & TILE_DATA != 0
+}

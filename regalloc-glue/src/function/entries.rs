@@ -1,0 +1,45 @@
+//! Blocks that are reached other than by a branch.
+
+use opsmith_core::Buffer;
+
+use super::body::{Blocks, Body, Item};
+use crate::{Error, Isa};
+
+/// Makes an entry of each block whose address is taken and that no path leads to. The allocator then keeps it, and
+/// refuses a register that it reads unset.
+pub(super) fn add_outer_entries<I: Isa>(body: &mut Body<I>, labels: &mut Buffer) -> Result<(), Error> {
+    let is_bound = |sorted: &[_]| {
+        body.items.iter().find_map(|item| match item {
+            Item::Bind(label) if sorted.binary_search(label).is_ok() => Some(*label),
+            _ => None,
+        })
+    };
+    let (mut called, mut addressed) = (body.facts.called.clone(), body.facts.addressed.clone());
+    called.sort_unstable();
+    if let Some(label) = (!called.is_empty()).then(|| is_bound(&called)).flatten() {
+        return Err(Error::invalid(format_args!(
+            "{label} is called, but lies behind the prologue; bind a function's label before its builder is made"
+        )));
+    }
+    addressed.sort_unstable();
+    addressed.dedup();
+    if addressed.is_empty() || is_bound(&addressed).is_none() {
+        body.facts.addressed.clear();
+        return Ok(());
+    }
+
+    let blocks = Blocks::new(&body.items)?;
+    let (mut is_reached, mut pending) = (vec![false; blocks.labels.len()], vec![0]);
+    while let Some(block) = pending.pop() {
+        if !std::mem::replace(&mut is_reached[block], true) {
+            pending.extend(body.items[blocks.items[block].end - 1].successors().filter_map(|label| blocks.find(label)));
+        }
+    }
+    let outer = addressed.iter().copied().filter(|&label| blocks.find(label).is_some_and(|block| !is_reached[block]));
+    let entries: Vec<_> = std::iter::once(blocks.labels[0]).chain(outer).collect();
+    if entries.len() > 1 {
+        body.items.splice(0..0, [Item::Bind(labels.label()), Item::Entries(entries)]);
+    }
+    body.facts.addressed = addressed;
+    Ok(())
+}
