@@ -212,7 +212,8 @@ impl<R: Register> Body<R> {
         self.scalars.set_mode(Mode(memory.mode.0 | Mode::MEMORY));
         self.scalars.set_displacement(memory.displacement);
         self.scalars.set_reference(memory.reference);
-        if memory.reference != Reference::NONE && memory.reference.is_label() {
+        // For an address without a label, the first test is a constant.
+        if memory.stamp != [0; 3] && memory.reference.is_label() {
             self.scalars = self.scalars.with_stamp(Stamp::from_bytes(memory.stamp));
         }
     }

@@ -292,3 +292,22 @@ fn a_long_chain_of_aliases_is_resolved_and_in_text_has_a_limit() {
     assert!(opsmith_backend::parse(&chain(1024)).is_ok());
     assert!(opsmith_backend::parse(&chain(1025)).unwrap_err().to_string().contains("1024 are the most"));
 }
+
+/// Their product is past the allocators' limit, so some are kept in memory.
+#[test]
+#[ignore = "needs qemu"]
+fn thousands_of_values_live_across_thousands_of_blocks() {
+    const COUNT: usize = 4500;
+    let lines = |line: &dyn Fn(usize) -> String| (1..=COUNT).map(line).collect::<Vec<_>>().join("\n");
+    let text = format!(
+        "test run\ntarget x86_64\ntarget aarch64\ntarget riscv64
+         function %f(i64) -> i64 {{\nblock0(v0: i64):\n{}\njump block1\n{}\nblock{end}:\n{}\nreturn v{}\n}}\n; run: %f(1) == {}",
+        lines(&|n| format!("v{n} = iadd v{}, v0", n - 1)),
+        lines(&|n| format!("block{n}:\nbrif v0, block{}, block{}", n + 1, (n + 2).min(COUNT + 1))),
+        lines(&|n| format!("v{} = iadd v{}, v{n}", COUNT + n, COUNT + n - 1)),
+        2 * COUNT,
+        COUNT + 1 + (2..COUNT + 2).sum::<usize>(),
+        end = COUNT + 1,
+    );
+    ARCHES.into_iter().for_each(|arch| assert_eq!(test_file(arch, &text, false).verdict, Verdict::Pass, "{arch:?}"));
+}
