@@ -133,3 +133,14 @@ fn an_error_in_intel_text_is_told_in_intel_syntax() {
     let wrong: Vec<_> = told.iter().zip(cases).filter(|(told, case)| told.1 != case.1).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
+
+/// The bytes are those of `llvm-mc`.
+#[test]
+fn ports_divisions_and_numbered_labels_are_read_as_llvm_reads_them() {
+    assert_eq!(bytes("in (%dx), %al; out %eax, (%dx)"), [0xEC, 0xEF]);
+    assert_eq!(bytes(".byte -7 / 2, -7 % 4, 7 / -2"), [0xFD, 0xFD, 0xFD]);
+    assert_eq!(bytes("2: nop; 002: nop; jmp 2b"), [0x90, 0x90, 0xEB, 0xFD]);
+    for text in ["incw (%dx)", "movw (%dx), %ax", "pushw (%dx)"] {
+        assert!(Parser::new().assemble(text).is_err(), "{text}");
+    }
+}

@@ -150,12 +150,17 @@ impl<'a> Mnemonic<'a> {
     fn takes_shift(&self, tokens: &Tokens<'_>) -> bool {
         let has_shape = |form, tokens| Match::new(form, tokens, Likeness::Shape).walks_to_the_end();
         let unshifted = &tokens[..tokens.len() - SHIFT_TOKENS];
+        let is_shiftable = |form: FormId| form.parameters().any(|it| matches!(it.codec, Codec::Shifted | Codec::Wide));
+        // A byte cannot be shifted, but has the syntax of the wider elements.
+        let is_byte_of_shiftable = |template: &str| {
+            let wider = template.replace(".b", ".h");
+            (self.name == "movi" && template.contains("b, #"))
+                || self.forms().any(|form| is_shiftable(form) && form.signature().template == wider)
+        };
         self.forms().any(|form| {
             let template = form.signature().template;
-            let is_byte_move = self.name == "movi" && template.contains("b, #");
-            let is_shiftable =
-                is_byte_move || form.parameters().any(|it| matches!(it.codec, Codec::Shifted | Codec::Wide));
-            template.contains("lsl") && has_shape(form, tokens) || is_shiftable && has_shape(form, unshifted)
+            (template.contains("lsl") && has_shape(form, tokens))
+                || (has_shape(form, unshifted) && (is_shiftable(form) || is_byte_of_shiftable(template)))
         })
     }
 
@@ -186,9 +191,14 @@ fn drop_zeros(tokens: &mut Tokens<'_>, takes_shift: impl Fn(&Tokens<'_>) -> bool
     let is = |word: &str, wanted: &[&str]| wanted.iter().any(|wanted| word.eq_ignore_ascii_case(wanted));
     let Some(zero) = tokens.iter().rposition(|token| matches!(token.0, Token::Number { value: 0, .. })) else { return };
     let count = match (&tokens[..zero], &tokens[zero + 1..]) {
-        ([.., (shifted, _), (Token::Mark(','), _), (Token::Word(word), _)], rest) if is(word, &["lsl"]) => {
-            let is_index =
-                matches!(rest, [(Token::Mark(']'), _)]) && matches!(shifted, Token::Register(..) | Token::Word(_));
+        ([before @ .., (Token::Mark(','), _), (Token::Word(word), _)], rest) if is(word, &["lsl"]) => {
+            // The address so far is a base and a register.
+            let address = before.rsplit(|token| matches!(token.0, Token::Mark('['))).next().unwrap_or_default();
+            let mut parts = address.split(|token| matches!(token.0, Token::Mark(','))).skip(1);
+            let is_index = matches!(
+                (parts.next(), parts.next(), rest),
+                (Some([(Token::Register(..), _), ..]), None, [(Token::Mark(']'), _)])
+            );
             if !(is_index || rest.is_empty() && takes_shift(tokens)) {
                 return;
             }

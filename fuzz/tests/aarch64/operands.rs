@@ -312,3 +312,12 @@ fn typed_forms_take_their_arguments_in_the_order_of_the_syntax() {
         ld1w_zahs_pz_at_x_x_lsl2::new(3, W13, 2, P4, X5, X6) => "ld1w {za3h.s[w13, 2]}, p4/z, [x5, x6, lsl #2]",
     }
 }
+
+#[test]
+fn an_instruction_after_odd_data_is_refused() {
+    for (aligns, expected) in [(false, Some(true)), (true, None)] {
+        let mut a = Assembler::new();
+        a.data(b"abcdef").and_then(|()| if aligns { a.align(4) } else { Ok(()) }).and_then(|()| a.ret()).unwrap();
+        assert_eq!(a.finish().err().map(|error| error.to_string().contains("no multiple of 4")), expected);
+    }
+}

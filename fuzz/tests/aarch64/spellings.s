@@ -138,3 +138,12 @@ zero {}
 zero {za0.b}
 zero {za0.h, za1.h}
 zero {za4.s}
+movi v2.2d, #0xff, lsl #0
+and x0, x1, #1, lsl #0
+add z1.b, z1.b, #160, lsl #0
+mov z2.b, p3/z, #-18, lsl #0
+ldr x0, [x1, lsl #0]
+ldr x0, [x1, #8, lsl #0]
+strb w0, [x1, w2, sxtw, lsl #0]
+ld1 {v0.16b}, [x0, lsl #0]
+ldnt1d {z0.d}, p0/z, [z3.d, x2, lsl #0]

@@ -99,3 +99,32 @@ fn csrs_have_the_names_that_llvm_gives_them() {
     }
     faults.finish();
 }
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn hi_and_lo_go_where_llvm_lets_them() {
+    let fields =
+        ["lui a0, #", "auipc a0, #", "addi a0, a1, #", "slli a0, a1, #", "ld a0, #(a1)", "sd a0, #(a1)", "jalr #(a1)"];
+    let lines = fields.iter().flat_map(|line| ["%hi(0x4000)", "%lo(0x4010)"].map(|part| line.replace('#', part)));
+    agree_with_llvm(&lines.map(|line| (features("rv64g"), line)).collect::<Vec<_>>());
+}
+
+/// The specification has SEW at most ELEN, and LMUL at least 8 / ELEN.
+#[test]
+fn a_vector_type_needs_its_elen() {
+    for (vtype, needs_64) in [("e64, m1", true), ("e8, mf8", true), ("e8, mf4", false), ("e32, m8", false)] {
+        let text = format!("vsetvli a0, a1, {vtype}, ta, ma");
+        assert_eq!(
+            parse(features("rv64g_zve32x"), &text).err(),
+            needs_64.then(|| "1:1: the target lacks zve64x".into())
+        );
+        assert!(parse(features("rv64g_zve64x"), &text).is_ok());
+    }
+}
+
+#[test]
+fn an_instruction_after_odd_data_is_refused() {
+    let assemble = |text| Parser::new().assemble(text).map(drop).map_err(|error| error.to_string());
+    assert!(assemble(".byte 1; nop").unwrap_err().contains("no multiple of 2"));
+    assert_eq!(assemble(".byte 1; .balign 2; nop; .byte 1"), Ok(()));
+}

@@ -24,7 +24,9 @@ pub fn run(report: &mut Report) {
     for dialect in &DIALECTS {
         let assemble = |format| {
             let mut command = Command::new(&opsmith);
-            command.args(["asm", "--arch", dialect.arch, "--format", format, "-o"]).args([&ours, &source]);
+            command
+                .args(["asm", "--arch", dialect.arch, "--features", "all", "--format", format, "-o"])
+                .args([&ours, &source]);
             command
         };
         let mut llvm = Command::new("llvm-mc-22");
