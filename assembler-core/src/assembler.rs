@@ -122,6 +122,28 @@ macro_rules! assembler_impls {
             }
         }
 
+        impl Inst {
+            /// For a user who encodes straight into the assembler's buffer.
+            #[cold]
+            #[inline(never)]
+            pub(crate) fn encode_in_frame(self, buffer: &mut $crate::Buffer) -> Result<(), $crate::Error> {
+                self.show_to_frame(buffer, &self, &mut |buffer| self.encode(buffer))
+            }
+
+            /// Has `append` add what does the same, if the open frame admits it.
+            fn show_to_frame(
+                &self,
+                buffer: &mut $crate::Buffer,
+                text: &dyn core::fmt::Display,
+                append: &mut dyn FnMut(&mut $crate::Buffer) -> Result<(), $crate::Error>,
+            ) -> Result<(), $crate::Error> {
+                let mut effects = $crate::watch::Effects::default();
+                self.visit(|operand| effects.add(operand));
+                let (target, traits, slot) = (self.target(), self.traits(), self.slot());
+                buffer.append_watched(&$crate::watch::Watched { text, effects: &effects, target, traits, slot }, append)
+            }
+        }
+
         impl Assembler {
             /// An empty assembler without a [`target`](Self::target), which takes every extension.
             pub fn new() -> Self {
@@ -186,16 +208,7 @@ macro_rules! assembler_impls {
                 inst: Inst,
                 append: &mut dyn FnMut(&mut $crate::Buffer) -> Result<(), $crate::Error>,
             ) -> Result<(), $crate::Error> {
-                /// More than any `visit` reports.
-                const MOST_OPERANDS: usize = 24;
-                inst.check()?;
-                let (mut operands, mut count) = ([$crate::Operand::Flow($crate::Flow::Fault); MOST_OPERANDS], 0);
-                inst.visit(|operand| {
-                    operands[count] = operand;
-                    count += 1;
-                });
-                let (operands, target, traits, slot) = (&operands[..count], inst.target(), inst.traits(), inst.slot());
-                self.buffer.append_watched(&$crate::watch::Watched { text, operands, target, traits, slot }, &mut |buffer| {
+                inst.show_to_frame(&mut self.buffer, text, &mut |buffer| {
                     let start = buffer.position();
                     append(buffer).map(|()| buffer.list(start, text))
                 })

@@ -531,6 +531,11 @@ impl Sink for Buffer {
     }
 
     #[inline(always)]
+    fn in_frame(&mut self) -> Option<&mut Buffer> {
+        self.is_watched().then_some(self)
+    }
+
+    #[inline(always)]
     fn note_requirement(&mut self, architecture: &'static Architecture, index: u8) {
         self.architecture = Some(architecture);
         self.require(index);

@@ -74,6 +74,9 @@ macro_rules! form_type {
             /// Appends the instruction to `sink`. After an error the sink is as it was.
             #[inline(always)]
             pub fn encode(&self, sink: &mut impl $crate::Sink) -> Result<(), $crate::Error> {
+                if let Some(buffer) = sink.in_frame() {
+                    return self.0.into_inst::<N>().encode_in_frame(buffer);
+                }
                 self.encode_unnoted(sink)?;
                 sink.note_requirement(&ARCHITECTURE, const { FormId(N).requirement() });
                 Ok(())

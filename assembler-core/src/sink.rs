@@ -7,7 +7,7 @@ use core::mem::{ManuallyDrop, MaybeUninit};
 use core::num::NonZeroU8;
 use core::ops::Deref;
 
-use crate::{Architecture, Error, ErrorKind, Fixup, LateOffset};
+use crate::{Architecture, Buffer, Error, ErrorKind, Fixup, LateOffset};
 
 /// The user's reason why an instruction may fault, recorded with the instruction's offset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,6 +46,13 @@ pub trait Sink {
 
     /// The value of a late offset. If it is not known yet, the instruction takes its longest form and a fixup.
     fn late_offset(&self, _offset: LateOffset) -> Option<i32> {
+        None
+    }
+
+    /// The buffer, if this is one in which a frame is open and has to see each instruction.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn in_frame(&mut self) -> Option<&mut Buffer> {
         None
     }
 

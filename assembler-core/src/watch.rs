@@ -6,7 +6,9 @@ use alloc::vec::Vec;
 use core::fmt::Display;
 use core::ops::BitOr;
 
-use crate::{Access, Buffer, Error, Flow, Gap, Label, Operand, Physical, RegisterClass, Stamp, Target};
+use crate::{
+    Access, Buffer, Error, Flow, Gap, Label, Operand, Physical, Position, RegisterClass, RegisterSet, Stamp, Target,
+};
 
 /// The end of the error for code that leaves a frame by itself.
 pub const SKIPS_EPILOGUE: &str =
@@ -60,12 +62,54 @@ impl BitOr for Traits {
     }
 }
 
+/// The operands of one instruction, summed up.
+#[derive(Debug, Default)]
+pub struct Effects {
+    written: [u64; FAMILIES.len()],
+    /// Sets of vector registers, each with the bytes of their view.
+    views: [(u32, u16); Self::MOST_VIEWS],
+    view_count: usize,
+    flow: Option<Flow>,
+}
+
+impl Effects {
+    /// No instruction has more vector operands.
+    const MOST_VIEWS: usize = 8;
+
+    /// Takes in one more operand.
+    #[inline]
+    pub fn add(&mut self, operand: Operand<Physical>) {
+        let (class, numbers, access) = match operand {
+            Operand::Register(Physical(first), usage) => {
+                let group = usage.constraint.group;
+                // Lists of vectors wrap around. AArch64 numbers its zero register past the others.
+                let last = if usage.class == RegisterClass::General { 63 } else { 31 };
+                let members =
+                    (0..group.count).map(|member| first.wrapping_add(member.wrapping_mul(group.stride)) & last);
+                let numbers = members.fold(0, |set, number| set | 1 << number);
+                if usage.class == RegisterClass::Vector {
+                    self.views[self.view_count] = (numbers as u32, usage.bytes.unwrap_or(SCALABLE));
+                    self.view_count += 1;
+                }
+                (usage.class, numbers, usage.access)
+            }
+            // `vzeroupper` leaves alone all that a convention preserves.
+            Operand::State(class, numbers, access) if access != Access::PartialWrite => (class, numbers.0, access),
+            Operand::Flow(flow) => return self.flow = Some(flow),
+            _ => return,
+        };
+        if let Some(family) = FAMILIES.iter().position(|&family| family == class).filter(|_| access.writes()) {
+            self.written[family] |= numbers;
+        }
+    }
+}
+
 /// An instruction as a [`Watch`] sees it.
 pub struct Watched<'a> {
     /// For errors.
     pub text: &'a dyn Display,
-    /// All that its `visit` reports.
-    pub operands: &'a [Operand<Physical>],
+    /// What its `visit` reports.
+    pub effects: &'a Effects,
     /// The label or symbol that it names, apart from a memory operand's.
     pub target: Option<Target>,
     /// Its traits.
@@ -102,22 +146,20 @@ pub struct Watch {
     pub returns: Vec<Gap>,
     /// The text of another instruction that leaves the function.
     pub exit: Option<String>,
+    /// The latest place that execution can run on to.
+    pub open_end: Option<Position>,
 }
 
 impl Watch {
-    fn check(&self, inst: &Watched<'_>, flow: Option<Flow>) -> Result<(), Error> {
+    fn check(&self, inst: &Watched<'_>) -> Result<(), Error> {
         let refuse = |reason| Err(Error::invalid(format_args!("`{}` {reason}", inst.text)));
         if !self.frame.owns(inst.slot) {
             return refuse("names a stack slot of another function");
         }
         // x86-64's calls and returns move the stack pointer, and the frame reckons with that.
-        let is_exempt = self.is_lenient || matches!(flow, Some(Flow::Call | Flow::Return));
-        let changes_untouchable = |operand: &Operand<Physical>| {
-            accessed(operand).is_some_and(|(class, numbers, _, access)| {
-                class == RegisterClass::General && access.writes() && numbers & self.untouchable != 0
-            })
-        };
-        if !is_exempt && inst.operands.iter().any(changes_untouchable) {
+        let is_exempt = self.is_lenient || matches!(inst.effects.flow, Some(Flow::Call | Flow::Return));
+        let [general, ..] = inst.effects.written;
+        if !is_exempt && general & self.untouchable != 0 {
             return refuse(
                 "changes the stack pointer or a register of the system inside a frame; use a slot, or \
                  `Frame::unchecked` for code that puts it back",
@@ -126,16 +168,16 @@ impl Watch {
         Ok(())
     }
 
-    fn note(&mut self, inst: &Watched<'_>, flow: Option<Flow>) {
+    fn note(&mut self, inst: &Watched<'_>, end: Position) {
+        let &Effects { written, ref views, view_count, flow } = inst.effects;
         self.traits = self.traits | inst.traits;
-        for (class, numbers, bytes, access) in inst.operands.iter().filter_map(accessed) {
-            let Some(family) = FAMILIES.iter().position(|&family| family == class) else { continue };
-            self.written[family] |= if access.writes() { numbers } else { 0 };
-            for (number, width) in self.vector_widths.iter_mut().enumerate().filter(|_| class == RegisterClass::Vector)
-            {
-                *width = if numbers >> number & 1 != 0 { bytes.max(*width) } else { *width };
+        self.written.iter_mut().zip(written).for_each(|(all, more)| *all |= more);
+        for &(numbers, bytes) in &views[..view_count] {
+            for number in RegisterSet(numbers.into()).iter().map(usize::from) {
+                self.vector_widths[number] = self.vector_widths[number].max(bytes);
             }
         }
+        self.open_end = (!matches!(flow, Some(Flow::Jump | Flow::Return | Flow::Fault))).then_some(end);
         self.has_call |= flow == Some(Flow::Call);
         let label = if let Some(Target::Label(label)) = inst.target { Some(label) } else { None };
         match (flow, inst.target) {
@@ -150,23 +192,6 @@ impl Watch {
             (Some(Flow::Jump | Flow::Branch), _) => self.jumps.extend(label),
             _ => {}
         }
-    }
-}
-
-/// The registers of an operand, with the bytes of each that it names.
-fn accessed(operand: &Operand<Physical>) -> Option<(RegisterClass, u64, u16, Access)> {
-    match *operand {
-        Operand::Register(Physical(first), usage) => {
-            let (group, first) = (usage.constraint.group, u32::from(first));
-            // Lists of vectors wrap around. AArch64 numbers its zero register past the others.
-            let wrap = if usage.class == RegisterClass::General { u64::BITS } else { 32 };
-            let members = (0..u32::from(group.count)).map(|member| (first + member * u32::from(group.stride)) % wrap);
-            let numbers = members.fold(0, |set, number| set | 1 << number);
-            Some((usage.class, numbers, usage.bytes.unwrap_or(SCALABLE), usage.access))
-        }
-        // `vzeroupper` leaves alone all that a convention preserves.
-        Operand::State(class, numbers, access) if access != Access::PartialWrite => Some((class, numbers.0, 0, access)),
-        _ => None,
     }
 }
 
@@ -199,16 +224,17 @@ impl Buffer {
         append: &mut dyn FnMut(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let Some(watch) = &self.watch else { return append(self) };
-        let flow = inst.operands.iter().find_map(|it| if let Operand::Flow(flow) = it { Some(*flow) } else { None });
-        watch.check(inst, flow)?;
+        watch.check(inst)?;
         if inst.traits.has(Traits::PLAIN_RETURN) && !watch.is_lenient {
             self.check_no_prefix()?;
             let gap = self.gap();
             self.watch.iter_mut().for_each(|watch| watch.returns.push(gap));
             return Ok(());
         }
-        append(self)?;
-        self.watch.iter_mut().for_each(|watch| watch.note(inst, flow));
-        Ok(())
+        // Meanwhile `append` gets no second look.
+        let mut watch = self.watch.take();
+        let appended = append(self).map(|()| watch.iter_mut().for_each(|watch| watch.note(inst, self.position())));
+        self.watch = watch;
+        appended
     }
 }

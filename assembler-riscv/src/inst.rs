@@ -119,6 +119,9 @@ impl Inst {
     /// Appends the instruction to `sink`. After an error the sink is as it was.
     #[inline]
     pub fn encode(&self, sink: &mut impl Sink) -> Result<(), Error> {
+        if let Some(buffer) = sink.in_frame() {
+            return self.encode_in_frame(buffer);
+        }
         match self {
             Self::Plain(body) => append_either(sink, body.bits(), body.scalars.form.bytes()),
             Self::General(body) => body.encode_general(sink)?,

@@ -120,6 +120,9 @@ impl Inst {
     /// Appends the instruction to `sink`. After an error the sink is as it was.
     #[inline(always)]
     pub fn encode(&self, sink: &mut impl Sink) -> Result<(), Error> {
+        if let Some(buffer) = sink.in_frame() {
+            return self.encode_in_frame(buffer);
+        }
         encode_any(self.shape(), self.body(), sink)?;
         sink.note_requirement(&ARCHITECTURE, self.form().requirement());
         Ok(())

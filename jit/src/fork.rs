@@ -46,9 +46,8 @@ mod handlers {
     pub fn install() {
         static IS_INSTALLED: AtomicBool = AtomicBool::new(false);
         // SAFETY: the handlers only take and release the gate.
-        if !IS_INSTALLED.load(Ordering::Acquire)
-            && unsafe { libc::pthread_atfork(Some(close), Some(open), Some(open)) } == 0
-        {
+        let register = || unsafe { libc::pthread_atfork(Some(close), Some(open), Some(open)) };
+        if !IS_INSTALLED.load(Ordering::Acquire) && register() == 0 {
             IS_INSTALLED.store(true, Ordering::Release);
         }
     }

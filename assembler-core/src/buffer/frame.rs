@@ -152,6 +152,12 @@ impl Buffer {
         position.is_some_and(|at| at.bytes > start.bytes || at.fragments > start.fragments)
     }
 
+    /// Whether `label` stands for whatever is appended next.
+    #[doc(hidden)]
+    pub fn is_bound_here(&self, label: Label) -> bool {
+        self.labels.get(label.0 as usize).and_then(|binding| binding.get()) == Some(self.position())
+    }
+
     pub(super) fn check_barred(&self) -> Result<(), Located> {
         if self.barred.is_empty() {
             return Ok(());

@@ -18,6 +18,8 @@ trait Plain: Machine {
     const UNAME: (u128, [u8; 3]);
 
     fn ret(a: &mut Self::Assembler) -> Emitted;
+    /// Into the assembler's buffer, as into any sink.
+    fn encode_ret(a: &mut Self::Assembler) -> Emitted;
     fn call(a: &mut Self::Assembler, callee: Label) -> Emitted;
     fn jump(a: &mut Self::Assembler, target: Target) -> Emitted;
     fn move_stack_pointer(a: &mut Self::Assembler, by: i32) -> Emitted;
@@ -34,6 +36,9 @@ impl Plain for X64 {
     }
     fn call(a: &mut Self::Assembler, callee: Label) -> Emitted {
         a.call(callee)
+    }
+    fn encode_ret(a: &mut Self::Assembler) -> Emitted {
+        <opsmith_x64::forms::retq_zo>::new().encode(&mut **a)
     }
     fn jump(a: &mut Self::Assembler, target: Target) -> Emitted {
         match target {
@@ -65,6 +70,9 @@ impl Plain for Aarch64 {
     fn call(a: &mut Self::Assembler, callee: Label) -> Emitted {
         a.bl(callee)
     }
+    fn encode_ret(a: &mut Self::Assembler) -> Emitted {
+        <opsmith_aarch64::forms::ret>::new().encode(&mut **a)
+    }
     fn jump(a: &mut Self::Assembler, target: Target) -> Emitted {
         match target {
             Target::Label(label) => a.jump(label),
@@ -94,6 +102,10 @@ impl Plain for Riscv64 {
     }
     fn call(a: &mut Self::Assembler, callee: Label) -> Emitted {
         a.call(callee)
+    }
+    fn encode_ret(a: &mut Self::Assembler) -> Emitted {
+        use opsmith_riscv::{forms::jalr, registers::*};
+        opsmith_riscv::Inst::from(jalr::new(ZERO, RA + 0)).encode(&mut **a)
     }
     fn jump(a: &mut Self::Assembler, target: Target) -> Emitted {
         match target {
@@ -134,8 +146,8 @@ fn assert_refused<T, E: ToString>(result: Result<T, E>, words: &str) {
     assert!(error.as_ref().is_some_and(|error| error.contains(words)), "{error:?}");
 }
 
-/// The body overwrites every preserved register without the manager, calls, and returns.
-fn plain_instructions_work<M: Plain>(abi: M::Abi) {
+/// The body overwrites every preserved register without the manager, calls, and ends in one of several ways.
+fn plain_instructions_work<M: Plain>(abi: M::Abi, ending: fn(&mut M::Assembler) -> Emitted) {
     let preserved: Vec<_> = M::preserved(abi).into_iter().map(|it| it.0).filter(|it| it.class == General).collect();
     // An area has a word for each register.
     const AREA: usize = 32;
@@ -159,7 +171,7 @@ fn plain_instructions_work<M: Plain>(abi: M::Abi) {
         let (frame, callee) = (Frame::begin(&mut a, &manager, "f", &signature).unwrap(), a.label());
         let changed = preserved.iter().filter(|it| it.number != M::FRAME_POINTER);
         changed.for_each(|register| M::clear(&mut a, register.number).unwrap());
-        M::call(&mut a, callee).and_then(|()| M::ret(&mut a)).unwrap();
+        M::call(&mut a, callee).and_then(|()| ending(&mut a)).unwrap();
         frame.end(&mut a).unwrap();
         a.bind(callee).unwrap();
         a.data(&M::assemble(&(access(true, in_callee, &[stack_pointer]) + "ret"))).unwrap();
@@ -172,6 +184,11 @@ fn plain_instructions_work<M: Plain>(abi: M::Abi) {
     let pushed = if M::LINK.is_none() { 8 } else { 0 };
     let at_entry = at(hosts, stack_pointer) - pushed;
     assert_eq!((at_entry - at(in_callee, stack_pointer)) % 16, 0);
+}
+
+fn jump_to_the_end<M: Plain>(a: &mut M::Assembler) -> Emitted {
+    let end = a.label();
+    M::jump(a, end.into()).and_then(|()| a.bind(end))
 }
 
 fn what_cannot_work_is_refused<M: Plain>(abi: M::Abi) {
@@ -291,7 +308,9 @@ macro_rules! machines {
             #[test]
             $(#[$needs])*
             fn a_frame_fits_plain_returns_calls_and_writes() {
-                plain_instructions_work::<$machine>($abi);
+                for ending in [$machine::ret, $machine::encode_ret, |_: &mut _| Ok(()), jump_to_the_end::<$machine>] {
+                    plain_instructions_work::<$machine>($abi, ending);
+                }
             }
 
             #[test]

@@ -78,7 +78,11 @@ impl<I: Isa> Frame<'_, I> {
         results: &[MachineRegister],
     ) -> Result<(), Error> {
         let callee = callee.into();
-        self.unchecked_with(a, |frame, a| frame.checked_call(a, callee, signature, arguments, results))
+        self.unchecked_with(a, |frame, a| frame.checked_call(a, callee, signature, arguments, results))?;
+        // It may end in a gap, which the watch does not see.
+        let end = a.position();
+        a.watch().into_iter().for_each(|watch| watch.open_end = Some(end));
+        Ok(())
     }
 
     fn checked_call(

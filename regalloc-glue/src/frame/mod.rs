@@ -263,7 +263,7 @@ impl<'a, I: Isa> Frame<'a, I> {
     }
 
     /// Ends the function and returns its [entry](Self::entry). The registers of arguments that were not taken are free
-    /// again. After an error, the assembler has nothing of the function.
+    /// again. A body that can run off its end returns there, if there is anything to restore. After an error, the assembler has nothing of the function.
     pub fn end(mut self, a: &mut I::Assembler) -> Result<Label, Error> {
         let untaken =
             self.signature.parameters().iter().zip(&self.is_argument_taken).filter(|(_, is_taken)| !**is_taken);
@@ -293,6 +293,10 @@ impl<'a, I: Isa> Frame<'a, I> {
         let layout = Layout::<I>::new(self.signature, needs)?;
         if let Some(watch) = watch.filter(|_| !layout.is_empty()) {
             watch::check_exits(a, watch)?;
+            if watch::runs_on(a, watch) {
+                a.check_no_prefix()?;
+                self.late.push((a.gap(), Late::Epilogue));
+            }
         }
         let mut pieces = I::unchecked_assembler(self.registers.features(), a.is_listing());
         let mut piece = |write: &dyn Fn(&mut Emitter<'_, I>) -> Emitted| -> Result<Code, Error> {

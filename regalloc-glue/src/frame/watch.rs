@@ -36,7 +36,8 @@ impl<I: Isa> Frame<'_, I> {
     pub(super) fn start_watch(&self, a: &mut I::Assembler) {
         // RISC-V's zero is untouchable too, but a write to it does nothing.
         let untouchable = I::Machine::untouchable(self.signature.abi())[RegisterClass::General] & !1;
-        I::Machine::set_watch(a, Some(Watch { frame: self.slots.stamp, untouchable, ..Watch::default() }));
+        let open_end = Some(a.position());
+        I::Machine::set_watch(a, Some(Watch { frame: self.slots.stamp, untouchable, open_end, ..Watch::default() }));
     }
 
     /// Refuses an assembler in which this frame is not the open one, or cannot add code now.
@@ -96,6 +97,11 @@ impl<I: Isa> Frame<'_, I> {
             ))),
         }
     }
+}
+
+/// Whether execution can run off the end of the body.
+pub(super) fn runs_on(a: &opsmith_core::Buffer, watch: &Watch) -> bool {
+    watch.open_end == Some(a.position()) || watch.jumps.iter().any(|&label| a.is_bound_here(label))
 }
 
 /// Refuses the ways out of a frame that has an epilogue to run.

@@ -136,7 +136,7 @@ fn too_many_values_across_too_many_blocks_are_refused() {
     const COUNT: usize = 20_000;
     let mut problem = Problem::new();
     let values: Vec<_> = (0..COUNT).map(|_| problem.define(WORD)).collect();
-    (1..=COUNT).for_each(|next| _ = problem.jump([next as _]));
+    (1..=COUNT).for_each(|next| problem.jump([next as _]));
     values.into_iter().for_each(|value| _ = problem.push([Operand::read(value)]));
     problem.jump([]);
     assert_eq!(allocate(&file(4), &problem, &Settings::default()).unwrap_err().kind, AllocationErrorKind::TooMuchLive);
