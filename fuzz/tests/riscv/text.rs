@@ -105,8 +105,15 @@ fn csrs_have_the_names_that_llvm_gives_them() {
 fn hi_and_lo_go_where_llvm_lets_them() {
     let fields =
         ["lui a0, #", "auipc a0, #", "addi a0, a1, #", "slli a0, a1, #", "ld a0, #(a1)", "sd a0, #(a1)", "jalr #(a1)"];
-    let lines = fields.iter().flat_map(|line| ["%hi(0x4000)", "%lo(0x4010)"].map(|part| line.replace('#', part)));
-    agree_with_llvm(&lines.map(|line| (features("rv64g"), line)).collect::<Vec<_>>());
+    let target = features("rv64g");
+    for (field, (part, value)) in fields.iter().flat_map(|it| [(it, ("%hi(0x4000)", "4")), (it, ("%lo(0x4010)", "16"))])
+    {
+        let lines = [part, value].map(|operand| (target, field.replace('#', operand)));
+        // LLVM shows no bytes for an operator that it accepts.
+        let [with_part, with_value] = by_llvm(&lines).try_into().unwrap();
+        let is_accepted = with_part.err().is_none_or(|error| error.contains("left to the linker"));
+        assert_eq!(parse(target, &lines[0].1).ok(), with_value.ok().filter(|_| is_accepted), "{}", lines[0].1);
+    }
 }
 
 /// The specification has SEW at most ELEN, and LMUL at least 8 / ELEN.
