@@ -1,4 +1,5 @@
-//! Our code calls Cranelift's and Cranelift's calls ours, on seeded signatures in every convention.
+//! Our code calls Cranelift's and Cranelift's calls ours, on seeded signatures in every convention. Both also give
+//! the same NaNs.
 
 #![cfg(unix)]
 #![allow(unsafe_code)]
@@ -214,6 +215,7 @@ impl Compilers {
         mut run: impl FnMut(&[u8], &[Call]) -> Vec<Option<Vec<u8>>>,
     ) {
         let mut rng = Rng::with_seed(std::env::var("OPSMITH_SEED").map_or(1, |seed| seed.parse().unwrap()));
+        self.check_nans(&mut rng, &mut run);
         for convention in conventions {
             let cases: Vec<_> = (0..SIGNATURES).map(|_| Case::random(&mut rng, arch, convention)).collect();
             let (mut image, mut calls) = (Vec::new(), Vec::new());
@@ -230,6 +232,32 @@ impl Compilers {
             for (index, (call, after)) in calls.iter().zip(outputs).enumerate() {
                 let (case, who) = (&cases[index / 2], ["we call Cranelift", "Cranelift calls us"][index % 2]);
                 case.check(&call.data, &after.unwrap_or_else(|| panic!("{who}, and crash: {}", case.caller())), who);
+            }
+        }
+    }
+
+    /// The interpreter does not say which NaN `fmin` and `fmax` give, so Cranelift's own code has to.
+    fn check_nans(&self, rng: &mut Rng, run: &mut impl FnMut(&[u8], &[Call]) -> Vec<Option<Vec<u8>>>) {
+        // As the upper half of an `f64` too: zeros, ones, and quiet and signalling NaNs of either sign.
+        const WORDS: [u32; 8] =
+            [0, 1 << 31, 0x3F80_0000, 0xBFF0_0000, 0x7FF8_0123, 0xFFFC_0456, 0x7F80_0789, 0xFFF0_0ABC];
+        for (opcode, ty) in
+            ["fmin", "fmax"].into_iter().flat_map(|it| ["f32", "f64", "f32x4", "f64x2"].map(|ty| (it, ty)))
+        {
+            let text = format!(
+                "function %f(i64) system_v {{\nblock0(v0: i64):\nv1 = load.{ty} notrap v0\nv2 = load.{ty} notrap v0+16
+                 v3 = {opcode} v1, v2\nstore notrap v3, v0+32\nreturn\n}}"
+            );
+            let (mut image, mut calls) = (Vec::new(), Vec::new());
+            let entries = [true, false].map(|is_ours| self.compile(is_ours, &text, &mut image));
+            for _ in 0..200 {
+                let mut data: Vec<_> = (0..8).flat_map(|_| WORDS[rng.usize(..WORDS.len())].to_le_bytes()).collect();
+                data.resize(DATA_BYTES, 0);
+                calls.extend(entries.map(|entry| Call { entry, data: data.clone() }));
+            }
+            for [ours, theirs] in run(&image, &calls).as_chunks().0 {
+                let [ours, theirs] = [ours, theirs].map(|data| &data.as_ref().unwrap()[..48]);
+                assert!(ours == theirs, "{opcode}.{ty} gives {ours:x?}, not {theirs:x?}");
             }
         }
     }
@@ -253,7 +281,7 @@ fn placed(call: &Call, base: u64) -> Call {
 
 #[test]
 #[cfg(target_arch = "x86_64")]
-fn x64_conventions_are_cranelifts() {
+fn x64_conventions_and_nans_are_cranelifts() {
     #[repr(align(16))]
     struct Data([u8; DATA_BYTES]);
     let mut data = Data([0; _]);
@@ -277,14 +305,14 @@ fn x64_conventions_are_cranelifts() {
 
 #[test]
 #[ignore = "needs qemu-user"]
-fn aarch64_conventions_are_cranelifts() {
+fn aarch64_conventions_and_nans_are_cranelifts() {
     let compilers = Compilers::new(Target::Aarch64("armv8-a".parse().unwrap()), "aarch64-unknown-linux-gnu", &[]);
     compilers.check_under_qemu(Arch::Aarch64, &["system_v", "apple_aarch64", "windows_fastcall", "fast", "tail"]);
 }
 
 #[test]
 #[ignore = "needs qemu-user"]
-fn riscv_conventions_are_cranelifts() {
+fn riscv_conventions_and_nans_are_cranelifts() {
     let target = Target::Riscv64("rv64gcv".parse().unwrap());
     let compilers = Compilers::new(target, "riscv64gc-unknown-linux-gnu", &["has_v", "has_zvl128b"]);
     compilers.check_under_qemu(Arch::Riscv64, &["system_v", "fast", "tail"]);
