@@ -20,7 +20,10 @@ impl Line {
     pub fn print(f: &mut fmt::Formatter<'_>, write: impl FnOnce(&mut Self) -> fmt::Result) -> fmt::Result {
         let mut line = Self { bytes: [0; _], len: 0, overflow: String::new() };
         write(&mut line)?;
-        let head = str::from_utf8(&line.bytes[..line.len]).map_err(|_| fmt::Error)?;
+        // Validation is quick on whole blocks, and slow on the bytes after the last. The rest of the array is zeros.
+        const BLOCK: usize = 16;
+        let head =
+            &str::from_utf8(&line.bytes[..line.len.next_multiple_of(BLOCK)]).map_err(|_| fmt::Error)?[..line.len];
         if line.overflow.is_empty() { f.pad(head) } else { f.pad(&[head, &line.overflow].concat()) }
     }
 }

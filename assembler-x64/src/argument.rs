@@ -158,7 +158,7 @@ impl<R: Register> Body<R> {
                     Argument::Register(self.register(parameter))
                 }
             }
-            _ if let Some(target) = self.scalars.target().filter(|_| parameter.takes_target()) => {
+            _ if let Some(target) = parameter.takes_target().then(|| self.scalars.target()).flatten() => {
                 Argument::Target(target, self.scalars.displacement())
             }
             _ => Argument::Immediate(self.immediate(parameter)),
