@@ -1,7 +1,7 @@
 //! The way to the colouring allocator, for PTX and SASS alike.
 
-use opsmith_regalloc_glue::allocation::{
-    self, Allocation, AllocationError, Allocator, Class, ClassId, Liveness, Operand, Part, Problem, RegisterFile,
+use opsmith_regalloc::{
+    Allocation, AllocationError, Allocator, Class, ClassId, Liveness, Operand, Part, Problem, RegisterFile, Registers,
     Settings, Size, Value,
 };
 
@@ -45,7 +45,7 @@ impl<'p> Colouring<'p> {
             return operand;
         }
         let last = self.profile.end(budget.min(self.limit)).saturating_sub(operand.part.count);
-        operand.within(self.problem.allow((floor..=last).collect::<allocation::Registers>()))
+        operand.within(self.problem.allow((floor..=last).collect::<Registers>()))
     }
 
     /// Lets nothing live across the latest instruction in a register beyond a warpgroup's budget.
@@ -63,7 +63,7 @@ impl<'p> Colouring<'p> {
     }
 
     pub fn check(&self, allocation: &Allocation) -> Result<(), AllocationError> {
-        allocation::check(&self.file, &self.problem, allocation)
+        opsmith_regalloc::check(&self.file, &self.problem, allocation)
     }
 
     /// Allocates without the check, in a lower count of general registers if one is given.
@@ -72,7 +72,7 @@ impl<'p> Colouring<'p> {
         settings.limits.extend(limit.map(|limit| (CLASS, self.profile.pool(limit).len() as u16)));
         settings.bank_weight = self.profile.bank_weight;
         settings.coalescing_factor = self.profile.coalescing_factor;
-        allocation::allocate(&self.file, &self.problem, &settings)
+        opsmith_regalloc::allocate(&self.file, &self.problem, &settings)
     }
 
     /// The allocation with the lowest count that `accepts` takes. A limit makes the allocator close the gaps between

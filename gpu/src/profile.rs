@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::str::FromStr;
 
-use opsmith_regalloc_glue::allocation::Registers;
+use opsmith_regalloc::Registers;
 
 use crate::Error;
 

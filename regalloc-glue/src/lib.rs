@@ -8,7 +8,6 @@
 
 #[cfg(feature = "aarch64")]
 pub mod aarch64;
-pub mod allocation;
 mod error;
 mod frame;
 mod function;
@@ -30,5 +29,6 @@ pub use isa::{Convention, Isa};
 pub use manager::{Family, Owned, RegisterGroup, RegisterManager, Scoped};
 pub use opsmith_core::{RegisterClass, RegisterSet};
 pub use opsmith_jit::Host;
+pub use opsmith_regalloc as allocation;
 pub use register::{MachineRegister, RegisterType};
 pub use signature::{CraneliftConvention, Location, MAX_SIGNATURE_VALUES, Placement, Signature, Type};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use opsmith_regalloc_glue::allocation::{
+use opsmith_regalloc::{
     Action, Allocation, AllocationError, AllocationErrorKind, Edit, InstructionKind, Location, Operand, Part, Registers,
 };
 

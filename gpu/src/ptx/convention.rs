@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use opsmith_regalloc_glue::allocation::Access;
+use opsmith_regalloc::Access;
 
 use super::program::{Function, Role, Transfer, Use};
 use crate::Profile;

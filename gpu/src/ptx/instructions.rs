@@ -1,6 +1,6 @@
 //! The operands of every PTX instruction, in the order of the manual's chapters.
 
-use opsmith_regalloc_glue::allocation::Access;
+use opsmith_regalloc::Access;
 
 use super::lexer::type_bits;
 use crate::fragments::{self, Product, element_bits, repeats};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use opsmith_core::support::did_you_mean;
-use opsmith_regalloc_glue::allocation::Access;
+use opsmith_regalloc::Access;
 
 use super::lexer::{Token, integer};
 use super::parser::Reference;

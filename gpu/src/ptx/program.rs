@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use opsmith_regalloc_glue::allocation::Access;
+use opsmith_regalloc::Access;
 
 use crate::flow::{self, Event, Queue};
 use crate::profile::Tensor;

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Write;
 
-use opsmith_regalloc_glue::allocation::{Access, Action, Allocation, Edit, SlotMember};
+use opsmith_regalloc::{Access, Action, Allocation, Edit, SlotMember};
 
 use super::allocate::{Code, Lowered, Rules, Writer};
 use super::limits::{self, Limit};

@@ -4,7 +4,7 @@
 
 use std::cmp::Reverse;
 
-use opsmith_regalloc_glue::allocation::{Access, Part, Problem, Value, ValueId};
+use opsmith_regalloc::{Access, Part, Problem, Value, ValueId};
 
 use super::program::{Function, Instruction, Lane, Register, Role, Statement, Tuple, Use};
 use crate::error::{Error, Result};

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use opsmith_regalloc_glue::allocation::{Access, Registers};
+use opsmith_regalloc::{Access, Registers};
 
 use super::limits::{self, Limit};
 use super::program::{Function, Instruction, Lane, Module, Register, Role, Use};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use opsmith_regalloc_glue::allocation::Registers;
+use opsmith_regalloc::Registers;
 
 use super::listing::{Kind, Row, Section};
 use super::widths::{self, MARKED};

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use opsmith_regalloc_glue::allocation::Registers;
+use opsmith_regalloc::Registers;
 
 use super::COMMAND;
 use crate::Sm;

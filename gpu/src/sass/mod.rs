@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 
 use code::Instruction;
 use listing::{Kind, Section};
-use opsmith_regalloc_glue::allocation::Registers;
+use opsmith_regalloc::Registers;
 
 use crate::error::Result;
 use crate::{Function, Machine, Options, Profile, Report};

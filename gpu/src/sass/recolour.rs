@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use opsmith_regalloc_glue::allocation::{
-    Access, Allocation, AllocationError, AllocationErrorKind, Operand, Registers, ValueId,
-};
+use opsmith_regalloc::{Access, Allocation, AllocationError, AllocationErrorKind, Operand, Registers, ValueId};
 
 use super::code::{Instruction, Role};
 use super::liveness::{Liveness, callees};

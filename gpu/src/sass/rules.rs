@@ -1,6 +1,6 @@
 //! Checks machine code against the model, and counts its bank conflicts.
 
-use opsmith_regalloc_glue::allocation::Registers;
+use opsmith_regalloc::Registers;
 
 use super::code::{self, Instruction, Role, registers, union};
 use super::listing::Kind;

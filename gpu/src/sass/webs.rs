@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use opsmith_regalloc_glue::allocation::Registers;
+use opsmith_regalloc::Registers;
 
 use super::code::{Instruction, Role};
 use super::liveness::{Liveness, callees};

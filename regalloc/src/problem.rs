@@ -241,7 +241,7 @@ impl Problem {
     }
 
     /// An empty function with room for so many values, instructions and blocks.
-    pub(crate) fn with_capacity(values: usize, instructions: usize, blocks: usize) -> Self {
+    pub fn with_capacity(values: usize, instructions: usize, blocks: usize) -> Self {
         Self {
             values: Vec::with_capacity(values),
             heads: Vec::with_capacity(instructions),

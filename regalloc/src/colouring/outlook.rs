@@ -6,10 +6,10 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::variables::Variable;
-use crate::allocation::lists::{Lists, NONE};
-use crate::allocation::lives::{Lives, Touch};
-use crate::allocation::machine::Machine;
-use crate::allocation::{Clobber, InstructionKind, Problem, Registers};
+use crate::lists::{Lists, NONE};
+use crate::lives::{Lives, Touch};
+use crate::machine::Machine;
+use crate::{Clobber, InstructionKind, Problem, Registers};
 
 /// Added to the distance of a read for each loop that ends before it.
 pub(super) const FAR: u32 = 10_000;

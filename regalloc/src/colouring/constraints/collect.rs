@@ -1,8 +1,8 @@
 //! Turns the operands of a run into demands and claims.
 
 use super::{Claim, Demand, END, Rewriter, Role, Solver};
-use crate::allocation::lists::NONE;
-use crate::allocation::{Access, AllocationError};
+use crate::lists::NONE;
+use crate::{Access, AllocationError};
 
 impl Rewriter<'_> {
     pub(super) fn collect(&mut self) -> Result<(), AllocationError> {

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::{Bundle, Claim, END, Rewriter, Role};
-use crate::allocation::colouring::rewrite::{Place, State};
-use crate::allocation::colouring::shuffle::Transfer;
-use crate::allocation::lists::NONE;
-use crate::allocation::{AllocationError, SpillReason};
+use crate::colouring::rewrite::{Place, State};
+use crate::colouring::shuffle::Transfer;
+use crate::lists::NONE;
+use crate::{AllocationError, SpillReason};
 
 impl Rewriter<'_> {
     /// Whether a variable that is in `register` when the run starts is still there when it ends.

@@ -8,10 +8,10 @@ use std::ops::Range;
 use regalloc2::{OperandConstraint, OperandKind, OperandPos, PReg, PRegSet, RegClass, VReg};
 
 use super::{Function, Site};
-use crate::allocation::lists::NONE;
-use crate::allocation::lives::Lives;
-use crate::allocation::machine::Machine;
-use crate::allocation::{
+use crate::lists::NONE;
+use crate::lives::Lives;
+use crate::machine::Machine;
+use crate::{
     Access, AllocationError, Allowed, ClassId, InstructionKind, Location, Operand, Part, Problem, Registers, Settings,
     Size, ValueId, colouring,
 };

@@ -3,9 +3,9 @@
 //! Everything live at the start of a block begins as a parameter of it, and those that always get the same argument
 //! are then taken out. A copy gives its destination the name of its source.
 
-use crate::allocation::lists::{Lists, NONE, find};
-use crate::allocation::lives::Lives;
-use crate::allocation::{InstructionKind, Problem};
+use crate::lists::{Lists, NONE, find};
+use crate::lives::Lives;
+use crate::{InstructionKind, Problem};
 
 pub(super) struct Ssa {
     /// How many names there are. The first are the entries of [`Lives::live_in`].

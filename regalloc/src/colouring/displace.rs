@@ -5,7 +5,7 @@
 
 use super::graph::Graph;
 use super::variables::Variable;
-use crate::allocation::Registers;
+use crate::Registers;
 
 /// The search gives up when it has looked at the pinned nodes' edges this many times over, and at this many more.
 const ROUNDS: u64 = 40;

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::{Bundle, Claim, Demand, END, Rewriter, Role};
-use crate::allocation::colouring::rewrite::State;
-use crate::allocation::lists::NONE;
-use crate::allocation::machine::is_aligned;
-use crate::allocation::{AllocationError, Location, Registers, SpillReason};
+use crate::colouring::rewrite::State;
+use crate::lists::NONE;
+use crate::machine::is_aligned;
+use crate::{AllocationError, Location, Registers, SpillReason};
 
 /// How many choices the search may take back before it gives up.
 const PATIENCE: u32 = 20_000;

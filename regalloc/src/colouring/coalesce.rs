@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::graph::Graph;
-use crate::allocation::lists::find;
+use crate::lists::find;
 
 /// Pairs of variables with many neighbours that are known to interfere.
 type Refusals = HashSet<(u32, u32)>;

@@ -11,9 +11,9 @@ mod search;
 use std::ops::Range;
 
 use super::rewrite::Rewriter;
-use crate::allocation::lists::NONE;
-use crate::allocation::machine::Machine;
-use crate::allocation::{AllocationError, Operand, Registers};
+use crate::lists::NONE;
+use crate::machine::Machine;
+use crate::{AllocationError, Operand, Registers};
 
 const END: u32 = u32::MAX;
 

@@ -1,8 +1,8 @@
 //! Splits each value into variables: sets of writes and reads that belong together.
 
-use crate::allocation::lists::{NONE, find};
-use crate::allocation::lives::Lives;
-use crate::allocation::{ClassId, InstructionKind, Problem, Size, ValueId};
+use crate::lists::{NONE, find};
+use crate::lives::Lives;
+use crate::{ClassId, InstructionKind, Problem, Size, ValueId};
 
 /// What lives in one register. The members of a group are variables with consecutive numbers.
 #[derive(Clone, Copy, Debug)]

@@ -8,9 +8,9 @@ use std::ops::Range;
 use super::displace::Contest;
 use super::graph::Graph;
 use super::variables::Variable;
-use crate::allocation::lists::{Lists, NONE};
-use crate::allocation::lives::Lives;
-use crate::allocation::{AllocationError, AllocationErrorKind, ClassId, Registers};
+use crate::lists::{Lists, NONE};
+use crate::lives::Lives;
+use crate::{AllocationError, AllocationErrorKind, ClassId, Registers};
 
 /// What it costs to take a register that a neighbour has a use for: enough to break ties.
 const COURTESY: f32 = 0.01;

@@ -6,13 +6,11 @@ use super::graph::Limits;
 use super::outlook::{FAR, Outlook};
 use super::shuffle::Shuffle;
 use super::variables::Variable;
-use crate::allocation::draft::Draft;
-use crate::allocation::lists::NONE;
-use crate::allocation::lives::{Lives, Touch};
-use crate::allocation::machine::{Machine, Pool};
-use crate::allocation::{
-    Access, AllocationError, AllocationErrorKind, Allowed, InstructionKind, Location, Problem, SpillReason,
-};
+use crate::draft::Draft;
+use crate::lists::NONE;
+use crate::lives::{Lives, Touch};
+use crate::machine::{Machine, Pool};
+use crate::{Access, AllocationError, AllocationErrorKind, Allowed, InstructionKind, Location, Problem, SpillReason};
 
 /// Where a variable's contents are. If nowhere, it is dead or has not been written.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use super::rewrite::{Rewriter, Site, Step};
-use crate::allocation::draft::Draft;
-use crate::allocation::lists::NONE;
-use crate::allocation::{Action, Allocator, Edit, InstructionKind, Location, Slot, SlotMember, Spill};
+use crate::draft::Draft;
+use crate::lists::NONE;
+use crate::{Action, Allocator, Edit, InstructionKind, Location, Slot, SlotMember, Spill};
 
 impl Rewriter<'_> {
     pub fn finish(mut self) -> Draft {

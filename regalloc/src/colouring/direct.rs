@@ -2,9 +2,9 @@
 
 use super::graph::Graph;
 use super::variables::Variable;
-use crate::allocation::draft::Draft;
-use crate::allocation::lives::{Lives, Touch};
-use crate::allocation::{Access, Action, Allocator, Allowed, Edit, InstructionKind, Location};
+use crate::draft::Draft;
+use crate::lives::{Lives, Touch};
+use crate::{Access, Action, Allocator, Allowed, Edit, InstructionKind, Location};
 
 impl Graph<'_> {
     /// The allocation, if the colours meet every constraint. Only single registers are tried.

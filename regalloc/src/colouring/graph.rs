@@ -1,10 +1,10 @@
 //! The interference graph. Its edges to machine registers are implicit: sets in [`Limits`].
 
 use super::variables::Variable;
-use crate::allocation::lists::{Lists, NONE, find};
-use crate::allocation::lives::{Lives, Touch};
-use crate::allocation::machine::Machine;
-use crate::allocation::{Access, Allowed, ClassId, InstructionKind, Operand, Problem, Registers};
+use crate::lists::{Lists, NONE, find};
+use crate::lives::{Lives, Touch};
+use crate::machine::Machine;
+use crate::{Access, Allowed, ClassId, InstructionKind, Operand, Problem, Registers};
 
 /// Where this many more variables are live than there are registers, the cheapest is left out of the graph and gets no
 /// colour. That bounds the edges per instruction.

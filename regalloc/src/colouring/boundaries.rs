@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use super::outlook::{FAR, Loop};
 use super::rewrite::{Place, Rewriter, Site, Step};
 use super::shuffle::Transfer;
-use crate::allocation::lists::{Lists, NONE};
-use crate::allocation::lives::Lives;
-use crate::allocation::{ClassId, Problem, Registers, SpillReason};
+use crate::lists::{Lists, NONE};
+use crate::lives::Lives;
+use crate::{ClassId, Problem, Registers, SpillReason};
 
 /// A loop that the walk is in.
 pub(super) struct OpenLoop {

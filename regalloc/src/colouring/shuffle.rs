@@ -1,8 +1,8 @@
 //! Orders moves and loads that are meant to happen at once.
 
 use super::rewrite::{Place, Rewriter, Step};
-use crate::allocation::SpillReason;
-use crate::allocation::machine::Machine;
+use crate::SpillReason;
+use crate::machine::Machine;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Transfer {
