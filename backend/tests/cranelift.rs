@@ -11,8 +11,8 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, ir::Function};
 use fastrand::Rng;
 use opsmith_backend::{Backend, Target};
-use opsmith_fuzz::Arch;
-use opsmith_fuzz::qemu::{self, Call, Ending, Qemu};
+use opsmith_conformance::Arch;
+use opsmith_conformance::qemu::{self, Call, Ending, Qemu};
 
 const SIGNATURES: usize = 100;
 

@@ -2,7 +2,4 @@
 
 #![cfg_attr(fuzzing, no_main)]
 
-#[path = "../../gpu/tests/gpu/damage.rs"]
-mod damage;
-
-opsmith_fuzz::target!(damage::fuzz);
+opsmith_fuzz::target!(opsmith_conformance::gpu::damage::fuzz);

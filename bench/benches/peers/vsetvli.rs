@@ -1,10 +1,6 @@
 //! Counts the configuration instructions of vector kernels, beside `llc -O2`.
 
-#[path = "../../../regalloc-glue/examples/rvv_kernels/kernels.rs"]
-mod kernels;
-#[path = "../../../regalloc-glue/examples/rvv_kernels/llvm.rs"]
-mod llvm;
-
+use opsmith_examples::rvv_kernels::{self as kernels, llvm};
 use opsmith_regalloc_glue::allocation::ControlFlow;
 
 use crate::race::Report;

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use opsmith_conformance::gpu::tools;
 use opsmith_gpu::Sm;
 
-use crate::{analyse, tools};
+use crate::analyse;
 
 const REGISTERS: &str = ".reg .pred p<4>; .reg .b16 h<8>; .reg .b32 r<128>, t, a; .reg .b64 l<20>; .reg .b128 q<3>;";
 

@@ -1,8 +1,9 @@
 //! The kernels in `gpu/kernels` through nvcc, the allocator and ptxas.
 
+use opsmith_conformance::gpu::{suite, tools};
 use opsmith_gpu::{Function, Options, Profile, Report, Sm};
 
-use crate::{analyse, suite, tools};
+use crate::analyse;
 
 fn sm(number: u16) -> Sm {
     number.to_string().parse().unwrap()

@@ -1,16 +1,14 @@
 //! The tests that are ignored need NVIDIA's tools, which `scripts/install-cuda` installs. None needs a GPU.
 
-mod compare;
-mod damage;
 mod instructions;
 mod kernels;
+mod mock_driver;
 mod occupancy;
 mod ptx;
 mod sass;
-mod suite;
-mod tools;
 mod verifier;
 
+use opsmith_conformance::gpu::damage;
 use opsmith_gpu::{Error, Options, Report};
 
 fn options(sm: u16, max_registers: Option<u32>) -> Options {

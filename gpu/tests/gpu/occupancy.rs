@@ -3,9 +3,8 @@
 use std::fs::{self, File};
 use std::process::Command;
 
+use opsmith_conformance::gpu::tools;
 use opsmith_gpu::{Launch, Sm};
-
-use crate::tools;
 
 /// The header leaves these to the device: resident threads and KiB of shared memory, from the CUDA programming guide.
 const DEVICES: [[u32; 3]; 8] = [
@@ -24,7 +23,7 @@ const DEVICES: [[u32; 3]; 8] = [
 fn occupancy_is_that_of_nvidias_header() {
     let folder = tempfile::tempdir().unwrap();
     let (program, questions) = (folder.path().join("occupancy"), folder.path().join("questions"));
-    let source = tools::source_file("tests/gpu/c/occupancy.cpp");
+    let source = tools::source_file("tests/gpu/occupancy.cpp");
     tools::output(Command::new("c++").arg("-I").arg(tools::toolkit("include")).arg(source).arg("-o").arg(&program))
         .unwrap();
 

@@ -4,24 +4,18 @@
 
 #![allow(unsafe_code)]
 
-#[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
-#[cfg_attr(target_arch = "riscv64", path = "riscv.rs")]
-#[cfg_attr(target_arch = "x86_64", path = "x64.rs")]
-mod kernel;
-mod shape;
-
 use std::error::Error;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-#[cfg(target_arch = "aarch64")]
-use opsmith_aarch64::{Assembler, Features};
+use opsmith_examples::sgemm::Shape;
 use opsmith_jit::{Executable, Host};
+#[cfg(target_arch = "aarch64")]
+use {opsmith_aarch64::Assembler, opsmith_aarch64::Features, opsmith_examples::sgemm::aarch64::generate};
 #[cfg(target_arch = "riscv64")]
-use opsmith_riscv::{Assembler, Features};
+use {opsmith_examples::sgemm::riscv::generate, opsmith_riscv::Assembler, opsmith_riscv::Features};
 #[cfg(target_arch = "x86_64")]
-use opsmith_x64::{Assembler, Features};
-use shape::Shape;
+use {opsmith_examples::sgemm::x64::generate, opsmith_x64::Assembler, opsmith_x64::Features};
 
 type Sgemm = unsafe extern "C" fn(a: *const f32, b: *const f32, c: *mut f32);
 
@@ -47,7 +41,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     // With a target, the assembler refuses what the host could not run.
     let (target, start) = (Features::host(), Instant::now());
     let mut a = Assembler::new().target(target);
-    kernel::generate(&mut a, target, shape)?;
+    generate(&mut a, target, shape)?;
     let executable = Executable::new(a.finish()?)?;
     println!("{shape:?}: {} bytes of code in {:.0?}", executable.code().bytes().len(), start.elapsed());
 

@@ -9,8 +9,11 @@ pub const ROWS: usize = 6;
 /// after row. A kernel is made for one shape, and takes the addresses of A, B and C.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
+    /// The rows of A and C.
     pub m: usize,
+    /// The columns of B and C.
     pub n: usize,
+    /// The columns of A and the rows of B.
     pub k: usize,
 }
 
@@ -18,6 +21,7 @@ impl Shape {
     /// A block of rows is then within the reach of a 32-bit displacement.
     const LARGEST: usize = 1 << 26;
 
+    /// Refuses sizes that are too large for the kernels.
     pub fn new(m: usize, n: usize, k: usize) -> Result<Self, Error> {
         match m.max(n).max(k) {
             ..=Self::LARGEST => Ok(Self { m, n, k }),

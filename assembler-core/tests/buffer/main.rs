@@ -1,0 +1,6 @@
+//! The buffer, its layout and the sinks, without an instruction set.
+
+mod contents;
+mod gaps;
+mod layout;
+mod sink;

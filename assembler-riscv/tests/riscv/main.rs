@@ -1,0 +1,8 @@
+//! Hand-picked cases. The sweeps over the whole table are in the crate `conformance`.
+
+mod api;
+mod branches;
+mod builder;
+mod constants;
+mod text;
+mod veneers;

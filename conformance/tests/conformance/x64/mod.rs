@@ -1,0 +1,14 @@
+//! Sweeps over the whole x86-64 table.
+
+mod addresses;
+mod builder;
+mod effects;
+mod features;
+mod immediates;
+mod intel;
+mod refusals;
+mod registers;
+mod roundtrip;
+mod text;
+mod twins;
+mod typed;
