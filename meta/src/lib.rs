@@ -8,19 +8,16 @@
 
 #[cfg(feature = "aarch64")]
 pub mod aarch64;
-#[allow(dead_code, reason = "each table uses its own part")]
-mod bits;
-mod builder;
-mod effects;
-mod error;
-mod features;
+mod build_script;
 mod generate;
 #[cfg(feature = "isle")]
 pub mod isle;
+mod model;
 #[cfg(feature = "riscv")]
 pub mod riscv;
 #[cfg(feature = "x64")]
 pub mod x64;
 
-pub use error::TableError;
-pub use generate::{GeneratedFile, run_build_script};
+pub use build_script::run_build_script;
+pub use generate::GeneratedFile;
+pub use model::TableError;

@@ -16,7 +16,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         fs::create_dir_all(&folder)?;
         for file in files {
             let path = folder.join(file.name);
-            fs::write(&path, prettyplease::unparse(&syn::parse2(file.tokens)?))?;
+            fs::write(&path, prettyplease::unparse(&syn::parse_file(&file.text)?))?;
             println!("{}", path.display());
         }
     }

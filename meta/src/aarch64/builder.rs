@@ -9,8 +9,8 @@ use super::dsl::Role;
 use super::expand::Form;
 use super::operand::{Operand, ZR};
 use crate::GeneratedFile;
-use crate::builder::{Builder, PLAIN, Slot};
-use crate::generate::{Shared, array};
+use crate::generate::builder::{Builder, PLAIN, Slot};
+use crate::generate::tokens::{Shared, array};
 
 const DETAILS: &[(&str, &str)] = &[
     ("Plain", "Any operand but the two below."),
@@ -69,7 +69,7 @@ pub fn files<'a>(forms: impl Iterator<Item = (&'a Form, Option<usize>)>) -> [Gen
     }
     TERNARY.iter().for_each(|name| builder.prefer(name, 3));
     let recipes = array("RECIPES", quote!(&[Step]), recipes.entries());
-    [builder.file(DETAILS), GeneratedFile { name: "recipes.rs", tokens: recipes }]
+    [builder.file(DETAILS), GeneratedFile::new("recipes.rs", recipes)]
 }
 
 /// The slots with an integer for each `Offset`, and with a late offset if there is one.

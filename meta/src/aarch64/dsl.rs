@@ -15,9 +15,9 @@
 //! | syntax | `<..>` | an operand; see `operand.rs` |
 //! | bits | | a pattern; see `bits.rs`. `Rd` and `Zd` have five bits |
 
-pub use crate::effects::{Access, Flow};
-use crate::error::Source;
-use crate::features::Requirement;
+use crate::model::Source;
+use crate::model::features::Requirement;
+pub use crate::model::{Access, Flow};
 
 #[derive(Default)]
 pub struct Table(pub Vec<Line>);

@@ -3,9 +3,9 @@
 use super::dsl::{Access, Line, Role, Table, Traits};
 use super::operand::{Mention, Operand};
 use crate::TableError;
-use crate::bits::{Fixed, Pattern, bits};
-use crate::error::Source;
-use crate::features::Requirement;
+use crate::model::Source;
+use crate::model::bits::{Fixed, Pattern, bits};
+use crate::model::features::Requirement;
 
 #[derive(Clone)]
 pub struct Form {

@@ -1,6 +1,6 @@
 //! The extensions, with LLVM's names for them and the bits that Linux reports them by.
 
-use crate::features::{Feature, Probe, features};
+use crate::model::features::{Feature, Probe, features};
 
 const fn mask(bits: &[u8]) -> u64 {
     match bits {

@@ -11,8 +11,9 @@ use super::expand::{Form, Signature};
 use super::operand::Operand;
 use super::{features, system_registers};
 use crate::GeneratedFile;
-use crate::bits::overlapping;
-use crate::generate::{Shared, array, form_type, hex, ident, number, spellings};
+use crate::generate::forms::{form_type, spellings};
+use crate::generate::tokens::{Shared, array, hex, ident, number};
+use crate::model::bits::overlapping;
 
 pub fn files(forms: Vec<&Form>) -> Vec<GeneratedFile> {
     let (mut parameters, mut signatures) = (Shared::new(), Shared::new());
@@ -54,11 +55,11 @@ pub fn files(forms: Vec<&Form>) -> Vec<GeneratedFile> {
         array("MANUAL", quote!(&str), &manual),
     ]);
     vec![
-        GeneratedFile { name: "features.rs", tokens: crate::features::generate(features::ALL, features::PROFILES) },
-        GeneratedFile { name: "forms.rs", tokens: types },
-        GeneratedFile { name: "tables.rs", tokens: tables },
-        GeneratedFile { name: "spellings.rs", tokens: spellings(&forms_by_spelling) },
-        GeneratedFile { name: "system_registers.rs", tokens: system_registers::generate() },
+        GeneratedFile::new("features.rs", crate::generate::features::generate(features::ALL, features::PROFILES)),
+        GeneratedFile::new("forms.rs", types),
+        GeneratedFile::new("tables.rs", tables),
+        GeneratedFile::new("spellings.rs", spellings(&forms_by_spelling)),
+        GeneratedFile::new("system_registers.rs", system_registers::generate()),
     ]
 }
 

@@ -7,7 +7,7 @@ use super::expand::{Form, expand};
 use super::operand::Operand;
 use super::table;
 use crate::TableError;
-use crate::isle::{Candidate, Constructor, Description, Fresh, Group, Groups, Input, Place, Slot, size};
+use crate::generate::isle::{Candidate, Constructor, Description, Fresh, Group, Groups, Input, Place, Slot, size};
 
 const SP: u32 = 31;
 

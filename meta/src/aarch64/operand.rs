@@ -16,7 +16,7 @@
 //! A field that is named again, as in `<Xs>, <Xs+1>`, is the same operand: the text has to agree with itself.
 
 use super::dsl::Access;
-use crate::bits::{Field, Pattern};
+use crate::model::bits::{Field, Pattern};
 
 /// The zero register's number: not sp's, but the same in five bits.
 pub const ZR: u32 = 63;

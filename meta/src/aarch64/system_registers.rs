@@ -6,7 +6,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::generate::{array, number};
+use crate::generate::tokens::{array, number};
 
 pub fn generate() -> TokenStream {
     let read = |entry: &'static str| {

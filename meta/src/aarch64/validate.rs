@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::dsl::Role;
 use super::expand::Form;
 use crate::TableError;
-use crate::bits::overlapping;
+use crate::model::bits::overlapping;
 
 /// As in the assembler.
 const REGISTER_SLOTS: usize = 4;
@@ -53,7 +53,7 @@ mod tests {
     use super::super::dsl::Table;
     use super::super::expand::expand;
     use super::*;
-    use crate::features::BASE;
+    use crate::model::features::BASE;
 
     const MADD: &str = "10011011000 Rm 0 Ra Rn Rd";
     const FOUR: &str = "<w Xd>, <Xn>, <Xm>, <Xa>";

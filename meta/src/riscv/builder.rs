@@ -3,7 +3,7 @@
 use super::dsl::Kind;
 use super::form::{Parameter, Table};
 use crate::GeneratedFile;
-use crate::builder::{Builder, PLAIN, Slot};
+use crate::generate::builder::{Builder, PLAIN, Slot};
 
 const DETAILS: &[(&str, &str)] = &[
     ("Plain", "An operand without a decoration."),

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::generate::{array, hex, ident, number};
+use crate::generate::tokens::{array, hex, ident, number};
 
 /// A number, and the names from there on. `-` skips a number, and `name3..31` is a numbered run.
 #[rustfmt::skip]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::dsl::{Access, Alias, Definition, Kind, Operand, Rows, Scaling};
 use crate::TableError;
-use crate::bits::{Field, Fixed, Pattern, bits, overlapping};
+use crate::model::bits::{Field, Fixed, Pattern, bits, overlapping};
 
 /// The register slots of the assembler's `Body`. `v0.t` has the last.
 pub const SLOTS: usize = 4;

@@ -9,7 +9,8 @@ use super::csrs;
 use super::dsl::{self, Effects, Kind, Operand, Scaling};
 use super::form::{Binding, Form, Origin, Parameter, Table};
 use crate::GeneratedFile;
-use crate::generate::{Shared, array, form_type, hex, ident, number, spellings};
+use crate::generate::forms::{form_type, spellings};
+use crate::generate::tokens::{Shared, array, hex, ident, number};
 
 pub fn files(table: &Table) -> Vec<GeneratedFile> {
     let (mut parameters, mut signatures, mut requirements) = (Shared::new(), Shared::new(), Shared::new());
@@ -70,12 +71,12 @@ pub fn files(table: &Table) -> Vec<GeneratedFile> {
         array("COMPRESSIONS", quote!(u16), &compressions),
     ]);
     vec![
-        GeneratedFile { name: "csrs.rs", tokens: csrs::generate() },
-        GeneratedFile { name: "features.rs", tokens: features() },
-        GeneratedFile { name: "forms.rs", tokens: types },
-        GeneratedFile { name: "spellings.rs", tokens: spellings(&by_spelling) },
-        GeneratedFile { name: "state.rs", tokens: state() },
-        GeneratedFile { name: "tables.rs", tokens: tables },
+        GeneratedFile::new("csrs.rs", csrs::generate()),
+        GeneratedFile::new("features.rs", features()),
+        GeneratedFile::new("forms.rs", types),
+        GeneratedFile::new("spellings.rs", spellings(&by_spelling)),
+        GeneratedFile::new("state.rs", state()),
+        GeneratedFile::new("tables.rs", tables),
     ]
 }
 
@@ -90,7 +91,7 @@ fn features() -> TokenStream {
             crate::isa_string::apply(set, item)
         }
     };
-    crate::features::generate_with(dsl::ALL, &profiles, overrides)
+    crate::generate::features::generate_with(dsl::ALL, &profiles, overrides)
 }
 
 fn state() -> TokenStream {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::dsl::{Access, Kind, SP, Scaling, VTYPE_CSR};
 use super::form::{Form, Parameter, resolve};
 use super::table;
-use crate::isle::{Candidate, Constructor, Description, Fresh, Group, Groups, Input, Place, Slot, size};
+use crate::generate::isle::{Candidate, Constructor, Description, Fresh, Group, Groups, Input, Place, Slot, size};
 
 #[derive(Clone, Copy, Default)]
 struct Variant {

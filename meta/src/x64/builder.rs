@@ -4,7 +4,7 @@ use super::dsl::{Embedded, Family, File, Kind, Marker, Masking, Notation, Operan
 use super::form::{Field, Form};
 use super::intel;
 use crate::GeneratedFile;
-use crate::builder::{Builder, Choice, PLAIN, Shapes, Slot};
+use crate::generate::builder::{Builder, Choice, PLAIN, Shapes, Slot};
 
 const DETAILS: &[(&str, &str)] = &[
     ("Plain", "An operand without a decoration."),

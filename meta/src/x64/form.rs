@@ -5,7 +5,7 @@ use super::dsl::{
     Presence, REX2, Requirement, Size,
 };
 use super::intel::Intel;
-use crate::error::Source;
+use crate::model::Source;
 
 #[derive(Clone, Debug)]
 pub struct Form {

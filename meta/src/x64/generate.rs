@@ -9,7 +9,8 @@ use super::dsl::{self, Embedded, Family, File, ImmediateField, Kind, Masking, Op
 use super::form::{Field, Form, Traits};
 use super::{builder, intel};
 use crate::GeneratedFile;
-use crate::generate::{Shared, alias_type, array, form_type, hex, ident, number, spellings};
+use crate::generate::forms::{alias_type, form_type, spellings};
+use crate::generate::tokens::{Shared, array, hex, ident, number};
 
 /// The register slots of an instruction, as in the assembler's `body` module.
 const REG: u8 = 0;
@@ -62,13 +63,13 @@ pub fn files(all: &[&Form], whole: Option<&[Form]>) -> Vec<GeneratedFile> {
     let index = |form: &Form| indices.get(&form.name_with(form.alias_of.as_ref().unwrap_or(&form.mnemonic))).copied();
     let builder = whole.map(|whole| builder::file(whole.iter().map(|form| (form, index(form))), &forms));
     let files = [
-        GeneratedFile { name: "features.rs", tokens: crate::features::generate(dsl::ALL, dsl::PROFILES) },
-        GeneratedFile { name: "flags.rs", tokens: flags },
-        GeneratedFile { name: "forms.rs", tokens: types },
-        GeneratedFile { name: "tables.rs", tokens: tables.tokens().into_iter().chain(avx_twins(&forms)).collect() },
-        GeneratedFile { name: "spellings.rs", tokens: spellings(&forms_by_spelling) },
-        GeneratedFile { name: "intel.rs", tokens: intel::table(&forms) },
-        GeneratedFile { name: "intel_spellings.rs", tokens: spellings(&intel_spellings) },
+        GeneratedFile::new("features.rs", crate::generate::features::generate(dsl::ALL, dsl::PROFILES)),
+        GeneratedFile::new("flags.rs", flags),
+        GeneratedFile::new("forms.rs", types),
+        GeneratedFile::new("tables.rs", tables.tokens().into_iter().chain(avx_twins(&forms)).collect()),
+        GeneratedFile::new("spellings.rs", spellings(&forms_by_spelling)),
+        GeneratedFile::new("intel.rs", intel::table(&forms)),
+        GeneratedFile::new("intel_spellings.rs", spellings(&intel_spellings)),
     ];
     files.into_iter().chain(builder).collect()
 }

@@ -7,7 +7,7 @@ use quote::quote;
 
 use super::dsl::{Kind, Operand, Presence};
 use super::form::Form;
-use crate::generate::{Shared, array, number};
+use crate::generate::tokens::{Shared, array, number};
 
 /// What a line says where its Intel syntax does not follow from the rest.
 #[derive(Clone, Debug, Default)]

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::dsl::{Access, CONDITIONS, Embedded, Family, File, Kind, Masking, Operand, STATUS};
 use super::form::Form;
 use super::{expand, table};
-use crate::isle::{Candidate, Constructor, Description, Fresh, Group, Groups, Input, Place, Slot, size};
+use crate::generate::isle::{Candidate, Constructor, Description, Fresh, Group, Groups, Input, Place, Slot, size};
 
 /// The variants of the assembler's `Condition`, in the order of their codes.
 const CONDITION_NAMES: &str = "Overflow NotOverflow Below AboveOrEqual Equal NotEqual BelowOrEqual Above \

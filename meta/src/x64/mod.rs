@@ -32,7 +32,7 @@ pub fn generate(enabled: &dyn Fn(&str) -> bool) -> Result<Vec<GeneratedFile>, Ta
 #[cfg(test)]
 mod tests {
     fn texts(enabled: &dyn Fn(&str) -> bool) -> Vec<String> {
-        super::generate(enabled).unwrap().iter().map(|file| file.tokens.to_string()).collect()
+        super::generate(enabled).unwrap().iter().map(|file| file.text.replace('\n', " ")).collect()
     }
 
     #[test]

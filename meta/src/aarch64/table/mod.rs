@@ -27,7 +27,7 @@ mod sve_memory;
 
 use super::dsl::{Access, Flow, Table};
 use super::features::*;
-use crate::features::{BASE, Requirement};
+use crate::model::features::{BASE, Requirement};
 
 type File = fn(&mut Table);
 

@@ -1,8 +1,8 @@
 //! Instructions and their aliases.
 
 use super::{Access, Elements, Flow, MEM, Operand, UIMM, XD, XS1, XS2};
-use crate::error::Source;
-use crate::features::Requirement;
+use crate::model::Source;
+use crate::model::features::Requirement;
 
 /// The implicit state, in the order of its numbers.
 pub const STATE: [(&str, &str); 7] = [

@@ -1,6 +1,6 @@
 //! The extensions, with the manual's names for them.
 
-use crate::features::{Feature, Probe, features};
+use crate::model::features::{Feature, Probe, features};
 
 macro_rules! extensions {
     ($($variant:ident $name:literal $([$($implied:ident),*])?;)*) => {

@@ -10,5 +10,5 @@ pub use features::*;
 pub use operand::*;
 pub use vector::*;
 
-pub use crate::effects::{Access, Flow};
-pub(crate) use crate::features::BASE;
+pub(crate) use crate::model::features::BASE;
+pub use crate::model::{Access, Flow};

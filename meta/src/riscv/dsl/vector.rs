@@ -1,7 +1,7 @@
 //! The families of vector instructions. A mnemonic's suffix gives its sources, as in the manual.
 
 use super::*;
-use crate::features::Feature;
+use crate::model::features::Feature;
 
 /// Mirrors the assembler's `Elements`: what an instruction asks of SEW.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,6 +1,6 @@
 //! Zalrsc, Zaamo, Zabha, Zacas, Zalasr and Zawrs.
 
-use crate::features::Requirement;
+use crate::model::features::Requirement;
 use crate::riscv::dsl::*;
 
 /// The suffixes, by the value of the bits `aq` and `rl`.

@@ -1,6 +1,6 @@
 //! Zca, Zcd, Zcb, Zcmp and Zcmt. Where two forms can replace an instruction, the earlier one does.
 
-use crate::features::Requirement;
+use crate::model::features::Requirement;
 use crate::riscv::dsl::*;
 
 const STACK: Operand = UMEM.only(&[SP]);

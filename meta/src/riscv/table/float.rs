@@ -1,6 +1,6 @@
 //! F, D, Q, Zfh, Zfhmin, Zfbfmin and Zfa.
 
-use crate::features::{Feature, Requirement};
+use crate::model::features::{Feature, Requirement};
 use crate::riscv::dsl::*;
 
 const LOAD_FP: &str = "0000111";

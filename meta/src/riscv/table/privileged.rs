@@ -1,6 +1,6 @@
 //! The privileged architecture, with H, Svinval, Smrnmi, Smctr and Sdext.
 
-use crate::features::Requirement;
+use crate::model::features::Requirement;
 use crate::riscv::dsl::*;
 
 #[track_caller]

@@ -1,6 +1,6 @@
 //! V: configuration, loads and stores.
 
-use crate::features::Feature;
+use crate::model::features::Feature;
 use crate::riscv::dsl::*;
 
 /// Bits, the code in the `width` field, and what the width needs.

@@ -1,7 +1,7 @@
 //! A line of the table, and the words that can follow it.
 
 use super::{Encoding, Flags, Flow, Operand, Requirement, Size, Type, at, r, rsp, rw, w};
-use crate::error::Source;
+use crate::model::Source;
 use crate::x64::form::{Form, Traits};
 
 /// An operand width, under its AT&T suffix.

@@ -1,6 +1,6 @@
 //! The extensions, with LLVM's names for them and their `cpuid` bits.
 
-use crate::features::{Feature, Probe, features};
+use crate::model::features::{Feature, Probe, features};
 
 const EAX: u8 = 0;
 const EBX: u8 = 1;

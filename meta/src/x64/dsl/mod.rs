@@ -14,5 +14,5 @@ pub use features::*;
 pub use flags::*;
 pub use operand::*;
 
-pub use crate::effects::{Access, Flow};
-pub(crate) use crate::features::{BASE, Requirement};
+pub(crate) use crate::model::features::{BASE, Requirement};
+pub use crate::model::{Access, Flow};

@@ -1,4 +1,4 @@
-//! The generator of ISLE. `opsmith-isle` is its interface, and has the prelude that the output builds on.
+//! Writes ISLE.
 //!
 //! Each instruction set describes its forms as `Constructor`s and gathers them in `Group`s. All that follows is
 //! the same for the three.
@@ -29,16 +29,6 @@ pub struct Generated {
     /// The Rust methods behind them.
     pub methods: String,
 }
-
-/// Describes the forms of the Cargo features of an assembler that its argument accepts.
-pub type Describe = fn(&mut dyn FnMut(&'static str) -> bool) -> Description;
-
-/// x86-64.
-pub const X64: Describe = crate::x64::isle::describe;
-/// AArch64.
-pub const AARCH64: Describe = crate::aarch64::isle::describe;
-/// RV64.
-pub const RISCV: Describe = crate::riscv::isle::describe;
 
 impl Description {
     /// The terms of `mnemonics`, or of all if there are none. With `rules`, only those among them that this ISLE

@@ -12,11 +12,6 @@
 //! A value can have any number of parts. The bits that no part names must be zero, which is how a scaled offset or an
 //! even register is written. A bit that is named twice is stored twice.
 
-use proc_macro2::TokenStream;
-use quote::quote;
-
-use crate::generate::{hex, number};
-
 /// A word of 16 or 32 bits. Each bit is either fixed or belongs to exactly one field.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Pattern {
@@ -32,9 +27,9 @@ pub(crate) struct Fixed {
     pub value: u32,
 }
 
-/// Mirrors `opsmith_core::fixed::Field`: masks in the word, each with the left rotation that brings the value there.
+/// Where a value lies in a word: masks in the word, each with the left rotation that brings the value's bits there.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Field(Vec<(u32, u32)>);
+pub(crate) struct Field(pub Vec<(u32, u32)>);
 
 /// Reads a pattern. `width_of` gives the width of a value that is written by its name alone.
 pub(crate) fn bits(text: &str, width_of: impl Fn(&str) -> Option<u32>) -> Result<Pattern, String> {
@@ -113,7 +108,7 @@ impl Pattern {
 }
 
 impl Field {
-    fn add(&mut self, mask: u32, rotation: u32) {
+    pub fn add(&mut self, mask: u32, rotation: u32) {
         match self.0.iter_mut().find(|piece| piece.1 == rotation) {
             Some(piece) => piece.0 |= mask,
             None => self.0.push((mask, rotation)),
@@ -137,17 +132,6 @@ impl Field {
 
     pub fn scatter(&self, value: u32) -> u32 {
         self.0.iter().fold(0, |word, (mask, rotation)| word | value.rotate_left(*rotation) & mask)
-    }
-}
-
-/// A constant expression of the type `Field<N>`, which has to be in scope.
-impl quote::ToTokens for Field {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        let pieces = self.0.iter().map(|&(mask, rotation)| {
-            let (mask, rotation) = (hex(mask.into()), number(rotation));
-            quote!((#mask, #rotation))
-        });
-        tokens.extend(quote!(Field::new(&[#(#pieces),*])));
     }
 }
 

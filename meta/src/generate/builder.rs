@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Write;
 
-use crate::GeneratedFile;
+use super::GeneratedFile;
 
 /// The bit of the first detail, which every assembler has: an operand as it is.
 pub const PLAIN: u32 = 1;
@@ -67,7 +67,7 @@ impl Builder {
                 out.method(&name, count, shapes.iter().filter(|(classes, _)| classes.len() == count).collect());
             }
         }
-        GeneratedFile { name: "builder.rs", tokens: out.text(details).parse().expect("the builder is made of tokens") }
+        GeneratedFile { name: "builder.rs", text: out.text(details) }
     }
 }
 
@@ -105,13 +105,14 @@ impl Output {
         }
         let (family, doc) = self.families.entry(key).or_insert_with_key(|shapes| {
             let family = format!("like_{name}");
-            self.impls += &format!("pub enum {family} {{}}");
+            self.impls += &format!("pub enum {family} {{}}\n");
             for (index, (classes, sets)) in shapes.iter().enumerate() {
                 self.sets.extend(sets);
                 let (comma, sets) =
                     (if arity == 1 { "," } else { "" }, tuple(sets.iter().map(|set| format!("Set{set}"))));
-                self.impls +=
-                    &format!("impl Takes<({classes}{comma})> for {family} {{ type Shape = Shape<{index}, {sets}>; }}");
+                self.impls += &format!(
+                    "impl Takes<({classes}{comma})> for {family} {{ type Shape = Shape<{index}, {sets}>; }}\n"
+                );
             }
             (family, shapes.iter().map(|(classes, _)| format!("`({classes})`")).collect::<Vec<_>>().join(", "))
         });
@@ -120,7 +121,7 @@ impl Output {
         let bound =
             if arity == 0 { String::new() } else { format!("where {}: Operands<{family}>", tuple(types.iter())) };
         let raw = if matches!(name, "in" | "loop" | "match" | "move" | "yield") { "r#" } else { "" };
-        write!(
+        writeln!(
             self.methods,
             "#[doc = \" Takes {doc}.\"] #[inline] pub fn {raw}{name}<{}>(&mut self{parameters}) -> Result<(), Error> \
              {bound} {{ Operands::<{family}>::append::<{first}>({}, self) }}",

@@ -1,3 +1,5 @@
+//! Where a line of a table stands, and what is wrong with it.
+
 use std::fmt;
 use std::panic::Location;
 

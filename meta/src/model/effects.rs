@@ -1,0 +1,46 @@
+//! What a form does besides using its register operands.
+
+use super::{OperandIndex, enumeration};
+
+enumeration! {
+    /// `opsmith_core` defines and documents the enum of this name.
+    enum Access {
+        Read,
+        Write,
+        ReadWrite,
+        PartialWrite,
+        ConditionalWrite,
+        EarlyWrite,
+    }
+}
+
+enumeration! {
+    /// `opsmith_core` defines and documents the enum of this name.
+    enum Flow {
+        Jump,
+        Branch,
+        Call,
+        Return,
+        Interrupt,
+        Fault,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Memory {
+    pub access: Access,
+    /// `None` if registers decide the extent.
+    pub bytes: Option<u16>,
+    pub alignment: u16,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Effects {
+    /// The flags and the other state that it reads. Each instruction set names the bits.
+    pub reads: u32,
+    pub writes: u32,
+    pub memory: Option<Memory>,
+    pub flow: Option<Flow>,
+    /// The pairs of operands that must not share a register.
+    pub distinct: Vec<(OperandIndex, OperandIndex)>,
+}
