@@ -2,9 +2,9 @@ use std::fmt;
 use std::panic::Location;
 
 use opsmith_core::RegisterClass;
+use opsmith_regalloc::AllocationError;
 
-use crate::MachineRegister;
-use crate::allocation::AllocationError;
+use crate::register::NamedRegister;
 
 /// Why the manager, a frame or a function builder refused something.
 #[derive(Clone, PartialEq, Eq)]
@@ -44,22 +44,6 @@ pub enum Error {
     Assembler(opsmith_core::Error),
 }
 
-/// A machine register that prints under its name in the manual.
-#[derive(Clone, Copy, Debug)]
-pub struct NamedRegister {
-    /// The register.
-    pub register: MachineRegister,
-    pub(crate) write: fn(MachineRegister, &mut fmt::Formatter<'_>) -> fmt::Result,
-}
-
-impl PartialEq for NamedRegister {
-    fn eq(&self, other: &Self) -> bool {
-        self.register == other.register
-    }
-}
-
-impl Eq for NamedRegister {}
-
 /// A register that is in use, and the place in the program that took it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -95,12 +79,6 @@ impl Error {
 impl From<opsmith_core::Error> for Error {
     fn from(error: opsmith_core::Error) -> Self {
         Self::Assembler(error)
-    }
-}
-
-impl fmt::Display for NamedRegister {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (self.write)(self.register, f)
     }
 }
 
@@ -141,3 +119,7 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+pub(crate) fn refusal(instruction: &impl fmt::Display, reason: impl fmt::Display) -> Error {
+    Error::invalid(format_args!("`{instruction}`: {reason}"))
+}

@@ -6,29 +6,50 @@
 
 #![cfg_attr(not(any(feature = "x64", feature = "aarch64", feature = "riscv")), allow(dead_code))]
 
-#[cfg(feature = "aarch64")]
-pub mod aarch64;
-mod error;
-mod frame;
-mod function;
-mod isa;
-mod manager;
-mod register;
-#[cfg(feature = "riscv")]
-pub mod riscv;
-mod signature;
-#[cfg(feature = "x64")]
-pub mod x64;
+// The modules in layers. Each imports only modules that come before it in this list.
+mod sealed;
 
-pub use error::{Error, Holder, NamedRegister};
-pub use frame::{Callee, Frame, Input, MAX_FRAME_BYTES, MAX_SLOT_ALIGNMENT, StackSlot};
-pub use function::{
-    Allocated, FunctionBuilder, MAX_TABLE_ENTRIES, MAX_VALUES, Virtual, VirtualGroup, VirtualType, pinned,
-};
-pub use isa::{Convention, Isa};
+mod register;
+
+mod value_type;
+
+mod error;
+
+mod address;
+mod convention;
+
+mod ir;
+
+mod isa;
+#[cfg(feature = "riscv")]
+mod vsetvli;
+
+mod manager;
+
+mod signature;
+
+mod frame;
+
+mod function;
+
+mod target;
+
+pub use address::Callee;
+pub use convention::{CraneliftConvention, Location, Placement};
+pub use error::{Error, Holder};
+pub use frame::{Frame, Input, MAX_FRAME_BYTES, MAX_SLOT_ALIGNMENT, StackSlot};
+pub use function::{Allocated, FunctionBuilder, MAX_TABLE_ENTRIES, VirtualGroup};
+pub use isa::{Convention, Isa, RegisterType, VirtualType, pinned};
 pub use manager::{Family, Owned, RegisterGroup, RegisterManager, Scoped};
 pub use opsmith_core::{RegisterClass, RegisterSet};
 pub use opsmith_jit::Host;
 pub use opsmith_regalloc as allocation;
-pub use register::{MachineRegister, RegisterType};
-pub use signature::{CraneliftConvention, Location, MAX_SIGNATURE_VALUES, Placement, Signature, Type};
+pub use register::{MAX_VALUES, MachineRegister, NamedRegister, Virtual};
+pub use signature::{MAX_SIGNATURE_VALUES, Signature};
+#[cfg(feature = "aarch64")]
+pub use target::aarch64;
+#[cfg(feature = "riscv")]
+pub use target::riscv;
+#[cfg(feature = "x64")]
+pub use target::x64;
+pub use value_type::Type;

@@ -1,62 +1,20 @@
 //! Calls and returns.
 
-use opsmith_core::{Label, Symbol};
-
 use super::layout::UNPROBED_BYTES;
-use super::moves::{Move, Source, check_count};
-use super::slots::STACK_ALIGNMENT;
+use super::moves::{Input, Move, Source, check_count};
 use super::{Frame, Late};
-use crate::isa::{Address, CallTarget, Direction, Machine, Size};
-use crate::register::Registers;
-use crate::{Error, Input, Isa, Location, MachineRegister, RegisterType, Signature, Type};
-
-/// What is called. `R` is the register that can hold the address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Callee<R = MachineRegister> {
-    /// A function in the same code.
-    Label(Label),
-    /// A function that the linker or loader finds.
-    Symbol(Symbol),
-    /// A function of this process, at any distance: `Callee::Address(function as *const () as u64)`.
-    Address(u64),
-    /// The function that a general register points to.
-    Register(R),
-}
-
-impl<R> From<Label> for Callee<R> {
-    fn from(label: Label) -> Self {
-        Self::Label(label)
-    }
-}
-
-impl<R> From<Symbol> for Callee<R> {
-    fn from(symbol: Symbol) -> Self {
-        Self::Symbol(symbol)
-    }
-}
-
-impl<T: RegisterType> From<T> for Callee {
-    fn from(register: T) -> Self {
-        Self::Register(register.machine())
-    }
-}
-
-impl<R> Callee<R> {
-    pub(crate) fn try_map<T>(self, map: impl FnOnce(R) -> Result<T, Error>) -> Result<Callee<T>, Error> {
-        Ok(match self {
-            Self::Label(label) => Callee::Label(label),
-            Self::Symbol(symbol) => Callee::Symbol(symbol),
-            Self::Address(address) => Callee::Address(address),
-            Self::Register(register) => Callee::Register(map(register)?),
-        })
-    }
-}
+use crate::address::{Address, Callee};
+use crate::convention::{Location, Places, STACK_ALIGNMENT};
+use crate::error::Error;
+use crate::isa::{CallTarget, Direction, FrameOps, Isa};
+use crate::register::{MachineRegister, MoveSize, RegisterSets};
+use crate::signature::Signature;
+use crate::value_type::Type;
 
 /// A call whose arguments are checked.
-pub(crate) struct Call<'a, I: Isa> {
+pub(crate) struct Call<'a> {
     pub callee: Callee<Source>,
-    pub signature: &'a Signature<I>,
+    pub places: &'a Places,
     /// For an argument by reference, the address of its copy.
     pub arguments: Vec<Source>,
     pub result_area: Option<Address>,
@@ -93,7 +51,7 @@ impl<I: Isa> Frame<'_, I> {
         arguments: &[Input],
         results: &[MachineRegister],
     ) -> Result<(), Error> {
-        let roles = &I::Machine::ROLES;
+        let roles = &I::Ops::ROLES;
         if let Callee::Label(label) = callee {
             a.check_label(label)?;
         }
@@ -116,10 +74,11 @@ impl<I: Isa> Frame<'_, I> {
             self.put(a, *source, (place.ty, place.ty.size()), copy)?;
             *source = Source::AddressOf(copy);
         }
-        let (bytes, alignment) = signature.result_area();
+        let places = &signature.places;
+        let (bytes, alignment) = (places.result_area_bytes, places.result_area_alignment());
         let result_area = (bytes != 0).then(|| self.slots.temporary(roles, bytes, alignment)).transpose()?;
         let results = &results.iter().copied().map(Some).collect::<Vec<_>>();
-        self.make_call(a, Call { callee, signature, arguments, result_area, results })
+        self.make_call(a, Call { callee, places, arguments, result_area, results })
     }
 
     /// Refuses what would go wrong half way through a call.
@@ -128,19 +87,19 @@ impl<I: Isa> Frame<'_, I> {
         signature.check_target(self.registers)
     }
 
-    pub(crate) fn make_call(&mut self, a: &mut I::Assembler, call: Call<'_, I>) -> Result<(), Error> {
-        let Call { callee, signature, arguments, result_area, results } = call;
-        let preserved = signature.preserved();
+    pub(crate) fn make_call(&mut self, a: &mut I::Assembler, call: Call<'_>) -> Result<(), Error> {
+        let Call { callee, places, arguments, result_area, results } = call;
+        let preserved = places.preserved;
         self.makes_calls = true;
-        self.slots.alignment = self.slots.alignment.max(signature.stack_alignment());
-        self.has_wide_vectors |= signature.types().any(|ty| ty.bytes() > 16);
+        self.slots.alignment = self.slots.alignment.max(places.stack_alignment());
+        self.has_wide_vectors |= places.types().any(|ty| ty.bytes() > 16);
         // This function may have to preserve what the callee does not.
         self.written = self.written | (self.registers.existing() - preserved.registers);
 
         let held = self.registers.held() - results.iter().flatten().copied().collect();
         self.keep_held(a, Direction::Store, held, preserved);
-        self.pass_and_call(a, callee, signature, arguments, result_area)?;
-        let moves = results.iter().zip(signature.results()).filter_map(|(&to, place)| {
+        self.pass_and_call(a, callee, places, arguments, result_area)?;
+        let moves = results.iter().zip(&places.results).filter_map(|(&to, place)| {
             let from = match (place.location, result_area) {
                 (Location::ResultArea(offset), Some(area)) => Source::Memory(area.plus(offset as i32)),
                 _ => Source::Register(place.register().expect("a result is in a register or in the area")),
@@ -157,23 +116,23 @@ impl<I: Isa> Frame<'_, I> {
         &mut self,
         a: &mut I::Assembler,
         callee: Callee<Source>,
-        signature: &Signature<I>,
+        places: &Places,
         mut sources: Vec<Source>,
         result_area: Option<Address>,
     ) -> Result<(), Error> {
-        let (roles, places, room) = (&I::Machine::ROLES, signature.parameters(), signature.stack_bytes());
+        let (roles, parameters, room) = (&I::Ops::ROLES, &places.parameters, places.stack_bytes);
         // The callee's address is in as much danger as an argument.
         sources.push(match callee {
             Callee::Register(source) => source,
             Callee::Address(address) => Source::Constant(address),
             Callee::Label(_) | Callee::Symbol(_) => Source::Constant(0),
         });
-        self.stash_float_constants(a, &mut sources, places)?;
-        if places.iter().any(|place| place.register().is_none()) {
+        self.stash_float_constants(a, &mut sources, parameters)?;
+        if parameters.iter().any(|place| place.register().is_none()) {
             self.evict(a, roles.carrier, &mut sources)?;
         }
         self.displace_stack(a, 0, room)?;
-        for (source, place) in sources.iter().zip(places) {
+        for (source, place) in sources.iter().zip(parameters) {
             if let Location::Stack(offset) = place.location {
                 let to = Address::at(roles.stack_pointer, offset as i32);
                 self.put(a, source.displaced::<I>(room), (place.passed_type(), place.size), to)?;
@@ -181,12 +140,12 @@ impl<I: Isa> Frame<'_, I> {
         }
 
         let pointer = |to, from| Move { to, from, ty: Type::I64 };
-        let area = signature.result_pointer().zip(result_area).map(|(to, at)| pointer(to, Source::AddressOf(at)));
-        let count = signature.places.vector_count.map(|(to, count)| pointer(to, Source::Constant(count.into())));
+        let area = places.result_pointer.zip(result_area).map(|(to, at)| pointer(to, Source::AddressOf(at)));
+        let count = places.vector_count.map(|(to, count)| pointer(to, Source::Constant(count.into())));
         let mut more: Vec<_> = area.into_iter().chain(count).collect();
-        let filled = places.iter().flat_map(|place| place.registers());
-        let filled: Registers = filled.chain(more.iter().map(|step| step.to)).collect();
-        let target = match (callee, sources[places.len()]) {
+        let filled = parameters.iter().flat_map(|place| place.registers());
+        let filled: RegisterSets = filled.chain(more.iter().map(|step| step.to)).collect();
+        let target = match (callee, sources[parameters.len()]) {
             (Callee::Label(label), _) => CallTarget::Label(label),
             (Callee::Symbol(symbol), _) => CallTarget::Symbol(symbol),
             (_, Source::Register(register)) if !filled.contains(register) => CallTarget::Register(register.number),
@@ -195,10 +154,10 @@ impl<I: Isa> Frame<'_, I> {
                 CallTarget::Register(roles.carrier)
             }
         };
-        self.fill_registers(a, (&sources, places), more, room)?;
-        self.leave_wide_vectors(a, places.iter().map(|place| place.ty))?;
-        I::Machine::call(&mut self.emitter(a), target)?;
-        if signature.popped_bytes() == 0 {
+        self.fill_registers(a, (&sources, parameters), more, room)?;
+        self.leave_wide_vectors(a, parameters.iter().map(|place| place.ty))?;
+        I::Ops::call(&mut self.emitter(a), target)?;
+        if places.popped_bytes() == 0 {
             return self.displace_stack(a, room, 0);
         }
         self.late.push((a.gap(), Late::Displacement(0)));
@@ -212,8 +171,8 @@ impl<I: Isa> Frame<'_, I> {
         }
         let (e, step) = (&mut self.emitter(a), from as i32 - to as i32);
         match to > UNPROBED_BYTES {
-            true => I::Machine::grow_probed(e, Address::at(I::Machine::ROLES.stack_pointer, step), STACK_ALIGNMENT)?,
-            false => I::Machine::move_stack_pointer(e, step)?,
+            true => I::Ops::grow_probed(e, Address::at(I::Ops::ROLES.stack_pointer, step), STACK_ALIGNMENT)?,
+            false => I::Ops::move_stack_pointer(e, step)?,
         }
         self.late.push((a.gap(), Late::Displacement(to)));
         Ok(())
@@ -221,7 +180,7 @@ impl<I: Isa> Frame<'_, I> {
 
     fn leave_wide_vectors(&self, a: &mut I::Assembler, mut passed: impl Iterator<Item = Type>) -> Result<(), Error> {
         if (self.has_wide_vectors || self.registers.has_wide_vectors()) && passed.all(|ty| ty.bytes() <= 16) {
-            I::Machine::leave_wide_vectors(&mut self.emitter(a))?;
+            I::Ops::leave_wide_vectors(&mut self.emitter(a))?;
         }
         Ok(())
     }
@@ -237,9 +196,9 @@ impl<I: Isa> Frame<'_, I> {
         self.stash_float_constants(a, &mut sources, signature.results())?;
         if let Some((pointer, kept_at)) = places.result_pointer_back.or(places.result_pointer).zip(self.result_pointer)
         {
-            self.evict(a, I::Machine::ROLES.carrier, &mut sources)?;
+            self.evict(a, I::Ops::ROLES.carrier, &mut sources)?;
             self.evict(a, pointer.number, &mut sources)?;
-            I::Machine::access(&mut self.emitter(a), Direction::Load, pointer, Size::Bytes(8), kept_at)?;
+            I::Ops::access(&mut self.emitter(a), Direction::Load, pointer, MoveSize::Bytes(8), kept_at)?;
             for (&source, place) in sources.iter().zip(signature.results()) {
                 if let Location::ResultArea(offset) = place.location {
                     self.put(a, source, (place.ty, place.size), Address::at(pointer.number, offset as i32))?;

@@ -7,10 +7,13 @@ use std::marker::PhantomData;
 
 use opsmith_core::{RegisterClass, UnwindStep};
 
-use super::slots::{STACK_ALIGNMENT, Slots};
-use crate::isa::{Address, Direction, Emitted, Emitter, Machine, Size};
-use crate::register::Registers;
-use crate::{Error, Isa, MachineRegister, Signature};
+use super::slots::Slots;
+use crate::address::Address;
+use crate::convention::STACK_ALIGNMENT;
+use crate::error::Error;
+use crate::isa::{Direction, Emitted, Emitter, FrameOps, Isa};
+use crate::register::{MachineRegister, MoveSize, RegisterSets};
+use crate::signature::Signature;
 
 /// The stack grows by no more than this without a probe. A frame and a call's arguments can each do so, and a callee
 /// may count on half a page. Probing starts where the stack pointer is, so these add nothing to its first page.
@@ -21,7 +24,7 @@ const SMALL_FRAME_BYTES: i32 = 496;
 /// What the body of a function has turned out to need.
 pub(super) struct Needs<'a> {
     pub slots: &'a mut Slots,
-    pub written: Registers,
+    pub written: RegisterSets,
     pub makes_calls: bool,
     /// Whether the frame pointer was handed out like any register.
     pub is_frame_pointer_taken: bool,
@@ -51,15 +54,15 @@ pub(super) struct Layout<I> {
 }
 
 impl<I: Isa> Layout<I> {
-    const STACK_POINTER: u8 = I::Machine::ROLES.stack_pointer;
-    const FRAME_POINTER: u8 = I::Machine::ROLES.frame_pointer;
-    const ENTRY_DEPTH: i32 = if I::Machine::ROLES.link.is_none() { 8 } else { 0 };
+    const STACK_POINTER: u8 = I::Ops::ROLES.stack_pointer;
+    const FRAME_POINTER: u8 = I::Ops::ROLES.frame_pointer;
+    const ENTRY_DEPTH: i32 = if I::Ops::ROLES.link.is_none() { 8 } else { 0 };
 
     pub fn new(signature: &Signature<I>, needs: Needs<'_>) -> Result<Self, Error> {
-        let (roles, slots, written) = (&I::Machine::ROLES, needs.slots, needs.written);
+        let (roles, slots, written) = (&I::Ops::ROLES, needs.slots, needs.written);
         let mut scalable = Vec::new();
         for register in (written & signature.preserved_vectors()).iter() {
-            scalable.push((register, slots.for_registers(roles, Size::Scalable(1), 1)?));
+            scalable.push((register, slots.for_registers(roles, MoveSize::Scalable(1), 1)?));
         }
         let frame_pointer = MachineRegister::general(Self::FRAME_POINTER);
         let is_dynamic = slots.vectors != 0 || slots.alignment > STACK_ALIGNMENT;
@@ -71,7 +74,7 @@ impl<I: Isa> Layout<I> {
         let has_frame_pointer = !needs.is_frame_pointer_taken
             && (is_dynamic || needs.makes_calls || slots.bytes > UNPROBED_BYTES || written.contains(frame_pointer));
 
-        let preserved = I::Machine::preserved(signature.abi());
+        let preserved = I::Ops::preserved(signature.abi());
         let link = roles.link.map(MachineRegister::general);
         let link = link.filter(|&link| has_frame_pointer || needs.makes_calls || written.contains(link));
         let record = link.into_iter().chain(has_frame_pointer.then_some(frame_pointer));
@@ -100,7 +103,7 @@ impl<I: Isa> Layout<I> {
             depth,
             vectors,
             alignment,
-            popped: signature.popped_bytes(),
+            popped: signature.places.popped_bytes(),
             isa: PhantomData,
         })
     }
@@ -113,7 +116,7 @@ impl<I: Isa> Layout<I> {
     /// The place `offset` bytes above the caller's stack pointer, as the body reaches it.
     pub fn above_frame(&self, offset: u32) -> Address {
         match self.has_frame_pointer {
-            true => Address::at(Self::FRAME_POINTER, I::Machine::ROLES.frame_pointer_depth + offset as i32),
+            true => Address::at(Self::FRAME_POINTER, I::Ops::ROLES.frame_pointer_depth + offset as i32),
             false => Address::at(Self::STACK_POINTER, self.depth + offset as i32),
         }
     }
@@ -129,7 +132,7 @@ impl<I: Isa> Layout<I> {
         let mut cursor = Cursor { depth: Self::ENTRY_DEPTH, follows_stack_pointer: true };
         note_depth(e, cursor.depth);
         for save in &self.pushed {
-            I::Machine::push_or_pop(e, Direction::Store, save.register.number)?;
+            I::Ops::push_or_pop(e, Direction::Store, save.register.number)?;
             cursor.note(e, save.depth);
             note_saved(e, save);
             self.set_frame_pointer_after(e, save, &mut cursor)?;
@@ -143,12 +146,12 @@ impl<I: Isa> Layout<I> {
         let rest = self.depth - self.save_depth;
         if self.vectors != 0 || rest as u32 + self.alignment - STACK_ALIGNMENT > UNPROBED_BYTES {
             let to = Address { base: Self::STACK_POINTER, offset: -rest, vectors: self.vectors };
-            I::Machine::grow_probed(e, to, self.alignment)?;
+            I::Ops::grow_probed(e, to, self.alignment)?;
             cursor.note(e, self.depth);
         } else {
             cursor.go_to(e, self.depth)?;
             if self.alignment > STACK_ALIGNMENT {
-                I::Machine::align_stack(e, self.alignment)?;
+                I::Ops::align_stack(e, self.alignment)?;
             }
         }
         self.access_scalable(e, Direction::Store)
@@ -157,14 +160,14 @@ impl<I: Isa> Layout<I> {
     /// It ends with the return, and leaves the unwinder's rules as they were for the code that follows.
     pub fn epilogue(&self, e: &mut Emitter<'_, I>) -> Emitted {
         if self.is_empty() {
-            return I::Machine::ret(e, 0);
+            return I::Ops::ret(e, 0);
         }
         e.a.unwind(UnwindStep::RememberState);
         self.access_scalable(e, Direction::Load)?;
         let mut cursor = Cursor { depth: self.depth, follows_stack_pointer: true };
         if self.has_frame_pointer {
             if self.depth != self.save_depth || self.alignment > STACK_ALIGNMENT || self.vectors != 0 {
-                I::Machine::address(e, Self::STACK_POINTER, self.above_frame(0).plus(-self.save_depth))?;
+                I::Ops::address(e, Self::STACK_POINTER, self.above_frame(0).plus(-self.save_depth))?;
             }
             cursor.note(e, self.save_depth);
         }
@@ -175,23 +178,23 @@ impl<I: Isa> Layout<I> {
         }
         cursor.go_to(e, self.pushed.last().map_or(Self::ENTRY_DEPTH, |save| save.depth))?;
         for save in self.pushed.iter().rev() {
-            I::Machine::push_or_pop(e, Direction::Load, save.register.number)?;
+            I::Ops::push_or_pop(e, Direction::Load, save.register.number)?;
             cursor.note(e, save.depth - save.bytes);
             note_restored(e, save);
         }
-        if I::Machine::ROLES.link.is_some() {
+        if I::Ops::ROLES.link.is_some() {
             cursor.go_to(e, -(self.popped as i32))?;
         }
-        I::Machine::ret(e, self.popped as u16)?;
+        I::Ops::ret(e, self.popped as u16)?;
         e.a.unwind(UnwindStep::RestoreState);
         Ok(())
     }
 
     fn set_frame_pointer_after(&self, e: &mut Emitter<'_, I>, save: &Save, cursor: &mut Cursor) -> Emitted {
         if self.has_frame_pointer && save.register == MachineRegister::general(Self::FRAME_POINTER) {
-            let offset = I::Machine::ROLES.frame_pointer_depth;
-            I::Machine::address(e, Self::FRAME_POINTER, Address::at(Self::STACK_POINTER, cursor.depth - offset))?;
-            e.a.unwind(UnwindStep::Cfa { register: I::Machine::dwarf_number(save.register), offset });
+            let offset = I::Ops::ROLES.frame_pointer_depth;
+            I::Ops::address(e, Self::FRAME_POINTER, Address::at(Self::STACK_POINTER, cursor.depth - offset))?;
+            e.a.unwind(UnwindStep::Cfa { register: I::Ops::dwarf_number(save.register), offset });
             cursor.follows_stack_pointer = false;
         }
         Ok(())
@@ -207,13 +210,13 @@ impl<I: Isa> Layout<I> {
         let low = saves[saves.len() - 1];
         let at = Address::at(Self::STACK_POINTER, self.save_depth - low.depth);
         match saves {
-            [high, _] => I::Machine::access_pair(e, way, [low.register, high.register], at),
-            _ => I::Machine::access(e, way, low.register, Size::Bytes(low.bytes as u16), at),
+            [high, _] => I::Ops::access_pair(e, way, [low.register, high.register], at),
+            _ => I::Ops::access(e, way, low.register, MoveSize::Bytes(low.bytes as u16), at),
         }
     }
 
     fn access_scalable(&self, e: &mut Emitter<'_, I>, way: Direction) -> Emitted {
-        self.scalable.iter().try_for_each(|&(register, at)| I::Machine::access(e, way, register, Size::Scalable(1), at))
+        self.scalable.iter().try_for_each(|&(register, at)| I::Ops::access(e, way, register, MoveSize::Scalable(1), at))
     }
 }
 
@@ -226,7 +229,7 @@ struct Cursor {
 impl Cursor {
     fn go_to<I: Isa>(&mut self, e: &mut Emitter<'_, I>, depth: i32) -> Emitted {
         if depth != self.depth {
-            I::Machine::move_stack_pointer(e, self.depth - depth)?;
+            I::Ops::move_stack_pointer(e, self.depth - depth)?;
             self.note(e, depth);
         }
         Ok(())
@@ -241,16 +244,16 @@ impl Cursor {
 }
 
 fn note_depth<I: Isa>(e: &mut Emitter<'_, I>, offset: i32) {
-    let register = I::Machine::dwarf_number(MachineRegister::general(I::Machine::ROLES.stack_pointer));
+    let register = I::Ops::dwarf_number(MachineRegister::general(I::Ops::ROLES.stack_pointer));
     e.a.unwind(UnwindStep::Cfa { register, offset });
 }
 
 fn note_saved<I: Isa>(e: &mut Emitter<'_, I>, save: &Save) {
-    e.a.unwind(UnwindStep::Saved { register: I::Machine::dwarf_number(save.register), offset: -save.depth });
+    e.a.unwind(UnwindStep::Saved { register: I::Ops::dwarf_number(save.register), offset: -save.depth });
 }
 
 fn note_restored<I: Isa>(e: &mut Emitter<'_, I>, save: &Save) {
-    e.a.unwind(UnwindStep::Restored(I::Machine::dwarf_number(save.register)));
+    e.a.unwind(UnwindStep::Restored(I::Ops::dwarf_number(save.register)));
 }
 
 fn round_up(depth: i32, alignment: u32) -> i32 {

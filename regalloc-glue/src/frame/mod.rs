@@ -1,7 +1,7 @@
 //! A function's frame, which is laid out after its body is written.
 
 mod call;
-mod held;
+mod caller_saves;
 mod layout;
 mod moves;
 mod slots;
@@ -10,15 +10,20 @@ mod watch;
 use opsmith_core::watch::{Traits, Watch};
 use opsmith_core::{Checkpoint, Code, Gap, Label, Position, RegisterClass};
 
-use crate::isa::{Address, Direction, Emitted, Emitter, Machine, Preserved, Size};
-use crate::register::Registers;
-use crate::{Error, Isa, Location, MachineRegister, RegisterManager, RegisterType, Signature, Type};
+use crate::address::Address;
+use crate::convention::{Location, Preserved};
+use crate::error::Error;
+use crate::isa::{Direction, Emitted, Emitter, FrameOps, Isa, RegisterType};
+use crate::manager::RegisterManager;
+use crate::register::{MachineRegister, MoveSize, RegisterSets};
+use crate::signature::Signature;
+use crate::value_type::Type;
 pub(crate) use call::Call;
-pub use call::Callee;
 use layout::{Layout, Needs};
+use slots::Slots;
+
 pub use moves::Input;
 pub(crate) use moves::{Source, check_count};
-use slots::Slots;
 pub use slots::{MAX_FRAME_BYTES, MAX_SLOT_ALIGNMENT, StackSlot};
 
 /// Code that depends on the layout.
@@ -30,13 +35,13 @@ enum Late {
     Displacement(u32),
     Argument {
         to: MachineRegister,
-        size: Size,
+        size: MoveSize,
         offset: u32,
     },
     /// Saves or restores those registers in use that a callee does not preserve.
     Held {
         way: Direction,
-        held: Registers,
+        held: RegisterSets,
         preserved: Preserved,
     },
 }
@@ -55,7 +60,7 @@ pub struct Frame<'a, I: Isa> {
     pub(crate) signature: &'a Signature<I>,
     pub(crate) slots: Slots,
     /// What changes without the manager's knowledge.
-    pub(crate) written: Registers,
+    pub(crate) written: RegisterSets,
     pub(crate) has_wide_vectors: bool,
     /// Those of the function's instructions.
     pub(crate) traits: Traits,
@@ -81,7 +86,7 @@ impl<'a, I: Isa> Frame<'a, I> {
         signature: &'a Signature<I>,
     ) -> Result<Self, Error> {
         let mut frame = Self::new(registers, signature)?;
-        let arguments: Registers = signature.parameters().iter().filter_map(|place| place.register()).collect();
+        let arguments: RegisterSets = signature.parameters().iter().filter_map(|place| place.register()).collect();
         arguments.iter().try_for_each(|register| registers.check_free(register))?;
         frame.checkpoint = Some(Box::new(a.checkpoint()));
         frame.start(a, name)?;
@@ -102,14 +107,14 @@ impl<'a, I: Isa> Frame<'a, I> {
         }
         signature.check_target(registers)?;
         let mut slots = Slots::new();
-        let keep = |_| slots.for_registers(&I::Machine::ROLES, Size::Bytes(8), 1);
+        let keep = |_| slots.for_registers(&I::Ops::ROLES, MoveSize::Bytes(8), 1);
         Ok(Self {
             registers,
             signature,
             result_pointer: signature.result_pointer().map(keep).transpose()?,
             slots,
-            written: Registers::NONE,
-            has_wide_vectors: signature.types().any(|ty| ty.bytes() > 16),
+            written: RegisterSets::NONE,
+            has_wide_vectors: signature.places.types().any(|ty| ty.bytes() > 16),
             traits: Traits::NONE,
             makes_calls: false,
             is_frame_pointer_changed: false,
@@ -126,7 +131,7 @@ impl<'a, I: Isa> Frame<'a, I> {
         self.start = Some(a.position());
         self.late.push((a.gap(), Late::Prologue));
         if let Some((pointer, at)) = self.signature.result_pointer().zip(self.result_pointer) {
-            I::Machine::access(&mut self.emitter(a), Direction::Store, pointer, Size::Bytes(8), at)?;
+            I::Ops::access(&mut self.emitter(a), Direction::Store, pointer, MoveSize::Bytes(8), at)?;
         }
         Ok(())
     }
@@ -182,14 +187,14 @@ impl<'a, I: Isa> Frame<'a, I> {
         };
         let (e, size) = (&mut self.emitter(a), place.ty.size());
         match place.by_reference {
-            true => I::Machine::access(e, Direction::Load, to, size, Address::at(from.number, 0))?,
-            false => I::Machine::copy(e, to, from, size)?,
+            true => I::Ops::access(e, Direction::Load, to, size, Address::at(from.number, 0))?,
+            false => I::Ops::copy(e, to, from, size)?,
         }
         self.registers.release(from.into());
         Ok(())
     }
 
-    pub(crate) fn load_from_caller(&mut self, a: &mut I::Assembler, to: MachineRegister, size: Size, offset: u32) {
+    pub(crate) fn load_from_caller(&mut self, a: &mut I::Assembler, to: MachineRegister, size: MoveSize, offset: u32) {
         self.late.push((a.gap(), Late::Argument { to, size, offset }));
     }
 
@@ -232,7 +237,7 @@ impl<'a, I: Isa> Frame<'a, I> {
         self.check_register(to.machine(), Type::I64)?;
         self.check_open(a)?;
         let at = self.slot_address(slot, offset, 0)?;
-        Ok(I::Machine::address(&mut self.emitter(a), to.machine().number, at)?)
+        Ok(I::Ops::address(&mut self.emitter(a), to.machine().number, at)?)
     }
 
     fn access<T: RegisterType<Isa = I>>(
@@ -248,18 +253,18 @@ impl<'a, I: Isa> Frame<'a, I> {
         self.check_open(a)?;
         self.registers.check_exists(register)?;
         self.registers.check_view::<T>()?;
-        let Size::Bytes(bytes) = T::SIZE else {
+        let MoveSize::Bytes(bytes) = T::SIZE else {
             return Err(Error::invalid(format_args!("{} is scalable and fits no slot", register.named::<I>())));
         };
-        if Registers::general(I::Machine::ROLES.scratch).contains(register) {
+        if RegisterSets::general(I::Ops::ROLES.scratch).contains(register) {
             return Err(Error::NotAllocatable(register.named::<I>()));
         }
         let at = self.slot_address(slot, offset, bytes.into())?;
-        Ok(I::Machine::access(&mut self.emitter(a), way, register, T::SIZE, at)?)
+        Ok(I::Ops::access(&mut self.emitter(a), way, register, T::SIZE, at)?)
     }
 
     pub(crate) fn slot_address(&self, slot: StackSlot, offset: usize, bytes: usize) -> Result<Address, Error> {
-        self.slots.address(&I::Machine::ROLES, slot, offset, bytes)
+        self.slots.address(&I::Ops::ROLES, slot, offset, bytes)
     }
 
     /// Ends the function and returns its [entry](Self::entry). The registers of arguments that were not taken are free
@@ -272,21 +277,21 @@ impl<'a, I: Isa> Frame<'a, I> {
         if a.watch().is_none_or(|watch| watch.frame != self.slots.stamp) {
             return is_usable.map(|()| self.entry());
         }
-        let watch = I::Machine::set_watch(a, None).expect("the frame is open");
+        let watch = I::Ops::set_watch(a, None).expect("the frame is open");
         let closed = is_usable.and_then(|()| self.adopt(a, &watch)).and_then(|()| self.close(a, Some(&watch)));
         closed.inspect_err(|_| a.roll_back(&checkpoint))
     }
 
     /// Says whether scalable slots can follow the vector length, once [`traits`](Self::traits) is complete.
     pub(crate) fn size_scalable_slots(&mut self) {
-        self.slots.scalable_bytes = I::Machine::fixed_scalable_bytes(self.registers.features(), self.traits);
+        self.slots.scalable_bytes = I::Ops::fixed_scalable_bytes(self.registers.features(), self.traits);
     }
 
     pub(crate) fn close(mut self, a: &mut I::Assembler, watch: Option<&Watch>) -> Result<Label, Error> {
         self.size_scalable_slots();
         let saves = self.place_held()?;
         let written = self.written | self.registers.used();
-        let frame_pointer = MachineRegister::general(I::Machine::ROLES.frame_pointer);
+        let frame_pointer = MachineRegister::general(I::Ops::ROLES.frame_pointer);
         let is_frame_pointer_taken =
             self.is_frame_pointer_changed || (written & self.registers.pool()).contains(frame_pointer);
         let needs = Needs { slots: &mut self.slots, written, makes_calls: self.makes_calls, is_frame_pointer_taken };
@@ -313,7 +318,7 @@ impl<'a, I: Isa> Frame<'a, I> {
                     Ok(())
                 })?,
                 Late::Argument { to, size, offset } => {
-                    &piece(&|e| I::Machine::access(e, Direction::Load, to, size, layout.above_frame(offset)))?
+                    &piece(&|e| I::Ops::access(e, Direction::Load, to, size, layout.above_frame(offset)))?
                 }
                 Late::Held { way, held, preserved } => &piece(&|e| saves.access(e, way, held, preserved))?,
             };
@@ -334,9 +339,9 @@ impl<'a, I: Isa> Frame<'a, I> {
 
     /// Refuses the registers through which slots are found.
     pub(crate) fn check_writable(&self, register: MachineRegister) -> Result<(), Error> {
-        let roles = I::Machine::ROLES;
-        let frame_pointer = Registers::general(1 << roles.frame_pointer) - self.registers.pool();
-        if (frame_pointer | Registers::general(1 << roles.stack_pointer)).contains(register) {
+        let roles = I::Ops::ROLES;
+        let frame_pointer = RegisterSets::general(1 << roles.frame_pointer) - self.registers.pool();
+        if (frame_pointer | RegisterSets::general(1 << roles.stack_pointer)).contains(register) {
             let name = register.named::<I>();
             return Err(Error::invalid(format_args!("{name} belongs to the frame and cannot be changed")));
         }
@@ -344,6 +349,6 @@ impl<'a, I: Isa> Frame<'a, I> {
     }
 
     pub(crate) fn check_scratch(&self) -> Result<(), Error> {
-        self.registers.check_unheld(Registers::general(I::Machine::ROLES.scratch))
+        self.registers.check_unheld(RegisterSets::general(I::Ops::ROLES.scratch))
     }
 }

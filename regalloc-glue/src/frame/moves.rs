@@ -3,9 +3,13 @@
 use opsmith_core::RegisterClass;
 
 use super::Frame;
-use crate::isa::{Address, Direction, Machine, Size};
-use crate::register::Registers;
-use crate::{Error, Isa, MachineRegister, Placement, RegisterType, StackSlot, Type};
+use super::slots::StackSlot;
+use crate::address::Address;
+use crate::convention::Placement;
+use crate::error::Error;
+use crate::isa::{Direction, FrameOps, Isa, RegisterType};
+use crate::register::{MachineRegister, MoveSize, RegisterSets};
+use crate::value_type::Type;
 
 /// An argument or result as it is handed over. It converts from a register, from an integer, which for a
 /// floating-point type is its bits, and from a [`StackSlot`], which stands for its address.
@@ -60,7 +64,7 @@ pub(crate) enum Source {
 impl Source {
     /// The same, after the stack pointer has gone down by `bytes`.
     pub(super) fn displaced<I: Isa>(self, bytes: u32) -> Self {
-        let moved = |at: Address| if at.base == I::Machine::ROLES.stack_pointer { at.plus(bytes as i32) } else { at };
+        let moved = |at: Address| if at.base == I::Ops::ROLES.stack_pointer { at.plus(bytes as i32) } else { at };
         match self {
             Self::Memory(at) => Self::Memory(moved(at)),
             Self::AddressOf(at) => Self::AddressOf(moved(at)),
@@ -77,7 +81,7 @@ pub(super) struct Move {
 }
 
 impl<I: Isa> Frame<'_, I> {
-    const CARRIER: MachineRegister = MachineRegister::general(I::Machine::ROLES.carrier);
+    const CARRIER: MachineRegister = MachineRegister::general(I::Ops::ROLES.carrier);
 
     /// Checks what a user hands over against its places.
     pub(super) fn sources(&self, what: &str, inputs: &[Input], places: &[Placement]) -> Result<Vec<Source>, Error> {
@@ -108,11 +112,11 @@ impl<I: Isa> Frame<'_, I> {
     /// Refuses a register that cannot hold a `ty` while a call or return is made.
     pub(super) fn check_register(&self, register: MachineRegister, ty: Type) -> Result<(), Error> {
         self.registers.check_exists(register)?;
-        let roles = I::Machine::ROLES;
-        if Registers::general(roles.scratch | 1 << roles.stack_pointer).contains(register) {
+        let roles = I::Ops::ROLES;
+        if RegisterSets::general(roles.scratch | 1 << roles.stack_pointer).contains(register) {
             return Err(Error::NotAllocatable(register.named::<I>()));
         }
-        if register.class != I::Machine::class_of(ty) {
+        if register.class != I::Ops::class_of(ty) {
             return Err(Error::invalid(format_args!("{} cannot hold a value of type {ty:?}", register.named::<I>())));
         }
         Ok(())
@@ -122,16 +126,21 @@ impl<I: Isa> Frame<'_, I> {
     pub(super) fn evict(&mut self, a: &mut I::Assembler, number: u8, sources: &mut [Source]) -> Result<(), Error> {
         let register = MachineRegister::general(number);
         if sources.contains(&Source::Register(register)) {
-            let at = self.stash(a, register, Size::Bytes(8))?;
+            let at = self.stash(a, register, MoveSize::Bytes(8))?;
             let same = sources.iter_mut().filter(|source| **source == Source::Register(register));
             same.for_each(|source| *source = Source::Memory(at));
         }
         Ok(())
     }
 
-    pub(super) fn stash(&mut self, a: &mut I::Assembler, from: MachineRegister, size: Size) -> Result<Address, Error> {
-        let at = self.slots.temporary_for(&I::Machine::ROLES, size)?;
-        I::Machine::access(&mut self.emitter(a), Direction::Store, from, size, at)?;
+    pub(super) fn stash(
+        &mut self,
+        a: &mut I::Assembler,
+        from: MachineRegister,
+        size: MoveSize,
+    ) -> Result<Address, Error> {
+        let at = self.slots.temporary_for(&I::Ops::ROLES, size)?;
+        I::Ops::access(&mut self.emitter(a), Direction::Store, from, size, at)?;
         Ok(at)
     }
 
@@ -140,36 +149,36 @@ impl<I: Isa> Frame<'_, I> {
         &mut self,
         a: &mut I::Assembler,
         from: Source,
-        (ty, size): (Type, Size),
+        (ty, size): (Type, MoveSize),
         to: Address,
     ) -> Result<(), Error> {
         let is_narrow = ty.is_integer() && ty != Type::I64;
         if let (Source::Register(register), false) = (from, is_narrow) {
-            return Ok(I::Machine::access(&mut self.emitter(a), Direction::Store, register, size, to)?);
+            return Ok(I::Ops::access(&mut self.emitter(a), Direction::Store, register, size, to)?);
         }
         self.written.insert(Self::CARRIER);
         let e = &mut self.emitter(a);
         if let (Source::Memory(from), true) = (from, ty.is_vector()) {
             for offset in (0..i32::from(ty.bytes())).step_by(8) {
-                I::Machine::access(e, Direction::Load, Self::CARRIER, Size::Bytes(8), from.plus(offset))?;
-                I::Machine::access(e, Direction::Store, Self::CARRIER, Size::Bytes(8), to.plus(offset))?;
+                I::Ops::access(e, Direction::Load, Self::CARRIER, MoveSize::Bytes(8), from.plus(offset))?;
+                I::Ops::access(e, Direction::Store, Self::CARRIER, MoveSize::Bytes(8), to.plus(offset))?;
             }
             return Ok(());
         }
         self.fetch(a, Move { to: Self::CARRIER, from, ty })?;
         let e = &mut self.emitter(a);
-        I::Machine::extend(e, Self::CARRIER.number, ty)?;
-        Ok(I::Machine::access(e, Direction::Store, Self::CARRIER, size, to)?)
+        I::Ops::extend(e, Self::CARRIER.number, ty)?;
+        Ok(I::Ops::access(e, Direction::Store, Self::CARRIER, size, to)?)
     }
 
     fn fetch(&self, a: &mut I::Assembler, Move { to, from, ty }: Move) -> Result<(), Error> {
         let e = &mut self.emitter(a);
         Ok(match from {
             Source::Register(from) if from == to => Ok(()),
-            Source::Register(from) => I::Machine::copy(e, to, from, ty.size()),
-            Source::Memory(at) => I::Machine::access(e, Direction::Load, to, ty.size(), at),
-            Source::Constant(value) => I::Machine::constant(e, to.number, value),
-            Source::AddressOf(at) => I::Machine::address(e, to.number, at),
+            Source::Register(from) => I::Ops::copy(e, to, from, ty.size()),
+            Source::Memory(at) => I::Ops::access(e, Direction::Load, to, ty.size(), at),
+            Source::Constant(value) => I::Ops::constant(e, to.number, value),
+            Source::AddressOf(at) => I::Ops::address(e, to.number, at),
         }?)
     }
 
@@ -183,7 +192,7 @@ impl<I: Isa> Frame<'_, I> {
         for (index, place) in places.iter().enumerate() {
             if matches!(sources[index], Source::Constant(_)) && !place.ty.is_integer() {
                 self.evict(a, Self::CARRIER.number, sources)?;
-                let at = self.slots.temporary_for(&I::Machine::ROLES, place.ty.size())?;
+                let at = self.slots.temporary_for(&I::Ops::ROLES, place.ty.size())?;
                 self.put(a, sources[index], (place.ty, place.ty.size()), at)?;
                 sources[index] = Source::Memory(at);
             }
@@ -209,9 +218,9 @@ impl<I: Isa> Frame<'_, I> {
             }
             // Only cycles are left, in which each register has one reader. Memory breaks one.
             let Move { from: Source::Register(from), ty, .. } = moves[0] else { unreachable!("it would be ready") };
-            moves[0].from = Source::Memory(self.slots.temporary_for(&I::Machine::ROLES, ty.size())?);
+            moves[0].from = Source::Memory(self.slots.temporary_for(&I::Ops::ROLES, ty.size())?);
             if let Source::Memory(at) = moves[0].from.displaced::<I>(displacement) {
-                I::Machine::access(&mut self.emitter(a), Direction::Store, from, ty.size(), at)?;
+                I::Ops::access(&mut self.emitter(a), Direction::Store, from, ty.size(), at)?;
             }
         }
         Ok(())
@@ -232,7 +241,7 @@ impl<I: Isa> Frame<'_, I> {
         self.move_at_once(a, moves.chain(more).collect(), displacement)?;
         for place in places {
             if let Some(MachineRegister { class: RegisterClass::General, number }) = place.register() {
-                I::Machine::extend(&mut self.emitter(a), number, place.passed_type())?;
+                I::Ops::extend(&mut self.emitter(a), number, place.passed_type())?;
             }
         }
         Ok(())

@@ -4,16 +4,16 @@ use std::ops::Range;
 
 use opsmith_core::Stamp;
 
-use crate::Error;
-use crate::isa::{Address, Roles, Size};
+use crate::address::Address;
+use crate::convention::STACK_ALIGNMENT;
+use crate::error::Error;
+use crate::isa::Roles;
+use crate::register::MoveSize;
 
 /// The most bytes that the slots of a frame take together.
 pub const MAX_FRAME_BYTES: usize = 1 << 30;
 /// The largest alignment of a stack slot.
 pub const MAX_SLOT_ALIGNMENT: usize = 4096;
-
-/// What every convention keeps the stack pointer aligned to.
-pub(super) const STACK_ALIGNMENT: u32 = 16;
 
 /// Memory in a function's frame, at a fixed distance from the stack pointer. Another function refuses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -86,21 +86,21 @@ impl Slots {
     }
 
     /// How much room a register of this size takes.
-    pub fn stored_size(&self, size: Size) -> Size {
-        self.scalable_bytes.filter(|_| matches!(size, Size::Scalable(_))).map_or(size, Size::Bytes)
+    pub fn stored_size(&self, size: MoveSize) -> MoveSize {
+        self.scalable_bytes.filter(|_| matches!(size, MoveSize::Scalable(_))).map_or(size, MoveSize::Bytes)
     }
 
     /// Room for `count` registers. Wide vectors are moved unaligned, which spares the frame a realignment.
-    pub fn for_registers(&mut self, roles: &Roles, size: Size, count: u8) -> Result<Address, Error> {
+    pub fn for_registers(&mut self, roles: &Roles, size: MoveSize, count: u8) -> Result<Address, Error> {
         match self.stored_size(size) {
-            Size::Bytes(bytes) => {
+            MoveSize::Bytes(bytes) => {
                 let alignment = u32::from(bytes).min(STACK_ALIGNMENT) as usize;
                 Ok(Address::at(
                     roles.stack_pointer,
                     self.fixed(usize::from(bytes) * usize::from(count), alignment)?.offset(),
                 ))
             }
-            Size::Scalable(_) => {
+            MoveSize::Scalable(_) => {
                 self.vectors += u32::from(count);
                 let offset = roles.frame_pointer_depth - roles.save_area_bytes;
                 Ok(Address { base: roles.frame_pointer, offset, vectors: self.vectors })
@@ -126,8 +126,8 @@ impl Slots {
     }
 
     /// A [`temporary`](Self::temporary) for one register of a fixed size.
-    pub(super) fn temporary_for(&mut self, roles: &Roles, size: Size) -> Result<Address, Error> {
-        let Size::Bytes(bytes) = size else { unreachable!("no convention passes a scalable register") };
+    pub(super) fn temporary_for(&mut self, roles: &Roles, size: MoveSize) -> Result<Address, Error> {
+        let MoveSize::Bytes(bytes) = size else { unreachable!("no convention passes a scalable register") };
         self.temporary(roles, bytes.into(), u32::from(bytes).min(STACK_ALIGNMENT))
     }
 

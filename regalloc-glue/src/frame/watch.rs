@@ -3,11 +3,11 @@
 use opsmith_core::RegisterClass;
 use opsmith_core::watch::{SCALABLE, SKIPS_EPILOGUE, Traits, Watch};
 
-use super::slots::STACK_ALIGNMENT;
 use super::{Frame, Late};
-use crate::isa::{Machine, Size};
-use crate::register::Registers;
-use crate::{Error, Isa, MachineRegister};
+use crate::convention::STACK_ALIGNMENT;
+use crate::error::Error;
+use crate::isa::{FrameOps, Isa};
+use crate::register::{MachineRegister, MoveSize, RegisterSets};
 
 impl<I: Isa> Frame<'_, I> {
     /// Has `write` append code that the frame is not to judge: a balanced push and pop, a local subroutine with its
@@ -35,9 +35,9 @@ impl<I: Isa> Frame<'_, I> {
 
     pub(super) fn start_watch(&self, a: &mut I::Assembler) {
         // RISC-V's zero is untouchable too, but a write to it does nothing.
-        let untouchable = I::Machine::untouchable(self.signature.abi())[RegisterClass::General] & !1;
+        let untouchable = I::Ops::untouchable(self.signature.abi())[RegisterClass::General] & !1;
         let open_end = Some(a.position());
-        I::Machine::set_watch(a, Some(Watch { frame: self.slots.stamp, untouchable, open_end, ..Watch::default() }));
+        I::Ops::set_watch(a, Some(Watch { frame: self.slots.stamp, untouchable, open_end, ..Watch::default() }));
     }
 
     /// Refuses an assembler in which this frame is not the open one, or cannot add code now.
@@ -51,10 +51,10 @@ impl<I: Isa> Frame<'_, I> {
     /// Takes over what the body has done.
     pub(super) fn adopt(&mut self, a: &mut I::Assembler, watch: &Watch) -> Result<(), Error> {
         let (manager, abi) = (self.registers, self.signature.abi());
-        let frame_pointer = MachineRegister::general(I::Machine::ROLES.frame_pointer);
-        let lent = I::Machine::replace_scratch(a, None);
-        I::Machine::replace_scratch(a, lent);
-        let mut changed = Registers(watch.written) | lent.map(MachineRegister::general).into_iter().collect();
+        let frame_pointer = MachineRegister::general(I::Ops::ROLES.frame_pointer);
+        let lent = I::Ops::replace_scratch(a, None);
+        I::Ops::replace_scratch(a, lent);
+        let mut changed = RegisterSets(watch.written) | lent.map(MachineRegister::general).into_iter().collect();
         if changed.contains(frame_pointer) && (manager.used() - manager.pool()).contains(frame_pointer) {
             let name = frame_pointer.named::<I>();
             return Err(Error::invalid(format_args!("{name} is changed, but was asked for as the frame pointer")));
@@ -62,17 +62,17 @@ impl<I: Isa> Frame<'_, I> {
         self.is_frame_pointer_changed = changed.contains(frame_pointer);
         if watch.has_call {
             self.makes_calls = true;
-            changed = changed | (manager.existing() - I::Machine::preserved(abi).registers);
+            changed = changed | (manager.existing() - I::Ops::preserved(abi).registers);
         }
         if watch.traits.has(Traits::SYSTEM_CALL) {
             changed = changed | self.signature.preserved_vectors();
         }
         // What the user has reserved is meant to keep its changes.
-        let reserved = manager.existing() - I::Machine::RESERVED - manager.pool();
+        let reserved = manager.existing() - I::Ops::RESERVED - manager.pool();
         self.written = self.written | (changed - reserved) & manager.existing();
         self.traits = self.traits | watch.traits;
         for (number, &width) in (0..).zip(&watch.vector_widths) {
-            let size = if width == SCALABLE { Size::Scalable(1) } else { Size::Bytes(width) };
+            let size = if width == SCALABLE { MoveSize::Scalable(1) } else { MoveSize::Bytes(width) };
             manager.note_view(MachineRegister { class: RegisterClass::Vector, number }, size);
         }
         self.late.extend(watch.returns.iter().map(|&gap| (gap, Late::Epilogue)));
@@ -88,7 +88,7 @@ impl<I: Isa> Frame<'_, I> {
                  frame's `ret` for the function, and `Frame::unchecked` for the subroutine",
             ));
         }
-        match I::Machine::shadow_bytes(self.signature.abi()) {
+        match I::Ops::shadow_bytes(self.signature.abi()) {
             0 => Ok(()),
             bytes if self.slots.bytes == 0 => self.slots.fixed(bytes as usize, STACK_ALIGNMENT as usize).map(drop),
             _ => Err(Error::invalid(format_args!(

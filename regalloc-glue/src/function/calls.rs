@@ -1,21 +1,25 @@
 //! The builder's arguments, calls and returns.
 
 use opsmith_core::RegisterClass;
+use opsmith_regalloc::Size;
 
-use super::body::{Body, CallItem, Fetched, Item, Passed, name};
-use super::volatile::LocalFlags;
-use super::{FunctionBuilder, Virtual, VirtualType, size_of_view};
-use crate::allocation::Size;
+use super::clobbers::LocalFlags;
+use super::{FunctionBuilder, size_of_view};
+use crate::address::{Address, Callee};
+use crate::convention::Location;
+use crate::error::Error;
 use crate::frame::check_count;
-use crate::isa::{Address, Machine};
-use crate::register::Registers;
-use crate::{Callee, Error, Isa, Location, MachineRegister, RegisterType, Signature, Type};
+use crate::ir::{CallArgument, CallItem, FetchSource, Item};
+use crate::isa::{BodyOf, FrameOps, Isa, ItemOf, RegisterType, VirtualType};
+use crate::register::{MachineRegister, RegisterSets, Virtual};
+use crate::signature::Signature;
+use crate::value_type::Type;
 
 /// The arguments that the body has asked for so far, and what defines them at the entry.
 pub(super) struct Arguments<I: Isa> {
     values: Vec<Option<Virtual>>,
     in_registers: Vec<(Virtual, MachineRegister)>,
-    fetches: Vec<Item<I>>,
+    fetches: Vec<ItemOf<I>>,
 }
 
 impl<I: Isa> Arguments<I> {
@@ -23,7 +27,7 @@ impl<I: Isa> Arguments<I> {
         Self { values: vec![None; signature.parameters().len()], in_registers: Vec::new(), fetches: Vec::new() }
     }
 
-    pub fn insert_into(&self, body: &mut Body<I>) {
+    pub fn insert_into(&self, body: &mut BodyOf<I>) {
         let entry = std::iter::once(Item::Entry(self.in_registers.clone()));
         body.items.splice(1..2, entry.chain(self.fetches.iter().cloned()));
     }
@@ -45,12 +49,12 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         match place.location {
             Location::Register(register) => in_registers.push((received, register)),
             Location::Stack(offset) => {
-                fetches.push(Item::Fetch { to: received, from: Fetched::Caller { offset, size: place.size } });
+                fetches.push(Item::Fetch { to: received, from: FetchSource::Caller { offset, size: place.size } });
             }
             Location::ResultArea(_) => unreachable!("it is an argument"),
         }
         if !is_direct {
-            let from = if place.by_reference { Fetched::Through } else { Fetched::Bits }(received, place.ty);
+            let from = if place.by_reference { FetchSource::Through } else { FetchSource::Bits }(received, place.ty);
             fetches.push(Item::Fetch { to: value, from });
         }
         values[index] = Some(value);
@@ -68,7 +72,7 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         arguments: &[Virtual],
         results: &[Virtual],
     ) -> Result<(), Error> {
-        let (roles, mut callee, places) = (&I::Machine::ROLES, callee.into(), signature.results());
+        let (roles, mut callee, places) = (&I::Ops::ROLES, callee.into(), signature.results());
         if let Callee::Label(label) = &mut callee {
             *label = self.a.own_label(*label)?;
         }
@@ -82,11 +86,11 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         for (index, &result) in results.iter().enumerate() {
             self.check_writable(result)?;
             if results[..index].contains(&result) {
-                return Err(Error::invalid(format_args!("{} is to get two results", name::<I>(result))));
+                return Err(Error::invalid(format_args!("{} is to get two results", self.body.name(result))));
             }
         }
 
-        let (bytes, alignment) = signature.result_area();
+        let (bytes, alignment) = (signature.places.result_area_bytes, signature.places.result_area_alignment());
         let result_area = match signature.result_pointer() {
             Some(_) => {
                 Some(Address::at(roles.stack_pointer, self.frame.slot(bytes as usize, alignment as usize)?.offset()))
@@ -98,20 +102,25 @@ impl<I: Isa> FunctionBuilder<'_, I> {
             passed.push(if place.by_reference {
                 let at = self.frame.slots.for_registers(roles, place.ty.size(), 1)?;
                 self.push(Item::Store { from, ty: place.ty, at });
-                Passed::Reference(at)
+                CallArgument::Reference(at)
             } else {
-                Passed::Value(from)
+                CallArgument::Value(from)
             });
         }
         let in_registers = results.iter().zip(places).map(|(&to, place)| place.register().map(|_| to)).collect();
-        self.body.facts.called.extend(if let Callee::Label(label) = callee { Some(label) } else { None });
-        let call =
-            CallItem { callee, signature: signature.clone(), arguments: passed, result_area, results: in_registers };
+        self.body.summary.called.extend(if let Callee::Label(label) = callee { Some(label) } else { None });
+        let call = CallItem {
+            callee,
+            places: signature.places.clone(),
+            arguments: passed,
+            result_area,
+            results: in_registers,
+        };
         self.push(Item::Call(Box::new(call)));
         self.flags = LocalFlags::AFTER_CALL;
         for (&to, place) in results.iter().zip(places) {
             if let (Location::ResultArea(offset), Some(area)) = (place.location, result_area) {
-                self.push(Item::Fetch { to, from: Fetched::Memory(area.plus(offset as i32), place.ty) });
+                self.push(Item::Fetch { to, from: FetchSource::Memory(area.plus(offset as i32), place.ty) });
             }
         }
         Ok(())
@@ -128,17 +137,11 @@ impl<I: Isa> FunctionBuilder<'_, I> {
     }
 
     fn note_passed(&mut self, register: Virtual, ty: Type) -> Result<(), Error> {
-        let roles = I::Machine::ROLES;
-        let unfit = Registers::general(roles.scratch | 1 << roles.stack_pointer);
+        let roles = I::Ops::ROLES;
+        let unfit = RegisterSets::general(roles.scratch | 1 << roles.stack_pointer);
         if let Some(machine) = register.machine().filter(|&machine| unfit.contains(machine)) {
             return Err(Error::NotAllocatable(machine.named::<I>()));
         }
-        self.note_use(register, I::Machine::class_of(ty), Size::Bytes(ty.bytes()))
-    }
-}
-
-impl<T: VirtualType> From<T> for Callee<Virtual> {
-    fn from(register: T) -> Self {
-        Self::Register(register.into())
+        self.note_use(register, I::Ops::class_of(ty), Size::Bytes(ty.bytes()))
     }
 }

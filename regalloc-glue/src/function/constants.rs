@@ -5,11 +5,11 @@ use std::collections::HashMap;
 
 use opsmith_core::{Operand, RegisterClass};
 
-use super::body::{Item, Passed};
-use super::isa::Instructions;
-use super::{FunctionBuilder, Virtual, VirtualType, refusal};
-use crate::isa::Size;
-use crate::{Error, Isa, RegisterType};
+use super::FunctionBuilder;
+use crate::error::Error;
+use crate::ir::{CallArgument, Item};
+use crate::isa::{BuilderOps, Isa, ItemOf, RegisterType, VirtualType};
+use crate::register::{MoveSize, Virtual};
 
 impl<I: Isa> FunctionBuilder<'_, I> {
     /// Sets a general, floating-point or 128-bit vector register to these bits, and keeps the flags. Under pressure
@@ -19,7 +19,7 @@ impl<I: Isa> FunctionBuilder<'_, I> {
     /// read; where that leaves a doubt, `finish` asks for [`constant_f32`](Self::constant_f32) or its kin.
     pub fn constant<T: VirtualType<Machine: RegisterType<Isa = I>>>(&mut self, to: T, bits: u128) -> Result<(), Error> {
         self.typed_constant(to, bits)?;
-        if I::Machine::BOXES_FLOATS && T::Machine::CLASS == RegisterClass::Float && bits >> u32::BITS == 0 {
+        if I::Ops::BOXES_FLOATS && T::Machine::CLASS == RegisterClass::Float && bits >> u32::BITS == 0 {
             self.untyped_floats.push(self.body.items.len() - 1);
         }
         Ok(())
@@ -31,7 +31,7 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         to: T,
         value: f32,
     ) -> Result<(), Error> {
-        let is_boxed = I::Machine::BOXES_FLOATS && T::Machine::CLASS == RegisterClass::Float;
+        let is_boxed = I::Ops::BOXES_FLOATS && T::Machine::CLASS == RegisterClass::Float;
         self.typed_constant(to, u128::from(value.to_bits()) | if is_boxed { box_above(4) } else { 0 })
     }
 
@@ -50,7 +50,7 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         bits: u128,
     ) -> Result<(), Error> {
         let bytes = match (T::Machine::CLASS, T::Machine::SIZE) {
-            (class, Size::Bytes(bytes @ ..=16)) if class != RegisterClass::Mask => bytes,
+            (class, MoveSize::Bytes(bytes @ ..=16)) if class != RegisterClass::Mask => bytes,
             _ => return Err(Error::invalid(format_args!("a {} cannot be set to a constant", T::Machine::NAME))),
         };
         if bits.unbounded_shr(8 * u32::from(bytes)) != 0 {
@@ -76,7 +76,7 @@ impl<I: Isa> FunctionBuilder<'_, I> {
                 only if only.is_power_of_two() => only,
                 _ => self.width_of_next_read(index, to, &widths).ok_or_else(|| {
                     let reason = "its register is read at several widths: use `constant_f32` or `constant_f64`";
-                    refusal(&self.body.items[index], reason)
+                    self.body.refuse(index, reason)
                 })?,
             };
             self.body.items[index] = Item::Constant { to, bits: bits | box_above(width), bytes: 8 };
@@ -126,20 +126,20 @@ impl<I: Isa> FunctionBuilder<'_, I> {
     }
 
     /// Reports the registers of `item` that may be floating-point ones, with the bytes that it reads, or none for a write.
-    fn each_access(&self, item: &Item<I>, mut each: impl FnMut(Virtual, Option<u16>)) {
+    fn each_access(&self, item: &ItemOf<I>, mut each: impl FnMut(Virtual, Option<u16>)) {
         let width = |bytes: u16| Some(bytes.min(8));
         match item {
-            Item::Inst { inst, context, .. } => I::Machine::visit(inst, *context, |operand| match operand {
+            Item::Inst { inst, context, .. } => I::Ops::visit(inst, *context, |operand| match operand {
                 Operand::Register(register, usage) if usage.class == RegisterClass::Float => {
                     // A vector instruction's scalar is as wide as an element.
-                    let bytes = I::Machine::element_bytes(*context).or(usage.bytes).unwrap_or(8);
+                    let bytes = I::Ops::element_bytes(*context).or(usage.bytes).unwrap_or(8);
                     each(register, width(bytes).filter(|_| usage.access.needs_value()));
                 }
                 _ => {}
             }),
             Item::Call(call) => {
-                for (passed, place) in call.arguments.iter().zip(call.signature.parameters()) {
-                    if let Passed::Value(register) = *passed {
+                for (passed, place) in call.arguments.iter().zip(&call.places.parameters) {
+                    if let CallArgument::Value(register) = *passed {
                         each(register, width(place.ty.bytes()));
                     }
                 }

@@ -4,14 +4,14 @@
 //! into no block. Nearly all of them would have been spilled anyway.
 
 use opsmith_core::RegisterClass;
+use opsmith_regalloc::{Access, ControlFlow, Problem, Size};
 
-use super::body::{Body, Fetched, Item};
-use super::problem::Description;
-use super::refusal;
-use super::volatile::propagate;
-use crate::allocation::{Access, ControlFlow, Problem, Size};
-use crate::isa::Machine;
-use crate::{Error, Frame, Isa, Type};
+use super::clobbers::propagate;
+use crate::error::Error;
+use crate::frame::Frame;
+use crate::ir::{Body, Description, FetchSource, Item};
+use crate::isa::{BodyOf, FrameOps, Isa};
+use crate::value_type::Type;
 
 /// A block's accesses to one value, by item.
 #[derive(Clone, Copy)]
@@ -25,14 +25,14 @@ struct Accesses {
 /// Moves values into memory, those that span the most blocks first, until the spans of the rest add up to at most
 /// `budget`. Loops make ranges longer than their spans, so a budget of zero moves all that can be.
 pub(super) fn demote<I: Isa>(
-    body: &mut Body<I>,
+    body: &mut BodyOf<I>,
     description: &Description,
     frame: &mut Frame<'_, I>,
     budget: usize,
 ) -> Result<(), Error> {
     let problem = &description.problem;
     let flow = ControlFlow::new(problem.block_count(), |block| problem.successors(block));
-    let accesses = accesses(problem, &flow, body.shapes.len());
+    let accesses = accesses(problem, &flow, body.values.len());
     let mut ranks = vec![0; problem.block_count()];
     flow.order().iter().enumerate().for_each(|(rank, &block)| ranks[block as usize] = rank);
     let span = |value: usize| {
@@ -57,18 +57,19 @@ pub(super) fn demote<I: Isa>(
 
     let mut insertions = Vec::new();
     for chunk in moved.chunks(u64::BITS as usize) {
-        check_written(body, problem, &flow, chunk.iter().map(|&(value, _)| (value, &accesses[value][..])))?;
+        check_written::<I>(body, problem, &flow, chunk.iter().map(|&(value, _)| (value, &accesses[value][..])))?;
     }
     for (value, ty) in moved {
-        let (register, at) = (body.register(value), frame.slots.for_registers(&I::Machine::ROLES, ty.size(), 1)?);
+        let (register, at) = (body.register(value), frame.slots.for_registers(&I::Ops::ROLES, ty.size(), 1)?);
         for Accesses { read, last_write, .. } in &accesses[value] {
             // Joined instructions stay together, and a store goes before a load at the same place.
             let is_unit_start = |&index: &usize| !problem.is_joined(index);
             let before = read.and_then(|(index, _)| (0..=index).rfind(is_unit_start));
             let after = last_write.and_then(|index| (index + 1..body.items.len()).find(is_unit_start));
             insertions.extend(after.map(|index| (index, false, Item::Store { from: register, ty, at })));
-            insertions
-                .extend(before.map(|index| (index, true, Item::Fetch { to: register, from: Fetched::Memory(at, ty) })));
+            insertions.extend(
+                before.map(|index| (index, true, Item::Fetch { to: register, from: FetchSource::Memory(at, ty) })),
+            );
         }
     }
     insertions.sort_by_key(|&(index, is_load, _)| (index, is_load));
@@ -81,8 +82,8 @@ pub(super) fn demote<I: Isa>(
 }
 
 /// The type as which all of a value can be stored, if it is a single register of a fixed size.
-fn stored_as<I: Isa>(body: &Body<I>, value: usize) -> Option<Type> {
-    let shape = body.shapes[value];
+fn stored_as<N, C>(body: &Body<N, C>, value: usize) -> Option<Type> {
+    let shape = body.values[value];
     match (shape.class, shape.size) {
         _ if shape.count > 1 => None,
         (RegisterClass::General, _) => Some(Type::I64),
@@ -121,7 +122,7 @@ fn accesses(problem: &Problem, flow: &ControlFlow, values: usize) -> Vec<Vec<Acc
 
 /// Refuses a read of one of up to 64 values that some path has not written, which the allocator can no longer see.
 fn check_written<'a, I: Isa>(
-    body: &Body<I>,
+    body: &BodyOf<I>,
     problem: &Problem,
     flow: &ControlFlow,
     values: impl Iterator<Item = (usize, &'a [Accesses])> + Clone,
@@ -132,10 +133,7 @@ fn check_written<'a, I: Isa>(
     let unwritten = propagate(problem, flow, u64::MAX, |block, unwritten| unwritten & !written[block]);
     for (bit, value, it) in each {
         if let Some((index, true)) = it.read.filter(|_| unwritten[it.block] & bit != 0) {
-            return Err(refusal(
-                &body.items[index],
-                format_args!("{} is read before it is written", body.register(value)),
-            ));
+            return Err(body.refuse(index, format_args!("{} is read before it is written", body.register(value))));
         }
     }
     Ok(())

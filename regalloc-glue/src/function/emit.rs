@@ -1,17 +1,18 @@
 //! Turns an allocated body into code.
 
+use opsmith_core::watch::FAMILIES;
 use opsmith_core::{Fill, Label, RegisterClass};
+use opsmith_regalloc::{Action, Edit, Location, SlotMember};
 
-use super::Virtual;
-use super::allocated::{EditPlace, Solved};
-use super::body::{CallItem, Fetched, Item, Passed, TableItem};
-use super::isa::{Instructions, TableJump};
-use super::problem::class_id;
-use crate::allocation::{self, Action, Edit, Location, SlotMember};
-use crate::frame::{Call, Source};
-use crate::isa::{Address, Direction, Machine, Preserved, Size};
-use crate::register::{FAMILIES, Registers};
-use crate::{Error, Frame, Isa, MachineRegister};
+use super::allocated::Solved;
+use super::is_system_call;
+use crate::address::Address;
+use crate::convention::Preserved;
+use crate::error::Error;
+use crate::frame::{Call, Frame, Source};
+use crate::ir::{CallArgument, CallItem, EditPlace, FetchSource, Item, TableItem};
+use crate::isa::{BuilderOps, Direction, FrameOps, Isa, TableJump};
+use crate::register::{MachineRegister, MoveSize, RegisterSets, Virtual, class_id};
 
 /// The size of a jump table's entry.
 const ENTRY_BYTES: usize = 4;
@@ -22,19 +23,19 @@ pub(super) fn function<I: Isa>(
     frame: Frame<'_, I>,
     solved: &Solved<I>,
 ) -> Result<Label, Error> {
-    let (checkpoint, lent) = (a.checkpoint(), I::Machine::replace_scratch(a, None));
-    I::Machine::replace_scratch(a, far_branch_register(lent, &frame, solved));
+    let (checkpoint, lent) = (a.checkpoint(), I::Ops::replace_scratch(a, None));
+    I::Ops::replace_scratch(a, far_branch_register(lent, &frame, solved));
     let entry = blocks(a, name, frame, solved).inspect_err(|_| a.roll_back(&checkpoint));
-    I::Machine::replace_scratch(a, lent);
+    I::Ops::replace_scratch(a, lent);
     entry
 }
 
 /// The user's or else the manager's, if no value can be there.
 fn far_branch_register<I: Isa>(lent: Option<u8>, frame: &Frame<'_, I>, solved: &Solved<I>) -> Option<u8> {
-    let (roles, manager) = (I::Machine::ROLES, frame.registers);
-    let own = Registers::general(roles.scratch).iter().map(|it| it.number).find(|&it| Some(it) != roles.link);
-    let preserved = I::Machine::preserved(manager.abi()).registers;
-    let taken = solved.pool.0 | manager.held() | solved.body.facts.named | preserved;
+    let (roles, manager) = (I::Ops::ROLES, frame.registers);
+    let own = RegisterSets::general(roles.scratch).iter().map(|it| it.number).find(|&it| Some(it) != roles.link);
+    let preserved = I::Ops::preserved(manager.abi()).registers;
+    let taken = solved.pool.0 | manager.held() | solved.body.summary.named | preserved;
     lent.into_iter()
         .chain(own)
         .find(|&number| Some(number) != roles.link && !taken.contains(MachineRegister::general(number)))
@@ -47,46 +48,48 @@ fn blocks<I: Isa>(
     solved: &Solved<I>,
 ) -> Result<Label, Error> {
     let Solved { body, description, allocation, .. } = solved;
-    frame.traits = body.facts.traits;
+    frame.traits = body.summary.traits;
     frame.size_scalable_slots();
     frame.written = frame.written | description.written;
     for class in FAMILIES {
         allocation.used_registers(class_id(class)).iter().for_each(|number| frame.written[class] |= 1 << number);
     }
-    let is_wide = |size| matches!(size, allocation::Size::Bytes(17..));
+    let is_wide = |size| matches!(size, opsmith_regalloc::Size::Bytes(17..));
     frame.has_wide_vectors |= description.problem.values().iter().any(|value| is_wide(value.size));
-    let slot = |slot: &allocation::Slot| frame.slots.for_registers(&I::Machine::ROLES, size(slot.size, 1), slot.count);
+    let slot = |slot: &opsmith_regalloc::Slot| {
+        frame.slots.for_registers(&I::Ops::ROLES, MoveSize::of(slot.size, 1), slot.count)
+    };
     let slots = allocation.slots().iter().map(slot).collect::<Result<_, _>>()?;
 
     frame.start(a, name)?;
-    let mut writer = Writer { a, frame, solved, slots, destinations: destinations(solved), next: None };
+    let mut emitter = BodyEmitter { a, frame, solved, slots, destinations: destinations(solved), next: None };
     let blocks = &description.blocks;
-    let is_kept = |block: &usize| allocation.is_reachable(*block) && writer.destinations[*block] == *block;
+    let is_kept = |block: &usize| allocation.is_reachable(*block) && emitter.destinations[*block] == *block;
     let mut kept = (0..blocks.items.len()).filter(is_kept).collect::<Vec<_>>().into_iter().peekable();
     // A block that only jumps on has its label where that leads.
     let mut passing: Vec<_> =
-        (0..).zip(&writer.destinations).filter(|(own, to)| own != *to).map(|(own, &to)| (to, own)).collect();
+        (0..).zip(&emitter.destinations).filter(|(own, to)| own != *to).map(|(own, &to)| (to, own)).collect();
     passing.sort_unstable();
     let mut passing = passing.into_iter().peekable();
     for (block, &label) in blocks.labels.iter().enumerate() {
         if kept.next_if_eq(&block).is_none() {
             if !allocation.is_reachable(block) {
-                writer.a.bind(label)?;
-                writer.a.bar_removed(label);
+                emitter.a.bind(label)?;
+                emitter.a.bar_removed(label);
             }
             continue;
         }
         while let Some((_, own)) = passing.next_if(|&(to, _)| to == block) {
-            writer.a.bind(blocks.labels[own])?;
+            emitter.a.bind(blocks.labels[own])?;
         }
-        writer.a.bind(label)?;
-        writer.next = kept.peek().map(|&next| blocks.labels[next]);
+        emitter.a.bind(label)?;
+        emitter.next = kept.peek().map(|&next| blocks.labels[next]);
         for index in blocks.items[block].clone() {
-            writer.edits(EditPlace::Before(index), allocation.edits_before(index))?;
-            writer.item(block, index)?;
+            emitter.edits(EditPlace::Before(index), allocation.edits_before(index))?;
+            emitter.item(block, index)?;
         }
     }
-    writer.frame.close(a, None)
+    emitter.frame.close(a, None)
 }
 
 /// By block, where execution gets to before any instruction runs. A block that only jumps on is left out.
@@ -103,7 +106,7 @@ fn destinations<I: Isa>(solved: &Solved<I>) -> Vec<usize> {
     };
     let passes_on = |block: usize| {
         allocation.is_reachable(block)
-            && body.facts.addressed.binary_search(&description.blocks.labels[block]).is_err()
+            && body.summary.addressed.binary_search(&description.blocks.labels[block]).is_err()
             && description.blocks.items[block].clone().all(is_silent)
             && allocation.edits_on_edge(block, 0).is_empty()
     };
@@ -128,14 +131,7 @@ fn destinations<I: Isa>(solved: &Solved<I>) -> Vec<usize> {
     found.into_iter().flatten().collect()
 }
 
-fn size(size: allocation::Size, count: u8) -> Size {
-    match size {
-        allocation::Size::Bytes(bytes) => Size::Bytes(bytes),
-        allocation::Size::Scalable => Size::Scalable(count),
-    }
-}
-
-struct Writer<'w, 'a, I: Isa> {
+struct BodyEmitter<'w, 'a, I: Isa> {
     a: &'w mut I::Assembler,
     frame: Frame<'a, I>,
     solved: &'w Solved<I>,
@@ -155,7 +151,7 @@ struct Operands<'w, I: Isa> {
 impl<I: Isa> Operands<'_, I> {
     fn location(&mut self, register: Virtual) -> Result<MachineRegister, SlotMember> {
         let class = match (register.part(), register.machine()) {
-            (Some((index, _)), _) => self.solved.body.shapes[index].class,
+            (Some((index, _)), _) => self.solved.body.values[index].class,
             (_, Some(machine)) if self.solved.pool.manages(register) => machine.class,
             (_, machine) => return Ok(machine.expect("the builder has checked its class")),
         };
@@ -171,28 +167,28 @@ impl<I: Isa> Operands<'_, I> {
     }
 }
 
-impl<'w, I: Isa> Writer<'w, '_, I> {
+impl<'w, I: Isa> BodyEmitter<'w, '_, I> {
     fn item(&mut self, block: usize, index: usize) -> Result<(), Error> {
         let solved = self.solved;
         let mut operands = Operands { solved, locations: solved.allocation.locations(index).iter() };
         match solved.body.items[index] {
-            Item::Inst { ref inst, .. } if solved.body.is_system_call(inst) => {
-                let held = self.frame.registers.held() & I::Machine::LOST_IN_SYSTEM_CALLS;
-                let nothing = Preserved { registers: Registers::NONE, bytes: 0 };
+            Item::Inst { ref inst, .. } if is_system_call::<I>(&solved.body, inst) => {
+                let held = self.frame.registers.held() & I::Ops::LOST_IN_SYSTEM_CALLS;
+                let nothing = Preserved { registers: RegisterSets::NONE, bytes: 0 };
                 self.frame.keep_held(self.a, Direction::Store, held, nothing);
-                I::Machine::emit(self.a, solved.insts[index].expect("it can be reached"))?;
+                I::Ops::emit(self.a, solved.insts[index].expect("it can be reached"))?;
                 self.frame.keep_held(self.a, Direction::Load, held, nothing);
             }
-            Item::Inst { .. } => I::Machine::emit(self.a, solved.insts[index].expect("it can be reached"))?,
+            Item::Inst { .. } => I::Ops::emit(self.a, solved.insts[index].expect("it can be reached"))?,
             Item::Copy { to, from, size: moved, .. } if !(solved.pool.manages(to) && solved.pool.manages(from)) => {
                 let (to, from) = (operands.register(to), operands.register(from));
-                I::Machine::copy(&mut self.frame.emitter(self.a), to, from, size(moved, 1))?;
+                I::Ops::copy(&mut self.frame.emitter(self.a), to, from, MoveSize::of(moved, 1))?;
             }
             Item::Constant { to, .. } if !solved.pool.manages(to) => self.constant(index, operands.register(to))?,
             Item::Fetch { to, from } => self.fetch(operands.register(to), from, operands)?,
             Item::Store { from, ty, at } => {
                 let from = operands.register(from);
-                I::Machine::access(&mut self.frame.emitter(self.a), Direction::Store, from, ty.size(), at)?;
+                I::Ops::access(&mut self.frame.emitter(self.a), Direction::Store, from, ty.size(), at)?;
             }
             Item::Call(ref call) => self.call(call, operands)?,
             Item::Jump(_) => self.leave(block, 0, true)?,
@@ -209,8 +205,8 @@ impl<'w, I: Isa> Writer<'w, '_, I> {
 
     #[inline]
     fn edits(&mut self, place: EditPlace, edits: &[Edit]) -> Result<(), Error> {
-        if self.solved.unprepared_moves.binary_search(&place).is_ok() {
-            I::Machine::prepare_moves(self.a)?;
+        if let Ok(found) = self.solved.insertions.binary_search_by_key(&place, |insertion| insertion.place) {
+            I::Ops::emit(self.a, self.solved.insertions[found].inst)?;
         }
         edits.iter().try_for_each(|edit| self.edit(edit))
     }
@@ -219,18 +215,18 @@ impl<'w, I: Isa> Writer<'w, '_, I> {
         let (class, mut done) = (FAMILIES[usize::from(edit.class.0)], 0);
         while done < edit.count {
             let register = |first: u8| MachineRegister { class, number: first + done };
-            let run = |numbers: u8| I::Machine::run_length(class, numbers, edit.count - done);
+            let run = |numbers: u8| I::Ops::run_length(class, numbers, edit.count - done);
             let mut access = |way, first: u8, slot| {
                 let (count, at) = (run(first + done), self.address(slot, done));
                 let e = &mut self.frame.emitter(self.a);
-                I::Machine::access(e, way, register(first), size(edit.size, count), at).map(|()| count)
+                I::Ops::access(e, way, register(first), MoveSize::of(edit.size, count), at).map(|()| count)
             };
             done += match edit.action {
                 Action::Spill { from, to } => access(Direction::Store, from, to)?,
                 Action::Reload { from, to } => access(Direction::Load, to, from)?,
                 Action::Move { from, to } => {
                     let (count, e) = (run((from + done) | (to + done)), &mut self.frame.emitter(self.a));
-                    I::Machine::copy(e, register(to), register(from), size(edit.size, count))?;
+                    I::Ops::copy(e, register(to), register(from), MoveSize::of(edit.size, count))?;
                     count
                 }
                 Action::Materialise { instruction, to } => return self.constant(instruction as usize, register(to)),
@@ -242,9 +238,9 @@ impl<'w, I: Isa> Writer<'w, '_, I> {
     /// The address of the member `steps` after `first`.
     fn address(&self, first: SlotMember, steps: u8) -> Address {
         let (start, member) = (self.slots[first.slot as usize], first.member + steps);
-        match self.frame.slots.stored_size(size(self.solved.allocation.slots()[first.slot as usize].size, 1)) {
-            Size::Bytes(bytes) => start.plus(i32::from(bytes) * i32::from(member)),
-            Size::Scalable(_) => Address { vectors: start.vectors - u32::from(member), ..start },
+        match self.frame.slots.stored_size(MoveSize::of(self.solved.allocation.slots()[first.slot as usize].size, 1)) {
+            MoveSize::Bytes(bytes) => start.plus(i32::from(bytes) * i32::from(member)),
+            MoveSize::Scalable(_) => Address { vectors: start.vectors - u32::from(member), ..start },
         }
     }
 
@@ -258,37 +254,37 @@ impl<'w, I: Isa> Writer<'w, '_, I> {
         };
         let e = &mut self.frame.emitter(self.a);
         Ok(match to.class {
-            RegisterClass::General => I::Machine::constant(e, to.number, bits as u64),
-            _ => I::Machine::float_constant(e, to, bits, bytes),
+            RegisterClass::General => I::Ops::constant(e, to.number, bits as u64),
+            _ => I::Ops::float_constant(e, to, bits, bytes),
         }?)
     }
 
-    fn fetch(&mut self, to: MachineRegister, from: Fetched, mut operands: Operands<'_, I>) -> Result<(), Error> {
+    fn fetch(&mut self, to: MachineRegister, from: FetchSource, mut operands: Operands<'_, I>) -> Result<(), Error> {
         let e = &mut self.frame.emitter(self.a);
         match from {
-            Fetched::SlotAddress(at) => I::Machine::address(e, to.number, at)?,
-            Fetched::Address(target) => I::Machine::address_of(e, to.number, target)?,
-            Fetched::Memory(at, ty) => I::Machine::access(e, Direction::Load, to, ty.size(), at)?,
-            Fetched::Caller { offset, size } => self.frame.load_from_caller(self.a, to, size, offset),
-            Fetched::Through(pointer, ty) => {
+            FetchSource::SlotAddress(at) => I::Ops::address(e, to.number, at)?,
+            FetchSource::Address(target) => I::Ops::address_of(e, to.number, target)?,
+            FetchSource::Memory(at, ty) => I::Ops::access(e, Direction::Load, to, ty.size(), at)?,
+            FetchSource::Caller { offset, size } => self.frame.load_from_caller(self.a, to, size, offset),
+            FetchSource::Through(pointer, ty) => {
                 let at = Address::at(operands.register(pointer).number, 0);
-                I::Machine::access(e, Direction::Load, to, ty.size(), at)?;
+                I::Ops::access(e, Direction::Load, to, ty.size(), at)?;
             }
-            Fetched::Bits(bits, ty) => I::Machine::copy(e, to, operands.register(bits), ty.size())?,
+            FetchSource::Bits(bits, ty) => I::Ops::copy(e, to, operands.register(bits), ty.size())?,
         }
         Ok(())
     }
 
-    fn call(&mut self, call: &CallItem<I>, mut operands: Operands<'_, I>) -> Result<(), Error> {
+    fn call(&mut self, call: &CallItem, mut operands: Operands<'_, I>) -> Result<(), Error> {
         let callee = call.callee.try_map(|address| Ok(self.source(&mut operands, address)))?;
-        let argument = |passed: &Passed| match *passed {
-            Passed::Value(value) => self.source(&mut operands, value),
-            Passed::Reference(at) => Source::AddressOf(at),
+        let argument = |passed: &CallArgument| match *passed {
+            CallArgument::Value(value) => self.source(&mut operands, value),
+            CallArgument::Reference(at) => Source::AddressOf(at),
         };
         let arguments = call.arguments.iter().map(argument).collect();
         let results = &call.results.iter().map(|result| result.map(|it| operands.register(it))).collect::<Vec<_>>();
-        let (signature, result_area) = (&call.signature, call.result_area);
-        self.frame.make_call(self.a, Call { callee, signature, arguments, result_area, results })
+        let (places, result_area) = (&call.places, call.result_area);
+        self.frame.make_call(self.a, Call { callee, places, arguments, result_area, results })
     }
 
     /// What has to run on the way to the successor at `position`, and where that leads.
@@ -301,9 +297,9 @@ impl<'w, I: Isa> Writer<'w, '_, I> {
     /// Goes to the successor at `position`. Only the last code of a block can fall through.
     fn leave(&mut self, block: usize, position: usize, is_last: bool) -> Result<(), Error> {
         let (edits, target) = self.edge(block, position);
-        self.edits(EditPlace::Edge(block, position), edits)?;
+        self.edits(EditPlace::Edge { block, position }, edits)?;
         if !is_last || self.next != Some(target) {
-            I::Machine::jump(self.a, target)?;
+            I::Ops::jump(self.a, target)?;
         }
         Ok(())
     }
@@ -312,16 +308,16 @@ impl<'w, I: Isa> Writer<'w, '_, I> {
         let branch = self.solved.insts[index].expect("it can be reached");
         let [(taken_edits, taken), (other_edits, other)] = [0, 1].map(|position| self.edge(block, position));
         let wants_opposite = other_edits.is_empty() && (!taken_edits.is_empty() || self.next == Some(taken));
-        if let Some(opposite) = wants_opposite.then(|| I::Machine::opposite(&branch)).flatten() {
-            I::Machine::branch(self.a, opposite, other)?;
+        if let Some(opposite) = wants_opposite.then(|| I::Ops::opposite(&branch)).flatten() {
+            I::Ops::branch(self.a, opposite, other)?;
             return self.leave(block, 0, true);
         }
         if taken_edits.is_empty() {
-            I::Machine::branch(self.a, branch, taken)?;
+            I::Ops::branch(self.a, branch, taken)?;
             return self.leave(block, 1, true);
         }
         let detour = self.a.label();
-        I::Machine::branch(self.a, branch, detour)?;
+        I::Ops::branch(self.a, branch, detour)?;
         self.leave(block, 1, false)?;
         self.a.bind(detour)?;
         self.leave(block, 0, true)
@@ -337,7 +333,7 @@ impl<'w, I: Isa> Writer<'w, '_, I> {
         let (index, start) = (operands.register(table.index).number, self.a.label());
         let temporaries = table.temporaries.map(|temporary| operands.register(temporary).number);
         let (count, default) = (table.entries.len() as u32, landing(table.default));
-        I::Machine::table_jump(
+        I::Ops::table_jump(
             &mut self.frame.emitter(self.a),
             TableJump { index, temporaries, table: start, count, default },
         )?;

@@ -2,19 +2,19 @@
 
 use opsmith_core::Buffer;
 
-use super::body::{Blocks, Body, Item};
-use crate::{Error, Isa};
+use crate::error::Error;
+use crate::ir::{Blocks, Body, Item};
 
 /// Makes an entry of each block whose address is taken and that no path leads to. The allocator then keeps it, and
 /// refuses a register that it reads unset.
-pub(super) fn add_outer_entries<I: Isa>(body: &mut Body<I>, labels: &mut Buffer) -> Result<(), Error> {
+pub(super) fn add_outer_entries<N, C>(body: &mut Body<N, C>, labels: &mut Buffer) -> Result<(), Error> {
     let is_bound = |sorted: &[_]| {
         body.items.iter().find_map(|item| match item {
             Item::Bind(label) if sorted.binary_search(label).is_ok() => Some(*label),
             _ => None,
         })
     };
-    let (mut called, mut addressed) = (body.facts.called.clone(), body.facts.addressed.clone());
+    let (mut called, mut addressed) = (body.summary.called.clone(), body.summary.addressed.clone());
     called.sort_unstable();
     if let Some(label) = (!called.is_empty()).then(|| is_bound(&called)).flatten() {
         return Err(Error::invalid(format_args!(
@@ -24,7 +24,7 @@ pub(super) fn add_outer_entries<I: Isa>(body: &mut Body<I>, labels: &mut Buffer)
     addressed.sort_unstable();
     addressed.dedup();
     if addressed.is_empty() || is_bound(&addressed).is_none() {
-        body.facts.addressed.clear();
+        body.summary.addressed.clear();
         return Ok(());
     }
 
@@ -40,6 +40,6 @@ pub(super) fn add_outer_entries<I: Isa>(body: &mut Body<I>, labels: &mut Buffer)
     if entries.len() > 1 {
         body.items.splice(0..0, [Item::Bind(labels.label()), Item::Entries(entries)]);
     }
-    body.facts.addressed = addressed;
+    body.summary.addressed = addressed;
     Ok(())
 }

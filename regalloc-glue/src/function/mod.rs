@@ -2,33 +2,35 @@
 //!
 //! The builder records a body. `problem` describes that to an allocator, and `emit` turns its answer into code.
 
-pub(crate) mod allocated;
-pub(crate) mod body;
+mod allocated;
 mod calls;
+mod clobbers;
 mod constants;
 mod demote;
 mod emit;
 mod entries;
-mod examine;
-pub(crate) mod isa;
-pub(crate) mod problem;
-mod value;
-mod volatile;
+mod group;
+mod problem;
+mod validate;
 
 use std::fmt;
 use std::marker::PhantomData;
 
-use opsmith_core::{Label, RegisterClass, RegisterUse, Target};
+use opsmith_core::watch::Traits;
+use opsmith_core::{FeatureSet, Label, RegisterClass, RegisterUse, Target};
+use opsmith_regalloc::{Settings, Size};
 
-use crate::allocation::{Settings, Size};
-use crate::{Error, Frame, Isa, RegisterManager, RegisterType, Signature, StackSlot};
+use crate::error::{Error, refusal};
+use crate::frame::{Frame, StackSlot};
+use crate::ir::{Body, FetchSource, Item, Summary, TableItem};
+use crate::isa::{BodyOf, BuilderOps, ContextOf, FrameOps, Isa, ItemOf, RegisterType, VirtualType};
+use crate::manager::RegisterManager;
+use crate::register::{MAX_MEMBERS, MoveSize, Virtual};
+use crate::signature::Signature;
 pub use allocated::Allocated;
-use body::{Body, Context, Facts, Fetched, Item, TableItem};
-use examine::Ending;
-use isa::Instructions;
-use value::MAX_MEMBERS;
-pub use value::{MAX_VALUES, Virtual, VirtualGroup, VirtualType, pinned};
-use volatile::LocalFlags;
+use clobbers::LocalFlags;
+pub use group::VirtualGroup;
+use validate::{Ending, Validated};
 
 /// The most entries of a jump table.
 pub const MAX_TABLE_ENTRIES: usize = 1 << 24;
@@ -45,8 +47,8 @@ const SMALL_FUNCTION: usize = 128;
 pub struct FunctionBuilder<'a, I: Isa> {
     a: &'a mut I::Assembler,
     name: &'a str,
-    pub(crate) frame: Frame<'a, I>,
-    pub(crate) body: Body<I>,
+    frame: Frame<'a, I>,
+    body: BodyOf<I>,
     arguments: calls::Arguments<I>,
     /// The label after the latest branch, which nothing else can go to.
     fall_through: Option<Label>,
@@ -68,9 +70,9 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
         signature: &'a Signature<I>,
     ) -> Result<Self, Error> {
         let frame = Frame::new(registers, signature)?;
-        let facts = Facts { stamp: frame.slots.stamp, ..Facts::default() };
-        let (shapes, items) = (Vec::with_capacity(SMALL_FUNCTION), Vec::with_capacity(SMALL_FUNCTION));
-        let mut body = Body { shapes, items, facts };
+        let summary = Summary { stamp: frame.slots.stamp, ..Summary::default() };
+        let (values, items) = (Vec::with_capacity(SMALL_FUNCTION), Vec::with_capacity(SMALL_FUNCTION));
+        let mut body = Body { values, items, summary, write_name: I::Ops::write_name };
         body.items.extend([Item::Bind(a.label()), Item::Entry(Vec::new())]);
         Ok(Self {
             a,
@@ -132,24 +134,24 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
     /// A system call gets every general register that the function names with [`pinned`], and leaves its results
     /// there. Like a call, it changes the other registers. A `movprfx` and the instruction after it stay together.
     pub fn emit(&mut self, inst: impl Into<I::Inst>) -> Result<(), Error> {
-        self.emit_in(inst.into(), Context::<I>::default())
+        self.emit_in(inst.into(), ContextOf::<I>::default())
     }
 
-    pub(crate) fn emit_in(&mut self, inst: I::Inst, context: Context<I>) -> Result<(), Error> {
-        let examined = self.examine(&inst, context, self.flags)?;
-        self.push_inst(inst, context, false, examined);
+    pub(crate) fn emit_in(&mut self, inst: I::Inst, context: ContextOf<I>) -> Result<(), Error> {
+        let validated = self.validate(&inst, context, self.flags)?;
+        self.push_inst(inst, context, false, validated);
         Ok(())
     }
 
     /// Appends instructions between which the allocator puts nothing, such as a load-reserved and its store. Only
     /// the last can be a branch.
     pub fn emit_unit(&mut self, insts: &[I::Inst]) -> Result<(), Error> {
-        let (context, mut all) = (Context::<I>::default(), Vec::<examine::Examined>::with_capacity(insts.len()));
+        let (context, mut all) = (ContextOf::<I>::default(), Vec::<Validated>::with_capacity(insts.len()));
         for inst in insts {
             if all.last().is_some_and(|last| last.ending != Ending::None) {
                 return Err(refusal(inst, "it follows the end of its unit's block"));
             }
-            all.push(self.examine(inst, context, all.last().map_or(self.flags, |last| last.flags))?);
+            all.push(self.validate(inst, context, all.last().map_or(self.flags, |last| last.flags))?);
         }
         insts
             .iter()
@@ -166,7 +168,7 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
             to,
             from,
             count: 1,
-            size: size_of_view::<T::Machine>().max(I::Machine::least_size(T::Machine::CLASS)),
+            size: size_of_view::<T::Machine>().max(I::Ops::least_size(T::Machine::CLASS)),
         });
         Ok(())
     }
@@ -180,7 +182,7 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
 
     /// Sets a general register to the address `offset` bytes into `slot`.
     pub fn slot_address(&mut self, to: impl Into<Virtual>, slot: StackSlot, offset: usize) -> Result<(), Error> {
-        let from = Fetched::SlotAddress(self.frame.slot_address(slot, offset, 0)?);
+        let from = FetchSource::SlotAddress(self.frame.slot_address(slot, offset, 0)?);
         self.fetch_address(to.into(), from)
     }
 
@@ -192,11 +194,11 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
         match target.into() {
             Target::Label(label) => {
                 let label = self.a.own_label(label)?;
-                self.fetch_address(to.into(), Fetched::Address(label.into()))?;
-                self.body.facts.addressed.push(label);
+                self.fetch_address(to.into(), FetchSource::Address(label.into()))?;
+                self.body.summary.addressed.push(label);
                 Ok(())
             }
-            symbol @ Target::Symbol(_) => self.fetch_address(to.into(), Fetched::Address(symbol)),
+            symbol @ Target::Symbol(_) => self.fetch_address(to.into(), FetchSource::Address(symbol)),
             other => Err(Error::invalid(format_args!("{other} has no address"))),
         }
     }
@@ -249,13 +251,18 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
     pub fn allocate(mut self, settings: &Settings) -> Result<Allocated<'a, I>, Error> {
         self.fault.take().map_or(Ok(()), Err)?;
         if self.is_block_open() {
-            let last = self.body.items.last().expect("a body starts with a label");
-            return Err(refusal(last, "the function goes on after it, but has no more code"));
+            return Err(self
+                .body
+                .refuse(self.body.items.len() - 1, "the function goes on after it, but has no more code"));
         }
         self.box_floats()?;
         self.arguments.insert_into(&mut self.body);
         entries::add_outer_entries(&mut self.body, self.a)?;
         Allocated::new(self.a, self.name, self.frame, self.body, settings)
+    }
+
+    pub(crate) fn features(&self) -> &FeatureSet<I::Feature> {
+        self.frame.registers.features()
     }
 
     fn is_block_open(&self) -> bool {
@@ -272,7 +279,7 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
         if self.has_prefix { Err(Error::invalid("only an instruction can follow a movprfx")) } else { Ok(()) }
     }
 
-    pub(crate) fn push(&mut self, item: Item<I>) {
+    fn push(&mut self, item: ItemOf<I>) {
         self.defer(self.check_no_prefix());
         if !self.is_block_open() {
             self.body.items.push(Item::Bind(self.a.label()));
@@ -280,14 +287,14 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
         self.body.items.push(item);
     }
 
-    fn fetch_address(&mut self, to: Virtual, from: Fetched) -> Result<(), Error> {
+    fn fetch_address(&mut self, to: Virtual, from: FetchSource) -> Result<(), Error> {
         self.check_writable(to)?;
         self.note_use(to, RegisterClass::General, Size::Bytes(8))?;
         self.push(Item::Fetch { to, from });
         Ok(())
     }
 
-    pub(crate) fn add_value(&mut self, class: RegisterClass, size: Size, count: u8) -> Virtual {
+    fn add_value(&mut self, class: RegisterClass, size: Size, count: u8) -> Virtual {
         self.body.add_value(class, size, count)
     }
 }
@@ -296,9 +303,10 @@ impl<I: Isa> fmt::Display for FunctionBuilder<'_, I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut body = self.body.clone();
         self.arguments.insert_into(&mut body);
-        body.items
-            .iter()
-            .try_for_each(|item| writeln!(f, "{}{item}", if matches!(item, Item::Bind(_)) { "" } else { "    " }))
+        for (index, item) in body.items.iter().enumerate() {
+            writeln!(f, "{}{}", if matches!(item, Item::Bind(_)) { "" } else { "    " }, body.text(index))?;
+        }
+        Ok(())
     }
 }
 
@@ -308,18 +316,19 @@ impl<I: Isa> fmt::Debug for FunctionBuilder<'_, I> {
     }
 }
 
-pub(crate) fn refusal(instruction: &impl fmt::Display, reason: impl fmt::Display) -> Error {
-    Error::invalid(format_args!("`{instruction}`: {reason}"))
-}
-
 fn size_of_view<T: RegisterType>() -> Size {
     match T::SIZE {
-        crate::isa::Size::Bytes(bytes) => Size::Bytes(bytes),
-        crate::isa::Size::Scalable(_) => Size::Scalable,
+        MoveSize::Bytes(bytes) => Size::Bytes(bytes),
+        MoveSize::Scalable(_) => Size::Scalable,
     }
 }
 
 #[inline]
 fn size_of_use(usage: RegisterUse) -> Size {
     usage.bytes.map_or(Size::Scalable, Size::Bytes)
+}
+
+#[inline]
+fn is_system_call<I: Isa>(body: &BodyOf<I>, inst: &I::Inst) -> bool {
+    body.summary.traits.has(Traits::SYSTEM_CALL) && I::Ops::summarize(inst).traits.has(Traits::SYSTEM_CALL)
 }

@@ -1,33 +1,31 @@
 //! Describes a body to the allocators. Item n of the body is instruction n of the problem.
 
-use opsmith_core::watch::Traits;
+use opsmith_core::watch::{FAMILIES, Traits};
 use opsmith_core::{Access, RegisterClass, RegisterSet, RegisterUse, VirtualRegister};
+use opsmith_regalloc::{Allowed, Class, Operand, Part, Problem, RegisterFile, Size, Value, ValueId};
 
-use super::body::{Blocks, Body, CallItem, Context, Fetched, Item, Passed};
-use super::isa::Instructions;
-use super::{Virtual, refusal, size_of_use};
-use crate::allocation::{Allowed, Class, ClassId, Operand, Part, Problem, RegisterFile, Size, Value, ValueId};
-use crate::isa::Machine;
-use crate::register::{FAMILIES, Registers, family};
-use crate::{Callee, Error, Isa, MachineRegister, Placement, RegisterManager, Signature};
+use super::{is_system_call, size_of_use};
+use crate::address::Callee;
+use crate::convention::Placement;
+use crate::error::Error;
+use crate::ir::{Blocks, CallArgument, CallItem, Description, FetchSource, Item, PinnedValue};
+use crate::isa::{BodyOf, BuilderOps, ContextOf, FrameOps, Isa, ItemOf};
+use crate::manager::RegisterManager;
+use crate::register::{MachineRegister, RegisterSets, Virtual, class_id};
+use crate::signature::Signature;
 
 const CLASS_NAMES: [&str; FAMILIES.len()] = ["general", "vector", "mask", "float"];
 /// No instruction has more register operands.
 const MOST_OPERANDS: usize = 16;
 
-#[inline]
-pub(crate) fn class_id(class: RegisterClass) -> ClassId {
-    ClassId(family(class).expect("a value is of a class with a pool") as u8)
-}
-
 /// The registers that the allocator owns.
 #[derive(Clone, Copy)]
-pub(crate) struct Pool(pub Registers);
+pub(super) struct Pool(pub RegisterSets);
 
 impl Pool {
     pub fn of<I: Isa>(manager: &RegisterManager<I>) -> Self {
-        let last_resort = (I::Machine::LAST_RESORT & manager.existing()) - manager.held();
-        let unusable = I::Machine::unmovable(manager.features()) | Registers::general(I::Machine::ROLES.scratch);
+        let last_resort = (I::Ops::LAST_RESORT & manager.existing()) - manager.held();
+        let unusable = I::Ops::unmovable(manager.features()) | RegisterSets::general(I::Ops::ROLES.scratch);
         Self((manager.free_registers() | last_resort) - unusable)
     }
 
@@ -39,10 +37,10 @@ impl Pool {
 
     /// In the order in which the manager would hand the registers out.
     pub fn register_file<I: Isa>(self, manager: &RegisterManager<I>, signature: &Signature<I>) -> RegisterFile {
-        let preserved = I::Machine::preserved(manager.abi()).registers | signature.preserved_vectors();
+        let preserved = I::Ops::preserved(manager.abi()).registers | signature.preserved_vectors();
         let mut file = RegisterFile::default();
-        for ((class, name), first) in FAMILIES.into_iter().zip(CLASS_NAMES).zip(I::Machine::FIRST_CHOICE) {
-            let ordinary = self.0 - I::Machine::LAST_RESORT;
+        for ((class, name), first) in FAMILIES.into_iter().zip(CLASS_NAMES).zip(I::Ops::FIRST_CHOICE) {
+            let ordinary = self.0 - I::Ops::LAST_RESORT;
             let tiers = [ordinary - preserved, ordinary & preserved, self.0 - ordinary];
             let mut order = Vec::with_capacity(self.0[class].count_ones() as usize);
             for tier in tiers {
@@ -59,47 +57,39 @@ impl Pool {
     }
 }
 
-/// A body's problem, with what the allocator does not see of it.
-pub(crate) struct Description {
-    pub problem: Problem,
-    pub blocks: Blocks,
-    /// The machine registers that act as values, after those of the body.
-    pub pinned: Vec<(MachineRegister, Size)>,
-    /// What changes, or has to be set up, without being an operand.
-    pub written: Registers,
-}
-
-pub(crate) fn describe<I: Isa>(
-    body: &Body<I>,
+pub(super) fn describe<I: Isa>(
+    body: &BodyOf<I>,
     manager: &RegisterManager<I>,
     signature: &Signature<I>,
 ) -> Result<Description, Error> {
     let blocks = Blocks::new(&body.items)?;
-    let problem = Problem::with_capacity(body.shapes.len(), body.items.len(), blocks.items.len());
-    let description = Description { problem, blocks, pinned: Vec::new(), written: Registers::NONE };
+    let problem = Problem::with_capacity(body.values.len(), body.items.len(), blocks.items.len());
+    let description = Description { problem, blocks, pinned: Vec::new(), written: RegisterSets::NONE };
     let mut describer = Describer { body, manager, pool: Pool::of(manager), operands: Vec::new(), out: description };
     let mut successors = Vec::new();
-    for item in &body.items {
-        describer.item(item, signature).map_err(|error| refusal(item, error))?;
+    for (index, item) in body.items.iter().enumerate() {
+        describer.item(item, signature).map_err(|error| body.refuse(index, error))?;
         if item.ends_block() {
             for label in item.successors() {
-                let missing = || refusal(item, format_args!("{label} is not bound in this function"));
+                let missing = || body.refuse(index, format_args!("{label} is not bound in this function"));
                 successors.push(describer.out.blocks.find(label).ok_or_else(missing)?);
             }
             describer.out.problem.end_block(successors.drain(..));
         }
     }
     let Description { problem, pinned, .. } = &mut describer.out;
-    for shape in &body.shapes {
-        let value = Value::new(class_id(shape.class), shape.size.max(I::Machine::least_size(shape.class)));
+    for shape in &body.values {
+        let value = Value::new(class_id(shape.class), shape.size.max(I::Ops::least_size(shape.class)));
         problem.add_value(value.group(shape.count * shape.width, shape.alignment).strided(shape.stride.max(1)));
     }
-    pinned.iter().for_each(|&(register, size)| _ = problem.add_value(Value::new(class_id(register.class), size)));
+    pinned
+        .iter()
+        .for_each(|&PinnedValue { register, size }| _ = problem.add_value(Value::new(class_id(register.class), size)));
     Ok(describer.out)
 }
 
 struct Describer<'a, I: Isa> {
-    body: &'a Body<I>,
+    body: &'a BodyOf<I>,
     manager: &'a RegisterManager<I>,
     pool: Pool,
     /// Those of the current item. Emission takes their locations in the same order.
@@ -108,11 +98,11 @@ struct Describer<'a, I: Isa> {
 }
 
 impl<I: Isa> Describer<'_, I> {
-    fn item(&mut self, item: &Item<I>, signature: &Signature<I>) -> Result<(), Error> {
+    fn item(&mut self, item: &ItemOf<I>, signature: &Signature<I>) -> Result<(), Error> {
         let word = Size::Bytes(8);
         match *item {
             Item::Inst { ref inst, context, is_joined } => return self.inst(inst, context, is_joined),
-            Item::Branch { ref inst, is_joined, .. } => return self.inst(inst, Context::<I>::default(), is_joined),
+            Item::Branch { ref inst, is_joined, .. } => return self.inst(inst, ContextOf::<I>::default(), is_joined),
             Item::Call(ref call) => return self.call(call),
             Item::Copy { to, from, count, size } => match (self.part(to, count, size), self.part(from, count, size)) {
                 (Some(to), Some(from)) => {
@@ -135,9 +125,9 @@ impl<I: Isa> Describer<'_, I> {
                 arguments.iter().for_each(|&(to, at)| self.add(to, word, |to| Operand::write(to).fixed(at.number)));
             }
             Item::Fetch { to, from } => {
-                let size = if let Fetched::Memory(_, ty) = from { Size::Bytes(ty.bytes().max(8)) } else { word };
+                let size = if let FetchSource::Memory(_, ty) = from { Size::Bytes(ty.bytes().max(8)) } else { word };
                 self.add(to, size, Operand::write);
-                if let Fetched::Through(source, _) | Fetched::Bits(source, _) = from {
+                if let FetchSource::Through(source, _) | FetchSource::Bits(source, _) = from {
                     self.add(source, word, Operand::read);
                 }
             }
@@ -155,9 +145,9 @@ impl<I: Isa> Describer<'_, I> {
         Ok(())
     }
 
-    fn inst(&mut self, inst: &I::Inst, context: Context<I>, is_joined: bool) -> Result<(), Error> {
-        let (mut positions, mut clobbers, mut checked) = ([None; MOST_OPERANDS], Registers::NONE, Ok(()));
-        I::Machine::visit(inst, context, |operand| match operand {
+    fn inst(&mut self, inst: &I::Inst, context: ContextOf<I>, is_joined: bool) -> Result<(), Error> {
+        let (mut positions, mut clobbers, mut checked) = ([None; MOST_OPERANDS], RegisterSets::NONE, Ok(()));
+        I::Ops::visit(inst, context, |operand| match operand {
             opsmith_core::Operand::Register(register, usage) if checked.is_ok() => {
                 let position = self.operands.len() as u8;
                 checked = self.operand(register, usage).map(|found| {
@@ -166,7 +156,7 @@ impl<I: Isa> Describer<'_, I> {
                 });
             }
             opsmith_core::Operand::State(class, numbers, access) if access.writes() => {
-                clobbers = clobbers | Registers::of(class, numbers.0);
+                clobbers = clobbers | RegisterSets::of(class, numbers.0);
             }
             _ => {}
         });
@@ -177,7 +167,7 @@ impl<I: Isa> Describer<'_, I> {
             operand.apart_from = apart.filter_map(|id| positions[id]).fold(0, |set, position| set | 1 << position);
             operand.tied_to = operand.tied_to.and_then(|id| positions[usize::from(id)]);
         }
-        let is_system_call = self.body.is_system_call(inst);
+        let is_system_call = is_system_call::<I>(self.body, inst);
         if is_system_call {
             clobbers = clobbers | self.system_call(inst, context);
         }
@@ -185,10 +175,10 @@ impl<I: Isa> Describer<'_, I> {
         if is_joined {
             self.out.problem.join_to_previous();
         }
-        if clobbers != Registers::NONE {
+        if clobbers != RegisterSets::NONE {
             // The caller's preserved vectors are safe in a system call, unless that leaves streaming mode.
-            let is_safe = is_system_call && !self.body.facts.traits.has(Traits::MODE_CHANGE);
-            let safe = if is_safe { I::Machine::preserved(self.manager.abi()).registers } else { Registers::NONE };
+            let is_safe = is_system_call && !self.body.summary.traits.has(Traits::MODE_CHANGE);
+            let safe = if is_safe { I::Ops::preserved(self.manager.abi()).registers } else { RegisterSets::NONE };
             self.out.written = self.out.written | (clobbers - safe);
             self.clobber(clobbers, 0);
         }
@@ -197,22 +187,22 @@ impl<I: Isa> Describer<'_, I> {
 
     /// Which registers a system reads and writes depends on the system and the request. So each general one that the
     /// function pins is an operand, and the result is all else that may change.
-    fn system_call(&mut self, inst: &I::Inst, context: Context<I>) -> Registers {
-        let mut own = Registers::NONE;
-        I::Machine::visit(inst, context, |operand| {
+    fn system_call(&mut self, inst: &I::Inst, context: ContextOf<I>) -> RegisterSets {
+        let mut own = RegisterSets::NONE;
+        I::Ops::visit(inst, context, |operand| {
             if let opsmith_core::Operand::Register(register, usage) = operand {
                 let number = register.number().or(usage.constraint.fixed());
                 own = own | number.map(|number| MachineRegister { class: usage.class, number }).into_iter().collect();
             }
         });
-        let passed = (self.body.facts.named & self.pool.0 & Registers::general(u64::MAX)) - own;
+        let passed = (self.body.summary.named & self.pool.0 & RegisterSets::general(u64::MAX)) - own;
         for MachineRegister { class, number } in passed.iter() {
             // It keeps what the register holds, if anything, and counts as a write.
             let operand = |part| Operand::new(part, Access::ConditionalWrite).fixed(number);
             self.add(Virtual::pinned(class, number), Size::Bytes(8), operand);
         }
-        let preserved = I::Machine::preserved(self.manager.abi()).registers;
-        ((self.pool.0 - preserved) | (self.pool.0 & I::Machine::LOST_IN_SYSTEM_CALLS)) - passed - own
+        let preserved = I::Ops::preserved(self.manager.abi()).registers;
+        ((self.pool.0 - preserved) | (self.pool.0 & I::Ops::LOST_IN_SYSTEM_CALLS)) - passed - own
     }
 
     fn operand(&mut self, register: Virtual, usage: RegisterUse) -> Result<Option<Operand>, Error> {
@@ -236,35 +226,35 @@ impl<I: Isa> Describer<'_, I> {
             None => self.out.problem.allow(constraint.allowed),
         };
         // Nothing is left of a value of one byte, so its old contents need not be live.
-        let is_byte = register.part().is_some_and(|(index, _)| self.body.shapes[index].size == Size::Bytes(1));
+        let is_byte = register.part().is_some_and(|(index, _)| self.body.values[index].size == Size::Bytes(1));
         let access = if is_byte && usage.access == Access::PartialWrite { Access::Write } else { usage.access };
         let mut operand = Operand::new(part, access).within(allowed).apart(constraint.apart_from.into());
         operand.tied_to = constraint.tied_to;
         Ok(Some(operand))
     }
 
-    fn call(&mut self, call: &CallItem<I>) -> Result<(), Error> {
+    fn call(&mut self, call: &CallItem) -> Result<(), Error> {
         if let Callee::Register(address) = call.callee {
             self.add(address, Size::Bytes(8), |address| Operand::read(address).or_slot());
         }
-        for (argument, place) in call.arguments.iter().zip(call.signature.parameters()) {
-            if let Passed::Value(from) = *argument {
+        for (argument, place) in call.arguments.iter().zip(&call.places.parameters) {
+            if let CallArgument::Value(from) = *argument {
                 self.pass(from, place, Access::Read);
             }
         }
-        for (to, place) in call.results.iter().zip(call.signature.results()) {
+        for (to, place) in call.results.iter().zip(&call.places.results) {
             to.iter().for_each(|&to| self.pass(to, place, Access::Write));
         }
         self.out.problem.push(self.operands.drain(..));
-        let preserved = call.signature.preserved();
+        let preserved = call.places.preserved;
         self.clobber(self.manager.existing() - preserved.registers, 0);
-        self.clobber(preserved.registers - Registers::general(u64::MAX), preserved.bytes);
+        self.clobber(preserved.registers - RegisterSets::general(u64::MAX), preserved.bytes);
         Ok(())
     }
 
     /// An argument or result. Where the allocator cannot put it into its place, the frame moves it.
     fn pass(&mut self, register: Virtual, place: &Placement, access: Access) {
-        let class = I::Machine::class_of(place.ty);
+        let class = I::Ops::class_of(place.ty);
         let target = place.register().filter(|&at| at.class == class && !self.manager.held().contains(at));
         self.add(register, Size::Bytes(place.ty.bytes().max(8)), |part| match (Operand::new(part, access), target) {
             (operand, Some(at)) => operand.fixed(at.number),
@@ -273,7 +263,7 @@ impl<I: Isa> Describer<'_, I> {
         });
     }
 
-    fn clobber(&mut self, registers: Registers, surviving_bytes: u16) {
+    fn clobber(&mut self, registers: RegisterSets, surviving_bytes: u16) {
         for class in FAMILIES {
             let numbers = (registers & self.manager.existing())[class];
             if numbers != 0 {
@@ -290,11 +280,11 @@ impl<I: Isa> Describer<'_, I> {
     /// What `register` is to the allocator, if anything. A machine register's value grows to `size`.
     fn part(&mut self, register: Virtual, count: u8, size: Size) -> Option<Part> {
         if let Some((index, member)) = register.part() {
-            return Some(ValueId(index as u32).part(member * self.body.shapes[index].width, count));
+            return Some(ValueId(index as u32).part(member * self.body.values[index].width, count));
         }
         let machine = register.machine()?;
         if !self.pool.0.contains(machine) {
-            let roles = I::Machine::ROLES;
+            let roles = I::Ops::ROLES;
             if machine.class == RegisterClass::General
                 && [Some(roles.frame_pointer), roles.link].contains(&Some(machine.number))
             {
@@ -303,11 +293,11 @@ impl<I: Isa> Describer<'_, I> {
             return None;
         }
         let pinned = &mut self.out.pinned;
-        let index = pinned.iter().position(|known| known.0 == machine).unwrap_or_else(|| {
-            pinned.push((machine, I::Machine::least_size(machine.class)));
+        let index = pinned.iter().position(|known| known.register == machine).unwrap_or_else(|| {
+            pinned.push(PinnedValue { register: machine, size: I::Ops::least_size(machine.class) });
             pinned.len() - 1
         });
-        pinned[index].1 = pinned[index].1.max(size);
-        Some(ValueId((self.body.shapes.len() + index) as u32).part(0, 1))
+        pinned[index].size = pinned[index].size.max(size);
+        Some(ValueId((self.body.values.len() + index) as u32).part(0, 1))
     }
 }

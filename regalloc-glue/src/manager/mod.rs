@@ -5,11 +5,12 @@ mod scoped;
 use std::cell::Cell;
 use std::panic::Location;
 
+use opsmith_core::watch::FAMILIES;
 use opsmith_core::{FeatureSet, RegisterClass, RegisterSet};
 
-use crate::isa::{Machine, Size};
-use crate::register::{FAMILIES, Registers, family, span};
-use crate::{Convention, Error, Holder, Isa, MachineRegister, RegisterType};
+use crate::error::{Error, Holder};
+use crate::isa::{Convention, FrameOps, Isa, RegisterType};
+use crate::register::{MachineRegister, MoveSize, RegisterSets, bit_range, family};
 pub use scoped::{Owned, RegisterGroup, Scoped};
 
 const MOST_REGISTERS: usize = 32;
@@ -22,13 +23,13 @@ const MOST_REGISTERS: usize = 32;
 pub struct RegisterManager<I: Isa> {
     abi: I::Abi,
     features: FeatureSet<I::Feature>,
-    existing: Registers,
-    preserved: Registers,
-    pool: Cell<Registers>,
-    in_use: Cell<Registers>,
-    guarded: Cell<Registers>,
-    used: Cell<Registers>,
-    /// By vector register, the [width](Size::width) of the widest view that was taken of it.
+    existing: RegisterSets,
+    preserved: RegisterSets,
+    pool: Cell<RegisterSets>,
+    in_use: Cell<RegisterSets>,
+    guarded: Cell<RegisterSets>,
+    used: Cell<RegisterSets>,
+    /// By vector register, the [width](MoveSize::width) of the widest view that was taken of it.
     vector_widths: [Cell<u16>; MOST_REGISTERS],
     /// Whether one of those has a fixed size of more than 16 bytes.
     has_wide_vectors: Cell<bool>,
@@ -57,13 +58,13 @@ impl<I: Isa> RegisterManager<I> {
     where
         I: Isa<Abi = A>,
     {
-        let existing = I::Machine::existing(&features);
+        let existing = I::Ops::existing(&features);
         Self {
             abi,
             features,
             existing,
-            preserved: I::Machine::preserved(abi).registers & existing,
-            pool: Cell::new(existing - I::Machine::RESERVED),
+            preserved: I::Ops::preserved(abi).registers & existing,
+            pool: Cell::new(existing - I::Ops::RESERVED),
             in_use: Cell::default(),
             guarded: Cell::default(),
             used: Cell::default(),
@@ -114,7 +115,7 @@ impl<I: Isa> RegisterManager<I> {
     pub fn alloc_group<T: RegisterType<Isa = I>>(&self, count: u8, alignment: u8) -> Result<RegisterGroup<T>, Error> {
         Error::check_range("size of a group", count.into(), 1, MOST_REGISTERS)?;
         Error::check_alignment(alignment.into(), MOST_REGISTERS)?;
-        self.take_run(count, u64::MAX / span(0, alignment - 1))
+        self.take_run(count, u64::MAX / bit_range(0, alignment - 1))
     }
 
     /// Takes this very register.
@@ -155,7 +156,7 @@ impl<I: Isa> RegisterManager<I> {
         if self.pool.get().contains(register) {
             return Err(Error::AlreadyTracked(register.named::<I>()));
         }
-        if I::Machine::untouchable(self.abi).contains(register) {
+        if I::Ops::untouchable(self.abi).contains(register) {
             return Err(Error::NotAllocatable(register.named::<I>()));
         }
         self.pool.update(|pool| pool | register.into());
@@ -179,19 +180,19 @@ impl<I: Isa> RegisterManager<I> {
         self.used.update(|used| used | register.into());
     }
 
-    pub(crate) fn pool(&self) -> Registers {
+    pub(crate) fn pool(&self) -> RegisterSets {
         self.pool.get()
     }
 
-    pub(crate) fn free_registers(&self) -> Registers {
+    pub(crate) fn free_registers(&self) -> RegisterSets {
         self.pool.get() - self.in_use.get()
     }
 
-    pub(crate) fn held(&self) -> Registers {
+    pub(crate) fn held(&self) -> RegisterSets {
         self.in_use.get()
     }
 
-    pub(crate) fn used(&self) -> Registers {
+    pub(crate) fn used(&self) -> RegisterSets {
         self.used.get()
     }
 
@@ -205,13 +206,13 @@ impl<I: Isa> RegisterManager<I> {
         if T::CLASS != RegisterClass::Vector {
             return Ok(());
         }
-        Ok(I::Machine::check_vector_view(&self.features, T::SIZE).map_err(|error| error.in_form(T::NAME))?)
+        Ok(I::Ops::check_vector_view(&self.features, T::SIZE).map_err(|error| error.in_form(T::NAME))?)
     }
 
-    pub(crate) fn note_view(&self, register: MachineRegister, size: Size) {
+    pub(crate) fn note_view(&self, register: MachineRegister, size: MoveSize) {
         if register.class == RegisterClass::Vector {
             self.vector_widths[usize::from(register.number)].update(|width| width.max(size.width()));
-            self.has_wide_vectors.update(|has| has || matches!(size, Size::Bytes(17..)));
+            self.has_wide_vectors.update(|has| has || matches!(size, MoveSize::Bytes(17..)));
         }
     }
 
@@ -219,7 +220,7 @@ impl<I: Isa> RegisterManager<I> {
         self.vector_widths[usize::from(number)].get()
     }
 
-    pub(crate) fn existing(&self) -> Registers {
+    pub(crate) fn existing(&self) -> RegisterSets {
         self.existing
     }
 
@@ -230,17 +231,17 @@ impl<I: Isa> RegisterManager<I> {
         Ok(register)
     }
 
-    pub(crate) fn release(&self, registers: Registers) {
+    pub(crate) fn release(&self, registers: RegisterSets) {
         self.in_use.update(|in_use| in_use - registers);
         self.set_guarded(registers, false);
     }
 
-    pub(crate) fn set_guarded(&self, registers: Registers, is_guarded: bool) {
+    pub(crate) fn set_guarded(&self, registers: RegisterSets, is_guarded: bool) {
         self.guarded.update(|guarded| if is_guarded { guarded | registers } else { guarded - registers });
     }
 
     /// Refuses if someone holds one of `registers`.
-    pub(crate) fn check_unheld(&self, registers: Registers) -> Result<(), Error> {
+    pub(crate) fn check_unheld(&self, registers: RegisterSets) -> Result<(), Error> {
         (registers & self.in_use.get()).iter().next().map_or(Ok(()), |held| Err(Error::InUse(self.holder(held))))
     }
 
@@ -264,16 +265,16 @@ impl<I: Isa> RegisterManager<I> {
         let starts = |among: u64| (0..count).fold(firsts, |starts, step| starts & among >> step);
         let Some(starts) = [free & !preserved, free & !unsaved, free].into_iter().map(starts).find(|&set| set != 0)
         else {
-            let held = Registers::of(class, u64::MAX) & self.in_use.get();
+            let held = RegisterSets::of(class, u64::MAX) & self.in_use.get();
             let holders = held.iter().map(|register| self.holder(register)).collect();
             return Err(Error::Exhausted { class, count, holders });
         };
-        let from = family(class).map_or(0, |family| I::Machine::FIRST_CHOICE[family]);
+        let from = family(class).map_or(0, |family| I::Ops::FIRST_CHOICE[family]);
         Ok((starts.rotate_right(from.into()).trailing_zeros() as u8 + from) % 64)
     }
 
     #[track_caller]
-    pub(crate) fn hold(&self, registers: Registers) {
+    pub(crate) fn hold(&self, registers: RegisterSets) {
         self.in_use.update(|in_use| in_use | registers);
         self.used.update(|used| used | registers);
         for register in registers.iter() {
@@ -288,7 +289,7 @@ impl<I: Isa> RegisterManager<I> {
     }
 
     /// Refuses unless all of `registers` are in use and have no guard.
-    fn check_owned(&self, registers: Registers) -> Result<(), Error> {
+    fn check_owned(&self, registers: RegisterSets) -> Result<(), Error> {
         if let Some(register) = (registers - self.in_use.get()).iter().next() {
             self.check_exists(register)?;
             return Err(Error::NotInUse(register.named::<I>()));

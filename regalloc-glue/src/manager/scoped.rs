@@ -3,8 +3,10 @@
 use std::fmt;
 use std::ops::Deref;
 
-use crate::register::{Registers, sealed, span};
-use crate::{Isa, RegisterManager, RegisterType};
+use super::RegisterManager;
+use crate::isa::{Isa, RegisterType};
+use crate::register::{RegisterSets, bit_range};
+use crate::sealed::Sealed;
 
 /// Consecutive registers, for a register list or a vector register group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,21 +37,21 @@ impl<T: RegisterType> RegisterGroup<T> {
     }
 }
 
-impl<T> sealed::Sealed for RegisterGroup<T> {}
+impl<T> Sealed for RegisterGroup<T> {}
 
 /// A register or a [`RegisterGroup`].
-pub trait Owned: Copy + sealed::Sealed {
+pub trait Owned: Copy + Sealed {
     /// The instruction set that it belongs to.
     type Isa: Isa;
 
     #[doc(hidden)]
-    fn registers(self) -> Registers;
+    fn registers(self) -> RegisterSets;
 }
 
 impl<T: RegisterType> Owned for T {
     type Isa = T::Isa;
 
-    fn registers(self) -> Registers {
+    fn registers(self) -> RegisterSets {
         self.machine().into()
     }
 }
@@ -57,8 +59,8 @@ impl<T: RegisterType> Owned for T {
 impl<T: RegisterType> Owned for RegisterGroup<T> {
     type Isa = T::Isa;
 
-    fn registers(self) -> Registers {
-        Registers::of(T::CLASS, span(0, self.count - 1) << self.first.machine().number)
+    fn registers(self) -> RegisterSets {
+        RegisterSets::of(T::CLASS, bit_range(0, self.count - 1) << self.first.machine().number)
     }
 }
 

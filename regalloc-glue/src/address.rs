@@ -1,0 +1,61 @@
+//! The addresses of memory and of called functions.
+
+use opsmith_core::{Label, Symbol};
+
+use crate::error::Error;
+use crate::register::MachineRegister;
+
+/// `base + offset`, less `vectors` times the vector length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Address {
+    pub base: u8,
+    pub offset: i32,
+    pub vectors: u32,
+}
+
+impl Address {
+    pub const fn at(base: u8, offset: i32) -> Self {
+        Self { base, offset, vectors: 0 }
+    }
+
+    pub const fn plus(self, bytes: i32) -> Self {
+        Self { offset: self.offset + bytes, ..self }
+    }
+}
+
+/// What is called. `R` is the register that can hold the address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Callee<R = MachineRegister> {
+    /// A function in the same code.
+    Label(Label),
+    /// A function that the linker or loader finds.
+    Symbol(Symbol),
+    /// A function of this process, at any distance: `Callee::Address(function as *const () as u64)`.
+    Address(u64),
+    /// The function that a general register points to.
+    Register(R),
+}
+
+impl<R> From<Label> for Callee<R> {
+    fn from(label: Label) -> Self {
+        Self::Label(label)
+    }
+}
+
+impl<R> From<Symbol> for Callee<R> {
+    fn from(symbol: Symbol) -> Self {
+        Self::Symbol(symbol)
+    }
+}
+
+impl<R> Callee<R> {
+    pub(crate) fn try_map<T>(self, map: impl FnOnce(R) -> Result<T, Error>) -> Result<Callee<T>, Error> {
+        Ok(match self {
+            Self::Label(label) => Callee::Label(label),
+            Self::Symbol(symbol) => Callee::Symbol(symbol),
+            Self::Address(address) => Callee::Address(address),
+            Self::Register(register) => Callee::Register(map(register)?),
+        })
+    }
+}

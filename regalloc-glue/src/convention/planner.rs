@@ -1,0 +1,117 @@
+//! The steps of which each convention's rules are made.
+
+use opsmith_core::RegisterClass;
+
+use super::{CraneliftConvention, Location, Placement, Places};
+use crate::error::Error;
+use crate::register::{MachineRegister, MoveSize};
+use crate::value_type::Type;
+
+/// A signature while its convention places the values, one after the other.
+pub struct Planner<'a> {
+    pub parameters: &'a [Type],
+    /// How many parameters come before the `...`, if there is one.
+    pub fixed: Option<usize>,
+    pub results: &'a [Type],
+    /// `None` for C's.
+    pub cranelift: Option<CraneliftConvention>,
+    pub places: Places,
+}
+
+/// The registers of one family that are still to be given out.
+pub struct RegisterQueue<'a>(pub RegisterClass, pub &'a [u8]);
+
+impl Iterator for RegisterQueue<'_> {
+    type Item = MachineRegister;
+
+    fn next(&mut self) -> Option<MachineRegister> {
+        self.1.split_off_first().map(|&number| MachineRegister { class: self.0, number })
+    }
+}
+
+fn placement(ty: Type, location: Location) -> Placement {
+    Placement { ty, location, by_reference: false, also_in: None, size: ty.size() }
+}
+
+impl Planner<'_> {
+    pub fn is_variadic(&self, index: usize) -> bool {
+        self.fixed.is_some_and(|fixed| index >= fixed)
+    }
+
+    /// Refuses vectors of more than 16 bytes.
+    pub fn check_narrow(&self, abi: impl std::fmt::Debug) -> Result<(), Error> {
+        let wide = self.parameters.iter().chain(self.results).find(|ty| ty.bytes() > 16);
+        wide.map_or(Ok(()), |ty| Err(Error::invalid(format_args!("{abi:?} has no way to pass a {ty:?}"))))
+    }
+
+    /// Places the next argument in `register`, or else on the stack with at least 8 bytes.
+    pub fn pass(&mut self, ty: Type, register: Option<MachineRegister>) -> &mut Placement {
+        let location = register.map_or_else(|| self.stack(ty.bytes().max(8)), Location::Register);
+        self.places.parameters.push_mut(placement(ty, location))
+    }
+
+    pub fn pass_by_reference(&mut self, ty: Type, register: Option<MachineRegister>) {
+        let pointer = self.pass(Type::I64, register);
+        (pointer.ty, pointer.by_reference) = (ty, true);
+    }
+
+    /// Places the next argument on the stack with no more bytes than it has.
+    pub fn pass_packed(&mut self, ty: Type) {
+        let location = self.stack(ty.bytes());
+        self.places.parameters.push(Placement { size: MoveSize::Bytes(ty.bytes()), ..placement(ty, location) });
+    }
+
+    fn stack(&mut self, bytes: u16) -> Location {
+        Location::Stack(append(&mut self.places.stack_bytes, bytes))
+    }
+
+    pub fn return_in(&mut self, mut register: impl FnMut(Type) -> Option<MachineRegister>) {
+        let mut place = |&ty| placement(ty, Location::Register(register(ty).expect("they were counted")));
+        self.places.results = self.results.iter().map(&mut place).collect();
+    }
+
+    pub fn return_through(&mut self, pointer: Option<MachineRegister>) {
+        self.places.result_pointer = pointer;
+        for &ty in self.results {
+            let offset = append(&mut self.places.result_area_bytes, ty.bytes().max(8));
+            self.places.results.push(placement(ty, Location::ResultArea(offset)));
+        }
+    }
+
+    /// Places each result in the register that `register` has left for its type, or else in memory with at least
+    /// `least_bytes`. True if any is in memory.
+    pub fn return_as_cranelift(
+        &mut self,
+        mut register: impl FnMut(Type) -> Option<MachineRegister>,
+        least_bytes: u16,
+    ) -> bool {
+        for &ty in self.results {
+            let bytes = ty.bytes().max(least_bytes);
+            self.places.results.push(match register(ty) {
+                Some(register) => placement(ty, Location::Register(register)),
+                None => {
+                    let place = placement(ty, Location::ResultArea(append(&mut self.places.result_area_bytes, bytes)));
+                    if bytes < 8 { Placement { size: MoveSize::Bytes(bytes), ..place } } else { place }
+                }
+            });
+        }
+        self.places.result_area_bytes = self.places.result_area_bytes.next_multiple_of(16);
+        self.places.result_area_bytes != 0
+    }
+
+    pub fn is_tail(&self) -> bool {
+        self.cranelift == Some(CraneliftConvention::Tail)
+    }
+
+    /// Whether there is one result at most, or two that are no vectors.
+    pub fn has_small_result(&self) -> bool {
+        self.results.len() <= 1 || self.results.len() == 2 && !self.results.iter().any(|ty| ty.is_vector())
+    }
+}
+
+/// Adds `bytes` at their own alignment to an area, and gives their offset.
+fn append(area: &mut u32, bytes: u16) -> u32 {
+    let offset = area.next_multiple_of(bytes.into());
+    *area = offset + u32::from(bytes);
+    offset
+}

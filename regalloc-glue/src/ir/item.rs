@@ -1,0 +1,128 @@
+//! The items of a body.
+
+use opsmith_core::{Label, Target};
+use opsmith_regalloc::Size;
+
+use crate::address::{Address, Callee};
+use crate::convention::Places;
+use crate::register::{MachineRegister, MoveSize, Virtual};
+use crate::value_type::Type;
+
+/// One instruction to the allocator. A block is a `Bind`, other items, and one that [ends](Self::ends_block) it.
+#[derive(Clone)]
+pub enum Item<N, C> {
+    Bind(Label),
+    /// The arguments that come in registers.
+    Entry(Vec<(Virtual, MachineRegister)>),
+    Inst {
+        inst: N,
+        context: C,
+        is_joined: bool,
+    },
+    Copy {
+        to: Virtual,
+        from: Virtual,
+        count: u8,
+        size: Size,
+    },
+    Constant {
+        to: Virtual,
+        bits: u128,
+        bytes: u16,
+    },
+    Undefined {
+        to: Virtual,
+        count: u8,
+    },
+    Fetch {
+        to: Virtual,
+        from: FetchSource,
+    },
+    /// Copies an argument that is passed by reference, or a value that lives in memory.
+    Store {
+        from: Virtual,
+        ty: Type,
+        at: Address,
+    },
+    Call(Box<CallItem>),
+
+    Jump(Label),
+    /// Goes on to the first label, and has no code. The others are entered from outside, by their address.
+    Entries(Vec<Label>),
+    Branch {
+        inst: N,
+        is_joined: bool,
+        taken: Label,
+        next: Label,
+    },
+    Table(Box<TableItem>),
+    Return(Vec<Virtual>),
+    /// Execution never gets past here.
+    Stop,
+}
+
+/// What an [`Item::Fetch`] puts into its register.
+#[derive(Clone, Copy, Debug)]
+pub enum FetchSource {
+    SlotAddress(Address),
+    Address(Target),
+    /// A result from the area that a call has filled, or a value that lives in memory.
+    Memory(Address, Type),
+    /// An argument on the stack.
+    Caller {
+        offset: u32,
+        size: MoveSize,
+    },
+    /// An argument that came by reference.
+    Through(Virtual, Type),
+    /// A floating-point argument that came in a general register.
+    Bits(Virtual, Type),
+}
+
+#[derive(Clone)]
+pub struct CallItem {
+    pub callee: Callee<Virtual>,
+    pub places: Places,
+    pub arguments: Vec<CallArgument>,
+    pub result_area: Option<Address>,
+    /// `None` for one in the result area.
+    pub results: Vec<Option<Virtual>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum CallArgument {
+    Value(Virtual),
+    /// The address of this copy.
+    Reference(Address),
+}
+
+#[derive(Clone)]
+pub struct TableItem {
+    pub index: Virtual,
+    pub temporaries: [Virtual; 2],
+    pub entries: Vec<Label>,
+    pub default: Label,
+    /// The entries and the default, sorted and each once.
+    pub targets: Vec<Label>,
+}
+
+impl<N, C> Item<N, C> {
+    pub fn ends_block(&self) -> bool {
+        matches!(
+            self,
+            Self::Jump(_) | Self::Entries(_) | Self::Branch { .. } | Self::Table(_) | Self::Return(_) | Self::Stop
+        )
+    }
+
+    /// Where execution can go on after an item that ends a block.
+    pub fn successors(&self) -> impl Iterator<Item = Label> {
+        let (few, many) = match self {
+            Self::Jump(target) => ([Some(*target), None], &[][..]),
+            Self::Branch { taken, next, .. } => ([Some(*taken), Some(*next)], &[][..]),
+            Self::Table(table) => ([None; 2], &table.targets[..]),
+            Self::Entries(labels) => ([None; 2], &labels[..]),
+            _ => ([None; 2], &[][..]),
+        };
+        few.into_iter().flatten().chain(many.iter().copied())
+    }
+}

@@ -1,0 +1,88 @@
+//! What the function builder asks of an instruction set, besides what frames do.
+
+use opsmith_core::watch::Traits;
+use opsmith_core::{Error, FeatureSet, Label, Operand, RegisterClass, RegisterUse, Stamp, Target};
+use opsmith_regalloc::Size;
+
+use super::Isa;
+use super::frame_ops::{Emitted, Emitter};
+use crate::ir::{Body, Item, Solution, Stage};
+use crate::register::{MachineRegister, RegisterSets, Virtual};
+
+/// A jump to entry `index` of the table at `table`, whose entries are 32-bit distances from it.
+pub struct TableJump {
+    pub index: u8,
+    pub temporaries: [u8; 2],
+    pub table: Label,
+    pub count: u32,
+    pub default: Label,
+}
+
+pub type ContextOf<I> = <<I as Isa>::Ops as BuilderOps<I>>::Context;
+pub type ItemOf<I> = Item<<I as Isa>::Inst, ContextOf<I>>;
+pub type BodyOf<I> = Body<<I as Isa>::Inst, ContextOf<I>>;
+pub type SolutionOf<I> = Solution<<I as Isa>::Inst, ContextOf<I>>;
+
+/// What the builder has to know of an instruction besides its operands.
+pub struct InstSummary {
+    pub traits: Traits,
+    /// The label or symbol that it names.
+    pub reference: Option<Target>,
+    /// The frame of the stack slot that it names.
+    pub slot_frame: Stamp,
+}
+
+/// The instructions and facts that the function builder is made of.
+pub trait BuilderOps<I: Isa> {
+    /// An instruction with machine registers.
+    type Allocated: Copy;
+    /// What is recorded beside each instruction for the stage. It prints after the instruction.
+    type Context: Copy + Default + std::fmt::Display;
+    /// What runs between recording and emission.
+    type Stage: Stage<I::Inst, Self::Context, I::Feature>;
+
+    /// The reserved registers that an allocator may use all the same, after the others.
+    const LAST_RESORT: RegisterSets = RegisterSets::NONE;
+
+    /// The bits of the flags that a call changes at will.
+    const STATUS_FLAGS: u32 = 0;
+    /// Whether a floating-point number narrower than its register has all ones above it.
+    const BOXES_FLOATS: bool = false;
+
+    /// The registers that exist but cannot be moved and spilled at every size.
+    fn unmovable(_features: &FeatureSet<I::Feature>) -> RegisterSets {
+        RegisterSets::NONE
+    }
+    /// The least that is moved of a register of `class`.
+    fn least_size(_class: RegisterClass) -> Size {
+        Size::Bytes(8)
+    }
+    /// How many of `count` registers one instruction can move, where `numbers` is the union of the first ones' bits.
+    fn run_length(_class: RegisterClass, _numbers: u8, _count: u8) -> u8 {
+        1
+    }
+
+    /// The size of the elements that an instruction works on, if its context gives that.
+    fn element_bytes(_context: Self::Context) -> Option<u16> {
+        None
+    }
+    fn check_available(inst: &I::Inst, features: &FeatureSet<I::Feature>) -> Result<(), Error>;
+    fn summarize(inst: &I::Inst) -> InstSummary;
+    fn visit(inst: &I::Inst, context: Self::Context, visitor: impl FnMut(Operand<Virtual>));
+    /// `number` is asked in the order of `visit`.
+    fn allocated(inst: &I::Inst, number: impl FnMut(Virtual, RegisterUse) -> u8) -> Result<Self::Allocated, Error>;
+    fn emit(a: &mut I::Assembler, inst: Self::Allocated) -> Emitted;
+
+    /// The label that a branch goes to, if nothing is added to it.
+    fn branch_target(inst: &I::Inst) -> Option<Label>;
+    /// The conditional branch for the other case.
+    fn opposite(branch: &Self::Allocated) -> Option<Self::Allocated>;
+    /// Appends a conditional branch to `target`, in place of its own, at any distance.
+    fn branch(a: &mut I::Assembler, branch: Self::Allocated, target: Label) -> Emitted;
+    fn jump(a: &mut I::Assembler, target: Label) -> Emitted;
+    fn table_jump(e: &mut Emitter<'_, I>, jump: TableJump) -> Emitted;
+
+    fn address_of(e: &mut Emitter<'_, I>, to: u8, target: Target) -> Emitted;
+    /// Sets the low `bytes` of a floating-point or vector register, and keeps the flags.
+    fn float_constant(e: &mut Emitter<'_, I>, to: MachineRegister, bits: u128, bytes: u16) -> Emitted;
+}

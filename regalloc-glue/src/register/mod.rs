@@ -1,0 +1,94 @@
+//! Machine and virtual registers, apart from any instruction set.
+
+mod set;
+mod virtual_register;
+
+use std::fmt;
+
+use opsmith_core::RegisterClass;
+use opsmith_core::watch::SCALABLE;
+use opsmith_regalloc::{ClassId, Size};
+
+pub use set::{RegisterSets, bit_range};
+pub use virtual_register::{MAX_MEMBERS, MAX_VALUES, Virtual};
+
+/// A register by its family and number. All its views, such as `al` and `rax`, are the same one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MachineRegister {
+    /// Its family.
+    pub class: RegisterClass,
+    /// Its number in the encoding.
+    pub number: u8,
+}
+
+impl MachineRegister {
+    pub(crate) const fn general(number: u8) -> Self {
+        Self { class: RegisterClass::General, number }
+    }
+}
+
+/// Prints a machine register under its name in one instruction set.
+pub type WriteName = fn(MachineRegister, &mut fmt::Formatter<'_>) -> fmt::Result;
+
+/// A machine register that prints under its name in the manual.
+#[derive(Clone, Copy, Debug)]
+pub struct NamedRegister {
+    /// The register.
+    pub register: MachineRegister,
+    pub(crate) write: WriteName,
+}
+
+impl PartialEq for NamedRegister {
+    fn eq(&self, other: &Self) -> bool {
+        self.register == other.register
+    }
+}
+
+impl Eq for NamedRegister {}
+
+impl fmt::Display for NamedRegister {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (self.write)(self.register, f)
+    }
+}
+
+/// How much of a register is moved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MoveSize {
+    Bytes(u16),
+    /// This many whole registers of the length that the processor has.
+    Scalable(u8),
+}
+
+impl MoveSize {
+    /// `count` registers of an allocator's `size`. Only scalable ones are moved several at a time.
+    pub(crate) const fn of(size: Size, count: u8) -> Self {
+        match size {
+            Size::Bytes(bytes) => Self::Bytes(bytes),
+            Size::Scalable => Self::Scalable(count),
+        }
+    }
+
+    /// As a number that orders sizes.
+    pub(crate) const fn width(self) -> u16 {
+        if let Self::Bytes(bytes) = self { bytes } else { SCALABLE }
+    }
+}
+
+/// The place of `class` in [`FAMILIES`].
+#[inline]
+pub(crate) const fn family(class: RegisterClass) -> Option<usize> {
+    match class {
+        RegisterClass::General => Some(0),
+        RegisterClass::Vector => Some(1),
+        RegisterClass::Mask => Some(2),
+        RegisterClass::Float => Some(3),
+        _ => None,
+    }
+}
+
+/// The allocator's name for `class`.
+#[inline]
+pub(crate) fn class_id(class: RegisterClass) -> ClassId {
+    ClassId(family(class).expect("a value is of a class with a pool") as u8)
+}

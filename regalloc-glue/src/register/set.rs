@@ -1,0 +1,107 @@
+//! Sets of machine registers.
+
+use std::ops::{BitAnd, BitOr, Index, IndexMut, Sub};
+
+use opsmith_core::watch::FAMILIES;
+use opsmith_core::{RegisterClass, RegisterSet};
+
+use super::{MachineRegister, family};
+
+/// The bits `first` to `last`.
+pub const fn bit_range(first: u8, last: u8) -> u64 {
+    (u64::MAX >> (63 - last)) & (u64::MAX << first)
+}
+
+/// A set of registers of all [`FAMILIES`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RegisterSets(pub [u64; 4]);
+
+impl RegisterSets {
+    pub const NONE: Self = Self([0; 4]);
+
+    pub const fn general(numbers: u64) -> Self {
+        Self([numbers, 0, 0, 0])
+    }
+
+    pub const fn vector(numbers: u64) -> Self {
+        Self([0, numbers, 0, 0])
+    }
+
+    /// The `numbers` of `class`, or none if that has no pool.
+    #[inline]
+    pub fn of(class: RegisterClass, numbers: u64) -> Self {
+        let mut registers = Self::NONE;
+        family(class).into_iter().for_each(|family| registers.0[family] = numbers);
+        registers
+    }
+
+    #[inline]
+    pub fn contains(self, register: MachineRegister) -> bool {
+        RegisterSet(self[register.class]).contains(register.number)
+    }
+
+    #[inline]
+    pub fn insert(&mut self, register: MachineRegister) {
+        *self = *self | register.into();
+    }
+
+    /// Family by family, lowest first.
+    pub fn iter(self) -> impl Iterator<Item = MachineRegister> + Clone {
+        FAMILIES.into_iter().flat_map(move |class| {
+            let rests = std::iter::successors(Some(self[class]), |rest| Some(rest & rest.wrapping_sub(1)));
+            let numbers = rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as u8);
+            numbers.map(move |number| MachineRegister { class, number })
+        })
+    }
+}
+
+impl From<MachineRegister> for RegisterSets {
+    #[inline]
+    fn from(register: MachineRegister) -> Self {
+        Self::of(register.class, 1_u64.unbounded_shl(register.number.into()))
+    }
+}
+
+impl FromIterator<MachineRegister> for RegisterSets {
+    fn from_iter<T: IntoIterator<Item = MachineRegister>>(registers: T) -> Self {
+        registers.into_iter().fold(Self::NONE, |set, register| set | register.into())
+    }
+}
+
+impl Index<RegisterClass> for RegisterSets {
+    type Output = u64;
+
+    #[inline]
+    fn index(&self, class: RegisterClass) -> &u64 {
+        family(class).map_or(&0, |family| &self.0[family])
+    }
+}
+
+impl IndexMut<RegisterClass> for RegisterSets {
+    #[inline]
+    fn index_mut(&mut self, class: RegisterClass) -> &mut u64 {
+        &mut self.0[family(class).expect("only a class with a pool is changed")]
+    }
+}
+
+macro_rules! set_operators {
+    ($($trait:ident $method:ident |$left:ident, $right:ident| $bits:expr;)*) => {$(
+        impl $trait for RegisterSets {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self, other: Self) -> Self {
+                Self(std::array::from_fn(|family| {
+                    let ($left, $right) = (self.0[family], other.0[family]);
+                    $bits
+                }))
+            }
+        }
+    )*};
+}
+
+set_operators! {
+    BitOr bitor |left, right| left | right;
+    BitAnd bitand |left, right| left & right;
+    Sub sub |left, right| left & !right;
+}

@@ -1,0 +1,3 @@
+//! Keeps other crates from implementing the public traits.
+
+pub trait Sealed {}

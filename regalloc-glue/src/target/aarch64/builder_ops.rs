@@ -1,0 +1,109 @@
+//! AArch64 in the function builder.
+
+use opsmith_aarch64::forms::*;
+use opsmith_aarch64::registers::*;
+use opsmith_aarch64::{Argument, Assembler, Condition, FormId, Inst, flags};
+use opsmith_core::{Label, Operand, RegisterClass, Target, VirtualRegister};
+
+use super::Aarch64;
+use crate::error::Error;
+use crate::function::FunctionBuilder;
+use crate::ir::{NoContext, NoStage};
+use crate::isa::{BuilderOps, Emitted, Emitter, TableJump};
+use crate::register::{MachineRegister, Virtual};
+use crate::target::macros::forward_to_assembler;
+
+const OPPOSITES: [[FormId; 2]; 4] = [
+    [<cbz_w_label>::ID, <cbnz_w_label>::ID],
+    [<cbz_x_label>::ID, <cbnz_x_label>::ID],
+    [<tbz_w_imm_label>::ID, <tbnz_w_imm_label>::ID],
+    [<tbz_x_imm_label>::ID, <tbnz_x_imm_label>::ID],
+];
+
+impl FunctionBuilder<'_, Aarch64> {
+    /// Ends the block with a conditional jump.
+    pub fn jump_if(&mut self, condition: Condition, target: Label) -> Result<(), Error> {
+        self.emit(b_cond_label::new(condition, target))
+    }
+
+    /// sp, from which each [`StackSlot`](crate::StackSlot) lies at its offset.
+    pub fn stack_pointer(&self) -> XOrSp<Virtual> {
+        XOrSp::of(Virtual::pinned(RegisterClass::General, SP.number()))
+    }
+
+    /// xzr. It converts into `WOrZr`.
+    pub fn zero(&self) -> XOrZr<Virtual> {
+        XOrZr::of(Virtual::pinned(RegisterClass::General, XZR.number()))
+    }
+}
+
+impl BuilderOps<Self> for Aarch64 {
+    forward_to_assembler!(opsmith_aarch64);
+
+    type Context = NoContext;
+    type Stage = NoStage;
+
+    const STATUS_FLAGS: u32 = flags::N | flags::Z | flags::C | flags::V;
+
+    fn visit(inst: &Inst<Virtual>, _: NoContext, visitor: impl FnMut(Operand<Virtual>)) {
+        inst.visit(visitor);
+    }
+
+    fn branch_target(inst: &Inst<Virtual>) -> Option<Label> {
+        match inst.arguments().last()? {
+            Argument::Target(Target::Label(label), 0) => Some(label),
+            _ => None,
+        }
+    }
+
+    fn opposite(branch: &Inst) -> Option<Inst> {
+        let (form, mut arguments) = (branch.form(), branch.arguments().collect::<Vec<_>>());
+        if form == <b_cond_label>::ID {
+            // al and nv both always hold.
+            let Argument::Immediate(code @ ..14) = &mut arguments[0] else { return None };
+            *code ^= 1;
+            return Inst::new(form, &arguments).ok();
+        }
+        let pair = OPPOSITES.iter().find(|pair| pair.contains(&form))?;
+        Inst::new(pair[usize::from(pair[0] == form)], &arguments).ok()
+    }
+
+    fn branch(a: &mut Assembler, branch: Inst, target: Label) -> Emitted {
+        let mut arguments: Vec<_> = branch.arguments().collect();
+        *arguments.last_mut().expect("a branch has a target") = Argument::Target(target.into(), 0);
+        a.branch(Inst::new(branch.form(), &arguments)?)
+    }
+
+    fn table_jump(e: &mut Emitter<'_, Aarch64>, jump: TableJump) -> Emitted {
+        let [table, entry] = jump.temporaries;
+        let (a, index, table, entry) = (&mut *e.a, X::new(jump.index)?, X::new(table)?, X::new(entry)?);
+        if jump.count < 1 << 12 {
+            a.emit(cmp_x_imm::new(index, jump.count))?;
+        } else {
+            a.load_constant(entry, jump.count.into())?;
+            a.emit(cmp_x_x::new(index, entry))?;
+        }
+        a.jump_if(Condition::HigherOrSame, jump.default)?;
+        // A processor that has mispredicted the branch reads the first entry, and nothing beyond the table.
+        a.emit(csel_x_x_x_cond::new(entry, XZR, index, Condition::HigherOrSame))?;
+        a.emit(adr_x_label::new(table, jump.table))?;
+        a.emit(ldrsw_x_at_x_x_lsl2::new(entry, table, entry))?;
+        a.emit(add_x_x_x::new(table, table, entry))?;
+        a.emit(br_x::new(table))
+    }
+
+    fn address_of(e: &mut Emitter<'_, Aarch64>, to: u8, target: Target) -> Emitted {
+        let (to, target) = (Argument::Register(X::new(to)?.into()), Argument::Target(target, 0));
+        e.a.emit(Inst::new(<adrp_x_label>::ID, &[to, target])?)?;
+        e.a.emit(Inst::new(<add_x_x_lo12_label>::ID, &[to, to, target])?)
+    }
+
+    // A write to the low half clears the rest.
+    fn float_constant(e: &mut Emitter<'_, Aarch64>, to: MachineRegister, bits: u128, _: u16) -> Emitted {
+        match u64::try_from(bits) {
+            Ok(0) => e.a.emit(fmov_d_x::new(D::new(to.number)?, XZR)),
+            Ok(bits) => e.a.load_literal(D::new(to.number)?, bits),
+            Err(_) => e.a.load_literal(Q::new(to.number)?, bits),
+        }
+    }
+}

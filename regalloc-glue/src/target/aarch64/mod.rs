@@ -1,0 +1,71 @@
+//! AArch64: its conventions and its reserved registers, which are sp, x16 to x18, x29 and x30.
+
+mod abi;
+mod builder_ops;
+mod frame_ops;
+
+use opsmith_aarch64::registers::*;
+
+use crate::isa::Isa;
+use crate::manager::RegisterManager;
+use crate::register::{MachineRegister, Virtual};
+use crate::sealed::Sealed;
+use crate::target::macros::register_types;
+pub use abi::Abi;
+
+/// The instruction set AArch64.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Aarch64 {}
+
+impl Sealed for Aarch64 {}
+
+impl Isa for Aarch64 {
+    type Feature = opsmith_aarch64::Feature;
+    type Assembler = opsmith_aarch64::Assembler;
+    type Inst = opsmith_aarch64::Inst<Virtual>;
+    type Abi = Abi;
+    type Ops = Self;
+}
+
+register_types! {
+    Aarch64:
+    W General 0..=30 Bytes(4);
+    X General 0..=30 Bytes(8);
+    B Vector 0..=31 Bytes(1);
+    H Vector 0..=31 Bytes(2);
+    S Vector 0..=31 Bytes(4);
+    D Vector 0..=31 Bytes(8);
+    Q Vector 0..=31 Bytes(16);
+    V Vector 0..=31 Bytes(16);
+    Z Vector 0..=31 Scalable(1);
+    P Mask 0..=15 Scalable(1);
+    PN Mask 0..=15 Scalable(1);
+}
+
+impl RegisterManager<Aarch64> {
+    /// sp.
+    pub fn stack_pointer(&self) -> XOrSp {
+        self.touch_machine(MachineRegister::general(SP.number()));
+        SP
+    }
+
+    /// x29. The function's frame then sets it up.
+    pub fn frame_pointer(&self) -> X {
+        self.touch(FP)
+    }
+
+    /// x30. The function's frame then saves it.
+    pub fn link_register(&self) -> X {
+        self.touch(LR)
+    }
+
+    /// x16 and x17, which a call, a jump to a symbol and a [`Frame`](crate::Frame)'s methods may change.
+    pub fn scratch(&self) -> [X; 2] {
+        [X16, X17].map(|register| self.touch(register))
+    }
+
+    /// x18, which some operating systems keep for themselves.
+    pub fn platform_register(&self) -> X {
+        self.touch(X18)
+    }
+}

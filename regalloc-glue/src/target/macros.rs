@@ -1,0 +1,96 @@
+//! The impls that read the same for every instruction set.
+
+/// Implements `RegisterType` and `VirtualType` for an assembler's register types. A row has the type, its class, the
+/// lowest and highest number that it can have, and its size.
+macro_rules! register_types {
+    ($isa:ident: $($name:ident $class:ident $first:literal..=$last:literal $unit:ident($size:literal);)*) => {$(
+        impl $crate::sealed::Sealed for $name {}
+
+        impl $crate::isa::RegisterType for $name {
+            type Isa = $isa;
+            type Virtual = $name<$crate::register::Virtual>;
+            const CLASS: opsmith_core::RegisterClass = opsmith_core::RegisterClass::$class;
+            const NUMBERS: opsmith_core::RegisterSet =
+                opsmith_core::RegisterSet($crate::register::bit_range($first, $last));
+            const SIZE: $crate::register::MoveSize = $crate::register::MoveSize::$unit($size);
+            const NAME: &'static str = stringify!($name);
+
+            #[inline]
+            fn machine(self) -> $crate::register::MachineRegister {
+                $crate::register::MachineRegister { class: Self::CLASS, number: self.number() }
+            }
+
+            #[inline]
+            fn from_number(number: u8) -> Result<Self, opsmith_core::Error> {
+                Self::new(number)
+            }
+        }
+
+        impl $crate::sealed::Sealed for $name<$crate::register::Virtual> {}
+
+        impl $crate::isa::VirtualType for $name<$crate::register::Virtual> {
+            type Machine = $name;
+
+            #[inline]
+            fn view(register: $crate::register::Virtual) -> Self {
+                Self::of(register)
+            }
+        }
+
+        impl From<$name<$crate::register::Virtual>> for $crate::register::Virtual {
+            #[inline]
+            fn from(register: $name<$crate::register::Virtual>) -> Self {
+                register.value()
+            }
+        }
+    )*};
+}
+pub(super) use register_types;
+
+/// The items of `BuilderOps` that forward to methods which every assembler crate has under the same name.
+macro_rules! forward_to_assembler {
+    ($assembler:ident) => {
+        type Allocated = $assembler::Inst;
+
+        fn check_available(
+            inst: &$assembler::Inst<$crate::register::Virtual>,
+            features: &$assembler::Features,
+        ) -> Result<(), opsmith_core::Error> {
+            inst.check_available(features)
+        }
+
+        #[inline]
+        fn summarize(inst: &$assembler::Inst<$crate::register::Virtual>) -> $crate::isa::InstSummary {
+            $crate::isa::InstSummary { traits: inst.traits(), reference: inst.reference(), slot_frame: inst.slot() }
+        }
+
+        fn allocated(
+            inst: &$assembler::Inst<$crate::register::Virtual>,
+            mut number: impl FnMut($crate::register::Virtual, opsmith_core::RegisterUse) -> u8,
+        ) -> Result<$assembler::Inst, opsmith_core::Error> {
+            inst.map_registers(|register, usage| opsmith_core::Physical(number(register, usage)))
+        }
+
+        fn emit(a: &mut $assembler::Assembler, inst: $assembler::Inst) -> $crate::isa::Emitted {
+            a.emit(inst)
+        }
+
+        fn jump(a: &mut $assembler::Assembler, target: opsmith_core::Label) -> $crate::isa::Emitted {
+            a.jump(target)
+        }
+    };
+}
+pub(super) use forward_to_assembler;
+
+/// A load or a store as an `Inst`, by one of two forms that take their operands in the same order.
+#[cfg(any(feature = "aarch64", feature = "riscv"))]
+macro_rules! access {
+    ($direction:expr, $load:ident $store:ident, $($operand:expr),*) => {
+        match $direction {
+            $crate::isa::Direction::Load => $load::new($($operand),*).into(),
+            $crate::isa::Direction::Store => $store::new($($operand),*).into(),
+        }
+    };
+}
+#[cfg(any(feature = "aarch64", feature = "riscv"))]
+pub(super) use access;

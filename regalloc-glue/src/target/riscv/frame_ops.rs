@@ -1,0 +1,258 @@
+//! The RISC-V instructions of frames, calls, moves and spills.
+
+use std::fmt::{self, Display};
+
+use opsmith_core::RegisterClass::{self, Float, General, Vector};
+use opsmith_core::watch::Watch;
+use opsmith_riscv::forms::*;
+use opsmith_riscv::registers::*;
+use opsmith_riscv::{Assembler, Condition, Feature, Features, Inst, Lmul, Mem, Sew, Vtype, csr, mem};
+
+use super::Riscv64;
+use super::abi::Abi;
+use crate::address::Address;
+use crate::convention::{Planner, Preserved};
+use crate::error::Error;
+use crate::isa::{CallTarget, Direction, Emitted, Emitter, FrameOps, PAGE_BYTES, Roles};
+use crate::register::{MachineRegister, MoveSize, RegisterSets, bit_range};
+use crate::target::macros::access;
+use crate::value_type::Type;
+
+/// s0 to s11, and fs0 to fs11.
+const SAVED: u64 = bit_range(8, 9) | bit_range(18, 27);
+const NEAR: std::ops::Range<i32> = -2048..2048;
+
+/// `to = from + value`. It may change t1, or ra where `from` is t1.
+fn add_constant(a: &mut Assembler, to: Gpr, from: Gpr, value: i32) -> Emitted {
+    if NEAR.contains(&value) {
+        return if (to, value) == (from, 0) { Ok(()) } else { a.emit(addi::new(to, from, value)) };
+    }
+    let scratch = if from == T1 { RA } else { T1 };
+    a.li(scratch, value.into())?;
+    a.emit(add::new(to, from, scratch))
+}
+
+/// Leaves `at` in t1. A scalable address may change ra too, which a frame that has one has saved.
+fn locate(a: &mut Assembler, at: Address) -> Emitted {
+    let base = Gpr::new(at.base)?;
+    if at.vectors == 0 {
+        return add_constant(a, T1, base, at.offset);
+    }
+    // Shifts and additions, as vectors do not imply a multiplier.
+    let length = if at.vectors.is_power_of_two() { T1 } else { RA };
+    a.emit(csrrs::new(length, csr::VLENB, ZERO))?;
+    let (mut product, mut place) = (length, at.vectors.ilog2());
+    for bit in (0..place).rev().filter(|bit| at.vectors >> bit & 1 != 0) {
+        a.emit(slli::new(T1, product, (place - bit) as i32))?;
+        a.emit(add::new(T1, T1, length))?;
+        (product, place) = (T1, bit);
+    }
+    if place != 0 {
+        a.emit(slli::new(T1, T1, place as i32))?;
+    }
+    a.emit(sub::new(T1, base, T1))?;
+    add_constant(a, T1, T1, at.offset)
+}
+
+/// `at` as the operand of a vector access, which has no offset, or of any other.
+fn memory(a: &mut Assembler, at: Address, has_offset: bool) -> Result<Mem, opsmith_core::Error> {
+    if at.vectors == 0 && (at.offset == 0 || has_offset && NEAR.contains(&at.offset)) {
+        return Ok(Gpr::new(at.base)? + at.offset);
+    }
+    locate(a, at).map(|()| mem(T1))
+}
+
+/// A vector of a fixed size only passes a call's boundary, where vl and vtype hold nothing and may be invalid.
+fn set_length(a: &mut Assembler, bytes: u16) -> Emitted {
+    a.emit(vsetivli::new(ZERO, i32::from(bytes), Vtype::new(Sew::E8, Lmul::M1)))
+}
+
+impl FrameOps<Self> for Riscv64 {
+    const ROLES: Roles = Roles {
+        stack_pointer: SP.number(),
+        frame_pointer: FP.number(),
+        link: Some(RA.number()),
+        carrier: RA.number(),
+        scratch: 1 << T1.number() | 1 << RA.number(),
+        frame_pointer_depth: 0,
+        // ra, gp, tp and twelve of each family, rounded up.
+        save_area_bytes: 28 * 8,
+    };
+    const RESERVED: RegisterSets = RegisterSets([bit_range(0, 4) | 1 << T1.number() | 1 << FP.number(), 1, 0, 0]);
+    // a0 and fa0 on are those that compressed instructions reach, and v8 starts a group of any size.
+    const FIRST_CHOICE: [u8; 4] = [10, 8, 0, 10];
+
+    fn existing(features: &Features) -> RegisterSets {
+        let all_with = |feature| if features.contains(feature) { bit_range(0, 31) } else { 0 };
+        RegisterSets([bit_range(0, 31), all_with(Feature::ZVE32X), 0, all_with(Feature::D)])
+    }
+
+    fn untouchable(_: Abi) -> RegisterSets {
+        RegisterSets::general(1 << ZERO.number() | 1 << SP.number())
+    }
+
+    fn write_name(register: MachineRegister, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (register.class, Gpr::new(register.number), Fpr::new(register.number)) {
+            (General, Ok(register), _) => register.fmt(f),
+            (Float, _, Ok(register)) => register.fmt(f),
+            _ => write!(f, "v{}", register.number),
+        }
+    }
+
+    fn dwarf_number(register: MachineRegister) -> u16 {
+        u16::from(register.number) + if register.class == General { 0 } else { 32 }
+    }
+
+    fn whole_size(features: &Features, class: RegisterClass) -> MoveSize {
+        match class {
+            Vector => MoveSize::Scalable(1),
+            Float if features.contains(Feature::Q) => MoveSize::Bytes(16),
+            _ => MoveSize::Bytes(8),
+        }
+    }
+
+    fn least_saved(_: u16) -> MoveSize {
+        MoveSize::Scalable(1)
+    }
+
+    const LOST_IN_SYSTEM_CALLS: RegisterSets = RegisterSets::vector(bit_range(0, 31));
+
+    // No function may change gp and tp, so one that has them in its pool puts them back.
+    fn preserved(_: Abi) -> Preserved {
+        Preserved { registers: RegisterSets([SAVED | bit_range(3, 4), 0, 0, SAVED]), bytes: 8 }
+    }
+
+    fn preserved_with_vectors(_: Abi) -> RegisterSets {
+        RegisterSets::vector(bit_range(1, 7) | bit_range(24, 31))
+    }
+
+    fn class_of(ty: Type) -> RegisterClass {
+        match () {
+            () if ty.is_integer() => General,
+            () if ty.is_vector() => Vector,
+            () => Float,
+        }
+    }
+
+    fn plan(abi: Abi, plan: &mut Planner<'_>) -> Result<(), Error> {
+        abi.plan(plan)
+    }
+
+    fn assembler(features: &Features, with_listing: bool) -> Assembler {
+        if with_listing { Assembler::with_listing() } else { Assembler::new() }.target(*features)
+    }
+
+    fn set_watch(a: &mut Assembler, watch: Option<Watch>) -> Option<Watch> {
+        a.set_watch(watch)
+    }
+
+    fn replace_scratch(a: &mut Assembler, scratch: Option<u8>) -> Option<u8> {
+        let earlier = a.take_scratch().map(Gpr::number);
+        if let Some(number) = scratch {
+            Gpr::new(number).and_then(|scratch| a.set_scratch(scratch)).expect("it can hold an address");
+        }
+        earlier
+    }
+
+    fn copy(e: &mut Emitter<'_, Riscv64>, to: MachineRegister, from: MachineRegister, size: MoveSize) -> Emitted {
+        let (classes, to, from) = ((to.class, from.class), to.number, from.number);
+        if let (Vector, MoveSize::Bytes(bytes)) = (classes.0, size) {
+            set_length(e.a, bytes)?;
+        }
+        e.a.emit(match (classes, size) {
+            ((General, General), _) => Inst::from(addi::new(Gpr::new(to)?, Gpr::new(from)?, 0)),
+            ((General, _), MoveSize::Bytes(4)) => fmv_x_w::new(Gpr::new(to)?, Fpr::new(from)?).into(),
+            ((General, _), _) => fmv_x_d::new(Gpr::new(to)?, Fpr::new(from)?).into(),
+            ((_, General), MoveSize::Bytes(4)) => fmv_w_x::new(Fpr::new(to)?, Gpr::new(from)?).into(),
+            ((_, General), _) => fmv_d_x::new(Fpr::new(to)?, Gpr::new(from)?).into(),
+            ((Float, _), MoveSize::Bytes(16)) => fsgnj_q::new(Fpr::new(to)?, Fpr::new(from)?, Fpr::new(from)?).into(),
+            ((Float, _), _) => fsgnj_d::new(Fpr::new(to)?, Fpr::new(from)?, Fpr::new(from)?).into(),
+            (_, MoveSize::Scalable(8)) => vmv8r_v::new(Vr::new(to)?, Vr::new(from)?).into(),
+            (_, MoveSize::Scalable(4)) => vmv4r_v::new(Vr::new(to)?, Vr::new(from)?).into(),
+            (_, MoveSize::Scalable(2)) => vmv2r_v::new(Vr::new(to)?, Vr::new(from)?).into(),
+            _ => vmv1r_v::new(Vr::new(to)?, Vr::new(from)?).into(),
+        })
+    }
+
+    fn access(
+        e: &mut Emitter<'_, Riscv64>,
+        way: Direction,
+        register: MachineRegister,
+        size: MoveSize,
+        at: Address,
+    ) -> Emitted {
+        let (number, at) = (register.number, memory(e.a, at, register.class != Vector)?);
+        let inst: Inst = match (register.class, size) {
+            (General, MoveSize::Bytes(4)) => access!(way, lw sw, Gpr::new(number)?, at),
+            (General, _) => access!(way, ld sd, Gpr::new(number)?, at),
+            (Float, MoveSize::Bytes(4)) => access!(way, flw fsw, Fpr::new(number)?, at),
+            (Float, MoveSize::Bytes(16)) => access!(way, flq fsq, Fpr::new(number)?, at),
+            (Float, _) => access!(way, fld fsd, Fpr::new(number)?, at),
+            (_, MoveSize::Bytes(bytes)) => {
+                set_length(e.a, bytes)?;
+                access!(way, vle8_v vse8_v, Vr::new(number)?, at, Unmasked)
+            }
+            (_, MoveSize::Scalable(8)) => access!(way, vl8re8_v vs8r_v, Vr::new(number)?, at),
+            (_, MoveSize::Scalable(4)) => access!(way, vl4re8_v vs4r_v, Vr::new(number)?, at),
+            (_, MoveSize::Scalable(2)) => access!(way, vl2re8_v vs2r_v, Vr::new(number)?, at),
+            _ => access!(way, vl1re8_v vs1r_v, Vr::new(number)?, at),
+        };
+        e.a.emit(inst)
+    }
+
+    fn constant(e: &mut Emitter<'_, Riscv64>, to: u8, value: u64) -> Emitted {
+        opsmith_riscv::li(Gpr::new(to)?, value as i64, e.features).try_for_each(|inst| e.a.emit(inst))
+    }
+
+    fn address(e: &mut Emitter<'_, Riscv64>, to: u8, at: Address) -> Emitted {
+        add_constant(e.a, Gpr::new(to)?, Gpr::new(at.base)?, at.offset)
+    }
+
+    // To 64 bits, and from 32 always by the sign.
+    fn extend(e: &mut Emitter<'_, Riscv64>, register: u8, ty: Type) -> Emitted {
+        let (register, unused) = (Gpr::new(register)?, 64 - 8 * i32::from(ty.bytes()));
+        let back = match ty {
+            Type::I32 => return e.a.emit(addiw::new(register, register, 0)),
+            Type::U8 => return e.a.emit(andi::new(register, register, 0xFF)),
+            Type::U16 => Inst::from(srli::new(register, register, unused)),
+            Type::I8 | Type::I16 => srai::new(register, register, unused).into(),
+            _ => return Ok(()),
+        };
+        e.a.emit(slli::new(register, register, unused))?;
+        e.a.emit(back)
+    }
+
+    fn align_stack(e: &mut Emitter<'_, Riscv64>, alignment: u32) -> Emitted {
+        e.a.emit(andi::new(SP, SP, -(alignment as i32)))
+    }
+
+    fn grow_probed(e: &mut Emitter<'_, Riscv64>, to: Address, alignment: u32) -> Emitted {
+        let a = &mut *e.a;
+        let (next_page, last) = (a.label(), a.label());
+        a.emit(ld::new(T1, mem(SP)))?;
+        locate(a, to)?;
+        a.emit(srli::new(T1, T1, alignment.ilog2() as i32))?;
+        a.emit(slli::new(T1, T1, alignment.ilog2() as i32))?;
+        a.bind(next_page)?;
+        a.emit(addi::new(SP, SP, -PAGE_BYTES / 2))?;
+        a.emit(addi::new(SP, SP, -PAGE_BYTES / 2))?;
+        a.jump_if(Condition::BelowOrEqual, SP, T1, last)?;
+        a.emit(sd::new(ZERO, mem(SP)))?;
+        a.jump(next_page)?;
+        a.bind(last)?;
+        a.emit(addi::new(SP, T1, 0))?;
+        a.emit(sd::new(ZERO, mem(SP)))
+    }
+
+    fn call(e: &mut Emitter<'_, Riscv64>, target: CallTarget) -> Emitted {
+        match target {
+            CallTarget::Label(label) => e.a.call(label),
+            CallTarget::Symbol(symbol) => e.a.call(symbol),
+            CallTarget::Register(number) => e.a.emit(jalr::new(RA, mem(Gpr::new(number)?))),
+        }
+    }
+
+    fn ret(e: &mut Emitter<'_, Riscv64>, _: u16) -> Emitted {
+        e.a.emit(jalr::new(ZERO, mem(RA)))
+    }
+}

@@ -1,0 +1,79 @@
+//! RV64: its convention and its reserved registers, which are zero, ra, sp, gp, tp, t1, s0 and v0.
+
+mod abi;
+mod builder_ops;
+mod frame_ops;
+mod vector;
+
+use opsmith_riscv::registers::*;
+
+use crate::isa::Isa;
+use crate::manager::RegisterManager;
+use crate::register::Virtual;
+use crate::sealed::Sealed;
+use crate::target::macros::register_types;
+pub use crate::vsetvli::{Config, Length};
+pub use abi::Abi;
+
+/// The instruction set RV64.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Riscv64 {}
+
+impl Sealed for Riscv64 {}
+
+impl Isa for Riscv64 {
+    type Feature = opsmith_riscv::Feature;
+    type Assembler = opsmith_riscv::Assembler;
+    type Inst = opsmith_riscv::Inst<Virtual>;
+    type Abi = Abi;
+    type Ops = Self;
+}
+
+register_types! {
+    Riscv64:
+    Gpr General 0..=31 Bytes(8);
+    Fpr Float 0..=31 Bytes(8);
+    Vr Vector 0..=31 Scalable(1);
+}
+
+impl RegisterManager<Riscv64> {
+    /// sp.
+    pub fn stack_pointer(&self) -> Gpr {
+        self.touch(SP)
+    }
+
+    /// s0. The function's frame then sets it up.
+    pub fn frame_pointer(&self) -> Gpr {
+        self.touch(FP)
+    }
+
+    /// ra. The function's frame then saves it.
+    pub fn link_register(&self) -> Gpr {
+        self.touch(RA)
+    }
+
+    /// t1, which a call, a jump to a symbol and a [`Frame`](crate::Frame)'s methods may change.
+    pub fn scratch(&self) -> Gpr {
+        self.touch(T1)
+    }
+
+    /// zero.
+    pub fn zero(&self) -> Gpr {
+        self.touch(ZERO)
+    }
+
+    /// gp.
+    pub fn global_pointer(&self) -> Gpr {
+        self.touch(GP)
+    }
+
+    /// tp.
+    pub fn thread_pointer(&self) -> Gpr {
+        self.touch(TP)
+    }
+
+    /// v0, the only register that can mask an instruction.
+    pub fn v0(&self) -> Vr {
+        self.touch(V0)
+    }
+}

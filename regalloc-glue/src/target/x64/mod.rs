@@ -1,0 +1,64 @@
+//! x86-64: its conventions and its reserved registers, which are rsp, rbp and k0.
+
+mod abi;
+mod builder_ops;
+mod frame_ops;
+
+use opsmith_x64::registers::*;
+
+use crate::isa::Isa;
+use crate::manager::RegisterManager;
+use crate::register::Virtual;
+use crate::sealed::Sealed;
+use crate::target::macros::register_types;
+pub use abi::Abi;
+
+/// The instruction set x86-64.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum X64 {}
+
+impl Sealed for X64 {}
+
+impl Isa for X64 {
+    type Feature = opsmith_x64::Feature;
+    type Assembler = opsmith_x64::Assembler;
+    type Inst = opsmith_x64::Inst<Virtual>;
+    type Abi = Abi;
+    type Ops = Self;
+}
+
+register_types! {
+    X64:
+    Gpr8 General 0..=15 Bytes(1);
+    Gpr16 General 0..=15 Bytes(2);
+    Gpr32 General 0..=15 Bytes(4);
+    Gpr64 General 0..=15 Bytes(8);
+    Gpr8Ex General 0..=31 Bytes(1);
+    Gpr16Ex General 0..=31 Bytes(2);
+    Gpr32Ex General 0..=31 Bytes(4);
+    Gpr64Ex General 0..=31 Bytes(8);
+    Xmm Vector 0..=15 Bytes(16);
+    XmmEx Vector 0..=31 Bytes(16);
+    Ymm Vector 0..=15 Bytes(32);
+    YmmEx Vector 0..=31 Bytes(32);
+    Zmm Vector 0..=31 Bytes(64);
+    Mask Mask 0..=7 Bytes(8);
+    WriteMask Mask 1..=7 Bytes(8);
+}
+
+impl RegisterManager<X64> {
+    /// rsp.
+    pub fn stack_pointer(&self) -> Gpr64 {
+        self.touch(RSP)
+    }
+
+    /// rbp. The function's frame then sets it up.
+    pub fn frame_pointer(&self) -> Gpr64 {
+        self.touch(RBP)
+    }
+
+    /// k0, which can hold a result but cannot mask an instruction.
+    pub fn k0(&self) -> Mask {
+        self.touch(K0)
+    }
+}

@@ -1,0 +1,73 @@
+//! A whole-register move works at any `vl` and any valid `vtype`. But at a function's entry and after a call, `vtype`
+//! may be invalid.
+
+use opsmith_core::RegisterClass;
+use opsmith_regalloc::{Action, ControlFlow, Edit};
+use opsmith_riscv::state::VTYPE;
+
+use super::classify::{is_ecall, state_access};
+use super::{RiscvItem, RiscvSolution};
+use crate::ir::{EditPlace, FetchSource, Item, Solution};
+use crate::register::{MoveSize, class_id};
+
+/// Whether it moves a vector of a fixed size between a register and the stack.
+pub(super) fn passes_vector(item: &RiscvItem) -> bool {
+    match *item {
+        Item::Store { ty, .. } | Item::Fetch { from: FetchSource::Memory(_, ty) | FetchSource::Through(_, ty), .. } => {
+            ty.is_vector()
+        }
+        Item::Fetch { from: FetchSource::Caller { size, .. }, .. } => !matches!(size, MoveSize::Bytes(..=8)),
+        _ => false,
+    }
+}
+
+/// The places, in order, where a vector is moved while `vtype` may be invalid. No instruction relies on the state
+/// there, so any may be set.
+pub(super) fn invalid_vtype_moves(solution: &RiscvSolution) -> Vec<EditPlace> {
+    let Solution { body, description, allocation, .. } = solution;
+    let (problem, vectors) = (&description.problem, class_id(RegisterClass::Vector));
+    let is_move = |edit: &Edit| edit.class == vectors && matches!(edit.action, Action::Move { .. });
+    let moves_itself = |index: usize| match &body.items[index] {
+        Item::Inst { inst, .. } => matches!(inst.form().mnemonic(), "vmv1r.v" | "vmv2r.v" | "vmv4r.v" | "vmv8r.v"),
+        Item::Copy { to, from, .. } => {
+            [to, from].iter().any(|it| it.machine().is_some_and(|it| it.class == RegisterClass::Vector))
+        }
+        _ => false,
+    };
+    if !allocation.edits().any(is_move) && !(0..body.items.len()).any(moves_itself) {
+        return Vec::new();
+    }
+
+    let flow = ControlFlow::new(problem.block_count(), |block| problem.successors(block));
+    let (mut is_doubtful, mut places) = (vec![false; problem.block_count()], Vec::new());
+    is_doubtful[0] = true;
+    // Doubt only ever spreads, and a pass in which it does not has found the places.
+    let mut has_spread = true;
+    while std::mem::take(&mut has_spread) {
+        places.clear();
+        for block in flow.order().iter().map(|&block| block as usize) {
+            let mut doubt = is_doubtful[block];
+            for index in problem.instructions(block) {
+                if doubt && (allocation.edits_before(index).iter().any(is_move) || moves_itself(index)) {
+                    places.push(EditPlace::Before(index));
+                    doubt = false;
+                }
+                match &body.items[index] {
+                    Item::Call(_) => doubt = true,
+                    Item::Inst { inst, .. } if is_ecall(inst) => doubt = true,
+                    Item::Inst { inst, .. } if doubt => doubt = !state_access(inst, VTYPE).is_any(),
+                    _ => {}
+                }
+            }
+            for (position, &next) in problem.successors(block).iter().enumerate().filter(|_| doubt) {
+                if allocation.edits_on_edge(block, position).iter().any(is_move) {
+                    places.push(EditPlace::Edge { block, position });
+                } else {
+                    has_spread |= !std::mem::replace(&mut is_doubtful[next as usize], true);
+                }
+            }
+        }
+    }
+    places.sort_unstable();
+    places
+}
