@@ -3,15 +3,19 @@
 use alloc::vec::Vec;
 
 use arbitrary::{Result, Unstructured};
-use opsmith_core::support::nth_member;
+use opsmith_core::internal::nth_member;
 use opsmith_core::{Label, Physical};
 
 use crate::codec::Codec;
-use crate::form::Id;
+use crate::form::{Form, Id};
+use crate::inst::{Argument, Inst};
+use crate::parameter::Parameter;
 use crate::registers::AnyRegister;
-use crate::{Argument, Form, FormId, Inst, Parameter};
+use crate::table::FormId;
 
-opsmith_core::arbitrary_impls!();
+opsmith_core::arbitrary_impls! {
+    crate: arbitrary, form_id: FormId, inst: Inst, form: Form, id: Id, random: Inst::arbitrary_of
+}
 
 impl Inst {
     /// A random instruction of `form`.

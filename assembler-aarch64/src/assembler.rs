@@ -1,16 +1,20 @@
 //! A buffer that knows AArch64's branches, literals and padding.
 
+use opsmith_core::internal::{FastPath, RequirementId, append_as};
 use opsmith_core::{Buffer, Error, Label, Target};
 
-use crate::architecture::ARCHITECTURE;
-use crate::branch::{JUMP, steps};
+use crate::architecture::{ARCHITECTURE, Aarch64};
+use crate::branch::{JUMP, encodings};
 use crate::fixups::WORDS_19;
-use crate::form::Id;
+use crate::form::{Form, Id};
 use crate::forms::{b_cond_label, b_label};
 use crate::immediates::low_bits;
-use crate::movprfx::{append_checked, is_movprfx};
+use crate::inst::{Argument, Inst};
+use crate::movprfx::append_checked;
+use crate::names::Condition;
 use crate::registers::{AnyRegister, RegisterKind, X};
-use crate::{Argument, Condition, Features, Form, FormId, Inst, forms};
+use crate::table::FormId;
+use crate::{Features, forms};
 
 /// Fills `code` with `nop`, after the zeros that bring it to a word boundary.
 pub(crate) fn nops(code: &mut [u8]) {
@@ -25,8 +29,7 @@ pub struct Assembler {
     pub(crate) buffer: Buffer,
     pub(crate) scratch: Option<X>,
     target: Option<Features>,
-    met: [bool; 256],
-    plain: [bool; 256],
+    fast_path: FastPath,
 }
 
 impl Default for Assembler {
@@ -35,23 +38,23 @@ impl Default for Assembler {
             buffer: Buffer::for_architecture(&ARCHITECTURE, false),
             scratch: None,
             target: None,
-            met: [true; _],
-            plain: [true; _],
+            fast_path: FastPath::default(),
         }
     }
 }
 
-opsmith_core::assembler_impls! {
+opsmith_core::assembler_methods! {
+    pub trait Instruction;
     /// Appends an instruction in exactly the form that it has. After a `movprfx`, it has to be a legal partner.
-    needs_care: |form| is_movprfx(form.word()), |_| false;
-    inst_encoder: #[inline]
+    impl Assembler { buffer: self.buffer, fast_path: self.fast_path }
+    isa: Aarch64, inst: Inst, form: Form, id: Id, is_fast: Self::is_fast, emit_slow: Self::emit_slow
 }
 
 impl Assembler {
     /// From here on, refuses the instructions that `target` cannot run.
     #[must_use]
     pub fn target(mut self, target: Features) -> Self {
-        self.set_met(&target);
+        self.fast_path.set_target::<Aarch64>(&target, &self.buffer);
         Self { target: Some(target), ..self }
     }
 
@@ -73,10 +76,10 @@ impl Assembler {
         self.scratch.take()
     }
 
-    /// Whether a form with this requirement has only to be encoded.
+    /// Whether a form with this requirement can take the fast path now.
     #[inline(always)]
-    pub(crate) fn is_plain(&self, requirement: u8) -> bool {
-        self.plain[usize::from(requirement)] && self.buffer.prefix().is_none()
+    pub(crate) fn is_fast(&self, requirement: RequirementId) -> bool {
+        self.fast_path.admits(requirement) && self.buffer.prefix().is_none()
     }
 
     #[cfg(feature = "builder")]
@@ -85,9 +88,9 @@ impl Assembler {
     }
 
     #[cold]
-    fn emit_with_care(&mut self, inst: Inst) -> Result<(), Error> {
+    fn emit_slow(&mut self, inst: Inst) -> Result<(), Error> {
         self.check_target(inst.form())?;
-        self.watched(inst, || inst, |buffer| append_checked(buffer, &inst))
+        append_as::<Aarch64>(&mut self.buffer, inst, || inst, |buffer| append_checked(buffer, &inst))
     }
 
     /// Appends a jump that reaches `target`, as [`branch`](Self::branch) does.
@@ -115,12 +118,17 @@ impl Assembler {
         body.check()?;
         self.check_target(inst.form())?;
         self.buffer.check_no_prefix()?;
-        let (Some((steps, payload)), Some((Target::Label(label), addend)), None) =
-            (steps(body.word(), self.scratch), body.target(), body.scalars.trap)
+        let (Some((encodings, payload)), Some((Target::Label(label), addend)), None) =
+            (encodings(body.word(), self.scratch), body.target(), body.scalars.trap)
         else {
             return Err(Error::invalid("expected a branch to a label, without a trap code").in_form(inst.form().name()));
         };
-        self.watched(inst, || inst, |buffer| buffer.branch(steps, payload, label, addend))?;
+        append_as::<Aarch64>(
+            &mut self.buffer,
+            inst,
+            || inst,
+            |buffer| buffer.branch(encodings, payload, label, addend),
+        )?;
         self.buffer.require(inst.form().requirement());
         Ok(())
     }
@@ -134,12 +142,17 @@ impl Assembler {
         let (register, bits) = (register.into(), bits.into());
         let (load, _) = literal_load(register)?;
         self.check_target(load.form())?;
-        self.watched(format_args!("ldr {register}, ={bits:#x}"), || load, |buffer| load_literal(buffer, register, bits))
+        append_as::<Aarch64>(
+            &mut self.buffer,
+            format_args!("ldr {register}, ={bits:#x}"),
+            || load,
+            |buffer| load_literal(buffer, register, bits),
+        )
     }
 
     /// Pads with no-operations to a multiple of `boundary`.
     pub fn align(&mut self, boundary: usize) -> Result<(), Error> {
-        self.pad(boundary, nops)
+        self.buffer.pad_with_nops(boundary, nops)
     }
 }
 

@@ -1,12 +1,14 @@
 //! The storage that all forms share. Operands are encoded as they are placed, so what is left for `encode` is to
 //! see that nothing was refused.
 
-use opsmith_core::fixed::PackedTarget;
-use opsmith_core::{Error, Fixup, Physical, Register, RegisterClass, Sink, Target, TrapCode};
+use opsmith_core::internal::{PackedTarget, refuse};
+use opsmith_core::{Error, ErrorKind, Fixup, Physical, Register, RegisterClass, Sink, Target, TrapCode};
 
 use crate::codec::Codec;
+use crate::inst::Argument;
+use crate::parameter::Parameter;
 use crate::registers::AnyRegister;
-use crate::{Argument, FormId, Parameter};
+use crate::table::FormId;
 
 const SLOTS: usize = 4;
 
@@ -56,9 +58,9 @@ impl<R: Register> Body<R> {
     }
 
     pub(crate) fn build(form: FormId, arguments: &[Argument<R>]) -> Result<Self, Error> {
-        let (wanted, given) = (form.parameters().count(), arguments.len());
-        if wanted != given {
-            return Err(Error::invalid(format_args!("it takes {wanted} operands, not {given}")).in_form(form.name()));
+        let (expected, given) = (form.parameters().count(), arguments.len());
+        if expected != given {
+            return Err(Error::from(ErrorKind::OperandCount { expected, given }).in_form(form.name()));
         }
         let mut body = Self::new(form);
         for (parameter, &argument) in form.parameters().zip(arguments) {
@@ -71,7 +73,7 @@ impl<R: Register> Body<R> {
                 Argument::Immediate(value) if !parameter.is_register() => body.set_number(parameter, value),
                 Argument::Target(target, addend) if parameter.takes(target) => body.set_target(target, addend),
                 _ => {
-                    let error = Error::invalid(format_args!("expected {parameter}"));
+                    let error = refuse::operand(parameter, None);
                     return Err(error.at_operand(parameter.position.into()).in_form(form.name()));
                 }
             }
@@ -182,7 +184,7 @@ impl<R: Register> Body<R> {
 
     /// Whether the word is valid and all there is to it.
     #[inline(always)]
-    pub(crate) fn is_plain(&self, distinct: u16) -> bool {
+    pub(crate) fn is_fast(&self, distinct: u16) -> bool {
         matches!({ self.scalars.extra }, Extra::None)
             && { self.scalars.trap }.is_none()
             && self.clash(distinct).is_none()
@@ -217,16 +219,17 @@ pub(crate) fn clash<R: Register>(form: FormId, (later, earlier): (usize, usize),
         let is_there = |parameter: &Parameter| parameter.is_register() && usize::from(parameter.place) == slot;
         form.parameters().position(is_there).unwrap_or_default()
     };
+    let number = register.to_number().expect("only machine registers clash");
     let (register, other) =
         (AnyRegister { kind: form.parameter(position(later)).kind, register }, position(earlier) + 1);
-    let error = Error::invalid(format_args!("{register} is operand {other} too, which is unpredictable"));
+    let error = refuse::overlap(number, format_args!("{register} is operand {other} too, which is unpredictable"));
     error.at_operand(position(later)).in_form(form.name())
 }
 
 impl Body<Physical> {
     /// For what is not plain. It takes the body by value, so that the plain path need not keep it in memory.
     #[inline(never)]
-    pub(crate) fn encode_checked(self, sink: &mut impl Sink) -> Result<(), Error> {
+    pub(crate) fn encode_slow(self, sink: &mut impl Sink) -> Result<(), Error> {
         self.check()?;
         let (mut word, mut fixup) = (self.word().to_le_bytes(), self.fixup());
         let in_form = |error: Error| error.in_form(self.form().name());

@@ -2,7 +2,8 @@
 
 use core::ops::RangeInclusive;
 
-use opsmith_core::{BranchStep, Error, FixupKind, Flow, Veneer};
+use opsmith_core::internal::{BranchEncoding, Veneer, refuse};
+use opsmith_core::{Error, FixupKind, Flow};
 
 use crate::fixups::{PAGES, WORDS_9, WORDS_14, WORDS_19, WORDS_26};
 use crate::registers::{LR, X};
@@ -26,7 +27,7 @@ fn jump(code: &mut [u8], payload: u32, distance: i64, offset: usize) -> Result<(
         return put(code, payload, &WORDS_26, distance);
     }
     if distance % 4 != 0 {
-        return Err(Error::invalid(format_args!("branch distance {distance} is no multiple of 4")));
+        return Err(refuse::misaligned("branch distance", distance.into(), 4));
     }
     let (scratch, target) = ((payload & SCRATCH) >> SCRATCH_SHIFT, offset as i64 + distance);
     let words = [
@@ -59,30 +60,30 @@ const fn reach(bits: u32, from: i64) -> RangeInclusive<i64> {
 macro_rules! conditional {
     ($kind:ident, $bits:literal, $before:literal, $long:expr) => {
         [
-            BranchStep {
+            BranchEncoding {
                 bytes: 4,
                 reach: reach($bits, 0),
                 is_paged: false,
                 write: |code, word, distance, _| put(code, word, &$kind, distance),
             },
-            BranchStep { bytes: $before + 4, reach: reach(26, $before), is_paged: false, write: $long },
-            BranchStep { bytes: $before + FAR_BYTES, reach: ANYWHERE, is_paged: true, write: $long },
+            BranchEncoding { bytes: $before + 4, reach: reach(26, $before), is_paged: false, write: $long },
+            BranchEncoding { bytes: $before + FAR_BYTES, reach: ANYWHERE, is_paged: true, write: $long },
         ]
     };
 }
 
-// The last step of each needs a scratch register.
-static ALWAYS: [BranchStep; 2] = [
-    BranchStep { bytes: 4, reach: reach(26, 0), is_paged: false, write: jump },
-    BranchStep { bytes: FAR_BYTES, reach: ANYWHERE, is_paged: true, write: jump },
+// The last encoding of each needs a scratch register.
+static ALWAYS: [BranchEncoding; 2] = [
+    BranchEncoding { bytes: 4, reach: reach(26, 0), is_paged: false, write: jump },
+    BranchEncoding { bytes: FAR_BYTES, reach: ANYWHERE, is_paged: true, write: jump },
 ];
-static ON_FLAGS: [BranchStep; 3] =
+static ON_FLAGS: [BranchEncoding; 3] =
     conditional!(WORDS_19, 19, 4, |code, word, to, at| inverted(code, word ^ 1, &WORDS_19, to, at));
-static ON_ZERO: [BranchStep; 3] =
+static ON_ZERO: [BranchEncoding; 3] =
     conditional!(WORDS_19, 19, 4, |code, word, to, at| inverted(code, word ^ 1 << 24, &WORDS_19, to, at));
-static ON_BIT: [BranchStep; 3] =
+static ON_BIT: [BranchEncoding; 3] =
     conditional!(WORDS_14, 14, 4, |code, word, to, at| inverted(code, word ^ 1 << 24, &WORDS_14, to, at));
-static ON_COMPARISON: [BranchStep; 3] = conditional!(WORDS_9, 9, 8, over_two_jumps);
+static ON_COMPARISON: [BranchEncoding; 3] = conditional!(WORDS_9, 9, 8, over_two_jumps);
 
 pub(crate) static VENEER: Veneer = Veneer {
     jump: ALWAYS.split_at(1).0,
@@ -95,10 +96,10 @@ pub(crate) static VENEER: Veneer = Veneer {
     advice: "lend it a register with `set_scratch`",
 };
 
-/// The steps and payload of the branch `word`, whose distance is still zero. `scratch` is what the user has lent.
+/// The encodings and payload of the branch `word`, whose distance is still zero. `scratch` is what the user has lent.
 #[inline]
-pub(crate) fn steps(word: u32, scratch: Option<X>) -> Option<(&'static [BranchStep], u32)> {
-    let (steps, word, scratch): (&'static [_], _, _) = match word >> 24 {
+pub(crate) fn encodings(word: u32, scratch: Option<X>) -> Option<(&'static [BranchEncoding], u32)> {
+    let (encodings, word, scratch): (&'static [_], _, _) = match word >> 24 {
         // al and nv both always hold, so neither is the other's opposite.
         0x54 if word & 14 == 14 => (&ALWAYS, JUMP, scratch),
         0x54 => (&ON_FLAGS, word, scratch),
@@ -111,5 +112,5 @@ pub(crate) fn steps(word: u32, scratch: Option<X>) -> Option<(&'static [BranchSt
         _ => return None,
     };
     let number = scratch.map_or(0, |register| u32::from(register.number()));
-    Some((&steps[..steps.len() - usize::from(scratch.is_none())], word | number << SCRATCH_SHIFT))
+    Some((&encodings[..encodings.len() - usize::from(scratch.is_none())], word | number << SCRATCH_SHIFT))
 }

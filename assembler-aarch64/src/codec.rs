@@ -1,7 +1,8 @@
 //! How numbers become bits, and back.
 
 use crate::immediates::{decode_logical, encode_logical, encode_wide, low_bits, replicate};
-use crate::{Barrier, Condition, Parameter, Pattern, Prefetch, RangePrefetch, SvePrefetch};
+use crate::names::{Barrier, Condition, Pattern, Prefetch, RangePrefetch, SvePrefetch};
+use crate::parameter::Parameter;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[allow(dead_code, reason = "which ones are used depends on the Cargo features")]

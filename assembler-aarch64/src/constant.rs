@@ -1,11 +1,14 @@
 //! Constants and offsets that one instruction cannot hold.
 
 use opsmith_core::Error;
+use opsmith_core::internal::refuse;
 
+use crate::assembler::{Assembler, Instruction};
 use crate::forms::*;
-use crate::immediates::{encode_logical, encode_wide, low_bits, replicate};
+use crate::immediates::{ShiftedImm, encode_logical, encode_wide, low_bits, replicate};
+use crate::inst::{Argument, Inst};
 use crate::registers::{W, WZR, X, XOrSp, XZR};
-use crate::{Argument, Assembler, FormId, Inst, Instruction, ShiftedImm};
+use crate::table::FormId;
 
 fn halfword(value: u64, index: u32) -> u64 {
     value >> (16 * index) & 0xFFFF
@@ -193,7 +196,10 @@ impl Assembler {
 
 fn check_scratch(scratch: X, needed: u8) -> Result<(), Error> {
     if scratch.number() == needed {
-        return Err(Error::invalid(format_args!("{scratch} cannot be the scratch register, as it is an input")));
+        return Err(refuse::overlap(
+            needed,
+            format_args!("{scratch} cannot be the scratch register, as it is an input"),
+        ));
     }
     Ok(())
 }

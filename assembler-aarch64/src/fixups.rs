@@ -3,8 +3,8 @@
 use opsmith_core::FixupKind;
 
 use crate::codec::Codec;
-use crate::parameter::Field;
-use crate::{Parameter, relays};
+use crate::parameter::{Field, Parameter};
+use crate::veneers;
 
 /// A signed distance in words, in `$bits` bits from bit `$low`.
 macro_rules! words {
@@ -12,7 +12,7 @@ macro_rules! words {
         FixupKind::new($name, 4, true, -(2 << $bits)..=(2 << $bits) - 4, 4, |code, distance| {
             Field::new(&[(((1 << $bits) - 1) << $low, $low)]).patch(code, (distance >> 2) as u32);
         })
-        .relayed(relays::branch)
+        .with_veneer(veneers::branch)
     };
 }
 
@@ -44,7 +44,7 @@ static BYTES_21: FixupKind =
     FixupKind::new("21-bit distance", 4, true, -(1 << 20)..=(1 << 20) - 1, 1, |code, distance| {
         ADR.patch(code, distance as u32);
     })
-    .relayed(relays::address);
+    .with_veneer(veneers::address);
 static BACKWARD: FixupKind =
     FixupKind::new("16-bit backward distance", 4, true, -4 * 0xFFFF..=0, 4, |code, distance| {
         Field::new(&[(0xFFFF << 5, 3)]).patch(code, -distance as u32);
@@ -54,7 +54,7 @@ pub(crate) static PAGES: FixupKind =
         ADR.patch(code, (distance >> 12) as u32);
     })
     .paged()
-    .relayed(relays::address);
+    .with_veneer(veneers::address);
 static PAGE_OFFSETS: [FixupKind; 5] = [
     page_offset!("page offset", 1),
     page_offset!("page offset of 2 bytes", 2),

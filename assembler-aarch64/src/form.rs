@@ -1,13 +1,21 @@
 //! The struct behind every type in [`forms`](crate::forms).
 
+use opsmith_core::internal::{RequirementId, Row, Slot};
 use opsmith_core::{Error, Physical, Register, Sink};
 
-use crate::architecture::ARCHITECTURE;
+use crate::Features;
+use crate::architecture::Aarch64;
 use crate::body::{Body, Extra, clash, refusal};
+use crate::inst::Inst;
+use crate::movprfx::is_movprfx;
+use crate::parameter::Parameter;
 use crate::slots::Fits;
-use crate::{Features, FormId, Inst};
+use crate::table::FormId;
 
 opsmith_core::form_type! {
+    pub struct Form;
+    pub struct Id;
+    isa: Aarch64, form_id: FormId, body: Body, inst: Inst, features: Features, place: Fits::place;
     ()
     (0 first: A)
     (0 first: A, 1 second: B)
@@ -17,27 +25,34 @@ opsmith_core::form_type! {
     (0 first: A, 1 second: B, 2 third: C, 3 fourth: D, 4 fifth: E, 5 sixth: F)
 }
 
-impl<R: Register> Body<R> {
-    #[inline(always)]
-    fn into_inst<const N: u16>(self) -> Inst<R> {
-        Inst::with_distinct(self, const { FormId(N).signature().distinct })
-    }
+impl<const N: u16, const POSITION: usize> Slot<N, POSITION> for Aarch64 {
+    type Place = Parameter;
+
+    const PLACE: Parameter = FormId(N).place(POSITION);
 }
 
-impl Body<Physical> {
+impl<const N: u16> Row<N> for Aarch64 {
+    const REQUIREMENT: RequirementId = FormId(N).requirement();
+    const IS_SLOW: bool = is_movprfx(FormId(N).word());
+
     #[inline(always)]
-    fn encode_form<const N: u16>(&self, sink: &mut impl Sink) -> Result<(), Error> {
+    fn row_inst<R: Register>(body: Body<R>) -> Inst<R> {
+        Inst::with_distinct(body, const { FormId(N).signature().distinct })
+    }
+
+    #[inline(always)]
+    fn encode_row(body: &Body<Physical>, sink: &mut impl Sink) -> Result<(), Error> {
         // The errors are returned here, so that the optimiser sees that their paths never join the plain one again.
-        if let Extra::Refused { position, unsigned, value } = self.scalars.extra {
+        if let Extra::Refused { position, unsigned, value } = body.scalars.extra {
             return Err(refusal(FormId(N), position, unsigned, i64::from_le_bytes(value)));
         }
-        if let Some((later, earlier)) = self.clash(const { FormId(N).signature().distinct }) {
-            return Err(clash(FormId(N), (later, earlier), self.registers[later]));
+        if let Some((later, earlier)) = body.clash(const { FormId(N).signature().distinct }) {
+            return Err(clash(FormId(N), (later, earlier), body.registers[later]));
         }
-        if !self.is_plain(0) {
-            return Self { registers: self.registers, scalars: self.scalars }.encode_checked(sink);
+        if !body.is_fast(0) {
+            return Body { registers: body.registers, scalars: body.scalars }.encode_slow(sink);
         }
-        sink.append_word(const { FormId(N).word() } | self.scalars.fields);
+        sink.append_word(const { FormId(N).word() } | body.scalars.fields);
         Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! The immediates that only some numbers can be. Building one tells a compiler whether it needs a register instead.
 
 use opsmith_core::Error;
+use opsmith_core::internal::refuse;
 
 /// An operand of `and`, `orr`, `eor` and `tst`: a rotated run of ones, repeated every 2, 4, 8, 16, 32 or 64 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,7 +24,10 @@ impl LogicalImm {
 
 #[cold]
 pub(crate) fn not_logical(value: u64) -> Error {
-    Error::invalid(format_args!("{value:#x} is not a logical immediate, which repeats one rotated run of ones"))
+    refuse::immediate(
+        value.into(),
+        format_args!("{value:#x} is not a logical immediate, which repeats one rotated run of ones"),
+    )
 }
 
 /// An operand of `add`, `sub` and `cmp`: twelve bits, perhaps shifted left by twelve.
@@ -37,7 +41,7 @@ impl ShiftedImm {
         if value & !0xFFF == 0 || value & !0xFF_F000 == 0 {
             return Ok(Self(value as u32));
         }
-        Err(Error::invalid(format_args!("immediate {value} is neither 0 to 4095 nor 4096 times that")))
+        Err(refuse::immediate(value.into(), format_args!("immediate {value} is neither 0 to 4095 nor 4096 times that")))
     }
 }
 
@@ -56,7 +60,7 @@ impl FloatImm {
         let exponent = (bits >> 52 & 0x7FF).wrapping_sub(LEAST_EXPONENT);
         if exponent > 7 || bits << 16 != 0 {
             let rule = "n/16 times 2^e, with n from 16 to 31 and e from -3 to 4";
-            return Err(Error::invalid(format_args!("{value} is not a floating-point immediate: {rule}")));
+            return Err(refuse::float(value, format_args!("{value} is not a floating-point immediate: {rule}")));
         }
         Ok(Self((bits >> 63 << 7 | (exponent ^ 4) << 4 | bits >> 48 & 15) as u8))
     }

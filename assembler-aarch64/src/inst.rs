@@ -1,13 +1,14 @@
-use opsmith_core::watch::Traits;
-use opsmith_core::{Error, Flow, Operand, Physical, Register, Requirement, Sink, Stamp, Target, TrapCode};
+use opsmith_core::internal::watch::Traits;
+use opsmith_core::internal::{Isa, Stamp};
+use opsmith_core::{Error, Flow, Operand, Physical, Register, Sink, Target, TrapCode};
 
-use crate::architecture::ARCHITECTURE;
+use crate::Features;
+use crate::architecture::{ARCHITECTURE, Aarch64};
 use crate::body::Body;
 use crate::forms::{brk_imm, hlt_imm};
 use crate::movprfx::is_movprfx;
-use crate::registers::AnyRegister;
-use crate::registers::LR;
-use crate::{Feature, Features, FormId};
+use crate::registers::{AnyRegister, LR};
+use crate::table::FormId;
 
 /// An operand of any kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,11 +31,11 @@ pub enum Inst<R = Physical> {
     /// One that is known to be valid, and has no label, symbol or trap code.
     #[doc(hidden)]
     #[non_exhaustive]
-    Plain(Body<R>),
+    Fast(Body<R>),
     /// Any other.
     #[doc(hidden)]
     #[non_exhaustive]
-    General(Body<R>),
+    Slow(Body<R>),
 }
 
 const _: () = assert!(size_of::<Inst>() <= 24);
@@ -47,16 +48,16 @@ impl<R: Register> Inst<R> {
 
     #[inline(always)]
     pub(crate) fn with_distinct(body: Body<R>, distinct: u16) -> Self {
-        if body.is_plain(distinct) { Self::Plain(body) } else { Self::General(body) }
+        if body.is_fast(distinct) { Self::Fast(body) } else { Self::Slow(body) }
     }
 
-    fn from_body(body: Body<R>) -> Self {
+    pub(crate) fn from_body(body: Body<R>) -> Self {
         Self::with_distinct(body, body.form().signature().distinct)
     }
 
     #[inline(always)]
     pub(crate) fn body(&self) -> &Body<R> {
-        let (Self::Plain(body) | Self::General(body)) = self;
+        let (Self::Fast(body) | Self::Slow(body)) = self;
         body
     }
 
@@ -71,11 +72,7 @@ impl<R: Register> Inst<R> {
     pub fn trap(self, code: TrapCode) -> Self {
         let mut body = *self.body();
         body.set_trap(code);
-        Self::General(body)
-    }
-
-    fn requirements(&self) -> [Requirement<Feature>; 1] {
-        [self.form().features()]
+        Self::Slow(body)
     }
 
     /// Reports its registers, implicit ones too, then ZA, ZT0 and the first-fault register, memory, flags, control flow
@@ -86,8 +83,12 @@ impl<R: Register> Inst<R> {
     pub fn visit(&self, visitor: impl FnMut(Operand<R>)) {
         self.body().visit(visitor);
     }
+}
 
-    #[doc(hidden)]
+/// What a frame and the function builder ask of an instruction.
+#[doc(hidden)]
+impl<R: Register> Inst<R> {
+    /// What sets it apart for a frame, besides its operands.
     pub fn traits(&self) -> Traits {
         /// `ret` without its register.
         const RETURN: u32 = 0xD65F_0000;
@@ -102,16 +103,19 @@ impl<R: Register> Inst<R> {
     }
 
     /// An address here is a register and a number, so it never names a stack slot.
-    #[doc(hidden)]
     pub fn slot(&self) -> Stamp {
         Stamp::NONE
     }
 
     /// The label, symbol or late offset that it names.
-    #[doc(hidden)]
     #[inline]
     pub fn reference(&self) -> Option<Target> {
         self.body().target().map(|(target, _)| target)
+    }
+
+    /// The label, symbol or late offset that is an argument by itself.
+    pub fn target(&self) -> Option<Target> {
+        self.arguments().find_map(|it| if let Argument::Target(target, _) = it { Some(target) } else { None })
     }
 }
 
@@ -120,17 +124,18 @@ impl Inst {
     #[inline]
     pub fn encode(&self, sink: &mut impl Sink) -> Result<(), Error> {
         if let Some(buffer) = sink.in_frame() {
-            return self.encode_in_frame(buffer);
+            return Aarch64::encode_in_frame(*self, buffer);
         }
         match self {
-            Self::Plain(body) => sink.append_word(body.word()),
-            Self::General(body) => body.encode_checked(sink)?,
+            Self::Fast(body) => sink.append_word(body.word()),
+            Self::Slow(body) => body.encode_slow(sink)?,
         }
         sink.note_requirement(&ARCHITECTURE, self.form().requirement());
         Ok(())
     }
 }
 
-opsmith_core::inst_impls! {
+opsmith_core::inst_methods! {
     /// The preferred alias, as LLVM prints it. With virtual registers, the form's own syntax.
+    isa: Aarch64, inst: Inst, argument: Argument, features: Features
 }

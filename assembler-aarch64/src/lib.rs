@@ -52,18 +52,19 @@ mod fixups;
 mod form;
 mod immediates;
 mod inst;
+mod isa;
 mod movprfx;
 mod names;
 mod parameter;
 mod print;
 pub mod registers;
-mod relays;
 mod signature;
 pub mod slots;
 mod system_register;
 mod table;
 #[cfg(feature = "text")]
 mod text;
+mod veneers;
 mod visit;
 
 pub use assembler::{Assembler, Instruction};
@@ -80,7 +81,7 @@ pub use opsmith_core::{
     Buffer, Code, Error, ErrorKind, Label, LateOffset, Operand, Physical, Sink, Symbol, Target, TrapCode,
     VirtualRegister,
 };
-pub use parameter::Parameter;
+pub use parameter::{Parameter, ParameterKind};
 pub use system_register::SystemRegister;
 pub use table::FormId;
 #[cfg(feature = "text")]

@@ -1,9 +1,10 @@
 //! The rules for the instruction after a `movprfx`. A pair that breaks one is unpredictable.
 
+use opsmith_core::internal::refuse;
 use opsmith_core::{Buffer, Error, Physical};
 
-use crate::Inst;
 use crate::body::Body;
+use crate::inst::Inst;
 use crate::registers::RegisterKind;
 use crate::signature::element_sizes;
 
@@ -22,7 +23,7 @@ pub(crate) fn append_checked(buffer: &mut Buffer, next: &Inst) -> Result<(), Err
     let body = next.body();
     if let Some(prefix) = buffer.prefix() {
         body.check()?;
-        check(prefix, body).map_err(|reason| Error::invalid(reason).in_form(next.form().name()))?;
+        check(prefix, body).map_err(|reason| refuse::after_movprfx(reason).in_form(next.form().name()))?;
     }
     next.encode(buffer)?;
     buffer.set_prefix(Some(body.word()).filter(|&word| is_movprfx(word)));

@@ -1,13 +1,52 @@
+//! What a form takes in each position.
+
+use alloc::format;
 use core::fmt;
 use core::ops::RangeInclusive;
 
-use opsmith_core::{Access, Error, Group, RegisterSet, Target};
+use opsmith_core::internal::refuse;
+use opsmith_core::{Access, Error, ErrorKind, Group, RegisterClass, RegisterSet, Target};
 
 use crate::codec::Codec;
 use crate::immediates::{low_bits, not_logical};
 use crate::registers::{AnyRegister, RegisterKind, SP_NUMBER, ZR_NUMBER};
 
-pub(crate) type Field = opsmith_core::fixed::Field<3>;
+pub(crate) type Field = opsmith_core::internal::Field<3>;
+
+/// What a [`Parameter`] takes. From [`Condition`](Self::Condition) on, its [`Argument`](crate::Argument) is the code of
+/// the operand, as an `Immediate`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ParameterKind {
+    /// A register, or the first of a pair or list.
+    Register,
+    /// A number.
+    Immediate,
+    /// A label, a symbol, or a distance in bytes from the instruction or its page.
+    Relative,
+    /// The offset of a label or symbol within its page, or a number.
+    PageOffset,
+    /// A [`Condition`](crate::Condition).
+    Condition,
+    /// A [`Pattern`](crate::Pattern).
+    Pattern,
+    /// A [`Prefetch`](crate::Prefetch).
+    Prefetch,
+    /// An [`SvePrefetch`](crate::SvePrefetch).
+    SvePrefetch,
+    /// A [`RangePrefetch`](crate::RangePrefetch).
+    RangePrefetch,
+    /// A [`Barrier`](crate::Barrier).
+    Barrier,
+    /// A [`SystemRegister`](crate::SystemRegister).
+    SystemRegister,
+    /// A [`FloatImm`](crate::FloatImm).
+    FloatImm,
+    /// The number of a tile of ZA.
+    Tile,
+    /// A set of tiles, with a bit for each of za0.d to za7.d.
+    Tiles,
+}
 
 /// What a form takes in one position. It prints in words.
 #[derive(Clone, Copy, Debug)]
@@ -85,17 +124,42 @@ impl Parameter {
         Self { late: true, ..self }
     }
 
+    /// What it takes.
+    pub fn kind(&self) -> ParameterKind {
+        match self.codec {
+            Codec::Register | Codec::Implicit => ParameterKind::Register,
+            Codec::Relative | Codec::Backward | Codec::Page => ParameterKind::Relative,
+            Codec::PageOffset => ParameterKind::PageOffset,
+            Codec::Condition | Codec::InvertedCondition => ParameterKind::Condition,
+            Codec::Pattern => ParameterKind::Pattern,
+            Codec::Prefetch => ParameterKind::Prefetch,
+            Codec::SvePrefetch => ParameterKind::SvePrefetch,
+            Codec::RangePrefetch => ParameterKind::RangePrefetch,
+            Codec::Barrier => ParameterKind::Barrier,
+            Codec::ReadSystemRegister | Codec::WriteSystemRegister => ParameterKind::SystemRegister,
+            Codec::Float => ParameterKind::FloatImm,
+            Codec::Tile => ParameterKind::Tile,
+            Codec::Tiles => ParameterKind::Tiles,
+            _ => ParameterKind::Immediate,
+        }
+    }
+
+    /// The file of its register, if it has one.
+    pub fn register_class(&self) -> Option<RegisterClass> {
+        self.register().map(RegisterKind::class)
+    }
+
     /// The kind of its register, unless it takes a number.
     pub fn register(&self) -> Option<RegisterKind> {
         self.is_register().then_some(self.kind)
     }
 
-    /// The numbers that its register can have. It is empty if it has no register.
+    /// The numbers that the register of [`register_class`](Self::register_class) can have. It is empty without one.
     pub fn allowed(&self) -> RegisterSet {
         RegisterSet(self.allowed)
     }
 
-    /// The list or pair that its register leads.
+    /// The pair, list or group that its register leads. It is [`Group::SINGLE`] for any other operand.
     pub fn group(&self) -> Group {
         let alignment = if self.count > 1 { 1 << self.field.value_mask().trailing_zeros() } else { 1 };
         Group::new(self.count, alignment, self.stride)
@@ -173,12 +237,20 @@ impl Parameter {
             }
             (_, Codec::Register | Codec::Implicit) => {
                 let register = AnyRegister { kind: self.kind, register: opsmith_core::Physical(value as u8) };
-                Error::invalid(format_args!("expected {self}, not {register}"))
+                refuse::register(value as u8, self.allowed(), format_args!("expected {self}, not {register}"))
             }
             (_, Codec::Logical) if value >= 0 && value <= low_bits(self.width.into()).into() => {
                 not_logical(value as u64)
             }
-            _ => Error::invalid(format_args!("expected {self}, not {value}")),
+            _ => {
+                let reason = format!("expected {self}, not {value}");
+                match self.steps() {
+                    Some((range, step)) if range.start() % step == 0 && value % i128::from(step) != 0 => {
+                        ErrorKind::Misaligned { value, alignment: step.unsigned_abs(), reason }.into()
+                    }
+                    _ => refuse::immediate(value, reason),
+                }
+            }
         };
         error.at_operand(self.position.into())
     }

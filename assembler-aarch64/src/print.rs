@@ -3,24 +3,25 @@
 use core::fmt::{self, Write};
 
 use opsmith_core::Register;
-use opsmith_core::support::Line;
+use opsmith_core::internal::LineWriter;
 
 use crate::body::{Body, Extra};
 use crate::codec::Codec;
-use crate::immediates::low_bits;
+use crate::immediates::{FloatImm, low_bits};
+use crate::inst::Argument;
+use crate::parameter::Parameter;
 use crate::registers::{AnyRegister, RegisterKind};
 use crate::signature::Mention;
-use crate::system_register::{READ, WRITE};
-use crate::{Argument, FloatImm, Parameter, SystemRegister};
+use crate::system_register::{READ, SystemRegister, WRITE};
 
 impl<R: Register> fmt::Display for Body<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Line::print(f, |line| self.write(line))
+        LineWriter::print(f, |line| self.write(line))
     }
 }
 
 impl<R: Register> Body<R> {
-    fn write(&self, f: &mut Line) -> fmt::Result {
+    fn write(&self, f: &mut LineWriter) -> fmt::Result {
         let word = self.word();
         let is_whole = !R::VIRTUAL && { self.scalars.extra } == Extra::None;
         // An alias that only narrows the form's register, as `tbz` has, applies whatever the label.
@@ -72,7 +73,7 @@ impl<R: Register> fmt::Debug for Body<R> {
     }
 }
 
-fn write_member<R: Register>(first: AnyRegister<R>, steps: u8, f: &mut Line) -> fmt::Result {
+fn write_member<R: Register>(first: AnyRegister<R>, steps: u8, f: &mut LineWriter) -> fmt::Result {
     let kind = first.kind;
     match first.register.to_number() {
         _ if steps == 0 => first.write(f),
@@ -81,7 +82,12 @@ fn write_member<R: Register>(first: AnyRegister<R>, steps: u8, f: &mut Line) -> 
     }
 }
 
-fn write_list<R: Register>(first: AnyRegister<R>, list: &Parameter, arrangement: &str, f: &mut Line) -> fmt::Result {
+fn write_list<R: Register>(
+    first: AnyRegister<R>,
+    list: &Parameter,
+    arrangement: &str,
+    f: &mut LineWriter,
+) -> fmt::Result {
     let last = list.count - 1;
     let wraps = first.register.to_number().is_some_and(|number| number > 31 - last);
     let is_range = first.kind == RegisterKind::Z && last > 1 && list.stride == 1 && !wraps;
@@ -99,7 +105,7 @@ fn write_list<R: Register>(first: AnyRegister<R>, list: &Parameter, arrangement:
     f.write_char(' ')
 }
 
-fn write_number(parameter: &Parameter, value: i64, f: &mut Line) -> fmt::Result {
+fn write_number(parameter: &Parameter, value: i64, f: &mut LineWriter) -> fmt::Result {
     let names = parameter.codec.names();
     if let Some((name, _)) = names.iter().find(|(_, code)| value == i64::from(*code)) {
         return f.write_str(name);
@@ -122,7 +128,7 @@ fn write_number(parameter: &Parameter, value: i64, f: &mut Line) -> fmt::Result 
 }
 
 /// In the largest tiles that make up the set.
-fn write_tiles(set: u8, f: &mut Line) -> fmt::Result {
+fn write_tiles(set: u8, f: &mut LineWriter) -> fmt::Result {
     let (count, letter) = match set {
         0xFF => return f.write_str("{za}"),
         0x55 | 0xAA => (2, 'h'),

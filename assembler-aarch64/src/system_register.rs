@@ -2,6 +2,7 @@ use core::fmt;
 use core::str::FromStr;
 
 use opsmith_core::Error;
+use opsmith_core::internal::refuse;
 
 use crate::flags;
 
@@ -86,7 +87,7 @@ impl FromStr for SystemRegister {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         let found = Self::find(name).map(|(register, _)| register);
-        found.ok_or_else(|| Error::invalid(format_args!("{name:?} is not a system register")))
+        found.ok_or_else(|| refuse::name(name, format_args!("{name:?} is not a system register")))
     }
 }
 

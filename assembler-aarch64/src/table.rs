@@ -2,9 +2,14 @@
 
 use core::fmt;
 
+use opsmith_core::Requirement;
+use opsmith_core::internal::{RequirementId, Table};
+
+use crate::architecture::Aarch64;
 use crate::codec::Codec;
+use crate::features::Feature;
+use crate::parameter::Parameter;
 use crate::signature::Signature;
-use crate::{Feature, Parameter};
 
 /// A form's fixed bits; its indices in `MNEMONICS`, `SIGNATURES` and `REQUIREMENTS`; and the start and length of the
 /// part of `PRINTED` that has the forms which its words may print as.
@@ -25,7 +30,25 @@ mod generated {
 
 opsmith_core::form_id! {
     /// A form as a value. It works in patterns: `match inst.form() { <mov_x_x>::ID => .., _ => .. }`.
-    count: generated::TYPED, requirement: 3
+    pub struct FormId;
+    table: Aarch64, feature: Feature
+}
+
+impl Table for Aarch64 {
+    type Feature = Feature;
+    type FormId = FormId;
+
+    const FORM_COUNT: u16 = generated::TYPED;
+    const REQUIREMENTS: &'static [Requirement<Feature>] = &generated::REQUIREMENTS;
+
+    fn name(form: FormId) -> &'static str {
+        form.name()
+    }
+
+    #[inline(always)]
+    fn requirement(form: FormId) -> RequirementId {
+        form.requirement()
+    }
 }
 
 impl FormId {
@@ -101,6 +124,17 @@ impl FormId {
     #[inline]
     pub(crate) const fn signature(self) -> &'static Signature {
         &generated::SIGNATURES[self.row().2 as usize]
+    }
+
+    #[inline(always)]
+    pub(crate) const fn requirement(self) -> RequirementId {
+        let &Row(_, _, _, index, ..) = self.row();
+        RequirementId(index as u8)
+    }
+
+    #[inline(always)]
+    const fn row(self) -> &'static Row {
+        &generated::ROWS[self.0 as usize]
     }
 
     fn manual(self) -> (&'static str, &'static str) {

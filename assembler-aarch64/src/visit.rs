@@ -11,9 +11,13 @@ use opsmith_core::{
 
 use crate::body::Body;
 use crate::codec::Codec;
+use crate::flags;
+use crate::names::Condition;
+use crate::parameter::Parameter;
 use crate::registers::AnyRegister;
 use crate::signature::element_size;
-use crate::{Condition, FormId, Parameter, SystemRegister, flags};
+use crate::system_register::SystemRegister;
+use crate::table::FormId;
 
 const ALL_TILES: u64 = 0xFF;
 const ZT0: u64 = 1 << 8;

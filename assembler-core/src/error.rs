@@ -1,15 +1,21 @@
+//! The one error type of core and the assemblers.
+
 use alloc::boxed::Box;
 use alloc::string::{String, ToString};
 use core::fmt;
 use core::ops::RangeInclusive;
 
-use crate::{Label, Target};
+use crate::instruction_set::InstructionSet;
+use crate::label::{Label, Symbol, Target};
+use crate::operand::register::RegisterSet;
 
 /// Why an instruction or a buffer was refused.
 ///
 /// It is one pointer wide, so that a `Result<(), Error>` comes back in a register.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Error(Box<Details>);
+
+const _: () = assert!(size_of::<Result<(), Error>>() == size_of::<usize>());
 
 #[derive(Clone, PartialEq, Eq)]
 struct Details {
@@ -31,7 +37,119 @@ pub enum ErrorKind {
         /// The numbers that fit.
         allowed: RangeInclusive<i128>,
     },
-    /// The instruction set forbids this operand or this combination, for the given reason.
+    /// An offset, a distance or an address is no multiple of what it has to be.
+    Misaligned {
+        /// The number that was given.
+        value: i128,
+        /// What it has to be a multiple of.
+        alignment: u64,
+        /// The message.
+        reason: String,
+    },
+    /// An immediate has no encoding in this operand, which does not take a plain range: a logical immediate of
+    /// AArch64, say, or a value that RISC-V reserves.
+    NotEncodable {
+        /// The number that was given.
+        value: i128,
+        /// The message.
+        reason: String,
+    },
+    /// A floating-point number is none of those that the instruction can hold.
+    FloatNotEncodable {
+        /// The number that was given, as from [`f64::to_bits`].
+        bits: u64,
+        /// The message.
+        reason: String,
+    },
+    /// An instruction that is built at run time got too many operands, or too few.
+    OperandCount {
+        /// How many its form takes.
+        expected: usize,
+        /// How many were given.
+        given: usize,
+    },
+    /// An operand is of the wrong kind, such as a register for an immediate.
+    WrongOperand {
+        /// What the form takes there, in words.
+        expected: String,
+        /// The operand that was given, where the message names it.
+        given: Option<String>,
+    },
+    /// A register does not exist, or cannot be encoded in this operand.
+    RegisterNotAllowed {
+        /// The register that was given.
+        number: u8,
+        /// The registers that can be used.
+        allowed: RegisterSet,
+        /// The message.
+        reason: String,
+    },
+    /// Two operands that have to differ are the same register, or are groups that overlap.
+    RegisterOverlap {
+        /// The register of the operand at fault, or the first of its group.
+        number: u8,
+        /// The message.
+        reason: String,
+    },
+    /// The parts of an x86-64 address do not go together, or do not suit the instruction.
+    InvalidAddress {
+        /// The message.
+        reason: String,
+    },
+    /// An x86-64 instruction cannot have this mask, `{z}`, broadcast or rounding mode, or lacks the mask that it needs.
+    InvalidDecoration {
+        /// The message.
+        reason: String,
+    },
+    /// What follows AArch64's `movprfx` breaks one of its rules.
+    InvalidAfterMovprfx {
+        /// The message.
+        reason: String,
+    },
+    /// A vector type of RISC-V does not suit the target, the instruction or one of its register groups.
+    InvalidVectorType {
+        /// The message.
+        reason: String,
+    },
+    /// No feature, extension, system register or CSR has this name.
+    UnknownName {
+        /// The name that was given.
+        name: String,
+        /// The message.
+        reason: String,
+    },
+    /// A branch does not reach its label, not even through veneers.
+    BranchOutOfReach {
+        /// The bytes from the branch to the label.
+        distance: i64,
+        /// The message.
+        reason: String,
+    },
+    /// A relocation does not reach its symbol, not even through a veneer.
+    SymbolOutOfReach {
+        /// The symbol.
+        symbol: Symbol,
+        /// Where the field starts in the code.
+        offset: usize,
+        /// The message.
+        reason: String,
+    },
+    /// The code is for another instruction set than the target.
+    WrongInstructionSet {
+        /// That of the code.
+        code: InstructionSet,
+        /// That of the target.
+        target: InstructionSet,
+    },
+    /// The memory that code is to be loaded into is too small.
+    MemoryTooSmall {
+        /// The size of the code.
+        needed: usize,
+        /// The size of the memory.
+        given: usize,
+    },
+    /// Anything else that is forbidden, for the given reason. Most are calls out of order, such as a gap that is filled
+    /// twice.
     Invalid(String),
     /// The target lacks the named features.
     MissingFeatures(String),
@@ -52,7 +170,7 @@ impl Error {
         ErrorKind::OutOfRange { what, value, allowed }.into()
     }
 
-    /// Refuses something that the instruction set forbids.
+    /// Refuses something for a cause that has no [`ErrorKind`] of its own.
     #[cold]
     pub fn invalid(reason: impl fmt::Display) -> Self {
         ErrorKind::Invalid(reason.to_string()).into()
@@ -60,7 +178,6 @@ impl Error {
 
     /// Names the form that was being built or encoded.
     #[must_use]
-    #[doc(hidden)]
     pub fn in_form(mut self, form: &'static str) -> Self {
         self.0.form = Some(form);
         self
@@ -68,7 +185,6 @@ impl Error {
 
     /// Names the operand at fault by its position among the form's arguments, from zero.
     #[must_use]
-    #[doc(hidden)]
     pub fn at_operand(mut self, position: usize) -> Self {
         self.0.operand = Some(position);
         self
@@ -98,7 +214,26 @@ impl fmt::Display for ErrorKind {
             Self::OutOfRange { what, value, allowed } => {
                 write!(f, "{what} {value} is outside the range {} to {}", allowed.start(), allowed.end())
             }
-            Self::Invalid(reason) => f.write_str(reason),
+            Self::Misaligned { reason, .. }
+            | Self::NotEncodable { reason, .. }
+            | Self::FloatNotEncodable { reason, .. }
+            | Self::RegisterNotAllowed { reason, .. }
+            | Self::RegisterOverlap { reason, .. }
+            | Self::InvalidAddress { reason }
+            | Self::InvalidDecoration { reason }
+            | Self::InvalidAfterMovprfx { reason }
+            | Self::InvalidVectorType { reason }
+            | Self::UnknownName { reason, .. }
+            | Self::BranchOutOfReach { reason, .. }
+            | Self::SymbolOutOfReach { reason, .. }
+            | Self::Invalid(reason) => f.write_str(reason),
+            Self::OperandCount { expected, given } => write!(f, "it takes {expected} operands, not {given}"),
+            Self::WrongOperand { expected, given: None } => write!(f, "expected {expected}"),
+            Self::WrongOperand { expected, given: Some(given) } => write!(f, "expected {expected}, not {given}"),
+            Self::WrongInstructionSet { code, target } => write!(f, "the code is for {code}, not for {target}"),
+            Self::MemoryTooSmall { needed, given } => {
+                write!(f, "the code has {needed} bytes and the memory only {given}")
+            }
             Self::MissingFeatures(features) => write!(f, "the target lacks {features}"),
             Self::Unresolved(Target::Label(label)) => write!(f, "label {label} is used but never bound"),
             Self::Unresolved(target) => write!(f, "{target} is used but has no value"),
@@ -132,6 +267,9 @@ impl fmt::Debug for Error {
 }
 
 impl core::error::Error for Error {}
+
+/// An error, and the offset in the source text of the statement that caused it. Without a text that is zero.
+pub(crate) type Located = (Error, usize);
 
 /// Refuses a `value` outside `allowed`.
 pub(crate) fn check_range(what: &'static str, value: i128, allowed: RangeInclusive<i128>) -> Result<(), Error> {

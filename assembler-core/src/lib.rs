@@ -11,55 +11,40 @@
 extern crate alloc;
 
 mod architecture;
-mod assembler;
 mod buffer;
-#[doc(hidden)]
-pub mod builder;
 mod code;
 mod error;
 mod features;
+mod instruction_set;
 #[doc(hidden)]
-pub mod fixed;
-mod fixup;
-mod form;
+pub mod internal;
+mod isa;
+mod label;
 mod layout;
-mod linkage;
-mod listing;
 mod operand;
-mod pool;
-mod register;
-mod relocate;
-mod sink;
+mod refuse;
 mod stamp;
-mod suggest;
-#[doc(hidden)]
-pub mod support;
+pub mod suggest;
 #[cfg(feature = "text")]
 pub mod text;
-mod unwind;
-#[doc(hidden)]
-pub mod watch;
 
-pub use architecture::InstructionSet;
-pub use buffer::{Buffer, Gap, MAX_ALIGNMENT, MAX_CODE_BYTES};
+pub use buffer::frame::Gap;
+pub use buffer::sink::{Sink, Window};
+pub use buffer::{Buffer, MAX_ALIGNMENT, MAX_CODE_BYTES};
+pub use code::fixup::{Fixup, FixupKind};
+pub use code::linkage::{Binding, SymbolKind, SymbolRecord, Visibility};
+pub use code::listing::Listing;
+pub use code::unwind::{FunctionRecord, UnwindStep};
 pub use code::{Code, Relocation, RelocationTarget, Trap};
 pub use error::{Error, ErrorKind};
-pub use features::{Feature, FeatureSet, Requirement};
-pub use fixup::{Fixup, FixupKind, Label, LateOffset, Symbol, Target};
-pub use layout::{Fill, Position};
-pub use linkage::{Binding, SymbolKind, SymbolRecord, Visibility};
-pub use listing::Listing;
-pub use operand::{Access, Constraint, FlagEffects, Flow, Group, MemoryAccess, Operand, RegisterUse, Scaling};
-pub use register::{Physical, Register, RegisterClass, RegisterSet, VirtualRegister};
-pub use sink::{Sink, TrapCode, Window};
-pub use unwind::{FunctionRecord, UnwindStep};
 #[doc(hidden)]
-pub use {
-    architecture::{Architecture, Veneer},
-    buffer::Checkpoint,
-    features::Probe,
-    layout::BranchStep,
-    relocate::FarField,
-    sink::InstructionBytes,
-    stamp::Stamp,
-};
+pub use features::probe::Probe;
+pub use features::requirement::Requirement;
+pub use features::{Feature, FeatureSet};
+pub use instruction_set::InstructionSet;
+pub use label::{Label, LateOffset, Symbol, Target};
+pub use layout::fragment::Fill;
+pub use layout::position::Position;
+pub use operand::constraint::{Constraint, Group, Scaling};
+pub use operand::register::{Physical, Register, RegisterClass, RegisterSet, VirtualRegister};
+pub use operand::{Access, FlagEffects, Flow, MemoryAccess, Operand, RegisterUse, TrapCode};

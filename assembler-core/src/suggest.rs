@@ -1,4 +1,11 @@
-//! What a mistyped word may have meant.
+//! Suggestions for a mistyped word, as the parsers put them into their errors.
+//!
+//! ```
+//! use opsmith_core::suggest::did_you_mean;
+//!
+//! let suggestion = did_you_mean("mvo", ["add", "mov"]);
+//! assert_eq!(format!("unknown mnemonic{suggestion}"), "unknown mnemonic; did you mean `mov`?");
+//! ```
 
 use alloc::vec::Vec;
 use core::cmp::Reverse;
@@ -7,6 +14,9 @@ use core::fmt;
 /// Longer words get no suggestion, which bounds the work.
 const LONGEST: usize = 64;
 const MOST_SHOWN: usize = 3;
+/// Beyond these limits, a name no longer looks like the word.
+const LETTERS_PER_EDIT: usize = 3;
+const MOST_EDITS: usize = 3;
 
 /// The names that are nearest to a word. It prints as the end of a message, "; did you mean `a` or `b`?", or as nothing.
 #[derive(Clone, Debug)]
@@ -15,18 +25,21 @@ pub struct Suggestion<'a> {
     replaced: Option<&'a str>,
 }
 
-/// Those of `names` that the fewest slips turn into `word`, if that is about one slip in three letters or fewer.
+/// Up to three of `names` that are nearest to `word` by edit distance, in any letter case.
+///
+/// A name may be one edit away for every three letters of the word, but at least one and at most three. A word of more
+/// than 64 bytes gets no suggestion.
 #[cold]
 pub fn did_you_mean<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> Suggestion<'a> {
-    let (mut fewest, mut nearest) = ((word.len() / 3).clamp(1, 3), Vec::new());
+    let (mut fewest, mut nearest) = ((word.len() / LETTERS_PER_EDIT).clamp(1, MOST_EDITS), Vec::new());
     let own_letters = letters(word);
-    // A slip takes one letter away and brings one in, at most.
+    // A cheap lower bound on the distance: one edit changes the set of letters by at most two members.
     let shares_letters = |name, most| (letters(name) ^ own_letters).count_ones() as usize <= 2 * most;
     for name in names.into_iter().filter(|&name| name != word && name.len().max(word.len()) <= LONGEST) {
         if name.len().abs_diff(word.len()) > fewest || !shares_letters(name, fewest) {
             continue;
         }
-        let count = slips(word.as_bytes(), name.as_bytes());
+        let count = edit_distance(word.as_bytes(), name.as_bytes());
         if count < fewest {
             fewest = count;
             nearest.clear();
@@ -35,7 +48,7 @@ pub fn did_you_mean<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) ->
             nearest.push(name);
         }
     }
-    // Exchanged and doubled letters are the likeliest slips, and the start of a word is mostly right.
+    // Transposed and doubled letters are the likeliest typos, and the start of a word is usually right.
     nearest.sort_by_key(|name| {
         let same_start = word.bytes().zip(name.bytes()).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count();
         (letters(name) != own_letters, Reverse(same_start), name.len().abs_diff(word.len()), *name)
@@ -72,12 +85,14 @@ impl fmt::Display for Suggestion<'_> {
     }
 }
 
+/// The set of its characters, with a bit for each ASCII code.
 fn letters(word: &str) -> u128 {
     word.bytes().fold(0, |set, byte| set | 1 << (byte.to_ascii_lowercase() & 127))
 }
 
-/// How many letters have to be added, dropped, replaced or exchanged with their neighbour. Letter case is free.
-fn slips(from: &[u8], to: &[u8]) -> usize {
+/// The Damerau-Levenshtein distance, in its optimal string alignment variant: the fewest insertions, deletions,
+/// substitutions and transpositions of neighbours. Letter case is ignored.
+fn edit_distance(from: &[u8], to: &[u8]) -> usize {
     let same = |row: usize, column: usize| from[row].eq_ignore_ascii_case(&to[column]);
     let mut last: [u8; LONGEST + 1] = core::array::from_fn(|column| column as u8);
     let mut before_last = last;
@@ -103,7 +118,7 @@ mod tests {
     use super::did_you_mean;
 
     #[test]
-    fn each_kind_of_slip_is_undone_and_strangers_get_nothing() {
+    fn each_kind_of_typo_is_undone_and_strangers_get_nothing() {
         let suggest = |word| did_you_mean(word, ["add", "addl", "addq", "adc", "mov", "movq", "x"]).to_string();
         for word in ["mvo", "mo", "mmov", "nov", "MOV"] {
             assert_eq!(suggest(word), "; did you mean `mov`?", "{word}");

@@ -4,14 +4,20 @@
 use alloc::vec::Vec;
 
 use arbitrary::{Result, Unstructured};
-use opsmith_core::support::nth_member;
+use opsmith_core::internal::nth_member;
 use opsmith_core::{Label, Physical};
 
+use crate::argument::Argument;
 use crate::body::SLOTS;
-use crate::form::Id;
-use crate::{Argument, Form, FormId, Inst, Mem, Parameter, ParameterKind};
+use crate::form::{Form, Id};
+use crate::inst::Inst;
+use crate::memory::Mem;
+use crate::signature::{Parameter, ParameterKind};
+use crate::table::FormId;
 
-opsmith_core::arbitrary_impls!();
+opsmith_core::arbitrary_impls! {
+    crate: arbitrary, form_id: FormId, inst: Inst, form: Form, id: Id, random: Inst::arbitrary_of
+}
 
 impl Inst {
     /// A random instruction of `form`.

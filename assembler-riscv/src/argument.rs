@@ -1,9 +1,12 @@
 //! Operands as values, for instructions that are built or taken apart at run time.
 
-use opsmith_core::{Error, Physical, Register, Target};
+use opsmith_core::internal::refuse;
+use opsmith_core::{Error, ErrorKind, Physical, Register, Target};
 
 use crate::body::{Body, MASK};
-use crate::{FormId, Mem, Parameter, ParameterKind};
+use crate::memory::Mem;
+use crate::signature::{Parameter, ParameterKind};
+use crate::table::FormId;
 
 /// An operand of any kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,9 +26,9 @@ pub enum Argument<R = Physical> {
 
 impl<R: Register> Body<R> {
     pub(crate) fn build(form: FormId, arguments: &[Argument<R>]) -> Result<Self, Error> {
-        let (wanted, given) = (form.parameters().count(), arguments.len());
-        if wanted != given {
-            return Err(Error::invalid(format_args!("it takes {wanted} operands, not {given}")));
+        let (expected, given) = (form.parameters().count(), arguments.len());
+        if expected != given {
+            return Err(ErrorKind::OperandCount { expected, given }.into());
         }
         let mut body = Self::new(form);
         for (position, (parameter, &argument)) in form.parameters().zip(arguments).enumerate() {
@@ -56,7 +59,7 @@ impl<R: Register> Body<R> {
             (_, Argument::Immediate(value)) if !parameter.has_register() => {
                 self.set_field(parameter, parameter.check_value(value)? as u32);
             }
-            _ => return Err(Error::invalid(format_args!("expected {parameter}"))),
+            _ => return Err(refuse::operand(parameter, None)),
         }
         Ok(())
     }

@@ -1,14 +1,18 @@
 //! A buffer that knows RISC-V's compression, branches and padding.
 
+use opsmith_core::internal::{FastPath, RequirementId, append_as};
 use opsmith_core::{Buffer, Error, Label, Physical, Target};
 
-use crate::architecture::ARCHITECTURE;
+use crate::Features;
+use crate::architecture::{ARCHITECTURE, Riscv64};
 use crate::body::Body;
-use crate::branch::tail_register;
-use crate::form::Id;
+use crate::branch::{Condition, tail_register};
+use crate::encode::zero_as_address;
+use crate::features::Feature;
+use crate::form::{Form, Id};
 use crate::forms::{addi, c_nop, jal, jalr};
+use crate::inst::Inst;
 use crate::registers::{Gpr, RA, ZERO};
-use crate::{Condition, Feature, Features, Form, FormId, Inst};
 
 /// Fills `code` with `nop`. What is left over comes first, so that they are aligned: a zero, then a `c.nop`.
 pub(crate) fn nops(code: &mut [u8]) {
@@ -24,8 +28,7 @@ pub struct Assembler {
     pub(crate) buffer: Buffer,
     pub(crate) target: Features,
     pub(crate) has_target: bool,
-    met: [bool; 256],
-    plain: [bool; 256],
+    fast_path: FastPath,
     compresses: bool,
     scratch: Option<Gpr>,
 }
@@ -36,18 +39,18 @@ impl Default for Assembler {
             buffer: Buffer::for_architecture(&ARCHITECTURE, false),
             target: Features::none(),
             has_target: false,
-            met: [true; _],
-            plain: [true; _],
+            fast_path: FastPath::default(),
             compresses: false,
             scratch: None,
         }
     }
 }
 
-opsmith_core::assembler_impls! {
+opsmith_core::assembler_methods! {
+    pub trait Instruction;
     /// Appends an instruction, [compressed](Inst::compressed) if compression is on. A `c.` form is never changed.
-    needs_care: |form| form.has_vtype(), |_| false;
-    inst_encoder: #[inline]
+    impl Assembler { buffer: self.buffer, fast_path: self.fast_path }
+    isa: Riscv64, inst: Inst, form: Form, id: Id, is_fast: Self::is_fast, emit_slow: Self::emit_slow
 }
 
 impl Assembler {
@@ -56,7 +59,7 @@ impl Assembler {
     #[must_use]
     pub fn target(mut self, target: Features) -> Self {
         (self.target, self.has_target) = (target, true);
-        self.set_met(&target);
+        self.fast_path.set_target::<Riscv64>(&target, &self.buffer);
         self.set_compression(true);
         self
     }
@@ -70,7 +73,7 @@ impl Assembler {
     /// they go through veneers. [`tail`](Self::tail) uses it too. With landing pads enforced it has to be t2.
     pub fn set_scratch(&mut self, scratch: Gpr) -> Result<(), Error> {
         if scratch == ZERO {
-            return Err(Error::invalid("zero cannot hold an address"));
+            return Err(zero_as_address());
         }
         self.scratch = Some(scratch);
         Ok(())
@@ -81,21 +84,21 @@ impl Assembler {
         self.scratch.take()
     }
 
-    /// Whether a form with this requirement has only to be encoded.
+    /// Whether a form with this requirement can take the fast path now.
     #[inline(always)]
-    pub(crate) fn is_plain(&self, requirement: u8) -> bool {
-        !self.compresses && self.plain[usize::from(requirement)]
+    pub(crate) fn is_fast(&self, requirement: RequirementId) -> bool {
+        !self.compresses && self.fast_path.admits(requirement)
     }
 
     #[inline(never)]
-    fn emit_with_care(&mut self, inst: Inst) -> Result<(), Error> {
-        if self.has_target && (!self.met[usize::from(inst.form().requirement())] || inst.form().has_vtype()) {
+    fn emit_slow(&mut self, inst: Inst) -> Result<(), Error> {
+        if self.has_target && (!self.fast_path.is_met(inst.form().requirement()) || inst.form().has_vtype()) {
             inst.check()?;
             inst.check_available(&self.target)?;
         }
         let short = if self.compresses { inst.compressed(&self.target) } else { None };
         let inst = short.as_ref().unwrap_or(&inst);
-        self.watched(inst, || *inst, |buffer| inst.encode(buffer))
+        append_as::<Riscv64>(&mut self.buffer, inst, || *inst, |buffer| inst.encode(buffer))
     }
 
     /// Loads any value, with the instructions of [`li`](crate::li).
@@ -112,7 +115,8 @@ impl Assembler {
     /// Loads the address of a label or symbol, with `auipc` and `addi`.
     pub fn la(&mut self, rd: Gpr, target: impl Into<Target>) -> Result<(), Error> {
         let (low, target) = (Inst::from(addi::new(rd, rd, 0)), target.into());
-        self.watched(
+        append_as::<Riscv64>(
+            &mut self.buffer,
             format_args!("la {rd}, {target}"),
             || low,
             |buffer| low.body().encode_after_auipc(buffer, target, 0),
@@ -140,7 +144,8 @@ impl Assembler {
     fn relaxed_through(&mut self, scratch: Option<Gpr>, mut body: Body<Physical>, target: Label) -> Result<(), Error> {
         let compresses = self.compresses;
         body.set_target(target.into(), 0);
-        self.watched(
+        append_as::<Riscv64>(
+            &mut self.buffer,
             body,
             move || Inst::from_body(body),
             move |buffer| body.relax(buffer, (target, 0), compresses, scratch),
@@ -166,11 +171,16 @@ impl Assembler {
         }
         jump.set_target(target, 0);
         let (low, text) = (Inst::from(jalr::new(link, base + 0)), format_args!("{mnemonic} {target}"));
-        self.watched(text, || Inst::from_body(jump), |buffer| low.body().encode_after_auipc(buffer, target, 0))
+        append_as::<Riscv64>(
+            &mut self.buffer,
+            text,
+            || Inst::from_body(jump),
+            |buffer| low.body().encode_after_auipc(buffer, target, 0),
+        )
     }
 
     /// Pads with no-operations to a multiple of `boundary`.
     pub fn align(&mut self, boundary: usize) -> Result<(), Error> {
-        self.pad(boundary, nops)
+        self.buffer.pad_with_nops(boundary, nops)
     }
 }

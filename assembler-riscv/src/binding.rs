@@ -1,11 +1,13 @@
 //! Aliases and compressed forms. Both stand for another instruction, some of whose operands they settle.
 
-use opsmith_core::fixed::PackedTarget;
+use opsmith_core::internal::PackedTarget;
 use opsmith_core::{Physical, Register};
 
+use crate::Features;
 use crate::body::{Body, SLOTS, Scalars};
+use crate::signature::Parameter;
+use crate::table::FormId;
 use crate::table::generated::EXPANSIONS;
-use crate::{Features, FormId, Parameter};
 
 /// Where a register of the original comes from.
 #[derive(Clone, Copy)]

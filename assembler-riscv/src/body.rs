@@ -1,9 +1,11 @@
 //! The storage that all forms share.
 
-use opsmith_core::fixed::{Field, PackedTarget};
+use opsmith_core::internal::{Field, PackedTarget};
 use opsmith_core::{Register, RegisterClass, Target, TrapCode};
 
-use crate::{FormId, Mem, Parameter, ParameterKind};
+use crate::memory::Mem;
+use crate::signature::{Parameter, ParameterKind};
+use crate::table::FormId;
 
 pub(crate) const SLOTS: usize = 4;
 /// The slot of `v0.t`.

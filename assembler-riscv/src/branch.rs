@@ -1,16 +1,20 @@
 //! Branches that grow until they reach their label.
 //!
-//! A step's payload is the 32-bit branch or `jal` without its distance, and the register for `auipc`.
+//! A encoding's payload is the 32-bit branch or `jal` without its distance, and the register for `auipc`.
 
 use core::ops::{Not, RangeInclusive};
 
-use opsmith_core::{BranchStep, Buffer, Error, Flow, Label, Physical, Veneer};
+use opsmith_core::internal::{BranchEncoding, Veneer, refuse};
+use opsmith_core::{Buffer, Error, Flow, Label, Physical};
 
+use crate::Features;
 use crate::body::Body;
 use crate::encode::{B_TYPE, CB_TYPE, CJ_TYPE, J_TYPE, PAIR_MAX, PAIR_MIN, patch_pair};
+use crate::features::Feature;
 use crate::forms::{auipc, beq, bge, bgeu, blt, bltu, bne, c_beqz, c_j, jal, jalr};
 use crate::registers::{Gpr, T1, T2};
-use crate::{Feature, Features, FormId, Parameter};
+use crate::signature::Parameter;
+use crate::table::FormId;
 
 /// How a branch compares its two registers. `!condition` is its opposite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -105,7 +109,7 @@ fn unconditional(code: &mut [u8], payload: u32, distance: i64) -> Result<(), Err
     match code.len() {
         2 => put(code, <c_j>::ID.word(), &CJ_TYPE, distance),
         4 => put(code, instruction(payload), &J_TYPE, distance),
-        _ if distance % 2 != 0 => Err(Error::invalid(format_args!("branch distance {distance} is no multiple of 2"))),
+        _ if distance % 2 != 0 => Err(refuse::misaligned("branch distance", distance.into(), 2)),
         _ => {
             let (link, scratch) = (payload & 31 << 7, payload >> SCRATCH_SHIFT);
             code[..4].copy_from_slice(&(<auipc>::ID.word() | scratch << 7).to_le_bytes());
@@ -128,9 +132,9 @@ const fn reach(format: Parameter, from: i64) -> RangeInclusive<i64> {
     format.values.min as i64 + from..=format.values.max as i64 + from
 }
 
-macro_rules! step {
+macro_rules! encoding {
     ($bytes:literal, $reach:expr, $write:expr) => {
-        BranchStep {
+        BranchEncoding {
             bytes: $bytes,
             reach: $reach,
             is_paged: false,
@@ -139,26 +143,26 @@ macro_rules! step {
     };
 }
 
-// The last step of each needs a scratch register.
-static JUMP: [BranchStep; 3] = [
-    step!(2, reach(CJ_TYPE, 0), unconditional),
-    step!(4, reach(J_TYPE, 0), unconditional),
-    step!(8, PAIR_MIN..=PAIR_MAX, unconditional),
+// The last encoding of each needs a scratch register.
+static JUMP: [BranchEncoding; 3] = [
+    encoding!(2, reach(CJ_TYPE, 0), unconditional),
+    encoding!(4, reach(J_TYPE, 0), unconditional),
+    encoding!(8, PAIR_MIN..=PAIR_MAX, unconditional),
 ];
-static BRANCH: [BranchStep; 3] = [
-    step!(4, reach(B_TYPE, 0), conditional),
-    step!(8, reach(J_TYPE, 4), inverted::<4>),
-    step!(12, PAIR_MIN + 4..=PAIR_MAX + 4, inverted::<4>),
+static BRANCH: [BranchEncoding; 3] = [
+    encoding!(4, reach(B_TYPE, 0), conditional),
+    encoding!(8, reach(J_TYPE, 4), inverted::<4>),
+    encoding!(12, PAIR_MIN + 4..=PAIR_MAX + 4, inverted::<4>),
 ];
-static COMPRESSED_BRANCH: [BranchStep; 4] = [
-    step!(2, reach(CB_TYPE, 0), conditional),
-    step!(4, reach(B_TYPE, 0), conditional),
-    step!(6, reach(J_TYPE, 2), inverted::<2>),
-    step!(10, PAIR_MIN + 2..=PAIR_MAX + 2, inverted::<2>),
+static COMPRESSED_BRANCH: [BranchEncoding; 4] = [
+    encoding!(2, reach(CB_TYPE, 0), conditional),
+    encoding!(4, reach(B_TYPE, 0), conditional),
+    encoding!(6, reach(J_TYPE, 2), inverted::<2>),
+    encoding!(10, PAIR_MIN + 2..=PAIR_MAX + 2, inverted::<2>),
 ];
 
 pub(crate) static VENEER: Veneer = Veneer {
-    jump: &[step!(4, reach(J_TYPE, 0), unconditional)],
+    jump: &[encoding!(4, reach(J_TYPE, 0), unconditional)],
     payload: <jal>::ID.word(),
     flow: |payload| match instruction(payload) {
         word if word == <jal>::ID.word() => Flow::Jump,
@@ -181,7 +185,7 @@ impl Body<Physical> {
     ) -> Result<(), Error> {
         let [Physical(first), Physical(second), ..] = self.registers;
         let is_popular = |number| (8..16).contains(&number);
-        let (steps, scratch): (&'static [_], _) = match self.scalars.form {
+        let (encodings, scratch): (&'static [_], _) = match self.scalars.form {
             <jal>::ID if first != 0 => (&JUMP[1..], Some(Gpr(Physical(first)))),
             <jal>::ID => (&JUMP[usize::from(!compresses)..], scratch),
             <beq>::ID | <bne>::ID if compresses && first.min(second) == 0 && is_popular(first | second) => {
@@ -190,8 +194,8 @@ impl Body<Physical> {
             _ => (&BRANCH, scratch),
         };
         let payload = self.bits() | scratch.map_or(0, |it| u32::from(it.number())) << SCRATCH_SHIFT;
-        buffer.branch(&steps[..steps.len() - usize::from(scratch.is_none())], payload, label, addend)?;
-        if steps[0].bytes == 2 {
+        buffer.branch(&encodings[..encodings.len() - usize::from(scratch.is_none())], payload, label, addend)?;
+        if encodings[0].bytes == 2 {
             buffer.require(const { <c_j>::ID.requirement() });
         }
         Ok(())

@@ -2,13 +2,13 @@
 
 use core::fmt;
 
+use opsmith_core::internal::refuse;
 use opsmith_core::{Error, Register, Target};
 
 use crate::body::{Body, MASK, SLOTS};
 use crate::memory::has_overflowed;
 use crate::registers::names;
-use crate::signature::Values;
-use crate::{Parameter, ParameterKind};
+use crate::signature::{Parameter, ParameterKind, Values};
 
 /// A signature's rules by slot. It holds no pointer, so for a typed form all that does not apply is compiled away.
 #[derive(Clone, Copy)]
@@ -151,7 +151,8 @@ impl<R: Register> Body<R> {
             })
         };
         let reason = if a.0.access.writes() { "" } else { ", as their elements differ in width" };
-        Error::invalid(format_args!("{} must not overlap {}{reason}", group(a), group(b)))
+        let number = self.register(a.0).to_number().expect("only machine registers overlap");
+        refuse::overlap(number, format_args!("{} must not overlap {}{reason}", group(a), group(b)))
     }
 }
 
@@ -168,17 +169,12 @@ impl Parameter {
         let Some(name) = names.get(usize::from(number)) else {
             return Error::out_of_range("register number", number.into(), 0..=31);
         };
-        match (self.allowed.count_ones(), self.count, self.alignment) {
-            (1, ..) => {
-                Error::invalid(format_args!("it must be {}, not {name}", names[usize::from(self.first_allowed())]))
-            }
-            (_, 1, _) => {
-                Error::invalid(format_args!("{name} is number {number}, and only {allowed} can be encoded here"))
-            }
-            (_, count, 1) => Error::invalid(format_args!("{count} fields from {name} go past v31")),
-            (_, count, _) => Error::invalid(format_args!(
-                "a group of {count} starts at a multiple of {count}, and {name} is {number}"
-            )),
-        }
+        let reason = fmt::from_fn(|f| match (self.allowed.count_ones(), self.count, self.alignment) {
+            (1, ..) => write!(f, "it must be {}, not {name}", names[usize::from(self.first_allowed())]),
+            (_, 1, _) => write!(f, "{name} is number {number}, and only {allowed} can be encoded here"),
+            (_, count, 1) => write!(f, "{count} fields from {name} go past v31"),
+            (_, count, _) => write!(f, "a group of {count} starts at a multiple of {count}, and {name} is {number}"),
+        });
+        refuse::register(number, allowed, reason)
     }
 }

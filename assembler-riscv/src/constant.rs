@@ -4,9 +4,11 @@
 //! way loads a related value like that and then turns it into the one that is wanted. They are tried in LLVM's order
 //! and win only if they are shorter, so both assemblers give the same instructions.
 
+use crate::Features;
+use crate::features::Feature;
 use crate::forms::*;
+use crate::inst::Inst;
 use crate::registers::{Gpr, ZERO};
-use crate::{Feature, Features, Inst};
 
 /// The plain way needs no more.
 const MOST_STEPS: usize = 8;

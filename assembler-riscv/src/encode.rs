@@ -1,12 +1,13 @@
 //! Appends words, and describes the fields that labels, symbols and late offsets fill.
 
-use opsmith_core::fixed::Field;
-use opsmith_core::{Error, Fixup, FixupKind, Physical, Sink, Target};
+use opsmith_core::internal::{Field, refuse};
+use opsmith_core::{Error, Fixup, FixupKind, Physical, RegisterSet, Sink, Target};
 
 use crate::architecture::ARCHITECTURE;
 use crate::body::Body;
 use crate::forms::{addi, auipc, beq, c_beqz, c_j, jal, sw};
-use crate::{Parameter, relays};
+use crate::signature::Parameter;
+use crate::veneers;
 
 /// Appends an instruction of two or four bytes, without a branch on which it is.
 #[inline(always)]
@@ -36,7 +37,7 @@ macro_rules! fixup_kinds {
             let range = values.min as i64..=values.max as i64;
             let write = |code: &mut [u8], value| $format.value.patch(code, value as u32);
             let kind = FixupKind::new($name, $bytes, $is_relative, range, values.multiple as u8, write);
-            ($format.value, if $is_relative { kind.relayed(relays::branch) } else { kind })
+            ($format.value, if $is_relative { kind.with_veneer(veneers::branch) } else { kind })
         }),*];
     };
 }
@@ -65,10 +66,16 @@ const fn pair(name: &'static str, alignment: u8, write: fn(&mut [u8], i64)) -> F
 }
 
 static CALL_PAIR: FixupKind =
-    pair("call distance", 2, |code, distance| patch_pair(code, &I_TYPE, distance)).relayed(relays::call);
+    pair("call distance", 2, |code, distance| patch_pair(code, &I_TYPE, distance)).with_veneer(veneers::call);
 static LOAD_PAIR: FixupKind =
-    pair("distance to load", 1, |code, distance| patch_pair(code, &I_TYPE, distance)).relayed(relays::address);
+    pair("distance to load", 1, |code, distance| patch_pair(code, &I_TYPE, distance)).with_veneer(veneers::address);
 static STORE_PAIR: FixupKind = pair("distance to store", 1, |code, distance| patch_pair(code, &S_TYPE, distance));
+
+/// The error of the register zero where an address has to be built.
+#[cold]
+pub(crate) fn zero_as_address() -> Error {
+    refuse::register(0, RegisterSet(u64::from(u32::MAX << 1)), "zero cannot hold an address")
+}
 
 impl Body<Physical> {
     /// The whole instruction, if it is valid.
@@ -80,7 +87,7 @@ impl Body<Physical> {
     /// By value, so that a typed form is put together in memory only on this path.
     #[cold]
     #[inline(never)]
-    pub(crate) fn encode_general(self, sink: &mut impl Sink) -> Result<(), Error> {
+    pub(crate) fn encode_slow(self, sink: &mut impl Sink) -> Result<(), Error> {
         let known = match self.scalars.target.get() {
             Some(Target::LateOffset(late)) => sink.late_offset(late),
             _ => None,
@@ -111,7 +118,7 @@ impl Body<Physical> {
     pub(crate) fn encode_after_auipc(&self, sink: &mut impl Sink, target: Target, addend: i64) -> Result<(), Error> {
         let base = u32::from(self.registers[1].0);
         if base == 0 {
-            return Err(Error::invalid("zero cannot hold an address"));
+            return Err(zero_as_address());
         }
         if let Target::LateOffset(_) = target {
             return Err(Error::invalid(format_args!("{target} is no address")));

@@ -1,14 +1,21 @@
 //! The struct behind every type in [`forms`](crate::forms).
 
+use opsmith_core::internal::{RequirementId, Row, Slot};
 use opsmith_core::{Error, Physical, Register, Sink};
 
-use crate::architecture::ARCHITECTURE;
+use crate::Features;
+use crate::architecture::Riscv64;
 use crate::body::{Body, Scalars};
 use crate::encode::append_known;
+use crate::inst::Inst;
+use crate::signature::Parameter;
 use crate::slots::Fits;
-use crate::{Features, FormId, Inst};
+use crate::table::FormId;
 
 opsmith_core::form_type! {
+    pub struct Form;
+    pub struct Id;
+    isa: Riscv64, form_id: FormId, body: Body, inst: Inst, features: Features, place: Fits::place;
     ()
     (0 first: A)
     (0 first: A, 1 second: B)
@@ -17,26 +24,33 @@ opsmith_core::form_type! {
     (0 first: A, 1 second: B, 2 third: C, 3 fourth: D, 4 fifth: E)
 }
 
-impl<R: Register> Body<R> {
-    #[inline(always)]
-    fn into_inst<const N: u16>(self) -> Inst<R> {
-        Inst::classify(self, &const { FormId(N).signature().checks })
-    }
+impl<const N: u16, const POSITION: usize> Slot<N, POSITION> for Riscv64 {
+    type Place = Parameter;
+
+    const PLACE: Parameter = FormId(N).place(POSITION);
 }
 
-impl Body<Physical> {
+impl<const N: u16> Row<N> for Riscv64 {
+    const REQUIREMENT: RequirementId = FormId(N).requirement();
+    const IS_SLOW: bool = FormId(N).has_vtype();
+
     #[inline(always)]
-    fn encode_form<const N: u16>(&self, sink: &mut impl Sink) -> Result<(), Error> {
-        if self.is_annotated() {
-            return self.encode_general(sink);
+    fn row_inst<R: Register>(body: Body<R>) -> Inst<R> {
+        Inst::classify(body, &const { FormId(N).signature().checks })
+    }
+
+    #[inline(always)]
+    fn encode_row(body: &Body<Physical>, sink: &mut impl Sink) -> Result<(), Error> {
+        if body.is_annotated() {
+            return body.encode_slow(sink);
         }
         // A path that can only fail lets the caller keep the sink's length in a register.
-        if let Some(violation) = self.violation(&const { FormId(N).signature().checks }) {
-            return Err(Self { scalars: Scalars { word: 0, ..self.scalars }, ..*self }.explain(violation));
+        if let Some(violation) = body.violation(&const { FormId(N).signature().checks }) {
+            return Err(Body { scalars: Scalars { word: 0, ..body.scalars }, ..*body }.explain(violation));
         }
-        append_known(sink, const { FormId(N).word() } | self.scalars.word, const { FormId(N).bytes() });
+        append_known(sink, const { FormId(N).word() } | body.scalars.word, const { FormId(N).bytes() });
         if const { FormId(N).has_vtype() } {
-            self.note_operands(sink);
+            body.note_operands(sink);
         }
         Ok(())
     }

@@ -1,12 +1,16 @@
-use opsmith_core::watch::Traits;
-use opsmith_core::{Error, Flow, Operand, Physical, Register, Requirement, Sink, Stamp, Target, TrapCode};
+use opsmith_core::internal::watch::Traits;
+use opsmith_core::internal::{Isa, Stamp};
+use opsmith_core::{Error, Flow, Operand, Physical, Register, Sink, Target, TrapCode};
 
-use crate::architecture::{ARCHITECTURE, WIDE_ELEMENTS};
+use crate::Features;
+use crate::architecture::{ARCHITECTURE, Riscv64};
+use crate::argument::Argument;
 use crate::body::Body;
 use crate::check::Checks;
 use crate::encode::append_either;
 use crate::forms::{c_jr, ecall, jalr};
-use crate::{Argument, Feature, Features, FormId, Vtype};
+use crate::table::FormId;
+use crate::vtype::Vtype;
 
 /// An instruction of any form. Every form converts into it, and back with `try_from`.
 ///
@@ -17,11 +21,11 @@ pub enum Inst<R = Physical> {
     /// One that is known to be valid, and has no label, symbol, late offset or trap code.
     #[doc(hidden)]
     #[non_exhaustive]
-    Plain(Body<R>),
+    Fast(Body<R>),
     /// Any other.
     #[doc(hidden)]
     #[non_exhaustive]
-    General(Body<R>),
+    Slow(Body<R>),
 }
 
 const _: () = assert!(size_of::<Inst>() <= 24);
@@ -34,7 +38,7 @@ impl<R: Register> Inst<R> {
 
     #[inline(always)]
     pub(crate) fn classify(body: Body<R>, checks: &Checks) -> Self {
-        if !body.is_annotated() && body.violation(checks).is_none() { Self::Plain(body) } else { Self::General(body) }
+        if !body.is_annotated() && body.violation(checks).is_none() { Self::Fast(body) } else { Self::Slow(body) }
     }
 
     pub(crate) fn from_body(body: Body<R>) -> Self {
@@ -43,7 +47,7 @@ impl<R: Register> Inst<R> {
 
     #[inline(always)]
     pub(crate) fn body(&self) -> &Body<R> {
-        let (Self::Plain(body) | Self::General(body)) = self;
+        let (Self::Fast(body) | Self::Slow(body)) = self;
         body
     }
 
@@ -58,11 +62,7 @@ impl<R: Register> Inst<R> {
     pub fn trap(self, code: TrapCode) -> Self {
         let mut body = *self.body();
         body.set_trap(code);
-        Self::General(body)
-    }
-
-    fn requirements(&self) -> [Requirement<Feature>; 2] {
-        [self.form().features(), if self.body().needs_wide_elements() { WIDE_ELEMENTS } else { Requirement(&[&[]]) }]
+        Self::Slow(body)
     }
 
     /// As [`check`](Self::check), and refuses what is reserved where `target` has the vector type `vtype`: a width
@@ -92,8 +92,12 @@ impl<R: Register> Inst<R> {
     pub fn visit_at_vlen(&self, vtype: Vtype, least_vlen: u32, visitor: impl FnMut(Operand<R>)) {
         self.body().visit_under(Some((vtype, Some(least_vlen))), visitor);
     }
+}
 
-    #[doc(hidden)]
+/// What a frame and the function builder ask of an instruction.
+#[doc(hidden)]
+impl<R: Register> Inst<R> {
+    /// What sets it apart for a frame, besides its operands.
     pub fn traits(&self) -> Traits {
         let (body, form) = (self.body(), self.form());
         let is_return = matches!(form, <jalr>::ID | <c_jr>::ID) && body.flow() == Some(Flow::Return);
@@ -102,16 +106,19 @@ impl<R: Register> Inst<R> {
     }
 
     /// An address here is a register and a number, so it never names a stack slot.
-    #[doc(hidden)]
     pub fn slot(&self) -> Stamp {
         Stamp::NONE
     }
 
     /// The label, symbol or late offset that it names.
-    #[doc(hidden)]
     #[inline]
     pub fn reference(&self) -> Option<Target> {
         self.body().scalars.target.get()
+    }
+
+    /// The label, symbol or late offset that is an argument by itself.
+    pub fn target(&self) -> Option<Target> {
+        self.arguments().find_map(|it| if let Argument::Target(target, _) = it { Some(target) } else { None })
     }
 }
 
@@ -120,11 +127,11 @@ impl Inst {
     #[inline]
     pub fn encode(&self, sink: &mut impl Sink) -> Result<(), Error> {
         if let Some(buffer) = sink.in_frame() {
-            return self.encode_in_frame(buffer);
+            return Riscv64::encode_in_frame(*self, buffer);
         }
         match self {
-            Self::Plain(body) => append_either(sink, body.bits(), body.scalars.form.bytes()),
-            Self::General(body) => body.encode_general(sink)?,
+            Self::Fast(body) => append_either(sink, body.bits(), body.scalars.form.bytes()),
+            Self::Slow(body) => body.encode_slow(sink)?,
         }
         sink.note_requirement(&ARCHITECTURE, self.form().requirement());
         self.body().note_operands(sink);
@@ -136,8 +143,8 @@ impl Inst {
     #[inline]
     pub fn compressed(&self, target: &Features) -> Option<Self> {
         match self {
-            Self::Plain(body) => body.compressed(target).map(Self::Plain),
-            Self::General(body) => body.check().ok().and_then(|()| body.compressed(target)).map(Self::General),
+            Self::Fast(body) => body.compressed(target).map(Self::Fast),
+            Self::Slow(body) => body.check().ok().and_then(|()| body.compressed(target)).map(Self::Slow),
         }
     }
 
@@ -147,6 +154,7 @@ impl Inst {
     }
 }
 
-opsmith_core::inst_impls! {
+opsmith_core::inst_methods! {
     /// As LLVM prints it, with the pseudo-instructions. A compressed form keeps its `c.` mnemonic.
+    isa: Riscv64, inst: Inst, argument: Argument, features: Features
 }

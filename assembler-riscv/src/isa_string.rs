@@ -2,10 +2,12 @@
 
 use alloc::string::String;
 
-use opsmith_core::support::did_you_mean;
+use opsmith_core::internal::refuse;
+use opsmith_core::suggest::did_you_mean;
 use opsmith_core::{Error, Feature as _};
 
-use crate::{Feature, Features};
+use crate::Features;
+use crate::features::Feature;
 
 /// Applies one item of a list, or leaves it to the shared notation.
 pub(crate) fn apply(set: Features, item: &str) -> Option<Result<Features, Error>> {
@@ -72,7 +74,7 @@ fn extensions(mut set: Features, text: &str) -> Result<Features, Error> {
             }
             set = add(set, name).ok_or_else(|| {
                 let near = did_you_mean(name, Feature::ALL.iter().map(|feature| feature.name()));
-                Error::invalid(format_args!("{name:?} is not a supported extension{near}"))
+                refuse::name(name, format_args!("{name:?} is not a supported extension{near}"))
             })?;
         }
     }

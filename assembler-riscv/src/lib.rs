@@ -47,17 +47,18 @@ mod constant;
 mod encode;
 mod form;
 mod inst;
+mod isa;
 mod isa_string;
 mod memory;
 mod options;
 mod print;
 pub mod registers;
-mod relays;
 mod signature;
 pub mod slots;
 mod table;
 #[cfg(feature = "text")]
 mod text;
+mod veneers;
 mod visit;
 mod vtype;
 

@@ -3,6 +3,7 @@
 use core::fmt;
 use core::ops::BitOr;
 
+use opsmith_core::internal::refuse;
 use opsmith_core::{Error, RegisterSet};
 
 use crate::csr;
@@ -37,7 +38,7 @@ impl core::str::FromStr for Csr {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        Self::named(name).ok_or_else(|| Error::invalid(format_args!("{name:?} is not a CSR")))
+        Self::named(name).ok_or_else(|| refuse::name(name, format_args!("{name:?} is not a CSR")))
     }
 }
 
@@ -133,7 +134,8 @@ impl FloatImm {
     /// The entry for exactly `value`. In half precision, 65536 loads as infinity.
     pub fn new(value: f64) -> Result<Self, Error> {
         let index = FLOAT_VALUES.iter().position(|&entry| entry == value);
-        let refusal = || Error::invalid(format_args!("fli cannot load {value}; it has {}", FLOAT_NAMES.join(", ")));
+        let refusal =
+            || refuse::float(value, format_args!("fli cannot load {value}; it has {}", FLOAT_NAMES.join(", ")));
         index.map(|index| Self(index as u8)).ok_or_else(refusal)
     }
 }
@@ -154,7 +156,10 @@ impl PushFrame {
         };
         (0..4).map(|extra| Self(smallest.0 | extra)).find(|frame| frame.bytes() == bytes).ok_or_else(|| {
             let [a, b, c, d] = [0, 16, 32, 48].map(|extra| smallest.bytes() + extra);
-            Error::invalid(format_args!("a frame for these registers has {a}, {b}, {c} or {d} bytes, not {bytes}"))
+            refuse::immediate(
+                bytes.into(),
+                format_args!("a frame for these registers has {a}, {b}, {c} or {d} bytes, not {bytes}"),
+            )
         })
     }
 

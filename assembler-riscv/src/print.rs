@@ -5,18 +5,19 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
-use opsmith_core::support::Line;
+use opsmith_core::internal::LineWriter;
 use opsmith_core::{Access, Register, RegisterClass, Scaling};
 
 use crate::body::{Body, MASK};
-use crate::options::{FENCE_NAMES, FLOAT_NAMES, ROUNDING_NAMES};
+use crate::options::{Csr, FENCE_NAMES, FLOAT_NAMES, PushFrame, ROUNDING_NAMES, Rounding};
 use crate::registers::{names, write_name};
-use crate::signature::Signature;
-use crate::{Csr, Parameter, ParameterKind, PushFrame, Rounding, Vtype, state};
+use crate::signature::{Parameter, ParameterKind, Signature};
+use crate::state;
+use crate::vtype::Vtype;
 
 impl<R: Register> fmt::Display for Body<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Line::print(f, |line| self.write(line))
+        LineWriter::print(f, |line| self.write(line))
     }
 }
 
@@ -39,7 +40,7 @@ impl Parameter {
 }
 
 impl<R: Register> Body<R> {
-    fn write(&self, out: &mut Line) -> fmt::Result {
+    fn write(&self, out: &mut LineWriter) -> fmt::Result {
         let alias = self.scalars.form.printed_aliases().find(|alias| alias.binding.invert(self).is_some());
         let (mnemonic, written) = alias
             .map_or((self.scalars.form.mnemonic(), self.scalars.form.signature().parameters), |it| {
@@ -56,7 +57,7 @@ impl<R: Register> Body<R> {
         Ok(())
     }
 
-    fn write_operand(&self, parameter: &Parameter, out: &mut Line) -> fmt::Result {
+    fn write_operand(&self, parameter: &Parameter, out: &mut LineWriter) -> fmt::Result {
         use ParameterKind as Kind;
         let field = || self.field(parameter);
         match parameter.kind {
@@ -94,7 +95,7 @@ impl<R: Register> Body<R> {
         }
     }
 
-    fn write_immediate(&self, out: &mut Line) -> fmt::Result {
+    fn write_immediate(&self, out: &mut LineWriter) -> fmt::Result {
         match (self.scalars.target.get(), self.scalars.immediate) {
             (None, value) => out.write_str(itoa::Buffer::new().format(value)),
             (Some(target), 0) => write!(out, "{target}"),

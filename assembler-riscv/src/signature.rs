@@ -3,8 +3,8 @@
 use core::fmt;
 use core::ops::RangeInclusive;
 
-use opsmith_core::fixed::Field;
-use opsmith_core::{Access, Error, Flow, MemoryAccess, RegisterClass, RegisterSet, Scaling};
+use opsmith_core::internal::{Field, refuse};
+use opsmith_core::{Access, Error, Flow, Group, MemoryAccess, RegisterClass, RegisterSet, Scaling};
 
 use crate::check::Checks;
 use crate::vtype::Elements;
@@ -110,14 +110,26 @@ impl Values {
 }
 
 impl Parameter {
-    /// What it is.
+    /// What it takes.
     pub fn kind(&self) -> ParameterKind {
         self.kind
     }
 
-    /// The numbers that its register can have. It is empty if it has no register.
+    /// The file of its register or base register, if it has one.
+    pub fn register_class(&self) -> Option<RegisterClass> {
+        self.has_register().then_some(self.class())
+    }
+
+    /// The numbers that the register of [`register_class`](Self::register_class) can have. It is empty without one.
     pub fn allowed(&self) -> RegisterSet {
         RegisterSet(if self.has_register() { self.allowed.into() } else { 0 })
+    }
+
+    /// The pair, list or group that its register leads. The vector type scales it as its [`Scaling`] says.
+    pub fn group(&self) -> Group {
+        let mut group = Group::new(self.count, self.alignment, 1);
+        group.scaling = self.scaling;
+        group
     }
 
     /// The lowest and the highest of its immediate, offset or field, if it has one.
@@ -157,14 +169,15 @@ impl Parameter {
             }
             Some((first, last)) if first < last && multiple == 1 => {
                 let (before, after) = (first - 1, last + 1);
-                Error::invalid(format_args!(
-                    "{what} {value} is outside the ranges {min} to {before} and {after} to {max}"
-                ))
+                refuse::immediate(
+                    value.into(),
+                    format_args!("{what} {value} is outside the ranges {min} to {before} and {after} to {max}"),
+                )
             }
             _ if value % i64::from(multiple) != 0 => {
-                Error::invalid(format_args!("{what} {value} is no multiple of {multiple}"))
+                refuse::misaligned(what, value.into(), multiple.unsigned_abs().into())
             }
-            _ => Error::invalid(format_args!("{what} {value} is reserved")),
+            _ => refuse::immediate(value.into(), format_args!("{what} {value} is reserved")),
         })
     }
 

@@ -6,8 +6,11 @@
 use opsmith_core::{Label, LateOffset, Register, Symbol};
 
 use crate::body::Body;
+use crate::memory::Mem;
+use crate::options::{Csr, FenceSet, FloatImm, PushFrame, Rounding};
 use crate::registers::{Fpr, Gpr, Masked, Unmasked, Vr};
-use crate::{Csr, FenceSet, FloatImm, Mem, Parameter, PushFrame, Rounding, Vtype};
+use crate::signature::Parameter;
+use crate::vtype::Vtype;
 
 /// An `i32` or a [`LateOffset`].
 #[derive(Debug)]

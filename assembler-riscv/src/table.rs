@@ -2,9 +2,13 @@
 
 use core::fmt;
 
+use opsmith_core::Requirement;
+use opsmith_core::internal::{RequirementId, Table};
+
+use crate::architecture::Riscv64;
 use crate::binding::{Alias, Binding};
-use crate::signature::Signature;
-use crate::{Feature, Parameter};
+use crate::features::Feature;
+use crate::signature::{Parameter, Signature};
 
 /// A form's fixed bits, its indices in `SIGNATURES` and `REQUIREMENTS`, and its spans of `PRINTED_ALIASES` and
 /// `COMPRESSIONS`.
@@ -12,7 +16,7 @@ pub(crate) struct Row(u32, u16, u16, [u16; 2], [u16; 2]);
 
 #[allow(unused_imports, reason = "which ones are used depends on the Cargo features")]
 pub(crate) mod generated {
-    use opsmith_core::fixed::Field;
+    use opsmith_core::internal::Field;
     use opsmith_core::{Access, Flow, MemoryAccess, Requirement, Scaling};
 
     use super::Row;
@@ -27,7 +31,25 @@ pub(crate) mod generated {
 
 opsmith_core::form_id! {
     /// A form as a value. It works in patterns: `match inst.form() { <addi>::ID => .., _ => .. }`.
-    count: generated::ROWS.len() as u16, requirement: 2
+    pub struct FormId;
+    table: Riscv64, feature: Feature
+}
+
+impl Table for Riscv64 {
+    type Feature = Feature;
+    type FormId = FormId;
+
+    const FORM_COUNT: u16 = generated::ROWS.len() as u16;
+    const REQUIREMENTS: &'static [Requirement<Feature>] = &generated::REQUIREMENTS;
+
+    fn name(form: FormId) -> &'static str {
+        form.name()
+    }
+
+    #[inline(always)]
+    fn requirement(form: FormId) -> RequirementId {
+        form.requirement()
+    }
 }
 
 impl FormId {
@@ -98,6 +120,17 @@ impl FormId {
     #[inline]
     pub(crate) fn compressions(self) -> impl Iterator<Item = &'static (Self, Binding)> {
         span(&generated::COMPRESSIONS, self.row().4).map(|index| &generated::EXPANSIONS[index])
+    }
+
+    #[inline(always)]
+    pub(crate) const fn requirement(self) -> RequirementId {
+        let &Row(_, _, index, ..) = self.row();
+        RequirementId(index as u8)
+    }
+
+    #[inline(always)]
+    const fn row(self) -> &'static Row {
+        &generated::ROWS[self.0 as usize]
     }
 
     #[inline]

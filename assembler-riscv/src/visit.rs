@@ -1,15 +1,16 @@
 //! What an instruction tells a register allocator.
 
 use opsmith_core::{
-    Access, Constraint, Error, Flow, Group, Operand, Register, RegisterClass, RegisterSet, RegisterUse, Scaling,
+    Access, Constraint, Error, Flow, Operand, Register, RegisterClass, RegisterSet, RegisterUse, Scaling,
 };
 
 use crate::body::Body;
+use crate::csr;
+use crate::options::{Csr, PushFrame, Rounding};
 use crate::registers::RA;
-use crate::signature::Signature;
+use crate::signature::{Parameter, ParameterKind, Signature};
 use crate::state::{FFLAGS, FRM, OTHER, VL, VTYPE, VXRM, VXSAT};
-use crate::vtype::ELEMENT_GROUP_BITS;
-use crate::{Csr, Parameter, ParameterKind, PushFrame, Rounding, Vtype, csr};
+use crate::vtype::{ELEMENT_GROUP_BITS, Vtype};
 
 impl Signature {
     /// The implicit state by its access, with what the operands of one instruction add.
@@ -44,13 +45,12 @@ impl<R: Register> Body<R> {
         constraint.may_overlap = (parameter.may_overlap & present).into();
         // The pair at zero reads as zero and takes no result; ra is no part of it.
         if parameter.kind != ParameterKind::Gpr || !self.is_zero(parameter) {
-            constraint.group = Group::new(parameter.count, parameter.alignment, 1);
+            constraint.group = parameter.group();
         }
-        constraint.group.scaling = parameter.scaling;
         match (under, parameter.scaling) {
             (None, _) | (_, Scaling::None) | (Some((_, None)), Scaling::ElementGroup) => {}
             (Some((vtype, vlen)), _) => {
-                self.settle(parameter, vtype, vlen.unwrap_or(ELEMENT_GROUP_BITS), &mut constraint)
+                self.apply_vtype(parameter, vtype, vlen.unwrap_or(ELEMENT_GROUP_BITS), &mut constraint)
             }
         }
         let vtype = under.map(|(vtype, _)| vtype);

@@ -3,13 +3,16 @@
 use core::cmp::Ordering;
 use core::fmt;
 
+use opsmith_core::internal::{RequirementId, refuse};
 use opsmith_core::{Constraint, Error, Group, Register, RegisterClass, Requirement, Scaling, Sink};
 
-use crate::architecture::{ARCHITECTURE, WIDE_ELEMENTS_INDEX};
+use crate::architecture::ARCHITECTURE;
 use crate::body::Body;
 use crate::check::overlap;
-use crate::{Feature, Features, Parameter, state};
-use crate::{FormId, ParameterKind};
+use crate::features::Feature;
+use crate::signature::{Parameter, ParameterKind};
+use crate::table::FormId;
+use crate::{Features, state};
 
 /// The selected element width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -139,7 +142,9 @@ impl Vtype {
         Requirement(&[&[Feature::ZVE32X]]).check(target)?;
         let elen = widest_element(target);
         if self.least_elen() > elen.into() {
-            return Err(Error::invalid(format_args!("`{self}` needs wider elements than the target's {elen} bits")));
+            return Err(refuse::vector_type(format_args!(
+                "`{self}` needs wider elements than the target's {elen} bits"
+            )));
         }
         Ok(())
     }
@@ -203,17 +208,17 @@ impl Elements {
     fn check(self, vtype: Vtype, target: &Features) -> Result<(), Error> {
         use Feature::{V, ZVE32F, ZVE64D, ZVFH, ZVFHMIN, ZVKNHB};
         let sew = vtype.sew().bits();
-        let refuse = || Err(Error::invalid(format_args!("it has no form for elements of {sew} bits")));
+        let refused = || Err(refuse::vector_type(format_args!("it has no form for elements of {sew} bits")));
         let float = |bits: u8| match bits {
             16 => Requirement(&[&[ZVFH]]).check(target),
             32 => Requirement(&[&[ZVE32F]]).check(target),
             64 => Requirement(&[&[ZVE64D]]).check(target),
-            _ => refuse(),
+            _ => refused(),
         };
         let group_of = |words: u32| {
             let (needed, least) = (words * u32::from(sew), least_vlen(target) << (vtype.lmul().exponent() + 3) >> 3);
             let reason = format_args!("an element group has {needed} bits, and a register group may have only {least}");
-            if needed <= least { Ok(()) } else { Err(Error::invalid(reason)) }
+            if needed <= least { Ok(()) } else { Err(refuse::vector_type(reason)) }
         };
         match (self, sew) {
             (Self::HighProduct, 64) => Requirement(&[&[V]]).check(target),
@@ -225,7 +230,7 @@ impl Elements {
             (Self::FourWords | Self::Sha2, 32) => group_of(4),
             (Self::EightWords, 32) => group_of(8),
             (Self::Sha2, 64) => Requirement(&[&[ZVKNHB]]).check(target).and_then(|()| group_of(4)),
-            _ => refuse(),
+            _ => refused(),
         }
     }
 }
@@ -289,12 +294,12 @@ impl<R: Register> Body<R> {
     #[inline]
     pub(crate) fn note_operands(&self, sink: &mut impl Sink) {
         if self.needs_wide_elements() {
-            sink.note_requirement(&ARCHITECTURE, WIDE_ELEMENTS_INDEX);
+            sink.note_requirement(&ARCHITECTURE, RequirementId::OF_OPERANDS);
         }
     }
 
     /// Turns the constraint of an operand that scales into the one that holds under `vtype`.
-    pub(crate) fn settle(&self, parameter: &Parameter, vtype: Vtype, vlen: u32, constraint: &mut Constraint) {
+    pub(crate) fn apply_vtype(&self, parameter: &Parameter, vtype: Vtype, vlen: u32, constraint: &mut Constraint) {
         let shape = Shape::of(parameter, vtype, vlen);
         constraint.group = Group::new(shape.registers(), shape.per_field(), 1);
         let firsts = (0..33_u8.saturating_sub(shape.registers())).step_by(shape.per_field().into());
@@ -337,14 +342,14 @@ impl<R: Register> Body<R> {
     fn check_group(&self, parameter: &Parameter, vtype: Vtype, target: &Features) -> Result<(), Error> {
         let shape = Shape::of(parameter, vtype, least_vlen(target));
         let (bits, elen, count) = (1 << shape.width, u32::from(widest_element(target)), shape.registers());
-        let refuse = |reason: fmt::Arguments<'_>| Err(Error::invalid(format_args!("under `{vtype}`, {reason}")));
+        let refused = |reason: fmt::Arguments<'_>| Err(refuse::vector_type(format_args!("under `{vtype}`, {reason}")));
         match self.register(parameter).to_number() {
-            _ if !(8..=elen).contains(&bits) => refuse(format_args!("its elements have {bits} bits, not 8 to {elen}")),
-            _ if count > 8 => refuse(format_args!("it takes {count} registers, and 8 are the most")),
+            _ if !(8..=elen).contains(&bits) => refused(format_args!("its elements have {bits} bits, not 8 to {elen}")),
+            _ if count > 8 => refused(format_args!("it takes {count} registers, and 8 are the most")),
             Some(first) if first % shape.per_field() != 0 => {
-                refuse(format_args!("it starts at a multiple of {}, which v{first} is not", shape.per_field()))
+                refused(format_args!("it starts at a multiple of {}, which v{first} is not", shape.per_field()))
             }
-            Some(first) if first > 32 - count => refuse(format_args!("{count} registers from v{first} go past v31")),
+            Some(first) if first > 32 - count => refused(format_args!("{count} registers from v{first} go past v31")),
             _ => Ok(()),
         }
     }

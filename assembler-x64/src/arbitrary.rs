@@ -4,16 +4,21 @@
 use alloc::vec::Vec;
 
 use arbitrary::{Result, Unstructured};
-use opsmith_core::support::nth_member;
+use opsmith_core::internal::nth_member;
 use opsmith_core::{Label, Physical, RegisterClass};
 
-use crate::form::Id;
-use crate::memory::NO_INDEX;
+use crate::argument::Argument;
+use crate::decorations::{Decorations, Rounding};
+use crate::form::{Form, Id};
+use crate::inst::Inst;
+use crate::memory::{Mem, NO_INDEX};
 use crate::registers::{AnyRegister, RegisterKind, Segment};
-use crate::signature::{Addressing, Distinct};
-use crate::{Argument, Decorations, Embedded, Form, FormId, Inst, Masking, Mem, Parameter, ParameterKind, Rounding};
+use crate::signature::{Addressing, Distinct, Embedded, Masking, Parameter, ParameterKind};
+use crate::table::FormId;
 
-opsmith_core::arbitrary_impls!();
+opsmith_core::arbitrary_impls! {
+    crate: arbitrary, form_id: FormId, inst: Inst, form: Form, id: Id, random: Inst::arbitrary_of
+}
 
 impl Inst {
     /// A random instruction of `form`.

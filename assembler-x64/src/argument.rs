@@ -2,11 +2,15 @@
 
 use core::ops::RangeInclusive;
 
-use opsmith_core::{Error, Physical, Register, Target};
+use opsmith_core::internal::refuse;
+use opsmith_core::{Error, ErrorKind, Physical, Register, Target};
 
 use crate::body::{Body, EVEX_B, MASK, MASKED, ROUNDING_SHIFT, ZEROING};
+use crate::decorations::{Decorations, Rounding};
+use crate::memory::Mem;
 use crate::registers::{AnyRegister, RegisterKind};
-use crate::{Decorations, Embedded, FormId, Masking, Mem, Parameter, ParameterKind, Rounding};
+use crate::signature::{Embedded, Masking, Parameter, ParameterKind};
+use crate::table::FormId;
 
 /// An operand of any kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,15 +66,15 @@ impl Parameter {
 
 impl<R: Register> Body<R> {
     pub(crate) fn build(form: FormId, arguments: &[Argument<R>], decorations: Decorations<R>) -> Result<Self, Error> {
-        let (wanted, given) = (form.parameters().count(), arguments.len());
-        if wanted != given {
-            return Err(Error::invalid(format_args!("it takes {wanted} operands, not {given}")));
+        let (expected, given) = (form.parameters().count(), arguments.len());
+        if expected != given {
+            return Err(ErrorKind::OperandCount { expected, given }.into());
         }
         let mut body = Self::new(form);
         for (position, (parameter, &argument)) in form.parameters().zip(arguments).enumerate() {
             body.set_argument(parameter, argument).map_err(|error| error.at_operand(position))?;
         }
-        body.decorate(decorations).map_err(Error::invalid)?;
+        body.decorate(decorations).map_err(refuse::decoration)?;
         body.checked()
     }
 
@@ -106,7 +110,7 @@ impl<R: Register> Body<R> {
                 self.set_target(target);
                 self.scalars.set_displacement(addend);
             }
-            _ => return Err(Error::invalid(format_args!("expected {parameter}"))),
+            _ => return Err(refuse::operand(parameter, None)),
         }
         Ok(())
     }
@@ -121,22 +125,22 @@ impl<R: Register> Body<R> {
         {
             return Ok(());
         }
-        let refuse = |is_wrong: bool, reason| if is_wrong { Err(reason) } else { Ok(()) };
+        let forbid = |is_wrong: bool, reason| if is_wrong { Err(reason) } else { Ok(()) };
         let can_zero = matches!(signature.masking, Masking::MergingOrZeroing | Masking::Selecting);
         let stores = signature.parameters.first().is_some_and(|destination| self.is_memory(destination));
-        refuse(mask.is_some() && signature.masking == Masking::None, "this instruction takes no mask")?;
-        refuse(mask.is_none() && signature.masking == Masking::Required, "this instruction needs a mask")?;
-        refuse(zeroing && stores, "a store cannot take {z}")?;
-        refuse(zeroing && !can_zero, "this instruction takes no {z}")?;
-        refuse(zeroing && mask.is_none(), "{z} needs a mask")?;
-        refuse(broadcast && signature.broadcast == 0, "this instruction cannot broadcast")?;
-        refuse(broadcast && !self.has_memory(), "only memory can be broadcast")?;
-        refuse(
+        forbid(mask.is_some() && signature.masking == Masking::None, "this instruction takes no mask")?;
+        forbid(mask.is_none() && signature.masking == Masking::Required, "this instruction needs a mask")?;
+        forbid(zeroing && stores, "a store cannot take {z}")?;
+        forbid(zeroing && !can_zero, "this instruction takes no {z}")?;
+        forbid(zeroing && mask.is_none(), "{z} needs a mask")?;
+        forbid(broadcast && signature.broadcast == 0, "this instruction cannot broadcast")?;
+        forbid(broadcast && !self.has_memory(), "only memory can be broadcast")?;
+        forbid(
             rounding.is_some() && signature.embedded != Embedded::Rounding,
             "this instruction takes no rounding mode",
         )?;
-        refuse(sae && signature.embedded != Embedded::Sae, "this instruction takes no {sae}")?;
-        refuse((sae || rounding.is_some()) && self.has_memory(), crate::check::ROUNDED_MEMORY)?;
+        forbid(sae && signature.embedded != Embedded::Sae, "this instruction takes no {sae}")?;
+        forbid((sae || rounding.is_some()) && self.has_memory(), crate::check::ROUNDED_MEMORY)?;
         mask.into_iter().for_each(|mask| self.set_mask(mask));
         self.scalars.mark(
             if zeroing { ZEROING } else { 0 }

@@ -2,14 +2,15 @@
 
 use core::ops::Not;
 
-use opsmith_core::{BranchStep, Buffer, Error, Label};
+use opsmith_core::internal::{BranchEncoding, FastPath, RequirementId, append_as};
+use opsmith_core::{Buffer, Error, Label};
 
-use crate::architecture::ARCHITECTURE;
-use crate::body::EXTENDED;
-use crate::form::Id;
+use crate::Features;
+use crate::architecture::{ARCHITECTURE, X64};
+use crate::form::{Form, Id};
 use crate::forms::{jmp_d32, movabsq_oi, movl_oi, movq_mi_sxlq};
+use crate::inst::Inst;
 use crate::registers::{Gpr32Ex, Gpr64Ex};
-use crate::{Features, Form, FormId, Inst};
 
 /// A condition of the flags, under the manual's names. `!condition` is its opposite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -77,9 +78,9 @@ const SHORT_JUMP: u8 = 0xEB;
 const SHORT_JUMP_IF: u8 = 0x70;
 
 /// A branch of `bytes` bytes that ends in a `$distance`. The payload is the opcode of the short one.
-macro_rules! step {
+macro_rules! encoding {
     ($bytes:literal, $distance:ty, |$short:pat_param| $opcode:expr) => {
-        BranchStep {
+        BranchEncoding {
             bytes: $bytes,
             reach: <$distance>::MIN as i64 + $bytes..=<$distance>::MAX as i64 + $bytes,
             is_paged: false,
@@ -94,14 +95,14 @@ macro_rules! step {
 }
 
 // Constants, so that the optimiser sees into them from another crate.
-const JUMP: &[BranchStep] = &[step!(2, i8, |short| [short as u8]), step!(5, i32, |_| [0xE9])];
-const JUMP_IF: &[BranchStep] =
-    &[step!(2, i8, |short| [short as u8]), step!(6, i32, |short| [0x0F, short as u8 + 0x10])];
+const JUMP: &[BranchEncoding] = &[encoding!(2, i8, |short| [short as u8]), encoding!(5, i32, |_| [0xE9])];
+const JUMP_IF: &[BranchEncoding] =
+    &[encoding!(2, i8, |short| [short as u8]), encoding!(6, i32, |short| [0x0F, short as u8 + 0x10])];
 
-/// The steps of the branch whose short form has this opcode, if it has a long form too.
+/// The encodings of the branch whose short form has this opcode, if it has a long form too.
 #[cfg(any(feature = "builder", feature = "text"))]
 #[inline(always)]
-pub(crate) fn branch_steps(short: u8) -> Option<&'static [BranchStep]> {
+pub(crate) fn branch_encodings(short: u8) -> Option<&'static [BranchEncoding]> {
     match short {
         SHORT_JUMP => Some(JUMP),
         _ if short & 0xF0 == SHORT_JUMP_IF => Some(JUMP_IF),
@@ -147,8 +148,7 @@ impl core::fmt::Display for JumpText<'_> {
 pub struct Assembler {
     pub(crate) buffer: Buffer,
     pub(crate) target: Features,
-    met: [bool; 256],
-    plain: [bool; 256],
+    fast_path: FastPath,
 }
 
 impl Default for Assembler {
@@ -156,37 +156,36 @@ impl Default for Assembler {
         Self {
             buffer: Buffer::for_architecture(&ARCHITECTURE, false),
             target: Features::all(),
-            met: [true; _],
-            plain: [true; _],
+            fast_path: FastPath::default(),
         }
     }
 }
 
-opsmith_core::assembler_impls! {
+opsmith_core::assembler_methods! {
+    pub trait Instruction;
     /// Appends an instruction in exactly the form that it has.
-    needs_care: |_| false, |inst| inst.body().is_marked(EXTENDED);
-    // The encoder for all forms is large, and so is compiled once, here.
-    inst_encoder: #[inline(never)]
+    impl Assembler { buffer: self.buffer, fast_path: self.fast_path }
+    isa: X64, inst: Inst, form: Form, id: Id, is_fast: Self::is_fast, emit_slow: Self::emit_slow
 }
 
 impl Assembler {
     /// From here on, refuses the instructions that `target` cannot run.
     #[must_use]
     pub fn target(mut self, target: Features) -> Self {
-        self.set_met(&target);
+        self.fast_path.set_target::<X64>(&target, &self.buffer);
         Self { target, ..self }
     }
 
-    /// Whether a form with this requirement has only to be encoded.
+    /// Whether a form with this requirement can take the fast path now.
     #[inline(always)]
-    pub(crate) fn is_plain(&self, requirement: u8) -> bool {
-        self.plain[usize::from(requirement)]
+    pub(crate) fn is_fast(&self, requirement: RequirementId) -> bool {
+        self.fast_path.admits(requirement)
     }
 
     #[cold]
-    fn emit_with_care(&mut self, inst: Inst) -> Result<(), Error> {
+    fn emit_slow(&mut self, inst: Inst) -> Result<(), Error> {
         inst.check_available(&self.target)?;
-        self.watched(inst, || inst, |buffer| inst.append_to(buffer))
+        append_as::<X64>(&mut self.buffer, inst, || inst, |buffer| inst.append_to(buffer))
     }
 
     /// Appends the shortest `mov` that sets `to` to `value`. It leaves the flags alone.
@@ -215,12 +214,12 @@ impl Assembler {
     #[inline]
     fn listed_branch(
         &mut self,
-        steps: &'static [BranchStep],
+        encodings: &'static [BranchEncoding],
         short: u8,
         suffix: &str,
         target: Label,
     ) -> Result<(), Error> {
-        self.relaxed(JumpText { suffix, target }, steps, short, target)
+        self.relaxed(JumpText { suffix, target }, encodings, short, target)
     }
 
     /// Appends a branch that the layout sizes.
@@ -228,19 +227,20 @@ impl Assembler {
     pub(crate) fn relaxed(
         &mut self,
         text: impl core::fmt::Display + Copy,
-        steps: &'static [BranchStep],
+        encodings: &'static [BranchEncoding],
         short: u8,
         target: Label,
     ) -> Result<(), Error> {
-        self.watched(
+        append_as::<X64>(
+            &mut self.buffer,
             text,
             move || jmp_d32::new(target).into(),
-            move |buffer| buffer.branch(steps, short.into(), target, 0),
+            move |buffer| buffer.branch(encodings, short.into(), target, 0),
         )
     }
 
     /// Pads with no-operations to a multiple of `boundary`.
     pub fn align(&mut self, boundary: usize) -> Result<(), Error> {
-        self.pad(boundary, nops)
+        self.buffer.pad_with_nops(boundary, nops)
     }
 }

@@ -1,11 +1,13 @@
 //! The storage that all forms share.
 
-use opsmith_core::{Physical, Register, RegisterClass, Stamp, Target, TrapCode};
+use opsmith_core::internal::Stamp;
+use opsmith_core::{Physical, Register, RegisterClass, Target, TrapCode};
 
-use crate::memory::Mode;
+use crate::memory::{Mem, Mode};
 use crate::reference::Reference;
 use crate::registers::{AnyRegister, RegisterKind};
-use crate::{FormId, Mem, Parameter, ParameterKind};
+use crate::signature::{Parameter, ParameterKind};
+use crate::table::FormId;
 
 /// The register slots. The generator gives implicit registers those that a form leaves free.
 pub(crate) const REG: usize = 0;

@@ -1,15 +1,16 @@
 //! The rules that types cannot state. Those for registers are the very constraints that the visitor reports.
 
+use opsmith_core::internal::refuse;
 use opsmith_core::{Error, Physical, Register, RegisterClass};
 
 use crate::body::{Body, EVEX_B, HIGH_REG, HIGH_RM, INDEX, MASK, RM, SLOTS, is_extended};
 use crate::encoding::Family;
-use crate::memory::{Mode, NO_INDEX};
+use crate::memory::{Mem, Mode, NO_INDEX};
 use crate::reference::Reference;
 use crate::registers::{AnyRegister, RegisterKind};
-use crate::signature::Addressing;
+use crate::signature::{Addressing, Parameter, ParameterKind};
+use crate::table::FormId;
 use crate::visit::Occurrence;
-use crate::{FormId, Mem, Parameter, ParameterKind};
 
 pub(crate) const ROUNDED_MEMORY: &str = "a rounding mode or {sae} cannot go with a memory operand";
 const HIGH_BYTE: &str = "ah, ch, dh and bh cannot go with a REX prefix";
@@ -30,7 +31,7 @@ pub(crate) fn refuse_address(form: FormId, mode: Mode, reference: Reference, dis
 }
 
 fn not_an_index<R: Register>(register: AnyRegister<R>) -> Error {
-    Error::invalid(format_args!("{register} cannot be an index"))
+    refuse::address(format_args!("{register} cannot be an index"))
 }
 
 impl<R: Register> Body<R> {
@@ -55,10 +56,13 @@ impl<R: Register> Body<R> {
             if result.is_ok() {
                 result = self.check_allowed(&found);
             }
-            if result.is_ok() && number.is_some() && (0..SLOTS).any(is_taken) {
+            if result.is_ok()
+                && let Some(number) = number
+                && (0..SLOTS).any(is_taken)
+            {
                 let reason =
                     format_args!("{} is used twice, and this instruction's registers must differ", found.register);
-                result = Err(Error::invalid(reason).at_operand(found.argument.unwrap_or(0)));
+                result = Err(refuse::overlap(number, reason).at_operand(found.argument.unwrap_or(0)));
             }
             numbers[usize::from(found.usage.id)] = number;
             has_extended |= found.usage.class == RegisterClass::General && is_extended(found.register.register);
@@ -75,25 +79,25 @@ impl<R: Register> Body<R> {
         let memory = self.memory(parameter);
         memory.check()?;
         if memory.mode.has(Mode::VECTOR_INDEX) && parameter.kind != ParameterKind::VectorMemory {
-            return Err(Error::invalid("only a gather or scatter takes a vector register as an index"));
+            return Err(refuse::address("only a gather or scatter takes a vector register as an index"));
         }
         if self.is_marked(EVEX_B) && self.form().signature().broadcast == 0 {
-            return Err(Error::invalid(ROUNDED_MEMORY));
+            return Err(refuse::decoration(ROUNDED_MEMORY));
         }
         match self.form().signature().addressing {
             Addressing::Sib if memory.is_rip_relative() => {
-                return Err(Error::invalid("a tile's address cannot be relative to rip"));
+                return Err(refuse::address("a tile's address cannot be relative to rip"));
             }
             Addressing::Wide if memory.mode.has(Mode::ADDRESS_32) => {
-                return Err(Error::invalid("both addresses have to be 64 bits wide"));
+                return Err(refuse::address("both addresses have to be 64 bits wide"));
             }
             _ => {}
         }
         if memory.segment().is_some() && self.form().encoding().has_segment_prefix() {
-            return Err(Error::invalid("`notrack` is a segment prefix, so it cannot go with another"));
+            return Err(refuse::address("`notrack` is a segment prefix, so it cannot go with another"));
         }
         if self.is_too_long(false, false) {
-            return Err(Error::invalid(TOO_LONG));
+            return Err(refuse::address(TOO_LONG));
         }
         Ok(())
     }
@@ -124,19 +128,27 @@ impl<R: Register> Body<R> {
         };
         let Some(position) = argument else {
             let fixed = usage.constraint.fixed().and_then(|number| register.kind.name(number)).unwrap_or_default();
-            return Err(Error::invalid(format_args!("{register} stands where the opcode fixes {fixed}")));
+            return Err(refuse::register(
+                number,
+                allowed,
+                format_args!("{register} stands where the opcode fixes {fixed}"),
+            ));
         };
         let is_general = matches!(register.kind, RegisterKind::Gpr32 | RegisterKind::Gpr64);
         let error = match usize::from(usage.id) {
             INDEX if is_general && number == NO_INDEX => not_an_index(register),
-            MASK if number == 0 => Error::invalid("%k0 cannot be a mask; %k1 to %k7 can"),
+            MASK if number == 0 => refuse::register(number, allowed, "%k0 cannot be a mask; %k1 to %k7 can"),
             _ if self.is_marked(HIGH_REG | HIGH_RM) && register.kind.name(number).is_some() => {
-                Error::invalid(format_args!("{HIGH_BYTE}, which {register} needs"))
+                refuse::register(number, allowed, format_args!("{HIGH_BYTE}, which {register} needs"))
             }
             RM | INDEX if number < 32 && self.has_memory() && self.is_too_long(true, true) => {
-                Error::invalid(format_args!("with {register} {TOO_LONG}"))
+                refuse::register(number, allowed, format_args!("with {register} {TOO_LONG}"))
             }
-            _ => Error::invalid(format_args!("{register} cannot be used here; the allowed numbers are {allowed}")),
+            _ => refuse::register(
+                number,
+                allowed,
+                format_args!("{register} cannot be used here; the allowed numbers are {allowed}"),
+            ),
         };
         Err(error.at_operand(position))
     }

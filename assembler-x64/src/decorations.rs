@@ -2,8 +2,8 @@
 
 use opsmith_core::Physical;
 
+use crate::memory::{Mem, RegMem, VectorMem};
 use crate::registers::{Gpr32, Gpr32Ex, Gpr64, Gpr64Ex, Mask, WriteMask, Xmm, XmmEx, Ymm, YmmEx, Zmm};
-use crate::{Mem, RegMem, VectorMem};
 
 /// A rounding mode that overrides MXCSR's and suppresses exceptions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

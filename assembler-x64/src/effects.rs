@@ -5,8 +5,8 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
-use crate::signature::Signature;
-use crate::{ParameterKind, flags};
+use crate::flags;
+use crate::signature::{ParameterKind, Signature};
 
 /// Operands go by their position in the manual's syntax, or by their name if they are fixed.
 pub(crate) fn write(signature: &Signature, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -6,9 +6,10 @@
 
 use core::hint::select_unpredictable;
 
-use opsmith_core::{Error, Fixup, FixupKind, InstructionBytes, Physical, Register, Sink, Target, Window};
+use opsmith_core::internal::{InstructionBytes, RequirementId, refuse};
+use opsmith_core::{Error, Fixup, FixupKind, Physical, Register, Sink, Target, Window};
 
-use crate::architecture::{ARCHITECTURE, EXTENDED_REGISTERS_INDEX};
+use crate::architecture::ARCHITECTURE;
 use crate::body::{Body, EVEX_B, EXTENDED, HIGH_REG, HIGH_RM, INDEX, IS4, MASK, REG, RM, VVVV};
 use crate::check::{MAX_BYTES, TOO_LONG, refuse_address};
 use crate::encoding::{Encoding, REX, REX_W, REX_WRXB};
@@ -17,7 +18,7 @@ use crate::forms::leaq_rm;
 use crate::memory::{Mode, NO_INDEX, displacement_out_of_range};
 use crate::reference::Reference;
 use crate::signature::Addressing;
-use crate::{apx, relays};
+use crate::{apx, veneers};
 
 /// Defines the shapes, each with its layout and whether its r/m operand is memory.
 macro_rules! shapes {
@@ -26,15 +27,15 @@ macro_rules! shapes {
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub(crate) enum Shape {
             $($shape,)*
-            General,
+            Slow,
         }
 
         impl Shape {
             #[inline(always)]
-            fn plain(layout: Layout, has_memory: bool) -> Self {
+            fn fast(layout: Layout, has_memory: bool) -> Self {
                 match (layout, has_memory) {
                     $((Layout::$layout, $has_memory) => Self::$shape,)*
-                    _ => Self::General,
+                    _ => Self::Slow,
                 }
             }
         }
@@ -47,11 +48,11 @@ macro_rules! shapes {
                 $(Shape::$shape => {
                     #[$inline]
                     fn encode(body: &Body<Physical>, sink: &mut impl Sink) -> Result<(), Error> {
-                        encode_plain::<false>(body, body.form().encoding(), Layout::$layout, $has_memory, sink)
+                        encode_fast::<false>(body, body.form().encoding(), Layout::$layout, $has_memory, sink)
                     }
                     encode(body, sink)
                 })*
-                Shape::General => encode_general(*body, sink),
+                Shape::Slow => encode_slow(*body, sink),
             }
         }
     };
@@ -81,9 +82,9 @@ impl Shape {
             || mode.has(Mode::NO_BASE | Mode::ADDRESS_32)
             || (trap.is_some() && !body.has_memory())
         {
-            return Self::General;
+            return Self::Slow;
         }
-        Self::plain(encoding.layout, body.has_memory())
+        Self::fast(encoding.layout, body.has_memory())
     }
 }
 
@@ -107,22 +108,22 @@ fn is_indexed_by_rsp<R: Register>(body: &Body<R>) -> bool {
 pub(crate) fn encode_constant(body: &Body<Physical>, encoding: &Encoding, sink: &mut impl Sink) -> Result<(), Error> {
     // What can only fail gets neither the sink nor the body, so that the caller can keep both in registers.
     let scalars = body.scalars;
-    let refuse = || Err(refuse_address(scalars.form(), scalars.mode(), scalars.reference(), scalars.displacement()));
+    let refused = || Err(refuse_address(scalars.form(), scalars.mode(), scalars.reference(), scalars.displacement()));
     if is_indexed_by_rsp(body) {
-        return refuse();
+        return refused();
     }
     match (Shape::of(body, encoding), body.has_memory()) {
-        (Shape::General, true) if scalars.reference().is_faulty() => refuse(),
+        (Shape::Slow, true) if scalars.reference().is_faulty() => refused(),
         // By value, so that the other paths need not keep the operands in memory.
-        (Shape::General, _) => encode_general(*body, sink),
-        (_, false) => encode_plain::<true>(body, encoding, encoding.layout, false, sink),
-        (_, true) => encode_plain::<true>(body, encoding, encoding.layout, true, sink),
+        (Shape::Slow, _) => encode_slow(*body, sink),
+        (_, false) => encode_fast::<true>(body, encoding, encoding.layout, false, sink),
+        (_, true) => encode_fast::<true>(body, encoding, encoding.layout, true, sink),
     }
 }
 
 /// `IS_CONSTANT` says that `encoding` is, so that a choice by it costs nothing.
 #[inline(always)]
-fn encode_plain<const IS_CONSTANT: bool>(
+fn encode_fast<const IS_CONSTANT: bool>(
     body: &Body<Physical>,
     encoding: &Encoding,
     layout: Layout,
@@ -290,7 +291,7 @@ impl<'a> Parts<'a> {
 
 #[cold]
 #[inline(never)]
-fn encode_general(body: Body<Physical>, sink: &mut impl Sink) -> Result<(), Error> {
+fn encode_slow(body: Body<Physical>, sink: &mut impl Sink) -> Result<(), Error> {
     let late = match body.scalars.target() {
         Some(Target::LateOffset(offset)) => sink.late_offset(offset),
         _ => None,
@@ -301,18 +302,18 @@ fn encode_general(body: Body<Physical>, sink: &mut impl Sink) -> Result<(), Erro
         }
         sink.append(&bytes);
         if body.is_marked(EXTENDED) {
-            sink.note_requirement(&ARCHITECTURE, EXTENDED_REGISTERS_INDEX);
+            sink.note_requirement(&ARCHITECTURE, RequirementId::OF_OPERANDS);
         }
         Ok(())
     };
-    general_bytes(body, late).and_then(append).map_err(|error| error.in_form(body.form().name()))
+    slow_bytes(body, late).and_then(append).map_err(|error| error.in_form(body.form().name()))
 }
 
 const SEGMENT_PREFIXES: [u8; 6] = [0x26, 0x2E, 0x36, 0x3E, 0x64, 0x65];
 const ADDRESS_SIZE_PREFIX: u8 = 0x67;
 
 /// Encodes any instruction. `late` is the value of its late offset, if that is known.
-fn general_bytes(mut body: Body<Physical>, late: Option<i32>) -> Result<(InstructionBytes, Option<Fixup>), Error> {
+fn slow_bytes(mut body: Body<Physical>, late: Option<i32>) -> Result<(InstructionBytes, Option<Fixup>), Error> {
     let (mut encoding, stamp) = (*body.form().encoding(), body.remove_stamp());
     let (mode, reference) = (body.scalars.mode(), body.scalars.reference());
     if may_be_invalid(&body, &encoding)
@@ -365,17 +366,17 @@ fn general_bytes(mut body: Body<Physical>, late: Option<i32>) -> Result<(Instruc
     });
     // The checks foresee the length, for the visitor's sake; this is the length itself.
     if bytes.len() > MAX_BYTES.into() {
-        return Err(Error::invalid(TOO_LONG));
+        return Err(refuse::address(TOO_LONG));
     }
     let fixup = open.map(|target| {
         let (kind, after) = match (rm.is_memory, encoding.immediate_len) {
             (true, immediate) if mode.has(Mode::RIP) && !matches!(target, Target::LateOffset(_)) => {
                 let is_address = body.form() == <leaq_rm>::ID && reference.segment().is_none();
-                (if is_address { &relays::ADDRESS } else { &FixupKind::RELATIVE_32 }, immediate)
+                (if is_address { &veneers::ADDRESS } else { &FixupKind::RELATIVE_32 }, immediate)
             }
             (true, immediate) => (&FixupKind::ABSOLUTE_32, immediate),
             (false, 1) => (&FixupKind::RELATIVE_8, 0),
-            (false, 4) => (&relays::BRANCH, 0),
+            (false, 4) => (&veneers::BRANCH, 0),
             (false, _) => (&FixupKind::ABSOLUTE_64, 0),
         };
         let to_end = kind.bytes() + usize::from(after);

@@ -1,14 +1,20 @@
 //! The struct behind every type in [`forms`](crate::forms).
 
+use opsmith_core::internal::{RequirementId, Row, Slot};
 use opsmith_core::{Error, Physical, Register, Sink};
 
-use crate::architecture::ARCHITECTURE;
+use crate::Features;
+use crate::architecture::X64;
 use crate::body::Body;
 use crate::encode::{Shape, encode_constant};
+use crate::inst::Inst;
 use crate::slots::Fits;
-use crate::{Features, FormId, Inst};
+use crate::table::FormId;
 
 opsmith_core::form_type! {
+    pub struct Form;
+    pub struct Id;
+    isa: X64, form_id: FormId, body: Body, inst: Inst, features: Features, place: Fits::place;
     ()
     (0 first: A)
     (0 first: A, 1 second: B)
@@ -16,16 +22,22 @@ opsmith_core::form_type! {
     (0 first: A, 1 second: B, 2 third: C, 3 fourth: D)
 }
 
-impl<R: Register> Body<R> {
-    #[inline(always)]
-    fn into_inst<const N: u16>(self) -> Inst<R> {
-        Inst::with_shape(Shape::of(&self, &const { *FormId(N).encoding() }), self)
-    }
+impl<const N: u16, const POSITION: usize> Slot<N, POSITION> for X64 {
+    type Place = u8;
+
+    const PLACE: u8 = FormId(N).place(POSITION);
 }
 
-impl Body<Physical> {
+impl<const N: u16> Row<N> for X64 {
+    const REQUIREMENT: RequirementId = FormId(N).requirement();
+
     #[inline(always)]
-    fn encode_form<const N: u16>(&self, sink: &mut impl Sink) -> Result<(), Error> {
-        encode_constant(self, &const { *FormId(N).encoding() }, sink)
+    fn row_inst<R: Register>(body: Body<R>) -> Inst<R> {
+        Inst::with_shape(Shape::of(&body, &const { *FormId(N).encoding() }), body)
+    }
+
+    #[inline(always)]
+    fn encode_row(body: &Body<Physical>, sink: &mut impl Sink) -> Result<(), Error> {
+        encode_constant(body, &const { *FormId(N).encoding() }, sink)
     }
 }

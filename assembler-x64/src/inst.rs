@@ -1,13 +1,15 @@
-use opsmith_core::watch::Traits;
-use opsmith_core::{
-    Error, Flow, Operand, Physical, Register, RegisterClass, Requirement, Sink, Stamp, Target, TrapCode,
-};
+use opsmith_core::internal::watch::Traits;
+use opsmith_core::internal::{Isa, Stamp};
+use opsmith_core::{Error, Flow, Operand, Physical, Register, RegisterClass, Sink, Target, TrapCode};
 
-use crate::architecture::{ARCHITECTURE, EXTENDED_REGISTERS};
-use crate::body::{Body, EXTENDED};
+use crate::Features;
+use crate::architecture::{ARCHITECTURE, X64};
+use crate::argument::Argument;
+use crate::body::Body;
+use crate::decorations::Decorations;
 use crate::encode::{Shape, encode_any};
 use crate::forms::{int1_zo, int3_zo, retq_zo};
-use crate::{Argument, Decorations, Feature, Features, FormId};
+use crate::table::FormId;
 
 macro_rules! inst {
     ($($shape:ident)*) => {
@@ -47,7 +49,7 @@ macro_rules! inst {
     };
 }
 
-inst!(Legacy0 Legacy1 Legacy1Memory Legacy2 Legacy2Memory Legacy3 Legacy3Memory Vex VexMemory Evex EvexMemory General);
+inst!(Legacy0 Legacy1 Legacy1Memory Legacy2 Legacy2Memory Legacy3 Legacy3Memory Vex VexMemory Evex EvexMemory Slow);
 
 const _: () = assert!(size_of::<Inst>() <= 24);
 
@@ -80,18 +82,17 @@ impl<R: Register> Inst<R> {
         Self::from_body(body)
     }
 
-    fn requirements(&self) -> [Requirement<Feature>; 2] {
-        let of_operands = if self.body().is_marked(EXTENDED) { EXTENDED_REGISTERS } else { Requirement(&[&[]]) };
-        [self.form().features(), of_operands]
-    }
-
     /// Reports all that it uses and changes: first the registers, implicit ones too, then memory, flags, control
     /// flow and its trap code.
     pub fn visit(&self, visitor: impl FnMut(Operand<R>)) {
         self.body().visit(visitor);
     }
+}
 
-    #[doc(hidden)]
+/// What a frame and the function builder ask of an instruction.
+#[doc(hidden)]
+impl<R: Register> Inst<R> {
+    /// What sets it apart for a frame, besides its operands.
     pub fn traits(&self) -> Traits {
         let (form, signature) = (self.form(), self.form().signature());
         let is_vector = |class| matches!(class, RegisterClass::Vector | RegisterClass::Mask);
@@ -103,16 +104,19 @@ impl<R: Register> Inst<R> {
     }
 
     /// The frame of the stack slot that it names.
-    #[doc(hidden)]
     pub fn slot(&self) -> Stamp {
         self.body().scalars.reference().slot()
     }
 
     /// The label, symbol or late offset that it names, in memory too.
-    #[doc(hidden)]
     #[inline]
     pub fn reference(&self) -> Option<Target> {
         self.body().scalars.target()
+    }
+
+    /// The label, symbol or late offset that is an argument by itself.
+    pub fn target(&self) -> Option<Target> {
+        self.arguments().find_map(|it| if let Argument::Target(target, _) = it { Some(target) } else { None })
     }
 }
 
@@ -121,7 +125,7 @@ impl Inst {
     #[inline(always)]
     pub fn encode(&self, sink: &mut impl Sink) -> Result<(), Error> {
         if let Some(buffer) = sink.in_frame() {
-            return self.encode_in_frame(buffer);
+            return X64::encode_in_frame(*self, buffer);
         }
         encode_any(self.shape(), self.body(), sink)?;
         sink.note_requirement(&ARCHITECTURE, self.form().requirement());
@@ -129,6 +133,7 @@ impl Inst {
     }
 }
 
-opsmith_core::inst_impls! {
+opsmith_core::inst_methods! {
     /// AT&T syntax, as LLVM prints it.
+    isa: X64, inst: Inst, argument: Argument, features: Features
 }

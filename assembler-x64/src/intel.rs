@@ -2,14 +2,18 @@
 
 use core::fmt::{self, Write};
 
-use opsmith_core::support::Line;
+use opsmith_core::internal::LineWriter;
 use opsmith_core::{Register, RegisterClass};
 
+use crate::argument::Argument;
 use crate::body::Body;
+use crate::decorations::Decorations;
+use crate::inst::Inst;
+use crate::memory::Mem;
 use crate::print::write_target;
 use crate::registers::{AnyRegister, RDI, RegisterKind};
-use crate::signature::Presence;
-use crate::{Argument, Decorations, FormId, Inst, Mem, Parameter, ParameterKind};
+use crate::signature::{Parameter, ParameterKind, Presence};
+use crate::table::FormId;
 
 mod generated {
     include!(concat!(env!("OUT_DIR"), "/intel.rs"));
@@ -48,7 +52,7 @@ impl<R: Register> Inst<R> {
     /// ```
     pub fn intel(&self) -> impl fmt::Display + use<R> {
         let body = *self.body();
-        fmt::from_fn(move |f| Line::print(f, |line| body.write_intel(line)))
+        fmt::from_fn(move |f| LineWriter::print(f, |line| body.write_intel(line)))
     }
 }
 

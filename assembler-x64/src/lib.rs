@@ -71,17 +71,18 @@ mod fields;
 mod form;
 mod inst;
 mod intel;
+mod isa;
 mod memory;
 mod predicates;
 mod print;
 mod reference;
 pub mod registers;
-mod relays;
 mod signature;
 pub mod slots;
 mod table;
 #[cfg(feature = "text")]
 mod text;
+mod veneers;
 mod visit;
 
 pub use argument::Argument;

@@ -3,7 +3,8 @@
 use core::marker::PhantomData;
 use core::ops::{Add, Mul, Sub};
 
-use opsmith_core::{Error, Label, LateOffset, Physical, Register, RegisterClass, Stamp, Symbol, Target};
+use opsmith_core::internal::{Stamp, refuse};
+use opsmith_core::{Error, Label, LateOffset, Physical, Register, RegisterClass, Symbol, Target};
 
 use crate::body::is_extended;
 use crate::reference::Reference;
@@ -75,15 +76,15 @@ impl<R: Register> Mem<R> {
         let mut memory = match base {
             None => Self::absolute(displacement),
             Some(base @ AnyRegister { kind: Gpr32 | Gpr64, .. }) => Self::based(base) + displacement,
-            Some(base) => return Err(Error::invalid(format_args!("{base} cannot be the base of an address"))),
+            Some(base) => return Err(refuse::address(format_args!("{base} cannot be the base of an address"))),
         };
         if let Some((index, scale)) = index {
             match (base, index.kind) {
                 (Some(base), Gpr32 | Gpr64) if base.kind != index.kind => {
-                    return Err(Error::invalid(format_args!("base {base} and index {index} differ in width")));
+                    return Err(refuse::address(format_args!("base {base} and index {index} differ in width")));
                 }
                 (_, Gpr32 | Gpr64 | Xmm | Ymm | Zmm) => memory = memory.indexed(index, scale),
-                _ => return Err(Error::invalid(format_args!("{index} cannot be the index of an address"))),
+                _ => return Err(refuse::address(format_args!("{index} cannot be the index of an address"))),
             }
         }
         // A `Mem` can go into a typed form, whose encoder trusts the numbers.
@@ -91,7 +92,7 @@ impl<R: Register> Mem<R> {
         let exists =
             |any: &AnyRegister<R>| any.register.to_number().is_none_or(|number| any.kind.name(number).is_some());
         if let Some(unknown) = registers.into_iter().find(|register| !exists(register)) {
-            return Err(Error::invalid(format_args!("there is no {unknown} to use in an address")));
+            return Err(refuse::address(format_args!("there is no {unknown} to use in an address")));
         }
         memory.check().map(|()| memory)
     }
@@ -173,9 +174,9 @@ impl<R: Register> Mem<R> {
     pub(crate) fn check(&self) -> Result<(), Error> {
         let detail = self.reference.index();
         match self.reference.tag() {
-            Reference::BAD_SCALE => Err(Error::invalid(format_args!("scale {detail} is not 1, 2, 4 or 8"))),
+            Reference::BAD_SCALE => Err(refuse::address(format_args!("scale {detail} is not 1, 2, 4 or 8"))),
             Reference::TWO_TARGETS => {
-                Err(Error::invalid("a late offset cannot be added to a label, a symbol or another one"))
+                Err(refuse::address("a late offset cannot be added to a label, a symbol or another one"))
             }
             Reference::OVERFLOW => {
                 let carry = if self.displacement < 0 { 1 << 32 } else { -(1 << 32) };

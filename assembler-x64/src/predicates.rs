@@ -1,6 +1,6 @@
 //! The comparisons whose immediate is written as a part of the mnemonic, as in `cmpltps`.
 
-use crate::FormId;
+use crate::table::FormId;
 
 #[rustfmt::skip]
 const FLOAT: [&str; 32] = [

@@ -2,17 +2,20 @@
 
 use core::fmt::{self, Write};
 
-use opsmith_core::support::Line;
+use opsmith_core::internal::LineWriter;
 use opsmith_core::{Register, RegisterClass, Target};
 
+use crate::argument::Argument;
 use crate::body::{Body, EXTENDED};
+use crate::decorations::{Decorations, DefaultFlags};
+use crate::memory::Mem;
+use crate::predicates;
 use crate::registers::{AnyRegister, RegisterKind};
-use crate::signature::{Marker, Notation};
-use crate::{Argument, Decorations, DefaultFlags, Mem, Parameter, ParameterKind, predicates};
+use crate::signature::{Marker, Notation, Parameter, ParameterKind};
 
 impl<R: Register> fmt::Display for Body<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Line::print(f, |line| self.write(line))
+        LineWriter::print(f, |line| self.write(line))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The label, symbol, late offset or stack slot that an operand refers to, packed into an instruction.
 
-use opsmith_core::{Label, LateOffset, Stamp, Symbol, Target};
+use opsmith_core::internal::Stamp;
+use opsmith_core::{Label, LateOffset, Symbol, Target};
 
 /// The rare parts of an operand, all zero for most: from the top, a 26-bit index, a tag that says what it indexes, and a
 /// segment. Without a tag, the index is the stamp of a stack slot's frame.

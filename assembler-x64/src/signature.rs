@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use opsmith_core::{Access, FlagEffects, Flow, RegisterSet};
+use opsmith_core::{Access, FlagEffects, Flow, Group, RegisterClass, RegisterSet};
 
 use crate::registers::RegisterKind;
 
@@ -76,14 +76,29 @@ impl Parameter {
         self.kind
     }
 
-    /// The kind of its register or vector index.
+    /// The kind of its register or vector index, or the width that its immediate is sign-extended to. It means nothing
+    /// for other operands.
     pub const fn register(&self) -> RegisterKind {
         self.register
     }
 
-    /// The numbers that its register or vector index can have.
+    /// The file of its register or vector index, if it has one.
+    pub const fn register_class(&self) -> Option<RegisterClass> {
+        use ParameterKind::*;
+        match self.kind {
+            Register | RegisterOrMemory | VectorMemory | Fixed | Pointed | State => Some(self.register.class()),
+            _ => None,
+        }
+    }
+
+    /// The numbers that the register of [`register_class`](Self::register_class) can have. It is empty without one.
     pub const fn allowed(&self) -> RegisterSet {
-        RegisterSet(self.allowed as u64)
+        RegisterSet(if self.register_class().is_some() { self.allowed as u64 } else { 0 })
+    }
+
+    /// The pair, list or group that its register leads. It is [`Group::SINGLE`] for any other operand.
+    pub const fn group(&self) -> Group {
+        if self.pair { Group::new(2, 2, 1) } else { Group::SINGLE }
     }
 
     /// The size of its memory access, immediate or branch distance. Zero for an address that is not accessed.

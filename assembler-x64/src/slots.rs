@@ -14,8 +14,9 @@ use core::marker::PhantomData;
 use opsmith_core::{Label, Register, Symbol};
 
 use crate::body::{Body, EVEX_B, EXTENDED, ROUNDING_SHIFT, ZEROING, is_extended};
+use crate::decorations::{Broadcast, DefaultFlags, Masked, Rounded, Suppressed, Zeroed};
+use crate::memory::{Mem, RegMem, VectorMem};
 use crate::registers::*;
-use crate::{Broadcast, DefaultFlags, Masked, Mem, RegMem, Rounded, Suppressed, VectorMem, Zeroed};
 
 macro_rules! slots {
     ($($(#[$doc:meta])* $name:ident $(<$inner:ident>)?;)*) => {$(
@@ -68,33 +69,33 @@ pub trait Fits<S, R> {
 }
 
 /// What the slots accept. The traits cannot be named outside, so no one can widen a slot.
-mod accepts {
-    pub trait Register<T> {}
-    pub trait Memory {}
-    pub trait Broadcast {}
-    pub trait VectorMemory<I> {}
+mod sealed {
+    pub trait TakesRegister<T> {}
+    pub trait TakesMemory {}
+    pub trait TakesBroadcast {}
+    pub trait TakesVectorMemory<I> {}
 }
 
 /// Passes what `S` accepts on to the slots that wrap it.
 macro_rules! wrappers {
     ($($wrapper:ident)*) => {$(
-        impl<S: accepts::Register<T>, T> accepts::Register<T> for $wrapper<S> {}
-        impl<S: accepts::Memory> accepts::Memory for $wrapper<S> {}
-        impl<S: accepts::Broadcast> accepts::Broadcast for $wrapper<S> {}
+        impl<S: sealed::TakesRegister<T>, T> sealed::TakesRegister<T> for $wrapper<S> {}
+        impl<S: sealed::TakesMemory> sealed::TakesMemory for $wrapper<S> {}
+        impl<S: sealed::TakesBroadcast> sealed::TakesBroadcast for $wrapper<S> {}
     )*};
 }
 wrappers!(K Kz Er Sae);
 
-impl<S: accepts::Register<T>, T> accepts::Register<T> for Rm<S> {}
-impl<S: accepts::Register<T>, T> accepts::Register<T> for RmBcst<S> {}
-impl accepts::Register<Xmm> for XmmEx {}
-impl accepts::Register<Ymm> for YmmEx {}
-impl accepts::Register<WriteMask> for Mask {}
-impl accepts::Memory for Mem {}
-impl<S> accepts::Memory for Rm<S> {}
-impl<S> accepts::Memory for RmBcst<S> {}
-impl<S> accepts::Broadcast for RmBcst<S> {}
-impl<S: accepts::Register<I>, I> accepts::VectorMemory<I> for Vsib<S> {}
+impl<S: sealed::TakesRegister<T>, T> sealed::TakesRegister<T> for Rm<S> {}
+impl<S: sealed::TakesRegister<T>, T> sealed::TakesRegister<T> for RmBcst<S> {}
+impl sealed::TakesRegister<Xmm> for XmmEx {}
+impl sealed::TakesRegister<Ymm> for YmmEx {}
+impl sealed::TakesRegister<WriteMask> for Mask {}
+impl sealed::TakesMemory for Mem {}
+impl<S> sealed::TakesMemory for Rm<S> {}
+impl<S> sealed::TakesMemory for RmBcst<S> {}
+impl<S> sealed::TakesBroadcast for RmBcst<S> {}
+impl<S: sealed::TakesRegister<I>, I> sealed::TakesVectorMemory<I> for Vsib<S> {}
 
 macro_rules! fits {
     ($([$($generics:tt)*] $value:ty => $slot:ty, |$operand:ident, $body:ident, $place:pat_param| $action:expr;)*) => {$(
@@ -111,17 +112,17 @@ macro_rules! fits {
 
 macro_rules! registers {
     ($($type:ident)*) => {$(
-        impl accepts::Register<$type> for $type {}
-        fits!([S: accepts::Register<$type>] $type<R> => S, |register, body, slot| body.set_register(slot, register.into()););
+        impl sealed::TakesRegister<$type> for $type {}
+        fits!([S: sealed::TakesRegister<$type>] $type<R> => S, |register, body, slot| body.set_register(slot, register.into()););
     )*};
 }
 registers!(Gpr8 Gpr16 Gpr32 Gpr64 Xmm XmmEx Ymm YmmEx Zmm Mask WriteMask Mm St Tmm Segment ControlReg DebugReg);
 
 macro_rules! extended_registers {
     ($($type:ident $narrow:ident)*) => {$(
-        impl accepts::Register<$type> for $type {}
-        impl accepts::Register<$narrow> for $type {}
-        fits!([S: accepts::Register<$type>] $type<R> => S, |register, body, slot| {
+        impl sealed::TakesRegister<$type> for $type {}
+        impl sealed::TakesRegister<$narrow> for $type {}
+        fits!([S: sealed::TakesRegister<$type>] $type<R> => S, |register, body, slot| {
             body.set_register(slot, register.into());
             body.scalars.mark(u8::from(is_extended(register.0)) * EXTENDED);
         };);
@@ -156,13 +157,13 @@ immediates! {
 }
 
 fits! {
-    [S: accepts::Memory] Mem<R> => S, |memory, body, _| body.set_memory(memory);
-    [S: accepts::VectorMemory<I>, I] VectorMem<I, R> => S, |memory, body, _| body.set_memory(memory.0);
-    [S: accepts::Memory, T: Fits<S, R>] RegMem<T, R> => S, |either, body, slot| match either {
+    [S: sealed::TakesMemory] Mem<R> => S, |memory, body, _| body.set_memory(memory);
+    [S: sealed::TakesVectorMemory<I>, I] VectorMem<I, R> => S, |memory, body, _| body.set_memory(memory.0);
+    [S: sealed::TakesMemory, T: Fits<S, R>] RegMem<T, R> => S, |either, body, slot| match either {
         RegMem::Reg(register) => register.place(body, slot),
         RegMem::Mem(memory) => body.set_memory(memory),
     };
-    [S: accepts::Broadcast] Broadcast<R> => S, |memory, body, _| {
+    [S: sealed::TakesBroadcast] Broadcast<R> => S, |memory, body, _| {
         body.set_memory(memory.0);
         body.scalars.mark(EVEX_B);
     };

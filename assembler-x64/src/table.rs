@@ -2,9 +2,13 @@
 
 use core::fmt;
 
+use opsmith_core::Requirement;
+use opsmith_core::internal::{RequirementId, Table};
+
+use crate::architecture::X64;
 use crate::encoding::{Encoding, Family};
-use crate::signature::{Notation, Presence, Signature};
-use crate::{Embedded, Feature, Masking, Parameter};
+use crate::features::Feature;
+use crate::signature::{Embedded, Masking, Notation, Parameter, Presence, Signature};
 
 /// A form's encoding, and its indices in `MNEMONICS`, `SIGNATURES` and `REQUIREMENTS`. It holds no pointer, so the
 /// loader has nothing to relocate in the one table that has a row per form and is always linked.
@@ -25,7 +29,25 @@ mod generated {
 
 opsmith_core::form_id! {
     /// A form as a value. It works in patterns: `match inst.form() { <movq_rm>::ID => .., _ => .. }`.
-    count: generated::ROWS.len() as u16, requirement: 3
+    pub struct FormId;
+    table: X64, feature: Feature
+}
+
+impl Table for X64 {
+    type Feature = Feature;
+    type FormId = FormId;
+
+    const FORM_COUNT: u16 = generated::ROWS.len() as u16;
+    const REQUIREMENTS: &'static [Requirement<Feature>] = &generated::REQUIREMENTS;
+
+    fn name(form: FormId) -> &'static str {
+        form.name()
+    }
+
+    #[inline(always)]
+    fn requirement(form: FormId) -> RequirementId {
+        form.requirement()
+    }
 }
 
 impl FormId {
@@ -114,6 +136,17 @@ impl FormId {
     #[inline]
     pub(crate) const fn signature(self) -> &'static Signature {
         &generated::SIGNATURES[self.row().2 as usize]
+    }
+
+    #[inline(always)]
+    pub(crate) const fn requirement(self) -> RequirementId {
+        let &Row(.., index) = self.row();
+        RequirementId(index as u8)
+    }
+
+    #[inline(always)]
+    const fn row(self) -> &'static Row {
+        &generated::ROWS[self.0 as usize]
     }
 
     fn manual(self) -> (&'static str, &'static str) {

@@ -8,8 +8,7 @@ use crate::body::{Body, EVEX_B, HIGH_REG, HIGH_RM, INDEX, MASK, MASKED, RM, SLOT
 use crate::flags::{MXCSR_EXCEPTIONS, X87_STATUS};
 use crate::memory::NO_INDEX;
 use crate::registers::{AnyRegister, RegisterKind};
-use crate::signature::Distinct;
-use crate::{Masking, Parameter, ParameterKind};
+use crate::signature::{Distinct, Masking, Parameter, ParameterKind};
 
 const X87_REGISTERS: RegisterSet = RegisterSet(0xFF);
 const WRITE_MASKS: u32 = 0xFE;
@@ -70,7 +69,7 @@ impl<R: Register> Body<R> {
                     && signature.masking == Masking::MergingOrZeroing
                     && self.scalars.marks() & (MASKED | ZEROING) == MASKED;
                 let access = if merges { Access::ReadWrite } else { parameter.access };
-                let group = if parameter.pair { Group::new(2, 2, 1) } else { Group::SINGLE };
+                let group = parameter.group();
                 report(self.register(parameter), parameter.place.into(), parameter.allowed, access, argument, group);
             }
         }

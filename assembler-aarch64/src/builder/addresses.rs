@@ -2,9 +2,10 @@
 
 use core::ops::{Add, Sub};
 
-use opsmith_core::{Label, LateOffset, operands};
+use opsmith_core::internal::builder::Arguments;
+use opsmith_core::{Label, LateOffset};
 
-use super::{Given, Imm, IntoOperand, ZD, ZS, details, value};
+use super::{Imm, IntoOperand, ZD, ZS, details, value};
 use crate::registers::{X, XOrSp, XOrZr};
 
 /// The memory at a base and what is added to it, from [`mem`].
@@ -184,18 +185,18 @@ macro_rules! counts {
 counts!(X XOrZr);
 
 operands! {
-    impl[Base: IntoOperand] for Mem<Base> => Mem<Base::Class>, details::Plain, |Mem(base, ()), given| base.give(given);
+    impl[Base: IntoOperand] for Mem<Base> => Mem<Base::Class>, details::Plain, |Mem(base, ()), list| base.add_to(list);
     impl[Base: IntoOperand, Offset: IntoOperand] for Mem<Base, Offset> => Mem<Base::Class, Offset::Class>,
-    details::Plain, |Mem(base, offset), given| {
-        base.give(given);
-        offset.give(given);
+    details::Plain, |Mem(base, offset), list| {
+        base.add_to(list);
+        offset.add_to(list);
     };
-    impl[T: IntoOperand] for Pre<T> => Pre<T::Class>, T::Detail, |Pre(operand), given| operand.give(given);
-    impl[Step: IntoOperand] for Post<Step> => Post<Step::Class>, details::Plain, |Post(base, step), given| {
-        base.give(given);
-        step.give(given);
+    impl[T: IntoOperand] for Pre<T> => Pre<T::Class>, T::Detail, |Pre(operand), list| operand.add_to(list);
+    impl[Step: IntoOperand] for Post<Step> => Post<Step::Class>, details::Plain, |Post(base, step), list| {
+        base.add_to(list);
+        step.add_to(list);
     };
-    for Late => LateOffset, details::Plain, |Late(late, more), given| given.late_offset(late, more);
-    for Vl => Vl, details::Plain, |Vl(count), given| given.integer(count);
-    impl[T: IntoOperand] for Lo12<T> => Lo12, details::Plain, |Lo12(target), given| target.give(given);
+    for Late => LateOffset, details::Plain, |Late(late, more), list| list.late_offset(late, more);
+    for Vl => Vl, details::Plain, |Vl(count), list| list.integer(count);
+    impl[T: IntoOperand] for Lo12<T> => Lo12, details::Plain, |Lo12(target), list| target.add_to(list);
 }

@@ -3,37 +3,46 @@
 //! In an optimised build, the first is tried at the call site with its row as a constant. Whatever that does not
 //! settle, errors included, goes through all choices with the rows as data.
 
-use opsmith_core::builder::{Choice, Choices, no_choice};
-use opsmith_core::{Error, LateOffset, Physical, RegisterClass, Sink, Target};
+use opsmith_core::internal::builder::{Arguments, Choice, Choices, no_choice};
+use opsmith_core::internal::{RequirementId, needs_feature, refuse};
+use opsmith_core::{Error, LateOffset, Physical, RegisterClass, RegisterSet, Sink, Target};
 
 use self::Step::{Follows, Is, IsFloat, Set, Stride};
+use crate::architecture::Aarch64;
+use crate::assembler::Assembler;
 use crate::body::Body;
-use crate::branch::steps;
+use crate::branch::encodings;
 use crate::codec::Codec;
+use crate::forms;
+use crate::immediates::FloatImm;
+use crate::inst::Inst;
 use crate::movprfx::is_movprfx;
+use crate::parameter::Parameter;
 use crate::registers::{AnyRegister, X};
-use crate::{Assembler, FloatImm, FormId, Inst, Parameter, forms};
+use crate::table::FormId;
 
 include!(concat!(env!("OUT_DIR"), "/recipes.rs"));
 
 const MOST_NUMBERS: usize = 8;
 
 /// The registers and numbers of a call's operands, in the order of the syntax. A floating-point number is its bits.
-pub struct Given {
+pub struct OperandList {
     numbers: [i128; MOST_NUMBERS],
     len: usize,
     target: Option<(Target, i32)>,
 }
 
-impl Given {
-    pub(super) const NONE: Self = Self { numbers: [0; _], len: 0, target: None };
+impl Arguments for OperandList {
+    const EMPTY: Self = Self { numbers: [0; _], len: 0, target: None };
 
     #[inline(always)]
-    pub(super) fn integer(&mut self, value: i128) {
+    fn integer(&mut self, value: i128) {
         self.numbers[self.len] = value;
         self.len += 1;
     }
+}
 
+impl OperandList {
     #[inline(always)]
     pub(super) fn target(&mut self, target: Target, addend: i32) {
         self.target = Some((target, addend));
@@ -69,21 +78,21 @@ pub(crate) enum Step {
 
 /// A choice with all that it needs from the tables, as the optimiser cannot see into another crate's.
 #[derive(Clone, Copy)]
-struct Attempt {
+struct Candidate {
     form: FormId,
     word: u32,
-    requirement: u8,
-    needs_no_feature: bool,
+    requirement: RequirementId,
+    needs_feature: bool,
     distinct: u16,
     steps: [Option<(Step, Option<Parameter>)>; MOST_NUMBERS],
     /// The bits of the condition in the method's name.
     condition: u32,
 }
 
-impl Attempt {
-    /// The recipe has an index in `RECIPES`, and from bit 11 on a condition plus one.
-    const fn new(Choice { form, recipe }: Choice) -> Self {
-        let (form, listed) = (FormId(form), RECIPES[recipe as usize & 0x7FF]);
+impl Candidate {
+    /// The mapping has an index in `RECIPES`, and from bit 11 on a condition plus one.
+    const fn new(Choice { form, mapping }: Choice) -> Self {
+        let (form, listed) = (FormId(form), RECIPES[mapping as usize & 0x7FF]);
         let (mut steps, mut index) = ([None; MOST_NUMBERS], 0);
         while index < listed.len() {
             let parameter = match listed[index] {
@@ -93,39 +102,47 @@ impl Attempt {
             steps[index] = Some((listed[index], parameter));
             index += 1;
         }
-        let condition = if recipe >> 11 == 0 { 0 } else { form.place(0).field.scatter((recipe as u32 >> 11) - 1) };
+        let condition = if mapping >> 11 == 0 { 0 } else { form.place(0).field.scatter((mapping as u32 >> 11) - 1) };
         let (word, requirement, distinct) = (form.word(), form.requirement(), form.signature().distinct);
-        Self { form, word, requirement, needs_no_feature: form.needs_no_feature(), distinct, steps, condition }
+        Self {
+            form,
+            word,
+            requirement,
+            needs_feature: needs_feature::<Aarch64>(requirement),
+            distinct,
+            steps,
+            condition,
+        }
     }
 
     /// The error is the index of a number that the syntax does not admit. One that its field cannot hold is left to
     /// the body's own check.
     #[inline(always)]
-    fn bind(&self, given: &Given) -> Result<Body<Physical>, usize> {
+    fn bind(&self, list: &OperandList) -> Result<Body<Physical>, usize> {
         let mut body = Body::new(self.form);
         body.scalars.fields = self.condition;
         // A loop is not unrolled before the optimiser knows how little is left of its body.
         macro_rules! steps {
-            ($($index:literal)*) => { $(self.step($index, given, &mut body).then_some(()).ok_or($index as usize)?;)* };
+            ($($index:literal)*) => { $(self.step($index, list, &mut body).then_some(()).ok_or($index as usize)?;)* };
         }
         steps!(0 1 2 3 4 5 6 7);
         Ok(body)
     }
 
     #[inline(always)]
-    fn step(&self, index: usize, given: &Given, body: &mut Body<Physical>) -> bool {
-        let number = given.numbers[index];
+    fn step(&self, index: usize, list: &OperandList, body: &mut Body<Physical>) -> bool {
+        let number = list.numbers[index];
         match &self.steps[index] {
-            Some((Set(_), Some(parameter))) => place(parameter, number, given, body),
+            Some((Set(_), Some(parameter))) => place(parameter, number, list, body),
             Some((Follows(_, first, offset), Some(parameter))) => {
-                number == following(parameter, given.numbers[usize::from(*first)], *offset)
+                number == following(parameter, list.numbers[usize::from(*first)], *offset)
             }
             Some((Is(fixed), _)) => number == (*fixed).into(),
             Some((IsFloat(fixed), _)) => number == f64::from(*fixed).to_bits().into(),
             // A pair of predicates wraps round at 16.
             Some((Stride(stride), _)) => {
                 number == (*stride).into()
-                    || (self.lists_predicates(index) && number == 17 && given.numbers[index - 1] == 15)
+                    || (self.lists_predicates(index) && number == 17 && list.numbers[index - 1] == 15)
             }
             _ => true,
         }
@@ -138,8 +155,8 @@ impl Attempt {
     }
 
     #[cold]
-    fn explain(&self, index: usize, given: &Given) -> Error {
-        let (number, syntax) = (given.numbers[index], self.form.syntax());
+    fn explain(&self, index: usize, list: &OperandList) -> Error {
+        let (number, syntax) = (list.numbers[index], self.form.syntax());
         let float = f64::from_bits(number as u64);
         let error = match self.steps[index] {
             Some((Set(_), Some(parameter))) if parameter.codec == Codec::Float => {
@@ -147,17 +164,22 @@ impl Attempt {
             }
             Some((Set(_), Some(parameter))) => parameter.refuse(number),
             Some((Follows(_, first, offset), Some(parameter))) => {
-                let wanted = following(&parameter, given.numbers[usize::from(first)], offset);
+                let wanted = following(&parameter, list.numbers[usize::from(first)], offset);
                 let name = |number: i128| AnyRegister { kind: parameter.kind, register: Physical(number as u8) };
                 match parameter.is_register() {
                     true => {
-                        Error::invalid(format_args!("`{syntax}` needs {} in place of {}", name(wanted), name(number)))
+                        let reason = format_args!("`{syntax}` needs {} in place of {}", name(wanted), name(number));
+                        refuse::register(number as u8, RegisterSet(1 << wanted), reason)
                     }
-                    false => Error::invalid(format_args!("`{syntax}` needs {wanted} in place of {number}")),
+                    false => refuse::immediate(number, format_args!("`{syntax}` needs {wanted} in place of {number}")),
                 }
             }
-            Some((Is(fixed), _)) => Error::invalid(format_args!("`{syntax}` needs {fixed} in place of {number}")),
-            Some((IsFloat(fixed), _)) => Error::invalid(format_args!("`{syntax}` needs {fixed} in place of {float}")),
+            Some((Is(fixed), _)) => {
+                refuse::immediate(number, format_args!("`{syntax}` needs {fixed} in place of {number}"))
+            }
+            Some((IsFloat(fixed), _)) => {
+                refuse::float(float, format_args!("`{syntax}` needs {fixed} in place of {float}"))
+            }
             Some((Stride(stride), _)) => {
                 Error::invalid(format_args!("the registers of this list have to rise in steps of {stride}"))
             }
@@ -177,8 +199,8 @@ fn following(parameter: &Parameter, first: i128, offset: u8) -> i128 {
 }
 
 #[inline(always)]
-fn place(parameter: &Parameter, number: i128, given: &Given, body: &mut Body<Physical>) -> bool {
-    match given.target {
+fn place(parameter: &Parameter, number: i128, list: &OperandList, body: &mut Body<Physical>) -> bool {
+    match list.target {
         _ if parameter.is_register() => body.set_register(parameter, Physical(number as u8), true),
         Some((late @ Target::LateOffset(_), _)) if parameter.late => match i32::try_from(number) {
             Ok(addend) => body.set_target(late, addend),
@@ -197,46 +219,49 @@ fn place(parameter: &Parameter, number: i128, given: &Given, body: &mut Body<Phy
 }
 
 /// The first choice of a call.
-pub(super) struct Plan(Option<Attempt>);
+pub(super) struct Plan(Option<Candidate>);
 
 impl Plan {
     pub const fn new(mut choices: Choices) -> Self {
-        Self(if let Some(choice) = choices.pop() { Some(Attempt::new(choice)) } else { None })
+        Self(if let Some(choice) = choices.pop() { Some(Candidate::new(choice)) } else { None })
     }
 }
 
 impl Assembler {
-    /// `None` leaves the call to `build_any`. A debug build has this once, and not at each call.
+    /// `None` leaves the call to `build_slow`. A debug build has this once, and not at each call.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn build_planned(&mut self, Plan(attempt): &Plan, given: &Given) -> Option<Result<(), Error>> {
-        let attempt =
-            attempt.as_ref().filter(|attempt| !is_movprfx(attempt.word) && self.is_plain(attempt.requirement))?;
-        let body = attempt.bind(given).ok()?;
-        let word = attempt.word | body.scalars.fields;
-        if body.is_plain(attempt.distinct) {
+    pub(super) fn build_fast(&mut self, Plan(candidate): &Plan, list: &OperandList) -> Option<Result<(), Error>> {
+        let candidate = candidate
+            .as_ref()
+            .filter(|candidate| !is_movprfx(candidate.word) && self.is_fast(candidate.requirement))?;
+        let body = candidate.bind(list).ok()?;
+        let word = candidate.word | body.scalars.fields;
+        if body.is_fast(candidate.distinct) {
             self.buffer.append_word(word);
-            self.note_requirement_of(attempt);
+            self.note_requirement_of(candidate);
             return Some(Ok(()));
         }
-        let ((steps, payload), (Target::Label(label), addend)) = steps(word, self.scratch).zip(body.target())? else {
+        let ((encodings, payload), (Target::Label(label), addend)) =
+            encodings(word, self.scratch).zip(body.target())?
+        else {
             return None;
         };
-        Some(self.buffer.branch(steps, payload, label, addend).map(|()| self.note_requirement_of(attempt)))
+        Some(self.buffer.branch(encodings, payload, label, addend).map(|()| self.note_requirement_of(candidate)))
     }
 
     #[inline(always)]
-    fn note_requirement_of(&mut self, attempt: &Attempt) {
-        if !attempt.needs_no_feature {
-            self.buffer.require(attempt.requirement);
+    fn note_requirement_of(&mut self, candidate: &Candidate) {
+        if candidate.needs_feature {
+            self.buffer.require(candidate.requirement);
         }
     }
 
-    pub(super) fn build_any(&mut self, choices: Choices, given: &Given) -> Result<(), Error> {
+    pub(super) fn build_slow(&mut self, choices: Choices, list: &OperandList) -> Result<(), Error> {
         let (mut miss, mut refused, mut lacking) = (None, None, None);
         for choice in choices {
-            let attempt = Attempt::new(choice);
-            let body = match attempt.bind(given) {
-                Ok(body) if body.is_refused(attempt.distinct) => {
+            let candidate = Candidate::new(choice);
+            let body = match candidate.bind(list) {
+                Ok(body) if body.is_refused(candidate.distinct) => {
                     refused.get_or_insert(body);
                     continue;
                 }
@@ -246,33 +271,33 @@ impl Assembler {
                     continue;
                 }
             };
-            if !self.has(attempt.form) {
-                lacking.get_or_insert(attempt.form);
+            if !self.has(candidate.form) {
+                lacking.get_or_insert(candidate.form);
                 continue;
             }
-            let inst = Inst::with_distinct(body, attempt.distinct);
-            return match (steps(body.word(), None), given.target) {
+            let inst = Inst::with_distinct(body, candidate.distinct);
+            return match (encodings(body.word(), None), list.target) {
                 (Some(_), Some((Target::Label(_), _))) => self.branch(inst),
                 _ => self.emit(inst),
             };
         }
         lacking.map_or(Ok(()), |form| self.check_target(form))?;
-        if let Some((to, bits)) = constant_move(choices, given) {
+        if let Some((to, bits)) = constant_move(choices, list) {
             return self.load_constant(to, bits);
         }
         refused.map_or(Ok(()), |body| body.check())?;
-        Err(miss.map_or_else(no_choice, |(index, choice)| Attempt::new(choice).explain(index, given)))
+        Err(miss.map_or_else(no_choice, |(index, choice)| Candidate::new(choice).explain(index, list)))
     }
 }
 
 /// The register and the bits of a `mov` of a number, for when no one instruction will do.
-fn constant_move(mut choices: Choices, given: &Given) -> Option<(X, u64)> {
+fn constant_move(mut choices: Choices, list: &OperandList) -> Option<(X, u64)> {
     let width = choices.find_map(|choice| match FormId(choice.form) {
         <forms::mov_w_wide>::ID => Some(32),
         <forms::mov_x_wide>::ID => Some(64),
         _ => None,
     })?;
-    let [register, value, ..] = given.numbers;
+    let [register, value, ..] = list.numbers;
     let fits = (-(1 << (width - 1))..1 << width).contains(&value);
     X::new(register as u8).ok().filter(|_| fits).map(|to| (to, value as u64 & u64::MAX >> (64 - width)))
 }

@@ -34,31 +34,58 @@
 //!
 //! Any other word of the syntax is part of the method's name: `b_ne(label)`, `dc_zva(X0)`, `smstart_za()`.
 
+/// Implements [`IntoOperand`]: `impl[generics] for type => class, detail, |value, list| action;`.
+macro_rules! operands {
+    ($($impls:tt)*) => {
+        opsmith_core::operand_impls!($crate::builder::IntoOperand, $crate::builder::OperandList; $($impls)*);
+    };
+}
+
 mod addresses;
 mod choose;
 mod modifiers;
 mod vectors;
 
-use opsmith_core::{Error, Label, LateOffset, Symbol, operands};
+use opsmith_core::internal::builder::Arguments;
+use opsmith_core::{Error, Label, LateOffset, Symbol};
 
 pub use self::addresses::{Address, Late, Lo12, Mem, Post, Pre, Vl, lo12, mem, vl};
-use self::choose::{Given, Plan};
+use self::choose::{OperandList, Plan};
+pub use self::generated::details;
 pub use self::modifiers::*;
 pub use self::vectors::*;
+use crate::assembler::Assembler;
+use crate::immediates::{FloatImm, LogicalImm, ShiftedImm};
+use crate::names::{Barrier, Condition, Pattern, Prefetch, RangePrefetch, SvePrefetch};
 use crate::registers::*;
-use crate::{
-    Assembler, Barrier, Condition, FloatImm, LogicalImm, Pattern, Prefetch, RangePrefetch, ShiftedImm, SvePrefetch,
-    SystemRegister,
-};
+use crate::system_register::SystemRegister;
 
-opsmith_core::builder! {
-    ()
-    (a: A in SA)
-    (a: A in SA, b: B in SB)
-    (a: A in SA, b: B in SB, c: C in SC)
-    (a: A in SA, b: B in SB, c: C in SC, d: D in SD)
-    (a: A in SA, b: B in SB, c: C in SC, d: D in SD, e: E in SE)
-    (a: A in SA, b: B in SB, c: C in SC, d: D in SD, e: E in SE, f: F in SF)
+opsmith_core::operand_trait! {
+    pub trait IntoOperand;
+    pub enum Imm;
+    list: OperandList, plain: details::Plain
+}
+
+#[allow(non_camel_case_types, reason = "a family is named after a mnemonic")]
+mod generated {
+    use opsmith_core::internal::builder::{Allows, Detail, Shape, Takes};
+
+    use super::*;
+
+    opsmith_core::operand_tuples! {
+        pub trait Operands;
+        assembler: Assembler, operand: IntoOperand, list: OperandList, tables: [CHOICES, STARTS],
+        plan: Plan::new, fast: Assembler::build_fast, slow: Assembler::build_slow;
+        ()
+        (a: A)
+        (a: A, b: B)
+        (a: A, b: B, c: C)
+        (a: A, b: B, c: C, d: D)
+        (a: A, b: B, c: C, d: D, e: E)
+        (a: A, b: B, c: C, d: D, e: E, f: F)
+    }
+
+    include!(concat!(env!("OUT_DIR"), "/builder.rs"));
 }
 
 /// The class of `f32`, `f64` and [`FloatImm`].
@@ -68,14 +95,14 @@ pub enum Float {}
 /// The first number of an operand: an integer's value, or a register's number.
 #[inline(always)]
 fn value(operand: impl IntoOperand) -> i128 {
-    let mut given = Given::NONE;
-    operand.give(&mut given);
-    given.first()
+    let mut list = OperandList::EMPTY;
+    operand.add_to(&mut list);
+    list.first()
 }
 
 macro_rules! registers {
     ($($type:ident $class:ident $detail:ident,)*) => {$(
-        operands!(for $type => $class, details::$detail, |register, given| given.integer(register.number().into()););
+        operands!(for $type => $class, details::$detail, |register, list| list.integer(register.number().into()););
     )*};
 }
 
@@ -86,21 +113,21 @@ registers! {
 
 macro_rules! names {
     ($($type:ident)*) => {$(
-        operands!(for $type => $type, details::Plain, |name, given| given.integer(name as i128););
+        operands!(for $type => $type, details::Plain, |name, list| list.integer(name as i128););
     )*};
 }
 names!(Condition Pattern Barrier Prefetch SvePrefetch RangePrefetch);
 
 operands! {
-    for f64 => Float, details::Plain, |value, given| given.integer(value.to_bits().into());
-    for f32 => Float, details::Plain, |value, given| f64::from(value).give(given);
-    for FloatImm => Float, details::Plain, |value, given| value.value().give(given);
-    for LogicalImm => Imm, details::Plain, |value, given| given.integer(value.0.into());
-    for ShiftedImm => Imm, details::Plain, |value, given| given.integer(value.0.into());
-    for SystemRegister => SystemRegister, details::Plain, |register, given| given.integer(register.0.into());
-    for Label => Label, details::Plain, |label, given| given.target(label.into(), 0);
-    for Symbol => Label, details::Plain, |symbol, given| given.target(symbol.into(), 0);
-    for (Label, i32) => Label, details::Plain, |(label, addend), given| given.target(label.into(), addend);
-    for (Symbol, i32) => Label, details::Plain, |(symbol, addend), given| given.target(symbol.into(), addend);
-    for LateOffset => LateOffset, details::Plain, |late, given| given.late_offset(late, 0);
+    for f64 => Float, details::Plain, |value, list| list.integer(value.to_bits().into());
+    for f32 => Float, details::Plain, |value, list| f64::from(value).add_to(list);
+    for FloatImm => Float, details::Plain, |value, list| value.value().add_to(list);
+    for LogicalImm => Imm, details::Plain, |value, list| list.integer(value.0.into());
+    for ShiftedImm => Imm, details::Plain, |value, list| list.integer(value.0.into());
+    for SystemRegister => SystemRegister, details::Plain, |register, list| list.integer(register.0.into());
+    for Label => Label, details::Plain, |label, list| list.target(label.into(), 0);
+    for Symbol => Label, details::Plain, |symbol, list| list.target(symbol.into(), 0);
+    for (Label, i32) => Label, details::Plain, |(label, addend), list| list.target(label.into(), addend);
+    for (Symbol, i32) => Label, details::Plain, |(symbol, addend), list| list.target(symbol.into(), addend);
+    for LateOffset => LateOffset, details::Plain, |late, list| list.late_offset(late, 0);
 }

@@ -1,9 +1,9 @@
 //! Shifts, extensions and multipliers, which the syntax writes after their operand.
 
-use opsmith_core::operands;
+use opsmith_core::internal::builder::Arguments;
 
-use super::{Given, Imm, IntoOperand, ZD, ZS, value};
-use crate::Pattern;
+use super::{Imm, IntoOperand, ZD, ZS, value};
+use crate::names::Pattern;
 use crate::registers::{W, WOrZr, X, XOrZr};
 
 /// Defines operands that are another one and an amount, and the methods that make them.
@@ -13,9 +13,9 @@ macro_rules! amounts {
         #[derive(Clone, Copy, Debug)]
         pub struct $name<T>(T, i128);
 
-        operands!(impl[T: IntoOperand] for $name<T> => $name<T::Class>, T::Detail, |$name(operand, amount), given| {
-            operand.give(given);
-            given.integer(amount);
+        operands!(impl[T: IntoOperand] for $name<T> => $name<T::Class>, T::Detail, |$name(operand, amount), list| {
+            operand.add_to(list);
+            list.integer(amount);
         };);
 
         $(impl $type {
@@ -71,7 +71,7 @@ macro_rules! wrappers {
         pub struct $name<T>(T);
 
         operands! {
-            impl[T: IntoOperand] for $name<T> => $name<T::Class>, T::Detail, |$name(inner), given| inner.give(given);
+            impl[T: IntoOperand] for $name<T> => $name<T::Class>, T::Detail, |$name(inner), list| inner.add_to(list);
         }
 
         $(impl<$($generics)*> $type {

@@ -2,11 +2,10 @@
 
 use core::ops::RangeInclusive;
 
-use opsmith_core::operands;
-
 use super::modifiers::wrappers;
-use super::{Given, Imm, IntoOperand, details, value};
+use super::{Imm, IntoOperand, OperandList, details, value};
 use crate::registers::{P, PN, V, W, Z};
+use opsmith_core::internal::builder::Arguments;
 
 /// SME's array.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +37,7 @@ operands! {
 }
 
 macro_rules! arrangements {
-    ($($type:ident, |$inner:pat_param, $given:pat_param| $give:expr,
+    ($($type:ident, |$inner:pat_param, $list:pat_param| $add_to:expr,
         $($name:ident $method:ident $syntax:literal)*;)*) => {$($(
         #[doc = concat!("`", $syntax, "`, from [`", stringify!($type), "::", stringify!($method), "`].")]
         #[derive(Clone, Copy, Debug)]
@@ -52,20 +51,20 @@ macro_rules! arrangements {
             }
         }
 
-        operands!(for $name => $name, details::Plain, |$name($inner), $given| $give;);
+        operands!(for $name => $name, details::Plain, |$name($inner), $list| $add_to;);
     )*)*};
 }
 
 arrangements! {
-    V, |register, given| register.give(given),
+    V, |register, list| register.add_to(list),
         V2B b2 "v0.2b" V4B b4 "v0.4b" V8B b8 "v0.8b" V16B b16 "v0.16b" V2H h2 "v0.2h" V4H h4 "v0.4h" V8H h8 "v0.8h"
         V2S s2 "v0.2s" V4S s4 "v0.4s" V1D d1 "v0.1d" V2D d2 "v0.2d" V1Q q1 "v0.1q"
         VB b "v0.b[1]" VH h "v0.h[1]" VS s "v0.s[1]" VD d "v0.d[1]";
-    Z, |register, given| register.give(given), ZB b "z0.b" ZH h "z0.h" ZS s "z0.s" ZD d "z0.d" ZQ q "z0.q";
-    P, |register, given| register.give(given), PB b "p0.b" PH h "p0.h" PS s "p0.s" PD d "p0.d";
-    PN, |register, given| register.give(given), PNB b "pn8.b" PNH h "pn8.h" PNS s "pn8.s" PND d "pn8.d";
+    Z, |register, list| register.add_to(list), ZB b "z0.b" ZH h "z0.h" ZS s "z0.s" ZD d "z0.d" ZQ q "z0.q";
+    P, |register, list| register.add_to(list), PB b "p0.b" PH h "p0.h" PS s "p0.s" PD d "p0.d";
+    PN, |register, list| register.add_to(list), PNB b "pn8.b" PNH h "pn8.h" PNS s "pn8.s" PND d "pn8.d";
     Za, |_, _| (), ZaB b "za.b" ZaH h "za.h" ZaS s "za.s" ZaD d "za.d";
-    Tile, |Tile(number), given| given.integer(number),
+    Tile, |Tile(number), list| list.integer(number),
         TileB b "za0.b" TileH h "za0.h" TileS s "za0.s" TileD d "za0.d" TileQ q "za0.q";
 }
 
@@ -78,7 +77,7 @@ wrappers! {
     Vgx4 vgx4 "With `vgx4`: in each quarter of the array.", for [T] Slice<T>, [T] Slices<T>;
 }
 
-/// One element of a register or of each in a list, from [`Indexed::lane`].
+/// One element of a register or of each in a members, from [`Indexed::lane`].
 #[derive(Clone, Copy, Debug)]
 pub struct Lane<T, Index = Imm>(T, Index);
 
@@ -121,29 +120,29 @@ impl<T, const N: usize> Indexed for [T; N] where Self: IntoOperand {}
 
 /// Gives the first register and the step from each to the next, or zero if they have no one step.
 #[inline(always)]
-fn give_list<const N: usize>(list: [impl IntoOperand; N], given: &mut Given) {
-    let step = |index: usize| value(list[index + 1]).wrapping_sub(value(list[index])) & 31;
-    list[0].give(given);
-    given.integer(if step(0) == step(N - 2) && step(0) == step(N / 2 - 1) { step(0) } else { 0 });
+fn add_register_list<const N: usize>(members: [impl IntoOperand; N], list: &mut OperandList) {
+    let step = |index: usize| value(members[index + 1]).wrapping_sub(value(members[index])) & 31;
+    members[0].add_to(list);
+    list.integer(if step(0) == step(N - 2) && step(0) == step(N / 2 - 1) { step(0) } else { 0 });
 }
 
 operands! {
-    impl[T: IntoOperand] for [T; 1] => T::Class, T::Detail, |[only], given| only.give(given);
-    impl[T: IntoOperand] for [T; 2] => [T::Class; 2], details::Plain, |list, given| give_list(list, given);
-    impl[T: IntoOperand] for [T; 3] => [T::Class; 3], details::Plain, |list, given| give_list(list, given);
-    impl[T: IntoOperand] for [T; 4] => [T::Class; 4], details::Plain, |list, given| give_list(list, given);
+    impl[T: IntoOperand] for [T; 1] => T::Class, T::Detail, |[only], list| only.add_to(list);
+    impl[T: IntoOperand] for [T; 2] => [T::Class; 2], details::Plain, |members, list| add_register_list(members, list);
+    impl[T: IntoOperand] for [T; 3] => [T::Class; 3], details::Plain, |members, list| add_register_list(members, list);
+    impl[T: IntoOperand] for [T; 4] => [T::Class; 4], details::Plain, |members, list| add_register_list(members, list);
     impl[T: IntoOperand, Index: IntoOperand] for Lane<T, Index> => Lane<T::Class, Index::Class>, details::Plain,
-    |Lane(whole, index), given| {
-        whole.give(given);
-        index.give(given);
+    |Lane(whole, index), list| {
+        whole.add_to(list);
+        index.add_to(list);
     };
-    impl[T: IntoOperand] for Slice<T> => Slice<T::Class>, details::Plain, |Slice(whole, register, offset), given| {
-        whole.give(given);
-        register.give(given);
-        given.integer(offset);
+    impl[T: IntoOperand] for Slice<T> => Slice<T::Class>, details::Plain, |Slice(whole, register, offset), list| {
+        whole.add_to(list);
+        register.add_to(list);
+        list.integer(offset);
     };
-    impl[T: IntoOperand] for Slices<T> => Slices<T::Class>, details::Plain, |Slices(first, last), given| {
-        first.give(given);
-        given.integer(last);
+    impl[T: IntoOperand] for Slices<T> => Slices<T::Class>, details::Plain, |Slices(first, last), list| {
+        first.add_to(list);
+        list.integer(last);
     };
 }

@@ -6,15 +6,19 @@ mod token;
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
-use opsmith_core::text::lookup::Shortlists;
-use opsmith_core::text::{self, Reader, Syntax, TextError};
+use opsmith_core::internal::Architecture;
+use opsmith_core::internal::text::{InstructionSyntax, Reader, Shortlists};
+use opsmith_core::text::{self, Syntax, TextError};
 use opsmith_core::{Error, Physical};
 
+use crate::architecture::ARCHITECTURE;
 use crate::assembler::{Instruction, load_literal, nops};
+use crate::features::Feature;
 use crate::immediates::{encode_wide, low_bits};
+use crate::inst::{Argument, Inst};
 use crate::movprfx::append_checked;
 use crate::registers::{AnyRegister, RegisterKind};
-use crate::{Argument, Feature, Features, Inst, forms};
+use crate::{Features, forms};
 use select::{Mnemonic, Shape};
 use token::{Token, Tokens};
 
@@ -25,17 +29,19 @@ use token::{Token, Tokens};
 /// assert_eq!(code.bytes(), [0x00, 0x04, 0x00, 0x71, 0xe1, 0xff, 0xff, 0x54]);
 /// # Ok::<(), opsmith_aarch64::TextError>(())
 /// ```
-pub type Parser = text::Parser<A64>;
+pub type Parser = text::Parser<Aarch64Syntax>;
 
 #[derive(Clone, Debug, Default)]
-pub struct A64 {
+pub struct Aarch64Syntax {
     shortlists: Shortlists<Shape>,
 }
 
-impl Syntax for A64 {
+impl Syntax for Aarch64Syntax {
     type Feature = Feature;
+}
 
-    const ARCHITECTURE: &'static opsmith_core::Architecture = &crate::architecture::ARCHITECTURE;
+impl InstructionSyntax<Feature> for Aarch64Syntax {
+    const ARCHITECTURE: &'static Architecture = &ARCHITECTURE;
     const COMMENT: &'static str = "//";
     const WORD_BYTES: usize = 4;
     const ALIGN_TAKES_EXPONENT: bool = true;
@@ -90,7 +96,7 @@ impl Syntax for A64 {
                     .and_then(|()| load(reader, to, value))
             }
             _ => {
-                let inst = match mnemonic.select_plain(&tokens, target, &mut self.shortlists) {
+                let inst = match mnemonic.select_fast(&tokens, target, &mut self.shortlists) {
                     Some(inst) => inst,
                     None => mnemonic
                         .select(&mut tokens, target, start)

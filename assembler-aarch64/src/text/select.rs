@@ -4,18 +4,22 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use opsmith_core::support::did_you_mean;
-use opsmith_core::text::lookup::{ArrayVec, Names, Shortlists};
-use opsmith_core::text::{Cursor, TextError};
+use opsmith_core::internal::text::{ArrayVec, Cursor, Names, Shortlists};
+use opsmith_core::suggest::did_you_mean;
+use opsmith_core::text::TextError;
 use opsmith_core::{Error, Physical};
 
 use super::token::{Token, Tokens, split_word};
+use crate::Features;
 use crate::codec::Codec;
+use crate::immediates::FloatImm;
+use crate::inst::{Argument, Inst};
 use crate::names::CONDITION_SYNONYMS;
+use crate::parameter::Parameter;
 use crate::registers::{AnyRegister, RegisterKind};
 use crate::signature::Mention;
-use crate::system_register::{READ, WRITE};
-use crate::{Argument, Features, FloatImm, FormId, Inst, Parameter, SystemRegister};
+use crate::system_register::{READ, SystemRegister, WRITE};
+use crate::table::FormId;
 
 include!(concat!(env!("OUT_DIR"), "/spellings.rs"));
 
@@ -108,7 +112,7 @@ impl<'a> Mnemonic<'a> {
 
     /// What [`select`](Self::select) gives for a valid statement that spells everything out, without a search and
     /// without putting any refusal into words.
-    pub fn select_plain(
+    pub fn select_fast(
         &self,
         tokens: &Tokens<'_>,
         target: &Features,
@@ -120,9 +124,10 @@ impl<'a> Mnemonic<'a> {
         operands.get_mut(..tokens.len())?.iter_mut().zip(tokens).for_each(|(shape, token)| *shape = token.0.shape());
         let has_shape = |&form: &u16| Match::new(FormId(form), tokens, Likeness::Shape).walks_to_the_end();
         shortlists.get(shape, self.forms.iter().copied().filter(has_shape)).iter().find_map(|&form| {
-            let mut attempt = Match::new(FormId(form), tokens, Likeness::Exact);
-            let is_valid = attempt.walks_to_the_end() && attempt.refusal.is_none() && attempt.has_encodable_values();
-            let inst = is_valid.then(|| Inst::new(attempt.form, &attempt.arguments).ok())??;
+            let mut candidate = Match::new(FormId(form), tokens, Likeness::Exact);
+            let is_valid =
+                candidate.walks_to_the_end() && candidate.refusal.is_none() && candidate.has_encodable_values();
+            let inst = is_valid.then(|| Inst::new(candidate.form, &candidate.arguments).ok())??;
             inst.is_available(target).then_some(inst)
         })
     }
@@ -167,9 +172,9 @@ impl<'a> Mnemonic<'a> {
     /// Points at the first token that no form has, and shows the forms that come that far.
     fn mismatch(&self, tokens: &Tokens<'_>, start: usize) -> Refusal {
         let progress = |form| {
-            let mut attempt = Match::new(form, tokens, Likeness::Exact);
-            attempt.walk();
-            attempt.next
+            let mut candidate = Match::new(form, tokens, Likeness::Exact);
+            candidate.walk();
+            candidate.next
         };
         let typed = self.forms().filter(|form| usize::from(form.0) < FormId::all().len());
         let shown: Vec<_> = if typed.clone().next().is_some() { typed.collect() } else { self.forms().collect() };

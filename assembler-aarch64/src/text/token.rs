@@ -3,8 +3,8 @@
 use alloc::borrow::Cow;
 use alloc::format;
 
-use opsmith_core::text::lookup::ArrayVec;
-use opsmith_core::text::{Reader, TextError};
+use opsmith_core::internal::text::{ArrayVec, Reader};
+use opsmith_core::text::TextError;
 use opsmith_core::{Label, Physical};
 
 use super::select::Mnemonic;

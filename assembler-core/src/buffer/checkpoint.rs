@@ -1,8 +1,9 @@
 //! Takes back a function that has turned out wrong half way.
 
 use super::Buffer;
-use crate::layout::Binding;
-use crate::{Position, Stamp};
+use crate::features::requirement::RequirementFlags;
+use crate::layout::position::{PackedPosition, Position};
+use crate::stamp::Stamp;
 
 /// How far a buffer had got.
 #[derive(Clone, Debug)]
@@ -18,13 +19,13 @@ pub struct Checkpoint {
     is_in_function: bool,
     lines: usize,
     alignment: usize,
-    requirements: [bool; 256],
+    requirements: RequirementFlags,
     prefix: Option<u32>,
 }
 
+#[doc(hidden)]
 impl Buffer {
     /// The state to which [`roll_back`](Self::roll_back) returns.
-    #[doc(hidden)]
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint {
             stamp: self.stamp,
@@ -45,7 +46,6 @@ impl Buffer {
 
     /// Removes all that was appended since `to`. Labels and constants that were made since stay valid, and the labels
     /// are unbound again. It does nothing to a buffer that has been cleared.
-    #[doc(hidden)]
     pub fn roll_back(&mut self, to: &Checkpoint) {
         if to.stamp != self.stamp {
             return;
@@ -53,7 +53,7 @@ impl Buffer {
         let Position { bytes, fragments } = to.position;
         for (index, binding) in self.labels.iter_mut().enumerate() {
             if index >= to.labels || binding.get().is_some_and(|at| at.bytes > bytes || at.fragments > fragments) {
-                *binding = Binding::NONE;
+                *binding = PackedPosition::NONE;
             }
         }
         self.bytes.truncate(bytes);

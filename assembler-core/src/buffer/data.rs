@@ -1,10 +1,14 @@
 //! Bytes that are no instructions, and the alignment of the instructions after them.
 
+use alloc::format;
 use core::ops::Range;
 
-use super::{Buffer, Located};
-use crate::layout::FragmentKind;
-use crate::{Error, Fixup, FixupKind, Label, Position, Target};
+use super::Buffer;
+use crate::code::fixup::{Fixup, FixupKind};
+use crate::error::{Error, ErrorKind, Located};
+use crate::label::{Label, Target};
+use crate::layout::fragment::FragmentKind;
+use crate::layout::position::Position;
 
 /// Data with no instruction in between, though there may be fragments.
 #[derive(Clone, Debug)]
@@ -87,10 +91,11 @@ impl Buffer {
             return Ok(());
         };
         let culprit = self.data_runs.iter().rfind(|run| run.span.start.bytes < bytes);
-        let reason = format_args!(
+        let reason = format!(
             "data leaves the instruction after it at offset {offset}, which is no multiple of {alignment}; \
              align to {alignment} after the data"
         );
-        Err((Error::invalid(reason), culprit.map_or(self.origin, |run| run.origin)))
+        let kind = ErrorKind::Misaligned { value: offset as i128, alignment: alignment as u64, reason };
+        Err((kind.into(), culprit.map_or(self.origin, |run| run.origin)))
     }
 }

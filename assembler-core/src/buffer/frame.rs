@@ -5,11 +5,18 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::{Buffer, Located};
-use crate::layout::{FragmentKind, Layout};
-use crate::listing::Line;
-use crate::watch::SKIPS_EPILOGUE;
-use crate::{Code, Error, FunctionRecord, Label, Position, Relocation, RelocationTarget, Stamp, Trap, UnwindStep};
+use super::Buffer;
+use super::watch::SKIPS_EPILOGUE;
+use crate::code::listing::Line;
+use crate::code::unwind::{FunctionRecord, UnwindStep};
+use crate::code::{Code, Relocation, RelocationTarget, Trap};
+use crate::error::{Error, Located};
+use crate::label::Label;
+use crate::layout::Layout;
+use crate::layout::fragment::FragmentKind;
+use crate::layout::position::Position;
+use crate::refuse;
+use crate::stamp::Stamp;
 
 /// A place for code that is written later, from [`Buffer::gap`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,33 +136,8 @@ impl Buffer {
         }
         self.fragments[gap.position.fragments].kind = FragmentKind::Gap(code.bytes.len());
         self.architecture = self.architecture.or(code.architecture);
-        code.requirements.indices().for_each(|index| self.require(index));
+        code.requirements.ids().for_each(|id| self.require(id));
         Ok(())
-    }
-
-    /// Makes any use of `label` an error, as the code that it stood for was left out.
-    #[doc(hidden)]
-    pub fn bar_removed(&mut self, label: Label) {
-        self.barred.push(Barred::Removed(label));
-    }
-
-    /// Makes it an error if `label`, which a jump from within a frame goes to, turns out to start a function.
-    #[doc(hidden)]
-    pub fn bar_entry(&mut self, label: Label) {
-        self.barred.push(Barred::Entry(label));
-    }
-
-    /// Whether `label` is bound after `start`, with something in between.
-    #[doc(hidden)]
-    pub fn is_bound_after(&self, label: Label, start: Position) -> bool {
-        let position = self.labels.get(label.0 as usize).and_then(|binding| binding.get());
-        position.is_some_and(|at| at.bytes > start.bytes || at.fragments > start.fragments)
-    }
-
-    /// Whether `label` stands for whatever is appended next.
-    #[doc(hidden)]
-    pub fn is_bound_here(&self, label: Label) -> bool {
-        self.labels.get(label.0 as usize).and_then(|binding| binding.get()) == Some(self.position())
     }
 
     pub(super) fn check_barred(&self) -> Result<(), Located> {
@@ -193,13 +175,41 @@ impl Buffer {
 
     pub(super) fn check_marks(&self) -> Result<(), Located> {
         let is_open = |(_, mark): &(_, Mark)| matches!(mark, Mark::Gap { code: None, .. });
-        let reason = match self.marks.list.iter().any(is_open) {
-            true => "a gap is never filled",
-            false if self.marks.splits_prefix => "a gap cannot follow a movprfx",
-            false if self.marks.is_in_function => "a function is begun but never ended",
-            false => return Ok(()),
+        let error = if self.marks.list.iter().any(is_open) {
+            Error::invalid("a gap is never filled")
+        } else if self.marks.splits_prefix {
+            refuse::after_movprfx("a gap cannot follow a movprfx")
+        } else if self.marks.is_in_function {
+            Error::invalid("a function is begun but never ended")
+        } else {
+            return Ok(());
         };
-        Err((Error::invalid(reason), self.origin))
+        Err((error, self.origin))
+    }
+}
+
+/// For the glue.
+#[doc(hidden)]
+impl Buffer {
+    /// Makes any use of `label` an error, as the code that it stood for was left out.
+    pub fn bar_removed(&mut self, label: Label) {
+        self.barred.push(Barred::Removed(label));
+    }
+
+    /// Makes it an error if `label`, which a jump from within a frame goes to, turns out to start a function.
+    pub fn bar_entry(&mut self, label: Label) {
+        self.barred.push(Barred::Entry(label));
+    }
+
+    /// Whether `label` is bound after `start`, with something in between.
+    pub fn is_bound_after(&self, label: Label, start: Position) -> bool {
+        let position = self.labels.get(label.0 as usize).and_then(|binding| binding.get());
+        position.is_some_and(|at| at.bytes > start.bytes || at.fragments > start.fragments)
+    }
+
+    /// Whether `label` stands for whatever is appended next.
+    pub fn is_bound_here(&self, label: Label) -> bool {
+        self.labels.get(label.0 as usize).and_then(|binding| binding.get()) == Some(self.position())
     }
 }
 

@@ -5,8 +5,11 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use super::Buffer;
-use crate::layout::Binding;
-use crate::{Error, Fixup, FixupKind, Label, Position, Sink};
+use super::sink::Sink;
+use crate::code::fixup::{Fixup, FixupKind};
+use crate::error::Error;
+use crate::label::{Label, Symbol};
+use crate::layout::position::{PackedPosition, Position};
 
 const WORD: usize = 4;
 
@@ -47,7 +50,7 @@ impl Buffer {
         }
         self.check_room(WORD)?;
         // The target is replaced when the constant has its place.
-        self.record_field(Fixup { offset: 0, kind, target: crate::Symbol(0).into(), addend: 0 }, None)?;
+        self.record_field(Fixup { offset: 0, kind, target: Symbol(0).into(), addend: 0 }, None)?;
         self.literals.push(Literal { field: self.fields.len() - 1, value, len, jump });
         self.append(&load.to_le_bytes());
         Ok(())
@@ -134,7 +137,7 @@ impl Buffer {
             self.bytes[start..][..island.bytes.len()].copy_from_slice(&island.bytes);
             unmoved = island.at;
             for &(label, offset) in &island.labels {
-                self.labels[label.0 as usize] = Binding::new(Position { bytes: start + offset, ..island.after });
+                self.labels[label.0 as usize] = PackedPosition::new(Position { bytes: start + offset, ..island.after });
             }
         }
         Ok(())

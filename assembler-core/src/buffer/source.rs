@@ -2,9 +2,13 @@
 
 use alloc::collections::BTreeMap;
 
-use super::{Buffer, Field, Located};
-use crate::layout::Binding;
-use crate::{Error, Fixup, Label, Position, Sink, Symbol, Target, TrapCode};
+use super::sink::Sink;
+use super::{Buffer, PendingFixup};
+use crate::code::fixup::Fixup;
+use crate::error::{Error, Located};
+use crate::label::{Label, Symbol, Target};
+use crate::layout::position::{PackedPosition, Position};
+use crate::operand::TrapCode;
 
 /// A sink that takes down the one form of a branch that a linker can fill in.
 #[derive(Debug)]
@@ -48,13 +52,18 @@ impl Buffer {
             let (origin, itself) = (self.fragments[index].origin, self.label());
             self.check_label(itself).map_err(|error| (error, origin))?;
             let instruction = Position { bytes: self.fragments[index].at, fragments: index };
-            self.labels[itself.0 as usize] = Binding::new(instruction);
+            self.labels[itself.0 as usize] = PackedPosition::new(instruction);
             let branch = self.fragments[index].branch_mut().expect("it was a branch");
-            let step = branch.steps.iter().find(|step| usize::from(step.bytes) == bytes).expect("it is one of them");
+            let encoding = branch
+                .encodings
+                .iter()
+                .find(|encoding| usize::from(encoding.bytes) == bytes)
+                .expect("it is one of them");
             // Aimed at the place from which its field counts, the branch leaves that field zero.
             let distance = i64::from(fixup.offset) - (fixup.addend - i64::from(branch.addend));
-            (branch.steps, branch.label, branch.addend) = (core::slice::from_ref(step), itself, distance as i32);
-            self.fields.push(Field { instruction, fixup, minus: None, origin });
+            (branch.encodings, branch.label, branch.addend) =
+                (core::slice::from_ref(encoding), itself, distance as i32);
+            self.fields.push(PendingFixup { instruction, fixup, minus: None, origin });
         }
         if self.fields.len() > in_order {
             self.fields.sort_by_key(|field| (field.instruction.bytes, field.instruction.fragments));

@@ -4,12 +4,17 @@
 //! instructions, and where the user cannot count on a size.
 
 use alloc::collections::BTreeMap;
+use alloc::format;
 use alloc::vec::Vec;
 
-use super::{Buffer, Located};
-use crate::fixup::PAGE_BYTES;
-use crate::layout::{Binding, Branch, Fragment, FragmentKind};
-use crate::{Error, Flow, Label, Position, Veneer};
+use super::Buffer;
+use crate::code::fixup::PAGE_BYTES;
+use crate::error::{Error, ErrorKind, Located};
+use crate::label::Label;
+use crate::layout::branch::{Branch, Veneer};
+use crate::layout::fragment::{Fragment, FragmentKind};
+use crate::layout::position::{PackedPosition, Position};
+use crate::operand::Flow;
 
 /// A hop spans at most three quarters of a jump's reach, which leaves room for the islands themselves. Only where
 /// branches are scarce is it longer, and may then need another round.
@@ -37,16 +42,16 @@ impl Buffer {
             let Some(first) = (0..self.fragments.len()).find(|&index| self.falls_short(index)) else { break };
             let (origin, distance) = (self.fragments[first].origin, self.distance_of(first).unwrap_or(0));
             if round == ROUNDS || !self.add_veneers(veneer, round == 0).map_err(|error| (error, origin))? {
-                let reason = format_args!(
+                let reason = format!(
                     "a branch has to go {distance} bytes but reaches {reach}, and there is no room for jumps to relay \
                      it, which lie after other branches; {}",
                     veneer.advice
                 );
-                return Err((Error::invalid(reason), origin));
+                return Err((ErrorKind::BranchOutOfReach { distance, reason }.into(), origin));
             }
-            self.layout.settle(&mut self.fragments, &self.labels).expect("the labels are bound");
+            self.layout.relax(&mut self.fragments, &self.labels).expect("the labels are bound");
         }
-        if self.fragments.iter().filter_map(Fragment::branch).any(|branch| branch.steps[0].is_paged) {
+        if self.fragments.iter().filter_map(Fragment::branch).any(|branch| branch.encodings[0].is_paged) {
             self.alignment = self.alignment.max(PAGE_BYTES);
         }
         Ok(())
@@ -64,7 +69,7 @@ impl Buffer {
 
     fn falls_short(&self, index: usize) -> bool {
         let branch = self.fragments[index].branch().zip(self.distance_of(index));
-        branch.is_some_and(|(branch, distance)| !branch.steps[0].reach.contains(&distance))
+        branch.is_some_and(|(branch, distance)| !branch.encodings[0].reach.contains(&distance))
     }
 
     /// Empty islands, no further apart than `spacing` where the branches allow it.
@@ -101,7 +106,7 @@ impl Buffer {
             let Some((&branch, distance)) = self.fragments[index].branch().zip(self.distance_of(index)) else {
                 continue;
             };
-            let goes_anywhere = branch.steps.last().is_some_and(|step| *step.reach.end() > 2 * reach);
+            let goes_anywhere = branch.encodings.last().is_some_and(|encoding| *encoding.reach.end() > 2 * reach);
             if goes_anywhere || !(self.falls_short(index) || with_margin) {
                 continue;
             }
@@ -123,7 +128,9 @@ impl Buffer {
                     break;
                 }
                 known.insert(key, label);
-                islands[next].veneers.push((label, Branch { steps: veneer.jump, payload: veneer.payload, ..branch }));
+                islands[next]
+                    .veneers
+                    .push((label, Branch { encodings: veneer.jump, payload: veneer.payload, ..branch }));
                 (here, latest) = (islands[next].offset, Some(next));
             }
         }
@@ -146,12 +153,13 @@ impl Buffer {
             let fragment = |branch| Fragment { at, origin, kind: FragmentKind::Branch(branch) };
             let end = self.label();
             self.check_label(end)?;
-            let over = Branch { steps: veneer.jump, payload: veneer.payload, label: end, addend: 0 };
+            let over = Branch { encodings: veneer.jump, payload: veneer.payload, label: end, addend: 0 };
             self.fragments.extend(island.falls_through.then(|| fragment(over)));
             for (label, branch) in
                 island.veneers.iter().map(|&(label, branch)| (label, Some(branch))).chain([(end, None)])
             {
-                self.labels[label.0 as usize] = Binding::new(Position { bytes: at, fragments: self.fragments.len() });
+                self.labels[label.0 as usize] =
+                    PackedPosition::new(Position { bytes: at, fragments: self.fragments.len() });
                 self.fragments.extend(branch.map(fragment));
             }
         }

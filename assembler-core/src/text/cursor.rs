@@ -1,7 +1,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::TextError;
+use super::error::TextError;
 
 /// What a lossy conversion leaves of bytes that are not UTF-8. Only a comment can hold it.
 const UNDECODED: char = char::REPLACEMENT_CHARACTER;

@@ -1,17 +1,23 @@
 //! The data, skip and alignment directives.
 
 use self::Directive::*;
+use super::error::TextError;
+use super::expression::Value;
 use super::lookup::Names;
-use super::{Reader, Syntax, TextError, Value};
-use crate::error::check_range;
-use crate::support::did_you_mean;
-use crate::{Binding, Error, Fill, Fixup, FixupKind, MAX_ALIGNMENT, MAX_CODE_BYTES, Visibility};
+use super::reader::Reader;
+use super::syntax::Syntax;
+use crate::buffer::{MAX_ALIGNMENT, MAX_CODE_BYTES};
+use crate::code::fixup::{Fixup, FixupKind};
+use crate::code::linkage::{Binding, Visibility};
+use crate::error::{Error, check_range};
+use crate::layout::fragment::Fill;
+use crate::suggest::did_you_mean;
 
 /// Data can be signed or unsigned.
 static DATA_FIELDS: [FixupKind; 4] = [
-    FixupKind::plain("8-bit value", 1, false, i8::MIN as i64..=u8::MAX as i64),
-    FixupKind::plain("16-bit value", 2, false, i16::MIN as i64..=u16::MAX as i64),
-    FixupKind::plain("32-bit value", 4, false, i32::MIN as i64..=u32::MAX as i64),
+    FixupKind::whole_bytes("8-bit value", 1, false, i8::MIN as i64..=u8::MAX as i64),
+    FixupKind::whole_bytes("16-bit value", 2, false, i16::MIN as i64..=u16::MAX as i64),
+    FixupKind::whole_bytes("32-bit value", 4, false, i32::MIN as i64..=u32::MAX as i64),
     FixupKind::ABSOLUTE_64,
 ];
 

@@ -2,7 +2,7 @@ use alloc::boxed::Box;
 use alloc::string::ToString;
 use core::fmt;
 
-use crate::listing::write_printable;
+use crate::code::listing::write_printable;
 
 /// A longer message quotes a monstrous word, and loses its middle.
 const LONGEST_MESSAGE: usize = 600;

@@ -3,10 +3,11 @@
 
 use core::ops::RangeInclusive;
 
+use super::error::TextError;
+use super::reader::Reader;
 use super::symbols::is_numbered_reference;
-use super::{Reader, TextError};
-use crate::Label;
 use crate::error::check_range;
+use crate::label::Label;
 
 /// How deep parentheses and signs may nest.
 pub const MAX_NESTING: usize = 64;

@@ -2,8 +2,10 @@
 
 use alloc::vec::Vec;
 
-use super::{Reader, Syntax, TextError};
-use crate::UnwindStep;
+use super::error::TextError;
+use super::reader::Reader;
+use super::syntax::Syntax;
+use crate::code::unwind::UnwindStep;
 
 /// The function between `.cfi_startproc` and `.cfi_endproc`.
 #[derive(Debug)]

@@ -4,10 +4,16 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
-use super::{Cursor, Reader, TextError, Value};
-use crate::buffer::LinkedBranch;
-use crate::support::did_you_mean;
-use crate::{Binding, Code, Error, Label, Symbol, SymbolKind, SymbolRecord, Visibility};
+use super::cursor::Cursor;
+use super::error::TextError;
+use super::expression::Value;
+use super::reader::Reader;
+use crate::buffer::source::LinkedBranch;
+use crate::code::Code;
+use crate::code::linkage::{Binding, SymbolKind, SymbolRecord, Visibility};
+use crate::error::Error;
+use crate::label::{Label, Symbol};
+use crate::suggest::did_you_mean;
 
 /// What waits for the end of the text, which tells what the linker resolves.
 #[derive(Debug, Default)]
@@ -44,7 +50,6 @@ pub(super) struct Entry<'a> {
 impl<'a> Reader<'a> {
     /// Notes what the branch that was just appended becomes if only a linker can resolve it, which the end of the text
     /// tells. `encode` writes it as one of its steps, with a fixup.
-    #[doc(hidden)]
     #[inline]
     pub fn if_linked(&mut self, encode: impl FnOnce(&mut LinkedBranch) -> Result<(), Error>) -> Result<(), Error> {
         if self.is_object {

@@ -1,10 +1,9 @@
-//! The tables that keep a parser from searching. They are no part of the public API.
+//! The tables that keep a parser from searching.
 
 use alloc::vec::Vec;
 use core::hash::Hash;
 use core::ops::Range;
 
-pub use arrayvec::ArrayVec;
 use hashbrown::HashMap;
 
 /// Names that are found in any letter case. The compiler builds the hash table.

@@ -2,8 +2,11 @@
 
 use hashbrown::HashMap;
 
-use super::{Grammar, Reader, TextError, Value};
-use crate::{ErrorKind, Label};
+use super::error::TextError;
+use super::expression::{Grammar, Value};
+use super::reader::Reader;
+use crate::error::ErrorKind;
+use crate::label::Label;
 
 #[derive(Debug, Default)]
 pub(super) struct Symbols<'a> {

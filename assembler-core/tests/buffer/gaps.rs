@@ -1,6 +1,7 @@
 //! Gaps, functions and unwind steps.
 
-use opsmith_core::{BranchStep, Buffer, Code, Fill, FixupKind, Symbol, UnwindStep};
+use opsmith_core::internal::BranchEncoding;
+use opsmith_core::{Buffer, Code, Fill, FixupKind, Symbol, UnwindStep};
 
 fn piece(write: impl FnOnce(&mut Buffer)) -> Code {
     let mut buffer = Buffer::with_listing();
@@ -17,14 +18,14 @@ fn step(buffer: &mut Buffer, text: &str, bytes: &[u8], step: UnwindStep) {
 
 #[test]
 fn a_filled_gap_equals_the_code_written_in_place() {
-    static JUMP: [BranchStep; 2] = {
+    static JUMP: [BranchEncoding; 2] = {
         fn write(code: &mut [u8], _: u32, distance: i64, _: usize) -> Result<(), opsmith_core::Error> {
             code.copy_from_slice(&distance.to_le_bytes()[..code.len()]);
             Ok(())
         }
         [
-            BranchStep { bytes: 1, reach: -128..=127, is_paged: false, write },
-            BranchStep { bytes: 4, reach: -9999..=9999, is_paged: false, write },
+            BranchEncoding { bytes: 1, reach: -128..=127, is_paged: false, write },
+            BranchEncoding { bytes: 4, reach: -9999..=9999, is_paged: false, write },
         ]
     };
     for size in (0..4).chain(100..140) {

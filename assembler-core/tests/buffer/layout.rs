@@ -1,12 +1,13 @@
 //! The layout pass, on a made-up branch of three sizes that records its own distance.
 
-use opsmith_core::{BranchStep, Buffer, Code, ErrorKind, Fill, Label};
+use opsmith_core::internal::BranchEncoding;
+use opsmith_core::{Buffer, Code, ErrorKind, Fill, Label};
 
 const SIZES: [(u8, i64); 3] = [(4, 40), (6, 200), (10, 1 << 23)];
 
 macro_rules! step {
     ($index:literal) => {
-        BranchStep {
+        BranchEncoding {
             bytes: SIZES[$index].0,
             reach: -SIZES[$index].1..=SIZES[$index].1,
             is_paged: false,
@@ -17,7 +18,7 @@ macro_rules! step {
         }
     };
 }
-static STEPS: [BranchStep; 3] = [step!(0), step!(1), step!(2)];
+static STEPS: [BranchEncoding; 3] = [step!(0), step!(1), step!(2)];
 
 #[derive(Clone, Copy, Debug)]
 enum Item {

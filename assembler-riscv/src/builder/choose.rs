@@ -3,16 +3,24 @@
 //! In an optimised build, the first is tried at the call site with its row as a constant. Aliases, labels, compression
 //! and errors go through all choices with the rows as data.
 
-use opsmith_core::builder::{Choice, Choices, no_choice};
+use opsmith_core::internal::builder::{Arguments, Choice, Choices, no_choice};
+use opsmith_core::internal::{RequirementId, needs_feature};
 use opsmith_core::{Error, Physical, Target};
 
+use crate::Features;
+use crate::architecture::Riscv64;
+use crate::assembler::Assembler;
 use crate::body::Body;
 use crate::check::Checks;
 use crate::encode::append_known;
 use crate::forms::{add_uw, sext_b, sext_h, slli, srai, srli, zext_h};
+use crate::inst::Inst;
+use crate::memory::Mem;
+use crate::options::Rounding;
 use crate::registers::Gpr;
+use crate::signature::{Parameter, ParameterKind};
+use crate::table::FormId;
 use crate::table::generated::ALIASES;
-use crate::{Assembler, Features, FormId, Inst, Mem, Parameter, ParameterKind, Rounding};
 
 /// With the mask or the rounding mode.
 const MOST_OPERANDS: usize = 5;
@@ -28,25 +36,27 @@ pub(super) enum Value {
 }
 
 /// The operands of a call.
-pub struct Given {
+pub struct OperandList {
     values: [Value; MOST_OPERANDS],
     len: usize,
     pub(super) mask: Option<Physical>,
     pub(super) rounding: Option<Rounding>,
 }
 
-impl Given {
-    pub(super) const NONE: Self = Self { values: [Value::Code(0); _], len: 0, mask: None, rounding: None };
+impl Arguments for OperandList {
+    const EMPTY: Self = Self { values: [Value::Code(0); _], len: 0, mask: None, rounding: None };
 
+    #[inline(always)]
+    fn integer(&mut self, value: i128) {
+        self.push(Value::Integer(value));
+    }
+}
+
+impl OperandList {
     #[inline(always)]
     pub(super) fn push(&mut self, value: Value) {
         self.values[self.len] = value;
         self.len += 1;
-    }
-
-    #[inline(always)]
-    pub(super) fn integer(&mut self, value: i128) {
-        self.push(Value::Integer(value));
     }
 
     /// Puts the operand at `position` into `body`. The error is an integer that no instruction holds.
@@ -66,8 +76,8 @@ impl Given {
         Ok(())
     }
 
-    fn bind(&self, Choice { form, recipe }: Choice) -> Result<Body<Physical>, Error> {
-        let (form, alias) = (FormId(form), recipe.checked_sub(1).map(|index| &ALIASES[usize::from(index)]));
+    fn bind(&self, Choice { form, mapping }: Choice) -> Result<Body<Physical>, Error> {
+        let (form, alias) = (FormId(form), mapping.checked_sub(1).map(|index| &ALIASES[usize::from(index)]));
         let written = alias.map_or(form.signature().parameters, |alias| alias.written);
         let mut body = Body::new(form);
         for (position, parameter) in written.iter().filter(|parameter| parameter.is_argument()).enumerate() {
@@ -81,22 +91,22 @@ impl Given {
 }
 
 /// A form with all that it needs from the tables, as the optimiser cannot see into another crate's.
-struct Attempt {
+struct Candidate {
     form: FormId,
     word: u32,
     bytes: usize,
-    requirement: u8,
-    needs_no_feature: bool,
+    requirement: RequirementId,
+    needs_feature: bool,
     checks: Checks,
     parameters: [Option<Parameter>; MOST_OPERANDS],
 }
 
 /// The first choice of a call, if it is a form that needs no other in its place on any target.
-pub(super) struct Plan(Option<Attempt>);
+pub(super) struct Plan(Option<Candidate>);
 
 impl Plan {
     pub const fn new(mut choices: Choices) -> Self {
-        let Some(choice @ Choice { form, recipe: 0 }) = choices.pop() else { return Self(None) };
+        let Some(choice @ Choice { form, mapping: 0 }) = choices.pop() else { return Self(None) };
         let (form, mut parameters, mut index) = (FormId(form), [None; _], 0);
         let signature = form.signature();
         while index < signature.parameters.len() && signature.parameters[index].is_argument() {
@@ -104,22 +114,22 @@ impl Plan {
             index += 1;
         }
         let (word, bytes, requirement) = (form.word(), form.bytes(), form.requirement());
-        let attempt = Attempt {
+        let candidate = Candidate {
             form,
             word,
             bytes,
             requirement,
-            needs_no_feature: form.needs_no_feature(),
+            needs_feature: needs_feature::<Riscv64>(requirement),
             checks: signature.checks,
             parameters,
         };
-        Self(if extension(choice).is_some() || form.has_vtype() { None } else { Some(attempt) })
+        Self(if extension(choice).is_some() || form.has_vtype() { None } else { Some(candidate) })
     }
 }
 
 /// For the extensions that two shifts can do as well: the bits that they keep, and whether those have a sign.
-const fn extension(Choice { form, recipe }: Choice) -> Option<(i32, bool)> {
-    match (FormId(form), recipe) {
+const fn extension(Choice { form, mapping }: Choice) -> Option<(i32, bool)> {
+    match (FormId(form), mapping) {
         (<sext_b>::ID, _) => Some((8, true)),
         (<sext_h>::ID, _) => Some((16, true)),
         (<zext_h>::ID, _) => Some((16, false)),
@@ -129,34 +139,34 @@ const fn extension(Choice { form, recipe }: Choice) -> Option<(i32, bool)> {
 }
 
 impl Assembler {
-    /// `None` leaves the call to `build_any`. A debug build has this once, and not at each call.
+    /// `None` leaves the call to `build_slow`. A debug build has this once, and not at each call.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn build_planned(&mut self, Plan(attempt): &Plan, given: &Given) -> Option<Result<(), Error>> {
-        let attempt = attempt.as_ref().filter(|attempt| self.is_plain(attempt.requirement))?;
-        let mut body = Body::new(attempt.form);
+    pub(super) fn build_fast(&mut self, Plan(candidate): &Plan, list: &OperandList) -> Option<Result<(), Error>> {
+        let candidate = candidate.as_ref().filter(|candidate| self.is_fast(candidate.requirement))?;
+        let mut body = Body::new(candidate.form);
         // A loop is not unrolled before the optimiser knows how little is left of its body.
         macro_rules! place {
             ($($position:literal)*) => {$(
-                if let Some(parameter) = &attempt.parameters[$position] {
-                    given.place($position, parameter, &mut body).ok()?;
+                if let Some(parameter) = &candidate.parameters[$position] {
+                    list.place($position, parameter, &mut body).ok()?;
                 }
             )*};
         }
         place!(0 1 2 3 4);
-        if body.is_annotated() || body.violation(&attempt.checks).is_some() {
+        if body.is_annotated() || body.violation(&candidate.checks).is_some() {
             return None;
         }
-        append_known(&mut self.buffer, attempt.word | body.scalars.word, attempt.bytes);
-        if !attempt.needs_no_feature {
-            self.buffer.require(attempt.requirement);
+        append_known(&mut self.buffer, candidate.word | body.scalars.word, candidate.bytes);
+        if candidate.needs_feature {
+            self.buffer.require(candidate.requirement);
         }
         Some(Ok(()))
     }
 
-    pub(super) fn build_any(&mut self, choices: Choices, given: &Given) -> Result<(), Error> {
+    pub(super) fn build_slow(&mut self, choices: Choices, list: &OperandList) -> Result<(), Error> {
         let first = { choices }.next().ok_or_else(no_choice)?;
         let has = |target: &Features, choice: &Choice| FormId(choice.form).features().is_met_by(target);
-        let choice = match ({ choices }.find(|choice| has(&self.target, choice)), extension(first), given.values) {
+        let choice = match ({ choices }.find(|choice| has(&self.target, choice)), extension(first), list.values) {
             (Some(choice), ..) => choice,
             (None, Some((bits, is_signed)), [Value::Register(rd), Value::Register(rs), ..]) => {
                 let (rd, unused) = (Gpr(rd), 64 - bits);
@@ -173,7 +183,7 @@ impl Assembler {
             }
             _ => first,
         };
-        let body = given.bind(choice)?;
+        let body = list.bind(choice)?;
         match body.scalars.target.get() {
             Some(Target::Label(label)) if body.scalars.form.bytes() == 4 => self.relaxed(body, label),
             _ => self.emit(Inst::from_body(body)),

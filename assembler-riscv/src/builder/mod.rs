@@ -20,20 +20,49 @@
 //! | [`Label`] | a label or a [`Symbol`] |
 //! | [`Csr`], [`Vtype`], [`FenceSet`], [`FloatImm`], [`PushFrame`] | that type |
 
+/// Implements [`IntoOperand`]: `impl[generics] for type => class, detail, |value, list| action;`.
+macro_rules! operands {
+    ($($impls:tt)*) => {
+        opsmith_core::operand_impls!($crate::builder::IntoOperand, $crate::builder::OperandList; $($impls)*);
+    };
+}
+
 mod choose;
 
-use opsmith_core::{Error, Label, LateOffset, Symbol, operands};
+use opsmith_core::{Error, Label, LateOffset, Symbol};
 
-use self::choose::{Given, Plan, Value};
+use self::choose::{OperandList, Plan, Value};
+pub use self::generated::details;
+use crate::assembler::Assembler;
+use crate::memory::Mem;
+use crate::options::{Csr, FenceSet, FloatImm, PushFrame, Rounding};
 use crate::registers::{Fpr, Gpr, Masked, Vr};
-use crate::{Assembler, Csr, FenceSet, FloatImm, Mem, PushFrame, Rounding, Vtype};
+use crate::vtype::Vtype;
 
-opsmith_core::builder! {
-    ()
-    (a: A in SA)
-    (a: A in SA, b: B in SB)
-    (a: A in SA, b: B in SB, c: C in SC)
-    (a: A in SA, b: B in SB, c: C in SC, d: D in SD)
+opsmith_core::operand_trait! {
+    pub trait IntoOperand;
+    pub enum Imm;
+    list: OperandList, plain: details::Plain
+}
+
+#[allow(non_camel_case_types, reason = "a family is named after a mnemonic")]
+mod generated {
+    use opsmith_core::internal::builder::{Allows, Detail, Shape, Takes};
+
+    use super::*;
+
+    opsmith_core::operand_tuples! {
+        pub trait Operands;
+        assembler: Assembler, operand: IntoOperand, list: OperandList, tables: [CHOICES, STARTS],
+        plan: Plan::new, fast: Assembler::build_fast, slow: Assembler::build_slow;
+        ()
+        (a: A)
+        (a: A, b: B)
+        (a: A, b: B, c: C)
+        (a: A, b: B, c: C, d: D)
+    }
+
+    include!(concat!(env!("OUT_DIR"), "/builder.rs"));
 }
 
 /// The first operand of an instruction that may be masked, from `mask`.
@@ -72,24 +101,24 @@ macro_rules! roundable {
 roundable!(Gpr Fpr);
 
 operands! {
-    for Gpr => Gpr, details::Plain, |Gpr(register), given| given.push(Value::Register(register));
-    for Fpr => Fpr, details::Plain, |Fpr(register), given| given.push(Value::Register(register));
-    for Vr => Vr, details::Plain, |Vr(register), given| given.push(Value::Register(register));
-    for Mem => Mem, details::Plain, |memory, given| given.push(Value::Memory(memory));
-    for Label => Label, details::Plain, |label, given| given.push(Value::Target(label.into()));
-    for Symbol => Label, details::Plain, |symbol, given| given.push(Value::Target(symbol.into()));
-    for LateOffset => Imm, details::Late, |late, given| given.push(Value::Target(late.into()));
-    for Csr => Csr, details::Plain, |csr, given| given.push(Value::Code(csr.0.into()));
-    for Vtype => Vtype, details::Plain, |vtype, given| given.push(Value::Code(vtype.bits().into()));
-    for FenceSet => FenceSet, details::Plain, |set, given| given.push(Value::Code(set.0.into()));
-    for FloatImm => FloatImm, details::Plain, |constant, given| given.push(Value::Code(constant.0.into()));
-    for PushFrame => PushFrame, details::Plain, |frame, given| given.push(Value::Code(frame.0.into()));
-    impl[T: IntoOperand] for WithMask<T> => T::Class, details::Masked, |WithMask(register, mask), given| {
-        register.give(given);
-        given.mask = mask.map(|mask| mask.0);
+    for Gpr => Gpr, details::Plain, |Gpr(register), list| list.push(Value::Register(register));
+    for Fpr => Fpr, details::Plain, |Fpr(register), list| list.push(Value::Register(register));
+    for Vr => Vr, details::Plain, |Vr(register), list| list.push(Value::Register(register));
+    for Mem => Mem, details::Plain, |memory, list| list.push(Value::Memory(memory));
+    for Label => Label, details::Plain, |label, list| list.push(Value::Target(label.into()));
+    for Symbol => Label, details::Plain, |symbol, list| list.push(Value::Target(symbol.into()));
+    for LateOffset => Imm, details::Late, |late, list| list.push(Value::Target(late.into()));
+    for Csr => Csr, details::Plain, |csr, list| list.push(Value::Code(csr.0.into()));
+    for Vtype => Vtype, details::Plain, |vtype, list| list.push(Value::Code(vtype.bits().into()));
+    for FenceSet => FenceSet, details::Plain, |set, list| list.push(Value::Code(set.0.into()));
+    for FloatImm => FloatImm, details::Plain, |constant, list| list.push(Value::Code(constant.0.into()));
+    for PushFrame => PushFrame, details::Plain, |frame, list| list.push(Value::Code(frame.0.into()));
+    impl[T: IntoOperand] for WithMask<T> => T::Class, details::Masked, |WithMask(register, mask), list| {
+        register.add_to(list);
+        list.mask = mask.map(|mask| mask.0);
     };
-    impl[T: IntoOperand] for Rounded<T> => T::Class, details::Rounded, |Rounded(register, rounding), given| {
-        register.give(given);
-        given.rounding = Some(rounding);
+    impl[T: IntoOperand] for Rounded<T> => T::Class, details::Rounded, |Rounded(register, rounding), list| {
+        register.add_to(list);
+        list.rounding = Some(rounding);
     };
 }

@@ -6,16 +6,22 @@ mod pseudo;
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
-use opsmith_core::support::did_you_mean;
-use opsmith_core::text::lookup::Names;
-use opsmith_core::text::{self, Reader, Syntax, TextError};
+use opsmith_core::internal::Architecture;
+use opsmith_core::internal::text::{InstructionSyntax, Names, Reader};
+use opsmith_core::suggest::did_you_mean;
+use opsmith_core::text::{self, Syntax, TextError};
 use opsmith_core::{Error, Physical, RegisterClass, Target};
 
+use crate::Features;
+use crate::architecture::ARCHITECTURE;
 use crate::assembler::nops;
 use crate::binding::Binding;
 use crate::body::Body;
+use crate::features::Feature;
+use crate::inst::Inst;
+use crate::signature::Parameter;
+use crate::table::FormId;
 use crate::table::generated::ALIASES;
-use crate::{Feature, Features, FormId, Inst, Parameter};
 use operand::Failure;
 
 mod generated {
@@ -30,10 +36,10 @@ mod generated {
 /// assert_eq!(code.bytes(), [0x7d, 0x15, 0x7d, 0xfd]);
 /// # Ok::<(), opsmith_riscv::TextError>(())
 /// ```
-pub type Parser = text::Parser<Rv64>;
+pub type Parser = text::Parser<Riscv64Syntax>;
 
 #[derive(Clone, Debug)]
-pub struct Rv64 {
+pub struct Riscv64Syntax {
     /// What it chooses from without a target.
     common: Features,
     keeps_length: bool,
@@ -41,7 +47,7 @@ pub struct Rv64 {
     pushed: Vec<bool>,
 }
 
-impl Default for Rv64 {
+impl Default for Riscv64Syntax {
     fn default() -> Self {
         use Feature::{A, C, D, M, ZICSR, ZIFENCEI};
         let common = [M, A, D, C, ZICSR, ZIFENCEI, Feature::ZCD].into_iter().collect();
@@ -53,10 +59,12 @@ static MNEMONICS: Names<(u16, u16), 4096> = Names::new(&generated::SPELLINGS);
 
 const OPTIONS: [&str; 7] = ["rvc", "norvc", "push", "pop", "relax", "norelax", "nopic"];
 
-impl Syntax for Rv64 {
+impl Syntax for Riscv64Syntax {
     type Feature = Feature;
+}
 
-    const ARCHITECTURE: &'static opsmith_core::Architecture = &crate::architecture::ARCHITECTURE;
+impl InstructionSyntax<Feature> for Riscv64Syntax {
+    const ARCHITECTURE: &'static Architecture = &ARCHITECTURE;
     const COMMENT: &'static str = "#";
     const WORD_BYTES: usize = 4;
     const ALIGN_TAKES_EXPONENT: bool = true;

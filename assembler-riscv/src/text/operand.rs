@@ -4,18 +4,20 @@ use alloc::borrow::Cow;
 use alloc::format;
 use alloc::vec::Vec;
 
-use opsmith_core::text::lookup::Names;
-use opsmith_core::text::{Cursor, TextError};
+use opsmith_core::internal::text::{Cursor, Names};
+use opsmith_core::text::TextError;
 use opsmith_core::{Error, Label, Physical, RegisterClass};
 
 use super::Statement;
+use crate::argument::Argument;
 use crate::body::Body;
 use crate::encode::I_TYPE;
 use crate::forms::lui;
-use crate::options::{FENCE_NAMES, FLOAT_NAMES, ROUNDING_NAMES};
+use crate::options::{Csr, FENCE_NAMES, FLOAT_NAMES, FloatImm, PushFrame, ROUNDING_NAMES};
 use crate::registers::{Gpr, names};
+use crate::signature::{Parameter, ParameterKind};
+use crate::table::FormId;
 use crate::vtype::{LMUL_NAMES, MASK_NAMES, SEW_NAMES, TAIL_NAMES};
-use crate::{Argument, Csr, FloatImm, FormId, Parameter, ParameterKind, PushFrame};
 
 /// Why a candidate was not taken. A `TextError` counts lines, so none is made while another candidate may follow.
 pub(super) enum Failure<'a> {

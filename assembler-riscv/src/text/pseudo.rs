@@ -1,13 +1,13 @@
 //! The pseudo-instructions that are more than another way to write one instruction.
 
-use opsmith_core::text::lookup::Names;
+use opsmith_core::internal::text::Names;
 use opsmith_core::{Error, Label};
 
 use super::Statement;
 use super::operand::Failure;
-use crate::Feature;
 use crate::branch::tail_register;
 use crate::encode::I_TYPE;
+use crate::features::Feature;
 use crate::forms::*;
 use crate::registers::{Gpr, RA, ZERO};
 

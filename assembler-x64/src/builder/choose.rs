@@ -3,16 +3,20 @@
 //! In an optimised build, the first few are tried at the call site with their rows as constants. Whatever they do not
 //! settle, errors included, goes through all choices with the rows as data.
 
-use opsmith_core::builder::{Choice, Choices, no_choice};
+use opsmith_core::internal::builder::{Arguments, Choice, Choices, no_choice};
+use opsmith_core::internal::{BranchEncoding, RequirementId, needs_feature, refuse};
 use opsmith_core::{Error, Label, Physical, Target};
 
-use crate::assembler::branch_steps;
+use crate::architecture::X64;
+use crate::assembler::{Assembler, branch_encodings};
 use crate::body::{Body, EXTENDED, REG, RM, is_extended};
 use crate::encode::encode_constant;
 use crate::encoding::Encoding;
+use crate::inst::Inst;
+use crate::memory::Mem;
 use crate::registers::{AnyRegister, RegisterKind};
-use crate::signature::Presence;
-use crate::{Assembler, FormId, Inst, Mem, Parameter, ParameterKind};
+use crate::signature::{Parameter, ParameterKind, Presence};
+use crate::table::FormId;
 
 const MOST_OPERANDS: usize = 4;
 
@@ -34,7 +38,7 @@ struct Value {
 }
 
 /// The operands of a call.
-pub struct Given {
+pub struct OperandList {
     values: [Value; MOST_OPERANDS],
     integers: [i128; MOST_OPERANDS],
     len: usize,
@@ -44,14 +48,23 @@ pub struct Given {
     pub(super) marks: u8,
 }
 
-impl Given {
+impl Arguments for OperandList {
+    const EMPTY: Self =
+        Self { values: [Self::UNSET; _], integers: [0; _], len: 0, memory: None, target: None, mask: None, marks: 0 };
+
+    #[inline(always)]
+    fn integer(&mut self, value: i128) {
+        self.integers[self.len] = value;
+        self.push(Self::UNSET);
+    }
+}
+
+impl OperandList {
     const UNSET: Value = Value {
         class: Class::Integer,
         register: AnyRegister { kind: RegisterKind::Gpr64, register: Physical(0) },
         numbers: 0,
     };
-    pub(super) const NONE: Self =
-        Self { values: [Self::UNSET; _], integers: [0; _], len: 0, memory: None, target: None, mask: None, marks: 0 };
 
     #[inline(always)]
     fn push(&mut self, value: Value) {
@@ -62,12 +75,6 @@ impl Given {
     #[inline(always)]
     pub(super) fn register(&mut self, register: AnyRegister, numbers: u32) {
         self.push(Value { class: Class::Register, register, numbers });
-    }
-
-    #[inline(always)]
-    pub(super) fn integer(&mut self, value: i128) {
-        self.integers[self.len] = value;
-        self.push(Self::UNSET);
     }
 
     #[inline(always)]
@@ -85,11 +92,11 @@ impl Given {
 
 /// A choice with all that it needs from the tables, as the optimiser cannot see into another crate's.
 #[derive(Clone, Copy)]
-struct Attempt {
+struct Candidate {
     form: FormId,
     encoding: Encoding,
-    requirement: u8,
-    needs_no_feature: bool,
+    requirement: RequirementId,
+    needs_feature: bool,
     /// Each parameter of the syntax that the call has, with its position there.
     parameters: [Option<(Parameter, u8)>; MOST_OPERANDS],
     /// The next choice has the registers of ModRM the other way round.
@@ -99,19 +106,19 @@ struct Attempt {
 /// Why a choice does not hold a call's operands.
 #[derive(Clone, Copy)]
 enum Miss {
-    /// The index in `Attempt::parameters`.
+    /// The index in `Candidate::parameters`.
     Operand(usize),
     MirrorIsShorter,
 }
 
-impl Attempt {
-    /// The recipe has three bits for each operand of the syntax, and the mirror in its top bit.
-    const fn new(Choice { form, recipe }: Choice) -> Self {
+impl Candidate {
+    /// The mapping has three bits for each operand of the syntax, and the mirror in its top bit.
+    const fn new(Choice { form, mapping }: Choice) -> Self {
         let form = FormId(form);
         let (mut parameters, mut written, mut rest) = ([None; MOST_OPERANDS], 0, form.signature().parameters);
         while let [parameter, others @ ..] = rest {
             if !matches!(parameter.presence, Presence::Implicit) {
-                let position = (recipe >> (3 * written) & 7) as u8;
+                let position = (mapping >> (3 * written) & 7) as u8;
                 parameters[written] =
                     if (position as usize) < MOST_OPERANDS { Some((*parameter, position)) } else { None };
                 written += 1;
@@ -123,40 +130,40 @@ impl Attempt {
             form,
             encoding,
             requirement,
-            needs_no_feature: form.needs_no_feature(),
+            needs_feature: needs_feature::<X64>(requirement),
             parameters,
-            has_mirror: recipe >> 15 != 0,
+            has_mirror: mapping >> 15 != 0,
         }
     }
 
     #[inline(always)]
-    fn bind(&self, given: &Given) -> Result<Body<Physical>, Miss> {
+    fn bind(&self, list: &OperandList) -> Result<Body<Physical>, Miss> {
         let mut body = Body::new(self.form);
         // A loop is not unrolled before the optimiser knows how little is left of its body.
-        self.bind_operand(0, given, &mut body)?;
-        self.bind_operand(1, given, &mut body)?;
-        self.bind_operand(2, given, &mut body)?;
-        self.bind_operand(3, given, &mut body)?;
+        self.bind_operand(0, list, &mut body)?;
+        self.bind_operand(1, list, &mut body)?;
+        self.bind_operand(2, list, &mut body)?;
+        self.bind_operand(3, list, &mut body)?;
         if self.has_mirror && body.number(RM) >= 8 && body.number(REG) < 8 {
             return Err(Miss::MirrorIsShorter);
         }
-        if let Some(memory) = given.memory {
+        if let Some(memory) = list.memory {
             body.set_memory(memory);
         }
-        if let Some(target) = given.target {
+        if let Some(target) = list.target {
             body.set_target(target);
         }
-        if let Some(mask) = given.mask {
+        if let Some(mask) = list.mask {
             body.set_mask(mask);
         }
-        body.scalars.mark(given.marks);
+        body.scalars.mark(list.marks);
         Ok(body)
     }
 
     #[inline(always)]
-    fn bind_operand(&self, index: usize, given: &Given, body: &mut Body<Physical>) -> Result<(), Miss> {
+    fn bind_operand(&self, index: usize, list: &OperandList, body: &mut Body<Physical>) -> Result<(), Miss> {
         match &self.parameters[index] {
-            Some((parameter, position)) if !place(parameter, given, usize::from(*position), body) => {
+            Some((parameter, position)) if !place(parameter, list, usize::from(*position), body) => {
                 Err(Miss::Operand(index))
             }
             _ => Ok(()),
@@ -165,26 +172,30 @@ impl Attempt {
 
     /// The label of a branch that the layout can size.
     #[inline(always)]
-    fn relaxable(&self, given: &Given) -> Option<(&'static [opsmith_core::BranchStep], Label)> {
-        match (&self.parameters[0], given.target) {
+    fn relaxable(&self, list: &OperandList) -> Option<(&'static [BranchEncoding], Label)> {
+        match (&self.parameters[0], list.target) {
             (Some((Parameter { kind: ParameterKind::Relative, .. }, _)), Some(Target::Label(label))) => {
-                Some((branch_steps(self.encoding.last_byte())?, label))
+                Some((branch_encodings(self.encoding.last_byte())?, label))
             }
             _ => None,
         }
     }
 
     #[cold]
-    fn explain(&self, index: usize, given: &Given) -> Error {
+    fn explain(&self, index: usize, list: &OperandList) -> Error {
         let Some((parameter, position)) = self.parameters[index] else { return no_choice() };
-        let Value { class, register, .. } = given.values[usize::from(position)];
+        let Value { class, register, .. } = list.values[usize::from(position)];
         let error = match class {
             Class::Register if parameter.kind != ParameterKind::Fixed && parameter.takes(register.kind) => {
                 let allowed = parameter.allowed();
-                Error::invalid(format_args!("{register} cannot be used here; the allowed numbers are {allowed}"))
+                refuse::register(
+                    register.register.0,
+                    allowed,
+                    format_args!("{register} cannot be used here; the allowed numbers are {allowed}"),
+                )
             }
-            Class::Register => Error::invalid(format_args!("expected {parameter}, not {register}")),
-            _ => Error::out_of_range("immediate", given.integers[usize::from(position)], parameter.immediates()),
+            Class::Register => refuse::operand(parameter, Some(&register)),
+            _ => Error::out_of_range("immediate", list.integers[usize::from(position)], parameter.immediates()),
         };
         error.at_operand(position.into()).in_form(self.form.intel_mnemonic())
     }
@@ -192,8 +203,8 @@ impl Attempt {
 
 /// Puts a register or an integer, which is of the parameter's class, into `body`. False if it does not fit.
 #[inline(always)]
-fn place(parameter: &Parameter, given: &Given, position: usize, body: &mut Body<Physical>) -> bool {
-    let (Value { class, register, numbers }, value) = (given.values[position], given.integers[position]);
+fn place(parameter: &Parameter, list: &OperandList, position: usize, body: &mut Body<Physical>) -> bool {
+    let (Value { class, register, numbers }, value) = (list.values[position], list.integers[position]);
     match class {
         Class::Register => {
             let is_allowed =
@@ -237,60 +248,65 @@ fn place_immediate(parameter: &Parameter, mut value: i128, body: &mut Body<Physi
 }
 
 /// The first choices of a call.
-pub(super) struct Plan([Option<Attempt>; 3]);
+pub(super) struct Plan([Option<Candidate>; 3]);
 
 impl Plan {
     pub const fn new(mut choices: Choices) -> Self {
-        let (mut attempts, mut index) = ([None; _], 0);
-        while index < attempts.len()
+        let (mut candidates, mut index) = ([None; _], 0);
+        while index < candidates.len()
             && let Some(choice) = choices.pop()
         {
-            attempts[index] = Some(Attempt::new(choice));
+            candidates[index] = Some(Candidate::new(choice));
             index += 1;
         }
-        Self(attempts)
+        Self(candidates)
     }
 }
 
 impl Assembler {
-    /// `None` leaves the call to `build_any`. A debug build has this once, and not at each call.
+    /// `None` leaves the call to `build_slow`. A debug build has this once, and not at each call.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn build_planned(&mut self, Plan(attempts): &Plan, given: &Given) -> Option<Result<(), Error>> {
-        macro_rules! attempt {
+    pub(super) fn build_fast(&mut self, Plan(candidates): &Plan, list: &OperandList) -> Option<Result<(), Error>> {
+        macro_rules! candidate {
             ($($index:literal)*) => {$(
-                let attempt = attempts[$index].as_ref()?;
-                if let Ok(body) = attempt.bind(given) {
-                    return self.append_bound(attempt, given, &body);
+                let candidate = candidates[$index].as_ref()?;
+                if let Ok(body) = candidate.bind(list) {
+                    return self.append_bound(candidate, list, &body);
                 }
             )*};
         }
-        attempt!(0 1 2);
+        candidate!(0 1 2);
         None
     }
 
     #[inline(always)]
-    fn append_bound(&mut self, attempt: &Attempt, given: &Given, body: &Body<Physical>) -> Option<Result<(), Error>> {
-        if !self.is_plain(attempt.requirement) || body.is_marked(EXTENDED) {
+    fn append_bound(
+        &mut self,
+        candidate: &Candidate,
+        list: &OperandList,
+        body: &Body<Physical>,
+    ) -> Option<Result<(), Error>> {
+        if !self.is_fast(candidate.requirement) || body.is_marked(EXTENDED) {
             return None;
         }
-        Some(match attempt.relaxable(given) {
-            Some((steps, label)) => self.buffer.branch(steps, attempt.encoding.last_byte().into(), label, 0),
-            None => encode_constant(body, &attempt.encoding, &mut self.buffer).map(|()| {
-                if !attempt.needs_no_feature {
-                    self.buffer.require(attempt.requirement);
+        Some(match candidate.relaxable(list) {
+            Some((encodings, label)) => self.buffer.branch(encodings, candidate.encoding.last_byte().into(), label, 0),
+            None => encode_constant(body, &candidate.encoding, &mut self.buffer).map(|()| {
+                if candidate.needs_feature {
+                    self.buffer.require(candidate.requirement);
                 }
             }),
         })
     }
 
-    pub(super) fn build_any(&mut self, choices: Choices, given: &Given) -> Result<(), Error> {
+    pub(super) fn build_slow(&mut self, choices: Choices, list: &OperandList) -> Result<(), Error> {
         let (mut miss, mut refusal, mut lack) = (None, None, None);
         for choice in choices {
-            let attempt = Attempt::new(choice);
-            let inst = match attempt.bind(given).map(Body::checked) {
+            let candidate = Candidate::new(choice);
+            let inst = match candidate.bind(list).map(Body::checked) {
                 Ok(Ok(body)) => Inst::from_body(body),
                 Ok(Err(error)) => {
-                    refusal.get_or_insert(error.in_form(attempt.form.intel_mnemonic()));
+                    refusal.get_or_insert(error.in_form(candidate.form.intel_mnemonic()));
                     continue;
                 }
                 // Of the choices that got furthest, the last has the widest range.
@@ -304,11 +320,11 @@ impl Assembler {
                 lack.get_or_insert(inst);
                 continue;
             }
-            let Some((steps, label)) = attempt.relaxable(given) else { return self.emit(inst) };
-            return self.relaxed(inst, steps, attempt.encoding.last_byte(), label);
+            let Some((encodings, label)) = candidate.relaxable(list) else { return self.emit(inst) };
+            return self.relaxed(inst, encodings, candidate.encoding.last_byte(), label);
         }
         lack.map_or(Ok(()), |inst| inst.check_available(&self.target))?;
-        let missed = || miss.map(|(index, choice)| Attempt::new(choice).explain(index, given));
+        let missed = || miss.map(|(index, choice)| Candidate::new(choice).explain(index, list));
         Err(refusal.or_else(missed).unwrap_or_else(no_choice))
     }
 }

@@ -22,23 +22,52 @@
 //! | [`Imm`] | an integer of any type |
 //! | [`Label`], [`Symbol`], [`DefaultFlags`] | that type |
 
+/// Implements [`IntoOperand`]: `impl[generics] for type => class, detail, |value, list| action;`.
+macro_rules! operands {
+    ($($impls:tt)*) => {
+        opsmith_core::operand_impls!($crate::builder::IntoOperand, $crate::builder::OperandList; $($impls)*);
+    };
+}
+
 mod choose;
 
 use core::marker::PhantomData;
 
-use opsmith_core::{Error, Label, Physical, Symbol, operands};
+use opsmith_core::internal::builder::Arguments;
+use opsmith_core::{Error, Label, Physical, Symbol};
 
-use self::choose::{Given, Plan};
+use self::choose::{OperandList, Plan};
+pub use self::generated::details;
+use crate::assembler::Assembler;
 use crate::body::{EVEX_B, ROUNDING_SHIFT, ZEROING};
+use crate::decorations::{Broadcast, DefaultFlags, Masked, Rounded, Suppressed, Zeroed};
+use crate::memory::{Mem, VectorMem};
 use crate::registers::*;
-use crate::{Assembler, Broadcast, DefaultFlags, Masked, Mem, Rounded, Suppressed, VectorMem, Zeroed};
 
-opsmith_core::builder! {
-    ()
-    (a: A in SA)
-    (a: A in SA, b: B in SB)
-    (a: A in SA, b: B in SB, c: C in SC)
-    (a: A in SA, b: B in SB, c: C in SC, d: D in SD)
+opsmith_core::operand_trait! {
+    pub trait IntoOperand;
+    pub enum Imm;
+    list: OperandList, plain: details::Plain
+}
+
+#[allow(non_camel_case_types, reason = "a family is named after a mnemonic")]
+mod generated {
+    use opsmith_core::internal::builder::{Allows, Detail, Shape, Takes};
+
+    use super::*;
+
+    opsmith_core::operand_tuples! {
+        pub trait Operands;
+        assembler: Assembler, operand: IntoOperand, list: OperandList, tables: [CHOICES, STARTS],
+        plan: Plan::new, fast: Assembler::build_fast, slow: Assembler::build_slow;
+        ()
+        (a: A)
+        (a: A, b: B)
+        (a: A, b: B, c: C)
+        (a: A, b: B, c: C, d: D)
+    }
+
+    include!(concat!(env!("OUT_DIR"), "/builder.rs"));
 }
 
 /// An xmm, ymm or zmm register, for a kernel that is written once for several vector widths.
@@ -125,7 +154,7 @@ macro_rules! sizes {
             SizedMem(address.into(), PhantomData)
         }
 
-        operands!(for SizedMem<details::$size> => Mem, details::$size, |memory, given| given.memory(memory.0););
+        operands!(for SizedMem<details::$size> => Mem, details::$size, |memory, list| list.memory(memory.0););
 
         $(impl SizedMem<details::$size> {
             /// Reads one element, and repeats it to fill a vector of this size.
@@ -136,8 +165,8 @@ macro_rules! sizes {
         }
 
         operands! {
-            for SizedMem<details::$broadcast> => Mem, details::$broadcast, |memory, given| {
-                memory.0.broadcast().give(given);
+            for SizedMem<details::$broadcast> => Mem, details::$broadcast, |memory, list| {
+                memory.0.broadcast().add_to(list);
             };
         })?
     )*};
@@ -167,7 +196,7 @@ pub fn absolute(address: u64) -> Absolute {
 
 macro_rules! registers {
     ($($class:ident: $($type:ident $numbers:literal)*;)*) => {$($(
-        operands!(for $type => $class, details::Plain, |register, given| given.register(register.into(), $numbers););
+        operands!(for $type => $class, details::Plain, |register, list| list.register(register.into(), $numbers););
     )*)*};
 }
 
@@ -189,33 +218,33 @@ registers! {
 }
 
 operands! {
-    for Vmm => Vmm, details::Plain, |register, given| given.register(register.0, u32::MAX);
-    for Mem => Mem, details::Unsized, |memory, given| given.memory(memory);
-    impl[I: IntoOperand] for VectorMem<I> => VectorMem<I::Class>, details::Plain, |memory, given| {
-        given.memory(memory.0);
+    for Vmm => Vmm, details::Plain, |register, list| list.register(register.0, u32::MAX);
+    for Mem => Mem, details::Unsized, |memory, list| list.memory(memory);
+    impl[I: IntoOperand] for VectorMem<I> => VectorMem<I::Class>, details::Plain, |memory, list| {
+        list.memory(memory.0);
     };
-    for Absolute => Absolute, details::Plain, |address, given| given.integer(address.0.into());
-    for DefaultFlags => DefaultFlags, details::Plain, |flags, given| given.integer(flags.0.into());
-    for Label => Label, details::Plain, |label, given| given.target(label.into());
-    for Symbol => Symbol, details::Plain, |symbol, given| given.target(symbol.into());
-    for Broadcast => Mem, details::Broadcast, |memory, given| {
-        given.memory(memory.0);
-        given.marks |= EVEX_B;
+    for Absolute => Absolute, details::Plain, |address, list| list.integer(address.0.into());
+    for DefaultFlags => DefaultFlags, details::Plain, |flags, list| list.integer(flags.0.into());
+    for Label => Label, details::Plain, |label, list| list.target(label.into());
+    for Symbol => Symbol, details::Plain, |symbol, list| list.target(symbol.into());
+    for Broadcast => Mem, details::Broadcast, |memory, list| {
+        list.memory(memory.0);
+        list.marks |= EVEX_B;
     };
-    impl[T: IntoOperand] for Masked<T, Physical> => T::Class, details::Masked, |Masked(operand, mask), given| {
-        operand.give(given);
-        given.mask = Some(mask.0);
+    impl[T: IntoOperand] for Masked<T, Physical> => T::Class, details::Masked, |Masked(operand, mask), list| {
+        operand.add_to(list);
+        list.mask = Some(mask.0);
     };
-    impl[T: IntoOperand] for Zeroed<T, Physical> => T::Class, details::Zeroed, |Zeroed(masked), given| {
-        masked.give(given);
-        given.marks |= ZEROING;
+    impl[T: IntoOperand] for Zeroed<T, Physical> => T::Class, details::Zeroed, |Zeroed(masked), list| {
+        masked.add_to(list);
+        list.marks |= ZEROING;
     };
-    impl[T: IntoOperand] for Rounded<T> => T::Class, details::Rounded, |Rounded(register, rounding), given| {
-        register.give(given);
-        given.marks |= EVEX_B | (rounding as u8) << ROUNDING_SHIFT;
+    impl[T: IntoOperand] for Rounded<T> => T::Class, details::Rounded, |Rounded(register, rounding), list| {
+        register.add_to(list);
+        list.marks |= EVEX_B | (rounding as u8) << ROUNDING_SHIFT;
     };
-    impl[T: IntoOperand] for Suppressed<T> => T::Class, details::Suppressed, |Suppressed(register), given| {
-        register.give(given);
-        given.marks |= EVEX_B;
+    impl[T: IntoOperand] for Suppressed<T> => T::Class, details::Suppressed, |Suppressed(register), list| {
+        register.add_to(list);
+        list.marks |= EVEX_B;
     };
 }

@@ -4,17 +4,19 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use opsmith_core::text::{Cursor, Grammar, Reader, TextError, Value};
+use opsmith_core::internal::text::{Cursor, Grammar, Reader, Value};
+use opsmith_core::text::TextError;
 use opsmith_core::{Physical, RegisterClass};
 
 use super::Dialect;
 use super::mnemonic::Mnemonic;
 use super::operand::{Operand, Operands, Written, memory};
 use super::register::{Name, bare_register};
+use crate::decorations::Decorations;
 use crate::intel::{SIZES, size_keyword};
 use crate::registers::{AnyRegister, ESP, RSP, RegisterKind, Segment};
-use crate::signature::Notation;
-use crate::{Decorations, FormId, Parameter, ParameterKind};
+use crate::signature::{Notation, Parameter, ParameterKind};
+use crate::table::FormId;
 
 /// Reads an operand, and the size that it is given.
 pub(super) fn operand(

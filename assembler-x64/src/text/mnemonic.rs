@@ -3,14 +3,16 @@
 use alloc::format;
 use alloc::string::String;
 
-use opsmith_core::support::did_you_mean;
-use opsmith_core::text::lookup::Names;
-use opsmith_core::text::{Cursor, TextError};
+use opsmith_core::internal::text::{Cursor, Names};
+use opsmith_core::suggest::did_you_mean;
+use opsmith_core::text::TextError;
 
 use super::Dialect;
+use crate::decorations::DefaultFlags;
 use crate::encoding::Family;
+use crate::predicates;
 use crate::signature::{Marker, Notation};
-use crate::{DefaultFlags, FormId, predicates};
+use crate::table::FormId;
 
 mod generated {
     include!(concat!(env!("OUT_DIR"), "/spellings.rs"));

@@ -10,12 +10,17 @@ use alloc::borrow::Cow;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use opsmith_core::text::lookup::Shortlists;
-use opsmith_core::text::{self, Reader, Syntax, TextError};
+use opsmith_core::internal::Architecture;
+use opsmith_core::internal::text::{InstructionSyntax, Reader, Shortlists};
+use opsmith_core::text::{self, Syntax, TextError};
 use opsmith_core::{Error, Fixup, Sink, Target};
 
-use crate::assembler::{Instruction, branch_steps, nops};
-use crate::{Argument, Feature, Features, Inst};
+use crate::Features;
+use crate::architecture::ARCHITECTURE;
+use crate::argument::Argument;
+use crate::assembler::{Instruction, branch_encodings, nops};
+use crate::features::Feature;
+use crate::inst::Inst;
 use mnemonic::Mnemonic;
 use operand::Operands;
 
@@ -26,7 +31,7 @@ use operand::Operands;
 /// assert_eq!(code.bytes(), [0xff, 0xc9, 0x75, 0xfc]);
 /// # Ok::<(), opsmith_x64::TextError>(())
 /// ```
-pub type Parser = text::Parser<X64<false>>;
+pub type Parser = text::Parser<X64Syntax<false>>;
 
 /// Assembles text in LLVM's Intel syntax.
 ///
@@ -35,7 +40,7 @@ pub type Parser = text::Parser<X64<false>>;
 /// assert_eq!(code.bytes(), [0xff, 0x04, 0x8f]);
 /// # Ok::<(), opsmith_x64::TextError>(())
 /// ```
-pub type IntelParser = text::Parser<X64<true>>;
+pub type IntelParser = text::Parser<X64Syntax<true>>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Dialect {
@@ -54,18 +59,20 @@ impl Dialect {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct X64<const INTEL: bool> {
+pub struct X64Syntax<const INTEL: bool> {
     shortlists: Shortlists<u64>,
 }
 
-impl<const INTEL: bool> X64<INTEL> {
+impl<const INTEL: bool> X64Syntax<INTEL> {
     const DIALECT: Dialect = if INTEL { Dialect::Intel } else { Dialect::Att };
 }
 
-impl<const INTEL: bool> Syntax for X64<INTEL> {
+impl<const INTEL: bool> Syntax for X64Syntax<INTEL> {
     type Feature = Feature;
+}
 
-    const ARCHITECTURE: &'static opsmith_core::Architecture = &crate::architecture::ARCHITECTURE;
+impl<const INTEL: bool> InstructionSyntax<Feature> for X64Syntax<INTEL> {
+    const ARCHITECTURE: &'static Architecture = &ARCHITECTURE;
     const COMMENT: &'static str = "#";
     const WORD_BYTES: usize = 2;
     const ALIGN_TAKES_EXPONENT: bool = false;
@@ -131,15 +138,15 @@ fn append(inst: Inst, waits: bool, reader: &mut Reader<'_>) -> Result<(), Error>
         reader.buffer.data(&[WAIT])?;
     }
     let opcode = inst.form().encoding().last_byte();
-    let Some(steps) = branch_steps(opcode) else { return inst.append_to(&mut reader.buffer) };
+    let Some(encodings) = branch_encodings(opcode) else { return inst.append_to(&mut reader.buffer) };
     let Some(Argument::Target(target @ Target::Label(label), addend)) = inst.arguments().next() else {
         return inst.append_to(&mut reader.buffer);
     };
-    reader.buffer.branch(steps, opcode.into(), label, addend)?;
+    reader.buffer.branch(encodings, opcode.into(), label, addend)?;
     reader.if_linked(|sink| {
-        let bytes = steps[steps.len() - 1].bytes;
+        let bytes = encodings[encodings.len() - 1].bytes;
         sink.append(&[0; 6][..bytes.into()]);
-        let (kind, addend) = (&crate::relays::BRANCH, i64::from(addend) - 4);
+        let (kind, addend) = (&crate::veneers::BRANCH, i64::from(addend) - 4);
         sink.annotate(None, Some(Fixup { offset: bytes - 4, kind, target, addend }))
     })
 }

@@ -1,13 +1,14 @@
 //! Operands as they are written, before a form is chosen.
 
-use opsmith_core::text::lookup::ArrayVec;
-use opsmith_core::text::{Cursor, Reader, TextError, Value};
+use opsmith_core::internal::text::{ArrayVec, Cursor, Reader, Value};
+use opsmith_core::text::TextError;
 
 use super::register::{Name, bare_register, register};
 use super::{Dialect, intel};
-use crate::memory::displacement_out_of_range;
+use crate::Error;
+use crate::decorations::{Decorations, Rounding};
+use crate::memory::{Mem, displacement_out_of_range, mem};
 use crate::registers::{AnyRegister, DX, RegisterKind, Segment};
-use crate::{Decorations, Error, Mem, Rounding, mem};
 
 pub(super) const MOST_OPERANDS: usize = 4;
 

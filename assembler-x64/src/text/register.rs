@@ -1,8 +1,8 @@
 //! The names of registers.
 
 use opsmith_core::Physical;
-use opsmith_core::text::lookup::Names;
-use opsmith_core::text::{Cursor, TextError};
+use opsmith_core::internal::text::{Cursor, Names};
+use opsmith_core::text::TextError;
 
 use crate::registers::{AnyRegister, RegisterKind, ST0};
 

@@ -4,18 +4,22 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use opsmith_core::text::lookup::{ArrayVec, Shortlists};
-use opsmith_core::text::{Cursor, TextError, Value};
+use opsmith_core::internal::text::{ArrayVec, Cursor, Shortlists, Value};
+use opsmith_core::text::TextError;
 use opsmith_core::{Error, ErrorKind, Fixup, Physical, Sink, TrapCode};
 
 use super::mnemonic::Mnemonic;
 use super::operand::{MOST_OPERANDS, Operand, Operands, Written, absolute, displacement};
 use super::{Dialect, intel};
+use crate::Features;
+use crate::argument::Argument;
 use crate::body::EXTENDED;
 use crate::encoding::Family;
+use crate::inst::Inst;
+use crate::memory::{Mem, mem};
 use crate::registers::{DS, ES, Gpr64, RDI, RegisterKind, ST1};
-use crate::signature::{Marker, Notation, Presence};
-use crate::{Argument, Features, FormId, Inst, Mem, Parameter, ParameterKind, mem};
+use crate::signature::{Marker, Notation, Parameter, ParameterKind, Presence};
+use crate::table::FormId;
 
 /// Each operand with the parameter that it stands for, in AT&T's order.
 type Pairs<'a> = ArrayVec<(&'static Parameter, &'a Operand<'a>), MOST_PAIRS>;

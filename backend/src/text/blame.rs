@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::Opcode;
 use cranelift_reader::ParseError;
-use opsmith_core::support::did_you_mean;
+use opsmith_core::suggest::did_you_mean;
 
 use super::ENTITIES;
 

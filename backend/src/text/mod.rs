@@ -8,7 +8,7 @@ use std::fmt;
 use cranelift_codegen::ir::Function;
 use cranelift_codegen::settings::{self, Configurable, Flags, SetError};
 use cranelift_reader::{Comment, ParseError, ParseOptions, RunCommand};
-use opsmith_core::support::did_you_mean;
+use opsmith_core::suggest::did_you_mean;
 use opsmith_core::text::{MAX_SOURCE_BYTES, TextError};
 use target_lexicon::Triple;
 

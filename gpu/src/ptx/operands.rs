@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use opsmith_core::support::did_you_mean;
+use opsmith_core::suggest::did_you_mean;
 use opsmith_regalloc::Access;
 
 use super::lexer::{Token, integer};

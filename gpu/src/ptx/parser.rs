@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use opsmith_core::support::did_you_mean;
+use opsmith_core::suggest::did_you_mean;
 
 use super::lexer::{self, Token, integer};
 use super::operands::Reader;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use opsmith_core::support::did_you_mean;
+use opsmith_core::suggest::did_you_mean;
 
 use super::lexer::{Token, integer, type_bits};
 use crate::error::{Error, Result};

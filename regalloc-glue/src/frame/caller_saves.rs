@@ -1,7 +1,7 @@
 //! Saves the registers that are in use around a call. How wide each is shows only at the end of the function.
 
 use opsmith_core::RegisterClass;
-use opsmith_core::watch::SCALABLE;
+use opsmith_core::internal::watch::SCALABLE;
 
 use super::{Frame, Late};
 use crate::address::Address;

@@ -7,8 +7,9 @@ mod moves;
 mod slots;
 mod watch;
 
-use opsmith_core::watch::{Traits, Watch};
-use opsmith_core::{Checkpoint, Code, Gap, Label, Position, RegisterClass};
+use opsmith_core::internal::Checkpoint;
+use opsmith_core::internal::watch::{Traits, Watch};
+use opsmith_core::{Code, Gap, Label, Position, RegisterClass};
 
 use crate::address::Address;
 use crate::convention::{Location, Preserved};

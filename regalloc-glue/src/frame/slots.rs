@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use opsmith_core::Stamp;
+use opsmith_core::internal::Stamp;
 
 use crate::address::Address;
 use crate::convention::STACK_ALIGNMENT;

@@ -1,7 +1,7 @@
 //! Fits a frame to the instructions that the user has written into it.
 
 use opsmith_core::RegisterClass;
-use opsmith_core::watch::{SCALABLE, SKIPS_EPILOGUE, Traits, Watch};
+use opsmith_core::internal::watch::{SCALABLE, SKIPS_EPILOGUE, Traits, Watch};
 
 use super::{Frame, Late};
 use crate::convention::STACK_ALIGNMENT;

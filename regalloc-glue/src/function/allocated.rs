@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use opsmith_core::watch::{FAMILIES, Traits};
+use opsmith_core::internal::watch::{FAMILIES, Traits};
 use opsmith_core::{Label, VirtualRegister};
 use opsmith_regalloc::{
     Allocation, AllocationError, AllocationErrorKind, Allocator, Location, MAX_LIVE_INS, Problem, RegisterFile,

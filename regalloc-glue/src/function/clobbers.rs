@@ -1,7 +1,7 @@
 //! State that the allocator does not keep: the flags, the scratch registers, and scalable vectors across a change of
 //! AArch64's streaming mode. A read of what has been lost is refused.
 
-use opsmith_core::watch::Traits;
+use opsmith_core::internal::watch::Traits;
 use opsmith_core::{FlagEffects, Operand, RegisterClass};
 use opsmith_regalloc::{Action, ControlFlow, Edit, Liveness, Problem, RegisterFile, Size};
 

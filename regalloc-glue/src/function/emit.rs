@@ -1,6 +1,6 @@
 //! Turns an allocated body into code.
 
-use opsmith_core::watch::FAMILIES;
+use opsmith_core::internal::watch::FAMILIES;
 use opsmith_core::{Fill, Label, RegisterClass};
 use opsmith_regalloc::{Action, Edit, Location, SlotMember};
 

@@ -16,7 +16,7 @@ mod validate;
 use std::fmt;
 use std::marker::PhantomData;
 
-use opsmith_core::watch::Traits;
+use opsmith_core::internal::watch::Traits;
 use opsmith_core::{FeatureSet, Label, RegisterClass, RegisterUse, Target};
 use opsmith_regalloc::{Settings, Size};
 

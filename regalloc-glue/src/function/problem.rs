@@ -1,6 +1,6 @@
 //! Describes a body to the allocators. Item n of the body is instruction n of the problem.
 
-use opsmith_core::watch::{FAMILIES, Traits};
+use opsmith_core::internal::watch::{FAMILIES, Traits};
 use opsmith_core::{Access, RegisterClass, RegisterSet, RegisterUse, VirtualRegister};
 use opsmith_regalloc::{Allowed, Class, Operand, Part, Problem, RegisterFile, Size, Value, ValueId};
 

@@ -1,6 +1,6 @@
 //! Checks each instruction and register as the builder gets it, and learns what the later passes need.
 
-use opsmith_core::watch::Traits;
+use opsmith_core::internal::watch::Traits;
 use opsmith_core::{Flow, Group, Label, Operand, RegisterClass, RegisterUse, Target};
 use opsmith_regalloc::Size;
 

@@ -9,8 +9,9 @@ mod stage;
 
 use std::ops::Range;
 
-use opsmith_core::watch::Traits;
-use opsmith_core::{Label, RegisterClass, Stamp};
+use opsmith_core::internal::Stamp;
+use opsmith_core::internal::watch::Traits;
+use opsmith_core::{Label, RegisterClass};
 use opsmith_regalloc::Size;
 
 use crate::error::Error;

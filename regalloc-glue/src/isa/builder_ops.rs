@@ -1,7 +1,8 @@
 //! What the function builder asks of an instruction set, besides what frames do.
 
-use opsmith_core::watch::Traits;
-use opsmith_core::{Error, FeatureSet, Label, Operand, RegisterClass, RegisterUse, Stamp, Target};
+use opsmith_core::internal::Stamp;
+use opsmith_core::internal::watch::Traits;
+use opsmith_core::{Error, FeatureSet, Label, Operand, RegisterClass, RegisterUse, Target};
 use opsmith_regalloc::Size;
 
 use super::Isa;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use opsmith_core::watch::{Traits, Watch};
+use opsmith_core::internal::watch::{Traits, Watch};
 use opsmith_core::{FeatureSet, Label, RegisterClass, Symbol};
 
 use super::Isa;

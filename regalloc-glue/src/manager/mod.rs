@@ -5,7 +5,7 @@ mod scoped;
 use std::cell::Cell;
 use std::panic::Location;
 
-use opsmith_core::watch::FAMILIES;
+use opsmith_core::internal::watch::FAMILIES;
 use opsmith_core::{FeatureSet, RegisterClass, RegisterSet};
 
 use crate::error::{Error, Holder};

@@ -6,7 +6,7 @@ mod virtual_register;
 use std::fmt;
 
 use opsmith_core::RegisterClass;
-use opsmith_core::watch::SCALABLE;
+use opsmith_core::internal::watch::SCALABLE;
 use opsmith_regalloc::{ClassId, Size};
 
 pub use set::{RegisterSets, bit_range};

@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, Index, IndexMut, Sub};
 
-use opsmith_core::watch::FAMILIES;
+use opsmith_core::internal::watch::FAMILIES;
 use opsmith_core::{RegisterClass, RegisterSet};
 
 use super::{MachineRegister, family};

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use opsmith_core::watch::FAMILIES;
-use opsmith_core::{RegisterClass, Stamp, VirtualRegister};
+use opsmith_core::internal::Stamp;
+use opsmith_core::internal::watch::FAMILIES;
+use opsmith_core::{RegisterClass, VirtualRegister};
 
 use super::{MachineRegister, family};
 

@@ -6,7 +6,7 @@ use opsmith_aarch64::forms::*;
 use opsmith_aarch64::registers::*;
 use opsmith_aarch64::{Assembler, Condition, Feature, Features, Inst, SystemRegister};
 use opsmith_core::RegisterClass::{self, General, Mask, Vector};
-use opsmith_core::watch::{Traits, Watch};
+use opsmith_core::internal::watch::{Traits, Watch};
 use opsmith_core::{Physical, Requirement};
 
 use super::Aarch64;

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use opsmith_core::RegisterClass::{self, Float, General, Vector};
-use opsmith_core::watch::Watch;
+use opsmith_core::internal::watch::Watch;
 use opsmith_riscv::forms::*;
 use opsmith_riscv::registers::*;
 use opsmith_riscv::{Assembler, Condition, Feature, Features, Inst, Lmul, Mem, Sew, Vtype, csr, mem};

@@ -4,7 +4,7 @@ use std::fmt;
 
 use opsmith_core::RegisterClass::{self, General, Mask as MaskClass, Vector};
 use opsmith_core::Requirement;
-use opsmith_core::watch::{Traits, Watch};
+use opsmith_core::internal::watch::{Traits, Watch};
 use opsmith_x64::forms::*;
 use opsmith_x64::registers::*;
 use opsmith_x64::{Assembler, Condition, Feature, Features, Inst, Mem, mem};

@@ -1,0 +1,154 @@
+//! From a buffer to finished code: constants, layout, fixups and records.
+
+use alloc::vec::Vec;
+
+use super::pool::Entry;
+use super::sink::Sink;
+use super::{Buffer, PendingFixup, check_size};
+use crate::code::fixup::Fixup;
+use crate::code::listing::Line;
+use crate::code::{Code, Relocation, RelocationTarget, Trap};
+use crate::error::{Error, ErrorKind, Located, check_range};
+use crate::features::requirement::RequirementSet;
+use crate::label::{Label, Target};
+use crate::layout::fragment::{Fill, Fragment};
+use crate::layout::position::PackedPosition;
+
+impl Buffer {
+    /// Places the constants, sizes the branches and fills in the fields.
+    pub fn finish(mut self) -> Result<Code, Error> {
+        self.finish_located(true).map_err(|(error, _)| error)
+    }
+
+    /// As [`finish`](Self::finish), and then as [`clear`](Self::clear) whatever the result. A JIT that keeps its buffer
+    /// so allocates little but the code.
+    pub fn finish_and_clear(&mut self) -> Result<Code, Error> {
+        let code = self.lay_out(true, false).map_err(|(error, _)| error);
+        self.clear();
+        code
+    }
+
+    pub(crate) fn finish_located(&mut self, may_relocate: bool) -> Result<Code, Located> {
+        self.lay_out(may_relocate, true)
+    }
+
+    fn lay_out(&mut self, may_relocate: bool, is_last_use: bool) -> Result<Code, Located> {
+        self.check_marks()?;
+        self.place_literals().and_then(|()| self.place_constants()).map_err(|error| (error, self.origin))?;
+        check_range("count of branches", self.fragments.len() as i128, 0..=i32::MAX.into())
+            .and_then(|()| self.check_room(0))
+            .map_err(|error| (error, self.origin))?;
+        // In most code every branch reaches at its shortest, and trying that is cheaper than proving it.
+        self.layout.place(&self.fragments);
+        let mut written = self.write(is_last_use);
+        let are_branches_bound = written.is_ok() || self.layout.relax(&mut self.fragments, &self.labels).is_some();
+        self.check_bound(are_branches_bound)?;
+        if written.is_err() {
+            self.reach_far_targets()?;
+            written = self.write(is_last_use);
+        }
+        self.check_instruction_alignment()?;
+        self.check_barred()?;
+        let ((mut bytes, labels), layout) = (written?, &self.layout);
+        let label_offset = |label: Label| labels[label.0 as usize].expect("every label in use is bound") as usize;
+
+        let mut relocations = Vec::new();
+        for field in &self.fields {
+            let relocation = self.resolve(field, layout.offset(field.instruction), &mut bytes, label_offset);
+            relocations.extend(relocation.map_err(|error| (error, field.origin))?);
+            if !may_relocate && !relocations.is_empty() {
+                let reason = "an absolute address needs a relocation, which plain bytes cannot carry";
+                return Err((Error::invalid(reason), field.origin));
+            }
+        }
+        let lines = self.listing.iter_mut().flat_map(|lines| lines.drain(..));
+        let place =
+            |Line { span, text }: Line<_>| Line { span: layout.offset(span.start)..layout.offset(span.end), text };
+        let mut code = Code {
+            bytes,
+            alignment: self.alignment.max(1),
+            architecture: self.architecture,
+            requirements: RequirementSet::of(&self.requirements),
+            stamp: self.stamp,
+            labels,
+            traps: self.traps.iter().map(|&(position, code)| Trap { offset: layout.offset(position), code }).collect(),
+            relocations,
+            lines: lines.map(place).collect(),
+            functions: Vec::new(),
+            loose_steps: Vec::new(),
+        };
+        if !self.marks.list.is_empty() {
+            code.add_marks(core::mem::take(&mut self.marks), layout);
+        }
+        Ok(code)
+    }
+
+    /// The code as the layout has it now, without its fields, and the offset of each label.
+    fn write(&mut self, is_last_use: bool) -> Result<(Vec<u8>, Vec<Option<u32>>), Located> {
+        let layout = &self.layout;
+        check_size(layout.offset(self.position()) as i128).map_err(|error| (error, self.origin))?;
+        let offset = |binding: &PackedPosition| binding.get().map(|position| layout.offset(position) as u32);
+        let labels: Vec<_> = self.labels.iter().map(offset).collect();
+        if is_last_use && self.fragments.is_empty() && !self.has_odd_data {
+            return Ok((core::mem::take(&mut self.bytes), labels));
+        }
+        Ok((layout.write(&self.fragments, &self.bytes, &labels)?, labels))
+    }
+
+    /// Fills in a field, or returns the relocation that has to.
+    fn resolve(
+        &self,
+        field: &PendingFixup,
+        instruction: usize,
+        code: &mut [u8],
+        label_offset: impl Fn(Label) -> usize,
+    ) -> Result<Option<Relocation>, Error> {
+        let Fixup { offset, kind, target, addend } = field.fixup;
+        let offset = instruction + usize::from(offset);
+        let relocation = |target, addend| Ok(Some(Relocation { offset, kind, target, addend }));
+        let value = match (target, field.minus) {
+            (Target::Symbol(symbol), _) => return relocation(RelocationTarget::Symbol(symbol), addend),
+            (Target::Label(label), None) if let Some(&symbol) = self.linked.get(&label) => {
+                return relocation(RelocationTarget::Symbol(symbol), addend);
+            }
+            (Target::Label(label), None) if !kind.is_relative() && !kind.is_paged() => {
+                return relocation(RelocationTarget::Start, addend.wrapping_add(label_offset(label) as i64));
+            }
+            (Target::Label(label), minus) => label_offset(label) as i128 - minus.map_or(0, &label_offset) as i128,
+            (Target::LateOffset(late), _) => self.late_offset(late).ok_or(ErrorKind::Unresolved(target))?.into(),
+        };
+        kind.patch(code.get_mut(offset..).unwrap_or_default(), offset as u64, value + i128::from(addend))?;
+        Ok(None)
+    }
+
+    fn place_constants(&mut self) -> Result<(), Error> {
+        for (bytes, Entry { label, alignment }) in self.pool.take() {
+            self.pad(alignment, usize::MAX, Fill::Byte(0))?;
+            self.bind(label)?;
+            let start = self.position();
+            self.data(&bytes)?;
+            self.list(start, format_args!("# constant of {} bytes", bytes.len()));
+        }
+        Ok(())
+    }
+
+    /// Refuses the first use of a label that is not bound.
+    fn check_bound(&self, are_branches_bound: bool) -> Result<(), Located> {
+        let fragments = if are_branches_bound { &[] } else { &self.fragments[..] };
+        match self.label_uses(fragments).filter(|&(_, label)| !self.is_bound(label)).min() {
+            Some((origin, label)) => Err((ErrorKind::Unresolved(label.into()).into(), origin)),
+            None => Ok(()),
+        }
+    }
+
+    /// The labels that `fragments` and all fields need the place of, each with the origin of its use.
+    pub(super) fn label_uses(&self, fragments: &[Fragment]) -> impl Iterator<Item = (usize, Label)> {
+        let branches = fragments.iter().filter_map(|fragment| Some((fragment.origin, fragment.branch()?.label)));
+        let fields = self.fields.iter().flat_map(|field| {
+            let target = if let Target::Label(label) = field.fixup.target { Some(label) } else { None };
+            let target = target.filter(|label| field.minus.is_some() || !self.linked.contains_key(label));
+            target.into_iter().chain(field.minus).map(|label| (field.origin, label))
+        });
+        branches.chain(fields)
+    }
+}

@@ -1,0 +1,104 @@
+//! The methods of a buffer that only the assemblers and the glue call.
+
+use alloc::vec::Vec;
+use core::fmt::Display;
+
+use super::Buffer;
+use crate::architecture::Architecture;
+use crate::error::{Error, ErrorKind};
+use crate::features::requirement::RequirementId;
+use crate::label::Label;
+use crate::layout::branch::{Branch, BranchEncoding};
+use crate::layout::fragment::{Fill, FragmentKind};
+use crate::refuse;
+
+#[doc(hidden)]
+impl Buffer {
+    /// An empty buffer for an assembler.
+    pub fn for_architecture(architecture: &'static Architecture, with_listing: bool) -> Self {
+        Self { architecture: Some(architecture), listing: with_listing.then(Vec::new), ..Self::default() }
+    }
+
+    /// Appends a branch to `label + addend` that takes the first of `encodings` that reaches.
+    #[inline]
+    pub fn branch(
+        &mut self,
+        encodings: &'static [BranchEncoding],
+        payload: u32,
+        label: Label,
+        addend: i32,
+    ) -> Result<(), Error> {
+        if encodings.is_empty() || !encodings.is_sorted_by_key(|encoding| encoding.bytes) {
+            return Err(Error::invalid("a branch needs its steps, from the shortest to the longest"));
+        }
+        self.check_label(label)?;
+        self.push_fragment(FragmentKind::Branch(Branch { encodings, payload, label, addend }));
+        Ok(())
+    }
+
+    /// Records which features an instruction needs that an assembler has just appended.
+    #[inline(always)]
+    pub fn require(&mut self, id: RequirementId) {
+        self.requirements[usize::from(id.0)] = true;
+    }
+
+    /// The `movprfx` that waits for its instruction.
+    #[inline(always)]
+    pub fn prefix(&self) -> Option<u32> {
+        self.prefix
+    }
+
+    /// Says whether the instruction just appended is a `movprfx`.
+    #[inline]
+    pub fn set_prefix(&mut self, word: Option<u32>) {
+        self.prefix = word;
+    }
+
+    /// Refuses to let anything but a plain instruction follow a `movprfx`.
+    #[inline]
+    pub fn check_no_prefix(&self) -> Result<(), Error> {
+        if self.prefix.is_some() { Err(refuse::after_movprfx("this cannot follow a movprfx")) } else { Ok(()) }
+    }
+
+    /// Refuses a label that is not of this buffer as it is now.
+    #[inline]
+    pub fn check_label(&self, label: Label) -> Result<(), Error> {
+        match (label.0 as usize) < self.labels.len() && self.stamp.owns(label.1) {
+            true => Ok(()),
+            false => Err(refuse_label(label)),
+        }
+    }
+
+    /// `label` as this buffer has handed it out, which differs if the user has made it from its index.
+    #[inline]
+    pub fn own_label(&self, label: Label) -> Result<Label, Error> {
+        self.check_label(label).map(|()| Label(label.0, self.stamp))
+    }
+
+    /// Shows `text` in the listing, beside what `append` adds.
+    #[inline(always)]
+    pub fn append_listed(
+        &mut self,
+        text: impl Display,
+        append: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let start = self.position();
+        append(self)?;
+        self.list(start, text);
+        Ok(())
+    }
+
+    /// Pads to a multiple of `boundary` with what `nops` writes.
+    pub fn pad_with_nops(&mut self, boundary: usize, nops: fn(&mut [u8])) -> Result<(), Error> {
+        let pad = |buffer: &mut Self| buffer.pad(boundary, usize::MAX, Fill::With(nops));
+        self.append_listed(format_args!(".balign {boundary}"), pad)
+    }
+}
+
+#[cold]
+fn refuse_label(label: Label) -> Error {
+    match label.0 {
+        Label::MAX_INDEX => Error::invalid(format_args!("a buffer has at most {} labels", Label::MAX_INDEX)),
+        _ => ErrorKind::ForeignLabel(label).into(),
+    }
+}

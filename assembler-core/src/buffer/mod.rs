@@ -1,0 +1,331 @@
+//! The code buffer: what is appended to it, and how that becomes finished code.
+
+pub(crate) mod checkpoint;
+mod data;
+mod finish;
+pub(crate) mod frame;
+mod internal;
+mod literal;
+mod pool;
+pub(crate) mod sink;
+#[cfg(feature = "text")]
+pub(crate) mod source;
+mod veneers;
+pub mod watch;
+
+use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
+use alloc::string::ToString;
+use alloc::vec::Vec;
+use core::fmt;
+
+use self::pool::{Entry, Pool};
+use self::sink::{Sink, Window};
+use self::watch::Watch;
+use crate::architecture::Architecture;
+use crate::code::fixup::{Fixup, PAGE_BYTES};
+use crate::code::listing::Line;
+use crate::error::{Error, ErrorKind, check_range};
+use crate::features::requirement::{RequirementFlags, RequirementId};
+use crate::label::{Label, LateOffset, Symbol, Target};
+use crate::layout::Layout;
+use crate::layout::fragment::{Fill, Fragment, FragmentKind};
+use crate::layout::position::{PackedPosition, Position};
+use crate::operand::TrapCode;
+use crate::stamp::Stamp;
+
+/// The largest size of a buffer's code.
+pub const MAX_CODE_BYTES: usize = 1 << 30;
+/// The largest alignment.
+pub const MAX_ALIGNMENT: usize = 1 << 16;
+
+/// A [`Sink`] with labels, shortest branches, alignment, a constant pool and a listing.
+///
+/// A call that returns an error leaves the buffer as it was.
+#[derive(Debug)]
+pub struct Buffer {
+    /// Everything but the fragments, whose sizes are open until the end.
+    bytes: Vec<u8>,
+    fragments: Vec<Fragment>,
+    /// What its labels and gaps bear since it was last cleared.
+    stamp: Stamp,
+    labels: Vec<PackedPosition>,
+    /// Labels that have an offset, but that nothing may refer to.
+    barred: Vec<frame::Barred>,
+    fields: Vec<PendingFixup>,
+    traps: Vec<(Position, TrapCode)>,
+    late_offsets: BTreeMap<LateOffset, i32>,
+    pool: Pool,
+    literals: Vec<literal::Literal>,
+    marks: frame::Marks,
+    layout: Layout,
+    alignment: usize,
+    listing: Option<Vec<Line<Position>>>,
+    architecture: Option<&'static Architecture>,
+    /// What its instructions need.
+    requirements: RequirementFlags,
+    /// Kept only where instructions have an alignment.
+    data_runs: Vec<data::DataRun>,
+    /// Whether the length of some data is no multiple of that.
+    has_odd_data: bool,
+    /// AArch64's `movprfx`, while it waits for its instruction.
+    prefix: Option<u32>,
+    pub(crate) watch: Option<Box<Watch>>,
+    /// Where in a source text the current statement is, for errors that only the layout finds.
+    pub(crate) origin: usize,
+    /// The labels of a source text that a linker resolves, whether or not they are bound.
+    pub(crate) linked: BTreeMap<Label, Symbol>,
+}
+
+#[derive(Debug)]
+struct PendingFixup {
+    instruction: Position,
+    fixup: Fixup,
+    /// A label whose offset is subtracted.
+    minus: Option<Label>,
+    origin: usize,
+}
+
+impl Default for Buffer {
+    fn default() -> Self {
+        Self {
+            bytes: Vec::new(),
+            fragments: Vec::new(),
+            stamp: Stamp::fresh(),
+            labels: Vec::new(),
+            barred: Vec::new(),
+            fields: Vec::new(),
+            traps: Vec::new(),
+            late_offsets: BTreeMap::new(),
+            pool: Pool::default(),
+            literals: Vec::new(),
+            marks: frame::Marks::default(),
+            layout: Layout::default(),
+            alignment: 0,
+            listing: None,
+            architecture: None,
+            requirements: [false; _],
+            data_runs: Vec::new(),
+            has_odd_data: false,
+            prefix: None,
+            watch: None,
+            origin: 0,
+            linked: BTreeMap::new(),
+        }
+    }
+}
+
+impl Buffer {
+    /// An empty buffer.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An empty buffer that keeps the text of its contents for [`Code::listing`].
+    pub fn with_listing() -> Self {
+        Self { listing: Some(Vec::new()), ..Self::default() }
+    }
+
+    /// Forgets all contents, and keeps the memory. The labels so far are refused from now on.
+    pub fn clear(&mut self) {
+        self.stamp = Stamp::fresh();
+        self.barred.clear();
+        self.requirements = [false; _];
+        self.data_runs.clear();
+        (self.has_odd_data, self.prefix, self.watch) = (false, None, None);
+        self.bytes.clear();
+        self.fragments.clear();
+        self.labels.clear();
+        self.fields.clear();
+        self.traps.clear();
+        self.late_offsets.clear();
+        self.pool = Pool::default();
+        self.literals.clear();
+        self.marks.clear();
+        self.alignment = 0;
+        self.listing.iter_mut().for_each(Vec::clear);
+    }
+
+    /// A new label, not bound yet. Past [`Label::MAX_INDEX`] labels, every use of the result is an error.
+    #[inline]
+    pub fn label(&mut self) -> Label {
+        let label = Label(self.labels.len() as u32, self.stamp);
+        if label.0 < Label::MAX_INDEX {
+            self.labels.push(PackedPosition::NONE);
+        }
+        label
+    }
+
+    /// Makes `label` stand for the current position.
+    #[inline]
+    pub fn bind(&mut self, label: Label) -> Result<(), Error> {
+        self.bind_unlisted(label)?;
+        self.list(self.position(), fmt::from_fn(move |f| write!(f, "{label}:")));
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn bind_unlisted(&mut self, label: Label) -> Result<(), Error> {
+        self.check_label(label)?;
+        let here = self.position();
+        let binding = &mut self.labels[label.0 as usize];
+        if binding.get().is_some() {
+            return Err(ErrorKind::DefinedTwice(label.into()).into());
+        }
+        *binding = PackedPosition::new(here);
+        Ok(())
+    }
+
+    /// Gives a late offset its value, before or after the instructions that use it. Before is shorter.
+    pub fn set_late_offset(&mut self, offset: LateOffset, value: i32) -> Result<(), Error> {
+        if self.late_offsets.contains_key(&offset) {
+            return Err(ErrorKind::DefinedTwice(offset.into()).into());
+        }
+        self.late_offsets.insert(offset, value);
+        Ok(())
+    }
+
+    /// The label of a constant that is placed after the code. Equal constants share one place.
+    pub fn constant(&mut self, bytes: &[u8], alignment: usize) -> Result<Label, Error> {
+        check_alignment(alignment)?;
+        if let Some(label) = self.pool.reuse(bytes, alignment) {
+            return Ok(label);
+        }
+        self.check_room(bytes.len())?;
+        let label = self.label();
+        self.check_label(label)?;
+        self.pool.insert(bytes, Entry { label, alignment });
+        Ok(label)
+    }
+
+    /// Pads to a multiple of `boundary`, unless that takes more than `most` bytes.
+    pub fn pad(&mut self, boundary: usize, most: usize, fill: Fill) -> Result<(), Error> {
+        check_alignment(boundary)?;
+        self.check_no_prefix()?;
+        self.alignment = self.alignment.max(boundary);
+        self.push_fragment(FragmentKind::Padding { boundary: boundary as u32, most: most.min(boundary) as u32, fill });
+        Ok(())
+    }
+
+    /// The place of whatever is appended next.
+    #[inline]
+    pub fn position(&self) -> Position {
+        Position { bytes: self.bytes.len(), fragments: self.fragments.len() }
+    }
+
+    /// Whether the buffer keeps a listing.
+    #[inline]
+    pub fn is_listing(&self) -> bool {
+        self.listing.is_some()
+    }
+
+    /// Shows `text` in the listing, beside what has been appended since `start`.
+    #[inline]
+    pub fn list(&mut self, start: Position, text: impl fmt::Display) {
+        if self.is_listing() {
+            // A copy, so that nothing is put into memory unless there is a listing.
+            self.push_line(start, &{ text });
+        }
+    }
+
+    #[cold]
+    fn push_line(&mut self, start: Position, text: &dyn fmt::Display) {
+        let end = self.position();
+        // A position from another buffer must not index this one.
+        let start = if start.fragments <= end.fragments && start.bytes <= end.bytes { start } else { end };
+        self.listing.get_or_insert_default().push(Line { span: start..end, text: text.to_string() });
+    }
+
+    #[inline]
+    pub(crate) fn is_bound(&self, label: Label) -> bool {
+        self.labels.get(label.0 as usize).is_some_and(|binding| binding.get().is_some())
+    }
+
+    #[inline]
+    fn push_fragment(&mut self, kind: FragmentKind) {
+        self.fragments.push(Fragment { at: self.bytes.len(), origin: self.origin, kind });
+    }
+
+    fn record_field(&mut self, fixup: Fixup, minus: Option<Label>) -> Result<(), Error> {
+        if let Target::Label(label) = fixup.target {
+            self.check_label(label)?;
+            if fixup.kind.is_paged() {
+                self.alignment = self.alignment.max(PAGE_BYTES);
+            }
+        }
+        self.fields.push(PendingFixup { instruction: self.position(), fixup, minus, origin: self.origin });
+        Ok(())
+    }
+
+    /// Changes every position that it keeps, for when something is inserted. The fragments are the caller's matter.
+    fn move_positions(&mut self, shift: impl Fn(&mut Position)) {
+        for binding in &mut self.labels {
+            if let Some(mut position) = binding.get() {
+                shift(&mut position);
+                *binding = PackedPosition::new(position);
+            }
+        }
+        self.fields.iter_mut().for_each(|field| shift(&mut field.instruction));
+        self.traps.iter_mut().for_each(|(position, _)| shift(position));
+        self.marks.list.iter_mut().for_each(|(position, _)| shift(position));
+        let lines = self.listing.iter_mut().flatten().map(|line| &mut line.span);
+        for span in lines.chain(self.data_runs.iter_mut().map(|run| &mut run.span)) {
+            shift(&mut span.start);
+            shift(&mut span.end);
+        }
+    }
+
+    fn check_room(&self, more: usize) -> Result<(), Error> {
+        check_size(self.bytes.len() as i128 + more as i128)
+    }
+}
+
+fn check_size(bytes: i128) -> Result<(), Error> {
+    check_range("code size", bytes, 0..=MAX_CODE_BYTES as i128)
+}
+
+fn check_alignment(alignment: usize) -> Result<(), Error> {
+    check_range("alignment", alignment as i128, 1..=MAX_ALIGNMENT as i128)?;
+    if !alignment.is_power_of_two() {
+        return Err(Error::invalid(format_args!("alignment {alignment} is not a power of two")));
+    }
+    Ok(())
+}
+
+impl Sink for Buffer {
+    #[inline]
+    fn append(&mut self, instruction: &[u8]) {
+        self.bytes.extend_from_slice(instruction);
+    }
+
+    #[inline(always)]
+    fn append_with(&mut self, write: impl FnOnce(&mut Window<'_>)) {
+        self.bytes.append_with(write);
+    }
+
+    #[inline(always)]
+    fn append_word(&mut self, word: u32) {
+        self.bytes.append_word(word);
+    }
+
+    fn annotate(&mut self, trap: Option<TrapCode>, fixup: Option<Fixup>) -> Result<(), Error> {
+        fixup.map_or(Ok(()), |fixup| self.record_field(fixup, None))?;
+        self.traps.extend(trap.map(|code| (self.position(), code)));
+        Ok(())
+    }
+
+    fn late_offset(&self, offset: LateOffset) -> Option<i32> {
+        self.late_offsets.get(&offset).copied()
+    }
+
+    #[inline(always)]
+    fn in_frame(&mut self) -> Option<&mut Buffer> {
+        self.is_watched().then_some(self)
+    }
+
+    #[inline(always)]
+    fn note_requirement(&mut self, architecture: &'static Architecture, id: RequirementId) {
+        self.architecture = Some(architecture);
+        self.require(id);
+    }
+}

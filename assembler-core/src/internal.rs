@@ -1,0 +1,39 @@
+//! What Opsmith's own crates share. It is no part of the public API, and changes in any release.
+//!
+//! The exported macros belong here too, as do a few `impl` blocks of public types. Rust has no way to put those into a
+//! module, so they are hidden where they stand.
+
+pub use crate::architecture::Architecture;
+pub use crate::buffer::checkpoint::Checkpoint;
+pub use crate::buffer::sink::InstructionBytes;
+pub use crate::buffer::watch;
+pub use crate::code::relocate::FarField;
+pub use crate::features::requirement::RequirementId;
+pub use crate::isa::assembler::{FastPath, append_as};
+pub use crate::isa::builder;
+pub use crate::isa::field::Field;
+pub use crate::isa::form::{Row, Slot};
+pub use crate::isa::inst::Isa;
+pub use crate::isa::packed_target::PackedTarget;
+pub use crate::isa::print::LineWriter;
+pub use crate::isa::register::{is_member, no_such_register, nth_member};
+pub use crate::isa::table::{Table, needs_feature};
+pub use crate::layout::branch::{BranchEncoding, Veneer};
+pub use crate::stamp::Stamp;
+
+/// Cold constructors of errors.
+pub mod refuse {
+    pub use crate::refuse::*;
+}
+
+/// What the assemblers' parsers are built from.
+#[cfg(feature = "text")]
+pub mod text {
+    pub use arrayvec::ArrayVec;
+
+    pub use crate::text::cursor::Cursor;
+    pub use crate::text::expression::{Grammar, Value};
+    pub use crate::text::lookup::{Names, Shortlists};
+    pub use crate::text::reader::Reader;
+    pub use crate::text::syntax::InstructionSyntax;
+}

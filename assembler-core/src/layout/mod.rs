@@ -1,0 +1,107 @@
+//! The one layout pass: branch relaxation and padding.
+
+pub(crate) mod branch;
+pub(crate) mod fragment;
+pub(crate) mod position;
+mod relaxation;
+
+use alloc::vec::Vec;
+use core::hint::{cold_path, select_unpredictable};
+
+use self::fragment::{Fragment, FragmentKind};
+use self::position::{PackedPosition, Position};
+use self::relaxation::Sweeps;
+use crate::error::Located;
+
+/// The sizes of all fragments. A buffer keeps one for the sake of its memory.
+#[derive(Debug, Default)]
+pub(crate) struct Layout {
+    /// Entry `n` is the total size of the first `n` fragments.
+    before: Vec<i64>,
+    /// The least and the most that each entry of `before` can be.
+    bounds: Vec<[i64; 2]>,
+    /// The indices of the fragments that the bounds leave open, and then room for all others.
+    open: Vec<u32>,
+    sweeps: Sweeps,
+}
+
+impl Layout {
+    /// Places the fragments without growing a branch.
+    pub fn place(&mut self, fragments: &[Fragment]) {
+        let mut total = 0;
+        self.before.resize(fragments.len() + 1, 0);
+        for (fragment, after) in fragments.iter().zip(&mut self.before[1..]) {
+            total += fragment.size_after(total);
+            *after = total;
+        }
+    }
+
+    /// Sizes the branches that are near or far whatever happens between them and their targets, which are most, and
+    /// leaves the rest to the sweeps. `None` if a label is not bound.
+    pub fn relax(&mut self, fragments: &mut [Fragment], labels: &[PackedPosition]) -> Option<()> {
+        let (mut least, mut most) = (0, 0);
+        self.bounds.resize(fragments.len() + 1, [0; 2]);
+        for (fragment, after) in fragments.iter().zip(&mut self.bounds[1..]) {
+            (least, most) = (least + fragment.least_size() as i64, most + fragment.largest_size() as i64);
+            *after = [least, most];
+        }
+
+        self.before.resize(fragments.len() + 1, 0);
+        self.open.resize(fragments.len(), 0);
+        let (bounds, open, mut count, mut total) = (&self.bounds[..], &mut self.open[..], 0, 0);
+        for (index, ((fragment, own), after)) in fragments.iter_mut().zip(bounds).zip(&mut self.before[1..]).enumerate()
+        {
+            open[count] = index as u32;
+            match &mut fragment.kind {
+                FragmentKind::Branch(branch) => {
+                    let (encodings, (fixed, target)) = (branch.encodings, branch.aim(fragment.at, labels)?);
+                    let [a, b] = [0, 1].map(|end| fixed + bounds[target][end] - own[end]);
+                    let (low, high, least, most) =
+                        (a.min(b), a.max(b), *encodings[0].reach.start(), *encodings[0].reach.end());
+                    // Near, far and open ones come in no order, so nothing here branches on which it is.
+                    let is_far = ((high < least) | (most < low)) & (encodings.len() == 2);
+                    let is_settled = is_far | (least <= low) & (high <= most);
+                    let chosen = &encodings[usize::from(is_far)..];
+                    total += select_unpredictable(is_settled, chosen[0].bytes.into(), 0);
+                    count += usize::from(!is_settled);
+                    branch.encodings = chosen;
+                }
+                FragmentKind::Padding { .. } => count += 1,
+                FragmentKind::Gap(size) => total += *size as i64,
+            }
+            *after = total;
+        }
+        self.sweeps.prepare(&open[..count], fragments, labels, &self.before)?;
+        self.sweeps.run(fragments, &mut self.before);
+        Some(())
+    }
+
+    #[inline]
+    pub fn offset(&self, position: Position) -> usize {
+        position.bytes + self.before[position.fragments] as usize
+    }
+
+    /// Puts the fragments between the `fixed` bytes.
+    pub fn write(&self, fragments: &[Fragment], fixed: &[u8], labels: &[Option<u32>]) -> Result<Vec<u8>, Located> {
+        // Most runs are short, and copying too much is quicker than asking how much. What follows overwrites the rest.
+        const RUN: usize = 64;
+        let mut code = Vec::with_capacity(fixed.len() + self.before[fragments.len()] as usize + RUN);
+        let mut copied = 0;
+        for (fragment, &[before, after]) in fragments.iter().zip(self.before.array_windows()) {
+            let (start, end) = (fragment.at + before as usize, fragment.at + after as usize);
+            match fixed[copied..].first_chunk::<RUN>() {
+                Some(run) if end - code.len() <= RUN => code.extend_from_slice(run),
+                _ => {
+                    cold_path();
+                    code.extend_from_slice(&fixed[copied..fragment.at]);
+                    code.resize(end, 0);
+                }
+            }
+            code.truncate(end);
+            fragment.write(&mut code[start..], start, labels).map_err(|error| (error, fragment.origin))?;
+            copied = fragment.at;
+        }
+        code.extend_from_slice(&fixed[copied..]);
+        Ok(code)
+    }
+}

@@ -1,0 +1,77 @@
+//! Which machine registers an allocator may choose for an operand.
+
+use super::register::RegisterSet;
+
+/// Which machine registers can serve for an operand. All parts hold at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Constraint {
+    /// The registers that can be encoded; for a group, as its first member.
+    pub allowed: RegisterSet,
+    /// The operand that must get the same register.
+    pub tied_to: Option<u8>,
+    /// Bit `n` is set if operand `n` must not overlap this one.
+    pub apart_from: u16,
+    /// The operands of `apart_from` that RISC-V's vector rules let it overlap after all: anywhere if their elements
+    /// are equally wide; a destination with narrower elements at the start of its source; one with wider elements at
+    /// its own end, if the source fills whole registers. To ignore this is safe.
+    pub may_overlap: u16,
+    /// The registers that come with the one that is encoded.
+    pub group: Group,
+}
+
+impl Constraint {
+    /// Any one of `allowed`.
+    #[doc(hidden)]
+    pub const fn subset(allowed: RegisterSet) -> Self {
+        Self { allowed, tied_to: None, apart_from: 0, may_overlap: 0, group: Group::SINGLE }
+    }
+
+    /// The only register that can serve, if there is no choice.
+    pub const fn fixed(self) -> Option<u8> {
+        if self.allowed.0.is_power_of_two() { Some(self.allowed.0.trailing_zeros() as u8) } else { None }
+    }
+}
+
+/// Registers that are named by their first member: a pair, a register list or a vector register group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Group {
+    /// How many registers there are.
+    pub count: u8,
+    /// The first one's number is a multiple of this.
+    pub alignment: u8,
+    /// The difference between the numbers of neighbouring members.
+    pub stride: u8,
+    /// How many registers each member takes, where the vector type at run time decides it.
+    pub scaling: Scaling,
+}
+
+/// How a member of a [`Group`] grows with RISC-V's vector type. A member of several registers starts at a multiple of
+/// their count, and a fraction of a register takes a whole one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scaling {
+    /// It is one register.
+    None,
+    /// Its elements have SEW times 2^n bits, so it takes LMUL times 2^n registers.
+    Relative(i8),
+    /// Its elements have this many bits, so it takes LMUL times that, divided by SEW.
+    ElementBits(u8),
+    /// It is one register, with an element of SEW times 2^n bits at its start.
+    Scalar(i8),
+    /// It is one register, with a bit for each element.
+    Mask,
+    /// It holds one element group of 128 bits, so below a VLEN of 128 it takes 128 / VLEN registers.
+    ElementGroup,
+}
+
+impl Group {
+    /// One register.
+    pub const SINGLE: Self = Self::new(1, 1, 1);
+
+    /// `count` registers, `stride` apart, from a multiple of `alignment`.
+    pub const fn new(count: u8, alignment: u8, stride: u8) -> Self {
+        Self { count, alignment, stride, scaling: Scaling::None }
+    }
+}

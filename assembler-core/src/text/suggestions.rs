@@ -1,0 +1,64 @@
+//! Suggestions for the names in a source text.
+
+use alloc::borrow::Cow;
+use alloc::vec::Vec;
+
+use super::cursor::Cursor;
+use super::error::TextError;
+use super::reader::Reader;
+use super::syntax::Syntax;
+use crate::suggest::did_you_mean;
+
+/// More than any valid instruction has.
+const MOST_WORDS: usize = 24;
+
+/// Each name in the statement at `cursor` with its offset, and with the `%` before it.
+fn names(mut cursor: Cursor<'_>) -> Vec<(&str, usize)> {
+    let mut names = Vec::new();
+    while let Some(first) = cursor.peek().filter(|_| !cursor.at_statement_end() && names.len() < MOST_WORDS) {
+        let start = cursor.offset();
+        let has_sign = cursor.eat('%');
+        match cursor.word() {
+            Some(word) if word.starts_with(|first: char| !first.is_ascii_digit()) => {
+                let text = cursor.text_since(start);
+                names.push(if text.len() == word.len() + usize::from(has_sign) {
+                    (text, start)
+                } else {
+                    (word, start)
+                });
+            }
+            None if !has_sign => drop(cursor.eat(first)),
+            _ => {}
+        }
+    }
+    names
+}
+
+impl Reader<'_> {
+    /// Adds to the error of the statement at `start` what an unknown operand may have meant. A mistyped register
+    /// mostly passes for a label, so the error itself can be about anything.
+    #[cold]
+    pub(super) fn with_suggestion<S: Syntax>(&self, error: TextError, start: Cursor<'_>) -> TextError {
+        let names = names(start);
+        let Some(((mnemonic, _), operands)) = names.split_first().filter(|_| !error.message().ends_with('?')) else {
+            return error;
+        };
+        // An arrangement or a mask suffix is the matter of the forms.
+        let stems = operands.iter().map(|&(name, offset)| (name, name.split('.').next().unwrap_or(name), offset));
+        let unknown =
+            stems.filter(|&(name, stem, _)| !stem.is_empty() && !S::is_reserved(stem) && !self.is_constant(name));
+        let mut words: Option<Vec<Cow<'static, str>>> = None;
+        for (name, stem, offset) in unknown {
+            let takes_registers = !mnemonic.starts_with('.') || mnemonic.to_ascii_lowercase().starts_with(".cfi_");
+            let words =
+                words.get_or_insert_with(|| if takes_registers { S::operand_words(mnemonic) } else { Vec::new() });
+            let is_known = words.iter().any(|word| word.eq_ignore_ascii_case(stem));
+            let near = did_you_mean(stem, words.iter().map(|word| &**word).chain(self.symbols.constants()));
+            if !is_known && !near.is_empty() && !start.may_define(name) {
+                let is_at_fault = offset == error.offset() || error.message().contains(&["`", stem, "`"].concat());
+                return error.followed_by(if is_at_fault { near } else { near.replacing(stem) });
+            }
+        }
+        error
+    }
+}
