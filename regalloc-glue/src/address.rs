@@ -5,9 +5,10 @@ use opsmith_core::{Label, Symbol};
 use crate::error::Error;
 use crate::register::MachineRegister;
 
-/// `base + offset`, less `vectors` times the vector length.
+/// `base + offset - vectors * VL`, where VL is the vector length in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Address {
+    /// The number of a general register.
     pub base: u8,
     pub offset: i32,
     pub vectors: u32,
@@ -23,7 +24,7 @@ impl Address {
     }
 }
 
-/// What is called. `R` is the register that can hold the address.
+/// The function that a call goes to. `R` is the type of a register that can hold its address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Callee<R = MachineRegister> {

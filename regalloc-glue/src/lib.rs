@@ -21,6 +21,7 @@ mod convention;
 mod ir;
 
 mod isa;
+
 #[cfg(feature = "riscv")]
 mod vsetvli;
 
@@ -36,7 +37,7 @@ mod target;
 
 pub use address::Callee;
 pub use convention::{CraneliftConvention, Location, Placement};
-pub use error::{Error, Holder};
+pub use error::{BuilderError, Error, FrameError, Holder, SignatureError, VectorError};
 pub use frame::{Frame, Input, MAX_FRAME_BYTES, MAX_SLOT_ALIGNMENT, StackSlot};
 pub use function::{Allocated, FunctionBuilder, MAX_TABLE_ENTRIES, VirtualGroup};
 pub use isa::{Convention, Isa, RegisterType, VirtualType, pinned};

@@ -1,7 +1,7 @@
 //! Function signatures.
 
 use crate::convention::{CraneliftConvention, Placement, Places, Planner};
-use crate::error::Error;
+use crate::error::{Error, SignatureError};
 use crate::isa::{Convention, FrameOps, Isa, RegisterType};
 use crate::manager::RegisterManager;
 use crate::register::{MachineRegister, MoveSize, RegisterSets};
@@ -12,8 +12,8 @@ pub const MAX_SIGNATURE_VALUES: usize = 4096;
 
 /// The parameters and results of a function, with their places under one convention.
 ///
-/// Several results come back as C returns a struct of them in which each has 8 bytes or more, unless it is
-/// [Cranelift's](Self::cranelift).
+/// Several results are returned as C returns a struct of them, in which each field takes at least 8 bytes. [Cranelift's
+/// conventions](Self::cranelift) have their own rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature<I: Isa> {
     abi: I::Abi,
@@ -46,8 +46,8 @@ impl<I: Isa> Signature<I> {
         Self::planned(abi, plan)
     }
 
-    /// The signature of one call of a function such as `printf`: `more` are the types that stand for its `...`. As in
-    /// C, they are at least `I32` or `F64`.
+    /// The signature of one call of a variadic function such as `printf`. `more` has the types of the arguments for its
+    /// `...`. They have to be promoted as in C: `I32`, `I64` or `F64`.
     pub fn variadic<A: Convention<Isa = I>>(
         abi: A,
         fixed: &[Type],
@@ -58,7 +58,7 @@ impl<I: Isa> Signature<I> {
         I: Isa<Abi = A>,
     {
         if let Some(ty) = more.iter().find(|ty| !matches!(ty, Type::I32 | Type::I64 | Type::F64)) {
-            return Err(Error::invalid(format_args!("a variadic argument is I32, I64 or F64, not {ty:?}")));
+            return Err(SignatureError::VariadicType(*ty).into());
         }
         let parameters = &[fixed, more].concat();
         Self::planned(abi, Planner { fixed: Some(fixed.len()), ..Self::planner(abi, parameters, results) })
@@ -108,14 +108,13 @@ impl<I: Isa> Signature<I> {
         if self.places.preserves_vectors { I::Ops::preserved_with_vectors(self.abi) } else { RegisterSets::NONE }
     }
 
-    /// The parameter at `index`, if a `T` is of its family.
+    /// The parameter at `index`. It is an error if a register of type `T` cannot hold it.
     pub(crate) fn parameter_for<T: RegisterType>(&self, index: usize) -> Result<Placement, Error> {
         let count = self.parameters().len();
-        let missing = || Error::invalid(format_args!("there is no argument {index} among {count}"));
-        let place = *self.parameters().get(index).ok_or_else(missing)?;
+
+        let place = *self.parameters().get(index).ok_or(SignatureError::NoSuchArgument { index, count })?;
         if T::CLASS != I::Ops::class_of(place.ty) {
-            let (ty, view) = (place.ty, T::NAME);
-            return Err(Error::invalid(format_args!("argument {index} has type {ty:?}, which does not fit {view}")));
+            return Err(SignatureError::ArgumentClass { index, ty: place.ty, view: T::NAME }.into());
         }
         Ok(place)
     }
@@ -128,6 +127,6 @@ impl<I: Isa> Signature<I> {
             registers.existing()[class] != 0 && !matches!(size, MoveSize::Bytes(bytes) if bytes < ty.bytes())
         };
         let unfit = self.places.types().find(|ty| !fits(ty));
-        unfit.map_or(Ok(()), |ty| Err(Error::invalid(format_args!("the target has no register for a {ty:?}"))))
+        unfit.map_or(Ok(()), |ty| Err(SignatureError::NoRegisterFor(ty).into()))
     }
 }

@@ -1,9 +1,11 @@
 //! The types of parameters and results.
 
-use crate::register::MoveSize;
+use crate::register::{MoveSize, VECTOR_BYTES, WORD_BYTES};
 
-/// The type of a parameter or result. An integer narrower than a register is extended as its convention wants when it
-/// is passed or returned; when it is received, its upper bits are undefined.
+/// The type of a parameter or result.
+///
+/// An integer narrower than a register is extended as its convention requires when it is passed or returned. When it is
+/// received, its upper bits are undefined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Type {
@@ -46,15 +48,19 @@ impl Type {
     }
 
     pub(crate) const fn is_vector(self) -> bool {
-        self.bytes() > 8
+        self.bytes() > WORD_BYTES
+    }
+
+    pub(crate) const fn is_wide(self) -> bool {
+        self.bytes() > VECTOR_BYTES
     }
 
     pub(crate) const fn is_integer(self) -> bool {
         !self.is_vector() && !matches!(self, Self::F32 | Self::F64)
     }
 
-    /// How much of its register is moved, and how much of a place of 8 bytes or more is written.
+    /// How much is moved to pass it. An integer is moved as a whole word.
     pub(crate) const fn size(self) -> MoveSize {
-        MoveSize::Bytes(if self.is_integer() { 8 } else { self.bytes() })
+        MoveSize::Bytes(if self.is_integer() { WORD_BYTES } else { self.bytes() })
     }
 }

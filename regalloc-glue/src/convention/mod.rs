@@ -2,7 +2,7 @@
 
 mod planner;
 
-use crate::register::{MachineRegister, MoveSize, RegisterSets};
+use crate::register::{MachineRegister, MoveSize, RegisterSets, WORD_BYTES};
 use crate::value_type::Type;
 pub use planner::{Planner, RegisterQueue};
 
@@ -23,7 +23,7 @@ pub struct Preserved {
 pub enum Location {
     /// A register. It can be a general one for a floating-point number.
     Register(MachineRegister),
-    /// This many bytes above the stack pointer as it is before the call instruction.
+    /// This many bytes above the stack pointer, measured just before the call instruction.
     Stack(u32),
     /// This many bytes into the memory that [`Signature::result_pointer`] points to.
     ResultArea(u32),
@@ -39,9 +39,9 @@ pub struct Placement {
     pub location: Location,
     /// Whether the place holds the address of a copy that the caller has made.
     pub by_reference: bool,
-    /// A general register that gets it too, as in a variadic call under Win64.
+    /// A general register that gets a copy of it, as in a variadic call under Win64.
     pub also_in: Option<MachineRegister>,
-    /// How much of the place is its own.
+    /// How many bytes of a place in memory may be written. Packed arguments have less than a word.
     pub(crate) size: MoveSize,
 }
 
@@ -60,18 +60,25 @@ impl Placement {
     }
 }
 
+/// Tells a variadic callee how many vector registers hold arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct VectorCount {
+    pub register: MachineRegister,
+    pub count: u8,
+}
+
 /// All that a caller and a callee have to agree on for one signature.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Places {
     pub parameters: Vec<Placement>,
     pub results: Vec<Placement>,
     pub result_pointer: Option<MachineRegister>,
-    /// Where the callee gives the result pointer back.
+    /// The register in which the callee returns the result pointer, if it has to.
     pub result_pointer_back: Option<MachineRegister>,
     pub result_area_bytes: u32,
     pub stack_bytes: u32,
-    /// A register that has to hold this number, which tells a variadic callee how many vector registers it got.
-    pub vector_count: Option<(MachineRegister, u8)>,
+    /// For a variadic call under System V on x86-64.
+    pub vector_count: Option<VectorCount>,
     /// Whether the callee takes the arguments off the stack.
     pub callee_pops: bool,
     /// Whether the callee has to preserve some scalable vectors as well.
@@ -93,7 +100,7 @@ impl Places {
     }
 
     pub fn result_area_alignment(&self) -> u32 {
-        self.results.iter().map(|result| result.ty.bytes().into()).fold(8, u32::max)
+        self.results.iter().map(|result| result.ty.bytes().into()).fold(WORD_BYTES.into(), u32::max)
     }
 
     /// The types of the parameters, then those of the results.
@@ -106,7 +113,8 @@ impl Places {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CraneliftConvention {
-    /// `system_v`, `windows_fastcall` or `apple_aarch64`: the platform's wherever C can express the signature.
+    /// `system_v`, `windows_fastcall` or `apple_aarch64`. It is the platform's C convention for every signature that C
+    /// can express.
     Platform,
     /// `fast`
     Fast,

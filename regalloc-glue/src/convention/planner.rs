@@ -2,23 +2,23 @@
 
 use opsmith_core::RegisterClass;
 
-use super::{CraneliftConvention, Location, Placement, Places};
-use crate::error::Error;
-use crate::register::{MachineRegister, MoveSize};
+use super::{CraneliftConvention, Location, Placement, Places, STACK_ALIGNMENT};
+use crate::error::{Error, SignatureError};
+use crate::register::{MachineRegister, MoveSize, WORD_BYTES};
 use crate::value_type::Type;
 
-/// A signature while its convention places the values, one after the other.
+/// Places the values of a signature one after the other, as a convention directs.
 pub struct Planner<'a> {
     pub parameters: &'a [Type],
     /// How many parameters come before the `...`, if there is one.
     pub fixed: Option<usize>,
     pub results: &'a [Type],
-    /// `None` for C's.
+    /// `None` for the platform's C convention.
     pub cranelift: Option<CraneliftConvention>,
     pub places: Places,
 }
 
-/// The registers of one family that are still to be given out.
+/// The argument or result registers of one family that are still free, in the order in which they are used.
 pub struct RegisterQueue<'a>(pub RegisterClass, pub &'a [u8]);
 
 impl Iterator for RegisterQueue<'_> {
@@ -40,16 +40,17 @@ impl Planner<'_> {
 
     /// Refuses vectors of more than 16 bytes.
     pub fn check_narrow(&self, abi: impl std::fmt::Debug) -> Result<(), Error> {
-        let wide = self.parameters.iter().chain(self.results).find(|ty| ty.bytes() > 16);
-        wide.map_or(Ok(()), |ty| Err(Error::invalid(format_args!("{abi:?} has no way to pass a {ty:?}"))))
+        let wide = self.parameters.iter().chain(self.results).find(|ty| ty.is_wide());
+        wide.map_or(Ok(()), |ty| Err(SignatureError::VectorTooWide { convention: format!("{abi:?}"), ty: *ty }.into()))
     }
 
     /// Places the next argument in `register`, or else on the stack with at least 8 bytes.
     pub fn pass(&mut self, ty: Type, register: Option<MachineRegister>) -> &mut Placement {
-        let location = register.map_or_else(|| self.stack(ty.bytes().max(8)), Location::Register);
+        let location = register.map_or_else(|| self.stack(ty.bytes().max(WORD_BYTES)), Location::Register);
         self.places.parameters.push_mut(placement(ty, location))
     }
 
+    /// Places a pointer to the caller's copy of the next argument.
     pub fn pass_by_reference(&mut self, ty: Type, register: Option<MachineRegister>) {
         let pointer = self.pass(Type::I64, register);
         (pointer.ty, pointer.by_reference) = (ty, true);
@@ -65,21 +66,23 @@ impl Planner<'_> {
         Location::Stack(append(&mut self.places.stack_bytes, bytes))
     }
 
+    /// Places every result in the next register that `register` gives for its type.
     pub fn return_in(&mut self, mut register: impl FnMut(Type) -> Option<MachineRegister>) {
         let mut place = |&ty| placement(ty, Location::Register(register(ty).expect("they were counted")));
         self.places.results = self.results.iter().map(&mut place).collect();
     }
 
+    /// Places every result in the result area, whose address is passed in `pointer`.
     pub fn return_through(&mut self, pointer: Option<MachineRegister>) {
         self.places.result_pointer = pointer;
         for &ty in self.results {
-            let offset = append(&mut self.places.result_area_bytes, ty.bytes().max(8));
+            let offset = append(&mut self.places.result_area_bytes, ty.bytes().max(WORD_BYTES));
             self.places.results.push(placement(ty, Location::ResultArea(offset)));
         }
     }
 
-    /// Places each result in the register that `register` has left for its type, or else in memory with at least
-    /// `least_bytes`. True if any is in memory.
+    /// Places each result in the next register that `register` gives for its type. A result that gets none goes into
+    /// the result area, where it takes at least `least_bytes`. Returns whether any went there.
     pub fn return_as_cranelift(
         &mut self,
         mut register: impl FnMut(Type) -> Option<MachineRegister>,
@@ -91,11 +94,11 @@ impl Planner<'_> {
                 Some(register) => placement(ty, Location::Register(register)),
                 None => {
                     let place = placement(ty, Location::ResultArea(append(&mut self.places.result_area_bytes, bytes)));
-                    if bytes < 8 { Placement { size: MoveSize::Bytes(bytes), ..place } } else { place }
+                    if bytes < WORD_BYTES { Placement { size: MoveSize::Bytes(bytes), ..place } } else { place }
                 }
             });
         }
-        self.places.result_area_bytes = self.places.result_area_bytes.next_multiple_of(16);
+        self.places.result_area_bytes = self.places.result_area_bytes.next_multiple_of(STACK_ALIGNMENT);
         self.places.result_area_bytes != 0
     }
 
@@ -103,7 +106,7 @@ impl Planner<'_> {
         self.cranelift == Some(CraneliftConvention::Tail)
     }
 
-    /// Whether there is one result at most, or two that are no vectors.
+    /// Whether there is at most one result, or two of which neither is a vector.
     pub fn has_small_result(&self) -> bool {
         self.results.len() <= 1 || self.results.len() == 2 && !self.results.iter().any(|ty| ty.is_vector())
     }

@@ -1,11 +1,11 @@
 //! Calls and returns.
 
 use super::layout::UNPROBED_BYTES;
-use super::moves::{Input, Move, Source, check_count};
-use super::{Frame, Late};
+use super::moves::{Input, Move, Source};
+use super::{Deferred, Frame};
 use crate::address::{Address, Callee};
 use crate::convention::{Location, Places, STACK_ALIGNMENT};
-use crate::error::Error;
+use crate::error::{Error, SignatureError};
 use crate::isa::{CallTarget, Direction, FrameOps, Isa};
 use crate::register::{MachineRegister, MoveSize, RegisterSets};
 use crate::signature::Signature;
@@ -18,15 +18,15 @@ pub(crate) struct Call<'a> {
     /// For an argument by reference, the address of its copy.
     pub arguments: Vec<Source>,
     pub result_area: Option<Address>,
-    /// The registers for the first results. One in memory may have none.
+    /// The registers for the first results. A result in the result area has `None` if it is to stay there.
     pub results: &'a [Option<MachineRegister>],
 }
 
 impl<I: Isa> Frame<'_, I> {
     /// Calls a function, whose convention may be another than this one's, and leaves its first results in `results`.
     ///
-    /// Every other register that is in use keeps its value: what the callee may change is saved around the call, as
-    /// wide as the widest view that the function takes of it. The flags are lost, and on RISC-V so are vl and vtype.
+    /// Every other register that is in use keeps its value. Those that the callee may clobber are saved around the
+    /// call, each as wide as its widest view in the function. The flags are lost, and on RISC-V so are vl and vtype.
     pub fn call(
         &mut self,
         a: &mut I::Assembler,
@@ -37,7 +37,7 @@ impl<I: Isa> Frame<'_, I> {
     ) -> Result<(), Error> {
         let callee = callee.into();
         self.unchecked_with(a, |frame, a| frame.checked_call(a, callee, signature, arguments, results))?;
-        // It may end in a gap, which the watch does not see.
+        // The call's code may end in a gap, which the watch does not see. Execution goes on after that.
         let end = a.position();
         a.watch().into_iter().for_each(|watch| watch.open_end = Some(end));
         Ok(())
@@ -56,14 +56,15 @@ impl<I: Isa> Frame<'_, I> {
             a.check_label(label)?;
         }
         let callee = callee.try_map(|to| self.check_register(to, Type::I64).map(|()| Source::Register(to)))?;
-        let mut arguments = self.sources("parameters", arguments, signature.parameters())?;
-        check_count("results", results.len().max(signature.results().len()), signature.results().len())?;
+        SignatureError::check_argument_count(arguments.len(), signature.parameters().len())?;
+        let mut arguments = self.sources(arguments, signature.parameters())?;
+        SignatureError::check_result_count(results.len().max(signature.results().len()), signature.results().len())?;
         for (index, (&register, place)) in results.iter().zip(signature.results()).enumerate() {
             self.check_register(register, place.ty)?;
             self.check_writable(register)?;
             self.registers.note_view(register, place.ty.size());
             if results[..index].contains(&register) {
-                return Err(Error::invalid(format_args!("{} is to get two results", register.named::<I>())));
+                return Err(SignatureError::DuplicateResult(register.named::<I>().to_string()).into());
             }
         }
         self.check_call(signature)?;
@@ -71,7 +72,7 @@ impl<I: Isa> Frame<'_, I> {
         for (source, place) in arguments.iter_mut().zip(signature.parameters()).filter(|(_, place)| place.by_reference)
         {
             let copy = self.slots.temporary_for(roles, place.ty.size())?;
-            self.put(a, *source, (place.ty, place.ty.size()), copy)?;
+            self.store_value(a, *source, place.ty, place.ty.size(), copy)?;
             *source = Source::AddressOf(copy);
         }
         let places = &signature.places;
@@ -81,7 +82,7 @@ impl<I: Isa> Frame<'_, I> {
         self.make_call(a, Call { callee, places, arguments, result_area, results })
     }
 
-    /// Refuses what would go wrong half way through a call.
+    /// Makes the checks that would otherwise fail after part of the call has been emitted.
     pub(crate) fn check_call(&self, signature: &Signature<I>) -> Result<(), Error> {
         self.check_scratch()?;
         signature.check_target(self.registers)
@@ -92,12 +93,12 @@ impl<I: Isa> Frame<'_, I> {
         let preserved = places.preserved;
         self.makes_calls = true;
         self.slots.alignment = self.slots.alignment.max(places.stack_alignment());
-        self.has_wide_vectors |= places.types().any(|ty| ty.bytes() > 16);
-        // This function may have to preserve what the callee does not.
+        self.has_wide_vectors |= places.types().any(|ty| ty.is_wide());
+        // The callee may clobber registers that are callee-saved under this function's own convention.
         self.written = self.written | (self.registers.existing() - preserved.registers);
 
         let held = self.registers.held() - results.iter().flatten().copied().collect();
-        self.keep_held(a, Direction::Store, held, preserved);
+        self.defer_caller_saves(a, Direction::Store, held, preserved);
         self.pass_and_call(a, callee, places, arguments, result_area)?;
         let moves = results.iter().zip(&places.results).filter_map(|(&to, place)| {
             let from = match (place.location, result_area) {
@@ -106,8 +107,8 @@ impl<I: Isa> Frame<'_, I> {
             };
             Some(Move { to: to?, from, ty: place.ty })
         });
-        self.move_at_once(a, moves.collect(), 0)?;
-        self.keep_held(a, Direction::Load, held, preserved);
+        self.parallel_move(a, moves.collect(), 0)?;
+        self.defer_caller_saves(a, Direction::Load, held, preserved);
         self.slots.end_temporaries();
         Ok(())
     }
@@ -120,51 +121,51 @@ impl<I: Isa> Frame<'_, I> {
         mut sources: Vec<Source>,
         result_area: Option<Address>,
     ) -> Result<(), Error> {
-        let (roles, parameters, room) = (&I::Ops::ROLES, &places.parameters, places.stack_bytes);
-        // The callee's address is in as much danger as an argument.
+        let (roles, parameters, stack_bytes) = (&I::Ops::ROLES, &places.parameters, places.stack_bytes);
+        // The moves can overwrite the callee's address, so it is treated as one more argument.
         sources.push(match callee {
             Callee::Register(source) => source,
             Callee::Address(address) => Source::Constant(address),
             Callee::Label(_) | Callee::Symbol(_) => Source::Constant(0),
         });
-        self.stash_float_constants(a, &mut sources, parameters)?;
+        self.spill_float_constants(a, &mut sources, parameters)?;
         if parameters.iter().any(|place| place.register().is_none()) {
-            self.evict(a, roles.carrier, &mut sources)?;
+            self.evict(a, roles.move_temp, &mut sources)?;
         }
-        self.displace_stack(a, 0, room)?;
+        self.displace_stack(a, 0, stack_bytes)?;
         for (source, place) in sources.iter().zip(parameters) {
             if let Location::Stack(offset) = place.location {
                 let to = Address::at(roles.stack_pointer, offset as i32);
-                self.put(a, source.displaced::<I>(room), (place.passed_type(), place.size), to)?;
+                self.store_value(a, source.displaced::<I>(stack_bytes), place.passed_type(), place.size, to)?;
             }
         }
 
         let pointer = |to, from| Move { to, from, ty: Type::I64 };
         let area = places.result_pointer.zip(result_area).map(|(to, at)| pointer(to, Source::AddressOf(at)));
-        let count = places.vector_count.map(|(to, count)| pointer(to, Source::Constant(count.into())));
-        let mut more: Vec<_> = area.into_iter().chain(count).collect();
+        let count = places.vector_count.map(|it| pointer(it.register, Source::Constant(it.count.into())));
+        let mut extra_moves: Vec<_> = area.into_iter().chain(count).collect();
         let filled = parameters.iter().flat_map(|place| place.registers());
-        let filled: RegisterSets = filled.chain(more.iter().map(|step| step.to)).collect();
+        let filled: RegisterSets = filled.chain(extra_moves.iter().map(|step| step.to)).collect();
         let target = match (callee, sources[parameters.len()]) {
             (Callee::Label(label), _) => CallTarget::Label(label),
             (Callee::Symbol(symbol), _) => CallTarget::Symbol(symbol),
             (_, Source::Register(register)) if !filled.contains(register) => CallTarget::Register(register.number),
             (_, source) => {
-                more.push(pointer(MachineRegister::general(roles.carrier), source));
-                CallTarget::Register(roles.carrier)
+                extra_moves.push(pointer(MachineRegister::general(roles.move_temp), source));
+                CallTarget::Register(roles.move_temp)
             }
         };
-        self.fill_registers(a, (&sources, parameters), more, room)?;
-        self.leave_wide_vectors(a, parameters.iter().map(|place| place.ty))?;
+        self.fill_registers(a, &sources, parameters, extra_moves, stack_bytes)?;
+        self.clear_upper_vectors(a, parameters.iter().map(|place| place.ty))?;
         I::Ops::call(&mut self.emitter(a), target)?;
         if places.popped_bytes() == 0 {
-            return self.displace_stack(a, room, 0);
+            return self.displace_stack(a, stack_bytes, 0);
         }
-        self.late.push((a.gap(), Late::Displacement(0)));
+        self.deferred.push((a.gap(), Deferred::Displacement(0)));
         Ok(())
     }
 
-    /// Moves the stack pointer from one distance below its place in the body to another.
+    /// Moves the stack pointer from `from` to `to` bytes below its usual place in the body.
     fn displace_stack(&mut self, a: &mut I::Assembler, from: u32, to: u32) -> Result<(), Error> {
         if from == to {
             return Ok(());
@@ -174,41 +175,42 @@ impl<I: Isa> Frame<'_, I> {
             true => I::Ops::grow_probed(e, Address::at(I::Ops::ROLES.stack_pointer, step), STACK_ALIGNMENT)?,
             false => I::Ops::move_stack_pointer(e, step)?,
         }
-        self.late.push((a.gap(), Late::Displacement(to)));
+        self.deferred.push((a.gap(), Deferred::Displacement(to)));
         Ok(())
     }
 
-    fn leave_wide_vectors(&self, a: &mut I::Assembler, mut passed: impl Iterator<Item = Type>) -> Result<(), Error> {
-        if (self.has_wide_vectors || self.registers.has_wide_vectors()) && passed.all(|ty| ty.bytes() <= 16) {
-            I::Ops::leave_wide_vectors(&mut self.emitter(a))?;
+    fn clear_upper_vectors(&self, a: &mut I::Assembler, mut passed: impl Iterator<Item = Type>) -> Result<(), Error> {
+        if (self.has_wide_vectors || self.registers.has_wide_vectors()) && passed.all(|ty| !ty.is_wide()) {
+            I::Ops::clear_upper_vectors(&mut self.emitter(a))?;
         }
         Ok(())
     }
 
     /// Returns `results` to the caller. A function can return in any number of places.
     pub fn ret(&mut self, a: &mut I::Assembler, results: &[Input]) -> Result<(), Error> {
-        let sources = self.sources("results", results, self.signature.results())?;
+        SignatureError::check_result_count(results.len(), self.signature.results().len())?;
+        let sources = self.sources(results, self.signature.results())?;
         self.unchecked_with(a, |frame, a| frame.make_return(a, sources))
     }
 
     pub(crate) fn make_return(&mut self, a: &mut I::Assembler, mut sources: Vec<Source>) -> Result<(), Error> {
         let (places, signature) = (&self.signature.places, self.signature);
-        self.stash_float_constants(a, &mut sources, signature.results())?;
+        self.spill_float_constants(a, &mut sources, signature.results())?;
         if let Some((pointer, kept_at)) = places.result_pointer_back.or(places.result_pointer).zip(self.result_pointer)
         {
-            self.evict(a, I::Ops::ROLES.carrier, &mut sources)?;
+            self.evict(a, I::Ops::ROLES.move_temp, &mut sources)?;
             self.evict(a, pointer.number, &mut sources)?;
-            I::Ops::access(&mut self.emitter(a), Direction::Load, pointer, MoveSize::Bytes(8), kept_at)?;
+            I::Ops::access(&mut self.emitter(a), Direction::Load, pointer, MoveSize::WORD, kept_at)?;
             for (&source, place) in sources.iter().zip(signature.results()) {
                 if let Location::ResultArea(offset) = place.location {
-                    self.put(a, source, (place.ty, place.size), Address::at(pointer.number, offset as i32))?;
+                    self.store_value(a, source, place.ty, place.size, Address::at(pointer.number, offset as i32))?;
                 }
             }
         }
-        self.fill_registers(a, (&sources, signature.results()), None, 0)?;
-        self.leave_wide_vectors(a, signature.results().iter().map(|place| place.ty))?;
+        self.fill_registers(a, &sources, signature.results(), None, 0)?;
+        self.clear_upper_vectors(a, signature.results().iter().map(|place| place.ty))?;
         self.slots.end_temporaries();
-        self.late.push((a.gap(), Late::Epilogue));
+        self.deferred.push((a.gap(), Deferred::Epilogue));
         Ok(())
     }
 }

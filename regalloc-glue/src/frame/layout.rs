@@ -10,19 +10,21 @@ use opsmith_core::{RegisterClass, UnwindStep};
 use super::slots::Slots;
 use crate::address::Address;
 use crate::convention::STACK_ALIGNMENT;
-use crate::error::Error;
+use crate::error::{Error, FrameError};
 use crate::isa::{Direction, Emitted, Emitter, FrameOps, Isa};
-use crate::register::{MachineRegister, MoveSize, RegisterSets};
+use crate::register::{MachineRegister, MoveSize, RegisterSets, WORD_BYTES};
 use crate::signature::Signature;
 
-/// The stack grows by no more than this without a probe. A frame and a call's arguments can each do so, and a callee
-/// may count on half a page. Probing starts where the stack pointer is, so these add nothing to its first page.
+/// The most that the stack grows without a probe. A frame and a call's arguments can each take this much, which leaves
+/// a callee the half page that it may assume is safe to touch. A probed growth starts with a probe at the stack
+/// pointer, so earlier unprobed bytes do not add to its first page.
 pub(super) const UNPROBED_BYTES: u32 = 1024;
-/// A frame up to this size is made in one step, as every saved register is then within reach of a short offset.
+/// A frame up to this size is allocated in one step. Every saved register is then within the 7-bit scaled offset of
+/// AArch64's `stp`.
 const SMALL_FRAME_BYTES: i32 = 496;
 
 /// What the body of a function has turned out to need.
-pub(super) struct Needs<'a> {
+pub(super) struct FrameNeeds<'a> {
     pub slots: &'a mut Slots,
     pub written: RegisterSets,
     pub makes_calls: bool,
@@ -30,25 +32,30 @@ pub(super) struct Needs<'a> {
     pub is_frame_pointer_taken: bool,
 }
 
+/// A register that the prologue saves, and where.
 #[derive(Clone, Copy)]
-struct Save {
+struct CalleeSave {
     register: MachineRegister,
     bytes: i32,
     depth: i32,
 }
 
 pub(super) struct Layout<I> {
-    pushed: Vec<Save>,
-    stored: Vec<Save>,
+    /// Saved with `push`, in this order.
+    pushed: Vec<CalleeSave>,
+    /// Saved with stores, once the stack pointer is at `save_depth`.
+    stored: Vec<CalleeSave>,
+    /// The callee-saved scalable vectors, each with its slot.
     scalable: Vec<(MachineRegister, Address)>,
     has_frame_pointer: bool,
     /// The stack pointer's depth while registers are stored and loaded.
     save_depth: i32,
     /// Its depth in the body, before scalable slots and realignment.
     depth: i32,
+    /// The size of the scalable slots, in vector lengths.
     vectors: u32,
     alignment: u32,
-    /// The arguments that the function takes off the stack.
+    /// The bytes of arguments that the function pops.
     popped: u32,
     isa: PhantomData<I>,
 }
@@ -56,9 +63,10 @@ pub(super) struct Layout<I> {
 impl<I: Isa> Layout<I> {
     const STACK_POINTER: u8 = I::Ops::ROLES.stack_pointer;
     const FRAME_POINTER: u8 = I::Ops::ROLES.frame_pointer;
-    const ENTRY_DEPTH: i32 = if I::Ops::ROLES.link.is_none() { 8 } else { 0 };
+    /// Without a link register, the call has pushed the return address.
+    const ENTRY_DEPTH: i32 = if I::Ops::ROLES.link.is_none() { WORD_BYTES as i32 } else { 0 };
 
-    pub fn new(signature: &Signature<I>, needs: Needs<'_>) -> Result<Self, Error> {
+    pub fn new(signature: &Signature<I>, needs: FrameNeeds<'_>) -> Result<Self, Error> {
         let (roles, slots, written) = (&I::Ops::ROLES, needs.slots, needs.written);
         let mut scalable = Vec::new();
         for register in (written & signature.preserved_vectors()).iter() {
@@ -67,9 +75,7 @@ impl<I: Isa> Layout<I> {
         let frame_pointer = MachineRegister::general(Self::FRAME_POINTER);
         let is_dynamic = slots.vectors != 0 || slots.alignment > STACK_ALIGNMENT;
         if is_dynamic && needs.is_frame_pointer_taken {
-            let name = frame_pointer.named::<I>();
-            let reason = "a frame with scalable slots or an alignment above 16 needs it as its frame pointer";
-            return Err(Error::invalid(format_args!("{name} was handed out, but {reason}")));
+            return Err(FrameError::FramePointerHandedOut(frame_pointer.named::<I>()).into());
         }
         let has_frame_pointer = !needs.is_frame_pointer_taken
             && (is_dynamic || needs.makes_calls || slots.bytes > UNPROBED_BYTES || written.contains(frame_pointer));
@@ -77,15 +83,15 @@ impl<I: Isa> Layout<I> {
         let preserved = I::Ops::preserved(signature.abi());
         let link = roles.link.map(MachineRegister::general);
         let link = link.filter(|&link| has_frame_pointer || needs.makes_calls || written.contains(link));
-        let record = link.into_iter().chain(has_frame_pointer.then_some(frame_pointer));
-        let others = (written & preserved.registers) - record.clone().collect();
+        let frame_record = link.into_iter().chain(has_frame_pointer.then_some(frame_pointer));
+        let others = (written & preserved.registers) - frame_record.clone().collect();
         let (mut pushed, mut stored, mut depth) = (Vec::new(), Vec::new(), Self::ENTRY_DEPTH);
-        for register in record.chain(others.iter()) {
+        for register in frame_record.chain(others.iter()) {
             let is_general = register.class == RegisterClass::General;
-            let bytes = if is_general { 8 } else { preserved.bytes.into() };
+            let bytes = i32::from(if is_general { WORD_BYTES } else { preserved.bytes });
             depth = round_up(depth + bytes, bytes as u32);
             let saves = if is_general && roles.link.is_none() { &mut pushed } else { &mut stored };
-            saves.push(Save { register, bytes, depth });
+            saves.push(CalleeSave { register, bytes, depth });
         }
 
         let saved_depth = if stored.is_empty() { depth } else { round_up(depth, STACK_ALIGNMENT) };
@@ -113,7 +119,7 @@ impl<I: Isa> Layout<I> {
         self.depth == Self::ENTRY_DEPTH && self.popped == 0
     }
 
-    /// The place `offset` bytes above the caller's stack pointer, as the body reaches it.
+    /// The address, valid in the body, of the place `offset` bytes above the caller's stack pointer.
     pub fn above_frame(&self, offset: u32) -> Address {
         match self.has_frame_pointer {
             true => Address::at(Self::FRAME_POINTER, I::Ops::ROLES.frame_pointer_depth + offset as i32),
@@ -129,7 +135,7 @@ impl<I: Isa> Layout<I> {
     }
 
     pub fn prologue(&self, e: &mut Emitter<'_, I>) -> Emitted {
-        let mut cursor = Cursor { depth: Self::ENTRY_DEPTH, follows_stack_pointer: true };
+        let mut cursor = StackCursor { depth: Self::ENTRY_DEPTH, is_cfa_base: true };
         note_depth(e, cursor.depth);
         for save in &self.pushed {
             I::Ops::push_or_pop(e, Direction::Store, save.register.number)?;
@@ -157,14 +163,14 @@ impl<I: Isa> Layout<I> {
         self.access_scalable(e, Direction::Store)
     }
 
-    /// It ends with the return, and leaves the unwinder's rules as they were for the code that follows.
+    /// Includes the return. The unwind rules are restored afterwards, for the body's code that follows.
     pub fn epilogue(&self, e: &mut Emitter<'_, I>) -> Emitted {
         if self.is_empty() {
             return I::Ops::ret(e, 0);
         }
         e.a.unwind(UnwindStep::RememberState);
         self.access_scalable(e, Direction::Load)?;
-        let mut cursor = Cursor { depth: self.depth, follows_stack_pointer: true };
+        let mut cursor = StackCursor { depth: self.depth, is_cfa_base: true };
         if self.has_frame_pointer {
             if self.depth != self.save_depth || self.alignment > STACK_ALIGNMENT || self.vectors != 0 {
                 I::Ops::address(e, Self::STACK_POINTER, self.above_frame(0).plus(-self.save_depth))?;
@@ -190,43 +196,48 @@ impl<I: Isa> Layout<I> {
         Ok(())
     }
 
-    fn set_frame_pointer_after(&self, e: &mut Emitter<'_, I>, save: &Save, cursor: &mut Cursor) -> Emitted {
+    fn set_frame_pointer_after(&self, e: &mut Emitter<'_, I>, save: &CalleeSave, cursor: &mut StackCursor) -> Emitted {
         if self.has_frame_pointer && save.register == MachineRegister::general(Self::FRAME_POINTER) {
             let offset = I::Ops::ROLES.frame_pointer_depth;
             I::Ops::address(e, Self::FRAME_POINTER, Address::at(Self::STACK_POINTER, cursor.depth - offset))?;
             e.a.unwind(UnwindStep::Cfa { register: I::Ops::dwarf_number(save.register), offset });
-            cursor.follows_stack_pointer = false;
+            cursor.is_cfa_base = false;
         }
         Ok(())
     }
 
     /// The stored registers, two at a time where one instruction may move both.
-    fn stored_pairs(&self) -> Vec<&[Save]> {
-        let runs = self.stored.chunk_by(|high, low| high.register.class == low.register.class && low.bytes == 8);
+    fn stored_pairs(&self) -> Vec<&[CalleeSave]> {
+        let runs = self
+            .stored
+            .chunk_by(|high, low| high.register.class == low.register.class && low.bytes == WORD_BYTES.into());
         runs.flat_map(|run| run.chunks(2)).collect()
     }
 
-    fn access(&self, e: &mut Emitter<'_, I>, way: Direction, saves: &[Save]) -> Emitted {
+    fn access(&self, e: &mut Emitter<'_, I>, direction: Direction, saves: &[CalleeSave]) -> Emitted {
         let low = saves[saves.len() - 1];
         let at = Address::at(Self::STACK_POINTER, self.save_depth - low.depth);
         match saves {
-            [high, _] => I::Ops::access_pair(e, way, [low.register, high.register], at),
-            _ => I::Ops::access(e, way, low.register, MoveSize::Bytes(low.bytes as u16), at),
+            [high, _] => I::Ops::access_pair(e, direction, [low.register, high.register], at),
+            _ => I::Ops::access(e, direction, low.register, MoveSize::Bytes(low.bytes as u16), at),
         }
     }
 
-    fn access_scalable(&self, e: &mut Emitter<'_, I>, way: Direction) -> Emitted {
-        self.scalable.iter().try_for_each(|&(register, at)| I::Ops::access(e, way, register, MoveSize::Scalable(1), at))
+    fn access_scalable(&self, e: &mut Emitter<'_, I>, direction: Direction) -> Emitted {
+        self.scalable
+            .iter()
+            .try_for_each(|&(register, at)| I::Ops::access(e, direction, register, MoveSize::Scalable(1), at))
     }
 }
 
-/// Where the stack pointer is, and whether an unwinder has to know.
-struct Cursor {
+/// Tracks the depth of the stack pointer through a prologue or epilogue.
+struct StackCursor {
     depth: i32,
-    follows_stack_pointer: bool,
+    /// Whether the CFA is still defined by the stack pointer, so that each move needs an unwind step.
+    is_cfa_base: bool,
 }
 
-impl Cursor {
+impl StackCursor {
     fn go_to<I: Isa>(&mut self, e: &mut Emitter<'_, I>, depth: i32) -> Emitted {
         if depth != self.depth {
             I::Ops::move_stack_pointer(e, self.depth - depth)?;
@@ -237,7 +248,7 @@ impl Cursor {
 
     fn note<I: Isa>(&mut self, e: &mut Emitter<'_, I>, depth: i32) {
         self.depth = depth;
-        if self.follows_stack_pointer {
+        if self.is_cfa_base {
             note_depth(e, depth);
         }
     }
@@ -248,11 +259,11 @@ fn note_depth<I: Isa>(e: &mut Emitter<'_, I>, offset: i32) {
     e.a.unwind(UnwindStep::Cfa { register, offset });
 }
 
-fn note_saved<I: Isa>(e: &mut Emitter<'_, I>, save: &Save) {
+fn note_saved<I: Isa>(e: &mut Emitter<'_, I>, save: &CalleeSave) {
     e.a.unwind(UnwindStep::Saved { register: I::Ops::dwarf_number(save.register), offset: -save.depth });
 }
 
-fn note_restored<I: Isa>(e: &mut Emitter<'_, I>, save: &Save) {
+fn note_restored<I: Isa>(e: &mut Emitter<'_, I>, save: &CalleeSave) {
     e.a.unwind(UnwindStep::Restored(I::Ops::dwarf_number(save.register)));
 }
 

@@ -13,67 +13,69 @@ use opsmith_core::{Code, Gap, Label, Position, RegisterClass};
 
 use crate::address::Address;
 use crate::convention::{Location, Preserved};
-use crate::error::Error;
+use crate::error::{Error, FrameError, SignatureError};
 use crate::isa::{Direction, Emitted, Emitter, FrameOps, Isa, RegisterType};
 use crate::manager::RegisterManager;
 use crate::register::{MachineRegister, MoveSize, RegisterSets};
 use crate::signature::Signature;
 use crate::value_type::Type;
 pub(crate) use call::Call;
-use layout::{Layout, Needs};
+use layout::{FrameNeeds, Layout};
 use slots::Slots;
 
 pub use moves::Input;
-pub(crate) use moves::{Source, check_count};
+pub(crate) use moves::Source;
 pub use slots::{MAX_FRAME_BYTES, MAX_SLOT_ALIGNMENT, StackSlot};
 
-/// Code that depends on the layout.
+/// Code that depends on the frame's layout. It goes into a gap of the buffer when the frame ends.
 #[derive(Clone, Copy, Debug)]
-enum Late {
+enum Deferred {
     Prologue,
     Epilogue,
-    /// The stack pointer is now this far below its place in the body.
+    /// An unwind step: the stack pointer is now this many bytes below its usual place in the body.
     Displacement(u32),
+    /// Loads an argument from `offset` bytes into the caller's stack area.
     Argument {
         to: MachineRegister,
         size: MoveSize,
         offset: u32,
     },
-    /// Saves or restores those registers in use that a callee does not preserve.
-    Held {
-        way: Direction,
+    /// Saves or restores those of `held` that the callee does not preserve.
+    CallerSaves {
+        direction: Direction,
         held: RegisterSets,
         preserved: Preserved,
     },
 }
 
-/// A function while it is written: its arguments, stack slots, calls and returns.
+/// A function that is being written: its arguments, stack slots, calls and returns.
 ///
 /// [`end`](Self::end) fills in the prologue and the epilogues, with their unwind steps. They save the preserved
 /// registers that the manager has ever handed out or that an instruction changes.
 ///
-/// The frame sees each instruction that is appended meanwhile. A plain return becomes an epilogue, and a plain call gets
-/// an aligned stack. A change of the stack pointer is refused, and so is a jump to another function past the epilogue.
+/// The frame sees each instruction that is appended meanwhile. A plain return becomes an epilogue, and a plain call
+/// gets an aligned stack. A change of the stack pointer is refused, and so is a jump to another function that would
+/// skip the epilogue.
 #[derive(Debug)]
 #[must_use = "a frame has to be ended"]
 pub struct Frame<'a, I: Isa> {
     pub(crate) registers: &'a RegisterManager<I>,
     pub(crate) signature: &'a Signature<I>,
     pub(crate) slots: Slots,
-    /// What changes without the manager's knowledge.
+    /// The registers that change although the manager has not handed them out.
     pub(crate) written: RegisterSets,
     pub(crate) has_wide_vectors: bool,
-    /// Those of the function's instructions.
+    /// The traits of all the function's instructions.
     pub(crate) traits: Traits,
     makes_calls: bool,
     is_frame_pointer_changed: bool,
-    /// Where the address for the results is kept.
+    /// The slot that keeps the result pointer until the return.
     result_pointer: Option<Address>,
     is_argument_taken: Vec<bool>,
-    late: Vec<(Gap, Late)>,
+    deferred: Vec<(Gap, Deferred)>,
     entry: Option<Label>,
     start: Option<Position>,
-    /// What the assembler was before the function.
+    /// The state to which the assembler is rolled back after an error.
     checkpoint: Option<Box<Checkpoint>>,
 }
 
@@ -92,10 +94,11 @@ impl<'a, I: Isa> Frame<'a, I> {
         frame.checkpoint = Some(Box::new(a.checkpoint()));
         frame.start(a, name)?;
         frame.start_watch(a);
-        signature
-            .parameters()
-            .iter()
-            .for_each(|place| place.register().into_iter().for_each(|it| registers.note_view(it, place.ty.size())));
+        for place in signature.parameters() {
+            if let Some(register) = place.register() {
+                registers.note_view(register, place.ty.size());
+            }
+        }
         registers.hold(arguments);
         registers.set_guarded(arguments, true);
         Ok(frame)
@@ -104,23 +107,24 @@ impl<'a, I: Isa> Frame<'a, I> {
     pub(crate) fn new(registers: &'a RegisterManager<I>, signature: &'a Signature<I>) -> Result<Self, Error> {
         let (managed, signed) = (registers.abi(), signature.abi());
         if managed != signed {
-            return Err(Error::invalid(format_args!("the manager follows {managed:?} and the signature {signed:?}")));
+            let (manager, signature) = (format!("{managed:?}"), format!("{signed:?}"));
+            return Err(SignatureError::OtherConvention { manager, signature }.into());
         }
         signature.check_target(registers)?;
         let mut slots = Slots::new();
-        let keep = |_| slots.for_registers(&I::Ops::ROLES, MoveSize::Bytes(8), 1);
+        let keep = |_| slots.for_registers(&I::Ops::ROLES, MoveSize::WORD, 1);
         Ok(Self {
             registers,
             signature,
             result_pointer: signature.result_pointer().map(keep).transpose()?,
             slots,
             written: RegisterSets::NONE,
-            has_wide_vectors: signature.places.types().any(|ty| ty.bytes() > 16),
+            has_wide_vectors: signature.places.types().any(|ty| ty.is_wide()),
             traits: Traits::NONE,
             makes_calls: false,
             is_frame_pointer_changed: false,
             is_argument_taken: vec![false; signature.parameters().len()],
-            late: Vec::new(),
+            deferred: Vec::new(),
             entry: None,
             start: None,
             checkpoint: None,
@@ -130,9 +134,9 @@ impl<'a, I: Isa> Frame<'a, I> {
     pub(crate) fn start(&mut self, a: &mut I::Assembler, name: &str) -> Result<(), Error> {
         self.entry = Some(a.begin_function(name)?);
         self.start = Some(a.position());
-        self.late.push((a.gap(), Late::Prologue));
+        self.deferred.push((a.gap(), Deferred::Prologue));
         if let Some((pointer, at)) = self.signature.result_pointer().zip(self.result_pointer) {
-            I::Ops::access(&mut self.emitter(a), Direction::Store, pointer, MoveSize::Bytes(8), at)?;
+            I::Ops::access(&mut self.emitter(a), Direction::Store, pointer, MoveSize::WORD, at)?;
         }
         Ok(())
     }
@@ -142,14 +146,14 @@ impl<'a, I: Isa> Frame<'a, I> {
         self.entry.expect("a user's frame has started")
     }
 
-    /// The register with the argument at `index`, which is the caller's to free. An argument that did not come in one
-    /// of its family is loaded into a fresh register here.
+    /// The register with the argument at `index`. It is now yours to free. An argument that did not arrive in a
+    /// register of its family is loaded into a new register at this point.
     #[track_caller]
     pub fn argument<T: RegisterType<Isa = I>>(&mut self, a: &mut I::Assembler, index: usize) -> Result<T, Error> {
         let place = self.signature.parameter_for::<T>(index)?;
         self.registers.check_view::<T>()?;
         if self.is_argument_taken[index] {
-            return Err(Error::invalid(format_args!("argument {index} was taken already")));
+            return Err(FrameError::ArgumentTaken(index).into());
         }
         let register = match place.register() {
             Some(register) if register.class == T::CLASS => {
@@ -196,7 +200,7 @@ impl<'a, I: Isa> Frame<'a, I> {
     }
 
     pub(crate) fn load_from_caller(&mut self, a: &mut I::Assembler, to: MachineRegister, size: MoveSize, offset: u32) {
-        self.late.push((a.gap(), Late::Argument { to, size, offset }));
+        self.deferred.push((a.gap(), Deferred::Argument { to, size, offset }));
     }
 
     /// Adds `bytes` bytes to the frame, at a multiple of `alignment`.
@@ -244,7 +248,7 @@ impl<'a, I: Isa> Frame<'a, I> {
     fn access<T: RegisterType<Isa = I>>(
         &self,
         a: &mut I::Assembler,
-        way: Direction,
+        direction: Direction,
         register: T,
         slot: StackSlot,
         offset: usize,
@@ -255,13 +259,13 @@ impl<'a, I: Isa> Frame<'a, I> {
         self.registers.check_exists(register)?;
         self.registers.check_view::<T>()?;
         let MoveSize::Bytes(bytes) = T::SIZE else {
-            return Err(Error::invalid(format_args!("{} is scalable and fits no slot", register.named::<I>())));
+            return Err(FrameError::ScalableAccess(register.named::<I>()).into());
         };
         if RegisterSets::general(I::Ops::ROLES.scratch).contains(register) {
             return Err(Error::NotAllocatable(register.named::<I>()));
         }
         let at = self.slot_address(slot, offset, bytes.into())?;
-        Ok(I::Ops::access(&mut self.emitter(a), way, register, T::SIZE, at)?)
+        Ok(I::Ops::access(&mut self.emitter(a), direction, register, T::SIZE, at)?)
     }
 
     pub(crate) fn slot_address(&self, slot: StackSlot, offset: usize, bytes: usize) -> Result<Address, Error> {
@@ -269,7 +273,10 @@ impl<'a, I: Isa> Frame<'a, I> {
     }
 
     /// Ends the function and returns its [entry](Self::entry). The registers of arguments that were not taken are free
-    /// again. A body that can run off its end returns there, if there is anything to restore. After an error, the assembler has nothing of the function.
+    /// again.
+    ///
+    /// If execution can fall off the end of the body and there is anything to restore, an epilogue is added there.
+    /// After an error, the assembler has nothing of the function.
     pub fn end(mut self, a: &mut I::Assembler) -> Result<Label, Error> {
         let untaken =
             self.signature.parameters().iter().zip(&self.is_argument_taken).filter(|(_, is_taken)| !**is_taken);
@@ -279,29 +286,31 @@ impl<'a, I: Isa> Frame<'a, I> {
             return is_usable.map(|()| self.entry());
         }
         let watch = I::Ops::set_watch(a, None).expect("the frame is open");
-        let closed = is_usable.and_then(|()| self.adopt(a, &watch)).and_then(|()| self.close(a, Some(&watch)));
+        let closed = is_usable.and_then(|()| self.apply_watch(a, &watch)).and_then(|()| self.close(a, Some(&watch)));
         closed.inspect_err(|_| a.roll_back(&checkpoint))
     }
 
-    /// Says whether scalable slots can follow the vector length, once [`traits`](Self::traits) is complete.
+    /// Decides whether scalable slots get a fixed size. [`traits`](Self::traits) has to be complete.
     pub(crate) fn size_scalable_slots(&mut self) {
         self.slots.scalable_bytes = I::Ops::fixed_scalable_bytes(self.registers.features(), self.traits);
     }
 
+    /// Lays the frame out, and fills the gaps with the deferred code.
     pub(crate) fn close(mut self, a: &mut I::Assembler, watch: Option<&Watch>) -> Result<Label, Error> {
         self.size_scalable_slots();
-        let saves = self.place_held()?;
+        let saves = self.assign_save_slots()?;
         let written = self.written | self.registers.used();
         let frame_pointer = MachineRegister::general(I::Ops::ROLES.frame_pointer);
         let is_frame_pointer_taken =
             self.is_frame_pointer_changed || (written & self.registers.pool()).contains(frame_pointer);
-        let needs = Needs { slots: &mut self.slots, written, makes_calls: self.makes_calls, is_frame_pointer_taken };
+        let needs =
+            FrameNeeds { slots: &mut self.slots, written, makes_calls: self.makes_calls, is_frame_pointer_taken };
         let layout = Layout::<I>::new(self.signature, needs)?;
         if let Some(watch) = watch.filter(|_| !layout.is_empty()) {
             watch::check_exits(a, watch)?;
-            if watch::runs_on(a, watch) {
+            if watch::can_fall_through(a, watch) {
                 a.check_no_prefix()?;
-                self.late.push((a.gap(), Late::Epilogue));
+                self.deferred.push((a.gap(), Deferred::Epilogue));
             }
         }
         let mut pieces = I::unchecked_assembler(self.registers.features(), a.is_listing());
@@ -310,18 +319,20 @@ impl<'a, I: Isa> Frame<'a, I> {
             Ok(pieces.finish_and_clear()?)
         };
         let epilogue = piece(&|e| layout.epilogue(e))?;
-        for &(gap, late) in &self.late {
-            let code = match late {
-                Late::Epilogue => &epilogue,
-                Late::Prologue => &piece(&|e| layout.prologue(e))?,
-                Late::Displacement(bytes) => &piece(&|e| {
+        for &(gap, deferred) in &self.deferred {
+            let code = match deferred {
+                Deferred::Epilogue => &epilogue,
+                Deferred::Prologue => &piece(&|e| layout.prologue(e))?,
+                Deferred::Displacement(bytes) => &piece(&|e| {
                     layout.note_displacement(e, bytes);
                     Ok(())
                 })?,
-                Late::Argument { to, size, offset } => {
+                Deferred::Argument { to, size, offset } => {
                     &piece(&|e| I::Ops::access(e, Direction::Load, to, size, layout.above_frame(offset)))?
                 }
-                Late::Held { way, held, preserved } => &piece(&|e| saves.access(e, way, held, preserved))?,
+                Deferred::CallerSaves { direction, held, preserved } => {
+                    &piece(&|e| saves.access(e, direction, held, preserved))?
+                }
             };
             a.fill(gap, code)?;
         }
@@ -338,17 +349,17 @@ impl<'a, I: Isa> Frame<'a, I> {
         Emitter { a, features: self.registers.features(), traits: self.traits | so_far | Traits::AVX.only_if(is_wide) }
     }
 
-    /// Refuses the registers through which slots are found.
+    /// Refuses the stack pointer, and the frame pointer unless it is in the pool.
     pub(crate) fn check_writable(&self, register: MachineRegister) -> Result<(), Error> {
         let roles = I::Ops::ROLES;
         let frame_pointer = RegisterSets::general(1 << roles.frame_pointer) - self.registers.pool();
         if (frame_pointer | RegisterSets::general(1 << roles.stack_pointer)).contains(register) {
-            let name = register.named::<I>();
-            return Err(Error::invalid(format_args!("{name} belongs to the frame and cannot be changed")));
+            return Err(FrameError::FrameRegister(register.named::<I>()).into());
         }
         Ok(())
     }
 
+    /// Refuses if the user holds a scratch register, which the frame's code may clobber.
     pub(crate) fn check_scratch(&self) -> Result<(), Error> {
         self.registers.check_unheld(RegisterSets::general(I::Ops::ROLES.scratch))
     }

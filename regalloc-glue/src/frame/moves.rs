@@ -1,4 +1,4 @@
-//! Brings values to the places that a convention has for them.
+//! Moves arguments and results to the places that a convention gives them.
 
 use opsmith_core::RegisterClass;
 
@@ -6,18 +6,18 @@ use super::Frame;
 use super::slots::StackSlot;
 use crate::address::Address;
 use crate::convention::Placement;
-use crate::error::Error;
+use crate::error::{Error, SignatureError};
 use crate::isa::{Direction, FrameOps, Isa, RegisterType};
-use crate::register::{MachineRegister, MoveSize, RegisterSets};
+use crate::register::{MachineRegister, MoveSize, RegisterSets, WORD_BYTES};
 use crate::value_type::Type;
 
-/// An argument or result as it is handed over. It converts from a register, from an integer, which for a
-/// floating-point type is its bits, and from a [`StackSlot`], which stands for its address.
+/// An argument or result that is handed to a frame. It converts from a register, an integer or a [`StackSlot`]. An
+/// integer for a floating-point type gives its bits, and a slot stands for its address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Input(Given);
+pub struct Input(InputKind);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Given {
+enum InputKind {
     Register(MachineRegister),
     Constant(i128),
     Slot(StackSlot),
@@ -31,13 +31,13 @@ impl<T: RegisterType> From<T> for Input {
 
 impl From<MachineRegister> for Input {
     fn from(register: MachineRegister) -> Self {
-        Self(Given::Register(register))
+        Self(InputKind::Register(register))
     }
 }
 
 impl From<StackSlot> for Input {
     fn from(slot: StackSlot) -> Self {
-        Self(Given::Slot(slot))
+        Self(InputKind::Slot(slot))
     }
 }
 
@@ -45,7 +45,7 @@ macro_rules! constants {
     ($($type:ty)*) => {$(
         impl From<$type> for Input {
             fn from(value: $type) -> Self {
-                Self(Given::Constant(value as i128))
+                Self(InputKind::Constant(value as i128))
             }
         }
     )*};
@@ -62,7 +62,7 @@ pub(crate) enum Source {
 }
 
 impl Source {
-    /// The same, after the stack pointer has gone down by `bytes`.
+    /// The same source, addressed after the stack pointer has gone down by `bytes`.
     pub(super) fn displaced<I: Isa>(self, bytes: u32) -> Self {
         let moved = |at: Address| if at.base == I::Ops::ROLES.stack_pointer { at.plus(bytes as i32) } else { at };
         match self {
@@ -81,25 +81,25 @@ pub(super) struct Move {
 }
 
 impl<I: Isa> Frame<'_, I> {
-    const CARRIER: MachineRegister = MachineRegister::general(I::Ops::ROLES.carrier);
+    const MOVE_TEMP: MachineRegister = MachineRegister::general(I::Ops::ROLES.move_temp);
 
-    /// Checks what a user hands over against its places.
-    pub(super) fn sources(&self, what: &str, inputs: &[Input], places: &[Placement]) -> Result<Vec<Source>, Error> {
-        check_count(what, inputs.len(), places.len())?;
+    /// Checks the user's inputs against the types of their places.
+    pub(super) fn sources(&self, inputs: &[Input], places: &[Placement]) -> Result<Vec<Source>, Error> {
         inputs.iter().zip(places).map(|(input, place)| self.source(*input, place.ty)).collect()
     }
 
     fn source(&self, input: Input, ty: Type) -> Result<Source, Error> {
         match input.0 {
-            Given::Register(register) => {
+            InputKind::Register(register) => {
                 self.check_register(register, ty)?;
                 self.registers.note_view(register, ty.size());
                 Ok(Source::Register(register))
             }
-            Given::Slot(slot) if ty == Type::I64 => self.slot_address(slot, 0, 0).map(Source::AddressOf),
-            Given::Slot(_) => Err(Error::invalid(format_args!("the address of a slot is an I64, not {ty:?}"))),
-            Given::Constant(_) if ty.is_vector() => Err(Error::invalid("a vector cannot be given as a constant")),
-            Given::Constant(value) => {
+            InputKind::Slot(slot) if ty == Type::I64 => self.slot_address(slot, 0, 0).map(Source::AddressOf),
+            InputKind::Slot(_) => Err(SignatureError::SlotAs(ty).into()),
+            InputKind::Constant(_) if ty.is_vector() => Err(SignatureError::VectorConstant.into()),
+            InputKind::Constant(value) => {
+                // Both the signed and the unsigned range of the type are accepted.
                 let half = 1 << (8 * ty.bytes() - 1);
                 if !(-half..2 * half).contains(&value) {
                     return Err(opsmith_core::Error::out_of_range("constant", value, -half..=2 * half - 1).into());
@@ -117,23 +117,23 @@ impl<I: Isa> Frame<'_, I> {
             return Err(Error::NotAllocatable(register.named::<I>()));
         }
         if register.class != I::Ops::class_of(ty) {
-            return Err(Error::invalid(format_args!("{} cannot hold a value of type {ty:?}", register.named::<I>())));
+            return Err(SignatureError::RegisterClass { register: register.named::<I>(), ty }.into());
         }
         Ok(())
     }
 
-    /// Moves a general register out of the way of `sources`.
+    /// If a source is the general register `number`, spills it so that the register can be overwritten.
     pub(super) fn evict(&mut self, a: &mut I::Assembler, number: u8, sources: &mut [Source]) -> Result<(), Error> {
         let register = MachineRegister::general(number);
         if sources.contains(&Source::Register(register)) {
-            let at = self.stash(a, register, MoveSize::Bytes(8))?;
+            let at = self.spill(a, register, MoveSize::WORD)?;
             let same = sources.iter_mut().filter(|source| **source == Source::Register(register));
             same.for_each(|source| *source = Source::Memory(at));
         }
         Ok(())
     }
 
-    pub(super) fn stash(
+    pub(super) fn spill(
         &mut self,
         a: &mut I::Assembler,
         from: MachineRegister,
@@ -144,34 +144,35 @@ impl<I: Isa> Frame<'_, I> {
         Ok(at)
     }
 
-    /// Puts `size` of a value of type `ty` into memory. It may change the carrier.
-    pub(super) fn put(
+    /// Stores `size` of a value of type `ty`. It may clobber the move temporary.
+    pub(super) fn store_value(
         &mut self,
         a: &mut I::Assembler,
         from: Source,
-        (ty, size): (Type, MoveSize),
+        ty: Type,
+        size: MoveSize,
         to: Address,
     ) -> Result<(), Error> {
         let is_narrow = ty.is_integer() && ty != Type::I64;
         if let (Source::Register(register), false) = (from, is_narrow) {
             return Ok(I::Ops::access(&mut self.emitter(a), Direction::Store, register, size, to)?);
         }
-        self.written.insert(Self::CARRIER);
+        self.written.insert(Self::MOVE_TEMP);
         let e = &mut self.emitter(a);
         if let (Source::Memory(from), true) = (from, ty.is_vector()) {
-            for offset in (0..i32::from(ty.bytes())).step_by(8) {
-                I::Ops::access(e, Direction::Load, Self::CARRIER, MoveSize::Bytes(8), from.plus(offset))?;
-                I::Ops::access(e, Direction::Store, Self::CARRIER, MoveSize::Bytes(8), to.plus(offset))?;
+            for offset in (0..i32::from(ty.bytes())).step_by(WORD_BYTES.into()) {
+                I::Ops::access(e, Direction::Load, Self::MOVE_TEMP, MoveSize::WORD, from.plus(offset))?;
+                I::Ops::access(e, Direction::Store, Self::MOVE_TEMP, MoveSize::WORD, to.plus(offset))?;
             }
             return Ok(());
         }
-        self.fetch(a, Move { to: Self::CARRIER, from, ty })?;
+        self.load_value(a, Move { to: Self::MOVE_TEMP, from, ty })?;
         let e = &mut self.emitter(a);
-        I::Ops::extend(e, Self::CARRIER.number, ty)?;
-        Ok(I::Ops::access(e, Direction::Store, Self::CARRIER, size, to)?)
+        I::Ops::extend(e, Self::MOVE_TEMP.number, ty)?;
+        Ok(I::Ops::access(e, Direction::Store, Self::MOVE_TEMP, size, to)?)
     }
 
-    fn fetch(&self, a: &mut I::Assembler, Move { to, from, ty }: Move) -> Result<(), Error> {
+    fn load_value(&self, a: &mut I::Assembler, Move { to, from, ty }: Move) -> Result<(), Error> {
         let e = &mut self.emitter(a);
         Ok(match from {
             Source::Register(from) if from == to => Ok(()),
@@ -183,7 +184,7 @@ impl<I: Isa> Frame<'_, I> {
     }
 
     /// Puts floating-point constants into memory, as no instruction loads one into its register.
-    pub(super) fn stash_float_constants(
+    pub(super) fn spill_float_constants(
         &mut self,
         a: &mut I::Assembler,
         sources: &mut [Source],
@@ -191,17 +192,18 @@ impl<I: Isa> Frame<'_, I> {
     ) -> Result<(), Error> {
         for (index, place) in places.iter().enumerate() {
             if matches!(sources[index], Source::Constant(_)) && !place.ty.is_integer() {
-                self.evict(a, Self::CARRIER.number, sources)?;
+                self.evict(a, Self::MOVE_TEMP.number, sources)?;
                 let at = self.slots.temporary_for(&I::Ops::ROLES, place.ty.size())?;
-                self.put(a, sources[index], (place.ty, place.ty.size()), at)?;
+                self.store_value(a, sources[index], place.ty, place.ty.size(), at)?;
                 sources[index] = Source::Memory(at);
             }
         }
         Ok(())
     }
 
-    /// Makes all moves as if at once, while the stack pointer is `displacement` bytes lower than in the body.
-    pub(super) fn move_at_once(
+    /// Resolves a parallel move: each destination gets what its source held before any of the moves. The stack pointer
+    /// is `displacement` bytes below its usual place.
+    pub(super) fn parallel_move(
         &mut self,
         a: &mut I::Assembler,
         mut moves: Vec<Move>,
@@ -213,10 +215,10 @@ impl<I: Isa> Frame<'_, I> {
             if let Some(ready) = moves.iter().position(|step| !is_needed(step.to)) {
                 let step = moves.remove(ready);
                 self.written.insert(step.to);
-                self.fetch(a, Move { from: step.from.displaced::<I>(displacement), ..step })?;
+                self.load_value(a, Move { from: step.from.displaced::<I>(displacement), ..step })?;
                 continue;
             }
-            // Only cycles are left, in which each register has one reader. Memory breaks one.
+            // Only cycles are left. One is broken by moving a source to the stack.
             let Move { from: Source::Register(from), ty, .. } = moves[0] else { unreachable!("it would be ready") };
             moves[0].from = Source::Memory(self.slots.temporary_for(&I::Ops::ROLES, ty.size())?);
             if let Source::Memory(at) = moves[0].from.displaced::<I>(displacement) {
@@ -226,19 +228,21 @@ impl<I: Isa> Frame<'_, I> {
         Ok(())
     }
 
-    /// Fills the registers among `places`, and those of `more`.
+    /// Sets the registers among `places` and makes `extra_moves`, all as one parallel move. Then it extends narrow
+    /// integers.
     pub(super) fn fill_registers(
         &mut self,
         a: &mut I::Assembler,
-        (sources, places): (&[Source], &[Placement]),
-        more: impl IntoIterator<Item = Move>,
+        sources: &[Source],
+        places: &[Placement],
+        extra_moves: impl IntoIterator<Item = Move>,
         displacement: u32,
     ) -> Result<(), Error> {
         let moves = sources
             .iter()
             .zip(places)
             .flat_map(|(&from, place)| place.registers().map(move |to| Move { to, from, ty: place.passed_type() }));
-        self.move_at_once(a, moves.chain(more).collect(), displacement)?;
+        self.parallel_move(a, moves.chain(extra_moves).collect(), displacement)?;
         for place in places {
             if let Some(MachineRegister { class: RegisterClass::General, number }) = place.register() {
                 I::Ops::extend(&mut self.emitter(a), number, place.passed_type())?;
@@ -246,11 +250,4 @@ impl<I: Isa> Frame<'_, I> {
         }
         Ok(())
     }
-}
-
-pub(crate) fn check_count(what: &str, given: usize, wanted: usize) -> Result<(), Error> {
-    if given == wanted {
-        return Ok(());
-    }
-    Err(Error::invalid(format_args!("the number of {what} is {given}, and that of the signature {wanted}")))
 }

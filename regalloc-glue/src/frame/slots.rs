@@ -6,7 +6,7 @@ use opsmith_core::internal::Stamp;
 
 use crate::address::Address;
 use crate::convention::STACK_ALIGNMENT;
-use crate::error::Error;
+use crate::error::{Error, FrameError};
 use crate::isa::Roles;
 use crate::register::MoveSize;
 
@@ -15,7 +15,7 @@ pub const MAX_FRAME_BYTES: usize = 1 << 30;
 /// The largest alignment of a stack slot.
 pub const MAX_SLOT_ALIGNMENT: usize = 4096;
 
-/// Memory in a function's frame, at a fixed distance from the stack pointer. Another function refuses it.
+/// Memory in a function's frame, at a fixed distance from the stack pointer. It can be used only in that function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StackSlot {
     pub(crate) frame: Stamp,
@@ -35,19 +35,20 @@ impl StackSlot {
     }
 }
 
-/// Slots of a fixed size grow up from the stack pointer, and scalable ones down from the saved registers, so that each
-/// has its address at once.
+/// Fixed-size slots grow up from the stack pointer, and scalable ones down from the saved registers. So a slot's
+/// address is known as soon as it is made.
 #[derive(Debug)]
 pub(crate) struct Slots {
-    /// The function's, which its virtual registers bear too.
+    /// Identifies the function. Its slots and virtual registers carry it.
     pub stamp: Stamp,
     /// If it is set, a scalable register gets a fixed slot of this size.
     pub scalable_bytes: Option<u16>,
     pub(super) bytes: u32,
     pub(super) alignment: u32,
     pub(super) vectors: u32,
-    /// What the calls and returns share, and how much of it the current one has taken.
+    /// The bytes that all calls and returns share for their temporaries.
     temporaries: Range<u32>,
+    /// The first of those bytes that the current call or return has not taken.
     next_temporary: u32,
 }
 
@@ -73,14 +74,13 @@ impl Slots {
         Ok(StackSlot { frame: self.stamp, offset, bytes: bytes as u32 })
     }
 
-    /// The place of `bytes` bytes at `offset` in `slot`, if they lie within.
+    /// The address `offset` bytes into `slot`. It is an error unless `bytes` bytes from there lie within the slot.
     pub fn address(&self, roles: &Roles, slot: StackSlot, offset: usize, bytes: usize) -> Result<Address, Error> {
         if slot.frame != self.stamp {
-            return Err(Error::invalid("the stack slot belongs to another function"));
+            return Err(FrameError::ForeignSlot.into());
         }
         if offset.saturating_add(bytes) > slot.bytes() {
-            let size = slot.bytes;
-            return Err(Error::invalid(format_args!("{bytes} bytes at offset {offset} lie outside a slot of {size}")));
+            return Err(FrameError::OutsideSlot { bytes, offset, slot_bytes: slot.bytes() }.into());
         }
         Ok(Address::at(roles.stack_pointer, slot.offset() + offset as i32))
     }
@@ -90,7 +90,8 @@ impl Slots {
         self.scalable_bytes.filter(|_| matches!(size, MoveSize::Scalable(_))).map_or(size, MoveSize::Bytes)
     }
 
-    /// Room for `count` registers. Wide vectors are moved unaligned, which spares the frame a realignment.
+    /// A slot for `count` registers. Wide vectors are moved with unaligned accesses, so that the frame need not be
+    /// realigned.
     pub fn for_registers(&mut self, roles: &Roles, size: MoveSize, count: u8) -> Result<Address, Error> {
         match self.stored_size(size) {
             MoveSize::Bytes(bytes) => {

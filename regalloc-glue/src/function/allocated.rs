@@ -11,7 +11,7 @@ use opsmith_regalloc::{
 
 use super::problem::{Pool, describe};
 use super::{clobbers, demote, emit};
-use crate::error::{Error, refusal};
+use crate::error::{BuilderError, Error, refusal};
 use crate::frame::Frame;
 use crate::ir::{Allocate, Body, Description, Insertion, Item, Solution, Stage};
 use crate::isa::{BodyOf, BuilderOps, ContextOf, Isa, SolutionOf};
@@ -21,13 +21,20 @@ use crate::signature::Signature;
 
 pub(super) type AllocatedInst<I> = <<I as Isa>::Ops as BuilderOps<I>>::Allocated;
 
+/// A function with no more items is not expected to reach [`MAX_LIVE_INS`], so its blocks and registers are not
+/// counted. The square of this is 64 times below the limit, which leaves room for large groups.
+const LARGE_FUNCTION_ITEMS: usize = MAX_LIVE_INS.isqrt() / 8;
+/// The live-ins that successive demotions aim for. The first leaves a margin, because its estimate ignores loops. The
+/// second demotes every value that can be.
+const DEMOTION_BUDGETS: [usize; 2] = [MAX_LIVE_INS / 4, 0];
+
 /// A function that has its machine registers, from [`FunctionBuilder::allocate`](crate::FunctionBuilder::allocate).
 #[must_use = "nothing is in the assembler before `emit`"]
 pub struct Allocated<'a, I: Isa> {
     a: &'a mut I::Assembler,
     name: &'a str,
     frame: Frame<'a, I>,
-    solved: Solved<I>,
+    solved: Emittable<I>,
 }
 
 impl<I: Isa> fmt::Debug for Allocated<'_, I> {
@@ -39,13 +46,14 @@ impl<I: Isa> fmt::Debug for Allocated<'_, I> {
     }
 }
 
-pub(super) struct Solved<I: Isa> {
+/// An allocated body with all that its emission needs.
+pub(super) struct Emittable<I: Isa> {
     pub body: BodyOf<I>,
     pub description: Description,
     pub pool: Pool,
     file: RegisterFile,
     pub allocation: Allocation,
-    /// By item, for the instructions that can be reached.
+    /// By item, the instruction with its machine registers. `None` for other items and for unreachable blocks.
     pub insts: Vec<Option<AllocatedInst<I>>>,
     pub insertions: Vec<Insertion<AllocatedInst<I>>>,
 }
@@ -88,11 +96,11 @@ impl<'a, I: Isa> Allocated<'a, I> {
         }
         let allocator =
             BodyAllocator { manager: frame.registers, signature: frame.signature, file: &file, settings: &settings };
-        // Only a function of this size can pass the limit, and so needs the copy.
+        // A retry needs a copy of the body, so one is made only for a function that can exceed the limit.
         let blocks = || body.items.iter().filter(|item| item.ends_block()).count();
-        let cells = || body.values.iter().map(|shape| usize::from(shape.count)).sum::<usize>();
-        let is_large = body.items.len() > MAX_LIVE_INS.isqrt() / 8 && blocks().saturating_mul(cells()) > MAX_LIVE_INS;
-        let mut budgets = [MAX_LIVE_INS / 4, 0].into_iter().filter(|_| is_large);
+        let registers = || body.values.iter().map(|info| usize::from(info.count)).sum::<usize>();
+        let is_large = body.items.len() > LARGE_FUNCTION_ITEMS && blocks().saturating_mul(registers()) > MAX_LIVE_INS;
+        let mut budgets = DEMOTION_BUDGETS.into_iter().filter(|_| is_large);
         let target = frame.registers.features();
         let mut run_stage = |body| <I::Ops as BuilderOps<I>>::Stage::run(body, target, a, &allocator);
         let solution = loop {
@@ -109,7 +117,7 @@ impl<'a, I: Isa> Allocated<'a, I> {
         clobbers::check_mode_changes::<I>(&solution, &file)?;
         let Solution { body, description, allocation, insertions } = solution;
 
-        // The assembler may still refuse an operand, and must do so before it has any of the function.
+        // The assembler may refuse an operand. That has to show now, before any of the function is emitted.
         let mut insts = vec![None; body.items.len()];
         let reachable =
             description.blocks.items.iter().enumerate().filter(|(block, _)| allocation.is_reachable(*block));
@@ -130,29 +138,29 @@ impl<'a, I: Isa> Allocated<'a, I> {
             I::Ops::allocated(&inst, |register, _| machine_number(register)).map(|inst| Insertion { place, inst })
         };
         let insertions = insertions.into_iter().map(allocate).collect::<Result<_, _>>()?;
-        Ok(Self { a, name, frame, solved: Solved { body, description, pool, file, allocation, insts, insertions } })
+        Ok(Self { a, name, frame, solved: Emittable { body, description, pool, file, allocation, insts, insertions } })
     }
 
-    /// What the allocator was asked. Its classes are the general, vector, mask and floating-point registers.
+    /// The allocator's input. Its classes are the general, vector, mask and floating-point registers.
     pub fn problem(&self) -> (&RegisterFile, &Problem) {
         (&self.solved.file, &self.solved.description.problem)
     }
 
-    /// What it answered, and which allocator it was.
+    /// The allocator's output, which also tells which allocator ran.
     pub fn allocation(&self) -> &Allocation {
         &self.solved.allocation
     }
 
     /// Has the symbolic checker prove that every instruction gets the values that it names.
     pub fn check(&self) -> Result<(), Error> {
-        let Solved { body, description, file, allocation, .. } = &self.solved;
+        let Emittable { body, description, file, allocation, .. } = &self.solved;
         opsmith_regalloc::check(file, &description.problem, allocation)
             .map_err(|error| explain::<I>(body, description, error))
     }
 
     /// The function with live ranges, pressure, inserted moves, and the reason for each spill.
     pub fn listing(&self) -> Result<String, Error> {
-        let Solved { body, description, file, allocation, .. } = &self.solved;
+        let Emittable { body, description, file, allocation, .. } = &self.solved;
         let mut file = file.clone();
         for (class, described) in FAMILIES.into_iter().zip(&mut file.classes) {
             let name = |number| MachineRegister { class, number }.named::<I>().to_string();
@@ -176,16 +184,16 @@ fn machine_number(register: Virtual) -> u8 {
 /// Across a change of streaming mode, a value of a fixed size must not be moved or spilled as a scalable one.
 fn keep_sizes_apart<N, C>(body: &Body<N, C>, settings: &mut Settings) -> Result<(), Error> {
     if settings.allocator == Some(Allocator::Regalloc2) {
-        return Err(Error::invalid("regalloc2 moves all vectors at one size, so it takes no change of streaming mode"));
+        return Err(BuilderError::Regalloc2WithModeChange.into());
     }
-    let size = |register: Virtual| register.part().map(|(index, _)| body.values[index].size);
+    let size = |register: Virtual| register.value_id().map(|value| body.values[value].size);
     if body.items.iter().any(|item| matches!(*item, Item::Copy { to, from, .. } if size(to) != size(from))) {
         settings.coalescing_factor = 0.0;
     }
     Ok(())
 }
 
-/// Puts the instruction's text, and a machine register's name, in place of their numbers.
+/// Words an allocator's error with the instruction's text and the machine register's name, in place of their numbers.
 fn explain<I: Isa>(body: &BodyOf<I>, description: &Description, error: AllocationError) -> Error {
     let pinned = match error.kind {
         AllocationErrorKind::Undefined(value) => (value.0 as usize).checked_sub(body.values.len()),

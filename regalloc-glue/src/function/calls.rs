@@ -7,18 +7,18 @@ use super::clobbers::LocalFlags;
 use super::{FunctionBuilder, size_of_view};
 use crate::address::{Address, Callee};
 use crate::convention::Location;
-use crate::error::Error;
-use crate::frame::check_count;
-use crate::ir::{CallArgument, CallItem, FetchSource, Item};
+use crate::error::{Error, SignatureError};
+use crate::ir::{CallArgument, CallItem, FetchSource, Item, RegisterArgument};
 use crate::isa::{BodyOf, FrameOps, Isa, ItemOf, RegisterType, VirtualType};
-use crate::register::{MachineRegister, RegisterSets, Virtual};
+use crate::register::{RegisterSets, Virtual, WORD};
 use crate::signature::Signature;
 use crate::value_type::Type;
 
 /// The arguments that the body has asked for so far, and what defines them at the entry.
 pub(super) struct Arguments<I: Isa> {
+    /// By parameter.
     values: Vec<Option<Virtual>>,
-    in_registers: Vec<(Virtual, MachineRegister)>,
+    in_registers: Vec<RegisterArgument>,
     fetches: Vec<ItemOf<I>>,
 }
 
@@ -27,6 +27,7 @@ impl<I: Isa> Arguments<I> {
         Self { values: vec![None; signature.parameters().len()], in_registers: Vec::new(), fetches: Vec::new() }
     }
 
+    /// Replaces the empty `Entry` that follows the body's first label.
     pub fn insert_into(&self, body: &mut BodyOf<I>) {
         let entry = std::iter::once(Item::Entry(self.in_registers.clone()));
         body.items.splice(1..2, entry.chain(self.fetches.iter().cloned()));
@@ -43,11 +44,11 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         }
         let value = self.add_value(T::CLASS, size_of_view::<T>().max(Size::Bytes(place.ty.bytes())), 1);
         let is_direct = !place.by_reference && place.register().is_none_or(|register| register.class == T::CLASS);
-        let received = if is_direct { value } else { self.add_value(RegisterClass::General, Size::Bytes(8), 1) };
+        let received = if is_direct { value } else { self.add_value(RegisterClass::General, WORD, 1) };
         self.note_use(received, if is_direct { T::CLASS } else { RegisterClass::General }, Size::Bytes(1))?;
         let Arguments { values, in_registers, fetches } = &mut self.arguments;
         match place.location {
-            Location::Register(register) => in_registers.push((received, register)),
+            Location::Register(register) => in_registers.push(RegisterArgument { value: received, register }),
             Location::Stack(offset) => {
                 fetches.push(Item::Fetch { to: received, from: FetchSource::Caller { offset, size: place.size } });
             }
@@ -78,15 +79,15 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         }
         self.check_no_prefix()?;
         self.frame.check_call(signature)?;
-        check_count("parameters", arguments.len(), signature.parameters().len())?;
-        check_count("results", results.len().max(places.len()), places.len())?;
+        SignatureError::check_argument_count(arguments.len(), signature.parameters().len())?;
+        SignatureError::check_result_count(results.len().max(places.len()), places.len())?;
         callee.try_map(|register| self.note_passed(register, Type::I64))?;
         let typed = arguments.iter().zip(signature.parameters()).chain(results.iter().zip(places));
         typed.into_iter().try_for_each(|(&register, place)| self.note_passed(register, place.ty))?;
         for (index, &result) in results.iter().enumerate() {
             self.check_writable(result)?;
             if results[..index].contains(&result) {
-                return Err(Error::invalid(format_args!("{} is to get two results", self.body.name(result))));
+                return Err(SignatureError::DuplicateResult(self.body.name(result).to_string()).into());
             }
         }
 
@@ -130,12 +131,13 @@ impl<I: Isa> FunctionBuilder<'_, I> {
     pub fn ret(&mut self, results: &[Virtual]) -> Result<(), Error> {
         let places = self.frame.signature.results();
         self.check_no_prefix()?;
-        check_count("results", results.len(), places.len())?;
+        SignatureError::check_result_count(results.len(), places.len())?;
         results.iter().zip(places).try_for_each(|(&register, place)| self.note_passed(register, place.ty))?;
         self.push(Item::Return(results.into()));
         Ok(())
     }
 
+    /// Checks and records a use of `register` as an argument, result or callee of type `ty`.
     fn note_passed(&mut self, register: Virtual, ty: Type) -> Result<(), Error> {
         let roles = I::Ops::ROLES;
         let unfit = RegisterSets::general(roles.scratch | 1 << roles.stack_pointer);

@@ -1,53 +1,53 @@
-//! State that the allocator does not keep: the flags, the scratch registers, and scalable vectors across a change of
-//! AArch64's streaming mode. A read of what has been lost is refused.
+//! Refuses reads of clobbered state that the allocator does not manage: the flags, the scratch registers, and scalable
+//! vectors across a change of AArch64's streaming mode.
 
 use opsmith_core::internal::watch::Traits;
 use opsmith_core::{FlagEffects, Operand, RegisterClass};
 use opsmith_regalloc::{Action, ControlFlow, Edit, Liveness, Problem, RegisterFile, Size};
 
-use crate::error::Error;
+use crate::error::{BuilderError, Error};
 use crate::ir::{Item, Solution};
 use crate::isa::{BuilderOps, ContextOf, FrameOps, Isa, SolutionOf};
 use crate::register::{MachineRegister, RegisterSets, Virtual, class_id};
 
-const LOST_FLAGS: &str =
-    "it reads flags that a call, a jump table or the prologue has destroyed; set them again after that";
-
 /// The status flags within one block, so that most functions need no dataflow analysis.
 #[derive(Clone, Copy, Default)]
 pub(super) struct LocalFlags {
+    /// The flags that the block has set so far.
     defined: u32,
-    /// Whether the others are known to be lost.
+    /// Whether a call in this block has clobbered the other flags.
     follows_call: bool,
-    /// Whether an instruction has read flags from another block.
-    pub reads_from_afar: bool,
+    /// Whether an instruction has read flags that are live into the block.
+    pub reads_live_in: bool,
 }
 
 impl LocalFlags {
-    pub const AFTER_CALL: Self = Self { defined: 0, follows_call: true, reads_from_afar: false };
+    pub const AFTER_CALL: Self = Self { defined: 0, follows_call: true, reads_live_in: false };
 
     #[inline]
     pub fn apply<I: Isa>(&mut self, effects: FlagEffects, traits: Traits) -> Result<(), Error> {
         let (read, written) = status::<I>(effects, traits);
         if read & !self.defined != 0 {
             if self.follows_call {
-                return Err(Error::invalid(LOST_FLAGS));
+                return Err(BuilderError::FlagsClobbered.into());
             }
-            self.reads_from_afar = true;
+            self.reads_live_in = true;
         }
         self.defined |= written;
         Ok(())
     }
 }
 
-/// The status flags that an instruction reads and those that it sets. `syscall` only saves them.
+/// The status flags that an instruction reads, and those that it sets. `syscall` only copies the flags to r11, which
+/// does not count as a read.
 #[inline]
 fn status<I: Isa>(effects: FlagEffects, traits: Traits) -> (u32, u32) {
     let read = if traits.has(Traits::SYSTEM_CALL) { 0 } else { effects.read & I::Ops::STATUS_FLAGS };
     (read, effects.written | effects.undefined)
 }
 
-/// The facts that some path brings to the start of each block, given those at the entry and each block's effect.
+/// A forward dataflow analysis over bit sets, with union at joins. Given the facts at the entry and each block's
+/// `effect`, it returns the facts at the start of each block.
 pub(super) fn propagate(
     problem: &Problem,
     flow: &ControlFlow,
@@ -72,70 +72,75 @@ pub(super) fn propagate(
     facts
 }
 
-/// What an item does to the flags, in the low half, and to the general registers, in the high half.
+/// What an item does to the unmanaged state. Each field is a set, with the flags in its low half and the general
+/// registers in its high half.
 #[derive(Clone, Copy, Default)]
 struct Effect {
-    /// By what is inserted before it.
-    lost_before: u64,
+    /// Clobbered by the allocator's edits before the item.
+    clobbered_before: u64,
     read: u64,
-    lost: u64,
+    clobbered: u64,
     set: u64,
 }
 
+/// Where the registers start in the sets of an [`Effect`].
 const REGISTERS_SHIFT: u32 = 32;
 
-/// Refuses a read of flags or of a pinned scratch register that may have been lost since they were set.
+/// Refuses a read of flags or of a pinned scratch register that may have been clobbered since it was set.
 pub(super) fn check_flags_and_scratch<I: Isa>(solution: &SolutionOf<I>) -> Result<(), Error> {
     let Solution { body, description, allocation, .. } = solution;
     let (roles, problem) = (I::Ops::ROLES, &description.problem);
     let link = roles.link.map_or(0, |link| 1 << link);
-    if !body.summary.has_distant_flags
+    if !body.summary.has_live_in_flags
         && body.summary.named & RegisterSets::general(roles.scratch | link) == RegisterSets::NONE
     {
         return Ok(());
     }
     let flags = u64::from(I::Ops::STATUS_FLAGS);
-    let [in_calls, far, near] =
+    let [in_calls, in_scalable_access, in_fixed_access] =
         [roles.scratch | link, roles.scratch, roles.scratch & !link].map(|it| it << REGISTERS_SHIFT);
-    let lost_in = |edits: &[Edit]| {
-        edits.iter().fold(0, |lost, edit| match edit.action {
-            Action::Move { .. } if !body.summary.traits.has(Traits::MODE_CHANGE) => lost,
-            Action::Materialise { .. } if edit.class == class_id(RegisterClass::General) => lost,
-            _ => lost | if edit.size == Size::Scalable { far } else { near },
+    let clobbered_by = |edits: &[Edit]| {
+        edits.iter().fold(0, |clobbered, edit| match edit.action {
+            Action::Move { .. } if !body.summary.traits.has(Traits::MODE_CHANGE) => clobbered,
+            Action::Materialise { .. } if edit.class == class_id(RegisterClass::General) => clobbered,
+            _ => clobbered | if edit.size == Size::Scalable { in_scalable_access } else { in_fixed_access },
         })
     };
     let effect = |index: usize| {
-        let mut effect = Effect { lost_before: lost_in(allocation.edits_before(index)), ..Effect::default() };
+        let mut effect = Effect { clobbered_before: clobbered_by(allocation.edits_before(index)), ..Effect::default() };
         match body.items[index] {
             Item::Inst { ref inst, context, .. } => effect.add::<I>(inst, context),
             Item::Branch { ref inst, .. } => effect.add::<I>(inst, ContextOf::<I>::default()),
             Item::Copy { to, from, .. } => (effect.read, effect.set) = (bit(from), bit(to)),
             Item::Constant { to, .. } | Item::Undefined { to, .. } if bit(to) != 0 => effect.set = bit(to),
-            Item::Fetch { to, .. } => (effect.lost, effect.set) = (near, bit(to)),
-            Item::Store { .. } => effect.lost = near,
-            Item::Call(_) => effect.lost = flags | in_calls,
-            Item::Table(ref table) => (effect.read, effect.lost) = (bit(table.index), flags | near),
+            Item::Fetch { to, .. } => (effect.clobbered, effect.set) = (in_fixed_access, bit(to)),
+            Item::Store { .. } => effect.clobbered = in_fixed_access,
+            Item::Call(_) => effect.clobbered = flags | in_calls,
+            Item::Table(ref table) => (effect.read, effect.clobbered) = (bit(table.index), flags | in_fixed_access),
             _ => {}
         }
         effect
     };
     let effects: Vec<_> = (0..body.items.len()).map(effect).collect();
-    let after = |lost: u64, effect: &Effect| (lost | effect.lost_before | effect.lost) & !effect.set;
+    let after =
+        |clobbered: u64, effect: &Effect| (clobbered | effect.clobbered_before | effect.clobbered) & !effect.set;
     let flow = ControlFlow::new(problem.block_count(), |block| problem.successors(block));
-    let entries = propagate(problem, &flow, flags | near, |block, lost| {
+    let entries = propagate(problem, &flow, flags | in_fixed_access, |block, clobbered| {
         let edges = (0..problem.successors(block).len()).map(|position| allocation.edits_on_edge(block, position));
-        edges.map(lost_in).fold(effects[problem.instructions(block)].iter().fold(lost, after), |all, more| all | more)
+        edges
+            .map(clobbered_by)
+            .fold(effects[problem.instructions(block)].iter().fold(clobbered, after), |all, more| all | more)
     });
     for &block in flow.order() {
-        let mut lost = entries[block as usize];
+        let mut clobbered = entries[block as usize];
         for index in problem.instructions(block as usize) {
-            match (lost | effects[index].lost_before) & effects[index].read {
-                0 => lost = after(lost, &effects[index]),
-                missing if missing & flags != 0 => return Err(body.refuse(index, LOST_FLAGS)),
+            match (clobbered | effects[index].clobbered_before) & effects[index].read {
+                0 => clobbered = after(clobbered, &effects[index]),
+                missing if missing & flags != 0 => return Err(body.refuse(index, BuilderError::FlagsClobbered)),
                 missing => {
                     let name = MachineRegister::general((missing.ilog2() - REGISTERS_SHIFT) as u8).named::<I>();
-                    let reason = "which a call or inserted code may have changed; set it in the same `emit_unit`";
-                    return Err(body.refuse(index, format_args!("it reads {name}, {reason}")));
+
+                    return Err(body.refuse(index, BuilderError::ScratchClobbered(name)));
                 }
             }
         }
@@ -143,6 +148,7 @@ pub(super) fn check_flags_and_scratch<I: Isa>(solution: &SolutionOf<I>) -> Resul
     Ok(())
 }
 
+/// The bit of a pinned general register in the sets of an [`Effect`], and zero for any other register.
 fn bit(register: Virtual) -> u64 {
     let general = register.machine().filter(|machine| machine.class == RegisterClass::General);
     general.map_or(0, |machine| 1_u64.unbounded_shl(REGISTERS_SHIFT + u32::from(machine.number)))
@@ -171,7 +177,10 @@ pub(super) fn check_mode_changes<I: Isa>(solution: &SolutionOf<I>, file: &Regist
         return Ok(());
     }
     // A system call leaves streaming mode.
-    let changes_mode = |&index: &usize| matches!(&body.items[index], Item::Inst { inst, .. } if I::Ops::summarize(inst).traits.has(Traits::MODE_CHANGE | Traits::SYSTEM_CALL));
+    let changes_mode = |&index: &usize| match &body.items[index] {
+        Item::Inst { inst, .. } => I::Ops::summarize(inst).traits.has(Traits::MODE_CHANGE | Traits::SYSTEM_CALL),
+        _ => false,
+    };
     let changes: Vec<_> = (0..body.items.len()).filter(changes_mode).collect();
     let ranges = Liveness::new(file, &description.problem).expect("it has been allocated").ranges();
     let scalable = description.problem.values().iter().zip(&ranges).filter(|(value, _)| value.size == Size::Scalable);
@@ -179,9 +188,7 @@ pub(super) fn check_mode_changes<I: Isa>(solution: &SolutionOf<I>, file: &Regist
         if let Some(&index) =
             changes.get(changes.partition_point(|at| at < range.start())).filter(|at| range.contains(at))
         {
-            let reason = "a scalable vector or predicate is live across it, but the two modes have different lengths; \
-                          copy what is needed into a register of a fixed size, or mark it `undefined` afterwards";
-            return Err(body.refuse(index, reason));
+            return Err(body.refuse(index, BuilderError::LiveAcrossModeChange));
         }
     }
     Ok(())

@@ -1,22 +1,23 @@
-//! Constants. RISC-V reads a narrow floating-point number as NaN unless all bits above it are set, so there the builder
-//! has to know a constant's type.
+//! Constants. RISC-V reads a narrow floating-point number as NaN unless all bits above it are set, which is called
+//! NaN-boxing. So there the builder has to know a constant's width.
 
 use std::collections::HashMap;
 
 use opsmith_core::{Operand, RegisterClass};
 
 use super::FunctionBuilder;
-use crate::error::Error;
+use crate::error::{BuilderError, Error};
 use crate::ir::{CallArgument, Item};
 use crate::isa::{BuilderOps, Isa, ItemOf, RegisterType, VirtualType};
-use crate::register::{MoveSize, Virtual};
+use crate::register::{MoveSize, VECTOR_BYTES, Virtual, WORD_BYTES};
 
 impl<I: Isa> FunctionBuilder<'_, I> {
-    /// Sets a general, floating-point or 128-bit vector register to these bits, and keeps the flags. Under pressure
-    /// it is set again rather than spilled.
+    /// Sets a general, floating-point or 128-bit vector register to these bits, and keeps the flags. Under register
+    /// pressure the constant is rematerialised rather than spilled.
     ///
-    /// On RISC-V the bits of a narrow floating-point number are NaN-boxed. Its type is that at which the register is
-    /// read; where that leaves a doubt, `finish` asks for [`constant_f32`](Self::constant_f32) or its kin.
+    /// On RISC-V a narrow floating-point number is NaN-boxed for the width at which the register is read. If that width
+    /// is ambiguous, `finish` fails and asks for [`constant_f32`](Self::constant_f32) or
+    /// [`constant_f64`](Self::constant_f64).
     pub fn constant<T: VirtualType<Machine: RegisterType<Isa = I>>>(&mut self, to: T, bits: u128) -> Result<(), Error> {
         self.typed_constant(to, bits)?;
         if I::Ops::BOXES_FLOATS && T::Machine::CLASS == RegisterClass::Float && bits >> u32::BITS == 0 {
@@ -32,7 +33,7 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         value: f32,
     ) -> Result<(), Error> {
         let is_boxed = I::Ops::BOXES_FLOATS && T::Machine::CLASS == RegisterClass::Float;
-        self.typed_constant(to, u128::from(value.to_bits()) | if is_boxed { box_above(4) } else { 0 })
+        self.typed_constant(to, u128::from(value.to_bits()) | if is_boxed { nan_box(4) } else { 0 })
     }
 
     /// As [`constant`](Self::constant), for an `f64` in the lowest bits.
@@ -50,18 +51,18 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         bits: u128,
     ) -> Result<(), Error> {
         let bytes = match (T::Machine::CLASS, T::Machine::SIZE) {
-            (class, MoveSize::Bytes(bytes @ ..=16)) if class != RegisterClass::Mask => bytes,
-            _ => return Err(Error::invalid(format_args!("a {} cannot be set to a constant", T::Machine::NAME))),
+            (class, MoveSize::Bytes(bytes @ ..=VECTOR_BYTES)) if class != RegisterClass::Mask => bytes,
+            _ => return Err(BuilderError::NoConstantFor(T::Machine::NAME).into()),
         };
         if bits.unbounded_shr(8 * u32::from(bytes)) != 0 {
-            return Err(Error::invalid(format_args!("the constant {bits:#x} is wider than a {}", T::Machine::NAME)));
+            return Err(BuilderError::ConstantTooWide { bits, view: T::Machine::NAME }.into());
         }
         let to = self.written(to)?;
         self.push(Item::Constant { to, bits, bytes });
         Ok(())
     }
 
-    /// Gives the untyped constants their box, where they are read as narrow numbers.
+    /// NaN-boxes the untyped constants that are read as narrow numbers.
     pub(super) fn box_floats(&mut self) -> Result<(), Error> {
         if self.untyped_floats.is_empty() {
             return Ok(());
@@ -69,22 +70,22 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         let widths = self.widths_read();
         for &index in &self.untyped_floats {
             let Item::Constant { to, bits, .. } = self.body.items[index] else { unreachable!("it was recorded so") };
-            // A read that is narrower than the bits is of another value in the same register.
+            // A read too narrow for these bits must be of another value in the same register. Widths are powers of two,
+            // so a set of them is their sum.
             let fitting = [2_u16, 4, 8].into_iter().filter(|&bytes| bits >> (8 * bytes) == 0).sum::<u16>();
             let width = match widths.get(&to).map_or(0, |widths| widths & fitting) {
                 0 => continue,
                 only if only.is_power_of_two() => only,
-                _ => self.width_of_next_read(index, to, &widths).ok_or_else(|| {
-                    let reason = "its register is read at several widths: use `constant_f32` or `constant_f64`";
-                    self.body.refuse(index, reason)
-                })?,
+                _ => self
+                    .width_of_next_read(index, to, &widths)
+                    .ok_or_else(|| self.body.refuse(index, BuilderError::AmbiguousConstant))?,
             };
-            self.body.items[index] = Item::Constant { to, bits: bits | box_above(width), bytes: 8 };
+            self.body.items[index] = Item::Constant { to, bits: bits | nan_box(width), bytes: WORD_BYTES };
         }
         Ok(())
     }
 
-    /// By floating-point register, the union of the widths at which it is read, or a copy of it is.
+    /// By floating-point register, the set of widths at which it or a copy of it is read.
     fn widths_read(&self) -> HashMap<Virtual, u16> {
         let (mut pending, mut sources) = (Vec::new(), HashMap::<_, Vec<_>>::new());
         for item in &self.body.items {
@@ -103,11 +104,14 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         widths
     }
 
-    /// The one width at which the rest of its block first reads what the item at `index` has put into `register`.
+    /// The width of the first read of `register` after the item at `index`, within its block. `None` if there is no
+    /// such read, or if it has several widths.
     fn width_of_next_read(&self, index: usize, register: Virtual, widths: &HashMap<Virtual, u16>) -> Option<u16> {
-        /// So that a long block costs no quadratic time.
-        const MOST_ITEMS: usize = 256;
-        for item in self.body.items[index + 1..].iter().take_while(|it| !matches!(it, Item::Bind(_))).take(MOST_ITEMS) {
+        /// Keeps the time linear in a long block.
+        const MAX_LOOKAHEAD: usize = 256;
+        for item in
+            self.body.items[index + 1..].iter().take_while(|it| !matches!(it, Item::Bind(_))).take(MAX_LOOKAHEAD)
+        {
             let mut found = None;
             self.each_access(item, |other, width| {
                 found = if other == register { Some(found.unwrap_or(0) | width.unwrap_or(0)) } else { found };
@@ -115,7 +119,7 @@ impl<I: Isa> FunctionBuilder<'_, I> {
             match (item, found) {
                 (&Item::Copy { to, from, .. }, _) if from == register => found = widths.get(&to).copied(),
                 // It is overwritten unread, so any type will do.
-                (_, Some(0)) => return Some(8),
+                (_, Some(0)) => return Some(WORD_BYTES),
                 _ => {}
             }
             if let Some(width) = found {
@@ -125,14 +129,15 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         None
     }
 
-    /// Reports the registers of `item` that may be floating-point ones, with the bytes that it reads, or none for a write.
+    /// Calls `each` for every register of `item` that may be a floating-point one. It gets the bytes that are read, or
+    /// `None` for a write.
     fn each_access(&self, item: &ItemOf<I>, mut each: impl FnMut(Virtual, Option<u16>)) {
-        let width = |bytes: u16| Some(bytes.min(8));
+        let width = |bytes: u16| Some(bytes.min(WORD_BYTES));
         match item {
             Item::Inst { inst, context, .. } => I::Ops::visit(inst, *context, |operand| match operand {
                 Operand::Register(register, usage) if usage.class == RegisterClass::Float => {
                     // A vector instruction's scalar is as wide as an element.
-                    let bytes = I::Ops::element_bytes(*context).or(usage.bytes).unwrap_or(8);
+                    let bytes = I::Ops::element_bytes(*context).or(usage.bytes).unwrap_or(WORD_BYTES);
                     each(register, width(bytes).filter(|_| usage.access.needs_value()));
                 }
                 _ => {}
@@ -157,7 +162,7 @@ impl<I: Isa> FunctionBuilder<'_, I> {
     }
 }
 
-/// The ones above a number of `bytes` in a register of 8.
-fn box_above(bytes: u16) -> u128 {
+/// The bits that NaN-box a number of `bytes` bytes in a 64-bit register.
+fn nan_box(bytes: u16) -> u128 {
     u128::from(u64::MAX) >> (8 * bytes) << (8 * bytes)
 }

@@ -1,29 +1,44 @@
-//! Keeps the longest-lived values in memory, in a function whose liveness would else pass the allocators' limit.
+//! Demotes the longest-lived values to memory, in a function whose live-ins would exceed the allocators' limit.
 //!
-//! Such a value is loaded before each block first reads it and stored after each block last writes it, so it is live
-//! into no block. Nearly all of them would have been spilled anyway.
+//! A demoted value is loaded before its first use in each block and stored after its last def, so it is live into no
+//! block. Nearly all of these values would have been spilled anyway.
 
 use opsmith_core::RegisterClass;
-use opsmith_regalloc::{Access, ControlFlow, Problem, Size};
+use opsmith_regalloc::{Access, ControlFlow, Problem, Size, ValueId};
 
 use super::clobbers::propagate;
-use crate::error::Error;
+use crate::error::{BuilderError, Error};
 use crate::frame::Frame;
 use crate::ir::{Body, Description, FetchSource, Item};
-use crate::isa::{BodyOf, FrameOps, Isa};
+use crate::isa::{BodyOf, FrameOps, Isa, ItemOf};
+use crate::register::WORD_BYTES;
 use crate::value_type::Type;
 
 /// A block's accesses to one value, by item.
 #[derive(Clone, Copy)]
 struct Accesses {
     block: usize,
-    /// The first that needs the value from before the block, and whether that has to have been written.
-    read: Option<(usize, bool)>,
+    read: Option<ExposedUse>,
     last_write: Option<usize>,
 }
 
-/// Moves values into memory, those that span the most blocks first, until the spans of the rest add up to at most
-/// `budget`. Loops make ranges longer than their spans, so a budget of zero moves all that can be.
+/// A block's first use of a value that comes before any def in that block.
+#[derive(Clone, Copy)]
+struct ExposedUse {
+    item: usize,
+    /// False for a partial or conditional write, which keeps the old value but accepts an undefined one.
+    must_be_defined: bool,
+}
+
+/// A load or store to insert before an item.
+struct Transfer<I: Isa> {
+    before: usize,
+    is_load: bool,
+    item: ItemOf<I>,
+}
+
+/// Demotes values, those that span the most blocks first, until the spans of the rest add up to at most `budget`. A
+/// span ignores loops, which make live ranges longer. A budget of zero demotes every value that can be.
 pub(super) fn demote<I: Isa>(
     body: &mut BodyOf<I>,
     description: &Description,
@@ -35,19 +50,17 @@ pub(super) fn demote<I: Isa>(
     let accesses = accesses(problem, &flow, body.values.len());
     let mut ranks = vec![0; problem.block_count()];
     flow.order().iter().enumerate().for_each(|(rank, &block)| ranks[block as usize] = rank);
-    let span = |value: usize| {
-        accesses[value]
-            .first()
-            .zip(accesses[value].last())
-            .map_or(0, |(first, last)| ranks[last.block] - ranks[first.block])
+    let of = |value: ValueId| &accesses[value.0 as usize][..];
+    let span = |value| {
+        of(value).first().zip(of(value).last()).map_or(0, |(first, last)| ranks[last.block] - ranks[first.block])
     };
-    // Nothing can be stored after a branch that writes.
-    let can_move = |&value: &usize| {
+    // A value that a branch writes cannot be demoted, since no store can follow the branch.
+    let can_move = |&value: &ValueId| {
         let ends_block = |it: &Accesses| it.last_write.is_some_and(|index| body.items[index].ends_block());
-        accesses[value].iter().any(|it| it.read.is_some()) && !accesses[value].iter().any(ends_block)
+        of(value).iter().any(|it| it.read.is_some()) && !of(value).iter().any(ends_block)
     };
     let mut values: Vec<_> =
-        (0..accesses.len()).filter(can_move).filter_map(|it| Some((it, stored_as(body, it)?))).collect();
+        body.values.ids().filter(can_move).filter_map(|it| Some((it, stored_as(body, it)?))).collect();
     values.sort_by_key(|&(value, _)| span(value));
     let totals = values.iter().scan(0, |total, &(value, _)| {
         *total += span(value) + 1;
@@ -57,43 +70,45 @@ pub(super) fn demote<I: Isa>(
 
     let mut insertions = Vec::new();
     for chunk in moved.chunks(u64::BITS as usize) {
-        check_written::<I>(body, problem, &flow, chunk.iter().map(|&(value, _)| (value, &accesses[value][..])))?;
+        check_written::<I>(body, problem, &flow, chunk.iter().map(|&(value, _)| (value, of(value))))?;
     }
     for (value, ty) in moved {
         let (register, at) = (body.register(value), frame.slots.for_registers(&I::Ops::ROLES, ty.size(), 1)?);
-        for Accesses { read, last_write, .. } in &accesses[value] {
+        for Accesses { read, last_write, .. } in of(value) {
             // Joined instructions stay together, and a store goes before a load at the same place.
             let is_unit_start = |&index: &usize| !problem.is_joined(index);
-            let before = read.and_then(|(index, _)| (0..=index).rfind(is_unit_start));
+            let before = read.and_then(|read| (0..=read.item).rfind(is_unit_start));
             let after = last_write.and_then(|index| (index + 1..body.items.len()).find(is_unit_start));
-            insertions.extend(after.map(|index| (index, false, Item::Store { from: register, ty, at })));
-            insertions.extend(
-                before.map(|index| (index, true, Item::Fetch { to: register, from: FetchSource::Memory(at, ty) })),
+            let (store, load) = (
+                Item::Store { from: register, ty, at },
+                Item::Fetch { to: register, from: FetchSource::Memory(at, ty) },
             );
+            insertions.extend(after.map(|before| Transfer::<I> { before, is_load: false, item: store }));
+            insertions.extend(before.map(|before| Transfer { before, is_load: true, item: load }));
         }
     }
-    insertions.sort_by_key(|&(index, is_load, _)| (index, is_load));
+    insertions.sort_by_key(|it| (it.before, it.is_load));
     let mut insertions = insertions.into_iter().peekable();
     for (index, item) in std::mem::take(&mut body.items).into_iter().enumerate() {
-        body.items.extend(std::iter::from_fn(|| insertions.next_if(|it| it.0 == index)).map(|it| it.2));
+        body.items.extend(std::iter::from_fn(|| insertions.next_if(|it| it.before == index)).map(|it| it.item));
         body.items.push(item);
     }
     Ok(())
 }
 
 /// The type as which all of a value can be stored, if it is a single register of a fixed size.
-fn stored_as<N, C>(body: &Body<N, C>, value: usize) -> Option<Type> {
-    let shape = body.values[value];
-    match (shape.class, shape.size) {
-        _ if shape.count > 1 => None,
+fn stored_as<N, C>(body: &Body<N, C>, value: ValueId) -> Option<Type> {
+    let info = body.values[value];
+    match (info.class, info.size) {
+        _ if info.count > 1 => None,
         (RegisterClass::General, _) => Some(Type::I64),
         (RegisterClass::Mask, _) | (_, Size::Scalable) => None,
-        (_, Size::Bytes(..=8)) => Some(Type::F64),
+        (_, Size::Bytes(..=WORD_BYTES)) => Some(Type::F64),
         (_, Size::Bytes(bytes)) => [Type::V128, Type::V256, Type::V512].into_iter().find(|ty| ty.bytes() >= bytes),
     }
 }
 
-/// By value, in the order of the blocks.
+/// By value, its accesses in each block that has any, in reverse postorder.
 fn accesses(problem: &Problem, flow: &ControlFlow, values: usize) -> Vec<Vec<Accesses>> {
     let mut all = vec![Vec::<Accesses>::new(); values];
     for block in flow.order().iter().map(|&block| block as usize) {
@@ -112,7 +127,8 @@ fn accesses(problem: &Problem, flow: &ControlFlow, values: usize) -> Vec<Vec<Acc
                 if is_write && operand.access.writes() {
                     last.last_write = Some(index);
                 } else if !is_write && operand.access.needs_value() && last.last_write.is_none() {
-                    last.read.get_or_insert((index, matches!(operand.access, Access::Read | Access::ReadWrite)));
+                    let must_be_defined = matches!(operand.access, Access::Read | Access::ReadWrite);
+                    last.read.get_or_insert(ExposedUse { item: index, must_be_defined });
                 }
             }
         }
@@ -120,20 +136,23 @@ fn accesses(problem: &Problem, flow: &ControlFlow, values: usize) -> Vec<Vec<Acc
     all
 }
 
-/// Refuses a read of one of up to 64 values that some path has not written, which the allocator can no longer see.
+/// Refuses a use that some path reaches without a def. The allocator cannot check that for a demoted value. Each of the
+/// `values` takes one bit of the dataflow facts, so there are at most 64.
 fn check_written<'a, I: Isa>(
     body: &BodyOf<I>,
     problem: &Problem,
     flow: &ControlFlow,
-    values: impl Iterator<Item = (usize, &'a [Accesses])> + Clone,
+    values: impl Iterator<Item = (ValueId, &'a [Accesses])> + Clone,
 ) -> Result<(), Error> {
     let each = values.enumerate().flat_map(|(bit, (value, own))| own.iter().map(move |it| (1 << bit, value, it)));
     let mut written = vec![0_u64; problem.block_count()];
     each.clone().filter(|(.., it)| it.last_write.is_some()).for_each(|(bit, _, it)| written[it.block] |= bit);
     let unwritten = propagate(problem, flow, u64::MAX, |block, unwritten| unwritten & !written[block]);
     for (bit, value, it) in each {
-        if let Some((index, true)) = it.read.filter(|_| unwritten[it.block] & bit != 0) {
-            return Err(body.refuse(index, format_args!("{} is read before it is written", body.register(value))));
+        if let Some(ExposedUse { item: index, must_be_defined: true }) =
+            it.read.filter(|_| unwritten[it.block] & bit != 0)
+        {
+            return Err(body.refuse(index, BuilderError::Undefined(body.register(value))));
         }
     }
     Ok(())

@@ -2,9 +2,9 @@
 
 use opsmith_core::internal::watch::FAMILIES;
 use opsmith_core::{Fill, Label, RegisterClass};
-use opsmith_regalloc::{Action, Edit, Location, SlotMember};
+use opsmith_regalloc::{Action, Edit, Location, Size, Slot, SlotMember};
 
-use super::allocated::Solved;
+use super::allocated::Emittable;
 use super::is_system_call;
 use crate::address::Address;
 use crate::convention::Preserved;
@@ -12,7 +12,7 @@ use crate::error::Error;
 use crate::frame::{Call, Frame, Source};
 use crate::ir::{CallArgument, CallItem, EditPlace, FetchSource, Item, TableItem};
 use crate::isa::{BuilderOps, Direction, FrameOps, Isa, TableJump};
-use crate::register::{MachineRegister, MoveSize, RegisterSets, Virtual, class_id};
+use crate::register::{MachineRegister, MoveSize, RegisterSets, VECTOR_BYTES, Virtual, class_id};
 
 /// The size of a jump table's entry.
 const ENTRY_BYTES: usize = 4;
@@ -21,7 +21,7 @@ pub(super) fn function<I: Isa>(
     a: &mut I::Assembler,
     name: &str,
     frame: Frame<'_, I>,
-    solved: &Solved<I>,
+    solved: &Emittable<I>,
 ) -> Result<Label, Error> {
     let (checkpoint, lent) = (a.checkpoint(), I::Ops::replace_scratch(a, None));
     I::Ops::replace_scratch(a, far_branch_register(lent, &frame, solved));
@@ -30,8 +30,9 @@ pub(super) fn function<I: Isa>(
     entry
 }
 
-/// The user's or else the manager's, if no value can be there.
-fn far_branch_register<I: Isa>(lent: Option<u8>, frame: &Frame<'_, I>, solved: &Solved<I>) -> Option<u8> {
+/// The register that far branches may clobber: the one that the user has lent to the assembler, or else a scratch
+/// register. `None` if both may hold a value.
+fn far_branch_register<I: Isa>(lent: Option<u8>, frame: &Frame<'_, I>, solved: &Emittable<I>) -> Option<u8> {
     let (roles, manager) = (I::Ops::ROLES, frame.registers);
     let own = RegisterSets::general(roles.scratch).iter().map(|it| it.number).find(|&it| Some(it) != roles.link);
     let preserved = I::Ops::preserved(manager.abi()).registers;
@@ -45,32 +46,30 @@ fn blocks<I: Isa>(
     a: &mut I::Assembler,
     name: &str,
     mut frame: Frame<'_, I>,
-    solved: &Solved<I>,
+    solved: &Emittable<I>,
 ) -> Result<Label, Error> {
-    let Solved { body, description, allocation, .. } = solved;
+    let Emittable { body, description, allocation, .. } = solved;
     frame.traits = body.summary.traits;
     frame.size_scalable_slots();
     frame.written = frame.written | description.written;
     for class in FAMILIES {
         allocation.used_registers(class_id(class)).iter().for_each(|number| frame.written[class] |= 1 << number);
     }
-    let is_wide = |size| matches!(size, opsmith_regalloc::Size::Bytes(17..));
+    let is_wide = |size| matches!(size, Size::Bytes(bytes) if bytes > VECTOR_BYTES);
     frame.has_wide_vectors |= description.problem.values().iter().any(|value| is_wide(value.size));
-    let slot = |slot: &opsmith_regalloc::Slot| {
-        frame.slots.for_registers(&I::Ops::ROLES, MoveSize::of(slot.size, 1), slot.count)
-    };
+    let slot = |slot: &Slot| frame.slots.for_registers(&I::Ops::ROLES, MoveSize::of(slot.size, 1), slot.count);
     let slots = allocation.slots().iter().map(slot).collect::<Result<_, _>>()?;
 
     frame.start(a, name)?;
-    let mut emitter = BodyEmitter { a, frame, solved, slots, destinations: destinations(solved), next: None };
+    let mut emitter = BodyEmitter { a, frame, solved, slots, threaded: thread_jumps(solved), next: None };
     let blocks = &description.blocks;
-    let is_kept = |block: &usize| allocation.is_reachable(*block) && emitter.destinations[*block] == *block;
+    let is_kept = |block: &usize| allocation.is_reachable(*block) && emitter.threaded[*block] == *block;
     let mut kept = (0..blocks.items.len()).filter(is_kept).collect::<Vec<_>>().into_iter().peekable();
-    // A block that only jumps on has its label where that leads.
-    let mut passing: Vec<_> =
-        (0..).zip(&emitter.destinations).filter(|(own, to)| own != *to).map(|(own, &to)| (to, own)).collect();
-    passing.sort_unstable();
-    let mut passing = passing.into_iter().peekable();
+    // A skipped block has its label bound at the block that it leads to.
+    let mut skipped: Vec<_> =
+        (0..).zip(&emitter.threaded).filter(|(own, to)| own != *to).map(|(own, &to)| (to, own)).collect();
+    skipped.sort_unstable();
+    let mut skipped = skipped.into_iter().peekable();
     for (block, &label) in blocks.labels.iter().enumerate() {
         if kept.next_if_eq(&block).is_none() {
             if !allocation.is_reachable(block) {
@@ -79,7 +78,7 @@ fn blocks<I: Isa>(
             }
             continue;
         }
-        while let Some((_, own)) = passing.next_if(|&(to, _)| to == block) {
+        while let Some((_, own)) = skipped.next_if(|&(to, _)| to == block) {
             emitter.a.bind(blocks.labels[own])?;
         }
         emitter.a.bind(label)?;
@@ -92,10 +91,10 @@ fn blocks<I: Isa>(
     emitter.frame.close(a, None)
 }
 
-/// By block, where execution gets to before any instruction runs. A block that only jumps on is left out.
-fn destinations<I: Isa>(solved: &Solved<I>) -> Vec<usize> {
-    let Solved { body, description, allocation, pool, .. } = solved;
-    let is_silent = |index: usize| {
+/// Jump threading. By block, the first block from there on that emits code. A block that only jumps is skipped.
+fn thread_jumps<I: Isa>(solved: &Emittable<I>) -> Vec<usize> {
+    let Emittable { body, description, allocation, pool, .. } = solved;
+    let emits_nothing = |index: usize| {
         allocation.edits_before(index).is_empty()
             && match body.items[index] {
                 Item::Bind(_) | Item::Undefined { .. } | Item::Jump(_) => true,
@@ -104,23 +103,23 @@ fn destinations<I: Isa>(solved: &Solved<I>) -> Vec<usize> {
                 _ => false,
             }
     };
-    let passes_on = |block: usize| {
+    let only_jumps = |block: usize| {
         allocation.is_reachable(block)
             && body.summary.addressed.binary_search(&description.blocks.labels[block]).is_err()
-            && description.blocks.items[block].clone().all(is_silent)
+            && description.blocks.items[block].clone().all(emits_nothing)
             && allocation.edits_on_edge(block, 0).is_empty()
     };
     let mut found: Vec<Option<usize>> = vec![None; description.blocks.items.len()];
     let mut chain = Vec::new();
     for start in 0..found.len() {
         let mut block = start;
-        // A block stands for itself while its chain is followed, which ends an empty loop.
+        // While a chain is followed, each block on it leads to itself. That ends the walk in an empty loop.
         let end = loop {
             if let Some(end) = found[block] {
                 break end;
             }
             found[block] = Some(block);
-            if !passes_on(block) {
+            if !only_jumps(block) {
                 break block;
             }
             chain.push(block);
@@ -134,24 +133,26 @@ fn destinations<I: Isa>(solved: &Solved<I>) -> Vec<usize> {
 struct BodyEmitter<'w, 'a, I: Isa> {
     a: &'w mut I::Assembler,
     frame: Frame<'a, I>,
-    solved: &'w Solved<I>,
-    /// Where the allocator's slots start.
+    solved: &'w Emittable<I>,
+    /// By the allocator's slot, its address.
     slots: Vec<Address>,
-    destinations: Vec<usize>,
+    /// The result of [`thread_jumps`].
+    threaded: Vec<usize>,
     /// The label of the block that is written after the current one.
     next: Option<Label>,
 }
 
 /// Gives out the locations of an item's operands, in the order in which they were described.
 struct Operands<'w, I: Isa> {
-    solved: &'w Solved<I>,
+    solved: &'w Emittable<I>,
     locations: std::slice::Iter<'w, Location>,
 }
 
 impl<I: Isa> Operands<'_, I> {
+    /// The next operand's register, or else its spill slot.
     fn location(&mut self, register: Virtual) -> Result<MachineRegister, SlotMember> {
-        let class = match (register.part(), register.machine()) {
-            (Some((index, _)), _) => self.solved.body.values[index].class,
+        let class = match (register.value_id(), register.machine()) {
+            (Some(value), _) => self.solved.body.values[value].class,
             (_, Some(machine)) if self.solved.pool.manages(register) => machine.class,
             (_, machine) => return Ok(machine.expect("the builder has checked its class")),
         };
@@ -173,11 +174,11 @@ impl<'w, I: Isa> BodyEmitter<'w, '_, I> {
         let mut operands = Operands { solved, locations: solved.allocation.locations(index).iter() };
         match solved.body.items[index] {
             Item::Inst { ref inst, .. } if is_system_call::<I>(&solved.body, inst) => {
-                let held = self.frame.registers.held() & I::Ops::LOST_IN_SYSTEM_CALLS;
+                let held = self.frame.registers.held() & I::Ops::SYSTEM_CALL_CLOBBERS;
                 let nothing = Preserved { registers: RegisterSets::NONE, bytes: 0 };
-                self.frame.keep_held(self.a, Direction::Store, held, nothing);
+                self.frame.defer_caller_saves(self.a, Direction::Store, held, nothing);
                 I::Ops::emit(self.a, solved.insts[index].expect("it can be reached"))?;
-                self.frame.keep_held(self.a, Direction::Load, held, nothing);
+                self.frame.defer_caller_saves(self.a, Direction::Load, held, nothing);
             }
             Item::Inst { .. } => I::Ops::emit(self.a, solved.insts[index].expect("it can be reached"))?,
             Item::Copy { to, from, size: moved, .. } if !(solved.pool.manages(to) && solved.pool.manages(from)) => {
@@ -215,11 +216,11 @@ impl<'w, I: Isa> BodyEmitter<'w, '_, I> {
         let (class, mut done) = (FAMILIES[usize::from(edit.class.0)], 0);
         while done < edit.count {
             let register = |first: u8| MachineRegister { class, number: first + done };
-            let run = |numbers: u8| I::Ops::run_length(class, numbers, edit.count - done);
-            let mut access = |way, first: u8, slot| {
+            let run = |numbers: u8| I::Ops::registers_per_move(class, numbers, edit.count - done);
+            let mut access = |direction, first: u8, slot| {
                 let (count, at) = (run(first + done), self.address(slot, done));
                 let e = &mut self.frame.emitter(self.a);
-                I::Ops::access(e, way, register(first), MoveSize::of(edit.size, count), at).map(|()| count)
+                I::Ops::access(e, direction, register(first), MoveSize::of(edit.size, count), at).map(|()| count)
             };
             done += match edit.action {
                 Action::Spill { from, to } => access(Direction::Store, from, to)?,
@@ -287,11 +288,11 @@ impl<'w, I: Isa> BodyEmitter<'w, '_, I> {
         self.frame.make_call(self.a, Call { callee, places, arguments, result_area, results })
     }
 
-    /// What has to run on the way to the successor at `position`, and where that leads.
+    /// The edits on the edge to the successor at `position`, and the label that the edge leads to.
     fn edge(&self, block: usize, position: usize) -> (&'w [Edit], Label) {
-        let Solved { description, allocation, .. } = self.solved;
+        let Emittable { description, allocation, .. } = self.solved;
         let successor = description.problem.successors(block)[position] as usize;
-        (allocation.edits_on_edge(block, position), description.blocks.labels[self.destinations[successor]])
+        (allocation.edits_on_edge(block, position), description.blocks.labels[self.threaded[successor]])
     }
 
     /// Goes to the successor at `position`. Only the last code of a block can fall through.
@@ -304,6 +305,7 @@ impl<'w, I: Isa> BodyEmitter<'w, '_, I> {
         Ok(())
     }
 
+    /// Inverts the branch where that saves a jump or a split edge.
     fn branch(&mut self, block: usize, index: usize) -> Result<(), Error> {
         let branch = self.solved.insts[index].expect("it can be reached");
         let [(taken_edits, taken), (other_edits, other)] = [0, 1].map(|position| self.edge(block, position));
@@ -316,33 +318,35 @@ impl<'w, I: Isa> BodyEmitter<'w, '_, I> {
             I::Ops::branch(self.a, branch, taken)?;
             return self.leave(block, 1, true);
         }
-        let detour = self.a.label();
-        I::Ops::branch(self.a, branch, detour)?;
+        // The taken edge has edits, so it is split.
+        let edge_block = self.a.label();
+        I::Ops::branch(self.a, branch, edge_block)?;
         self.leave(block, 1, false)?;
-        self.a.bind(detour)?;
+        self.a.bind(edge_block)?;
         self.leave(block, 0, true)
     }
 
     fn table(&mut self, block: usize, table: &TableItem, mut operands: Operands<'_, I>) -> Result<(), Error> {
-        let landing = |position| match self.edge(block, position) {
+        let entry_label = |position| match self.edge(block, position) {
             ([], target) => target,
             _ => self.a.label(),
         };
-        let landings: Vec<_> = (0..table.targets.len()).map(landing).collect();
-        let landing = |label| landings[table.targets.binary_search(&label).expect("the targets have every entry")];
+        let entry_labels: Vec<_> = (0..table.targets.len()).map(entry_label).collect();
+        let entry_label =
+            |label| entry_labels[table.targets.binary_search(&label).expect("the targets have every entry")];
         let (index, start) = (operands.register(table.index).number, self.a.label());
         let temporaries = table.temporaries.map(|temporary| operands.register(temporary).number);
-        let (count, default) = (table.entries.len() as u32, landing(table.default));
+        let (count, default) = (table.entries.len() as u32, entry_label(table.default));
         I::Ops::table_jump(
             &mut self.frame.emitter(self.a),
             TableJump { index, temporaries, table: start, count, default },
         )?;
         self.a.pad(ENTRY_BYTES, usize::MAX, Fill::Byte(0))?;
         self.a.bind(start)?;
-        table.entries.iter().try_for_each(|&entry| self.a.distance(landing(entry), start))?;
-        for (position, &landing) in landings.iter().enumerate() {
+        table.entries.iter().try_for_each(|&entry| self.a.distance(entry_label(entry), start))?;
+        for (position, &entry_label) in entry_labels.iter().enumerate() {
             if !self.edge(block, position).0.is_empty() {
-                self.a.bind(landing)?;
+                self.a.bind(entry_label)?;
                 self.leave(block, position, false)?;
             }
         }

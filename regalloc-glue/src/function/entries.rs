@@ -2,11 +2,11 @@
 
 use opsmith_core::Buffer;
 
-use crate::error::Error;
+use crate::error::{BuilderError, Error};
 use crate::ir::{Blocks, Body, Item};
 
-/// Makes an entry of each block whose address is taken and that no path leads to. The allocator then keeps it, and
-/// refuses a register that it reads unset.
+/// Finds the unreachable blocks whose address is taken, and makes each a successor of a new first block. The allocator
+/// then keeps them, and refuses a register that they read before writing it.
 pub(super) fn add_outer_entries<N, C>(body: &mut Body<N, C>, labels: &mut Buffer) -> Result<(), Error> {
     let is_bound = |sorted: &[_]| {
         body.items.iter().find_map(|item| match item {
@@ -17,9 +17,7 @@ pub(super) fn add_outer_entries<N, C>(body: &mut Body<N, C>, labels: &mut Buffer
     let (mut called, mut addressed) = (body.summary.called.clone(), body.summary.addressed.clone());
     called.sort_unstable();
     if let Some(label) = (!called.is_empty()).then(|| is_bound(&called)).flatten() {
-        return Err(Error::invalid(format_args!(
-            "{label} is called, but lies behind the prologue; bind a function's label before its builder is made"
-        )));
+        return Err(BuilderError::CallsOwnLabel(label).into());
     }
     addressed.sort_unstable();
     addressed.dedup();

@@ -6,7 +6,7 @@ use crate::isa::VirtualType;
 use crate::register::Virtual;
 
 /// Virtual registers that get neighbouring machine registers, for a list, a pair or a tuple. The instructions that use
-/// them as one decide their alignment and stride.
+/// them together decide their alignment and stride.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct VirtualGroup<T> {
     pub(super) first: Virtual,

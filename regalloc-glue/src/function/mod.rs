@@ -1,6 +1,13 @@
 //! Functions with virtual registers.
 //!
-//! The builder records a body. `problem` describes that to an allocator, and `emit` turns its answer into code.
+//! A function goes through these steps:
+//!
+//! 1. The builder records a body. `validate` checks each instruction as it comes.
+//! 2. `constants` and `entries` complete the body.
+//! 3. The instruction set's stage may rewrite it. `problem` describes the result to the allocator. If too much is live
+//!    for that, `demote` moves values to memory and the step repeats.
+//! 4. `clobbers` refuses reads of state that calls or inserted code have destroyed.
+//! 5. `emit` writes the code through a frame.
 
 mod allocated;
 mod calls;
@@ -20,29 +27,30 @@ use opsmith_core::internal::watch::Traits;
 use opsmith_core::{FeatureSet, Label, RegisterClass, RegisterUse, Target};
 use opsmith_regalloc::{Settings, Size};
 
-use crate::error::{Error, refusal};
+use crate::error::{BuilderError, Error, refusal};
 use crate::frame::{Frame, StackSlot};
-use crate::ir::{Body, FetchSource, Item, Summary, TableItem};
+use crate::ir::{Body, FetchSource, Item, Summary, TableItem, Values};
 use crate::isa::{BodyOf, BuilderOps, ContextOf, FrameOps, Isa, ItemOf, RegisterType, VirtualType};
 use crate::manager::RegisterManager;
-use crate::register::{MAX_MEMBERS, MoveSize, Virtual};
+use crate::register::{MAX_MEMBERS, MoveSize, Virtual, WORD};
 use crate::signature::Signature;
 pub use allocated::Allocated;
 use clobbers::LocalFlags;
 pub use group::VirtualGroup;
-use validate::{Ending, Validated};
+use validate::{Terminator, Validated};
 
 /// The most entries of a jump table.
 pub const MAX_TABLE_ENTRIES: usize = 1 << 24;
 
-/// So many items and values fit without growing, which is a good part of a small function's time.
-const SMALL_FUNCTION: usize = 128;
+/// The initial capacity for items and values. Growing the vectors would be a large part of the time that a small
+/// function takes.
+const INITIAL_CAPACITY: usize = 128;
 
-/// Writes a function with as many registers as it likes, which may each be written any number of times.
+/// Builds a function with any number of virtual registers, each of which can be written any number of times.
 ///
 /// Instructions follow each other as in an assembler; labels and branches make the blocks. Nothing reaches the
 /// assembler before [`finish`](Self::finish), so a label that was bound just before `new` is the function's entry.
-/// It prints as what it has so far.
+/// `Display` prints what has been recorded so far.
 #[must_use = "a function has to be finished"]
 pub struct FunctionBuilder<'a, I: Isa> {
     a: &'a mut I::Assembler,
@@ -50,15 +58,15 @@ pub struct FunctionBuilder<'a, I: Isa> {
     frame: Frame<'a, I>,
     body: BodyOf<I>,
     arguments: calls::Arguments<I>,
-    /// The label after the latest branch, which nothing else can go to.
+    /// The label of the fall-through block of the latest branch. No other branch can go there.
     fall_through: Option<Label>,
     flags: LocalFlags,
     /// Whether the latest instruction is a `movprfx`.
     has_prefix: bool,
-    /// The constants whose type only their uses can tell, by item.
+    /// The items that are floating-point constants whose width has to be inferred from their uses.
     untyped_floats: Vec<usize>,
     /// The first error of a method that cannot return one.
-    fault: Option<Error>,
+    first_error: Option<Error>,
 }
 
 impl<'a, I: Isa> FunctionBuilder<'a, I> {
@@ -71,7 +79,7 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
     ) -> Result<Self, Error> {
         let frame = Frame::new(registers, signature)?;
         let summary = Summary { stamp: frame.slots.stamp, ..Summary::default() };
-        let (values, items) = (Vec::with_capacity(SMALL_FUNCTION), Vec::with_capacity(SMALL_FUNCTION));
+        let (values, items) = (Values::with_capacity(INITIAL_CAPACITY), Vec::with_capacity(INITIAL_CAPACITY));
         let mut body = Body { values, items, summary, write_name: I::Ops::write_name };
         body.items.extend([Item::Bind(a.label()), Item::Entry(Vec::new())]);
         Ok(Self {
@@ -84,7 +92,7 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
             flags: LocalFlags::default(),
             has_prefix: false,
             untyped_floats: Vec::new(),
-            fault: None,
+            first_error: None,
         })
     }
 
@@ -131,12 +139,13 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
     /// Appends an instruction. A branch has to go to a label of this function, and reaches it at any distance. Calls,
     /// returns and indirect jumps have methods of their own.
     ///
-    /// A system call gets every general register that the function names with [`pinned`], and leaves its results
-    /// there. Like a call, it changes the other registers. A `movprfx` and the instruction after it stay together.
+    /// A system call reads and writes every general register that the function names with [`pinned`](crate::pinned). It
+    /// clobbers the other registers as a call does. A `movprfx` and the instruction after it stay together.
     pub fn emit(&mut self, inst: impl Into<I::Inst>) -> Result<(), Error> {
         self.emit_in(inst.into(), ContextOf::<I>::default())
     }
 
+    /// As `emit`, with a context for the instruction set's stage.
     pub(crate) fn emit_in(&mut self, inst: I::Inst, context: ContextOf<I>) -> Result<(), Error> {
         let validated = self.validate(&inst, context, self.flags)?;
         self.push_inst(inst, context, false, validated);
@@ -148,32 +157,31 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
     pub fn emit_unit(&mut self, insts: &[I::Inst]) -> Result<(), Error> {
         let (context, mut all) = (ContextOf::<I>::default(), Vec::<Validated>::with_capacity(insts.len()));
         for inst in insts {
-            if all.last().is_some_and(|last| last.ending != Ending::None) {
-                return Err(refusal(inst, "it follows the end of its unit's block"));
+            if all.last().is_some_and(|last| last.terminator != Terminator::None) {
+                return Err(refusal(inst, BuilderError::BranchInsideUnit));
             }
             all.push(self.validate(inst, context, all.last().map_or(self.flags, |last| last.flags))?);
         }
-        insts
-            .iter()
-            .zip(all)
-            .enumerate()
-            .for_each(|(index, (&inst, it))| self.push_inst(inst, context, index != 0, it));
+        for (index, (&inst, validated)) in insts.iter().zip(all).enumerate() {
+            self.push_inst(inst, context, index != 0, validated);
+        }
         Ok(())
     }
 
-    /// Copies a register. No instruction is left of it where both can share a machine register.
+    /// Copies a register. The move is left out if both get the same machine register.
     pub fn copy<T: VirtualType<Machine: RegisterType<Isa = I>>>(&mut self, to: T, from: T) -> Result<(), Error> {
         let (to, from) = (self.written(to)?, self.checked(from)?);
         self.push(Item::Copy {
             to,
             from,
             count: 1,
-            size: size_of_view::<T::Machine>().max(I::Ops::least_size(T::Machine::CLASS)),
+            size: size_of_view::<T::Machine>().max(I::Ops::min_move_size(T::Machine::CLASS)),
         });
         Ok(())
     }
 
-    /// Gives a register any value at no cost, for an instruction that reads it in name only, as `xor` with itself.
+    /// Defines a register without any code. That serves an instruction whose result does not depend on what it reads,
+    /// such as `xor` of a register with itself.
     pub fn undefined<T: VirtualType<Machine: RegisterType<Isa = I>>>(&mut self, to: T) -> Result<(), Error> {
         let to = self.written(to)?;
         self.push(Item::Undefined { to, count: 1 });
@@ -188,8 +196,8 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
 
     /// Sets a general register to the address of a label or symbol.
     ///
-    /// A block of this function whose address is taken is kept. If no branch goes there, it is entered from outside
-    /// with the frame in place, as from a signal handler, and so has to set each register that it reads.
+    /// A block whose address is taken is never removed. If no branch goes there, it is assumed to be entered from
+    /// outside with the frame in place, as from a signal handler. It then has to set each register that it reads.
     pub fn address(&mut self, to: impl Into<Virtual>, target: impl Into<Target>) -> Result<(), Error> {
         match target.into() {
             Target::Label(label) => {
@@ -199,14 +207,14 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
                 Ok(())
             }
             symbol @ Target::Symbol(_) => self.fetch_address(to.into(), FetchSource::Address(symbol)),
-            other => Err(Error::invalid(format_args!("{other} has no address"))),
+            other => Err(BuilderError::NoAddress(other).into()),
         }
     }
 
     /// Ends the block with a jump, which is left out if `target` comes next.
     pub fn jump(&mut self, target: Label) {
         let target = self.defer(self.a.own_label(target)).unwrap_or(target);
-        // Right after a branch it becomes that one's other edge, which spares the allocator a block.
+        // A jump right after a branch becomes the branch's second edge, which saves the allocator a block.
         if let [.., Item::Branch { taken, next, .. }, Item::Bind(label)] = &mut self.body.items[..]
             && self.fall_through == Some(*label)
             && *taken != target
@@ -225,9 +233,9 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
         Error::check_range("size of a jump table", entries.len(), 0, MAX_TABLE_ENTRIES)?;
         let entries = entries.iter().map(|&entry| self.a.own_label(entry)).collect::<Result<Vec<_>, _>>()?;
         let default = self.a.own_label(default)?;
-        self.note_use(index, RegisterClass::General, Size::Bytes(8))?;
-        let temporaries = [(); 2].map(|()| self.add_value(RegisterClass::General, Size::Bytes(8), 1));
-        self.note_use(temporaries[1], RegisterClass::General, Size::Bytes(8))?;
+        self.note_use(index, RegisterClass::General, WORD)?;
+        let temporaries = [(); 2].map(|()| self.add_value(RegisterClass::General, WORD, 1));
+        self.note_use(temporaries[1], RegisterClass::General, WORD)?;
         let mut targets = [&entries[..], &[default]].concat();
         targets.sort_unstable();
         targets.dedup();
@@ -249,11 +257,9 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
 
     /// The first half of [`finish`](Self::finish), for a caller that wants to choose the allocator or see its work.
     pub fn allocate(mut self, settings: &Settings) -> Result<Allocated<'a, I>, Error> {
-        self.fault.take().map_or(Ok(()), Err)?;
+        self.first_error.take().map_or(Ok(()), Err)?;
         if self.is_block_open() {
-            return Err(self
-                .body
-                .refuse(self.body.items.len() - 1, "the function goes on after it, but has no more code"));
+            return Err(self.body.refuse(self.body.items.len() - 1, BuilderError::MissingEnd));
         }
         self.box_floats()?;
         self.arguments.insert_into(&mut self.body);
@@ -269,14 +275,14 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
         !self.body.items.last().is_some_and(Item::ends_block)
     }
 
-    /// Keeps the first error for `allocate`.
+    /// Keeps the first error, for `allocate` to return.
     #[inline]
     fn defer<T>(&mut self, result: Result<T, impl Into<Error>>) -> Option<T> {
-        result.map_err(|error| _ = self.fault.get_or_insert(error.into())).ok()
+        result.map_err(|error| _ = self.first_error.get_or_insert(error.into())).ok()
     }
 
     fn check_no_prefix(&self) -> Result<(), Error> {
-        if self.has_prefix { Err(Error::invalid("only an instruction can follow a movprfx")) } else { Ok(()) }
+        if self.has_prefix { Err(BuilderError::AfterPrefix.into()) } else { Ok(()) }
     }
 
     fn push(&mut self, item: ItemOf<I>) {
@@ -289,7 +295,7 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
 
     fn fetch_address(&mut self, to: Virtual, from: FetchSource) -> Result<(), Error> {
         self.check_writable(to)?;
-        self.note_use(to, RegisterClass::General, Size::Bytes(8))?;
+        self.note_use(to, RegisterClass::General, WORD)?;
         self.push(Item::Fetch { to, from });
         Ok(())
     }

@@ -7,16 +7,16 @@ use opsmith_regalloc::{Allowed, Class, Operand, Part, Problem, RegisterFile, Siz
 use super::{is_system_call, size_of_use};
 use crate::address::Callee;
 use crate::convention::Placement;
-use crate::error::Error;
+use crate::error::{BuilderError, Error};
 use crate::ir::{Blocks, CallArgument, CallItem, Description, FetchSource, Item, PinnedValue};
 use crate::isa::{BodyOf, BuilderOps, ContextOf, FrameOps, Isa, ItemOf};
 use crate::manager::RegisterManager;
-use crate::register::{MachineRegister, RegisterSets, Virtual, class_id};
+use crate::register::{MAX_REGISTERS, MachineRegister, Member, RegisterSets, Virtual, WORD, WORD_BYTES, class_id};
 use crate::signature::Signature;
 
 const CLASS_NAMES: [&str; FAMILIES.len()] = ["general", "vector", "mask", "float"];
 /// No instruction has more register operands.
-const MOST_OPERANDS: usize = 16;
+const MAX_OPERANDS: usize = 16;
 
 /// The registers that the allocator owns.
 #[derive(Clone, Copy)]
@@ -29,13 +29,13 @@ impl Pool {
         Self((manager.free_registers() | last_resort) - unusable)
     }
 
-    /// Whether the allocator says where `register` is. Any other is a machine register that it leaves alone.
+    /// Whether the allocator assigns `register`. If not, it is a machine register outside the pool.
     #[inline]
     pub fn manages(self, register: Virtual) -> bool {
         register.number().is_none() || register.machine().is_some_and(|machine| self.0.contains(machine))
     }
 
-    /// In the order in which the manager would hand the registers out.
+    /// The allocation order is the one in which the manager would hand the registers out.
     pub fn register_file<I: Isa>(self, manager: &RegisterManager<I>, signature: &Signature<I>) -> RegisterFile {
         let preserved = I::Ops::preserved(manager.abi()).registers | signature.preserved_vectors();
         let mut file = RegisterFile::default();
@@ -46,11 +46,11 @@ impl Pool {
             for tier in tiers {
                 let mut rest = tier[class].rotate_right(first.into());
                 while rest != 0 {
-                    order.push((rest.trailing_zeros() as u8 + first) % 64);
+                    order.push((rest.trailing_zeros() as u8 + first) % u64::BITS as u8);
                     rest &= rest - 1;
                 }
             }
-            let count = (64 - manager.existing()[class].leading_zeros()) as u16;
+            let count = (u64::BITS - manager.existing()[class].leading_zeros()) as u16;
             file.add(Class::new(name, count, order).saving(RegisterSet(preserved[class])));
         }
         file
@@ -71,16 +71,16 @@ pub(super) fn describe<I: Isa>(
         describer.item(item, signature).map_err(|error| body.refuse(index, error))?;
         if item.ends_block() {
             for label in item.successors() {
-                let missing = || body.refuse(index, format_args!("{label} is not bound in this function"));
+                let missing = || body.refuse(index, BuilderError::UnboundLabel(label));
                 successors.push(describer.out.blocks.find(label).ok_or_else(missing)?);
             }
             describer.out.problem.end_block(successors.drain(..));
         }
     }
     let Description { problem, pinned, .. } = &mut describer.out;
-    for shape in &body.values {
-        let value = Value::new(class_id(shape.class), shape.size.max(I::Ops::least_size(shape.class)));
-        problem.add_value(value.group(shape.count * shape.width, shape.alignment).strided(shape.stride.max(1)));
+    for info in body.values.iter() {
+        let value = Value::new(class_id(info.class), info.size.max(I::Ops::min_move_size(info.class)));
+        problem.add_value(value.group(info.count * info.width, info.alignment).strided(info.stride.max(1)));
     }
     pinned
         .iter()
@@ -92,14 +92,13 @@ struct Describer<'a, I: Isa> {
     body: &'a BodyOf<I>,
     manager: &'a RegisterManager<I>,
     pool: Pool,
-    /// Those of the current item. Emission takes their locations in the same order.
+    /// The operands of the current item. Emission takes their locations in the same order.
     operands: Vec<Operand>,
     out: Description,
 }
 
 impl<I: Isa> Describer<'_, I> {
     fn item(&mut self, item: &ItemOf<I>, signature: &Signature<I>) -> Result<(), Error> {
-        let word = Size::Bytes(8);
         match *item {
             Item::Inst { ref inst, context, is_joined } => return self.inst(inst, context, is_joined),
             Item::Branch { ref inst, is_joined, .. } => return self.inst(inst, ContextOf::<I>::default(), is_joined),
@@ -112,29 +111,32 @@ impl<I: Isa> Describer<'_, I> {
                 (to, from) => self.operands.extend(to.map(Operand::write).into_iter().chain(from.map(Operand::read))),
             },
             Item::Constant { to, bytes, .. } => {
-                if let Some(to) = self.part(to, 1, Size::Bytes(bytes.max(8))) {
+                if let Some(to) = self.part(to, 1, Size::Bytes(bytes.max(WORD_BYTES))) {
                     self.out.problem.push_constant(to);
                     return Ok(());
                 }
             }
             Item::Undefined { to, count } => {
-                let part = self.part(to, count, word);
+                let part = self.part(to, count, WORD);
                 self.operands.extend(part.map(Operand::write));
             }
             Item::Entry(ref arguments) => {
-                arguments.iter().for_each(|&(to, at)| self.add(to, word, |to| Operand::write(to).fixed(at.number)));
+                arguments
+                    .iter()
+                    .for_each(|it| self.add(it.value, WORD, |to| Operand::write(to).fixed(it.register.number)));
             }
             Item::Fetch { to, from } => {
-                let size = if let FetchSource::Memory(_, ty) = from { Size::Bytes(ty.bytes().max(8)) } else { word };
+                let size =
+                    if let FetchSource::Memory(_, ty) = from { Size::Bytes(ty.bytes().max(WORD_BYTES)) } else { WORD };
                 self.add(to, size, Operand::write);
                 if let FetchSource::Through(source, _) | FetchSource::Bits(source, _) = from {
-                    self.add(source, word, Operand::read);
+                    self.add(source, WORD, Operand::read);
                 }
             }
             Item::Store { from, ty, .. } => self.add(from, Size::Bytes(ty.bytes()), Operand::read),
             Item::Table(ref table) => {
-                self.add(table.index, word, Operand::read);
-                table.temporaries.iter().for_each(|&to| self.add(to, word, |to| Operand::new(to, Access::EarlyWrite)));
+                self.add(table.index, WORD, Operand::read);
+                table.temporaries.iter().for_each(|&to| self.add(to, WORD, |to| Operand::new(to, Access::EarlyWrite)));
             }
             Item::Return(ref results) => {
                 results.iter().zip(signature.results()).for_each(|(&from, place)| self.pass(from, place, Access::Read));
@@ -146,7 +148,7 @@ impl<I: Isa> Describer<'_, I> {
     }
 
     fn inst(&mut self, inst: &I::Inst, context: ContextOf<I>, is_joined: bool) -> Result<(), Error> {
-        let (mut positions, mut clobbers, mut checked) = ([None; MOST_OPERANDS], RegisterSets::NONE, Ok(()));
+        let (mut positions, mut clobbers, mut checked) = ([None; MAX_OPERANDS], RegisterSets::NONE, Ok(()));
         I::Ops::visit(inst, context, |operand| match operand {
             opsmith_core::Operand::Register(register, usage) if checked.is_ok() => {
                 let position = self.operands.len() as u8;
@@ -163,7 +165,7 @@ impl<I: Isa> Describer<'_, I> {
         checked?;
         // The visitor relates operands by id, and the problem by position.
         for operand in self.operands.iter_mut().filter(|operand| operand.apart_from != 0 || operand.tied_to.is_some()) {
-            let apart = (0..MOST_OPERANDS).filter(|id| operand.apart_from >> id & 1 != 0);
+            let apart = (0..MAX_OPERANDS).filter(|id| operand.apart_from >> id & 1 != 0);
             operand.apart_from = apart.filter_map(|id| positions[id]).fold(0, |set, position| set | 1 << position);
             operand.tied_to = operand.tied_to.and_then(|id| positions[usize::from(id)]);
         }
@@ -176,7 +178,7 @@ impl<I: Isa> Describer<'_, I> {
             self.out.problem.join_to_previous();
         }
         if clobbers != RegisterSets::NONE {
-            // The caller's preserved vectors are safe in a system call, unless that leaves streaming mode.
+            // A system call keeps the callee-saved part of the vectors, unless it leaves streaming mode.
             let is_safe = is_system_call && !self.body.summary.traits.has(Traits::MODE_CHANGE);
             let safe = if is_safe { I::Ops::preserved(self.manager.abi()).registers } else { RegisterSets::NONE };
             self.out.written = self.out.written | (clobbers - safe);
@@ -185,8 +187,8 @@ impl<I: Isa> Describer<'_, I> {
         Ok(())
     }
 
-    /// Which registers a system reads and writes depends on the system and the request. So each general one that the
-    /// function pins is an operand, and the result is all else that may change.
+    /// Adds the operands of a system call, and returns what else it may clobber. The registers that it really uses
+    /// depend on the system and the request, so every general register that the function pins counts as an operand.
     fn system_call(&mut self, inst: &I::Inst, context: ContextOf<I>) -> RegisterSets {
         let mut own = RegisterSets::NONE;
         I::Ops::visit(inst, context, |operand| {
@@ -195,25 +197,24 @@ impl<I: Isa> Describer<'_, I> {
                 own = own | number.map(|number| MachineRegister { class: usage.class, number }).into_iter().collect();
             }
         });
-        let passed = (self.body.summary.named & self.pool.0 & RegisterSets::general(u64::MAX)) - own;
+        let passed = (self.body.summary.named & self.pool.0 & RegisterSets::ALL_GENERAL) - own;
         for MachineRegister { class, number } in passed.iter() {
-            // It keeps what the register holds, if anything, and counts as a write.
+            // A conditional write is a def that also keeps the earlier value live, if there is one.
             let operand = |part| Operand::new(part, Access::ConditionalWrite).fixed(number);
-            self.add(Virtual::pinned(class, number), Size::Bytes(8), operand);
+            self.add(Virtual::pinned(class, number), WORD, operand);
         }
         let preserved = I::Ops::preserved(self.manager.abi()).registers;
-        ((self.pool.0 - preserved) | (self.pool.0 & I::Ops::LOST_IN_SYSTEM_CALLS)) - passed - own
+        ((self.pool.0 - preserved) | (self.pool.0 & I::Ops::SYSTEM_CALL_CLOBBERS)) - passed - own
     }
 
     fn operand(&mut self, register: Virtual, usage: RegisterUse) -> Result<Option<Operand>, Error> {
         let constraint = usage.constraint;
         if let Some(first) = register.machine().filter(|_| constraint.group.count > 1) {
-            let members =
-                (0..constraint.group.count).map(|member| (first.number + member * constraint.group.stride) % 32);
+            let members = (0..constraint.group.count)
+                .map(|member| (first.number + member * constraint.group.stride) % MAX_REGISTERS);
             let mut members = members.map(|number| MachineRegister { number, ..first });
             if let Some(free) = members.find(|&member| self.pool.0.contains(member)) {
-                let name = free.named::<I>();
-                return Err(Error::invalid(format_args!("{name} is in a group of machine registers but is not held")));
+                return Err(BuilderError::GroupNotHeld(free.named::<I>()).into());
             }
         }
         let Some(part) = self.part(register, constraint.group.count, size_of_use(usage)) else { return Ok(None) };
@@ -225,8 +226,8 @@ impl<I: Isa> Describer<'_, I> {
             None if self.pool.0[usage.class] & !constraint.allowed.0 == 0 => Allowed::ANY,
             None => self.out.problem.allow(constraint.allowed),
         };
-        // Nothing is left of a value of one byte, so its old contents need not be live.
-        let is_byte = register.part().is_some_and(|(index, _)| self.body.values[index].size == Size::Bytes(1));
+        // A partial write replaces all of a one-byte value, so the old value need not be live.
+        let is_byte = register.value_id().is_some_and(|value| self.body.values[value].size == Size::Bytes(1));
         let access = if is_byte && usage.access == Access::PartialWrite { Access::Write } else { usage.access };
         let mut operand = Operand::new(part, access).within(allowed).apart(constraint.apart_from.into());
         operand.tied_to = constraint.tied_to;
@@ -235,7 +236,7 @@ impl<I: Isa> Describer<'_, I> {
 
     fn call(&mut self, call: &CallItem) -> Result<(), Error> {
         if let Callee::Register(address) = call.callee {
-            self.add(address, Size::Bytes(8), |address| Operand::read(address).or_slot());
+            self.add(address, WORD, |address| Operand::read(address).or_slot());
         }
         for (argument, place) in call.arguments.iter().zip(&call.places.parameters) {
             if let CallArgument::Value(from) = *argument {
@@ -248,18 +249,21 @@ impl<I: Isa> Describer<'_, I> {
         self.out.problem.push(self.operands.drain(..));
         let preserved = call.places.preserved;
         self.clobber(self.manager.existing() - preserved.registers, 0);
-        self.clobber(preserved.registers - RegisterSets::general(u64::MAX), preserved.bytes);
+        self.clobber(preserved.registers - RegisterSets::ALL_GENERAL, preserved.bytes);
         Ok(())
     }
 
-    /// An argument or result. Where the allocator cannot put it into its place, the frame moves it.
+    /// Adds an argument or result. It is fixed to its register if the allocator can put it there. Otherwise the frame
+    /// moves it.
     fn pass(&mut self, register: Virtual, place: &Placement, access: Access) {
         let class = I::Ops::class_of(place.ty);
         let target = place.register().filter(|&at| at.class == class && !self.manager.held().contains(at));
-        self.add(register, Size::Bytes(place.ty.bytes().max(8)), |part| match (Operand::new(part, access), target) {
-            (operand, Some(at)) => operand.fixed(at.number),
-            (operand, None) if access == Access::Read => operand.or_slot(),
-            (operand, None) => operand,
+        self.add(register, Size::Bytes(place.ty.bytes().max(WORD_BYTES)), |part| {
+            match (Operand::new(part, access), target) {
+                (operand, Some(at)) => operand.fixed(at.number),
+                (operand, None) if access == Access::Read => operand.or_slot(),
+                (operand, None) => operand,
+            }
         });
     }
 
@@ -277,10 +281,11 @@ impl<I: Isa> Describer<'_, I> {
         self.operands.extend(part.map(operand));
     }
 
-    /// What `register` is to the allocator, if anything. A machine register's value grows to `size`.
+    /// The allocator's name for `count` registers from `register` on. `None` for a machine register outside the pool.
+    /// The value of a pinned register grows to `size`.
     fn part(&mut self, register: Virtual, count: u8, size: Size) -> Option<Part> {
-        if let Some((index, member)) = register.part() {
-            return Some(ValueId(index as u32).part(member * self.body.values[index].width, count));
+        if let Some(Member { value, index }) = register.member() {
+            return Some(value.part(index * self.body.values[value].width, count));
         }
         let machine = register.machine()?;
         if !self.pool.0.contains(machine) {
@@ -294,7 +299,7 @@ impl<I: Isa> Describer<'_, I> {
         }
         let pinned = &mut self.out.pinned;
         let index = pinned.iter().position(|known| known.register == machine).unwrap_or_else(|| {
-            pinned.push(PinnedValue { register: machine, size: I::Ops::least_size(machine.class) });
+            pinned.push(PinnedValue { register: machine, size: I::Ops::min_move_size(machine.class) });
             pinned.len() - 1
         });
         pinned[index].size = pinned[index].size.max(size);

@@ -1,4 +1,4 @@
-//! Checks each instruction and register as the builder gets it, and learns what the later passes need.
+//! Validates each instruction and register as the builder gets it, and records what the later steps need.
 
 use opsmith_core::internal::watch::Traits;
 use opsmith_core::{Flow, Group, Label, Operand, RegisterClass, RegisterUse, Target};
@@ -6,14 +6,14 @@ use opsmith_regalloc::Size;
 
 use super::clobbers::LocalFlags;
 use super::{FunctionBuilder, size_of_use, size_of_view};
-use crate::error::{Error, refusal};
+use crate::error::{BuilderError, Error, refusal};
 use crate::ir::Item;
 use crate::isa::{BuilderOps, ContextOf, InstSummary, Isa, RegisterType, VirtualType};
-use crate::register::{MAX_VALUES, MachineRegister, MoveSize, Virtual};
+use crate::register::{MAX_REGISTERS, MAX_VALUES, MachineRegister, Member, MoveSize, Virtual};
 
-/// What an instruction does to its block.
+/// How an instruction ends its block, if it does.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Ending {
+pub(super) enum Terminator {
     None,
     Jump(Label),
     Branch(Label),
@@ -23,27 +23,28 @@ pub(super) enum Ending {
 /// An instruction that has been accepted.
 #[derive(Clone, Copy)]
 pub(super) struct Validated {
-    pub ending: Ending,
+    pub terminator: Terminator,
     /// The flags after it.
     pub flags: LocalFlags,
     traits: Traits,
+    /// A label whose address it takes.
     addressed: Option<Label>,
 }
 
 impl<I: Isa> FunctionBuilder<'_, I> {
     pub(super) fn push_inst(&mut self, inst: I::Inst, context: ContextOf<I>, is_joined: bool, validated: Validated) {
-        let Validated { ending, flags, traits, addressed } = validated;
-        let is_joined = is_joined | (ending == Ending::None && std::mem::take(&mut self.has_prefix));
-        match ending {
-            Ending::Jump(target) => self.jump(target),
-            Ending::Branch(taken) => {
+        let Validated { terminator, flags, traits, addressed } = validated;
+        let is_joined = is_joined | (terminator == Terminator::None && std::mem::take(&mut self.has_prefix));
+        match terminator {
+            Terminator::Jump(target) => self.jump(target),
+            Terminator::Branch(taken) => {
                 let next = self.label();
                 self.push(Item::Branch { inst, is_joined, taken, next });
                 self.body.items.push(Item::Bind(next));
                 self.fall_through = Some(next);
             }
-            Ending::None => self.push(Item::Inst { inst, context, is_joined }),
-            Ending::Fault => {
+            Terminator::None => self.push(Item::Inst { inst, context, is_joined }),
+            Terminator::Fault => {
                 self.push(Item::Inst { inst, context, is_joined });
                 self.push(Item::Stop);
             }
@@ -51,11 +52,11 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         (self.flags, self.has_prefix) = (flags, traits.has(Traits::PREFIX));
         let summary = &mut self.body.summary;
         summary.traits = summary.traits | traits;
-        summary.has_distant_flags |= flags.reads_from_afar;
+        summary.has_live_in_flags |= flags.reads_live_in;
         summary.addressed.extend(addressed);
     }
 
-    /// Checks an instruction that comes after `flags`, and learns the shapes of its registers.
+    /// Validates an instruction, and updates the sizes and group layouts of its values. `flags` is the state before it.
     pub(super) fn validate(
         &mut self,
         inst: &I::Inst,
@@ -65,7 +66,7 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         I::Ops::check_available(inst, self.frame.registers.features())?;
         let InstSummary { traits, reference, slot_frame } = I::Ops::summarize(inst);
         if !self.body.summary.stamp.owns(slot_frame) {
-            return Err(refusal(inst, "it names a stack slot of another function"));
+            return Err(refusal(inst, BuilderError::ForeignSlot));
         }
         let label = match reference {
             Some(Target::Label(label)) => Some(self.a.own_label(label).map_err(|error| refusal(inst, error))?),
@@ -78,27 +79,24 @@ impl<I: Isa> FunctionBuilder<'_, I> {
             Operand::Flow(found) => flow = Some(found),
             _ => {}
         });
-        let target = || {
-            let reason = "a jump goes to a label of the function, or through `jump_table`";
-            I::Ops::branch_target(inst).and(label).ok_or_else(|| refusal(inst, reason))
-        };
-        let ending = match flow {
-            Some(Flow::Jump) => target().map(Ending::Jump),
-            Some(Flow::Branch) => target().map(Ending::Branch),
-            Some(Flow::Fault) => Ok(Ending::Fault),
-            Some(Flow::Call) => Err(refusal(inst, "a call needs its signature: use `call`")),
-            Some(Flow::Return) => Err(refusal(inst, "a return needs the epilogue: use `ret`")),
-            _ => Ok(Ending::None),
+        let target = || I::Ops::branch_target(inst).and(label).ok_or_else(|| refusal(inst, BuilderError::JumpOutside));
+        let terminator = match flow {
+            Some(Flow::Jump) => target().map(Terminator::Jump),
+            Some(Flow::Branch) => target().map(Terminator::Branch),
+            Some(Flow::Fault) => Ok(Terminator::Fault),
+            Some(Flow::Call) => Err(refusal(inst, BuilderError::PlainCall)),
+            Some(Flow::Return) => Err(refusal(inst, BuilderError::PlainReturn)),
+            _ => Ok(Terminator::None),
         }?;
         checked.map_err(|error| refusal(inst, error))?;
-        Ok(Validated { ending, flags, traits, addressed: label.filter(|_| ending == Ending::None) })
+        Ok(Validated { terminator, flags, traits, addressed: label.filter(|_| terminator == Terminator::None) })
     }
 
     fn note_machine(&mut self, first: MachineRegister, size: Size, group: Group) {
         self.body.summary.named.insert(first);
         let size = MoveSize::of(size, 1);
         for member in 0..group.count {
-            let number = first.number.wrapping_add(member * group.stride) % 32;
+            let number = first.number.wrapping_add(member * group.stride) % MAX_REGISTERS;
             self.frame.registers.note_view(MachineRegister { number, ..first }, size);
         }
     }
@@ -107,52 +105,53 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         if usage.access.writes() {
             self.check_writable(register)?;
         }
-        let Some((index, member)) = register.part() else {
-            register
-                .machine()
-                .into_iter()
-                .for_each(|first| self.note_machine(first, size_of_use(usage), usage.constraint.group));
+        let Some(Member { value, index }) = register.member() else {
+            if let Some(first) = register.machine() {
+                self.note_machine(first, size_of_use(usage), usage.constraint.group);
+            }
             return Ok(());
         };
         self.note_use(register, usage.class, size_of_use(usage))?;
-        let (shape, group) = (&mut self.body.values[index], usage.constraint.group);
-        if group.count > shape.count - member {
-            return Err(Error::invalid(format_args!("{register} is not the first of {} in a group", group.count)));
+        let (info, group) = (&mut self.body.values[value], usage.constraint.group);
+        if group.count > info.count - index {
+            return Err(BuilderError::GroupTooShort { register, count: group.count }.into());
         }
         if group.count > 1 {
-            if shape.stride != 0 && shape.stride != group.stride {
-                return Err(Error::invalid(format_args!("{register} has a stride of {} elsewhere", shape.stride)));
+            if info.stride != 0 && info.stride != group.stride {
+                return Err(BuilderError::OtherStride { register, stride: info.stride }.into());
             }
-            shape.stride = group.stride;
+            info.stride = group.stride;
         }
-        shape.alignment = shape.alignment.max(group.alignment);
+        info.alignment = info.alignment.max(group.alignment);
         Ok(())
     }
 
-    /// Refuses a register of another function or family, and widens it to `size`.
+    /// Records a use of `register` at `size`. It refuses a register of another function, or of another family than
+    /// `class`.
     pub(crate) fn note_use(&mut self, register: Virtual, class: RegisterClass, size: Size) -> Result<(), Error> {
-        let found = match register.part().map(|(index, member)| (self.body.values.get_mut(index), index, member)) {
-            None => {
-                let checked = register.machine().map(|it| self.frame.registers.check_exists(it).map(|()| it.class));
-                register.machine().into_iter().for_each(|machine| self.note_machine(machine, size, Group::SINGLE));
-                checked
-            }
-            Some((Some(shape), _, member))
-                if member < shape.count && register.function() == self.body.summary.stamp =>
+        let found = match register.member() {
+            None => register.machine().map(|machine| {
+                self.note_machine(machine, size, Group::SINGLE);
+                self.frame.registers.check_exists(machine).map(|()| machine.class)
+            }),
+            Some(member)
+                if let Some(info) = self.body.values.get_mut(member.value)
+                    && member.index < info.count
+                    && register.function() == self.body.summary.stamp =>
             {
-                shape.size = if shape.class == class { shape.size.max(size) } else { shape.size };
-                Some(Ok(shape.class))
+                info.size = if info.class == class { info.size.max(size) } else { info.size };
+                Some(Ok(info.class))
             }
-            Some((_, MAX_VALUES, _)) => {
-                return Err(Error::invalid(format_args!("a function has at most {MAX_VALUES} virtual registers")));
+            Some(member) if member.value.0 as usize == MAX_VALUES => {
+                return Err(BuilderError::TooManyValues.into());
             }
-            Some(_) => return Err(Error::invalid(format_args!("{register} is no register of this function"))),
+            Some(_) => return Err(BuilderError::ForeignRegister(register).into()),
         };
         if found.transpose()? == Some(class) {
             return Ok(());
         }
-        let (name, family) = (self.body.name(register), format!("{class:?}").to_lowercase());
-        Err(Error::invalid(format_args!("{name} is no {family} register")))
+
+        Err(BuilderError::WrongClass { register: self.body.name(register).to_string(), class }.into())
     }
 
     pub(super) fn checked<T: VirtualType>(&mut self, register: T) -> Result<Virtual, Error> {

@@ -8,15 +8,17 @@ use crate::convention::Places;
 use crate::register::{MachineRegister, MoveSize, Virtual};
 use crate::value_type::Type;
 
-/// One instruction to the allocator. A block is a `Bind`, other items, and one that [ends](Self::ends_block) it.
+/// What the allocator sees as one instruction. A block is a `Bind`, then other items, then one that
+/// [ends](Self::ends_block) it.
 #[derive(Clone)]
 pub enum Item<N, C> {
     Bind(Label),
-    /// The arguments that come in registers.
-    Entry(Vec<(Virtual, MachineRegister)>),
+    /// Defines the arguments that arrive in registers.
+    Entry(Vec<RegisterArgument>),
     Inst {
         inst: N,
         context: C,
+        /// Nothing may be inserted between it and the item before it.
         is_joined: bool,
     },
     Copy {
@@ -30,6 +32,7 @@ pub enum Item<N, C> {
         bits: u128,
         bytes: u16,
     },
+    /// A def that emits no code.
     Undefined {
         to: Virtual,
         count: u8,
@@ -38,7 +41,7 @@ pub enum Item<N, C> {
         to: Virtual,
         from: FetchSource,
     },
-    /// Copies an argument that is passed by reference, or a value that lives in memory.
+    /// Stores an argument that is passed by reference, or a value that has been demoted to memory.
     Store {
         from: Virtual,
         ty: Type,
@@ -47,7 +50,8 @@ pub enum Item<N, C> {
     Call(Box<CallItem>),
 
     Jump(Label),
-    /// Goes on to the first label, and has no code. The others are entered from outside, by their address.
+    /// Emits no code. Execution goes on at the first label. The others are blocks that are entered from outside, by
+    /// their address.
     Entries(Vec<Label>),
     Branch {
         inst: N,
@@ -61,12 +65,18 @@ pub enum Item<N, C> {
     Stop,
 }
 
+#[derive(Clone, Copy)]
+pub struct RegisterArgument {
+    pub value: Virtual,
+    pub register: MachineRegister,
+}
+
 /// What an [`Item::Fetch`] puts into its register.
 #[derive(Clone, Copy, Debug)]
 pub enum FetchSource {
     SlotAddress(Address),
     Address(Target),
-    /// A result from the area that a call has filled, or a value that lives in memory.
+    /// A load of a call's result from the result area, or of a value that has been demoted to memory.
     Memory(Address, Type),
     /// An argument on the stack.
     Caller {
@@ -85,14 +95,14 @@ pub struct CallItem {
     pub places: Places,
     pub arguments: Vec<CallArgument>,
     pub result_area: Option<Address>,
-    /// `None` for one in the result area.
+    /// `None` for a result in the result area.
     pub results: Vec<Option<Virtual>>,
 }
 
 #[derive(Clone, Copy)]
 pub enum CallArgument {
     Value(Virtual),
-    /// The address of this copy.
+    /// The address of the caller's copy.
     Reference(Address),
 }
 
@@ -102,7 +112,7 @@ pub struct TableItem {
     pub temporaries: [Virtual; 2],
     pub entries: Vec<Label>,
     pub default: Label,
-    /// The entries and the default, sorted and each once.
+    /// The entries and the default, sorted and without duplicates.
     pub targets: Vec<Label>,
 }
 

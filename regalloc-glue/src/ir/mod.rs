@@ -7,34 +7,83 @@ mod item;
 mod print;
 mod stage;
 
-use std::ops::Range;
+use std::ops::{Index, IndexMut, Range};
 
 use opsmith_core::internal::Stamp;
 use opsmith_core::internal::watch::Traits;
 use opsmith_core::{Label, RegisterClass};
-use opsmith_regalloc::Size;
+use opsmith_regalloc::{Size, ValueId};
 
 use crate::error::Error;
 use crate::register::{MAX_VALUES, RegisterSets, Virtual, WriteName};
-pub use item::{CallArgument, CallItem, FetchSource, Item, TableItem};
+pub use item::{CallArgument, CallItem, FetchSource, Item, RegisterArgument, TableItem};
 pub use stage::{Allocate, Description, EditPlace, Insertion, NoContext, NoStage, PinnedValue, Solution, Stage};
 
-/// What the uses of a virtual register have shown of it.
+/// A value's class, size and group layout. They grow as the builder sees its uses.
 #[derive(Clone, Copy, Debug)]
 pub struct ValueInfo {
     pub class: RegisterClass,
     pub size: Size,
+    /// The members of its group.
     pub count: u8,
     pub alignment: u8,
-    /// Zero until an instruction uses several members as one.
+    /// The distance between the machine registers of two members. Zero until an instruction uses several together.
     pub stride: u8,
-    /// The machine registers of each member: more than one only at an LMUL above 1.
+    /// How many machine registers each member takes. It is more than one only at an LMUL above 1.
     pub width: u8,
 }
 
+/// The values of a body, by [`ValueId`].
+#[derive(Clone)]
+pub struct Values(Vec<ValueInfo>);
+
+impl Values {
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self(Vec::with_capacity(capacity))
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The id of each value, in order.
+    pub fn ids(&self) -> impl Iterator<Item = ValueId> + use<> {
+        (0..self.0.len() as u32).map(ValueId)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &ValueInfo> {
+        self.0.iter()
+    }
+
+    pub fn get(&self, value: ValueId) -> Option<&ValueInfo> {
+        self.0.get(value.0 as usize)
+    }
+
+    pub fn get_mut(&mut self, value: ValueId) -> Option<&mut ValueInfo> {
+        self.0.get_mut(value.0 as usize)
+    }
+}
+
+impl Index<ValueId> for Values {
+    type Output = ValueInfo;
+
+    #[inline]
+    fn index(&self, value: ValueId) -> &ValueInfo {
+        &self.0[value.0 as usize]
+    }
+}
+
+impl IndexMut<ValueId> for Values {
+    #[inline]
+    fn index_mut(&mut self, value: ValueId) -> &mut ValueInfo {
+        &mut self.0[value.0 as usize]
+    }
+}
+
+/// A function's virtual registers and items. An item's index is its instruction number for the allocator.
 #[derive(Clone)]
 pub struct Body<N, C> {
-    pub values: Vec<ValueInfo>,
+    pub values: Values,
     pub items: Vec<Item<N, C>>,
     pub summary: Summary,
     /// For listings and errors.
@@ -44,8 +93,9 @@ pub struct Body<N, C> {
 /// What the builder has learnt of a function as a whole.
 #[derive(Clone, Default)]
 pub struct Summary {
+    /// Identifies the function.
     pub stamp: Stamp,
-    /// Those of all instructions.
+    /// The traits of all instructions.
     pub traits: Traits,
     /// The machine registers that it names.
     pub named: RegisterSets,
@@ -53,28 +103,33 @@ pub struct Summary {
     pub addressed: Vec<Label>,
     /// The labels that it calls.
     pub called: Vec<Label>,
-    /// Whether an instruction reads flags that its own block has not set.
-    pub has_distant_flags: bool,
+    /// Whether the flags are live into some block.
+    pub has_live_in_flags: bool,
 }
 
 impl<N, C> Body<N, C> {
-    pub fn register(&self, index: usize) -> Virtual {
-        Virtual::new(index, self.summary.stamp)
+    /// The first register of `value`.
+    pub fn register(&self, value: ValueId) -> Virtual {
+        Virtual::new(value, self.summary.stamp)
     }
 
+    /// Past [`MAX_VALUES`] it adds nothing, and returns a register that the builder refuses.
     pub fn add_value(&mut self, class: RegisterClass, size: Size, count: u8) -> Virtual {
         let index = self.values.len();
         if index < MAX_VALUES {
-            self.values.push(ValueInfo { class, size, count, alignment: 1, stride: 0, width: 1 });
+            self.values.0.push(ValueInfo { class, size, count, alignment: 1, stride: 0, width: 1 });
         }
-        self.register(index)
+        self.register(ValueId(index as u32))
     }
 }
 
 /// The blocks of a body, in the order of its items.
 pub struct Blocks {
+    /// By block, its items.
     pub items: Vec<Range<usize>>,
+    /// By block, the label that starts it.
     pub labels: Vec<Label>,
+    /// Each label with its block, sorted for a binary search.
     by_label: Vec<(Label, u32)>,
 }
 

@@ -33,8 +33,8 @@ impl<N: Display, C: Display> Body<N, C> {
     }
 
     /// An error that names the item at `index`.
-    pub fn refuse(&self, index: usize, reason: impl Display) -> Error {
-        refusal(&self.text(index), reason)
+    pub fn refuse(&self, index: usize, cause: impl Into<Error>) -> Error {
+        refusal(&self.text(index), cause)
     }
 
     fn write_item(&self, item: &Item<N, C>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -42,7 +42,9 @@ impl<N: Display, C: Display> Body<N, C> {
         let members = |first: Virtual, count: u8| list((0..count).map(move |member| name(first.after(member))));
         match item {
             Item::Bind(label) => write!(f, "{label}:"),
-            Item::Entry(arguments) => write!(f, "entry({})", list(arguments.iter().map(|argument| name(argument.0)))),
+            Item::Entry(arguments) => {
+                write!(f, "entry({})", list(arguments.iter().map(|argument| name(argument.value))))
+            }
             Item::Inst { inst, context, .. } => write!(f, "{inst}{context}"),
             Item::Branch { inst, .. } => write!(f, "{inst}"),
             Item::Copy { to, from, count, .. } => write!(f, "{} = {}", members(*to, *count), members(*from, *count)),

@@ -8,13 +8,15 @@ use opsmith_regalloc::Size;
 use super::Isa;
 use super::frame_ops::{Emitted, Emitter};
 use crate::ir::{Body, Item, Solution, Stage};
-use crate::register::{MachineRegister, RegisterSets, Virtual};
+use crate::register::{MachineRegister, RegisterSets, Virtual, WORD};
 
-/// A jump to entry `index` of the table at `table`, whose entries are 32-bit distances from it.
+/// A jump through the table at `table`, whose entries are 32-bit distances from its start.
 pub struct TableJump {
+    /// The register with the index of the entry.
     pub index: u8,
     pub temporaries: [u8; 2],
     pub table: Label,
+    /// The number of entries. A larger index goes to `default`.
     pub count: u32,
     pub default: Label,
 }
@@ -42,24 +44,25 @@ pub trait BuilderOps<I: Isa> {
     /// What runs between recording and emission.
     type Stage: Stage<I::Inst, Self::Context, I::Feature>;
 
-    /// The reserved registers that an allocator may use all the same, after the others.
+    /// Reserved registers that the allocator may still use, after all others.
     const LAST_RESORT: RegisterSets = RegisterSets::NONE;
 
-    /// The bits of the flags that a call changes at will.
+    /// The bits of the flags that a call clobbers.
     const STATUS_FLAGS: u32 = 0;
-    /// Whether a floating-point number narrower than its register has all ones above it.
+    /// Whether narrow floating-point numbers are NaN-boxed: all bits above them in the register are set.
     const BOXES_FLOATS: bool = false;
 
     /// The registers that exist but cannot be moved and spilled at every size.
     fn unmovable(_features: &FeatureSet<I::Feature>) -> RegisterSets {
         RegisterSets::NONE
     }
-    /// The least that is moved of a register of `class`.
-    fn least_size(_class: RegisterClass) -> Size {
-        Size::Bytes(8)
+    /// The smallest size at which a register of `class` is moved or spilled.
+    fn min_move_size(_class: RegisterClass) -> Size {
+        WORD
     }
-    /// How many of `count` registers one instruction can move, where `numbers` is the union of the first ones' bits.
-    fn run_length(_class: RegisterClass, _numbers: u8, _count: u8) -> u8 {
+    /// How many of `count` consecutive registers one instruction can move. `numbers` is the OR of the first source and
+    /// the first destination number, which gives their common alignment.
+    fn registers_per_move(_class: RegisterClass, _numbers: u8, _count: u8) -> u8 {
         1
     }
 
@@ -70,15 +73,15 @@ pub trait BuilderOps<I: Isa> {
     fn check_available(inst: &I::Inst, features: &FeatureSet<I::Feature>) -> Result<(), Error>;
     fn summarize(inst: &I::Inst) -> InstSummary;
     fn visit(inst: &I::Inst, context: Self::Context, visitor: impl FnMut(Operand<Virtual>));
-    /// `number` is asked in the order of `visit`.
+    /// Gives it machine registers. `number` is called for each register, in the order of `visit`.
     fn allocated(inst: &I::Inst, number: impl FnMut(Virtual, RegisterUse) -> u8) -> Result<Self::Allocated, Error>;
     fn emit(a: &mut I::Assembler, inst: Self::Allocated) -> Emitted;
 
-    /// The label that a branch goes to, if nothing is added to it.
+    /// The label that a branch goes to. `None` for a symbol, or a label with an offset.
     fn branch_target(inst: &I::Inst) -> Option<Label>;
-    /// The conditional branch for the other case.
+    /// The branch with the inverted condition, if there is one.
     fn opposite(branch: &Self::Allocated) -> Option<Self::Allocated>;
-    /// Appends a conditional branch to `target`, in place of its own, at any distance.
+    /// Appends a conditional branch with its target replaced by `target`, which it reaches at any distance.
     fn branch(a: &mut I::Assembler, branch: Self::Allocated, target: Label) -> Emitted;
     fn jump(a: &mut I::Assembler, target: Label) -> Emitted;
     fn table_jump(e: &mut Emitter<'_, I>, jump: TableJump) -> Emitted;

@@ -2,19 +2,19 @@
 
 use std::fmt;
 
-use opsmith_core::internal::watch::{Traits, Watch};
+use opsmith_core::internal::watch::{FAMILIES, Traits, Watch};
 use opsmith_core::{FeatureSet, Label, RegisterClass, Symbol};
 
 use super::Isa;
 use crate::address::Address;
 use crate::convention::{Planner, Preserved};
 use crate::error::Error;
-use crate::register::{MachineRegister, MoveSize, RegisterSets};
+use crate::register::{MachineRegister, MoveSize, RegisterSets, WORD_BYTES};
 use crate::value_type::Type;
 
 pub(crate) type Emitted = Result<(), opsmith_core::Error>;
 
-/// The smallest page, and so the smallest guard below a stack.
+/// The smallest page size, and so the smallest guard region below a stack.
 pub(crate) const PAGE_BYTES: i32 = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,62 +35,67 @@ pub enum CallTarget {
 pub struct Roles {
     pub stack_pointer: u8,
     pub frame_pointer: u8,
-    /// Where a call leaves the return address, unless it pushes it.
+    /// The link register. `None` if a call pushes the return address.
     pub link: Option<u8>,
-    /// Carries values from memory to memory and to a call. It is neither preserved nor an argument.
-    pub carrier: u8,
-    /// What an access at a large or scalable offset may change. The lowest that is not `link` serves far branches too.
+    /// The temporary for memory-to-memory moves and for a callee's address. It is caller-saved and never an argument.
+    pub move_temp: u8,
+    /// The registers that an access at a large or scalable offset may clobber. Far branches use the lowest of them that
+    /// is not `link`.
     pub scratch: u64,
     /// How far the frame pointer lies below the caller's stack pointer.
     pub frame_pointer_depth: i32,
-    /// The bytes that all preserved registers take. Scalable slots start below, before it is known which are saved.
+    /// The room for all callee-saved registers. Scalable slots start below it, because they get their addresses before
+    /// it is known which registers are saved.
     pub save_area_bytes: i32,
 }
 
-/// A target, and the assembler that gets its code. Only the methods of [`FrameOps`] that move the stack pointer change
-/// the flags, so an allocator can put the others anywhere.
+/// The assembler and the target that [`FrameOps`] write for.
 pub struct Emitter<'a, I: Isa> {
     pub a: &'a mut I::Assembler,
     pub features: &'a FeatureSet<I::Feature>,
-    /// Those of the function's own instructions, which the inserted ones have to go with.
+    /// The traits of the function's own instructions. Inserted ones have to match them, for example by using AVX or
+    /// not.
     pub traits: Traits,
 }
 
 /// The facts and the few instructions that frames and calls are made of.
+///
+/// Only the methods that move the stack pointer change the flags, so an allocator can put the others anywhere.
 pub trait FrameOps<I: Isa> {
     const ROLES: Roles;
-    /// What is not handed out unasked.
+    /// The registers that are not in the pool unless the user adds them.
     const RESERVED: RegisterSets;
     /// By family, where the search for a free register starts.
-    const FIRST_CHOICE: [u8; 4] = [0; 4];
+    const FIRST_CHOICE: [u8; FAMILIES.len()] = [0; _];
 
+    /// The registers that the target has.
     fn existing(features: &FeatureSet<I::Feature>) -> RegisterSets;
-    /// What cannot be added to a pool.
-    fn untouchable(abi: I::Abi) -> RegisterSets;
+    /// The reserved registers that cannot be added to the pool either.
+    fn never_allocatable(abi: I::Abi) -> RegisterSets;
     fn write_name(register: MachineRegister, f: &mut fmt::Formatter<'_>) -> fmt::Result;
     fn dwarf_number(register: MachineRegister) -> u16;
-    /// All that a register of `class` holds.
+    /// The full size of a register of `class`.
     fn whole_size(features: &FeatureSet<I::Feature>, class: RegisterClass) -> MoveSize;
 
-    /// What is saved of a vector register whose widest view has `bytes`.
-    fn least_saved(bytes: u16) -> MoveSize;
+    /// How much of a vector register is saved around a call, if its widest view has `bytes`.
+    fn saved_vector_size(bytes: u16) -> MoveSize;
     /// Refuses a view of a vector register that the target lacks.
     fn check_vector_view(_features: &FeatureSet<I::Feature>, _size: MoveSize) -> Emitted {
         Ok(())
     }
-    /// The size of a scalable slot, where it cannot follow the vector length.
+    /// The fixed size that scalable slots get in a function that cannot size them by the vector length.
     fn fixed_scalable_bytes(_features: &FeatureSet<I::Feature>, _traits: Traits) -> Option<u16> {
         None
     }
 
-    /// The registers other than general ones that a system call changes even on Linux.
-    const LOST_IN_SYSTEM_CALLS: RegisterSets = RegisterSets::NONE;
-    /// The bytes above the stack pointer that every callee may write.
+    /// The registers outside the general family that a system call clobbers, even on Linux.
+    const SYSTEM_CALL_CLOBBERS: RegisterSets = RegisterSets::NONE;
+    /// The shadow space: bytes above the stack pointer that every callee may write.
     fn shadow_bytes(_abi: I::Abi) -> u32 {
         0
     }
     fn preserved(abi: I::Abi) -> Preserved;
-    /// The scalable vectors that a function has to preserve as well, because its signature has a vector.
+    /// The scalable vectors that are callee-saved in a function with a vector in its signature.
     fn preserved_with_vectors(_abi: I::Abi) -> RegisterSets {
         RegisterSets::NONE
     }
@@ -98,46 +103,54 @@ pub trait FrameOps<I: Isa> {
     fn class_of(ty: Type) -> RegisterClass {
         if ty.is_integer() { RegisterClass::General } else { RegisterClass::Vector }
     }
+    /// Places the parameters and results by the rules of `abi`.
     fn plan(abi: I::Abi, plan: &mut Planner<'_>) -> Result<(), Error>;
 
     fn assembler(features: &FeatureSet<I::Feature>, with_listing: bool) -> I::Assembler;
     fn set_watch(a: &mut I::Assembler, watch: Option<Watch>) -> Option<Watch>;
-    /// Lends a register to far branches, or none, and returns the one that they had.
+    /// Sets the register that far branches may clobber, and returns the previous one.
     fn replace_scratch(_a: &mut I::Assembler, _scratch: Option<u8>) -> Option<u8> {
         None
     }
 
-    /// The registers can be a general one and one that holds a floating-point number.
+    /// A move within a family, or between a general register and one that holds a floating-point number.
     fn copy(e: &mut Emitter<'_, I>, to: MachineRegister, from: MachineRegister, size: MoveSize) -> Emitted;
+    /// A load or a store, at any offset.
     fn access(
         e: &mut Emitter<'_, I>,
-        way: Direction,
+        direction: Direction,
         register: MachineRegister,
         size: MoveSize,
         at: Address,
     ) -> Emitted;
-    /// As `access`, for a held register around a call, in whatever mode the processor is.
-    fn access_held(
+    /// As `access`, for a register that is saved around a call. It works both inside and outside AArch64's streaming
+    /// mode.
+    fn access_caller_saved(
         e: &mut Emitter<'_, I>,
-        way: Direction,
+        direction: Direction,
         register: MachineRegister,
         size: MoveSize,
         at: Address,
     ) -> Emitted {
-        Self::access(e, way, register, size, at)
+        Self::access(e, direction, register, size, at)
     }
     /// Two registers of 8 bytes, `low` at the lower address.
-    fn access_pair(e: &mut Emitter<'_, I>, way: Direction, [low, high]: [MachineRegister; 2], at: Address) -> Emitted {
-        Self::access(e, way, high, MoveSize::Bytes(8), at.plus(8))?;
-        Self::access(e, way, low, MoveSize::Bytes(8), at)
+    fn access_pair(
+        e: &mut Emitter<'_, I>,
+        direction: Direction,
+        [low, high]: [MachineRegister; 2],
+        at: Address,
+    ) -> Emitted {
+        Self::access(e, direction, high, MoveSize::WORD, at.plus(WORD_BYTES.into()))?;
+        Self::access(e, direction, low, MoveSize::WORD, at)
     }
-    /// Pushes or pops a general register, where calls push the return address.
+    /// Pushes or pops a general register. Only for an instruction set without a link register.
     fn push_or_pop(_e: &mut Emitter<'_, I>, _way: Direction, _register: u8) -> Emitted {
         unreachable!("this instruction set has a link register")
     }
     fn constant(e: &mut Emitter<'_, I>, to: u8, value: u64) -> Emitted;
     fn address(e: &mut Emitter<'_, I>, to: u8, at: Address) -> Emitted;
-    /// Widens an integer as far as any convention wants it.
+    /// Extends a narrow integer as far as any of the conventions requires.
     fn extend(e: &mut Emitter<'_, I>, register: u8, ty: Type) -> Emitted;
 
     fn move_stack_pointer(e: &mut Emitter<'_, I>, bytes: i32) -> Emitted {
@@ -145,15 +158,15 @@ pub trait FrameOps<I: Isa> {
     }
     /// Rounds the stack pointer down.
     fn align_stack(e: &mut Emitter<'_, I>, alignment: u32) -> Emitted;
-    /// Lowers the stack pointer to `to`, rounded down, and touches the stack where it starts and in each page on the way.
-    /// It may change the carrier.
+    /// Lowers the stack pointer to `to`, rounded down, with stack probes: one where it starts and one in each page on
+    /// the way. It may clobber the move temporary.
     fn grow_probed(e: &mut Emitter<'_, I>, to: Address, alignment: u32) -> Emitted;
 
     fn call(e: &mut Emitter<'_, I>, target: CallTarget) -> Emitted;
-    /// Also takes `popped` bytes of arguments off the stack, where the return address is there.
+    /// Returns. Without a link register, it also pops `popped` bytes of arguments.
     fn ret(e: &mut Emitter<'_, I>, popped: u16) -> Emitted;
-    /// Spares code that knows only narrow vectors the cost of wide ones.
-    fn leave_wide_vectors(_e: &mut Emitter<'_, I>) -> Emitted {
+    /// x86-64's `vzeroupper`, which spares SSE code the penalty for dirty upper halves.
+    fn clear_upper_vectors(_e: &mut Emitter<'_, I>) -> Emitted {
         Ok(())
     }
 }

@@ -36,8 +36,8 @@ pub trait Isa: Copy + Debug + Eq + Sealed + 'static {
     #[doc(hidden)]
     type Ops: FrameOps<Self> + BuilderOps<Self>;
 
-    /// An assembler for code whose features have been checked. It is told the target, which takes time, only if it
-    /// chooses its encodings by it.
+    /// An assembler for code whose features are already checked. Setting a target takes time, so that is done only
+    /// where the target affects the encoding.
     #[doc(hidden)]
     fn unchecked_assembler(features: &FeatureSet<Self::Feature>, with_listing: bool) -> Self::Assembler {
         Self::Ops::assembler(features, with_listing)

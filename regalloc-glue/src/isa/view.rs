@@ -45,11 +45,11 @@ pub trait VirtualType: Copy + Into<Virtual> + Sealed {
     fn view(register: Virtual) -> Self;
 }
 
-/// A machine register, for an instruction with virtual ones.
+/// Names a machine register in an instruction with virtual ones.
 ///
-/// If it is free in the manager, it acts as a virtual register of its own that is in this place whenever an
-/// instruction names it. So do the fixed operands that `with_fixed` has not replaced. If it is held or reserved, the
-/// allocator leaves it alone.
+/// A register that is free in the manager acts as a virtual register which is constrained to that machine register at
+/// each use. The same holds for fixed operands that `with_fixed` has not replaced. The allocator leaves a held or
+/// reserved register alone.
 pub fn pinned<T: RegisterType>(register: T) -> T::Virtual {
     T::Virtual::view(Virtual::pinned(T::CLASS, register.machine().number))
 }

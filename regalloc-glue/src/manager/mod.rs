@@ -1,4 +1,4 @@
-//! Who owns which register.
+//! The register manager, which tracks the owner of each machine register.
 
 mod scoped;
 
@@ -10,10 +10,8 @@ use opsmith_core::{FeatureSet, RegisterClass, RegisterSet};
 
 use crate::error::{Error, Holder};
 use crate::isa::{Convention, FrameOps, Isa, RegisterType};
-use crate::register::{MachineRegister, MoveSize, RegisterSets, bit_range, family};
+use crate::register::{MAX_REGISTERS, MachineRegister, MoveSize, RegisterSets, VECTOR_BYTES, bit_range, family};
 pub use scoped::{Owned, RegisterGroup, Scoped};
-
-const MOST_REGISTERS: usize = 32;
 
 /// Hands out the registers of one function, each to one owner at a time.
 ///
@@ -27,13 +25,16 @@ pub struct RegisterManager<I: Isa> {
     preserved: RegisterSets,
     pool: Cell<RegisterSets>,
     in_use: Cell<RegisterSets>,
+    /// Those in use that a guard will free.
     guarded: Cell<RegisterSets>,
+    /// Those that were ever handed out or named by an accessor.
     used: Cell<RegisterSets>,
     /// By vector register, the [width](MoveSize::width) of the widest view that was taken of it.
-    vector_widths: [Cell<u16>; MOST_REGISTERS],
-    /// Whether one of those has a fixed size of more than 16 bytes.
+    vector_widths: [Cell<u16>; MAX_REGISTERS as usize],
+    /// Whether one of those views is a wide vector of a fixed size.
     has_wide_vectors: Cell<bool>,
-    holders: [[Cell<&'static Location<'static>>; MOST_REGISTERS]; FAMILIES.len()],
+    /// By family and number, the call that took the register.
+    holders: [[Cell<&'static Location<'static>>; MAX_REGISTERS as usize]; FAMILIES.len()],
 }
 
 /// The state of one family of registers.
@@ -46,7 +47,7 @@ pub struct Family {
     pub free: RegisterSet,
     /// Those that someone holds.
     pub in_use: RegisterSet,
-    /// Those that a function has to save before it changes them.
+    /// The callee-saved ones, which a function has to save before it changes them.
     pub preserved: RegisterSet,
     /// Those that were ever handed out or named by an accessor.
     pub used: RegisterSet,
@@ -97,28 +98,30 @@ impl<I: Isa> RegisterManager<I> {
         self.in_use.get().contains(register.machine())
     }
 
-    /// Takes the cheapest free register: one that calls may change, else a preserved one that is saved already, else
-    /// any.
+    /// Takes the cheapest free register: a caller-saved one, else a callee-saved one that the function saves already,
+    /// else any.
     #[track_caller]
     pub fn alloc<T: RegisterType<Isa = I>>(&self) -> Result<T, Error> {
         self.alloc_among(T::NUMBERS)
     }
 
-    /// As [`alloc`](Self::alloc), among `numbers`, as for an instruction that reaches only p0 to p7.
+    /// As [`alloc`](Self::alloc), but only among `numbers`. That serves an instruction which can name only some
+    /// registers, such as p0 to p7.
     #[track_caller]
     pub fn alloc_among<T: RegisterType<Isa = I>>(&self, numbers: RegisterSet) -> Result<T, Error> {
-        self.take_run(1, numbers.0).map(RegisterGroup::first)
+        self.take_consecutive(1, numbers.0).map(RegisterGroup::first)
     }
 
     /// Takes `count` consecutive registers, from a multiple of `alignment`.
     #[track_caller]
     pub fn alloc_group<T: RegisterType<Isa = I>>(&self, count: u8, alignment: u8) -> Result<RegisterGroup<T>, Error> {
-        Error::check_range("size of a group", count.into(), 1, MOST_REGISTERS)?;
-        Error::check_alignment(alignment.into(), MOST_REGISTERS)?;
-        self.take_run(count, u64::MAX / bit_range(0, alignment - 1))
+        Error::check_range("size of a group", count.into(), 1, MAX_REGISTERS.into())?;
+        Error::check_alignment(alignment.into(), MAX_REGISTERS.into())?;
+        // The quotient has one bit at each multiple of `alignment`.
+        self.take_consecutive(count, u64::MAX / bit_range(0, alignment - 1))
     }
 
-    /// Takes this very register.
+    /// Takes exactly this register.
     #[track_caller]
     pub fn alloc_given<T: RegisterType<Isa = I>>(&self, register: T) -> Result<T, Error> {
         self.check_free(register.machine())?;
@@ -141,7 +144,7 @@ impl<I: Isa> RegisterManager<I> {
         self.guard(self.alloc()?)
     }
 
-    /// Has a guard free a register or group that is in use.
+    /// Hands a register or group that is in use to a guard, which frees it when dropped.
     pub fn guard<T: Owned<Isa = I>>(&self, owned: T) -> Result<Scoped<'_, T>, Error> {
         self.check_owned(owned.registers())?;
         self.set_guarded(owned.registers(), true);
@@ -156,7 +159,7 @@ impl<I: Isa> RegisterManager<I> {
         if self.pool.get().contains(register) {
             return Err(Error::AlreadyTracked(register.named::<I>()));
         }
-        if I::Ops::untouchable(self.abi).contains(register) {
+        if I::Ops::never_allocatable(self.abi).contains(register) {
             return Err(Error::NotAllocatable(register.named::<I>()));
         }
         self.pool.update(|pool| pool | register.into());
@@ -170,13 +173,13 @@ impl<I: Isa> RegisterManager<I> {
         Ok(())
     }
 
-    /// For the accessors of reserved registers.
-    pub(crate) fn touch<T: RegisterType>(&self, register: T) -> T {
-        self.touch_machine(register.machine());
+    /// Records that the function names a reserved register, so that its frame sets it up or saves it.
+    pub(crate) fn mark_used<T: RegisterType>(&self, register: T) -> T {
+        self.mark_machine_used(register.machine());
         register
     }
 
-    pub(crate) fn touch_machine(&self, register: MachineRegister) {
+    pub(crate) fn mark_machine_used(&self, register: MachineRegister) {
         self.used.update(|used| used | register.into());
     }
 
@@ -209,10 +212,11 @@ impl<I: Isa> RegisterManager<I> {
         Ok(I::Ops::check_vector_view(&self.features, T::SIZE).map_err(|error| error.in_form(T::NAME))?)
     }
 
+    /// Records that a view of `size` is taken of `register`, which decides how much of it is saved around calls.
     pub(crate) fn note_view(&self, register: MachineRegister, size: MoveSize) {
         if register.class == RegisterClass::Vector {
             self.vector_widths[usize::from(register.number)].update(|width| width.max(size.width()));
-            self.has_wide_vectors.update(|has| has || matches!(size, MoveSize::Bytes(17..)));
+            self.has_wide_vectors.update(|has| has || matches!(size, MoveSize::Bytes(bytes) if bytes > VECTOR_BYTES));
         }
     }
 
@@ -226,7 +230,7 @@ impl<I: Isa> RegisterManager<I> {
 
     #[track_caller]
     pub(crate) fn take_any(&self, class: RegisterClass) -> Result<MachineRegister, Error> {
-        let register = MachineRegister { class, number: self.find_run(class, u64::MAX, 1, u64::MAX)? };
+        let register = MachineRegister { class, number: self.find_consecutive(class, u64::MAX, 1, u64::MAX)? };
         self.hold(register.into());
         Ok(register)
     }
@@ -251,15 +255,17 @@ impl<I: Isa> RegisterManager<I> {
 
     /// Takes `count` consecutive registers that start at one of `firsts`.
     #[track_caller]
-    fn take_run<T: RegisterType<Isa = I>>(&self, count: u8, firsts: u64) -> Result<RegisterGroup<T>, Error> {
-        let group = RegisterGroup::new(T::from_number(self.find_run(T::CLASS, T::NUMBERS.0, count, firsts)?)?, count);
+    fn take_consecutive<T: RegisterType<Isa = I>>(&self, count: u8, firsts: u64) -> Result<RegisterGroup<T>, Error> {
+        let group =
+            RegisterGroup::new(T::from_number(self.find_consecutive(T::CLASS, T::NUMBERS.0, count, firsts)?)?, count);
         self.check_view::<T>()?;
         self.hold(group.registers());
         group.registers().iter().for_each(|register| self.note_view(register, T::SIZE));
         Ok(group)
     }
 
-    fn find_run(&self, class: RegisterClass, numbers: u64, count: u8, firsts: u64) -> Result<u8, Error> {
+    /// The first of `count` consecutive free registers among `numbers`. It has to be one of `firsts`.
+    fn find_consecutive(&self, class: RegisterClass, numbers: u64, count: u8, firsts: u64) -> Result<u8, Error> {
         let (free, preserved) = (self.free_registers()[class] & numbers, self.preserved[class]);
         let unsaved = preserved & !self.used.get()[class];
         let starts = |among: u64| (0..count).fold(firsts, |starts, step| starts & among >> step);
@@ -270,7 +276,7 @@ impl<I: Isa> RegisterManager<I> {
             return Err(Error::Exhausted { class, count, holders });
         };
         let from = family(class).map_or(0, |family| I::Ops::FIRST_CHOICE[family]);
-        Ok((starts.rotate_right(from.into()).trailing_zeros() as u8 + from) % 64)
+        Ok((starts.rotate_right(from.into()).trailing_zeros() as u8 + from) % u64::BITS as u8)
     }
 
     #[track_caller]

@@ -1,4 +1,4 @@
-//! What the manager hands out besides single registers.
+//! Register groups, and the guards that free registers.
 
 use std::fmt;
 use std::ops::Deref;
@@ -64,7 +64,7 @@ impl<T: RegisterType> Owned for RegisterGroup<T> {
     }
 }
 
-/// Owns a register or group, which `*guard` gives, and frees it when dropped.
+/// A guard that owns a register or group, and frees it when dropped. `*guard` gives the register or group.
 ///
 /// It can be moved but not copied:
 ///

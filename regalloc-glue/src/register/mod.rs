@@ -10,7 +10,14 @@ use opsmith_core::internal::watch::SCALABLE;
 use opsmith_regalloc::{ClassId, Size};
 
 pub use set::{RegisterSets, bit_range};
-pub use virtual_register::{MAX_MEMBERS, MAX_VALUES, Virtual};
+pub use virtual_register::{MAX_MEMBERS, MAX_VALUES, Member, Virtual};
+
+/// No family has more registers. Lists of vector registers wrap around at this number.
+pub const MAX_REGISTERS: u8 = 32;
+/// The size of a general register.
+pub const WORD_BYTES: u16 = 8;
+/// The size of an xmm or NEON register. A vector that is larger is called wide.
+pub const VECTOR_BYTES: u16 = 16;
 
 /// A register by its family and number. All its views, such as `al` and `rax`, are the same one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,11 +63,13 @@ impl fmt::Display for NamedRegister {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MoveSize {
     Bytes(u16),
-    /// This many whole registers of the length that the processor has.
+    /// This many whole registers, whose length is known only at run time.
     Scalable(u8),
 }
 
 impl MoveSize {
+    pub(crate) const WORD: Self = Self::Bytes(WORD_BYTES);
+
     /// `count` registers of an allocator's `size`. Only scalable ones are moved several at a time.
     pub(crate) const fn of(size: Size, count: u8) -> Self {
         match size {
@@ -69,13 +78,16 @@ impl MoveSize {
         }
     }
 
-    /// As a number that orders sizes.
+    /// The size in bytes, or [`SCALABLE`], which is larger than any.
     pub(crate) const fn width(self) -> u16 {
         if let Self::Bytes(bytes) = self { bytes } else { SCALABLE }
     }
 }
 
-/// The place of `class` in [`FAMILIES`].
+/// A general register's size, as the allocator has it.
+pub const WORD: Size = Size::Bytes(WORD_BYTES);
+
+/// The index of `class` in [`FAMILIES`](opsmith_core::internal::watch::FAMILIES).
 #[inline]
 pub(crate) const fn family(class: RegisterClass) -> Option<usize> {
     match class {

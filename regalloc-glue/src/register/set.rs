@@ -7,17 +7,19 @@ use opsmith_core::{RegisterClass, RegisterSet};
 
 use super::{MachineRegister, family};
 
-/// The bits `first` to `last`.
+/// A mask of the bits from `first` to `last`, inclusive.
 pub const fn bit_range(first: u8, last: u8) -> u64 {
     (u64::MAX >> (63 - last)) & (u64::MAX << first)
 }
 
-/// A set of registers of all [`FAMILIES`].
+/// One bit mask of register numbers for each of the [`FAMILIES`]: general, vector, mask and floating-point.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct RegisterSets(pub [u64; 4]);
+pub struct RegisterSets(pub [u64; FAMILIES.len()]);
 
 impl RegisterSets {
-    pub const NONE: Self = Self([0; 4]);
+    pub const NONE: Self = Self([0; _]);
+
+    pub const ALL_GENERAL: Self = Self::general(u64::MAX);
 
     pub const fn general(numbers: u64) -> Self {
         Self([numbers, 0, 0, 0])
@@ -27,7 +29,7 @@ impl RegisterSets {
         Self([0, numbers, 0, 0])
     }
 
-    /// The `numbers` of `class`, or none if that has no pool.
+    /// The registers of `class` with these `numbers`. It is empty if `class` is none of the families.
     #[inline]
     pub fn of(class: RegisterClass, numbers: u64) -> Self {
         let mut registers = Self::NONE;

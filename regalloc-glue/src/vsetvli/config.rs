@@ -8,8 +8,8 @@ use opsmith_riscv::{Lmul, Sew, Vtype};
 use super::state::{Vlen, with_policies};
 use crate::register::Virtual;
 
-/// How many elements an instruction is asked to work on. It gets what `vsetvli` grants for that: all of them up to
-/// VLMAX, and otherwise at most VLMAX.
+/// The application vector length (AVL): how many elements an instruction is asked to work on. It gets what `vsetvli`
+/// grants for that, which is all of them if they fit VLMAX, and otherwise at most VLMAX.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Length {
@@ -73,7 +73,8 @@ impl Config {
         Self { keeps_masked: true, ..self }
     }
 
-    /// Refuses what is wrong at its LMUL, or at every one if that is open.
+    /// Runs `check` at its LMUL. If that is open, one LMUL that passes is enough, and otherwise the error is the one at
+    /// LMUL 1.
     pub(crate) fn check(
         &self,
         check: impl Fn(Vtype) -> Result<(), opsmith_core::Error>,
@@ -100,19 +101,20 @@ impl fmt::Display for Config {
     }
 }
 
-/// What a recorded instruction has to do with the vector state.
+/// What the builder records beside an instruction for this stage.
 #[derive(Clone, Copy, Debug, Default)]
 pub enum Context {
+    /// It has no configuration.
     #[default]
     Plain,
-    /// It waits for its configuration.
+    /// A vector operation that still needs its `vsetvli`.
     Operation(Config),
-    /// It stands for whatever gives its first operand the granted length.
+    /// A placeholder for `vector_length`. Its first operand is to get the granted length.
     Grant(Config),
-    /// It reads the `vl` that the load before it has left.
-    Remainder,
-    /// Its operands are those of this type.
-    Under(Vtype, Vlen),
+    /// Reads the `vl` that the fault-only-first load before it has left.
+    ReadVl,
+    /// A rewritten operation. Its operands have the group sizes of this type.
+    Configured(Vtype, Vlen),
 }
 
 impl fmt::Display for Context {

@@ -1,4 +1,5 @@
-//! A function with `vsetvli`s of its own. The allocator then takes each field for one register, which has to be so.
+//! Checks a function in which the user sets `vl` and `vtype`. The allocator then gives each vector operand one
+//! register, so none may be a group.
 
 use opsmith_core::{Operand, RegisterClass, Scaling};
 use opsmith_riscv::forms::{vsetivli, vsetvl, vsetvli};
@@ -6,44 +7,41 @@ use opsmith_riscv::{Argument, Features, Inst, Vtype};
 
 use super::RiscvBody;
 use super::operation::all_types;
-use super::state::{Types, Vlen};
-use crate::error::{Error, refusal};
+use super::state::{Vlen, VtypeSet};
+use crate::error::{Error, VectorError, refusal};
 use crate::ir::Item;
 use crate::register::Virtual;
 
-/// Any type that the function sets may be in force at any of its instructions.
+/// It is conservative: any type that the function sets is assumed to be in force at any of its instructions.
 pub(super) fn check(body: &RiscvBody, target: &Features) -> Result<(), Error> {
     let insts =
         || body.items.iter().filter_map(|item| if let Item::Inst { inst, .. } = item { Some(inst) } else { None });
-    let types: Types = insts().map(types_set_by).collect();
-    for inst in insts().filter(|_| types != Types::NONE) {
+    let types: VtypeSet = insts().map(types_set_by).collect();
+    for inst in insts().filter(|_| types != VtypeSet::NONE) {
         let is_group = |&vtype: &Vtype| {
             inst.check_vtype(vtype, target).is_ok() && has_virtual_group(inst, vtype, Vlen::of(target))
         };
         if let Some(vtype) = types.iter().find(is_group) {
-            return Err(refusal(
-                inst,
-                format_args!("under `{vtype}` it has a group of registers, which needs `vector`"),
-            ));
+            return Err(refusal(inst, VectorError::GroupNeedsConfig(vtype.to_string())));
         }
     }
     Ok(())
 }
 
-fn types_set_by(inst: &Inst<Virtual>) -> Types {
+fn types_set_by(inst: &Inst<Virtual>) -> VtypeSet {
     match inst.form() {
-        <vsetvl>::ID => all_types().map(Types::only).collect(),
+        <vsetvl>::ID => all_types().map(VtypeSet::only).collect(),
         <vsetvli>::ID | <vsetivli>::ID if let Some(Argument::Immediate(bits)) = inst.arguments().last() => {
-            Vtype::from_bits(bits as u64).map_or(Types::NONE, Types::only)
+            Vtype::from_bits(bits as u64).map_or(VtypeSet::NONE, VtypeSet::only)
         }
-        _ => Types::NONE,
+        _ => VtypeSet::NONE,
     }
 }
 
 fn has_virtual_group(inst: &Inst<Virtual>, vtype: Vtype, vlen: Vlen) -> bool {
     let (mut scaled, mut found) = (0_u32, false);
     inst.visit(|operand| match operand {
-        Operand::Register(register, usage) if usage.class == RegisterClass::Vector && register.part().is_some() => {
+        Operand::Register(register, usage) if usage.class == RegisterClass::Vector && register.value_id().is_some() => {
             scaled |= u32::from(usage.constraint.group.scaling != Scaling::None) << usage.id;
         }
         _ => {}

@@ -1,29 +1,47 @@
-//! Which operations with an open LMUL have to share one VLMAX, and which VLMAX they can have.
+//! Chooses the open LMULs. A region is a set of operations and values that get the same VLMAX, either because they have
+//! to or because their values compete for the registers.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use opsmith_riscv::Vtype;
 
-use super::operation::{Request, Valid};
-use super::program::{Avl, Program, Reg, Step};
-use super::state::{RATIOS, Ratio, Types, Vlen, ratio};
+use super::RiscvBody;
+use super::operation::ResolvedConfig;
+use super::program::{Avl, ByReg, Program, RegId, Step};
+use super::state::{RATIOS, Ratio, Vlen, VtypeSet, ratio};
+use crate::error::{Error, VectorError};
 
-/// Sets that only ever merge. The registers come first, then the steps.
-struct Partition(Vec<usize>);
+/// A register or a step, as a member of a [`UnionFind`]. The root of a set also names the set.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Node(usize);
 
-impl Partition {
-    fn find(&mut self, mut member: usize) -> usize {
-        while self.0[member] != member {
-            self.0[member] = self.0[self.0[member]];
-            member = self.0[member];
-        }
-        member
+impl Node {
+    fn register(register: RegId) -> Self {
+        Self(register.index())
     }
 
-    fn unite(&mut self, members: impl IntoIterator<Item = usize>) {
-        members.into_iter().reduce(|first, other| {
+    /// The steps are numbered after the registers.
+    fn step(program: &Program<'_>, index: usize) -> Self {
+        Self(program.register_count() + index)
+    }
+}
+
+/// By node, its parent.
+struct UnionFind(Vec<Node>);
+
+impl UnionFind {
+    fn find(&mut self, mut node: Node) -> Node {
+        while self.0[node.0] != node {
+            self.0[node.0] = self.0[self.0[node.0].0];
+            node = self.0[node.0];
+        }
+        node
+    }
+
+    fn union(&mut self, nodes: impl IntoIterator<Item = Node>) {
+        nodes.into_iter().reduce(|first, other| {
             let root = self.find(other);
-            self.0[root] = self.find(first);
+            self.0[root.0] = self.find(first);
             first
         });
     }
@@ -34,26 +52,24 @@ impl Partition {
 pub(super) struct Regions {
     /// By step, the ratio that a stated LMUL imposes on it.
     imposed: BTreeMap<usize, Ratio>,
-    /// By register and then by step, its region.
-    region: Vec<usize>,
+    /// By node, its region.
+    region: Vec<Node>,
     /// For each region with a choice, the ratios that are left. The last is being tried.
-    choices: BTreeMap<usize, Vec<Ratio>>,
-    /// Values that a call forces into memory at any LMUL.
-    crosses_call: BTreeSet<Reg>,
+    choices: BTreeMap<Node, Vec<Ratio>>,
+    /// The values that are live across a call, and so spilled at any LMUL.
+    crosses_call: BTreeSet<RegId>,
 }
 
-/// The step at fault, and why.
-pub(super) type Refusal = (usize, &'static str);
-
 impl Regions {
-    pub fn new(program: &Program<'_>, vlen: Vlen) -> Result<Self, Refusal> {
+    /// `body` is only for the text of an error.
+    pub fn new(program: &Program<'_>, body: &RiscvBody, vlen: Vlen) -> Result<Self, Error> {
         let requests = || program.steps.iter().enumerate().filter_map(|(index, step)| Some((index, step.request()?)));
         let mut this = Self::default();
         if requests().all(|(_, (request, _))| request.lmul.is_some()) {
             return Ok(this);
         }
-        let node = |step| program.is_vector.len() + step;
-        let mut sets = families(program);
+        let node = |step| Node::step(program, step);
+        let mut sets = same_vlmax_sets(program);
         let mut stated = BTreeMap::<_, BTreeSet<_>>::new();
         for (index, (request, _)) in requests() {
             let own = request.lmul.map(|lmul| ratio(Vtype::new(request.sew, lmul)));
@@ -68,38 +84,38 @@ impl Regions {
                     this.imposed.insert(index, only);
                 }
                 Some(_) => {
-                    return Err((index, "no LMUL gives it the VLMAX of those that share its values or its length"));
+                    return Err(body.refuse(index, VectorError::NoLmulForVlmax));
                 }
             }
         }
 
-        this.crosses_call = unite_live(program, &mut sets);
-        this.region = (0..sets.0.len()).map(|member| sets.find(member)).collect();
+        this.crosses_call = union_live(program, &mut sets);
+        this.region = (0..sets.0.len()).map(|node| sets.find(Node(node))).collect();
         let mut varying = BTreeSet::new();
         for &(index, request, valid) in &free {
-            let region = this.region[node(index)];
+            let region = this.region[node(index).0];
             let choices = this.choices.entry(region).or_insert_with(|| RATIOS.rev().collect());
             choices.retain(|&ratio| admits(&program.steps[index], request, valid, ratio, vlen));
             if choices.is_empty() {
-                return Err((index, "no LMUL suits both it and the instructions whose values are live with its own"));
+                return Err(body.refuse(index, VectorError::NoLmulForRegion));
             }
             if !matches!((&program.steps[index], request.length), (Step::Operation { .. }, Avl::Constant(_))) {
                 varying.insert(region);
             }
         }
-        // Once the widest operand has one register, a smaller LMUL frees no more.
+        // Once the widest operand fits one register, a smaller LMUL frees no more registers.
         let mut widest = BTreeMap::new();
         for &(index, request, _) in &free {
             if let Step::Operation { operation, .. } = &program.steps[index] {
                 let widths = operation.operands.iter().filter(|it| it.has_lanes()).map(|it| it.width(request.sew));
-                let known = widest.entry(this.region[node(index)]).or_insert(0);
+                let known = widest.entry(this.region[node(index).0]).or_insert(0);
                 *known = widths.fold(*known, u8::max);
             }
         }
         for (region, choices) in &mut this.choices {
             let floor = widest.get(region).copied().unwrap_or(0).max(choices[choices.len() - 1]);
             choices.retain(|&ratio| ratio <= floor);
-            // A constant length gains nothing from more room than it needs.
+            // A region of constant lengths takes the smallest LMUL that holds them.
             choices.truncate(if varying.contains(region) { choices.len() } else { 1 });
         }
         Ok(this)
@@ -107,101 +123,104 @@ impl Regions {
 
     /// By step, the type of each operation and grant under the current choice.
     pub fn vtypes(&self, program: &Program<'_>) -> Vec<Option<Vtype>> {
-        let chosen = |index| self.choices.get(self.region.get(program.is_vector.len() + index)?)?.last();
+        let chosen = |index| self.choices.get(self.region.get(Node::step(program, index).0)?)?.last();
         let ratio = |index| self.imposed.get(&index).or_else(|| chosen(index)).copied().unwrap_or(0);
         program.steps.iter().enumerate().map(|(index, step)| step.request()?.0.at(ratio(index))).collect()
     }
 
     /// Those of `spilled` that a smaller LMUL could keep in registers.
-    pub fn spilled_for_room(&self, spilled: impl Iterator<Item = Reg>, program: &Program<'_>) -> Vec<Reg> {
-        spilled
-            .filter(|register| program.is_vector[*register as usize] && !self.crosses_call.contains(register))
-            .collect()
+    pub fn spilled_by_pressure(&self, spilled: impl Iterator<Item = RegId>, program: &Program<'_>) -> Vec<RegId> {
+        spilled.filter(|register| program.is_vector[*register] && !self.crosses_call.contains(register)).collect()
     }
 
     /// Moves the regions of these values on to their next smaller LMUL. False if none has one.
-    pub fn shrink(&mut self, crowded: &[Reg]) -> bool {
-        let regions: BTreeSet<_> = crowded.iter().filter_map(|&register| self.region.get(register as usize)).collect();
+    pub fn shrink(&mut self, values: &[RegId]) -> bool {
+        let regions: BTreeSet<_> =
+            values.iter().filter_map(|&register| self.region.get(Node::register(register).0)).collect();
         let open = self.choices.iter_mut().filter(|(region, choices)| regions.contains(region) && choices.len() > 1);
         open.filter_map(|(_, choices)| choices.pop()).count() > 0
     }
 }
 
-/// An operation must get all of a constant length, on every processor of the target.
-fn admits(step: &Step, request: Request, valid: Valid, ratio: Ratio, vlen: Vlen) -> bool {
-    let is_cut =
-        matches!((step, request.length), (Step::Operation { .. }, Avl::Constant(count)) if count > vlen.holds(ratio));
-    !is_cut && request.at(ratio).is_some_and(|vtype| Types::only(vtype).is_within(valid))
+/// Whether the step is valid at `ratio`. An operation with a constant length also has to be granted all of it, on every
+/// processor of the target.
+fn admits(step: &Step, request: ResolvedConfig, valid: VtypeSet, ratio: Ratio, vlen: Vlen) -> bool {
+    let is_cut = match (step, request.length) {
+        (Step::Operation { .. }, Avl::Constant(count)) => count > vlen.min_vlmax(ratio),
+        _ => false,
+    };
+    !is_cut && request.at(ratio).is_some_and(|vtype| VtypeSet::only(vtype).is_within(valid))
 }
 
-/// Unites the steps that are only right if they have the same VLMAX.
-fn families(program: &Program<'_>) -> Partition {
-    let registers = program.is_vector.len();
-    let mut sets = Partition((0..registers + program.steps.len()).collect());
-    let mut showing_max = Vec::new();
+/// Unites the steps and registers that have to have the same VLMAX for the program to be correct.
+fn same_vlmax_sets(program: &Program<'_>) -> UnionFind {
+    let registers = program.register_count();
+    let mut sets = UnionFind((0..registers + program.steps.len()).map(Node).collect());
+    let mut observing_vlmax = Vec::new();
     for (index, step) in program.steps.iter().enumerate() {
-        let (request, shared, shows_length): (_, Vec<_>, _) = match step {
+        let (request, shared, observes_length): (_, Vec<_>, _) = match step {
             Step::Operation { operation, granted, .. } if !operation.is_scalar_move() => {
                 let vectors = operation.operands.iter().filter(|it| it.has_lanes()).flat_map(|it| it.members());
                 (operation.request, vectors.chain(*granted).collect(), !operation.is_elementwise())
             }
             &Step::Grant { request, result, .. } => (request, vec![result], true),
             Step::Move { to, from } => {
-                sets.unite([*to as usize, *from as usize]);
+                sets.union([*to, *from].map(Node::register));
                 continue;
             }
             _ => continue,
         };
         let length = if let Avl::Value(register) = request.length { Some(register) } else { None };
-        sets.unite(shared.into_iter().chain(length).map(|register| register as usize).chain([registers + index]));
-        if shows_length && request.length == Avl::Max && request.lmul.is_none() {
-            showing_max.push(registers + index);
+        sets.union(shared.into_iter().chain(length).map(Node::register).chain([Node::step(program, index)]));
+        if observes_length && request.length == Avl::Max && request.lmul.is_none() {
+            observing_vlmax.push(Node::step(program, index));
         }
     }
-    sets.unite(showing_max);
+    sets.union(observing_vlmax);
 
-    // So does a length that is computed from a granted one.
-    let (mut forward, mut backward) = (vec![Vec::new(); registers], vec![Vec::new(); registers]);
+    // A length that is computed from a granted length needs the same VLMAX as the grant.
+    let (mut forward, mut backward) = (ByReg::filled(Vec::new(), registers), ByReg::filled(Vec::new(), registers));
     for (from, to) in program.steps.iter().flat_map(Step::scalar_flow) {
-        forward[from as usize].push(to);
-        backward[to as usize].push(from);
+        forward[from].push(to);
+        backward[to].push(from);
     }
-    let after_grant = reached(&forward, program.steps.iter().filter_map(Step::granted).collect());
+    let after_grant = reached(program, &forward, program.steps.iter().filter_map(Step::granted).collect());
     let lengths = program.steps.iter().filter_map(|step| step.request()?.0.length.register());
-    let before_use = reached(&backward, lengths.collect());
+    let before_use = reached(program, &backward, lengths.collect());
     for (from, to) in program.steps.iter().flat_map(Step::scalar_flow) {
-        if after_grant[from as usize] && before_use[to as usize] {
-            sets.unite([from as usize, to as usize]);
+        if after_grant[from] && before_use[to] {
+            sets.union([from, to].map(Node::register));
         }
     }
     sets
 }
 
-fn reached(edges: &[Vec<Reg>], mut pending: Vec<Reg>) -> Vec<bool> {
-    let mut is_reached = vec![false; edges.len()];
+/// The registers that `edges` lead to from `pending`, and those themselves.
+fn reached(program: &Program<'_>, edges: &ByReg<Vec<RegId>>, mut pending: Vec<RegId>) -> ByReg<bool> {
+    let mut is_reached = ByReg::filled(false, program.register_count());
     while let Some(register) = pending.pop() {
-        if !std::mem::replace(&mut is_reached[register as usize], true) {
-            pending.extend(&edges[register as usize]);
+        if !std::mem::replace(&mut is_reached[register], true) {
+            pending.extend(&edges[register]);
         }
     }
     is_reached
 }
 
 /// Unites the vector values that are live together, and returns those that are live across a call.
-fn unite_live(program: &Program<'_>, sets: &mut Partition) -> BTreeSet<Reg> {
+fn union_live(program: &Program<'_>, sets: &mut UnionFind) -> BTreeSet<RegId> {
     let mut crosses_call = BTreeSet::new();
-    program.solve_backwards(|block, successors: &mut dyn Iterator<Item = &BTreeSet<Reg>>, entry| {
-        let mut live: BTreeSet<Reg> = successors.flatten().copied().collect();
-        sets.unite(live.iter().map(|&register| register as usize));
+    program.solve_backwards(|block, successors: &mut dyn Iterator<Item = &BTreeSet<RegId>>, entry| {
+        let mut live: BTreeSet<RegId> = successors.flatten().copied().collect();
+        sets.union(live.iter().copied().map(Node::register));
         for step in program.steps[program.range(block)].iter().rev() {
             let accesses = step.vector_accesses(program);
-            let touched = accesses.iter().map(|&(register, _)| register);
-            sets.unite(touched.chain(live.first().copied()).map(|register| register as usize));
-            accesses.iter().filter(|(_, is_read)| !is_read).for_each(|(register, _)| _ = live.remove(register));
+            let touched = accesses.iter().map(|it| it.register);
+            sets.union(touched.chain(live.first().copied()).map(Node::register));
+            accesses.iter().filter(|it| !it.is_use).for_each(|it| _ = live.remove(&it.register));
             if let Step::Other { is_call: true, .. } = step {
                 crosses_call.extend(&live);
             }
-            live.extend(accesses.iter().filter(|(_, is_read)| *is_read).map(|&(register, _)| register));
+            live.extend(accesses.iter().filter(|it| it.is_use).map(|it| it.register));
         }
         let known = entry.len();
         entry.append(&mut live);

@@ -36,8 +36,12 @@ use crate::register::Virtual;
 pub use classify::{StateAccess, state_access, takes_config};
 pub use config::{Config, Context, Length};
 use lmul::Regions;
-use program::{Program, Reg};
+use program::{Program, RegId};
+use rewrite::Rewritten;
 use state::Vlen;
+
+/// The most registers of one operand.
+pub const MAX_GROUP_REGISTERS: u8 = 8;
 
 type RiscvBody = Body<Inst<Virtual>, Context>;
 type RiscvItem = Item<Inst<Virtual>, Context>;
@@ -75,23 +79,24 @@ fn configure_and_allocate(
 ) -> Result<RiscvSolution, Error> {
     let description = allocator.describe(body)?;
     let (program, vlen) = (Program::new(body, &description.problem, target)?, Vlen::of(target));
-    let mut regions = Regions::new(&program, vlen).map_err(|(index, reason)| body.refuse(index, reason))?;
+    let mut regions = Regions::new(&program, body, vlen)?;
     loop {
-        let (rewritten, origins) = rewrite::rewrite(body, &program, &regions.vtypes(&program), vlen, labels)?;
+        let Rewritten { body: rewritten, origins } =
+            rewrite::rewrite(body, &program, &regions.vtypes(&program), vlen, labels)?;
         let solved = allocator.allocate(rewritten);
-        let under_pressure: Vec<Reg> = match &solved {
+        let under_pressure: Vec<RegId> = match &solved {
             Ok(solution) => {
-                let values = solution.allocation.spills().iter().map(|spill| spill.value.0 as usize);
-                let members = values.filter(|&value| value < body.values.len()).flat_map(|value| {
-                    let first = body.register(value);
-                    (0..body.values[value].count).map(move |member| first.after(member))
-                });
-                regions.spilled_for_room(members.filter_map(|member| program.reg(member)), &program)
+                let spilled = solution.allocation.spills().iter().map(|spill| spill.value);
+                // The values that the rewriting has added are in no region.
+                let members = spilled
+                    .filter_map(|value| Some((body.register(value), body.values.get(value)?.count)))
+                    .flat_map(|(first, count)| (0..count).map(move |member| first.after(member)));
+                regions.spilled_by_pressure(members.filter_map(|member| program.reg(member)), &program)
             }
             Err(Error::Allocation { error, .. })
                 if let (AllocationErrorKind::Unsatisfiable(_), Some(index)) = (&error.kind, error.instruction) =>
             {
-                program.steps[origins[index]].vector_accesses(&program).iter().map(|access| access.0).collect()
+                program.steps[origins[index]].vector_accesses(&program).iter().map(|access| access.register).collect()
             }
             Err(_) => Vec::new(),
         };

@@ -4,13 +4,13 @@ use opsmith_core::{Operand, RegisterClass, Scaling};
 use opsmith_riscv::{Argument, Inst, Lmul, Sew, Vtype, state};
 
 use super::classify::extracts_first_element;
-use super::program::{Avl, Reg};
-use super::state::{Need, Ratio, Slack, Types, Vlen, lmul_at, ratio, width, with_policies};
+use super::program::{Avl, RegId};
+use super::state::{LengthSlack, Ratio, Requirement, Vlen, VtypeSet, lmul_at, ratio, width, with_policies};
 use crate::register::Virtual;
 
-/// A [`Config`](super::Config), as the passes read it.
+/// A [`Config`](super::Config) whose length is an [`Avl`].
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Request {
+pub(super) struct ResolvedConfig {
     pub sew: Sew,
     pub lmul: Option<Lmul>,
     pub length: Avl,
@@ -18,11 +18,8 @@ pub(super) struct Request {
     pub keeps_masked: bool,
 }
 
-/// The pairs of SEW and LMUL under which an instruction is valid on the target, with agnostic policies.
-pub(super) type Valid = Types;
-
-impl Request {
-    /// With agnostic policies.
+impl ResolvedConfig {
+    /// Its type, with agnostic policies. An open LMUL is chosen so that the type has `ratio`.
     pub fn at(&self, ratio: Ratio) -> Option<Vtype> {
         self.lmul.or_else(|| lmul_at(self.sew, ratio)).map(|lmul| Vtype::new(self.sew, lmul))
     }
@@ -42,29 +39,29 @@ pub(super) enum Lanes {
     Local,
     /// As `Local`, from memory.
     Load,
-    /// It reads the elements below `vl`, and their number matters: a store, a reduction, a count.
+    /// Its effect depends on the exact `vl`: a store, a reduction, a count.
     Counted,
-    /// As `Counted`, and the tail starts where the data says.
+    /// As `Counted`, but where the tail starts depends on the data.
     Compress,
-    /// Element i may be any of the first source, or the one with this index.
+    /// Element i can be any element of the first source. If the index is a constant, this is it.
     Gather(Option<u32>),
-    /// Element i is one further up in the source, by an unknown distance or by this one.
+    /// Element i comes from higher up in the source. If the distance is a constant, this is it.
     SlideDown(Option<u32>),
     /// It reads element 0 whatever `vl` is.
     FromFirst,
     /// It writes element 0 unless `vl` is zero.
     ToFirst,
-    /// Nothing is assumed: the element groups of cryptography, and the whole bytes of a stored mask.
+    /// Nothing is assumed. It covers the element groups of cryptography, and `vsm`, which stores whole bytes of a mask.
     Opaque,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct VectorOperand {
     /// `None` for a machine register.
-    pub register: Option<Reg>,
+    pub register: Option<RegId>,
     pub scaling: Scaling,
     pub fields: u8,
-    /// The registers that it takes whatever the type is.
+    /// The size of its group if it has no lanes, which the type does not change.
     least_registers: u8,
     pub is_written: bool,
     /// Whether the elements below `vl` are read, or may be kept.
@@ -73,12 +70,12 @@ pub(super) struct VectorOperand {
 
 impl VectorOperand {
     /// The register of each field.
-    pub fn members(&self) -> impl Iterator<Item = Reg> + use<> {
-        let fields = Reg::from(self.fields);
-        self.register.into_iter().flat_map(move |first| first..first + fields)
+    pub fn members(&self) -> impl Iterator<Item = RegId> + use<> {
+        let fields = self.fields;
+        self.register.into_iter().flat_map(move |first| (0..fields).map(move |field| first.after(field)))
     }
 
-    /// The exponent of EEW.
+    /// log2(EEW).
     pub fn width(&self, sew: Sew) -> u8 {
         match self.scaling {
             Scaling::Relative(exponent) | Scaling::Scalar(exponent) => width(sew).wrapping_add_signed(exponent),
@@ -93,7 +90,7 @@ impl VectorOperand {
         !matches!(self.scaling, Scaling::None | Scaling::Scalar(_) | Scaling::ElementGroup)
     }
 
-    /// The registers of one field.
+    /// How many registers one field takes under `vtype`.
     pub fn registers(&self, vtype: Vtype) -> u8 {
         if self.has_lanes() { 1 << self.width(vtype.sew()).saturating_sub(ratio(vtype)) } else { self.least_registers }
     }
@@ -101,38 +98,39 @@ impl VectorOperand {
 
 #[derive(Clone, Debug)]
 pub(super) struct Operation {
-    pub request: Request,
-    pub valid: Valid,
+    pub request: ResolvedConfig,
+    /// The pairs of SEW and LMUL under which it is valid on the target, with agnostic policies.
+    pub valid: VtypeSet,
     pub lanes: Lanes,
     pub operands: Vec<VectorOperand>,
     /// It may set `fflags` or `vxsat`.
     pub raises_flags: bool,
     /// It is a fault-only-first load.
-    pub cuts_length: bool,
-    /// It moves an integer into element 0, whose low bits a wider move gives as well.
+    pub is_fault_only_first: bool,
+    /// It is `vmv.s.x`, which writes the same low bits under a larger SEW.
     may_widen: bool,
 }
 
-/// How an operation is run, given what its users need.
+/// How an operation has to run, given what its users demand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Plan {
+pub(super) struct Execution {
     pub length: Avl,
-    pub slack: Slack,
+    pub slack: LengthSlack,
     /// `vtype` has to say `tu`.
     pub keeps_tail: bool,
-    /// The result's old value matters beyond the elements that are read.
+    /// The result's old value is live, because a demanded element of it is not overwritten.
     pub keeps_old: bool,
 }
 
 impl Operation {
     pub fn new(
         inst: &Inst<Virtual>,
-        mut request: Request,
-        valid: Valid,
+        mut request: ResolvedConfig,
+        valid: VtypeSet,
         vlen: Vlen,
-        reg: impl Fn(Virtual) -> Option<Reg>,
+        reg: impl Fn(Virtual) -> Option<RegId>,
     ) -> Self {
-        let (mut operands, mut raises_flags, mut cuts_length) = (Vec::new(), false, false);
+        let (mut operands, mut raises_flags, mut is_fault_only_first) = (Vec::new(), false, false);
         let (mut memory, mut may_trap) = (None, false);
         inst.visit(|operand| match operand {
             Operand::Register(register, usage) if usage.class == RegisterClass::Vector => {
@@ -149,7 +147,7 @@ impl Operation {
             }
             Operand::State(RegisterClass::Control, set, access) if access.writes() => {
                 raises_flags |= set.contains(state::FFLAGS) || set.contains(state::VXSAT);
-                cuts_length |= set.contains(state::VL);
+                is_fault_only_first |= set.contains(state::VL);
             }
             Operand::Memory(access) => memory = Some(access.access),
             Operand::Trap(_) => may_trap = true,
@@ -187,11 +185,11 @@ impl Operation {
             _ if inst.form().opcode().ends_with(CRYPTOGRAPHY) => Lanes::Opaque,
             _ if extracts_first_element(inst) => Lanes::FromFirst,
             _ if matches!(mnemonic, "vmv.s.x" | "vfmv.s.f") => Lanes::ToFirst,
-            _ if cuts_length || may_trap || !result.is_some_and(VectorOperand::has_lanes) => Lanes::Counted,
+            _ if is_fault_only_first || may_trap || !result.is_some_and(VectorOperand::has_lanes) => Lanes::Counted,
             _ if memory.is_some() => Lanes::Load,
             _ => Lanes::Local,
         };
-        Self { request, valid, lanes, operands, raises_flags, cuts_length, may_widen: mnemonic == "vmv.s.x" }
+        Self { request, valid, lanes, operands, raises_flags, is_fault_only_first, may_widen: mnemonic == "vmv.s.x" }
     }
 
     pub fn result(&self) -> Option<&VectorOperand> {
@@ -208,7 +206,8 @@ impl Operation {
         matches!(self.lanes, Lanes::Local | Lanes::Gather(_) | Lanes::SlideDown(_))
     }
 
-    /// How many elements it reaches, if that is known and VLMAX makes no other difference.
+    /// How many elements it reads or writes at `length`. `None` if that is not a constant, or if VLMAX affects the
+    /// result in another way.
     fn extent(&self, length: Avl) -> Option<u32> {
         let Avl::Constant(count) = length else { return None };
         match self.lanes {
@@ -219,16 +218,16 @@ impl Operation {
         }
     }
 
-    /// The states that serve it, where its registers are those that `own` gives it.
-    pub fn need(&self, own: Vtype, plan: Plan, vlen: Vlen) -> Need {
+    /// The states that it can run under. `own` is the type that its register groups are sized for.
+    pub fn requirement(&self, own: Vtype, execution: Execution, vlen: Vlen) -> Requirement {
         let ignores_sew = self.operands.iter().all(|it| matches!(it.scaling, Scaling::ElementBits(_) | Scaling::Mask));
         let has_sew = |other: Vtype| {
-            other.sew() == own.sew() || ignores_sew || self.may_widen && !plan.keeps_old && other.sew() > own.sew()
+            other.sew() == own.sew() || ignores_sew || self.may_widen && !execution.keeps_old && other.sew() > own.sew()
         };
-        // Another VLMAX would take a load past its end.
-        let extent = self.extent(plan.length).filter(|_| plan.slack != Slack::Max);
-        let holds_all = |vtype| extent.is_some_and(|extent| extent <= vlen.holds(ratio(vtype)));
-        // The fields of a tuple would move with the size of each.
+        // A load that may run at VLMAX has to keep its own, or it would read past its end.
+        let extent = self.extent(execution.length).filter(|_| execution.slack != LengthSlack::Max);
+        let holds_all = |vtype| extent.is_some_and(|extent| extent <= vlen.min_vlmax(ratio(vtype)));
+        // A tuple's fields have to keep their size, because that is also the distance between them.
         let stays_inside = |other| {
             self.operands.iter().all(|operand| match operand.fields {
                 1 => operand.registers(other) <= operand.registers(own),
@@ -240,9 +239,9 @@ impl Operation {
                 || self.is_scalar_move()
                 || holds_all(own) && holds_all(other) && stays_inside(other)
         };
-        let policies = |vtype| with_policies(vtype, plan.keeps_tail, self.request.keeps_masked);
+        let policies = |vtype| with_policies(vtype, execution.keeps_tail, self.request.keeps_masked);
         let types = self.valid.iter().filter(|&other| has_sew(other) && has_lmul(other));
-        let types = types.map(|vtype| Types::or_stricter(policies(vtype))).collect();
-        Need { types, wish: own, length: plan.length, slack: plan.slack }
+        let types = types.map(|vtype| VtypeSet::with_stricter_policies(policies(vtype))).collect();
+        Requirement { types, preferred: own, length: execution.length, slack: execution.slack }
     }
 }

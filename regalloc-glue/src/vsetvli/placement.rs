@@ -1,48 +1,55 @@
 //! Where `vsetvli` goes, and what it sets.
 //!
-//! A forward analysis carries the [`State`] through the function. Where it does not serve an instruction, a setting is
-//! made that serves as many of the following ones as any can. Then loops, from the innermost, and joins are tried with
-//! a setting on the edges into them, which stays if it makes them cheaper.
+//! A forward dataflow analysis carries the [`VectorState`] through the function. Where the state does not satisfy an
+//! instruction, a `vsetvli` is inserted, chosen to satisfy as many of the following instructions as possible.
+//!
+//! Then it tries hoisting: for each loop header, innermost first, and for each join, the `vsetvli` moves onto the
+//! incoming edges. The move is kept if it lowers the estimated cost.
 
 use opsmith_riscv::Vtype;
 
-use super::program::{Avl, Program, Reg};
-use super::state::{Need, State, Types, Vlen};
+use super::program::{Avl, Program, RegId};
+use super::state::{Requirement, VectorState, Vlen, VtypeSet};
 
-/// How far a look ahead goes beyond its own block, which keeps the time linear.
-const BLOCKS_AHEAD: usize = 12;
-const EVENTS_AHEAD: usize = 128;
-/// After this many passes, loop headers give up what they know.
-const HOPEFUL_PASSES: usize = 12;
-/// Loops that lie deeper are hoisted out of together.
-const LEVELS: u32 = 8;
+/// How many blocks and events a lookahead covers beyond its own block. The limits keep the time linear.
+const LOOKAHEAD_BLOCKS: usize = 12;
+const LOOKAHEAD_EVENTS: usize = 128;
+/// After this many passes, nothing is assumed about a back edge any more. That ends the analysis.
+const MAX_OPTIMISTIC_PASSES: usize = 12;
+/// All loops at this depth or deeper are tried in one round, which bounds the number of rounds.
+const MAX_HOIST_DEPTH: u32 = 8;
+/// How many lengths are tried for one `vsetvli`: that of its own instruction, then those that stop the earlier tries.
+const MAX_LENGTHS_TRIED: usize = 4;
+/// The iterations that block weights assume for a loop. An edge into a loop runs that much less often than its header.
+const LOOP_ITERATIONS: f64 = 10.0;
 
 /// What a step means for the state.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Event {
-    Use(Need),
+    /// An operation runs.
+    Use(Requirement),
     /// The register gets `vl`.
-    Grant(Need, Reg),
-    /// A fault-only-first load has ended, and perhaps a register has the new `vl`.
-    Shrink(Option<Reg>),
-    /// A register that may be a length gets a new value, perhaps that of a request.
-    Write(Reg, Option<Avl>),
-    /// A call.
-    Lost,
+    Grant(Requirement, RegId),
+    /// A fault-only-first load may have reduced `vl`. The register, if any, gets the new one.
+    FaultOnlyFirst(Option<RegId>),
+    /// A def of a register that may become a length, with the AVL that it now equals if one is known.
+    Write(RegId, Option<Avl>),
+    /// The state is lost, as in a call.
+    Clobber,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Place {
+pub(super) enum InsertionPoint {
     /// Before the step with this number.
     Step(usize),
     /// On the way to the block's successor at this position.
     Edge(usize),
 }
 
-/// One configuration instruction.
+/// One `vsetvli` or `vsetivli` to insert.
 #[derive(Clone, Debug)]
-pub(super) struct Setting {
-    pub place: Place,
+pub(super) struct Vsetvli {
+    pub place: InsertionPoint,
     pub vtype: Vtype,
     /// `None` keeps `vl`.
     pub length: Option<Avl>,
@@ -50,33 +57,38 @@ pub(super) struct Setting {
     pub grants: Vec<usize>,
 }
 
-/// The settings of each block, in their order.
-pub(super) type SettingsByBlock = Vec<Vec<Setting>>;
+/// By block, in the order in which they run.
+pub(super) type VsetvlisByBlock = Vec<Vec<Vsetvli>>;
 
-/// `events` has those of each block, with the number of their step.
-pub(super) fn place(program: &Program<'_>, events: &[Vec<(usize, Event)>], vlen: Vlen) -> SettingsByBlock {
+/// `events` has, by block, each event with the index of its step.
+pub(super) fn place(program: &Program<'_>, events: &[Vec<(usize, Event)>], vlen: Vlen) -> VsetvlisByBlock {
     let flow = &program.flow;
-    let mut placer = Placer { program, events, vlen, is_aim: vec![false; events.len()] };
+    let mut placer = Placer { program, events, vlen, is_hoisted: vec![false; events.len()] };
     let mut best = placer.solve();
     let blocks = || flow.order().iter().map(|&block| block as usize);
-    let level = |block| if flow.loop_header(block) == Some(block) { flow.loop_depth(block).min(LEVELS) } else { 0 };
-    for current in (0..=LEVELS).rev() {
+    let level =
+        |block| if flow.loop_header(block) == Some(block) { flow.loop_depth(block).min(MAX_HOIST_DEPTH) } else { 0 };
+    for current in (0..=MAX_HOIST_DEPTH).rev() {
         let is_open = |&block: &usize| flow.predecessors(block).len() > 1 && placer.inner_cost(&best, block) > 0.0;
-        let mut aims: Vec<_> = blocks().filter(|&block| level(block) == current).filter(is_open).collect();
-        // Once with all of them, and once more with those that paid.
+        let mut candidates: Vec<_> = blocks().filter(|&block| level(block) == current).filter(is_open).collect();
+        // One try with all candidates, and one more with those that were profitable.
         for _ in 0..2 {
-            if aims.is_empty() {
+            if candidates.is_empty() {
                 break;
             }
-            aims.iter().for_each(|&aim| placer.is_aim[aim] = true);
+            candidates.iter().for_each(|&candidate| placer.is_hoisted[candidate] = true);
             let tried = placer.solve();
-            let paid: Vec<_> = aims.iter().copied().filter(|&aim| placer.pays(&best, &tried, aim)).collect();
-            if paid.len() == aims.len() && placer.total(&tried) <= placer.total(&best) {
+            let profitable: Vec<_> = candidates
+                .iter()
+                .copied()
+                .filter(|&candidate| placer.is_profitable(&best, &tried, candidate))
+                .collect();
+            if profitable.len() == candidates.len() && placer.total(&tried) <= placer.total(&best) {
                 best = tried;
                 break;
             }
-            aims.iter().for_each(|&aim| placer.is_aim[aim] = false);
-            aims = paid;
+            candidates.iter().for_each(|&candidate| placer.is_hoisted[candidate] = false);
+            candidates = profitable;
         }
     }
     best
@@ -86,57 +98,64 @@ struct Placer<'a> {
     program: &'a Program<'a>,
     events: &'a [Vec<(usize, Event)>],
     vlen: Vlen,
-    /// The blocks whose first instructions are served on the edges into them.
-    is_aim: Vec<bool>,
+    /// By block, whether its first `vsetvli` is hoisted onto the incoming edges.
+    is_hoisted: Vec<bool>,
 }
 
-/// The events from one on, along the likeliest path.
+/// Where a lookahead starts. It follows the likeliest path from there.
 #[derive(Clone, Copy)]
-struct Ahead {
+struct Lookahead {
     block: usize,
     event: usize,
-    /// Whether the path ends with the block's loop, or with the block if it heads none.
+    /// Whether it is for a `vsetvli` on an edge into the block. It then stays within the loop that the block heads, or
+    /// else within the block.
     is_for_edge: bool,
-    /// Whether a setting of this block has made the current `vl`, so that it can grant it as well.
-    has_setting: bool,
+    /// Whether a `vsetvli` in this block has set the current `vl`. That one can also write a granted length to a
+    /// register.
+    has_vsetvli: bool,
 }
 
-/// How far a state gets without another setting.
-struct Run {
-    served: usize,
-    types: Types,
-    /// The length of the need that ended it, if that is known where the run starts.
-    obstacle: Option<Avl>,
+/// How far a state gets without another `vsetvli`.
+struct Coverage {
+    /// How many requirements it satisfies in a row.
+    satisfied: usize,
+    /// The types that satisfy them all.
+    types: VtypeSet,
+    /// The length of the first requirement that it does not satisfy, if that length is already available at the start.
+    blocking_length: Option<Avl>,
 }
 
 impl Placer<'_> {
-    fn solve(&self) -> SettingsByBlock {
+    fn solve(&self) -> VsetvlisByBlock {
         let flow = &self.program.flow;
-        let mut settings = vec![Vec::new(); self.events.len()];
+        let mut vsetvlis = vec![Vec::new(); self.events.len()];
         let mut entries = vec![None; self.events.len()];
-        // What the edges back to a block have brought. It only ever loses knowledge, so the passes end.
-        let mut returning: Vec<Option<State>> = entries.clone();
-        let meet = |known: Option<State>, more: State| known.map_or(more, |known| known.meet(more));
+        // By block, the state that its back edges bring. It only ever loses knowledge, so the passes end.
+        let mut from_back_edges: Vec<Option<VectorState>> = entries.clone();
+        let meet = |known: Option<VectorState>, more: VectorState| known.map_or(more, |known| known.meet(more));
         for pass in 1.. {
             entries.fill(None);
-            entries[0] = Some(State::UNKNOWN);
+            entries[0] = Some(VectorState::UNKNOWN);
             let (mut is_done, mut is_stable) = (vec![false; self.events.len()], true);
             for block in flow.order().iter().map(|&block| block as usize) {
-                let entry = meet(returning[block], entries[block].expect("a predecessor comes earlier"));
+                let entry = meet(from_back_edges[block], entries[block].expect("a predecessor comes earlier"));
                 (entries[block], is_done[block]) = (Some(entry), true);
-                let exit = self.run_block(block, entry, &mut settings[block]);
+                let exit = self.run_block(block, entry, &mut vsetvlis[block]);
                 for (position, next) in self.program.successors(block).iter().map(|&next| next as usize).enumerate() {
                     if !is_done[next] {
                         let is_outer = block == 0 && self.program.has_outer_entries;
                         let state =
-                            if is_outer { exit } else { self.run_edge(exit, position, next, &mut settings[block]) };
+                            if is_outer { exit } else { self.run_edge(exit, position, next, &mut vsetvlis[block]) };
                         entries[next] = Some(meet(entries[next], state));
                     } else if entries[next].is_some_and(|assumed| assumed.meet(exit) != assumed) {
-                        returning[next] =
-                            Some(if pass < HOPEFUL_PASSES { meet(returning[next], exit) } else { State::UNKNOWN });
+                        from_back_edges[next] = Some(if pass < MAX_OPTIMISTIC_PASSES {
+                            meet(from_back_edges[next], exit)
+                        } else {
+                            VectorState::UNKNOWN
+                        });
                         is_stable = false;
-                    } else if pass >= HOPEFUL_PASSES {
-                        returning[next] = Some(State::UNKNOWN);
+                    } else if pass >= MAX_OPTIMISTIC_PASSES {
+                        from_back_edges[next] = Some(VectorState::UNKNOWN);
                     }
                 }
             }
@@ -144,27 +163,28 @@ impl Placer<'_> {
                 break;
             }
         }
-        settings
+        vsetvlis
     }
 
-    fn run_block(&self, block: usize, mut state: State, settings: &mut Vec<Setting>) -> State {
-        settings.clear();
-        // The setting that has made the current `vl`.
+    fn run_block(&self, block: usize, mut state: VectorState, vsetvlis: &mut Vec<Vsetvli>) -> VectorState {
+        vsetvlis.clear();
+        // The index of the `vsetvli` that has set the current `vl`.
         let mut source: Option<usize> = None;
         for (index, &(step, event)) in self.events[block].iter().enumerate() {
-            if let Event::Use(need) | Event::Grant(need, _) = event {
+            if let Event::Use(requirement) | Event::Grant(requirement, _) = event {
                 let is_grant = matches!(event, Event::Grant(..));
-                if !state.serves(&need, self.vlen) || is_grant && source.is_none() {
-                    let ahead = Ahead { block, event: index, is_for_edge: false, has_setting: source.is_some() };
-                    let (length, run) = self.choose(state, &need, ahead);
-                    source = length.map_or(source, |_| Some(settings.len()));
-                    settings.push(Setting::apply(Place::Step(step), length, run.types.nearest(need.wish), &mut state));
+                if !state.satisfies(&requirement, self.vlen) || is_grant && source.is_none() {
+                    let ahead = Lookahead { block, event: index, is_for_edge: false, has_vsetvli: source.is_some() };
+                    let (length, coverage) = self.choose(state, &requirement, ahead);
+                    source = length.map_or(source, |_| Some(vsetvlis.len()));
+                    let vtype = coverage.types.nearest(requirement.preferred);
+                    vsetvlis.push(Vsetvli::apply(InsertionPoint::Step(step), length, vtype, &mut state));
                 }
                 if is_grant {
-                    settings[source.expect("a setting that keeps vl serves no grant without one")].grants.push(step);
+                    vsetvlis[source.expect("a grant makes sure that one has set vl")].grants.push(step);
                 }
             }
-            if let Event::Shrink(_) | Event::Lost = event {
+            if let Event::FaultOnlyFirst(_) | Event::Clobber = event {
                 source = None;
             }
             event.change(&mut state);
@@ -172,66 +192,80 @@ impl Placer<'_> {
         state
     }
 
-    fn run_edge(&self, mut state: State, position: usize, next: usize, settings: &mut Vec<Setting>) -> State {
-        let ahead = Ahead { block: next, event: 0, is_for_edge: true, has_setting: false };
-        if self.is_aim[next]
-            && let Some(need) = self.first_need(ahead)
+    fn run_edge(
+        &self,
+        mut state: VectorState,
+        position: usize,
+        next: usize,
+        vsetvlis: &mut Vec<Vsetvli>,
+    ) -> VectorState {
+        let ahead = Lookahead { block: next, event: 0, is_for_edge: true, has_vsetvli: false };
+        if self.is_hoisted[next]
+            && let Some(requirement) = self.first_requirement(ahead)
         {
-            let (length, run) = self.choose(state, &need, ahead);
-            if run.served > self.run(state, false, ahead).served {
-                settings.push(Setting::apply(Place::Edge(position), length, run.types.nearest(need.wish), &mut state));
+            let (length, coverage) = self.choose(state, &requirement, ahead);
+            if coverage.satisfied > self.coverage(state, false, ahead).satisfied {
+                let vtype = coverage.types.nearest(requirement.preferred);
+                vsetvlis.push(Vsetvli::apply(InsertionPoint::Edge(position), length, vtype, &mut state));
             }
         }
         state
     }
 
-    /// The setting that serves `need` and most of what follows, and among equals the one that keeps `vl`.
-    fn choose(&self, state: State, need: &Need, ahead: Ahead) -> (Option<Avl>, Run) {
+    /// The length to set so that `requirement` and most of what follows are satisfied, and how far that gets. `None`
+    /// keeps `vl`, which wins a tie.
+    fn choose(&self, state: VectorState, requirement: &Requirement, ahead: Lookahead) -> (Option<Avl>, Coverage) {
         let kept = state.types.same_ratio().map(|types| {
             let mut state = state;
             state.types = types;
-            (None, self.run(state, true, ahead))
+            (None, self.coverage(state, true, ahead))
         });
         let attempt = |length| {
-            let ahead = Ahead { has_setting: !ahead.is_for_edge, ..ahead };
-            (Some(length), self.run(State::set(need.types, length), true, ahead))
+            let ahead = Lookahead { has_vsetvli: !ahead.is_for_edge, ..ahead };
+            (Some(length), self.coverage(VectorState::set(requirement.types, length), true, ahead))
         };
-        // A need that any length serves takes on that of the one after it.
-        let attempts = std::iter::successors(Some(attempt(need.length)), |(_, run)| run.obstacle.map(attempt));
-        let all = kept.into_iter().chain(attempts.take(4));
-        all.reduce(|best, next| if next.1.served > best.1.served { next } else { best }).expect("one was attempted")
+        // If this instruction accepts other lengths too, the length of a later one may get further.
+        let attempts = std::iter::successors(Some(attempt(requirement.length)), |(_, coverage)| {
+            coverage.blocking_length.map(attempt)
+        });
+        let all = kept.into_iter().chain(attempts.take(MAX_LENGTHS_TRIED));
+        all.reduce(|best, next| if next.1.satisfied > best.1.satisfied { next } else { best })
+            .expect("one was attempted")
     }
 
-    /// With `may_narrow`, the state's type is still a choice among its types.
-    fn run(&self, mut state: State, may_narrow: bool, ahead: Ahead) -> Run {
-        let (mut served, mut written, mut obstacle) = (0, Vec::new(), None);
+    /// Runs `state` along the lookahead. With `may_narrow`, its type is not chosen yet, so each requirement can narrow
+    /// the set.
+    fn coverage(&self, mut state: VectorState, may_narrow: bool, ahead: Lookahead) -> Coverage {
+        let (mut satisfied, mut written, mut blocking_length) = (0, Vec::new(), None);
         for (is_own_block, event) in self.path(ahead) {
             match event {
-                Event::Grant(..) if !(is_own_block && ahead.has_setting) => break,
-                Event::Use(need) | Event::Grant(need, _) => {
+                Event::Grant(..) if !(is_own_block && ahead.has_vsetvli) => break,
+                Event::Use(requirement) | Event::Grant(requirement, _) => {
                     let mut narrowed = state;
-                    narrowed.types = if may_narrow { state.types & need.types } else { state.types };
-                    if narrowed.types == Types::NONE || !narrowed.serves(&need, self.vlen) {
-                        obstacle = Some(need.length).filter(|&length| !written.contains(&length));
+                    narrowed.types = if may_narrow { state.types & requirement.types } else { state.types };
+                    if narrowed.types == VtypeSet::NONE || !narrowed.satisfies(&requirement, self.vlen) {
+                        blocking_length = Some(requirement.length).filter(|&length| !written.contains(&length));
                         break;
                     }
-                    (state, served) = (narrowed, served + 1);
+                    (state, satisfied) = (narrowed, satisfied + 1);
                 }
-                Event::Lost => break,
-                Event::Shrink(_) | Event::Write(..) => {}
+                Event::Clobber => break,
+                Event::FaultOnlyFirst(_) | Event::Write(..) => {}
             }
             written.extend(event.written().map(Avl::Value));
             event.change(&mut state);
         }
-        Run { served, types: state.types, obstacle }
+        Coverage { satisfied, types: state.types, blocking_length }
     }
 
-    /// The first need ahead, if a setting before the block can serve it.
-    fn first_need(&self, ahead: Ahead) -> Option<Need> {
+    /// The first requirement ahead, if a `vsetvli` before the block can satisfy it.
+    fn first_requirement(&self, ahead: Lookahead) -> Option<Requirement> {
         let mut written = Vec::new();
         for (_, event) in self.path(ahead) {
             match event {
-                Event::Use(need) => return Some(need).filter(|need| !written.contains(&need.length)),
+                Event::Use(requirement) => {
+                    return Some(requirement).filter(|requirement| !written.contains(&requirement.length));
+                }
                 Event::Write(register, _) => written.push(Avl::Value(register)),
                 _ => break,
             }
@@ -239,8 +273,8 @@ impl Placer<'_> {
         None
     }
 
-    /// Each event, and whether it is in the first block.
-    fn path(&self, ahead: Ahead) -> impl Iterator<Item = (bool, Event)> {
+    /// The events of a lookahead, each with whether it is in the first block.
+    fn path(&self, ahead: Lookahead) -> impl Iterator<Item = (bool, Event)> {
         let flow = &self.program.flow;
         let likeliest = move |&block: &usize| {
             let successors = self.program.successors(block).iter().map(|&next| next as usize);
@@ -252,81 +286,87 @@ impl Placer<'_> {
             let mut headers = std::iter::successors(flow.loop_header(block), |&header| flow.outer_header(header));
             !ahead.is_for_edge || block != ahead.block && headers.any(|header| header == ahead.block)
         };
-        let blocks = std::iter::successors(likeliest(&ahead.block), likeliest).take(BLOCKS_AHEAD).take_while(is_inside);
-        let later = blocks.flat_map(|block| &self.events[block]).take(EVENTS_AHEAD).map(|&(_, event)| (false, event));
+        let blocks =
+            std::iter::successors(likeliest(&ahead.block), likeliest).take(LOOKAHEAD_BLOCKS).take_while(is_inside);
+        let later =
+            blocks.flat_map(|block| &self.events[block]).take(LOOKAHEAD_EVENTS).map(|&(_, event)| (false, event));
         self.events[ahead.block][ahead.event..].iter().map(|&(_, event)| (true, event)).chain(later)
     }
 
-    fn weight(&self, block: usize, setting: &Setting) -> f64 {
+    /// An estimate of how often it runs.
+    fn weight(&self, block: usize, vsetvli: &Vsetvli) -> f64 {
         let weight = |block| f64::from(self.program.flow.weight(block));
-        match setting.place {
-            Place::Step(_) => weight(block),
-            Place::Edge(position) => {
+        match vsetvli.place {
+            InsertionPoint::Step(_) => weight(block),
+            InsertionPoint::Edge(position) => {
                 let (flow, next) = (&self.program.flow, self.program.successors(block)[position] as usize);
-                weight(block).min(weight(next) / if flow.loop_header(next) == Some(next) { 10.0 } else { 1.0 })
+                weight(block)
+                    .min(weight(next) / if flow.loop_header(next) == Some(next) { LOOP_ITERATIONS } else { 1.0 })
             }
         }
     }
 
-    fn cost(&self, settings: &SettingsByBlock, blocks: &[u32]) -> f64 {
-        let of_block = |&block: &u32| settings[block as usize].iter().map(move |it| self.weight(block as usize, it));
+    fn cost(&self, vsetvlis: &VsetvlisByBlock, blocks: &[u32]) -> f64 {
+        let of_block = |&block: &u32| vsetvlis[block as usize].iter().map(move |it| self.weight(block as usize, it));
         blocks.iter().flat_map(of_block).sum()
     }
 
-    fn total(&self, settings: &SettingsByBlock) -> f64 {
-        self.cost(settings, self.program.flow.order())
+    fn total(&self, vsetvlis: &VsetvlisByBlock) -> f64 {
+        self.cost(vsetvlis, self.program.flow.order())
     }
 
     /// The cost of the loop that `block` heads, or else of the block.
-    fn inner_cost(&self, settings: &SettingsByBlock, block: usize) -> f64 {
+    fn inner_cost(&self, vsetvlis: &VsetvlisByBlock, block: usize) -> f64 {
         match self.program.flow.loop_blocks(block) {
-            [] => self.cost(settings, &[block as u32]),
-            blocks => self.cost(settings, blocks),
+            [] => self.cost(vsetvlis, &[block as u32]),
+            blocks => self.cost(vsetvlis, blocks),
         }
     }
 
-    /// Whether the settings on the edges into `aim` save as much as they cost. At an equal price, a path gains if
-    /// its edge has none.
-    fn pays(&self, before: &SettingsByBlock, after: &SettingsByBlock, aim: usize) -> bool {
-        let predecessors = self.program.flow.predecessors(aim);
+    /// Whether hoisting out of `candidate` saves more than the `vsetvli`s on its edges cost. A tie counts as a gain if
+    /// some of the edges need none.
+    fn is_profitable(&self, before: &VsetvlisByBlock, after: &VsetvlisByBlock, candidate: usize) -> bool {
+        let predecessors = self.program.flow.predecessors(candidate);
         let on_edges = predecessors.iter().map(|&block| block as usize).flat_map(|block| {
-            let leads_here = move |setting: &&Setting| {
-                matches!(setting.place, Place::Edge(position) if self.program.successors(block)[position] as usize == aim)
-            };
-            after[block].iter().filter(leads_here).map(move |setting| self.weight(block, setting))
+            let successors = self.program.successors(block);
+let leads_here = move |vsetvli: &&Vsetvli| {
+matches!(vsetvli.place, InsertionPoint::Edge(position) if successors[position] as usize == candidate)
+};
+            after[block].iter().filter(leads_here).map(move |vsetvli| self.weight(block, vsetvli))
         });
         let (count, price) = on_edges.fold((0, 0.0), |(count, price), weight| (count + 1, price + weight));
-        let saved = self.inner_cost(before, aim) - self.inner_cost(after, aim);
+        let saved = self.inner_cost(before, candidate) - self.inner_cost(after, candidate);
         saved > price || saved == price && (1..predecessors.len()).contains(&count)
     }
 }
 
-impl Setting {
-    fn apply(place: Place, length: Option<Avl>, vtype: Vtype, state: &mut State) -> Self {
+impl Vsetvli {
+    /// Also makes `state` what it is after the new instruction.
+    fn apply(place: InsertionPoint, length: Option<Avl>, vtype: Vtype, state: &mut VectorState) -> Self {
         match length {
-            Some(length) => *state = State::set(Types::only(vtype), length),
-            None => state.types = Types::only(vtype),
+            Some(length) => *state = VectorState::set(VtypeSet::only(vtype), length),
+            None => state.types = VtypeSet::only(vtype),
         }
         Self { place, vtype, length, grants: Vec::new() }
     }
 }
 
 impl Event {
-    fn written(self) -> Option<Reg> {
+    fn written(self) -> Option<RegId> {
         match self {
             Self::Grant(_, register) | Self::Write(register, _) => Some(register),
-            Self::Shrink(result) => result,
-            Self::Use(_) | Self::Lost => None,
+            Self::FaultOnlyFirst(result) => result,
+            Self::Use(_) | Self::Clobber => None,
         }
     }
 
-    fn change(self, state: &mut State) {
+    fn change(self, state: &mut VectorState) {
         match self {
             Self::Use(_) => {}
-            Self::Grant(need, result) => state.write(result, Some(need.length)),
-            Self::Shrink(result) => state.shrink(result),
+            Self::Grant(requirement, result) => state.write(result, Some(requirement.length)),
+            Self::FaultOnlyFirst(result) => state.shrink(result),
             Self::Write(register, source) => state.write(register, source),
-            Self::Lost => *state = State::UNKNOWN,
+            Self::Clobber => *state = VectorState::UNKNOWN,
         }
     }
 }

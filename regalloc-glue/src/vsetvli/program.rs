@@ -1,7 +1,7 @@
-//! A function as the vector passes see it. Step n is item n of the body.
+//! A function as the analyses of this stage see it. Step n is item n of the body.
 
 use std::collections::HashMap;
-use std::ops::Range;
+use std::ops::{Index, IndexMut, Range};
 
 use opsmith_core::{Operand, RegisterClass};
 use opsmith_regalloc::{ControlFlow, Problem};
@@ -12,56 +12,100 @@ use super::RiscvBody;
 use super::classify::{extracts_first_element, is_ecall, state_access};
 use super::config::{Config, Context, Length};
 use super::moves::passes_vector;
-use super::operation::{Operation, Request, Valid, all_types};
-use super::state::{Types, Vlen};
-use crate::error::Error;
+use super::operation::{Operation, ResolvedConfig, all_types};
+use super::state::{Vlen, VtypeSet};
+use crate::error::{Error, VectorError};
 use crate::ir::Item;
 use crate::register::Virtual;
 
-/// A virtual register or a member of a group. The members of one follow each other.
-pub(super) type Reg = u32;
+/// A virtual register or a member of a group, numbered densely. The members of a group have consecutive numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct RegId(u32);
 
-/// A requested length.
+impl RegId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// The member `steps` further in its group.
+    pub fn after(self, steps: u8) -> Self {
+        Self(self.0 + u32::from(steps))
+    }
+}
+
+/// A table with an entry for each [`RegId`].
+pub(super) struct ByReg<T>(Vec<T>);
+
+impl<T: Clone> ByReg<T> {
+    pub fn filled(value: T, count: usize) -> Self {
+        Self(vec![value; count])
+    }
+}
+
+impl<T> Index<RegId> for ByReg<T> {
+    type Output = T;
+
+    fn index(&self, register: RegId) -> &T {
+        &self.0[register.index()]
+    }
+}
+
+impl<T> IndexMut<RegId> for ByReg<T> {
+    fn index_mut(&mut self, register: RegId) -> &mut T {
+        &mut self.0[register.index()]
+    }
+}
+
+/// A use or a def of a vector register.
+#[derive(Clone, Copy)]
+pub(super) struct VectorAccess {
+    pub register: RegId,
+    /// Whether the value from before the step matters.
+    pub is_use: bool,
+}
+
+/// An application vector length: the number of elements that `vsetvli` is asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Avl {
     Constant(u32),
-    Value(Reg),
+    Value(RegId),
     Max,
 }
 
 impl Avl {
-    pub fn register(self) -> Option<Reg> {
+    pub fn register(self) -> Option<RegId> {
         if let Self::Value(register) = self { Some(register) } else { None }
     }
 }
 
 pub(super) enum Step {
-    /// `granted` gets the length that a fault-only-first load leaves.
+    /// A vector operation. For a fault-only-first load, `granted` gets the length that it leaves.
     Operation {
         operation: Operation,
-        writes: Vec<Reg>,
-        granted: Option<Reg>,
+        writes: Vec<RegId>,
+        granted: Option<RegId>,
     },
+    /// `vector_length`: `result` gets the length that `request` is granted.
     Grant {
-        request: Request,
-        valid: Valid,
-        result: Reg,
+        request: ResolvedConfig,
+        valid: VtypeSet,
+        result: RegId,
     },
     /// A general register gets a constant or the value of another.
     Assign {
-        to: Reg,
+        to: RegId,
         from: Avl,
     },
     /// A copy of a vector.
     Move {
-        to: Reg,
-        from: Reg,
+        to: RegId,
+        from: RegId,
     },
     Other {
-        reads: Vec<Reg>,
-        writes: Vec<Reg>,
+        reads: Vec<RegId>,
+        writes: Vec<RegId>,
         is_call: bool,
-        loses_state: bool,
+        clobbers_state: bool,
     },
 }
 
@@ -69,41 +113,39 @@ pub(super) struct Program<'a> {
     problem: &'a Problem,
     pub flow: ControlFlow,
     pub steps: Vec<Step>,
-    /// By register.
-    pub virtuals: Vec<Virtual>,
-    pub is_vector: Vec<bool>,
+    pub virtuals: ByReg<Virtual>,
+    pub is_vector: ByReg<bool>,
     /// Whether its value may become a length.
-    pub is_length: Vec<bool>,
-    /// Whether it looks at the accrued flags, which makes them a side effect.
+    pub is_length: ByReg<bool>,
+    /// Whether the function reads `fflags` or `vxsat`. Setting them is then a side effect.
     pub reads_flags: bool,
-    /// Whether the first block's edges stand for entries from outside, on which nothing can run.
+    /// Whether the first block's edges stand for entries from outside. No code can be put on those.
     pub has_outer_entries: bool,
     /// By value, its first register.
-    firsts: Vec<Reg>,
+    firsts: Vec<RegId>,
 }
 
 impl<'a> Program<'a> {
     /// `problem` describes `body`.
     pub fn new(body: &RiscvBody, problem: &'a Problem, target: &Features) -> Result<Self, Error> {
         let flow = ControlFlow::new(problem.block_count(), |block| problem.successors(block));
-        let (steps, virtuals, is_vector, is_length, firsts) = Default::default();
+        let (mut virtuals, mut is_vector, mut firsts) = (Vec::new(), Vec::new(), Vec::new());
+        for (value, info) in body.values.ids().zip(body.values.iter()) {
+            firsts.push(RegId(virtuals.len() as u32));
+            virtuals.extend((0..info.count).map(|member| body.register(value).after(member)));
+            is_vector.resize(virtuals.len(), info.class == RegisterClass::Vector);
+        }
         let mut this = Self {
             problem,
             flow,
-            steps,
-            virtuals,
-            is_vector,
-            is_length,
+            steps: Vec::new(),
+            is_length: ByReg::filled(false, virtuals.len()),
+            virtuals: ByReg(virtuals),
+            is_vector: ByReg(is_vector),
             reads_flags: false,
             has_outer_entries: matches!(body.items[1], Item::Entries(_)),
             firsts,
         };
-        for (index, shape) in body.values.iter().enumerate() {
-            this.firsts.push(this.virtuals.len() as Reg);
-            this.virtuals.extend((0..shape.count).map(|member| body.register(index).after(member)));
-            this.is_vector.resize(this.virtuals.len(), shape.class == RegisterClass::Vector);
-        }
-        this.is_length.resize(this.virtuals.len(), false);
         let mut valid = HashMap::new();
         for index in 0..body.items.len() {
             let step = this.step(body, index, target, &mut valid)?;
@@ -114,13 +156,17 @@ impl<'a> Program<'a> {
             let length = step.request().and_then(|(request, _)| request.length.register());
             let copied =
                 if let Step::Assign { to, from: Avl::Value(from) } = *step { vec![to, from] } else { Vec::new() };
-            length.into_iter().chain(step.granted()).chain(copied).for_each(|it| this.is_length[it as usize] = true);
+            length.into_iter().chain(step.granted()).chain(copied).for_each(|it| this.is_length[it] = true);
         }
         Ok(this)
     }
 
-    pub fn reg(&self, register: Virtual) -> Option<Reg> {
-        register.part().map(|(index, member)| self.firsts[index] + Reg::from(member))
+    pub fn reg(&self, register: Virtual) -> Option<RegId> {
+        register.member().map(|member| self.firsts[member.value.0 as usize].after(member.index))
+    }
+
+    pub fn register_count(&self) -> usize {
+        self.virtuals.0.len()
     }
 
     fn step(
@@ -128,21 +174,22 @@ impl<'a> Program<'a> {
         body: &RiscvBody,
         index: usize,
         target: &Features,
-        known: &mut HashMap<FormId, Valid>,
+        known: &mut HashMap<FormId, VtypeSet>,
     ) -> Result<Step, Error> {
         let (mut reads, mut writes) = (Vec::new(), Vec::new());
         for operand in self.problem.operands(index) {
             let Some(first) = self.firsts.get(operand.part.value.0 as usize) else { continue };
-            let registers = (0..operand.part.count).map(|member| first + Reg::from(operand.part.first + member));
+            let registers = (0..operand.part.count).map(|member| first.after(operand.part.first + member));
             reads.extend(registers.clone().filter(|_| operand.access.needs_value()));
             writes.extend(registers.filter(|_| operand.access.writes()));
         }
-        let (mut is_call, mut loses_state) = (false, false);
+        let (mut is_call, mut clobbers_state) = (false, false);
         let item = &body.items[index];
         match *item {
             Item::Inst { ref inst, context: Context::Operation(config), .. } => {
                 let valid = || valid_types(|vtype| inst.check_vtype(vtype, target));
-                // A machine register's number rules out the groups that cannot start there.
+                // The valid types are cached by form. That fails with a machine register, whose number rules out the
+                // groups that cannot start there.
                 let valid =
                     if names_machine_vector(inst) { valid() } else { *known.entry(inst.form()).or_insert_with(valid) };
                 let operation =
@@ -153,24 +200,24 @@ impl<'a> Program<'a> {
                 let valid = valid_types(|vtype| vtype.check(target));
                 return Ok(Step::Grant { request: self.request(config), valid, result: writes[0] });
             }
-            Item::Inst { context: Context::Remainder, .. } => {
+            Item::Inst { context: Context::ReadVl, .. } => {
                 if let Some(Step::Operation { granted, writes: all, .. }) = self.steps.last_mut() {
                     *granted = writes.pop();
                     all.extend(*granted);
                 }
             }
             Item::Inst { ref inst, .. } if state_access(inst, VL).is_any() => {
-                return Err(body.refuse(index, "the builder owns vl and vtype in a function that uses `vector`"));
+                return Err(body.refuse(index, VectorError::ExplicitState));
             }
             Item::Inst { ref inst, .. } if inst.form().mnemonic().starts_with("csrr") => {
                 self.reads_flags |= state_access(inst, FFLAGS).reads || state_access(inst, VXSAT).reads;
             }
             Item::Inst { ref inst, .. } if extracts_first_element(inst) => {
-                return Err(body.refuse(index, "it needs its element width: use `vector`"));
+                return Err(body.refuse(index, VectorError::NeedsElementWidth));
             }
-            Item::Inst { ref inst, .. } => loses_state = is_ecall(inst),
+            Item::Inst { ref inst, .. } => clobbers_state = is_ecall(inst),
             Item::Copy { to, from, .. } if let (Some(to), Some(from)) = (self.reg(to), self.reg(from)) => {
-                let is_vector = self.is_vector[to as usize];
+                let is_vector = self.is_vector[to];
                 return Ok(if is_vector {
                     Step::Move { to, from }
                 } else {
@@ -180,31 +227,31 @@ impl<'a> Program<'a> {
             Item::Constant { to, bits, .. } if let (Some(to), Ok(count)) = (self.reg(to), bits.try_into()) => {
                 return Ok(Step::Assign { to, from: Avl::Constant(count) });
             }
-            Item::Call(_) => (is_call, loses_state) = (true, true),
+            Item::Call(_) => (is_call, clobbers_state) = (true, true),
             // A vector of a fixed size is moved under a type of its own.
-            Item::Fetch { .. } | Item::Store { .. } => loses_state = passes_vector(item),
+            Item::Fetch { .. } | Item::Store { .. } => clobbers_state = passes_vector(item),
             _ => {}
         }
-        Ok(Step::Other { reads, writes, is_call, loses_state })
+        Ok(Step::Other { reads, writes, is_call, clobbers_state })
     }
 
-    fn request(&self, Config { sew, lmul, length, keeps_tail, keeps_masked }: Config) -> Request {
+    fn request(&self, Config { sew, lmul, length, keeps_tail, keeps_masked }: Config) -> ResolvedConfig {
         let length = match length {
             Length::Constant(count) => Avl::Constant(count),
             Length::Value(register) => Avl::Value(self.reg(register.value()).expect("the builder has copied it")),
             Length::Max => Avl::Max,
         };
-        Request { sew, lmul, length, keeps_tail, keeps_masked }
+        ResolvedConfig { sew, lmul, length, keeps_tail, keeps_masked }
     }
 
-    /// A length in a register that only ever gets one constant is that constant. An open LMUL would then have to hold
-    /// it, so those requests stay.
+    /// Replaces a length register whose every def is the same constant by that constant. Requests with an open LMUL are
+    /// left alone, because a constant length would constrain their LMUL.
     fn fold_constants(&mut self) {
-        let mut values = vec![None; self.virtuals.len()];
+        let mut values = ByReg::filled(None, self.register_count());
         for step in &self.steps {
             let value = if let Step::Assign { from: from @ Avl::Constant(_), .. } = *step { Some(from) } else { None };
             for &register in step.scalar_writes() {
-                let known = &mut values[register as usize];
+                let known = &mut values[register];
                 *known = Some(value.filter(|_| known.is_none_or(|known| known == value)));
             }
         }
@@ -212,7 +259,7 @@ impl<'a> Program<'a> {
             if let Step::Operation { operation: Operation { request, .. }, .. } | Step::Grant { request, .. } = step
                 && let (Some(_), Avl::Value(register)) = (request.lmul, request.length)
             {
-                request.length = values[register as usize].flatten().unwrap_or(request.length);
+                request.length = values[register].flatten().unwrap_or(request.length);
             }
         }
     }
@@ -229,8 +276,8 @@ impl<'a> Program<'a> {
         self.problem.successors(block)
     }
 
-    /// Calls `update` with a block, the facts of its successors and its own, until it reports no more change. It has to
-    /// add to its own facts and never replace them, or this may not end.
+    /// A backward dataflow analysis. `update` gets a block, the facts at the start of its successors, and the facts at
+    /// its own start. It returns whether it has changed those. It may only add facts, or the analysis may not end.
     pub fn solve_backwards<T: Default + Clone>(
         &self,
         mut update: impl FnMut(usize, &mut dyn Iterator<Item = &T>, &mut T) -> bool,
@@ -254,26 +301,26 @@ impl<'a> Program<'a> {
     }
 }
 
-fn valid_types(check: impl Fn(Vtype) -> Result<(), opsmith_core::Error>) -> Valid {
-    all_types().filter(|&vtype| check(vtype).is_ok()).map(Types::only).collect()
+fn valid_types(check: impl Fn(Vtype) -> Result<(), opsmith_core::Error>) -> VtypeSet {
+    all_types().filter(|&vtype| check(vtype).is_ok()).map(VtypeSet::only).collect()
 }
 
 fn names_machine_vector(inst: &Inst<Virtual>) -> bool {
     let mut found = false;
     inst.visit(|operand| {
         if let Operand::Register(register, usage) = operand {
-            found |= usage.class == RegisterClass::Vector && register.part().is_none();
+            found |= usage.class == RegisterClass::Vector && register.value_id().is_none();
         }
     });
     found
 }
 
 impl Step {
-    /// A scalar move has no LMUL to choose.
-    pub fn request(&self) -> Option<(Request, Valid)> {
+    /// Its configuration and its valid types. A scalar move ignores LMUL, so it gets LMUL 1.
+    pub fn request(&self) -> Option<(ResolvedConfig, VtypeSet)> {
         match self {
             Self::Operation { operation, .. } if operation.is_scalar_move() => {
-                Some((Request { lmul: Some(Lmul::M1), ..operation.request }, operation.valid))
+                Some((ResolvedConfig { lmul: Some(Lmul::M1), ..operation.request }, operation.valid))
             }
             Self::Operation { operation, .. } => Some((operation.request, operation.valid)),
             &Self::Grant { request, valid, .. } => Some((request, valid)),
@@ -282,7 +329,7 @@ impl Step {
     }
 
     /// The register that gets a granted length.
-    pub fn granted(&self) -> Option<Reg> {
+    pub fn granted(&self) -> Option<RegId> {
         match *self {
             Self::Operation { granted, .. } => granted,
             Self::Grant { result, .. } => Some(result),
@@ -290,8 +337,8 @@ impl Step {
         }
     }
 
-    /// All scalar registers that it writes, perhaps among vectors.
-    pub fn scalar_writes(&self) -> &[Reg] {
+    /// Every scalar register that it writes. The list may have vector registers too.
+    pub fn scalar_writes(&self) -> &[RegId] {
         match self {
             Self::Operation { writes, .. } | Self::Other { writes, .. } => writes,
             Self::Grant { result: to, .. } | Self::Assign { to, .. } => std::slice::from_ref(to),
@@ -299,8 +346,8 @@ impl Step {
         }
     }
 
-    /// Each register with one whose new value it goes into, outside the vector unit.
-    pub fn scalar_flow(&self) -> Vec<(Reg, Reg)> {
+    /// The data flow outside the vector unit, as pairs of a source and a destination.
+    pub fn scalar_flow(&self) -> Vec<(RegId, RegId)> {
         match self {
             &Self::Assign { to, from: Avl::Value(from) } => vec![(from, to)],
             Self::Other { reads, writes, .. } => {
@@ -310,18 +357,20 @@ impl Step {
         }
     }
 
-    /// Each vector register, and whether its old value matters.
-    pub fn vector_accesses(&self, program: &Program<'_>) -> Vec<(Reg, bool)> {
+    pub fn vector_accesses(&self, program: &Program<'_>) -> Vec<VectorAccess> {
+        let access = |register, is_use| VectorAccess { register, is_use };
         match self {
             Self::Operation { operation, .. } => {
                 let operands = operation.operands.iter();
                 let keeps_tail = operation.request.keeps_tail;
-                operands.flat_map(|it| it.members().map(move |member| (member, it.is_read || keeps_tail))).collect()
+                operands
+                    .flat_map(|it| it.members().map(move |member| access(member, it.is_read || keeps_tail)))
+                    .collect()
             }
-            &Self::Move { to, from } => vec![(to, false), (from, true)],
+            &Self::Move { to, from } => vec![access(to, false), access(from, true)],
             Self::Other { reads, writes, .. } => {
-                let all = writes.iter().map(|&it| (it, false)).chain(reads.iter().map(|&it| (it, true)));
-                all.filter(|&(register, _)| program.is_vector[register as usize]).collect()
+                let all = writes.iter().map(|&it| access(it, false)).chain(reads.iter().map(|&it| access(it, true)));
+                all.filter(|it| program.is_vector[it.register]).collect()
             }
             _ => Vec::new(),
         }

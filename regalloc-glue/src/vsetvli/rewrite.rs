@@ -1,38 +1,60 @@
 //! Rewrites a body so that it has explicit `vsetvli`s, and values as large as their register groups.
 
-use opsmith_core::{Buffer, RegisterClass};
-use opsmith_regalloc::Size;
+use opsmith_core::{Buffer, Label, RegisterClass};
+use opsmith_regalloc::{Size, ValueId};
 use opsmith_riscv::forms::{vsetivli, vsetvli};
 use opsmith_riscv::registers::Gpr;
 use opsmith_riscv::{Inst, Vtype};
 
 use super::config::Context;
-use super::demand::plans;
-use super::operation::Plan;
-use super::placement::{Event, Place, Setting, place};
-use super::program::{Avl, Program, Reg, Step};
-use super::state::{Need, Slack, Types, Vlen, ratio, with_policies};
-use super::{RiscvBody, RiscvItem, zero};
-use crate::error::Error;
+use super::demand::executions;
+use super::operation::Execution;
+use super::placement::{Event, InsertionPoint, Vsetvli, place};
+use super::program::{Avl, Program, RegId, Step};
+use super::state::{LengthSlack, Requirement, Vlen, VtypeSet, ratio, with_policies};
+use super::{MAX_GROUP_REGISTERS, RiscvBody, RiscvItem, zero};
+use crate::error::{Error, VectorError};
 use crate::ir::{Body, Item};
-use crate::register::{MAX_VALUES, Virtual};
+use crate::register::{MAX_VALUES, Virtual, WORD, WORD_BYTES};
 
-/// The most registers of one operand.
-const LARGEST_GROUP: u8 = 8;
-/// The longest length that `vsetivli` holds.
-const LONGEST_IMMEDIATE: u32 = 31;
+/// `vsetivli` has a 5-bit AVL.
+const MAX_IMMEDIATE_AVL: u32 = 31;
 
-/// Also gives, for each new item, the step that it comes from.
+pub(super) struct Rewritten {
+    pub body: RiscvBody,
+    /// By new item, the step that it comes from.
+    pub origins: Vec<usize>,
+}
+
+/// An operation's use of a value as a register group.
+#[derive(Clone, Copy)]
+struct GroupUse {
+    value: ValueId,
+    /// The registers of one field.
+    width: u8,
+    fields: u8,
+    step: usize,
+}
+
+/// A new block on a split edge, for a `vsetvli` that only this edge is to run.
+struct EdgeBlock<'s> {
+    /// The position of the edge among the successors.
+    position: usize,
+    label: Label,
+    setting: &'s Vsetvli,
+}
+
+/// `vtypes` has, by step, the type of each operation and grant.
 pub(super) fn rewrite(
     body: &RiscvBody,
     program: &Program<'_>,
     vtypes: &[Option<Vtype>],
     vlen: Vlen,
     labels: &mut Buffer,
-) -> Result<(RiscvBody, Vec<usize>), Error> {
-    let plans = plans(program, vtypes, vlen);
-    let events = (0..program.block_count()).map(|block| events(program, block, vtypes, &plans, vlen));
-    let settings = place(program, &events.collect::<Vec<_>>(), vlen);
+) -> Result<Rewritten, Error> {
+    let executions = executions(program, vtypes, vlen);
+    let events = (0..program.block_count()).map(|block| events(program, block, vtypes, &executions, vlen));
+    let vsetvlis = place(program, &events.collect::<Vec<_>>(), vlen);
 
     let mut out = Rewriter {
         program,
@@ -46,67 +68,74 @@ pub(super) fn rewrite(
     };
     out.size_groups(body, vtypes)?;
     let mut origins = Vec::new();
-    for (block, settings) in settings.iter().enumerate() {
-        let mut settings = settings.iter().peekable();
-        // The register that has the length of the latest setting that grants one.
+    for (block, vsetvlis) in vsetvlis.iter().enumerate() {
+        let mut vsetvlis = vsetvlis.iter().peekable();
+        // The register with the length that the latest granting `vsetvli` has written.
         let mut granted = None;
         for index in program.range(block) {
-            if let Some(setting) = settings.next_if(|setting| setting.place == Place::Step(index)) {
+            if let Some(setting) = vsetvlis.next_if(|setting| setting.place == InsertionPoint::Step(index)) {
                 granted = out.setting(setting)?.or(granted);
             }
             match (body.items[index].clone(), &program.steps[index], vtypes[index]) {
                 (Item::Inst { inst, .. }, Step::Operation { .. }, Some(vtype)) => {
-                    out.operation(inst, &program.steps[index], vtype, plans[index]);
+                    out.operation(inst, &program.steps[index], vtype, executions[index]);
                 }
                 (_, &Step::Grant { result, .. }, _) => {
-                    let to = program.virtuals[result as usize];
+                    let to = program.virtuals[result];
                     let copy = granted.filter(|&from| from != to);
-                    out.body.items.extend(copy.map(|from| Item::Copy { to, from, count: 1, size: Size::Bytes(8) }));
+                    out.body.items.extend(copy.map(|from| Item::Copy { to, from, count: 1, size: WORD }));
                 }
                 (Item::Copy { to, from, .. }, Step::Move { .. }, _) => out.copy(to, from)?,
                 (Item::Copy { to, from, .. }, ..) if out.width(to).max(out.width(from)) > 1 => {
-                    return Err(body.refuse(index, "a group cannot be copied to or from a machine register"));
+                    return Err(body.refuse(index, VectorError::MachineGroupCopy));
                 }
                 (Item::Undefined { to, count }, ..) => {
                     out.body.items.push(Item::Undefined { to, count: count * out.width(to) })
                 }
-                (item, ..) if item.ends_block() => out.end_block(item, settings.by_ref(), labels)?,
+                (item, ..) if item.ends_block() => out.end_block(item, vsetvlis.by_ref(), labels)?,
                 (item, ..) => out.body.items.push(item),
             }
             origins.resize(out.body.items.len(), index);
         }
     }
-    Ok((out.body, origins))
+    Ok(Rewritten { body: out.body, origins })
 }
 
 fn events(
     program: &Program<'_>,
     block: usize,
     vtypes: &[Option<Vtype>],
-    plans: &[Option<Plan>],
+    executions: &[Option<Execution>],
     vlen: Vlen,
 ) -> Vec<(usize, Event)> {
     let mut events = Vec::new();
     for index in program.range(block) {
         let (step, mut add) = (&program.steps[index], |event| events.push((index, event)));
-        match (step, vtypes[index], plans[index]) {
-            (Step::Operation { operation, granted, .. }, Some(vtype), Some(plan)) => {
-                add(Event::Use(operation.need(vtype, plan, vlen)));
-                if operation.cuts_length {
-                    add(Event::Shrink(*granted));
+        match (step, vtypes[index], executions[index]) {
+            (Step::Operation { operation, granted, .. }, Some(vtype), Some(execution)) => {
+                add(Event::Use(operation.requirement(vtype, execution, vlen)));
+                if operation.is_fault_only_first {
+                    add(Event::FaultOnlyFirst(*granted));
                     continue;
                 }
             }
-            (&Step::Grant { request, valid, result }, Some(wish), _) => {
-                let types = valid.iter().filter(|&vtype| ratio(vtype) == ratio(wish)).map(Types::or_stricter).collect();
-                add(Event::Grant(Need { types, wish, length: request.length, slack: Slack::None }, result));
+            (&Step::Grant { request, valid, result }, Some(preferred), _) => {
+                let types = valid
+                    .iter()
+                    .filter(|&vtype| ratio(vtype) == ratio(preferred))
+                    .map(VtypeSet::with_stricter_policies)
+                    .collect();
+                add(Event::Grant(
+                    Requirement { types, preferred, length: request.length, slack: LengthSlack::None },
+                    result,
+                ));
                 continue;
             }
-            (Step::Other { loses_state: true, .. }, ..) => add(Event::Lost),
+            (Step::Other { clobbers_state: true, .. }, ..) => add(Event::Clobber),
             _ => {}
         }
         let source = if let Step::Assign { from, .. } = *step { Some(from) } else { None };
-        let lengths = step.scalar_writes().iter().filter(|&&register| program.is_length[register as usize]);
+        let lengths = step.scalar_writes().iter().filter(|&&register| program.is_length[register]);
         lengths.for_each(|&register| add(Event::Write(register, source)));
     }
     events
@@ -119,80 +148,88 @@ struct Rewriter<'a> {
 }
 
 impl Rewriter<'_> {
-    fn value_of(&self, register: Reg) -> usize {
-        self.program.virtuals[register as usize].part().expect("it is virtual").0
+    fn value_of(&self, register: RegId) -> ValueId {
+        self.program.virtuals[register].value_id().expect("it is virtual")
     }
 
     fn width(&self, register: Virtual) -> u8 {
-        register.part().map_or(1, |(value, _)| self.body.values[value].width)
+        register.value_id().map_or(1, |value| self.body.values[value].width)
     }
 
-    /// Makes each member of a vector value as large as the largest group that is put there or read from there.
+    /// Sizes each vector value for the largest register group that an operation uses it as. The target of a copy is at
+    /// least as large as its source.
     fn size_groups(&mut self, original: &RiscvBody, vtypes: &[Option<Vtype>]) -> Result<(), Error> {
         let (mut uses, mut copies) = (Vec::new(), vec![Vec::new(); self.body.values.len()]);
         for (index, step) in self.program.steps.iter().enumerate() {
             match (step, vtypes[index]) {
-                (Step::Operation { operation, .. }, Some(vtype)) => uses.extend(
-                    operation
-                        .operands
-                        .iter()
-                        .filter_map(|it| Some((self.value_of(it.register?), it.registers(vtype), it.fields, index))),
-                ),
-                (&Step::Move { to, from }, _) => copies[self.value_of(from)].push(self.value_of(to)),
+                (Step::Operation { operation, .. }, Some(vtype)) => {
+                    uses.extend(operation.operands.iter().filter_map(|it| {
+                        Some(GroupUse {
+                            value: self.value_of(it.register?),
+                            width: it.registers(vtype),
+                            fields: it.fields,
+                            step: index,
+                        })
+                    }))
+                }
+                (&Step::Move { to, from }, _) => copies[self.value_of(from).0 as usize].push(self.value_of(to)),
                 _ => {}
             }
         }
-        let mut pending: Vec<_> = uses.iter().map(|&(value, width, ..)| (value, width)).collect();
+        let mut pending: Vec<_> = uses.iter().map(|it| (it.value, it.width)).collect();
         while let Some((value, width)) = pending.pop() {
-            let shape = &mut self.body.values[value];
-            if width > shape.width {
-                (shape.width, shape.alignment) = (width, shape.alignment.max(width));
-                pending.extend(copies[value].iter().map(|&to| (to, width)));
+            let info = &mut self.body.values[value];
+            if width > info.width {
+                (info.width, info.alignment) = (width, info.alignment.max(width));
+                pending.extend(copies[value.0 as usize].iter().map(|&to| (to, width)));
             }
         }
-        for (value, width, fields, index) in uses {
-            let shape = self.body.values[value];
-            if fields > 1 && width != shape.width {
-                let reason = format_args!("its fields take {width} registers each, but {} elsewhere", shape.width);
+        for GroupUse { value, width, fields, step: index } in uses {
+            let info = self.body.values[value];
+            if fields > 1 && width != info.width {
+                let reason = VectorError::FieldSize { here: width, elsewhere: info.width };
                 return Err(original.refuse(index, reason));
             }
-            let total = u32::from(shape.count) * u32::from(shape.width);
-            if shape.width > 1 && total > LARGEST_GROUP.into() {
-                return Err(
-                    original.refuse(index, format_args!("its tuple takes {total} registers, and 8 are the most"))
-                );
+            let total = u32::from(info.count) * u32::from(info.width);
+            if info.width > 1 && total > MAX_GROUP_REGISTERS.into() {
+                return Err(original.refuse(index, VectorError::TupleTooLarge(total)));
             }
         }
         Ok(())
     }
 
-    fn operation(&mut self, inst: Inst<Virtual>, step: &Step, vtype: Vtype, plan: Option<Plan>) {
+    fn operation(&mut self, inst: Inst<Virtual>, step: &Step, vtype: Vtype, execution: Option<Execution>) {
         let Step::Operation { operation, .. } = step else { return };
-        let keeps_old = plan.is_some_and(|plan| plan.keeps_old);
-        // The rest of a larger group is a part of the tail, and counts as written.
+        let keeps_old = execution.is_some_and(|execution| execution.keeps_old);
+        // If the value is larger than this result, its other registers are part of the agnostic tail. They get a def,
+        // so that they are not live before it.
         if let Some((result, register)) = operation.result().and_then(|result| Some((result, result.register?)))
             && !keeps_old
             && !operation.operands.iter().any(|it| it.is_read && it.members().any(|member| member == register))
         {
-            let to = self.program.virtuals[register as usize];
+            let to = self.program.virtuals[register];
             if result.registers(vtype) < self.width(to) {
                 self.body.items.push(Item::Undefined { to, count: self.width(to) });
             }
         }
-        self.inst(inst, Context::Under(with_policies(vtype, keeps_old, operation.request.keeps_masked), self.vlen));
+        self.inst(
+            inst,
+            Context::Configured(with_policies(vtype, keeps_old, operation.request.keeps_masked), self.vlen),
+        );
     }
 
-    /// The allocator copies no group within one value, so a field gets to another through a third.
+    /// Copies a vector. The allocator cannot copy a group within one value, so a copy between two fields of a tuple
+    /// goes through a temporary.
     fn copy(&mut self, to: Virtual, mut from: Virtual) -> Result<(), Error> {
         let (count, size) = (self.width(from), Size::Scalable);
-        if count > 1 && to.part().map(|part| part.0) == from.part().map(|part| part.0) {
+        if count > 1 && to.value_id() == from.value_id() {
             let between = self.add_value(RegisterClass::Vector, size)?;
-            let shape = self.body.values.last_mut().expect("it has just been added");
-            (shape.width, shape.alignment) = (count, count);
+            let info = &mut self.body.values[between.value_id().expect("it is virtual")];
+            (info.width, info.alignment) = (count, count);
             self.body.items.push(Item::Copy { to: between, from, count, size });
             from = between;
         }
-        // The rest of a larger group counts as written.
+        // The other registers of a larger target get a def, so that they are not live before the copy.
         if count < self.width(to) {
             self.body.items.push(Item::Undefined { to, count: self.width(to) });
         }
@@ -201,26 +238,26 @@ impl Rewriter<'_> {
     }
 
     /// Returns the register that gets the granted length, if a step asks for that.
-    fn setting(&mut self, setting: &Setting) -> Result<Option<Virtual>, Error> {
-        let Setting { place, vtype, length, ref grants } = *setting;
+    fn setting(&mut self, setting: &Vsetvli) -> Result<Option<Virtual>, Error> {
+        let Vsetvli { place, vtype, length, ref grants } = *setting;
         let granted = match (&grants[..], place) {
             ([], _) => None,
-            (&[only], Place::Step(own)) if only == own => {
-                self.program.steps[only].granted().map(|result| self.program.virtuals[result as usize])
+            (&[only], InsertionPoint::Step(own)) if only == own => {
+                self.program.steps[only].granted().map(|result| self.program.virtuals[result])
             }
             _ => Some(self.temporary()?),
         };
         let result = granted.map_or(zero(), Gpr::of);
         let inst: Inst<Virtual> = match length {
             None => vsetvli::new(zero(), zero(), vtype).into(),
-            Some(Avl::Constant(count @ ..=LONGEST_IMMEDIATE)) => vsetivli::new(result, count as i32, vtype).into(),
+            Some(Avl::Constant(count @ ..=MAX_IMMEDIATE_AVL)) => vsetivli::new(result, count as i32, vtype).into(),
             Some(Avl::Constant(count)) => {
                 let to = self.temporary()?;
-                self.body.items.push(Item::Constant { to, bits: count.into(), bytes: 8 });
+                self.body.items.push(Item::Constant { to, bits: count.into(), bytes: WORD_BYTES });
                 vsetvli::new(result, Gpr::of(to), vtype).into()
             }
-            Some(Avl::Value(from)) => vsetvli::new(result, Gpr::of(self.program.virtuals[from as usize]), vtype).into(),
-            // With zero as its result too, it would keep the length.
+            Some(Avl::Value(from)) => vsetvli::new(result, Gpr::of(self.program.virtuals[from]), vtype).into(),
+            // `vsetvli zero, zero` would keep `vl`, so VLMAX needs a real destination.
             Some(Avl::Max) => {
                 vsetvli::new(Gpr::of(granted.map_or_else(|| self.temporary(), Ok)?), zero(), vtype).into()
             }
@@ -229,28 +266,32 @@ impl Rewriter<'_> {
         Ok(granted)
     }
 
-    /// A setting for one of several successors gets a block of its own, so that the other paths do not run it.
+    /// Appends a block's last item with the `vsetvli`s of its edges. Where there are several successors, such an edge
+    /// is split, so that the other paths do not run it.
     fn end_block<'s>(
         &mut self,
         mut last: RiscvItem,
-        settings: impl Iterator<Item = &'s Setting>,
+        vsetvlis: impl Iterator<Item = &'s Vsetvli>,
         labels: &mut Buffer,
     ) -> Result<(), Error> {
-        let mut detours = Vec::new();
-        for setting in settings {
-            let Place::Edge(position) = setting.place else { unreachable!("a block's last item needs no state") };
+        let mut edge_blocks = Vec::new();
+        for setting in vsetvlis {
+            let InsertionPoint::Edge(position) = setting.place else {
+                unreachable!("a block's last item needs no state")
+            };
             if let Item::Jump(_) = last {
                 self.setting(setting)?;
             } else {
-                detours.push((position, labels.label(), setting));
+                edge_blocks.push(EdgeBlock { position, label: labels.label(), setting });
             }
         }
         let targets: Vec<_> = last.successors().collect();
-        let detour = |position| detours.iter().find(|detour| detour.0 == position).map_or(targets[position], |it| it.1);
+        let edge_block =
+            |position| edge_blocks.iter().find(|it| it.position == position).map_or(targets[position], |it| it.label);
         match &mut last {
-            Item::Branch { taken, next, .. } => (*taken, *next) = (detour(0), detour(1)),
-            Item::Table(table) if !detours.is_empty() => {
-                let all: Vec<_> = (0..targets.len()).map(detour).collect();
+            Item::Branch { taken, next, .. } => (*taken, *next) = (edge_block(0), edge_block(1)),
+            Item::Table(table) if !edge_blocks.is_empty() => {
+                let all: Vec<_> = (0..targets.len()).map(edge_block).collect();
                 for entry in table.entries.iter_mut().chain([&mut table.default]) {
                     *entry = all[targets.binary_search(entry).expect("the targets have every entry")];
                 }
@@ -260,8 +301,8 @@ impl Rewriter<'_> {
             _ => {}
         }
         self.body.items.push(last);
-        // The way that falls through comes first.
-        for &(position, label, setting) in detours.iter().rev() {
+        // The fall-through edge comes first.
+        for &EdgeBlock { position, label, setting } in edge_blocks.iter().rev() {
             self.body.items.push(Item::Bind(label));
             self.setting(setting)?;
             self.body.items.push(Item::Jump(targets[position]));
@@ -274,7 +315,7 @@ impl Rewriter<'_> {
     }
 
     fn temporary(&mut self) -> Result<Virtual, Error> {
-        self.add_value(RegisterClass::General, Size::Bytes(8))
+        self.add_value(RegisterClass::General, WORD)
     }
 
     fn add_value(&mut self, class: RegisterClass, size: Size) -> Result<Virtual, Error> {

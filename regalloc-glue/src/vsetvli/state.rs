@@ -4,15 +4,15 @@ use std::ops::{BitAnd, BitOr};
 
 use opsmith_riscv::{Feature, Features, Lmul, Sew, Vtype};
 
-use super::program::{Avl, Reg};
+use super::program::{Avl, RegId};
 
-/// The exponent of SEW / LMUL. VLMAX is VLEN shifted right by it.
+/// log2(SEW / LMUL). VLMAX is VLEN shifted right by it.
 pub(super) type Ratio = u8;
 
 /// From `e8, m8` to `e64, m1`.
 pub(super) const RATIOS: std::ops::RangeInclusive<Ratio> = 0..=6;
 
-/// The exponent of an element's bits.
+/// log2(SEW).
 pub(super) fn width(sew: Sew) -> u8 {
     sew.bits().ilog2() as u8
 }
@@ -30,7 +30,7 @@ pub(super) fn with_policies(vtype: Vtype, keeps_tail: bool, keeps_masked: bool) 
     if keeps_masked { vtype.mask_undisturbed() } else { vtype }
 }
 
-/// The bits that a vector register has at least.
+/// The least VLEN that the target guarantees.
 #[derive(Clone, Copy, Debug)]
 pub struct Vlen(u16);
 
@@ -38,6 +38,7 @@ impl Vlen {
     pub fn of(target: &Features) -> Self {
         use Feature::*;
         let lengths = [ZVL64B, ZVL128B, ZVL256B, ZVL512B, ZVL1024B, ZVL2048B, ZVL4096B];
+        // Zve32x guarantees 32 bits, and each of these doubles that.
         Self(32 << lengths.into_iter().filter(|&length| target.contains(length)).count())
     }
 
@@ -45,40 +46,47 @@ impl Vlen {
         self.0.into()
     }
 
-    /// The longest request that is surely granted in full.
-    pub fn holds(self, ratio: Ratio) -> u32 {
+    /// VLMAX at that VLEN: the longest request that every processor of the target grants in full.
+    pub fn min_vlmax(self, ratio: Ratio) -> u32 {
         self.bits() >> ratio
     }
 }
 
-/// A set of vector types, each at the bit that its code in the CSR gives, less the reserved bit 5.
+/// A set of vector types, with one bit for each. Bit 5 of `vtype` is set only for a reserved SEW. Without it, the other
+/// seven bits number the 128 members.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Types(u128);
+pub(super) struct VtypeSet(u128);
 
-impl Types {
+/// The bits of `vtype` below the one that is left out: `vlmul` and two of `vsew`.
+const LOW_BITS: u32 = 5;
+const LOW_MASK: u64 = (1 << LOW_BITS) - 1;
+
+impl VtypeSet {
     pub const NONE: Self = Self(0);
-    /// It has reserved codes too, which stand for `vill` and which no instruction accepts.
+    /// It includes reserved codes. They stand for `vill`, so this set satisfies no instruction.
     const UNKNOWN: Self = Self(u128::MAX);
 
     pub fn only(vtype: Vtype) -> Self {
-        Self(1 << (vtype.bits() >> 6 << 5 | vtype.bits() & 31))
+        let bits = u64::from(vtype.bits());
+        Self(1 << (bits >> (LOW_BITS + 1) << LOW_BITS | bits & LOW_MASK))
     }
 
-    /// `vtype` under its own policies and under those that keep more, as agnostic elements may be kept.
-    pub fn or_stricter(vtype: Vtype) -> Self {
+    /// `vtype`, and the same with undisturbed in place of agnostic policies. That is always allowed, since agnostic
+    /// elements may be kept.
+    pub fn with_stricter_policies(vtype: Vtype) -> Self {
         let (tail, mask) = (vtype.tail_undisturbed(), vtype.mask_undisturbed());
         [vtype, tail, mask, tail.mask_undisturbed()].into_iter().map(Self::only).collect()
     }
 
     pub fn with_ratio(ratio: Ratio) -> Self {
         let types = Sew::ALL.into_iter().filter_map(|sew| Some(Vtype::new(sew, lmul_at(sew, ratio)?)));
-        types.map(Self::or_stricter).collect()
+        types.map(Self::with_stricter_policies).collect()
     }
 
     pub fn iter(self) -> impl Iterator<Item = Vtype> {
         let rests = std::iter::successors(Some(self.0), |rest| Some(rest & rest.wrapping_sub(1)));
         let indices = rests.take_while(|&rest| rest != 0).map(|rest| u64::from(rest.trailing_zeros()));
-        indices.filter_map(|index| Vtype::from_bits(index >> 5 << 6 | index & 31))
+        indices.filter_map(|index| Vtype::from_bits(index >> LOW_BITS << (LOW_BITS + 1) | index & LOW_MASK))
     }
 
     pub fn is_within(self, other: Self) -> bool {
@@ -90,17 +98,17 @@ impl Types {
         self.iter().next().map(|first| Self::with_ratio(ratio(first))).filter(|&all| self.is_within(all))
     }
 
-    /// The member that keeps the least, and then differs least from `wish`.
-    pub fn nearest(self, wish: Vtype) -> Vtype {
+    /// The member with the most agnostic policies, and among those the one closest to `preferred`.
+    pub fn nearest(self, preferred: Vtype) -> Vtype {
         let distance = |vtype: &Vtype| {
             let policies = (!vtype.is_tail_agnostic(), !vtype.is_mask_agnostic());
-            (policies, ratio(*vtype).abs_diff(ratio(wish)), vtype.sew() != wish.sew())
+            (policies, ratio(*vtype).abs_diff(ratio(preferred)), vtype.sew() != preferred.sew())
         };
         self.iter().min_by_key(distance).expect("an instruction accepts its own type")
     }
 }
 
-impl BitAnd for Types {
+impl BitAnd for VtypeSet {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
@@ -108,7 +116,7 @@ impl BitAnd for Types {
     }
 }
 
-impl BitOr for Types {
+impl BitOr for VtypeSet {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
@@ -116,49 +124,55 @@ impl BitOr for Types {
     }
 }
 
-impl FromIterator<Self> for Types {
+impl FromIterator<Self> for VtypeSet {
     fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
         sets.into_iter().fold(Self::NONE, Self::bitor)
     }
 }
 
-/// The states in which an instruction does what was asked of it.
+/// The states under which an instruction does what its `Config` asks.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Need {
-    pub types: Types,
+pub(super) struct Requirement {
+    pub types: VtypeSet,
     /// The type that it was written for.
-    pub wish: Vtype,
+    pub preferred: Vtype,
     pub length: Avl,
-    pub slack: Slack,
+    pub slack: LengthSlack,
 }
 
-/// Which lengths will do besides the one that was asked for.
+/// Which lengths an instruction accepts besides the one that it asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Slack {
+pub(super) enum LengthSlack {
     None,
+    /// Also VLMAX.
     Max,
+    /// Also any longer one.
     Longer,
     /// Any but zero.
     Positive,
     Any,
 }
 
-/// What holds on every path to a point.
+/// A length rarely has more names at once than the request, the granted length, and a copy of each.
+const MAX_KNOWN_AVLS: usize = 4;
+
+/// What is known about `vl` and `vtype` on every path to a point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct State {
+pub(super) struct VectorState {
     /// `vtype` is one of these.
-    pub types: Types,
-    /// The requests to which the current type would answer with the current `vl`, the latest first. A granted length is
-    /// one, since asking for it again gives the same.
-    requests: [Option<Avl>; 4],
+    pub types: VtypeSet,
+    /// The AVLs that are known to give the current `vl` under the current type, the latest first. A register with a
+    /// granted length is among them, since asking for that length again grants the same.
+    requests: [Option<Avl>; MAX_KNOWN_AVLS],
+    /// Whether `vl` is known not to be zero.
     is_positive: bool,
 }
 
-impl State {
-    pub const UNKNOWN: Self = Self { types: Types::UNKNOWN, requests: [None; _], is_positive: false };
+impl VectorState {
+    pub const UNKNOWN: Self = Self { types: VtypeSet::UNKNOWN, requests: [None; _], is_positive: false };
 
     /// After a `vsetvli`.
-    pub fn set(types: Types, length: Avl) -> Self {
+    pub fn set(types: VtypeSet, length: Avl) -> Self {
         let is_positive = matches!(length, Avl::Max | Avl::Constant(1..));
         Self { types, requests: [Some(length), None, None, None], is_positive }
     }
@@ -166,30 +180,31 @@ impl State {
     pub fn meet(self, other: Self) -> Self {
         Self {
             types: self.types | other.types,
-            requests: self.requests.map(|request| request.filter(|&request| other.answers(request))),
+            requests: self.requests.map(|request| request.filter(|&request| other.grants(request))),
             is_positive: self.is_positive && other.is_positive,
         }
     }
 
-    fn answers(&self, request: Avl) -> bool {
+    /// Whether `request` is known to give the current `vl`.
+    fn grants(&self, request: Avl) -> bool {
         self.requests.contains(&Some(request))
     }
 
-    pub fn serves(&self, need: &Need, vlen: Vlen) -> bool {
-        self.types.is_within(need.types)
-            && (self.answers(need.length)
-                || match need.slack {
-                    Slack::None => false,
-                    Slack::Max => self.answers(Avl::Max),
-                    Slack::Longer => self.answers(Avl::Max) || self.is_at_least(need.length, vlen),
-                    Slack::Positive => self.is_positive,
-                    Slack::Any => true,
+    pub fn satisfies(&self, requirement: &Requirement, vlen: Vlen) -> bool {
+        self.types.is_within(requirement.types)
+            && (self.grants(requirement.length)
+                || match requirement.slack {
+                    LengthSlack::None => false,
+                    LengthSlack::Max => self.grants(Avl::Max),
+                    LengthSlack::Longer => self.grants(Avl::Max) || self.is_at_least(requirement.length, vlen),
+                    LengthSlack::Positive => self.is_positive,
+                    LengthSlack::Any => true,
                 })
     }
 
     fn is_at_least(&self, length: Avl, vlen: Vlen) -> bool {
         // A request past VLMAX may be granted less than a shorter one.
-        let is_granted = |count| self.types.iter().all(|vtype| count <= vlen.holds(ratio(vtype)));
+        let is_granted = |count| self.types.iter().all(|vtype| count <= vlen.min_vlmax(ratio(vtype)));
         match length {
             Avl::Constant(0) => true,
             Avl::Constant(1) => self.is_positive,
@@ -201,9 +216,9 @@ impl State {
         }
     }
 
-    /// `register` gets a new value, which is the same request as `source` if there is one.
-    pub fn write(&mut self, register: Reg, source: Option<Avl>) {
-        let stays_true = source.is_some_and(|source| self.answers(source));
+    /// Records a def of `register`. `source` is the AVL that its new value equals, if one is known.
+    pub fn write(&mut self, register: RegId, source: Option<Avl>) {
+        let stays_true = source.is_some_and(|source| self.grants(source));
         self.requests = self.requests.map(|request| request.filter(|&request| request != Avl::Value(register)));
         if stays_true {
             let free = self.requests.iter().position(Option::is_none).unwrap_or(self.requests.len() - 1);
@@ -212,8 +227,9 @@ impl State {
         }
     }
 
-    /// A fault-only-first load has cut `vl`, though never to zero, and `result` has it.
-    pub fn shrink(&mut self, result: Option<Reg>) {
+    /// Records a fault-only-first load, which may reduce `vl`, though never to zero. `result` is the register that gets
+    /// the new `vl`.
+    pub fn shrink(&mut self, result: Option<RegId>) {
         self.requests = [result.map(Avl::Value), None, None, None];
     }
 }

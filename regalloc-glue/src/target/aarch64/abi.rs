@@ -1,15 +1,21 @@
+//! Arm's, Apple's and Microsoft's calling conventions.
+
 use opsmith_core::RegisterClass::{General, Vector};
 
 use super::Aarch64;
 use crate::convention::{CraneliftConvention, Planner, RegisterQueue};
-use crate::error::Error;
+use crate::error::{Error, SignatureError};
 use crate::isa::Convention;
-use crate::register::MachineRegister;
+use crate::register::{MachineRegister, WORD_BYTES};
 use crate::sealed::Sealed;
 use crate::value_type::Type;
 
-const FIRST_EIGHT: &[u8] = &[0, 1, 2, 3, 4, 5, 6, 7];
+/// x0 to x7, and v0 to v7.
+const ARGUMENTS: &[u8] = &[0, 1, 2, 3, 4, 5, 6, 7];
 const RESULT_POINTER: MachineRegister = MachineRegister::general(8);
+
+/// A struct of up to this many floating-point numbers or vectors of one type is returned in vector registers.
+const MAX_HOMOGENEOUS_MEMBERS: usize = 4;
 
 /// A calling convention of AArch64. The default is the one that the host's operating system has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -36,27 +42,28 @@ impl Abi {
     pub(super) fn plan(self, plan: &mut Planner<'_>) -> Result<(), Error> {
         plan.check_narrow(self)?;
         let results = plan.results;
-        let is_homogeneous = results.len() <= 4 && results.iter().all(|&ty| !ty.is_integer() && ty == results[0]);
+        let is_homogeneous =
+            results.len() <= MAX_HOMOGENEOUS_MEMBERS && results.iter().all(|&ty| !ty.is_integer() && ty == results[0]);
         // Cranelift's `tail` keeps x0 and x1 for the payload of an exception.
-        let integers = &FIRST_EIGHT[if plan.is_tail() { 2 } else { 0 }..];
+        let integers = &ARGUMENTS[if plan.is_tail() { 2 } else { 0 }..];
         let is_packed = self == Self::Apple && plan.cranelift.is_none_or(|it| it == CraneliftConvention::Platform);
         if plan.cranelift.is_some() {
-            let (mut general, mut vector) = (RegisterQueue(General, integers), RegisterQueue(Vector, FIRST_EIGHT));
+            let (mut general, mut vector) = (RegisterQueue(General, integers), RegisterQueue(Vector, ARGUMENTS));
             let register = |ty: Type| if ty.is_integer() { general.next() } else { vector.next() };
-            let is_in_memory = plan.return_as_cranelift(register, if is_packed { 1 } else { 8 });
+            let is_in_memory = plan.return_as_cranelift(register, if is_packed { 1 } else { WORD_BYTES });
             plan.places.result_pointer = is_in_memory.then_some(RESULT_POINTER);
         } else if is_homogeneous || plan.has_small_result() {
-            let mut registers = RegisterQueue(if is_homogeneous { Vector } else { General }, FIRST_EIGHT);
+            let mut registers = RegisterQueue(if is_homogeneous { Vector } else { General }, ARGUMENTS);
             plan.return_in(|_| registers.next());
         } else {
             plan.return_through(Some(RESULT_POINTER));
         }
 
-        let (mut general, mut vector) = (RegisterQueue(General, integers), RegisterQueue(Vector, FIRST_EIGHT));
+        let (mut general, mut vector) = (RegisterQueue(General, integers), RegisterQueue(Vector, ARGUMENTS));
         let is_general_only = self == Self::Windows && plan.fixed.is_some();
         for (index, &ty) in plan.parameters.iter().enumerate() {
             if is_general_only && ty.is_vector() {
-                return Err(Error::invalid("a variadic function with a vector parameter is not supported on Windows"));
+                return Err(SignatureError::VariadicVectorOnWindows.into());
             }
             if self == Self::Apple && plan.is_variadic(index) {
                 plan.pass(ty, None);

@@ -13,6 +13,9 @@ use crate::isa::{BuilderOps, Emitted, Emitter, TableJump};
 use crate::register::{MachineRegister, Virtual};
 use crate::target::macros::forward_to_assembler;
 
+/// `cmp` has an unsigned immediate of 12 bits.
+const CMP_IMMEDIATE_LIMIT: u32 = 1 << 12;
+
 const OPPOSITES: [[FormId; 2]; 4] = [
     [<cbz_w_label>::ID, <cbnz_w_label>::ID],
     [<cbz_x_label>::ID, <cbnz_x_label>::ID],
@@ -59,7 +62,7 @@ impl BuilderOps<Self> for Aarch64 {
     fn opposite(branch: &Inst) -> Option<Inst> {
         let (form, mut arguments) = (branch.form(), branch.arguments().collect::<Vec<_>>());
         if form == <b_cond_label>::ID {
-            // al and nv both always hold.
+            // Flipping the lowest bit inverts a condition, except for al (14) and nv (15), which both always hold.
             let Argument::Immediate(code @ ..14) = &mut arguments[0] else { return None };
             *code ^= 1;
             return Inst::new(form, &arguments).ok();
@@ -77,14 +80,14 @@ impl BuilderOps<Self> for Aarch64 {
     fn table_jump(e: &mut Emitter<'_, Aarch64>, jump: TableJump) -> Emitted {
         let [table, entry] = jump.temporaries;
         let (a, index, table, entry) = (&mut *e.a, X::new(jump.index)?, X::new(table)?, X::new(entry)?);
-        if jump.count < 1 << 12 {
+        if jump.count < CMP_IMMEDIATE_LIMIT {
             a.emit(cmp_x_imm::new(index, jump.count))?;
         } else {
             a.load_constant(entry, jump.count.into())?;
             a.emit(cmp_x_x::new(index, entry))?;
         }
         a.jump_if(Condition::HigherOrSame, jump.default)?;
-        // A processor that has mispredicted the branch reads the first entry, and nothing beyond the table.
+        // Against Spectre: if the branch is mispredicted, the index becomes zero, so nothing beyond the table is read.
         a.emit(csel_x_x_x_cond::new(entry, XZR, index, Condition::HigherOrSame))?;
         a.emit(adr_x_label::new(table, jump.table))?;
         a.emit(ldrsw_x_at_x_x_lsl2::new(entry, table, entry))?;

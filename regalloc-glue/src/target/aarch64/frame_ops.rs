@@ -19,20 +19,21 @@ use crate::register::{MachineRegister, MoveSize, RegisterSets, bit_range};
 use crate::target::macros::access;
 use crate::value_type::Type;
 
-/// As far as `addvl` and the offset of a predicate's `ldr` reach downwards.
+/// The most vector lengths that `addvl`, and the offset of a predicate's `ldr`, can subtract.
 const NEAR_VECTORS: u32 = 32;
 const PREDICATES_PER_VECTOR: i32 = 8;
 /// The longest vector that the architecture allows, in either mode.
-const MOST_VECTOR_BYTES: u16 = 256;
+const MAX_VECTOR_BYTES: u16 = 256;
 /// The bit of SVCR that is set in streaming mode.
 const STREAMING_BIT: u8 = 0;
+const DWARF_V0: u16 = 64;
 
 fn has_scalable_vectors(features: &Features) -> bool {
     features.contains(Feature::SVE) || features.contains(Feature::SME)
 }
 
-/// Leaves `at` in x16, and may change x17.
-fn locate(a: &mut Assembler, at: Address) -> Emitted {
+/// Computes `at` into x16. It may clobber x17.
+fn compute_address(a: &mut Assembler, at: Address) -> Emitted {
     let base = XOrSp::new(at.base)?;
     if at.vectors == 0 {
         return a.add_constant(X16, base, at.offset.into(), X16);
@@ -48,13 +49,13 @@ fn locate(a: &mut Assembler, at: Address) -> Emitted {
     if at.offset == 0 { Ok(()) } else { a.add_constant(X16, X16, at.offset.into(), X17) }
 }
 
-fn access_scalable(a: &mut Assembler, way: Direction, register: MachineRegister, at: Address) -> Emitted {
+fn access_scalable(a: &mut Assembler, direction: Direction, register: MachineRegister, at: Address) -> Emitted {
     let near = if at.vectors <= NEAR_VECTORS { at.vectors } else { 0 };
-    locate(a, Address { vectors: at.vectors - near, ..at })?;
+    compute_address(a, Address { vectors: at.vectors - near, ..at })?;
     let (number, offset) = (register.number, -(near as i32));
     let inst: Inst = match register.class {
-        Mask => access!(way, ldr_p_at_x_imm str_p_at_x_imm, P::new(number)?, X16, offset * PREDICATES_PER_VECTOR),
-        _ => access!(way, ldr_z_at_x_imm str_z_at_x_imm, Z::new(number)?, X16, offset),
+        Mask => access!(direction, ldr_p_at_x_imm str_p_at_x_imm, P::new(number)?, X16, offset * PREDICATES_PER_VECTOR),
+        _ => access!(direction, ldr_z_at_x_imm str_z_at_x_imm, Z::new(number)?, X16, offset),
     };
     a.emit(inst)
 }
@@ -64,8 +65,9 @@ impl FrameOps<Self> for Aarch64 {
         stack_pointer: SP.number(),
         frame_pointer: FP.number(),
         link: Some(LR.number()),
-        carrier: X17.number(),
+        move_temp: X17.number(),
         scratch: bit_range(16, 17),
+        // The frame record: x29 and x30.
         frame_pointer_depth: 16,
         // x19 to x30, and d8 to d15.
         save_area_bytes: 20 * 8,
@@ -77,7 +79,7 @@ impl FrameOps<Self> for Aarch64 {
         RegisterSets([bit_range(0, 31), vectors, if has_scalable_vectors(features) { bit_range(0, 15) } else { 0 }, 0])
     }
 
-    fn untouchable(abi: Abi) -> RegisterSets {
+    fn never_allocatable(abi: Abi) -> RegisterSets {
         RegisterSets::general(1 << SP.number() | u64::from(abi != Abi::Aapcs64) << X18.number())
     }
 
@@ -91,7 +93,7 @@ impl FrameOps<Self> for Aarch64 {
     }
 
     fn dwarf_number(register: MachineRegister) -> u16 {
-        u16::from(register.number) + if register.class == General { 0 } else { 64 }
+        u16::from(register.number) + if register.class == General { 0 } else { DWARF_V0 }
     }
 
     fn whole_size(features: &Features, class: RegisterClass) -> MoveSize {
@@ -102,7 +104,7 @@ impl FrameOps<Self> for Aarch64 {
         }
     }
 
-    fn least_saved(bytes: u16) -> MoveSize {
+    fn saved_vector_size(bytes: u16) -> MoveSize {
         MoveSize::Bytes(bytes.max(8))
     }
 
@@ -115,11 +117,11 @@ impl FrameOps<Self> for Aarch64 {
 
     // Streaming mode has a vector length of its own, and with SME alone `addvl` is illegal outside it.
     fn fixed_scalable_bytes(features: &Features, traits: Traits) -> Option<u16> {
-        (traits.has(Traits::MODE_CHANGE) || !features.contains(Feature::SVE)).then_some(MOST_VECTOR_BYTES)
+        (traits.has(Traits::MODE_CHANGE) || !features.contains(Feature::SVE)).then_some(MAX_VECTOR_BYTES)
     }
 
     // The kernel clears the predicates and all of a vector above 128 bits, and leaves streaming mode.
-    const LOST_IN_SYSTEM_CALLS: RegisterSets = RegisterSets([0, bit_range(0, 31), bit_range(0, 15), 0]);
+    const SYSTEM_CALL_CLOBBERS: RegisterSets = RegisterSets([0, bit_range(0, 31), bit_range(0, 15), 0]);
 
     fn preserved(_: Abi) -> Preserved {
         Preserved { registers: RegisterSets([bit_range(19, 29), bit_range(8, 15), 0, 0]), bytes: 8 }
@@ -164,65 +166,67 @@ impl FrameOps<Self> for Aarch64 {
 
     fn access(
         e: &mut Emitter<'_, Aarch64>,
-        way: Direction,
+        direction: Direction,
         register: MachineRegister,
         size: MoveSize,
         at: Address,
     ) -> Emitted {
-        let MoveSize::Bytes(bytes) = size else { return access_scalable(e.a, way, register, at) };
-        // A short value may be in a scalable slot, which it shares with the other members of a group.
+        let MoveSize::Bytes(bytes) = size else { return access_scalable(e.a, direction, register, at) };
+        // A fixed-size value can have a scalable slot, if it is in a group whose other members are scalable.
         let is_scalable_slot = at.vectors != 0;
         let (number, base) = (register.number, XOrSp::new(if is_scalable_slot { X16.number() } else { at.base })?);
         let inst: Inst = match (register.class, bytes) {
-            (General, 1) => access!(way, ldrb_w_at_x strb_w_at_x, W::new(number)?, base),
-            (General, 2) => access!(way, ldrh_w_at_x strh_w_at_x, W::new(number)?, base),
-            (General, 4) => access!(way, ldr_w_at_x str_w_at_x, W::new(number)?, base),
-            (General, _) => access!(way, ldr_x_at_x str_x_at_x, X::new(number)?, base),
-            (_, 1) => access!(way, ldr_b_at_x str_b_at_x, B::new(number)?, base),
-            (_, 2) => access!(way, ldr_h_at_x str_h_at_x, H::new(number)?, base),
-            (_, 4) => access!(way, ldr_s_at_x str_s_at_x, S::new(number)?, base),
-            (_, 8) => access!(way, ldr_d_at_x str_d_at_x, D::new(number)?, base),
-            _ => access!(way, ldr_q_at_x str_q_at_x, Q::new(number)?, base),
+            (General, 1) => access!(direction, ldrb_w_at_x strb_w_at_x, W::new(number)?, base),
+            (General, 2) => access!(direction, ldrh_w_at_x strh_w_at_x, W::new(number)?, base),
+            (General, 4) => access!(direction, ldr_w_at_x str_w_at_x, W::new(number)?, base),
+            (General, _) => access!(direction, ldr_x_at_x str_x_at_x, X::new(number)?, base),
+            (_, 1) => access!(direction, ldr_b_at_x str_b_at_x, B::new(number)?, base),
+            (_, 2) => access!(direction, ldr_h_at_x str_h_at_x, H::new(number)?, base),
+            (_, 4) => access!(direction, ldr_s_at_x str_s_at_x, S::new(number)?, base),
+            (_, 8) => access!(direction, ldr_d_at_x str_d_at_x, D::new(number)?, base),
+            _ => access!(direction, ldr_q_at_x str_q_at_x, Q::new(number)?, base),
         };
         if is_scalable_slot {
-            return locate(e.a, at).and_then(|()| e.a.emit(inst));
+            return compute_address(e.a, at).and_then(|()| e.a.emit(inst));
         }
         e.a.access(inst, at.offset.into(), X16)
     }
 
     // With SME alone, a register is scalable only in streaming mode, and a predicate does not exist outside it.
-    fn access_held(
+    fn access_caller_saved(
         e: &mut Emitter<'_, Aarch64>,
-        way: Direction,
+        direction: Direction,
         register: MachineRegister,
         size: MoveSize,
         at: Address,
     ) -> Emitted {
         if matches!(size, MoveSize::Bytes(_)) || e.features.contains(Feature::SVE) {
-            return Self::access(e, way, register, size, at);
+            return Self::access(e, direction, register, size, at);
         }
         let (streaming, done) = (e.a.label(), e.a.label());
         e.a.emit(mrs_x_sysreg::new(X16, "svcr".parse::<SystemRegister>()?))?;
         e.a.branch(tbnz_w_imm_label::new(W16, STREAMING_BIT, streaming))?;
         if register.class == Vector {
-            Self::access(e, way, register, MoveSize::Bytes(16), at)?;
+            Self::access(e, direction, register, MoveSize::Bytes(16), at)?;
         }
         e.a.jump(done)?;
         e.a.bind(streaming)?;
-        Self::access(e, way, register, size, at)?;
+        Self::access(e, direction, register, size, at)?;
         e.a.bind(done)
     }
 
     fn access_pair(
         e: &mut Emitter<'_, Aarch64>,
-        way: Direction,
+        direction: Direction,
         [low, high]: [MachineRegister; 2],
         at: Address,
     ) -> Emitted {
         let (class, low, high, base) = (low.class, low.number, high.number, XOrSp::new(at.base)?);
         let inst: Inst = match class {
-            General => access!(way, ldp_x_x_at_x_imm stp_x_x_at_x_imm, X::new(low)?, X::new(high)?, base, at.offset),
-            _ => access!(way, ldp_d_d_at_x_imm stp_d_d_at_x_imm, D::new(low)?, D::new(high)?, base, at.offset),
+            General => {
+                access!(direction, ldp_x_x_at_x_imm stp_x_x_at_x_imm, X::new(low)?, X::new(high)?, base, at.offset)
+            }
+            _ => access!(direction, ldp_d_d_at_x_imm stp_d_d_at_x_imm, D::new(low)?, D::new(high)?, base, at.offset),
         };
         e.a.emit(inst)
     }
@@ -235,7 +239,7 @@ impl FrameOps<Self> for Aarch64 {
         e.a.add_constant(XOrSp::new(to)?, XOrSp::new(at.base)?, at.offset.into(), X16)
     }
 
-    // Apple's convention wants 32 bits.
+    // Apple's convention requires an extension to 32 bits.
     fn extend(e: &mut Emitter<'_, Aarch64>, register: u8, ty: Type) -> Emitted {
         let register = W::new(register)?;
         match ty {
@@ -256,7 +260,7 @@ impl FrameOps<Self> for Aarch64 {
         let a = &mut *e.a;
         let (next_page, last) = (a.label(), a.label());
         a.emit(ldr_x_at_x::new(XZR, SP))?;
-        locate(a, to)?;
+        compute_address(a, to)?;
         a.emit(and_x_x_imm::new(X16, X16, u64::from(alignment).wrapping_neg()))?;
         a.bind(next_page)?;
         a.emit(sub_x_x_imm::new(SP, SP, PAGE_BYTES))?;

@@ -45,27 +45,27 @@ register_types! {
 impl RegisterManager<Aarch64> {
     /// sp.
     pub fn stack_pointer(&self) -> XOrSp {
-        self.touch_machine(MachineRegister::general(SP.number()));
+        self.mark_machine_used(MachineRegister::general(SP.number()));
         SP
     }
 
     /// x29. The function's frame then sets it up.
     pub fn frame_pointer(&self) -> X {
-        self.touch(FP)
+        self.mark_used(FP)
     }
 
     /// x30. The function's frame then saves it.
     pub fn link_register(&self) -> X {
-        self.touch(LR)
+        self.mark_used(LR)
     }
 
     /// x16 and x17, which a call, a jump to a symbol and a [`Frame`](crate::Frame)'s methods may change.
     pub fn scratch(&self) -> [X; 2] {
-        [X16, X17].map(|register| self.touch(register))
+        [X16, X17].map(|register| self.mark_used(register))
     }
 
     /// x18, which some operating systems keep for themselves.
     pub fn platform_register(&self) -> X {
-        self.touch(X18)
+        self.mark_used(X18)
     }
 }

@@ -1,9 +1,12 @@
+//! The psABI's calling convention, and Cranelift's variants of it.
+
 use opsmith_core::RegisterClass::{Float, General, Vector};
 
 use super::Riscv64;
 use crate::convention::{CraneliftConvention, Planner, RegisterQueue};
 use crate::error::Error;
 use crate::isa::Convention;
+use crate::register::WORD_BYTES;
 use crate::sealed::Sealed;
 use crate::value_type::Type;
 
@@ -11,7 +14,7 @@ use crate::value_type::Type;
 const ARGUMENTS: &[u8] = &[10, 11, 12, 13, 14, 15, 16, 17];
 const VECTOR_ARGUMENTS: &[u8] = &[8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23];
 
-/// The psABI has it preserved, but Cranelift's functions overwrite it.
+/// fs1 is callee-saved in the psABI, but Cranelift's functions clobber it.
 const FS1: u8 = 9;
 
 /// A calling convention of RV64.
@@ -30,11 +33,12 @@ impl Convention for Abi {
     type Isa = Riscv64;
 }
 
+/// The general, floating-point and vector argument registers.
 fn queues() -> [RegisterQueue<'static>; 3] {
     [RegisterQueue(General, ARGUMENTS), RegisterQueue(Float, ARGUMENTS), RegisterQueue(Vector, VECTOR_ARGUMENTS)]
 }
 
-/// Cranelift has no vector in a register here.
+/// Cranelift passes no vector in a register on RISC-V.
 fn plan_as_cranelift(convention: CraneliftConvention, plan: &mut Planner<'_>) {
     let [mut general, mut float] = [General, Float].map(|class| RegisterQueue(class, &ARGUMENTS[..2]));
     let next = |ty: Type, general: &mut RegisterQueue<'_>, float: &mut RegisterQueue<'_>| match () {
@@ -42,10 +46,10 @@ fn plan_as_cranelift(convention: CraneliftConvention, plan: &mut Planner<'_>) {
         () if ty.is_integer() => general.next(),
         () => float.next(),
     };
-    let is_in_memory = plan.return_as_cranelift(|ty| next(ty, &mut general, &mut float), 8);
+    let is_in_memory = plan.return_as_cranelift(|ty| next(ty, &mut general, &mut float), WORD_BYTES);
     let [mut general, mut float, _] = queues();
     plan.places.result_pointer = if is_in_memory { general.next() } else { None };
-    // The psABI goes on in general registers after the eighth floating-point number, and Cranelift on the stack.
+    // After the eighth floating-point argument, the psABI uses general registers and Cranelift the stack.
     let is_c = convention == CraneliftConvention::Platform
         && plan.results.len() <= 1
         && !plan.parameters.iter().chain(plan.results).any(|ty| ty.is_vector());

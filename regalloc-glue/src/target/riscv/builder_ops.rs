@@ -10,12 +10,12 @@ use super::Riscv64;
 use crate::error::Error;
 use crate::function::FunctionBuilder;
 use crate::isa::{BuilderOps, Emitted, Emitter, FrameOps, TableJump, pinned};
-use crate::register::{MachineRegister, RegisterSets, Virtual};
+use crate::register::{MachineRegister, RegisterSets, Virtual, WORD};
 use crate::target::macros::forward_to_assembler;
-use crate::vsetvli::{Context, VsetvliStage};
+use crate::vsetvli::{Context, MAX_GROUP_REGISTERS, VsetvliStage};
 
-/// The position of a conditional branch in [`Condition::FORMS`], and its arguments.
-fn take_apart(branch: &Inst) -> Option<(usize, [Argument; 3])> {
+/// The index of a conditional branch in [`Condition::FORMS`], and its arguments. A compressed branch is expanded.
+fn decompose(branch: &Inst) -> Option<(usize, [Argument; 3])> {
     let mut arguments = branch.arguments();
     let mut next = || arguments.next();
     let zero = Argument::Register(Physical(0));
@@ -35,6 +35,7 @@ impl FunctionBuilder<'_, Riscv64> {
         right: Gpr<Virtual>,
         target: Label,
     ) -> Result<(), Error> {
+        // The last four conditions have no form of their own. Each is the one four earlier, with its operands swapped.
         let (form, registers) = match condition as usize {
             index @ ..6 => (Condition::FORMS[index], [left, right]),
             index => (Condition::FORMS[index - 4], [right, left]),
@@ -61,15 +62,20 @@ impl BuilderOps<Self> for Riscv64 {
     type Stage = VsetvliStage;
 
     const BOXES_FLOATS: bool = true;
-    // A mask has to be in v0, and is best left there.
-    const LAST_RESORT: RegisterSets = RegisterSets::vector(1);
+    // v0 is the only mask register, so other values get it last.
+    const LAST_RESORT: RegisterSets = RegisterSets::vector(1 << V0.number());
 
-    fn least_size(class: RegisterClass) -> Size {
-        if class == RegisterClass::Vector { Size::Scalable } else { Size::Bytes(8) }
+    fn min_move_size(class: RegisterClass) -> Size {
+        if class == RegisterClass::Vector { Size::Scalable } else { WORD }
     }
 
-    fn run_length(class: RegisterClass, numbers: u8, count: u8) -> u8 {
-        if class == RegisterClass::Vector { 1 << (numbers | 8).trailing_zeros().min(count.ilog2()) } else { 1 }
+    fn registers_per_move(class: RegisterClass, numbers: u8, count: u8) -> u8 {
+        // Whole-register moves take an aligned group of 1, 2, 4 or 8.
+        if class == RegisterClass::Vector {
+            1 << (numbers | MAX_GROUP_REGISTERS).trailing_zeros().min(count.ilog2())
+        } else {
+            1
+        }
     }
 
     fn element_bytes(context: Context) -> Option<u16> {
@@ -78,7 +84,7 @@ impl BuilderOps<Self> for Riscv64 {
 
     fn visit(inst: &Inst<Virtual>, context: Context, visitor: impl FnMut(Operand<Virtual>)) {
         match context {
-            Context::Under(vtype, vlen) => inst.visit_at_vlen(vtype, vlen.bits(), visitor),
+            Context::Configured(vtype, vlen) => inst.visit_at_vlen(vtype, vlen.bits(), visitor),
             _ => inst.visit(visitor),
         }
     }
@@ -91,12 +97,12 @@ impl BuilderOps<Self> for Riscv64 {
     }
 
     fn opposite(branch: &Inst) -> Option<Inst> {
-        let (index, arguments) = take_apart(branch)?;
+        let (index, arguments) = decompose(branch)?;
         Inst::new(Condition::FORMS[index ^ 1], &arguments).ok()
     }
 
     fn branch(a: &mut Assembler, branch: Inst, target: Label) -> Emitted {
-        let Some((index, [Argument::Register(left), Argument::Register(right), _])) = take_apart(&branch) else {
+        let Some((index, [Argument::Register(left), Argument::Register(right), _])) = decompose(&branch) else {
             return Err(opsmith_core::Error::invalid(format_args!("{branch} is no comparison of two registers")));
         };
         a.jump_if(Condition::ALL[index], Gpr::new(left.0)?, Gpr::new(right.0)?, target)
@@ -111,7 +117,7 @@ impl BuilderOps<Self> for Riscv64 {
         a.emit(slli::new(entry, index, 2))?;
         a.emit(add::new(entry, entry, table))?;
         a.emit(lw::new(entry, mem(entry)))?;
-        // Not through t0, for which a processor predicts a return.
+        // The jump goes through t1. `entry` may be t0, and a processor predicts a jump through that as a return.
         a.emit(add::new(T1, entry, table))?;
         a.emit(jalr::new(ZERO, mem(T1)))
     }

@@ -20,11 +20,13 @@ use crate::value_type::Type;
 
 /// s0 to s11, and fs0 to fs11.
 const SAVED: u64 = bit_range(8, 9) | bit_range(18, 27);
-const NEAR: std::ops::Range<i32> = -2048..2048;
+/// The signed 12 bits of `addi`, loads and stores.
+const IMMEDIATE_RANGE: std::ops::Range<i32> = -2048..2048;
+const DWARF_F0: u16 = 32;
 
-/// `to = from + value`. It may change t1, or ra where `from` is t1.
+/// `to = from + value`. It may clobber t1, or ra if `from` is t1.
 fn add_constant(a: &mut Assembler, to: Gpr, from: Gpr, value: i32) -> Emitted {
-    if NEAR.contains(&value) {
+    if IMMEDIATE_RANGE.contains(&value) {
         return if (to, value) == (from, 0) { Ok(()) } else { a.emit(addi::new(to, from, value)) };
     }
     let scratch = if from == T1 { RA } else { T1 };
@@ -32,13 +34,13 @@ fn add_constant(a: &mut Assembler, to: Gpr, from: Gpr, value: i32) -> Emitted {
     a.emit(add::new(to, from, scratch))
 }
 
-/// Leaves `at` in t1. A scalable address may change ra too, which a frame that has one has saved.
-fn locate(a: &mut Assembler, at: Address) -> Emitted {
+/// Computes `at` into t1. A scalable address may clobber ra too, which every frame with scalable slots has saved.
+fn compute_address(a: &mut Assembler, at: Address) -> Emitted {
     let base = Gpr::new(at.base)?;
     if at.vectors == 0 {
         return add_constant(a, T1, base, at.offset);
     }
-    // Shifts and additions, as vectors do not imply a multiplier.
+    // Multiplies by shifts and additions, because a target with vectors need not have the M extension.
     let length = if at.vectors.is_power_of_two() { T1 } else { RA };
     a.emit(csrrs::new(length, csr::VLENB, ZERO))?;
     let (mut product, mut place) = (length, at.vectors.ilog2());
@@ -54,15 +56,16 @@ fn locate(a: &mut Assembler, at: Address) -> Emitted {
     add_constant(a, T1, T1, at.offset)
 }
 
-/// `at` as the operand of a vector access, which has no offset, or of any other.
+/// `at` as a memory operand. `has_offset` is false for a vector access, which takes only a base register.
 fn memory(a: &mut Assembler, at: Address, has_offset: bool) -> Result<Mem, opsmith_core::Error> {
-    if at.vectors == 0 && (at.offset == 0 || has_offset && NEAR.contains(&at.offset)) {
+    if at.vectors == 0 && (at.offset == 0 || has_offset && IMMEDIATE_RANGE.contains(&at.offset)) {
         return Ok(Gpr::new(at.base)? + at.offset);
     }
-    locate(a, at).map(|()| mem(T1))
+    compute_address(a, at).map(|()| mem(T1))
 }
 
-/// A vector of a fixed size only passes a call's boundary, where vl and vtype hold nothing and may be invalid.
+/// Sets vl and vtype for moving a fixed-size vector. That happens only next to a call, the entry or a return, where
+/// neither is live and vtype may be invalid.
 fn set_length(a: &mut Assembler, bytes: u16) -> Emitted {
     a.emit(vsetivli::new(ZERO, i32::from(bytes), Vtype::new(Sew::E8, Lmul::M1)))
 }
@@ -72,22 +75,23 @@ impl FrameOps<Self> for Riscv64 {
         stack_pointer: SP.number(),
         frame_pointer: FP.number(),
         link: Some(RA.number()),
-        carrier: RA.number(),
+        move_temp: RA.number(),
         scratch: 1 << T1.number() | 1 << RA.number(),
         frame_pointer_depth: 0,
         // ra, gp, tp and twelve of each family, rounded up.
         save_area_bytes: 28 * 8,
     };
-    const RESERVED: RegisterSets = RegisterSets([bit_range(0, 4) | 1 << T1.number() | 1 << FP.number(), 1, 0, 0]);
-    // a0 and fa0 on are those that compressed instructions reach, and v8 starts a group of any size.
-    const FIRST_CHOICE: [u8; 4] = [10, 8, 0, 10];
+    const RESERVED: RegisterSets =
+        RegisterSets([bit_range(0, 4) | 1 << T1.number() | 1 << FP.number(), 1 << V0.number(), 0, 0]);
+    // Compressed instructions can name the registers from a0 and fa0 on. v8 is aligned for a group of any size.
+    const FIRST_CHOICE: [u8; 4] = [A0.number(), V8.number(), 0, FA0.number()];
 
     fn existing(features: &Features) -> RegisterSets {
         let all_with = |feature| if features.contains(feature) { bit_range(0, 31) } else { 0 };
         RegisterSets([bit_range(0, 31), all_with(Feature::ZVE32X), 0, all_with(Feature::D)])
     }
 
-    fn untouchable(_: Abi) -> RegisterSets {
+    fn never_allocatable(_: Abi) -> RegisterSets {
         RegisterSets::general(1 << ZERO.number() | 1 << SP.number())
     }
 
@@ -100,7 +104,7 @@ impl FrameOps<Self> for Riscv64 {
     }
 
     fn dwarf_number(register: MachineRegister) -> u16 {
-        u16::from(register.number) + if register.class == General { 0 } else { 32 }
+        u16::from(register.number) + if register.class == General { 0 } else { DWARF_F0 }
     }
 
     fn whole_size(features: &Features, class: RegisterClass) -> MoveSize {
@@ -111,13 +115,13 @@ impl FrameOps<Self> for Riscv64 {
         }
     }
 
-    fn least_saved(_: u16) -> MoveSize {
+    fn saved_vector_size(_: u16) -> MoveSize {
         MoveSize::Scalable(1)
     }
 
-    const LOST_IN_SYSTEM_CALLS: RegisterSets = RegisterSets::vector(bit_range(0, 31));
+    const SYSTEM_CALL_CLOBBERS: RegisterSets = RegisterSets::vector(bit_range(0, 31));
 
-    // No function may change gp and tp, so one that has them in its pool puts them back.
+    // No function may change gp and tp, so they count as callee-saved in one that adds them to its pool.
     fn preserved(_: Abi) -> Preserved {
         Preserved { registers: RegisterSets([SAVED | bit_range(3, 4), 0, 0, SAVED]), bytes: 8 }
     }
@@ -176,26 +180,26 @@ impl FrameOps<Self> for Riscv64 {
 
     fn access(
         e: &mut Emitter<'_, Riscv64>,
-        way: Direction,
+        direction: Direction,
         register: MachineRegister,
         size: MoveSize,
         at: Address,
     ) -> Emitted {
         let (number, at) = (register.number, memory(e.a, at, register.class != Vector)?);
         let inst: Inst = match (register.class, size) {
-            (General, MoveSize::Bytes(4)) => access!(way, lw sw, Gpr::new(number)?, at),
-            (General, _) => access!(way, ld sd, Gpr::new(number)?, at),
-            (Float, MoveSize::Bytes(4)) => access!(way, flw fsw, Fpr::new(number)?, at),
-            (Float, MoveSize::Bytes(16)) => access!(way, flq fsq, Fpr::new(number)?, at),
-            (Float, _) => access!(way, fld fsd, Fpr::new(number)?, at),
+            (General, MoveSize::Bytes(4)) => access!(direction, lw sw, Gpr::new(number)?, at),
+            (General, _) => access!(direction, ld sd, Gpr::new(number)?, at),
+            (Float, MoveSize::Bytes(4)) => access!(direction, flw fsw, Fpr::new(number)?, at),
+            (Float, MoveSize::Bytes(16)) => access!(direction, flq fsq, Fpr::new(number)?, at),
+            (Float, _) => access!(direction, fld fsd, Fpr::new(number)?, at),
             (_, MoveSize::Bytes(bytes)) => {
                 set_length(e.a, bytes)?;
-                access!(way, vle8_v vse8_v, Vr::new(number)?, at, Unmasked)
+                access!(direction, vle8_v vse8_v, Vr::new(number)?, at, Unmasked)
             }
-            (_, MoveSize::Scalable(8)) => access!(way, vl8re8_v vs8r_v, Vr::new(number)?, at),
-            (_, MoveSize::Scalable(4)) => access!(way, vl4re8_v vs4r_v, Vr::new(number)?, at),
-            (_, MoveSize::Scalable(2)) => access!(way, vl2re8_v vs2r_v, Vr::new(number)?, at),
-            _ => access!(way, vl1re8_v vs1r_v, Vr::new(number)?, at),
+            (_, MoveSize::Scalable(8)) => access!(direction, vl8re8_v vs8r_v, Vr::new(number)?, at),
+            (_, MoveSize::Scalable(4)) => access!(direction, vl4re8_v vs4r_v, Vr::new(number)?, at),
+            (_, MoveSize::Scalable(2)) => access!(direction, vl2re8_v vs2r_v, Vr::new(number)?, at),
+            _ => access!(direction, vl1re8_v vs1r_v, Vr::new(number)?, at),
         };
         e.a.emit(inst)
     }
@@ -208,7 +212,7 @@ impl FrameOps<Self> for Riscv64 {
         add_constant(e.a, Gpr::new(to)?, Gpr::new(at.base)?, at.offset)
     }
 
-    // To 64 bits, and from 32 always by the sign.
+    // The psABI extends to 64 bits. A 32-bit integer is sign-extended even if it is unsigned.
     fn extend(e: &mut Emitter<'_, Riscv64>, register: u8, ty: Type) -> Emitted {
         let (register, unused) = (Gpr::new(register)?, 64 - 8 * i32::from(ty.bytes()));
         let back = match ty {
@@ -230,7 +234,7 @@ impl FrameOps<Self> for Riscv64 {
         let a = &mut *e.a;
         let (next_page, last) = (a.label(), a.label());
         a.emit(ld::new(T1, mem(SP)))?;
-        locate(a, to)?;
+        compute_address(a, to)?;
         a.emit(srli::new(T1, T1, alignment.ilog2() as i32))?;
         a.emit(slli::new(T1, T1, alignment.ilog2() as i32))?;
         a.bind(next_page)?;

@@ -39,41 +39,41 @@ register_types! {
 impl RegisterManager<Riscv64> {
     /// sp.
     pub fn stack_pointer(&self) -> Gpr {
-        self.touch(SP)
+        self.mark_used(SP)
     }
 
     /// s0. The function's frame then sets it up.
     pub fn frame_pointer(&self) -> Gpr {
-        self.touch(FP)
+        self.mark_used(FP)
     }
 
     /// ra. The function's frame then saves it.
     pub fn link_register(&self) -> Gpr {
-        self.touch(RA)
+        self.mark_used(RA)
     }
 
     /// t1, which a call, a jump to a symbol and a [`Frame`](crate::Frame)'s methods may change.
     pub fn scratch(&self) -> Gpr {
-        self.touch(T1)
+        self.mark_used(T1)
     }
 
     /// zero.
     pub fn zero(&self) -> Gpr {
-        self.touch(ZERO)
+        self.mark_used(ZERO)
     }
 
     /// gp.
     pub fn global_pointer(&self) -> Gpr {
-        self.touch(GP)
+        self.mark_used(GP)
     }
 
     /// tp.
     pub fn thread_pointer(&self) -> Gpr {
-        self.touch(TP)
+        self.mark_used(TP)
     }
 
     /// v0, the only register that can mask an instruction.
     pub fn v0(&self) -> Vr {
-        self.touch(V0)
+        self.mark_used(V0)
     }
 }

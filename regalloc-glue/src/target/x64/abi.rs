@@ -1,13 +1,26 @@
+//! System V's and Microsoft's calling conventions.
+
 use opsmith_core::RegisterClass::{General, Vector};
+use opsmith_x64::registers::*;
 
 use super::X64;
-use crate::convention::{CraneliftConvention, Planner, Preserved, RegisterQueue};
-use crate::error::Error;
+use crate::convention::{CraneliftConvention, Planner, Preserved, RegisterQueue, STACK_ALIGNMENT, VectorCount};
+use crate::error::{Error, SignatureError};
 use crate::isa::Convention;
-use crate::register::{MachineRegister, RegisterSets, bit_range};
+use crate::register::{MachineRegister, RegisterSets, VECTOR_BYTES, WORD_BYTES, bit_range};
 use crate::sealed::Sealed;
 
-const RAX: MachineRegister = MachineRegister::general(0);
+const SYSV_ARGUMENTS: &[u8] = &[RDI.number(), RSI.number(), RDX.number(), RCX.number(), R8.number(), R9.number()];
+const WIN64_ARGUMENTS: &[u8] = &[RCX.number(), RDX.number(), R8.number(), R9.number()];
+const RESULTS: &[u8] = &[RAX.number(), RDX.number()];
+/// Those of Cranelift's `tail`.
+const TAIL_RESULTS: &[u8] =
+    &[RAX.number(), RCX.number(), RDX.number(), RSI.number(), RDI.number(), R8.number(), R9.number(), R10.number()];
+/// xmm0 to xmm7. Every convention passes and returns vectors in the first few of these.
+const VECTORS: &[u8] = &[0, 1, 2, 3, 4, 5, 6, 7];
+/// It returns the result pointer, and brings a variadic callee its vector count.
+const ACCUMULATOR: MachineRegister = MachineRegister::general(RAX.number());
+/// Win64 gives a callee room on the stack for its four register arguments.
 pub(super) const SHADOW_BYTES: u32 = 32;
 
 /// A calling convention of x86-64. The default is the host's.
@@ -30,61 +43,61 @@ impl Convention for Abi {
 
 impl Abi {
     pub(super) fn preserved(self) -> Preserved {
-        // rbx, rbp and r12 to r15; Win64 adds rsi and rdi.
-        let both = 1 << 3 | 1 << 5 | bit_range(12, 15);
+        let both = 1 << RBX.number() | 1 << RBP.number() | bit_range(R12.number(), R15.number());
         let registers = match self {
             Self::SysV => RegisterSets::general(both),
-            Self::Win64 => RegisterSets([both | bit_range(6, 7), bit_range(6, 15), 0, 0]),
+            // Win64 adds rsi, rdi and xmm6 to xmm15.
+            Self::Win64 => RegisterSets([both | 1 << RSI.number() | 1 << RDI.number(), bit_range(6, 15), 0, 0]),
         };
-        Preserved { registers, bytes: 16 }
+        Preserved { registers, bytes: VECTOR_BYTES }
     }
 
     fn return_as_cranelift(self, plan: &mut Planner<'_>) -> bool {
-        let (general, vector): (&[u8], &[u8]) = match self {
-            _ if plan.is_tail() => (&[0, 1, 2, 6, 7, 8, 9, 10], &[0, 1, 2, 3, 4, 5, 6, 7]),
-            Self::SysV => (&[0, 2], &[0, 1]),
-            Self::Win64 => (&[0, 2], &[0]),
+        let (general, vector) = match self {
+            _ if plan.is_tail() => (TAIL_RESULTS, VECTORS),
+            Self::SysV => (RESULTS, &VECTORS[..2]),
+            Self::Win64 => (RESULTS, &VECTORS[..1]),
         };
         let (mut general, mut vector) = (RegisterQueue(General, general), RegisterQueue(Vector, vector));
-        plan.return_as_cranelift(|ty| if ty.is_integer() { general.next() } else { vector.next() }, 8)
+        plan.return_as_cranelift(|ty| if ty.is_integer() { general.next() } else { vector.next() }, WORD_BYTES)
     }
 
     pub(super) fn plan(self, plan: &mut Planner<'_>) -> Result<(), Error> {
         if self == Self::Win64 && plan.cranelift.is_some_and(|it| it != CraneliftConvention::Platform) {
-            return Err(Error::invalid("Cranelift's `fast` and `tail` build on System V, on Windows too"));
+            return Err(SignatureError::CraneliftOnWin64.into());
         }
-        let (mut general, mut vector, mut fits) = match self {
-            Self::SysV => (
-                RegisterQueue(General, &[7, 6, 2, 1, 8, 9]),
-                RegisterQueue(Vector, &[0, 1, 2, 3, 4, 5, 6, 7]),
-                plan.has_small_result(),
-            ),
+        let (mut general, mut vector, mut results_fit) = match self {
+            Self::SysV => {
+                (RegisterQueue(General, SYSV_ARGUMENTS), RegisterQueue(Vector, VECTORS), plan.has_small_result())
+            }
             Self::Win64 => {
-                (RegisterQueue(General, &[1, 2, 8, 9]), RegisterQueue(Vector, &[0, 1, 2, 3]), plan.results.len() <= 1)
+                (RegisterQueue(General, WIN64_ARGUMENTS), RegisterQueue(Vector, &VECTORS[..4]), plan.results.len() <= 1)
             }
         };
         if plan.cranelift.is_some() {
-            fits = !self.return_as_cranelift(plan);
-            plan.places.result_pointer = if fits { None } else { general.next() };
-        } else if fits {
-            let (mut general, mut vector) = (RegisterQueue(General, &[0, 2]), RegisterQueue(Vector, &[0, 1]));
+            results_fit = !self.return_as_cranelift(plan);
+            plan.places.result_pointer = if results_fit { None } else { general.next() };
+        } else if results_fit {
+            let (mut general, mut vector) = (RegisterQueue(General, RESULTS), RegisterQueue(Vector, &VECTORS[..2]));
             plan.return_in(|ty| if ty.is_integer() { general.next() } else { vector.next() });
         } else {
             plan.return_through(general.next());
-            plan.places.result_pointer_back = Some(RAX);
+            plan.places.result_pointer_back = Some(ACCUMULATOR);
         }
         if self == Self::SysV {
             for &ty in plan.parameters {
                 plan.pass(ty, if ty.is_integer() { general.next() } else { vector.next() });
             }
-            plan.places.vector_count = plan.fixed.map(|_| (RAX, 8 - vector.count() as u8));
-            let popped = if plan.is_tail() { plan.places.stack_bytes.next_multiple_of(16) } else { 0 };
+            plan.places.vector_count = plan
+                .fixed
+                .map(|_| VectorCount { register: ACCUMULATOR, count: (VECTORS.len() - vector.count()) as u8 });
+            let popped = if plan.is_tail() { plan.places.stack_bytes.next_multiple_of(STACK_ALIGNMENT) } else { 0 };
             return Error::check_range("bytes that `ret` pops", popped as usize, 0, u16::MAX.into());
         }
         plan.check_narrow(self)?;
         plan.places.stack_bytes = SHADOW_BYTES;
         // An argument's position chooses its register in either family.
-        let mut positions = general.zip(vector.skip(usize::from(!fits)));
+        let mut positions = general.zip(vector.skip(usize::from(!results_fit)));
         for &ty in plan.parameters {
             let (general, vector) = positions.next().unzip();
             if ty.is_vector() {

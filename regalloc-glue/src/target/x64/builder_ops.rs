@@ -19,7 +19,7 @@ macro_rules! conditional_jumps {
     ($($short:ident $long:ident)*) => { [$([<$short>::ID, <$long>::ID]),*] };
 }
 
-/// In the order of [`Condition::ALL`].
+/// The short and the long form of each jump, in the order of [`Condition::ALL`].
 const CONDITIONAL_JUMPS: [[FormId; 2]; 16] = conditional_jumps! {
     jo_d8 jo_d32 jno_d8 jno_d32 jb_d8 jb_d32 jae_d8 jae_d32 je_d8 je_d32 jne_d8 jne_d32 jbe_d8 jbe_d32 ja_d8 ja_d32
     js_d8 js_d32 jns_d8 jns_d32 jp_d8 jp_d32 jnp_d8 jnp_d32 jl_d8 jl_d32 jge_d8 jge_d32 jle_d8 jle_d32 jg_d8 jg_d32
@@ -41,7 +41,8 @@ impl FunctionBuilder<'_, X64> {
 }
 
 impl StackSlot {
-    /// The slot as a memory operand of x86-64, beside machine or virtual registers. Another function refuses it.
+    /// The slot as a memory operand of x86-64, for an instruction with machine or virtual registers. It can be used
+    /// only in its own function.
     pub fn mem<R: opsmith_core::Register>(self) -> Mem<R> {
         let register = R::from_number(opsmith_core::RegisterClass::General, RSP.number());
         Mem::new(Some(AnyRegister { kind: RegisterKind::Gpr64, register }), None, self.offset())
@@ -100,7 +101,7 @@ impl BuilderOps<Self> for X64 {
             Err(_) => e.a.emit(cmpq_mi_sxlq::new(index, jump.count as i32))?,
         }
         e.a.jump_if(Condition::AboveOrEqual, jump.default)?;
-        // A processor that has mispredicted the branch reads the first entry, and nothing beyond the table.
+        // Against Spectre: if the branch is mispredicted, the index stays zero, so nothing beyond the table is read.
         e.a.emit(cmovbq_rm::new(entry, index))?;
         e.a.emit(leaq_rm::new(table, mem(jump.table)))?;
         e.a.emit(movslq_rm::new(entry, table + entry * 4))?;
@@ -124,7 +125,7 @@ impl BuilderOps<Self> for X64 {
                 false => e.a.emit(xorps_rm::new(to, to)),
             };
         }
-        // The shorter loads clear the rest.
+        // `movss` and `movsd` clear the rest of the register, so the pool needs only the low bytes that are not zero.
         let bytes = (16 - bits.leading_zeros() as usize / 8).next_power_of_two().max(4);
         let label = e.a.constant(&bits.to_le_bytes()[..bytes], bytes)?;
         let load = access_vector(e, Direction::Load, to.number, bytes as u16, mem(label))?;

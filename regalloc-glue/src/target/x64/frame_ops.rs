@@ -18,21 +18,24 @@ use crate::isa::{CallTarget, Direction, Emitted, Emitter, FrameOps, PAGE_BYTES, 
 use crate::register::{MachineRegister, MoveSize, RegisterSets, bit_range};
 use crate::value_type::Type;
 
+const DWARF_XMM0: u16 = 17;
+
 fn memory(at: Address) -> Result<Mem, opsmith_core::Error> {
     Ok(Gpr64Ex::new(at.base)? + at.offset)
 }
 
-/// A load or store by one of two forms.
-macro_rules! access {
-    ($way:expr, $load:ident $store:ident, $register:expr, $memory:expr) => {
-        match $way {
+/// A load or a store as an `Inst`. The two forms take their operands in opposite orders.
+macro_rules! load_or_store {
+    ($direction:expr, $load:ident $store:ident, $register:expr, $memory:expr) => {
+        match $direction {
             Direction::Load => Inst::from($load::new($register?, $memory)),
             Direction::Store => Inst::from($store::new($memory, $register?)),
         }
     };
 }
 
-/// A function that has AVX instructions gets them throughout and any other none, as a mix with SSE is slow.
+/// The encoding of inserted vector instructions. Mixing SSE and AVX is slow, so they use AVX exactly if the function
+/// does.
 enum Encoding {
     Sse,
     Vex,
@@ -43,6 +46,7 @@ pub(super) fn uses_avx(e: &Emitter<'_, X64>) -> bool {
     e.traits.has(Traits::AVX)
 }
 
+/// `numbers` is the OR of the register numbers. Only EVEX reaches those from 16 on.
 fn encoding(e: &Emitter<'_, X64>, numbers: u8, bytes: u16) -> Encoding {
     match () {
         () if numbers >= 16 || bytes > 32 => Encoding::Evex,
@@ -74,33 +78,39 @@ fn copy_vector(e: &Emitter<'_, X64>, to: u8, from: u8, bytes: u16) -> Result<Ins
 
 pub(super) fn access_vector(
     e: &Emitter<'_, X64>,
-    way: Direction,
+    direction: Direction,
     number: u8,
     bytes: u16,
     at: Mem,
 ) -> Result<Inst, opsmith_core::Error> {
     Ok(match (encoding(e, number, bytes), bytes) {
-        (Encoding::Sse, 4) => access!(way, movss_rm_m movss_mr_m, Xmm::new(number), at),
-        (Encoding::Sse, 8) => access!(way, movsd_rm_m movsd_mr_m, Xmm::new(number), at),
-        (Encoding::Sse, _) => access!(way, movups_rm movups_mr, Xmm::new(number), at),
-        (Encoding::Vex, 4) => access!(way, vmovss_rm vmovss_mr, Xmm::new(number), at),
-        (Encoding::Vex, 8) => access!(way, vmovsd_rm vmovsd_mr, Xmm::new(number), at),
-        (Encoding::Vex, 16) => access!(way, vmovups_rm_128 vmovups_mr_128, Xmm::new(number), at),
-        (Encoding::Vex, _) => access!(way, vmovups_rm_256 vmovups_mr_256, Ymm::new(number), at),
-        (Encoding::Evex, 4) => access!(way, vmovss_rm_e vmovss_mr_e, XmmEx::new(number), at),
-        (Encoding::Evex, 8) => access!(way, vmovsd_rm_e vmovsd_mr_e, XmmEx::new(number), at),
-        (Encoding::Evex, 16) => access!(way, vmovups_rm_e128 vmovups_mr_e128, XmmEx::new(number), at),
-        (Encoding::Evex, 32) => access!(way, vmovups_rm_e256 vmovups_mr_e256, YmmEx::new(number), at),
-        (Encoding::Evex, _) => access!(way, vmovups_rm_e512 vmovups_mr_e512, Zmm::new(number), at),
+        (Encoding::Sse, 4) => load_or_store!(direction, movss_rm_m movss_mr_m, Xmm::new(number), at),
+        (Encoding::Sse, 8) => load_or_store!(direction, movsd_rm_m movsd_mr_m, Xmm::new(number), at),
+        (Encoding::Sse, _) => load_or_store!(direction, movups_rm movups_mr, Xmm::new(number), at),
+        (Encoding::Vex, 4) => load_or_store!(direction, vmovss_rm vmovss_mr, Xmm::new(number), at),
+        (Encoding::Vex, 8) => load_or_store!(direction, vmovsd_rm vmovsd_mr, Xmm::new(number), at),
+        (Encoding::Vex, 16) => load_or_store!(direction, vmovups_rm_128 vmovups_mr_128, Xmm::new(number), at),
+        (Encoding::Vex, _) => load_or_store!(direction, vmovups_rm_256 vmovups_mr_256, Ymm::new(number), at),
+        (Encoding::Evex, 4) => load_or_store!(direction, vmovss_rm_e vmovss_mr_e, XmmEx::new(number), at),
+        (Encoding::Evex, 8) => load_or_store!(direction, vmovsd_rm_e vmovsd_mr_e, XmmEx::new(number), at),
+        (Encoding::Evex, 16) => load_or_store!(direction, vmovups_rm_e128 vmovups_mr_e128, XmmEx::new(number), at),
+        (Encoding::Evex, 32) => load_or_store!(direction, vmovups_rm_e256 vmovups_mr_e256, YmmEx::new(number), at),
+        (Encoding::Evex, _) => load_or_store!(direction, vmovups_rm_e512 vmovups_mr_e512, Zmm::new(number), at),
     })
 }
 
 /// The low 8 bytes of a vector register, to or from a general one.
-fn transfer(e: &Emitter<'_, X64>, way: Direction, vector: u8, general: u8) -> Result<Inst, opsmith_core::Error> {
+fn transfer(e: &Emitter<'_, X64>, direction: Direction, vector: u8, general: u8) -> Result<Inst, opsmith_core::Error> {
     Ok(match encoding(e, vector | general, 8) {
-        Encoding::Sse => access!(way, movq_rm_xmm_gpr movq_mr_xmm_gpr, Xmm::new(vector), Gpr64::new(general)?),
-        Encoding::Vex => access!(way, vmovq_rm_gpr_128 vmovq_mr_gpr_128, Xmm::new(vector), Gpr64::new(general)?),
-        Encoding::Evex => access!(way, vmovq_rm_gpr_e128 vmovq_mr_gpr_e128, XmmEx::new(vector), Gpr64Ex::new(general)?),
+        Encoding::Sse => {
+            load_or_store!(direction, movq_rm_xmm_gpr movq_mr_xmm_gpr, Xmm::new(vector), Gpr64::new(general)?)
+        }
+        Encoding::Vex => {
+            load_or_store!(direction, vmovq_rm_gpr_128 vmovq_mr_gpr_128, Xmm::new(vector), Gpr64::new(general)?)
+        }
+        Encoding::Evex => {
+            load_or_store!(direction, vmovq_rm_gpr_e128 vmovq_mr_gpr_e128, XmmEx::new(vector), Gpr64Ex::new(general)?)
+        }
     })
 }
 
@@ -109,12 +119,13 @@ impl FrameOps<Self> for X64 {
         stack_pointer: RSP.number(),
         frame_pointer: RBP.number(),
         link: None,
-        carrier: R11.number(),
+        move_temp: R11.number(),
         scratch: 0,
+        // The return address and the saved rbp.
         frame_pointer_depth: 16,
         save_area_bytes: 0,
     };
-    const RESERVED: RegisterSets = RegisterSets([1 << RSP.number() | 1 << RBP.number(), 0, 1, 0]);
+    const RESERVED: RegisterSets = RegisterSets([1 << RSP.number() | 1 << RBP.number(), 0, 1 << K0.number(), 0]);
 
     fn existing(features: &Features) -> RegisterSets {
         let count = |feature| if features.contains(feature) { bit_range(0, 31) } else { bit_range(0, 15) };
@@ -122,7 +133,7 @@ impl FrameOps<Self> for X64 {
         RegisterSets([count(Feature::APX_F), count(Feature::AVX512F), masks, 0])
     }
 
-    fn untouchable(_: Abi) -> RegisterSets {
+    fn never_allocatable(_: Abi) -> RegisterSets {
         RegisterSets::general(1 << RSP.number())
     }
 
@@ -137,9 +148,10 @@ impl FrameOps<Self> for X64 {
     /// Only the first 16 of a family are ever preserved.
     fn dwarf_number(register: MachineRegister) -> u16 {
         match (register.class, register.number) {
+            // DWARF has the order rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp.
             (General, number @ ..8) => [0, 2, 1, 3, 7, 6, 4, 5][usize::from(number)],
             (General, number) => number.into(),
-            (_, number) => 17 + u16::from(number),
+            (_, number) => DWARF_XMM0 + u16::from(number),
         }
     }
 
@@ -152,7 +164,7 @@ impl FrameOps<Self> for X64 {
         })
     }
 
-    fn least_saved(bytes: u16) -> MoveSize {
+    fn saved_vector_size(bytes: u16) -> MoveSize {
         MoveSize::Bytes(bytes.max(16))
     }
 
@@ -199,26 +211,28 @@ impl FrameOps<Self> for X64 {
 
     fn access(
         e: &mut Emitter<'_, X64>,
-        way: Direction,
+        direction: Direction,
         register: MachineRegister,
         size: MoveSize,
         at: Address,
     ) -> Emitted {
         let (number, at) = (register.number, memory(at)?);
         let inst = match (register.class, bytes(size)) {
-            (General, 1) => access!(way, movb_rm movb_mr, Gpr8Ex::new(number), at),
-            (General, 2) => access!(way, movw_rm movw_mr, Gpr16Ex::new(number), at),
-            (General, 4) => access!(way, movl_rm movl_mr, Gpr32Ex::new(number), at),
-            (General, _) => access!(way, movq_rm movq_mr, Gpr64Ex::new(number), at),
-            (Vector, bytes) => access_vector(e, way, number, bytes, at)?,
-            _ if e.features.contains(Feature::AVX512BW) => access!(way, kmovq_rm kmovq_mr, Mask::new(number), at),
-            _ => access!(way, kmovw_rm kmovw_mr, Mask::new(number), at),
+            (General, 1) => load_or_store!(direction, movb_rm movb_mr, Gpr8Ex::new(number), at),
+            (General, 2) => load_or_store!(direction, movw_rm movw_mr, Gpr16Ex::new(number), at),
+            (General, 4) => load_or_store!(direction, movl_rm movl_mr, Gpr32Ex::new(number), at),
+            (General, _) => load_or_store!(direction, movq_rm movq_mr, Gpr64Ex::new(number), at),
+            (Vector, bytes) => access_vector(e, direction, number, bytes, at)?,
+            _ if e.features.contains(Feature::AVX512BW) => {
+                load_or_store!(direction, kmovq_rm kmovq_mr, Mask::new(number), at)
+            }
+            _ => load_or_store!(direction, kmovw_rm kmovw_mr, Mask::new(number), at),
         };
         emit_checked(e, inst)
     }
 
-    fn push_or_pop(e: &mut Emitter<'_, X64>, way: Direction, register: u8) -> Emitted {
-        match way {
+    fn push_or_pop(e: &mut Emitter<'_, X64>, direction: Direction, register: u8) -> Emitted {
+        match direction {
             Direction::Load => e.a.emit(popq_o::new(Gpr64::new(register)?)),
             Direction::Store => e.a.emit(pushq_o::new(Gpr64::new(register)?)),
         }
@@ -235,7 +249,7 @@ impl FrameOps<Self> for X64 {
         }
     }
 
-    // No document demands it, but what Clang compiles relies on 32 bits.
+    // The psABI does not require an extension, but code from Clang relies on one to 32 bits.
     fn extend(e: &mut Emitter<'_, X64>, register: u8, ty: Type) -> Emitted {
         let (to, byte, word) = (Gpr32Ex::new(register)?, Gpr8Ex::new(register)?, Gpr16Ex::new(register)?);
         match ty {
@@ -289,7 +303,7 @@ impl FrameOps<Self> for X64 {
         if popped == 0 { e.a.emit(retq_zo::new()) } else { e.a.emit(retq_i::new(popped)) }
     }
 
-    fn leave_wide_vectors(e: &mut Emitter<'_, X64>) -> Emitted {
+    fn clear_upper_vectors(e: &mut Emitter<'_, X64>) -> Emitted {
         if e.features.contains(Feature::AVX) { e.a.emit(vzeroupper_zo::new()) } else { Ok(()) }
     }
 }

@@ -49,16 +49,16 @@ register_types! {
 impl RegisterManager<X64> {
     /// rsp.
     pub fn stack_pointer(&self) -> Gpr64 {
-        self.touch(RSP)
+        self.mark_used(RSP)
     }
 
     /// rbp. The function's frame then sets it up.
     pub fn frame_pointer(&self) -> Gpr64 {
-        self.touch(RBP)
+        self.mark_used(RBP)
     }
 
     /// k0, which can hold a result but cannot mask an instruction.
     pub fn k0(&self) -> Mask {
-        self.touch(K0)
+        self.mark_used(K0)
     }
 }

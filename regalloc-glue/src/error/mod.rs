@@ -1,3 +1,10 @@
+//! The error type, with an enum of causes for each job.
+
+mod builder;
+mod frame;
+mod signature;
+mod vector;
+
 use std::fmt;
 use std::panic::Location;
 
@@ -5,6 +12,10 @@ use opsmith_core::RegisterClass;
 use opsmith_regalloc::AllocationError;
 
 use crate::register::NamedRegister;
+pub use builder::BuilderError;
+pub use frame::FrameError;
+pub use signature::SignatureError;
+pub use vector::VectorError;
 
 /// Why the manager, a frame or a function builder refused something.
 #[derive(Clone, PartialEq, Eq)]
@@ -40,7 +51,25 @@ pub enum Error {
         /// The same with the instruction's text.
         message: String,
     },
-    /// The assembler refused an instruction, or a request makes no sense for the reason given.
+    /// An alignment is not a power of two.
+    Alignment(usize),
+    /// A signature cannot be made, or arguments or results do not fit one.
+    Signature(SignatureError),
+    /// A frame refused a request, or the code in it.
+    Frame(FrameError),
+    /// A function builder refused a request, or the finished function.
+    Builder(BuilderError),
+    /// A RISC-V vector instruction cannot be configured.
+    Vector(VectorError),
+    /// Another error, with the instruction of a function builder that it is about. [`root`](Self::root) unwraps it.
+    #[non_exhaustive]
+    Instruction {
+        /// The instruction's text.
+        text: String,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
+    /// The assembler refused an instruction, or a number is out of range.
     Assembler(opsmith_core::Error),
 }
 
@@ -55,8 +84,9 @@ pub struct Holder {
 }
 
 impl Error {
-    pub(crate) fn invalid(reason: impl fmt::Display) -> Self {
-        opsmith_core::Error::invalid(reason).into()
+    /// The cause inside [`Instruction`](Self::Instruction), or else the error itself.
+    pub fn root(&self) -> &Self {
+        if let Self::Instruction { cause, .. } = self { cause.root() } else { self }
     }
 
     /// Refuses a `value` outside `least..=most`.
@@ -70,7 +100,7 @@ impl Error {
     pub(crate) fn check_alignment(alignment: usize, most: usize) -> Result<(), Self> {
         Self::check_range("alignment", alignment, 1, most)?;
         if !alignment.is_power_of_two() {
-            return Err(Self::invalid(format_args!("alignment {alignment} is not a power of two")));
+            return Err(Self::Alignment(alignment));
         }
         Ok(())
     }
@@ -79,6 +109,30 @@ impl Error {
 impl From<opsmith_core::Error> for Error {
     fn from(error: opsmith_core::Error) -> Self {
         Self::Assembler(error)
+    }
+}
+
+impl From<SignatureError> for Error {
+    fn from(error: SignatureError) -> Self {
+        Self::Signature(error)
+    }
+}
+
+impl From<FrameError> for Error {
+    fn from(error: FrameError) -> Self {
+        Self::Frame(error)
+    }
+}
+
+impl From<BuilderError> for Error {
+    fn from(error: BuilderError) -> Self {
+        Self::Builder(error)
+    }
+}
+
+impl From<VectorError> for Error {
+    fn from(error: VectorError) -> Self {
+        Self::Vector(error)
     }
 }
 
@@ -98,7 +152,7 @@ impl fmt::Display for Error {
             Self::Guarded(holder) => write!(f, "{holder}, and its guard will free it"),
             Self::AlreadyTracked(register) => write!(f, "{register} is in the pool already"),
             Self::Exhausted { class, count, holders } => {
-                let family = format!("{class:?}").to_lowercase();
+                let family = class_name(*class);
                 match count {
                     1 => write!(f, "no {family} register that fits is free")?,
                     _ => write!(f, "no {count} consecutive {family} registers that fit are free")?,
@@ -106,6 +160,12 @@ impl fmt::Display for Error {
                 holders.iter().try_for_each(|holder| write!(f, "\n  {holder}"))
             }
             Self::Allocation { message, .. } => f.write_str(message),
+            Self::Alignment(alignment) => write!(f, "alignment {alignment} is not a power of two"),
+            Self::Signature(error) => error.fmt(f),
+            Self::Frame(error) => error.fmt(f),
+            Self::Builder(error) => error.fmt(f),
+            Self::Vector(error) => error.fmt(f),
+            Self::Instruction { text, cause } => write!(f, "`{text}`: {cause}"),
             Self::Assembler(error) => error.fmt(f),
         }
     }
@@ -120,6 +180,12 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
-pub(crate) fn refusal(instruction: &impl fmt::Display, reason: impl fmt::Display) -> Error {
-    Error::invalid(format_args!("`{instruction}`: {reason}"))
+/// An error that names the instruction at fault.
+#[cold]
+pub(crate) fn refusal(instruction: &impl fmt::Display, cause: impl Into<Error>) -> Error {
+    Error::Instruction { text: instruction.to_string(), cause: Box::new(cause.into()) }
+}
+
+fn class_name(class: RegisterClass) -> String {
+    format!("{class:?}").to_lowercase()
 }
