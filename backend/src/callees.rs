@@ -6,9 +6,10 @@ use std::fmt::Display;
 use cranelift_codegen::ir::{ExternalName, FuncRef, Function, KnownSymbol, LibCall, UserFuncName};
 use opsmith_core::{Label, Symbol, Target};
 
-use crate::Error;
+use crate::error::Error;
 
-/// A name with its kind. A function can be named like a library call and still be another.
+/// A callee's name and its kind. A user's function can have the name of a library call and still be a different
+/// function.
 #[derive(PartialEq, Eq, Hash)]
 enum Name {
     Testcase(Vec<u8>),
@@ -20,7 +21,7 @@ enum Name {
 #[derive(Default)]
 pub(crate) struct Callees {
     known: HashMap<Name, Target>,
-    /// The text of each name that is left to a loader, by its symbol.
+    /// By symbol, the name that a loader has to resolve.
     pub symbols: Vec<String>,
 }
 
@@ -36,7 +37,7 @@ impl Callees {
         }
     }
 
-    /// What `callee` of `function` stands for.
+    /// The label or symbol that `callee` stands for in `function`.
     pub fn find(&mut self, function: &Function, callee: FuncRef) -> Result<Target, Error> {
         let external = &function.dfg.ext_funcs[callee].name;
         let name = match external {

@@ -11,6 +11,7 @@ mod module;
 mod prepare;
 pub mod run;
 mod text;
+mod verify;
 
 pub use cranelift_codegen::ir;
 pub use error::Error;

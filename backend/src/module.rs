@@ -2,17 +2,17 @@
 
 use std::borrow::Cow;
 
-use cranelift_codegen::ir::entities::AnyEntity;
-use cranelift_codegen::ir::{Function, Opcode};
-use cranelift_codegen::settings;
+use cranelift_codegen::ir::Function;
 use opsmith_core::{Code, FeatureSet, Label};
 use opsmith_regalloc_glue::aarch64::Aarch64;
 use opsmith_regalloc_glue::riscv::Riscv64;
 use opsmith_regalloc_glue::x64::X64;
 
-use crate::callees::{Callees, check_names};
-use crate::isa::Machine;
-use crate::{Error, lower, prepare};
+use crate::callees::Callees;
+use crate::error::Error;
+use crate::lower::{self, Machine};
+use crate::prepare;
+use crate::verify::verify;
 
 /// An instruction set, with the features that the code may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,8 +55,8 @@ impl Module {
         &self.entries
     }
 
-    /// The functions that are called but were not given, by the index of their `Symbol`. They have their names in
-    /// CLIF, such as `%sin`, `u0:7` or `%FmaF64`.
+    /// The names of the functions that are called but were not given, by the index of their `Symbol`. They are spelt as
+    /// in CLIF, such as `%sin`, `u0:7` or `%FmaF64`.
     pub fn symbols(&self) -> &[String] {
         &self.symbols
     }
@@ -93,7 +93,7 @@ impl Backend {
         let prepare = |function: &'a Function| {
             let mut function = prepare::with_short_aliases(function)?;
             if self.verifies {
-                verify(&function).map_err(|(error, _)| error)?;
+                verify(&function).map_err(|rejection| rejection.error)?;
             }
             if self.canonicalizes_nans {
                 prepare::canonicalize_nans(function.to_mut());
@@ -133,24 +133,4 @@ impl Backend {
         let entries = named.iter().map(|&(_, label)| code.offset(label)).collect::<Result<_, _>>()?;
         Ok(Module { code, entries, symbols: callees.symbols })
     }
-}
-
-/// An error comes with what it is about.
-pub(crate) fn verify(function: &Function) -> Result<(), (Error, Option<AnyEntity>)> {
-    let (name, layout) = (&function.name, &function.layout);
-    if layout.entry_block().is_none() {
-        return Err((Error::Invalid(format!("{name}: it has no block")), None));
-    }
-    check_names(function).map_err(|error| (error, None))?;
-    cranelift_codegen::verify_function(function, &settings::Flags::new(settings::builder())).map_err(|errors| {
-        // The verifier refuses these unless one of Cranelift's own backends vouches for them.
-        use Opcode::{GetFramePointer, GetPinnedReg, GetReturnAddress, SetPinnedReg};
-        let insts = layout.blocks().flat_map(|block| layout.block_insts(block));
-        let mut opcodes = insts.map(|inst| function.dfg.insts[inst].opcode());
-        match opcodes.find(|opcode| matches!(opcode, GetPinnedReg | SetPinnedReg | GetFramePointer | GetReturnAddress))
-        {
-            Some(opcode) => (Error::Unsupported(format!("`{opcode}` in {name}")), None),
-            None => (Error::Invalid(format!("{name}: {}", errors.0[0])), Some(errors.0[0].location)),
-        }
-    })
 }

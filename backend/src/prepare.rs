@@ -9,25 +9,34 @@ use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::types::{F32, F64};
 use cranelift_codegen::ir::{Function, InstBuilder, MemFlagsData, Opcode, Value};
 
-use crate::Error;
+use crate::error::Error;
 
 /// A chain of aliases up to this length is cheaper to follow at each use than to resolve in a copy of the function.
 const SHORT_CHAIN: usize = 8;
 
-/// The length of the longest chain, where `next` gives what each of `count` aliases stands for. The error is one that
-/// leads to itself.
-pub(crate) fn longest_chain(count: usize, next: impl Fn(usize) -> Option<usize>) -> Result<(usize, usize), usize> {
+/// A chain of aliases, each of which stands for the next.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Chain {
+    pub length: usize,
+    pub start: usize,
+}
+
+/// An alias that leads back to itself.
+pub(crate) struct Cycle(pub usize);
+
+/// The longest chain among `count` aliases. `next` gives what an alias stands for.
+pub(crate) fn longest_chain(count: usize, next: impl Fn(usize) -> Option<usize>) -> Result<Chain, Cycle> {
     const ON_PATH: usize = usize::MAX;
-    let (mut lengths, mut path, mut longest) = (vec![0; count], Vec::new(), (0, 0));
+    let (mut lengths, mut path, mut longest) = (vec![0; count], Vec::new(), Chain::default());
     for start in 0..count {
         let mut end = start;
         while let Some(further) = next(end).filter(|_| lengths[end] == 0) {
             lengths[end] = ON_PATH;
             path.push(std::mem::replace(&mut end, further));
         }
-        let known = Some(lengths[end]).filter(|&length| length != ON_PATH).ok_or(end)?;
+        let known = Some(lengths[end]).filter(|&length| length != ON_PATH).ok_or(Cycle(end))?;
         path.drain(..).rev().zip(known + 1..).for_each(|(alias, length)| lengths[alias] = length);
-        longest = longest.max((lengths[start], start));
+        longest = longest.max(Chain { length: lengths[start], start });
     }
     Ok(longest)
 }
@@ -42,13 +51,15 @@ pub(crate) fn with_short_aliases(function: &Function) -> Result<Cow<'_, Function
         return Ok(Cow::Borrowed(function));
     }
     match longest_chain(dfg.num_values(), next) {
-        Ok((..=SHORT_CHAIN, _)) => Ok(Cow::Borrowed(function)),
+        Ok(Chain { length: ..=SHORT_CHAIN, .. }) => Ok(Cow::Borrowed(function)),
         Ok(_) => {
             let mut copy = function.clone();
             copy.dfg.resolve_all_aliases();
             Ok(Cow::Owned(copy))
         }
-        Err(index) => Err(Error::Invalid(format!("{}: {} is an alias of itself", function.name, Value::new(index)))),
+        Err(Cycle(index)) => {
+            Err(Error::Invalid(format!("{}: {} is an alias of itself", function.name, Value::new(index))))
+        }
     }
 }
 

@@ -1,28 +1,30 @@
 //! Unwind steps as the DWARF table that unwinders read.
 
+#![cfg_attr(not(feature = "elf"), allow(dead_code, reason = "a loader needs only the host's part"))]
+
 use gimli::write::{
     Address, CallFrameInstruction, CommonInformationEntry, EhFrame, FrameDescriptionEntry, FrameTable, Writer,
 };
 use gimli::{DwEhPe, Encoding, Format, Register};
 use opsmith_core::{Code, Error, FunctionRecord, UnwindStep};
 
-/// How a function is entered, in DWARF's register numbers.
+/// The state at a function's first instruction, in DWARF's register numbers.
 #[derive(Clone, Copy)]
-pub(crate) struct Entry {
+pub(crate) struct EntryState {
     stack_pointer: u16,
     return_address: u16,
-    /// What the call has put on the stack.
+    /// The bytes that the call has pushed.
     pushed: i32,
 }
 
-impl Entry {
+impl EntryState {
     pub const X64: Self = Self { stack_pointer: 7, return_address: 16, pushed: 8 };
     pub const AARCH64: Self = Self { stack_pointer: 31, return_address: 30, pushed: 0 };
     pub const RISCV64: Self = Self { stack_pointer: 2, return_address: 1, pushed: 0 };
 }
 
 /// The functions that get an entry in the table.
-pub(crate) fn described(functions: &[FunctionRecord]) -> impl Iterator<Item = &FunctionRecord> {
+pub(crate) fn with_unwind_info(functions: &[FunctionRecord]) -> impl Iterator<Item = &FunctionRecord> {
     functions.iter().filter(|function| !function.unwind.is_empty() && !function.range.is_empty())
 }
 
@@ -42,16 +44,17 @@ pub(crate) fn check(code: &Code) -> Result<(), Error> {
     Ok(())
 }
 
-/// Writes one common entry, then one for each [`described`] function. `address` places an offset in the code.
+/// Writes one CIE, then an FDE for each function [`with_unwind_info`]. `address` gives the address of an offset in the
+/// code.
 pub(crate) fn write<W: Writer>(
     out: W,
-    entry: Entry,
+    entry: EntryState,
     functions: &[FunctionRecord],
     pointers: DwEhPe,
     address: impl Fn(usize) -> Address,
 ) -> Result<W, Error> {
     let encoding = Encoding { format: Format::Dwarf32, version: 1, address_size: 8 };
-    // Factors of one byte can express every offset.
+    // With alignment factors of one byte, every offset can be expressed.
     let mut common = CommonInformationEntry::new(encoding, 1, -1, Register(entry.return_address));
     common.fde_address_encoding = pointers;
     common.add_instruction(CallFrameInstruction::Cfa(Register(entry.stack_pointer), entry.pushed));
@@ -60,7 +63,7 @@ pub(crate) fn write<W: Writer>(
     }
     let mut table = FrameTable::default();
     let common = table.add_cie(common);
-    for FunctionRecord { range, unwind, .. } in described(functions) {
+    for FunctionRecord { range, unwind, .. } in with_unwind_info(functions) {
         let mut frame = FrameDescriptionEntry::new(address(range.start), range.len() as u32);
         let at_entry = (range.start, UnwindStep::Cfa { register: entry.stack_pointer, offset: entry.pushed });
         for &(offset, step) in unwind.strip_prefix(&[at_entry]).unwrap_or(unwind) {
@@ -75,7 +78,7 @@ pub(crate) fn write<W: Writer>(
 
 fn instruction(step: UnwindStep) -> Result<CallFrameInstruction, Error> {
     Ok(match step {
-        // Its factored form would be 2^31.
+        // Divided by the data alignment factor of -1, it would overflow.
         UnwindStep::Cfa { offset: i32::MIN, .. }
         | UnwindStep::CfaOffset(i32::MIN)
         | UnwindStep::Saved { offset: i32::MIN, .. } => {

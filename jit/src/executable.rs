@@ -1,11 +1,13 @@
-use std::{fmt, io};
+//! Loaded code.
 
-use opsmith_core::{Code, Error, InstructionSet, Label, Symbol};
+use opsmith_core::{Code, Error, Label, Symbol};
 
-use crate::heap::Slot;
-use crate::memory::IS_SUPPORTED;
+use crate::arena::Slot;
+use crate::error::LoadError;
+use crate::function::{Function, FunctionPointer};
+use crate::icache::IS_SUPPORTED;
 use crate::pages::Pages;
-use crate::{Function, FunctionPointer};
+use crate::placement::MIN_PAGE_BYTES;
 
 /// Code in memory that can run it.
 ///
@@ -14,7 +16,7 @@ use crate::{Function, FunctionPointer};
 /// that have unwind steps.
 #[derive(Debug)]
 pub struct Executable {
-    /// First, so that the unwinder forgets the code before its memory is used again.
+    /// Declared first, so that it is dropped first: the unwinder has to forget the code before the memory is reused.
     #[cfg(unix)]
     _unwinding: crate::unwinder::Registration,
     memory: Memory,
@@ -28,7 +30,7 @@ pub(crate) enum Memory {
 }
 
 impl Memory {
-    /// From the start of the code.
+    /// The bytes from the start of the code on.
     fn bytes(&self) -> &[u8] {
         match self {
             Self::Own { pages, start } => &pages.bytes()[*start..],
@@ -48,8 +50,8 @@ pub(crate) fn check_loadable(code: &Code) -> Result<(), LoadError> {
     crate::eh_frame::check(code).map_err(LoadError::Code)
 }
 
-/// `code` as it has to be to run at `start`. No lock is held and no memory is open for writing meanwhile, as `address`
-/// may run or load other code.
+/// The bytes of `code`, relocated for the address `start`. The caller holds no lock and has no memory open for writing,
+/// because `address` may run or load other code.
 pub(crate) fn relocate(
     code: &Code,
     start: usize,
@@ -57,21 +59,6 @@ pub(crate) fn relocate(
 ) -> Result<Vec<u8>, LoadError> {
     let address = |symbol| address(symbol).map(|pointer| pointer.expose_provenance() as u64);
     code.relocated(start as u64, address).map_err(LoadError::Code)
-}
-
-/// Why code could not be loaded.
-#[non_exhaustive]
-pub enum LoadError {
-    /// The code is empty, a relocation has no value or does not reach it, or its unwind steps are wrong.
-    Code(Error),
-    /// The operating system refused the memory or its protection.
-    Memory(io::Error),
-    /// This crate cannot make code visible to this kind of processor.
-    UnsupportedHost,
-    /// The code is for another kind of processor.
-    OtherInstructionSet(InstructionSet),
-    /// The code needs these features, which the processor lacks or the system has not enabled.
-    MissingFeatures(String),
 }
 
 impl Executable {
@@ -84,8 +71,8 @@ impl Executable {
     /// reach any symbol, as in [`Code::relocated`].
     pub fn with_symbols(code: Code, address: impl FnMut(Symbol) -> Option<*const ()>) -> Result<Self, LoadError> {
         check_loadable(&code)?;
-        // A mapping starts on a page, and no page is smaller than this.
-        let slack = code.alignment().saturating_sub(4096);
+        // A mapping is aligned to a page. A larger alignment needs room to move the start.
+        let slack = code.alignment().saturating_sub(MIN_PAGE_BYTES);
         let pages = Pages::new(code.most_relocated_bytes() + slack).map_err(LoadError::Memory)?;
         let start = pages.address().next_multiple_of(code.alignment()) - pages.address();
         let bytes = relocate(&code, pages.address() + start, address)?;
@@ -134,29 +121,3 @@ impl Executable {
         }
     }
 }
-
-impl fmt::Display for LoadError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Code(error) => error.fmt(f),
-            Self::Memory(error) => write!(f, "cannot get executable memory: {error}"),
-            Self::UnsupportedHost => write!(f, "code cannot be run on {}", std::env::consts::ARCH),
-            Self::OtherInstructionSet(set) => write!(f, "code for {set} cannot be run on {}", std::env::consts::ARCH),
-            Self::MissingFeatures(features) => {
-                write!(f, "the code needs {features}, which this processor lacks or the system has not enabled")?;
-                if cfg!(target_os = "linux") && features.contains("amx") {
-                    f.write_str(" (a process has to request AMX with `arch_prctl(ARCH_REQ_XCOMP_PERM, 18)`)")?;
-                }
-                f.write_str("; code that tests for its features itself can be loaded `without_requirements`")
-            }
-        }
-    }
-}
-
-impl fmt::Debug for LoadError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-impl std::error::Error for LoadError {}

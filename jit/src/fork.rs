@@ -6,12 +6,13 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 static GATE: RwLock<()> = RwLock::new(());
 static FORKS: AtomicU64 = AtomicU64::new(0);
 
-/// While it lives, no thread forks. Every other lock is taken under one, and no thread holds two.
+/// While it lives, no thread can fork. Every other lock of this crate is taken under one of these. A thread must not
+/// hold two, or it can deadlock with a waiting `fork`.
 pub(crate) struct NoFork {
     _gate: RwLockReadGuard<'static, ()>,
 }
 
-/// Changes in both processes when one forks.
+/// Identifies the time between two forks. It changes in both the parent and the child.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Epoch {
     pub process: u32,
@@ -42,7 +43,8 @@ mod handlers {
         static CLOSED: Cell<Option<ManuallyDrop<RwLockWriteGuard<'static, ()>>>> = const { Cell::new(None) };
     }
 
-    /// A `Once` is a lock too, so threads that race both install the handlers, which bear being run twice.
+    /// A `Once` would itself be a lock that a fork can catch held. So racing threads may both install the handlers,
+    /// which are safe to run twice.
     pub fn install() {
         static IS_INSTALLED: AtomicBool = AtomicBool::new(false);
         // SAFETY: the handlers only take and release the gate.

@@ -15,26 +15,47 @@
 //! # }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! The Cargo features `executable` and `elf` are on by default. Without them, only [`Host`] is left.
 
 #![allow(unsafe_code)]
 
+#[cfg(feature = "executable")]
+mod arena;
+#[cfg(any(feature = "executable", feature = "elf"))]
 mod eh_frame;
+#[cfg(feature = "elf")]
 mod elf;
+#[cfg(feature = "executable")]
+mod error;
+#[cfg(feature = "executable")]
 mod executable;
+#[cfg(feature = "executable")]
 mod fork;
+#[cfg(feature = "executable")]
 mod function;
+#[cfg(feature = "executable")]
 mod heap;
 mod host;
-mod memory;
+#[cfg(feature = "executable")]
+mod icache;
+#[cfg(feature = "executable")]
 mod pages;
+#[cfg(feature = "executable")]
 mod perf;
+#[cfg(feature = "executable")]
 mod placement;
-#[cfg(unix)]
+#[cfg(all(feature = "executable", unix))]
 mod unwinder;
 
+#[cfg(feature = "elf")]
 pub use elf::{Machine, ObjectFile};
-pub use executable::{Executable, LoadError};
-pub use function::{Function, FunctionPointer};
-pub use heap::CodeHeap;
 pub use host::Host;
-pub use perf::PerfMap;
+#[cfg(feature = "executable")]
+pub use {
+    error::LoadError,
+    executable::Executable,
+    function::{Function, FunctionPointer},
+    heap::CodeHeap,
+    perf::PerfMap,
+};

@@ -30,7 +30,7 @@ impl Pages {
         let write =
             || unsafe { slice::from_raw_parts_mut(start, self.len)[offset..][..code.len()].copy_from_slice(code) };
         system::seal(start.cast(), self.len, write)?;
-        crate::memory::synchronize(self.bytes())?;
+        crate::icache::synchronize(self.bytes())?;
         Ok(self)
     }
 

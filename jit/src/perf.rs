@@ -3,7 +3,7 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::Executable;
+use crate::executable::Executable;
 
 /// The file from which `perf` and other profilers learn the names of generated functions. Threads can share it.
 #[derive(Debug)]
@@ -49,7 +49,7 @@ impl PerfMap {
             }
             lines.push('\n');
         }
-        // In one piece, so that the lines of two threads do not mix.
+        // One write, so that the lines of two threads do not mix.
         (&self.0).write_all(lines.as_bytes())
     }
 }

@@ -9,10 +9,14 @@ use opsmith_core::MAX_ALIGNMENT;
 const WINDOW_BYTES: usize = 1 << 30;
 /// The room that is left to the program's read-only data, which lies below its code.
 const MARGIN_BYTES: usize = 32 << 20;
-/// What a mapping can start at a multiple of, on any system that this one may be.
-pub(crate) const GRANULE: usize = if cfg!(all(unix, not(target_arch = "aarch64"))) { 4096 } else { MAX_ALIGNMENT };
+/// No system has smaller pages.
+pub(crate) const MIN_PAGE_BYTES: usize = 4096;
+/// The alignment of a mapping: the page size, or the largest that this kind of system can have.
+pub(crate) const GRANULE: usize =
+    if cfg!(all(unix, not(target_arch = "aarch64"))) { MIN_PAGE_BYTES } else { MAX_ALIGNMENT };
 
-/// Below a position-independent program, and else well above it. Systems put no mapping there unasked.
+/// The window lies below a position-independent program. A program at a low fixed address has it well above. Systems
+/// map nothing in either place unless asked.
 pub(crate) fn window() -> Range<usize> {
     let program = (window as *const ()).addr() / MAX_ALIGNMENT * MAX_ALIGNMENT;
     let end =
@@ -20,7 +24,8 @@ pub(crate) fn window() -> Range<usize> {
     end - WINDOW_BYTES..end
 }
 
-/// An address to ask for. It goes round the window, and where that place is still taken the system chooses another.
+/// The address to suggest for a new mapping of `len` bytes. Successive hints cycle through the window. If the place is
+/// still taken, the system chooses another.
 pub(crate) fn hint(len: usize) -> usize {
     static USED: AtomicUsize = AtomicUsize::new(0);
     let len = len.next_multiple_of(GRANULE);

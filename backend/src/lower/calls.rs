@@ -8,14 +8,14 @@ use cranelift_codegen::isa::CallConv;
 use opsmith_core::{FeatureSet, Target};
 use opsmith_regalloc_glue::{self as glue, Callee, CraneliftConvention, Signature, Virtual as Reg};
 
-use super::{Kind, Lowering, plan};
-use crate::Error;
-use crate::isa::Machine;
+use super::{Kind, Lowering, Machine, plan};
+use crate::error::Error;
 
-/// The integer arguments that AArch64 has registers for.
+/// How many integer arguments AArch64 passes in registers.
 const APPLE_REGISTERS: usize = 8;
 
-/// For each, whether it is extended to 64 bits and passed so. On Apple's stack an argument keeps its own size.
+/// For each parameter, whether it is extended and passed as 64 bits. One that goes on Apple's packed stack keeps its
+/// own size.
 fn widened<M: Machine>(all: &[AbiParam], convention: Option<CallConv>) -> impl Iterator<Item = bool> {
     let is_packed = M::PACKS_APPLE_STACK && convention == Some(CallConv::AppleAarch64);
     all.iter().scan(0, move |integers, parameter| {
@@ -61,7 +61,7 @@ pub(super) fn signature<M: Machine>(
 }
 
 impl<M: Machine> Lowering<'_, M> {
-    /// `convention` is `None` for results.
+    /// The registers of `values`, extended as `parameters` ask. `convention` is `None` for results.
     fn passed(&mut self, values: &[Value], parameters: &[AbiParam], convention: Option<CallConv>) -> Vec<Reg> {
         let pass = |((&value, parameter), is_widened): ((&Value, &AbiParam), bool)| {
             let register = self.register_of(value);

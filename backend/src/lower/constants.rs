@@ -1,9 +1,9 @@
-//! The constants that rules have computed for them.
+//! Constant arithmetic for the rules. `rules/prelude.isle` says what each function gives.
 
 use cranelift_codegen::ir::Type;
 use cranelift_codegen::ir::types::F32;
 
-/// The index of a shuffle that gives zero.
+/// A shuffle index with its top bit set selects zero.
 const NO_BYTE: u8 = 0x80;
 
 pub(crate) fn wrap(ty: Type, value: i64) -> i64 {
@@ -12,7 +12,10 @@ pub(crate) fn wrap(ty: Type, value: i64) -> i64 {
 }
 
 pub(crate) fn float_power(ty: Type, exponent: i64) -> i64 {
-    if ty.lane_type() == F32 { (exponent + 127) << 23 } else { (exponent + 1023) << 52 }
+    // The biased exponent lies above the fraction.
+    let (max_exponent, digits) =
+        if ty.lane_type() == F32 { (f32::MAX_EXP, f32::MANTISSA_DIGITS) } else { (f64::MAX_EXP, f64::MANTISSA_DIGITS) };
+    (exponent + i64::from(max_exponent - 1)) << (digits - 1)
 }
 
 /// `least` is zero or a negative power of two, and so exact in either format.
@@ -46,7 +49,7 @@ pub(crate) fn reversed_lanes(ty: Type) -> u128 {
     shuffle(|byte| byte ^ (ty.lane_type().bytes() as u8 - 1))
 }
 
-/// No lane is narrower than there are lanes, so no two partial products meet and nothing carries.
+/// A lane has at least as many bits as there are lanes, so the partial products do not overlap and nothing carries.
 pub(crate) fn gathering_factor(ty: Type) -> i64 {
     let (bits, lanes) = (ty.lane_bits(), 64 / ty.lane_bits());
     (0..lanes).map(|lane| 1 << (64 - lanes + lane - lane * bits)).fold(0, |all, bit| all | bit)

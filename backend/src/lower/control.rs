@@ -4,13 +4,21 @@ use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{BlockCall, Inst, JumpTable, TrapCode, Value};
 use opsmith_core::Label;
+use opsmith_regalloc_glue::Virtual as Reg;
 
-use super::{Kind, Lowering, Step};
-use crate::Error;
-use crate::isa::Machine;
+use super::{Disposition, Kind, Lowering, Machine};
+use crate::error::Error;
 
-/// So many parameters can be searched for each of them.
+/// The most block parameters for which a quadratic search is acceptable.
 const SHORT_LIST: usize = 16;
+
+/// One move of an edge's parallel move.
+#[derive(Clone, Copy)]
+struct Move {
+    kind: Kind,
+    to: Reg,
+    from: Reg,
+}
 
 impl<M: Machine> Lowering<'_, M> {
     pub(super) fn jump(&mut self, call: BlockCall) {
@@ -25,19 +33,23 @@ impl<M: Machine> Lowering<'_, M> {
         let arguments = call.args(&dfg.value_lists).filter_map(|argument| argument.as_value());
         let pairs = dfg.block_params(block).iter().zip(arguments);
         let mut moves: Vec<_> = pairs
-            .map(|(&to, from)| (Kind::from(dfg.value_type(to)), self.register_of(to), self.register_of(from)))
-            .filter(|(_, to, from)| to != from)
+            .map(|(&to, from)| Move {
+                kind: dfg.value_type(to).into(),
+                to: self.register_of(to),
+                from: self.register_of(from),
+            })
+            .filter(|it| it.to != it.from)
             .collect();
-        // The moves happen at once, so a parameter that is an argument too is saved first. In a long list it is
-        // quicker to save all than to search.
+        // This is a parallel move, so a source that an earlier move overwrites is first copied to a temporary. In a
+        // long list, copying every source is quicker than the search.
         for index in 0..moves.len() {
-            let (kind, _, from) = moves[index];
-            if index > SHORT_LIST || moves[..index].iter().any(|earlier| earlier.1 == from) {
-                moves[index].2 = self.fresh(kind);
-                self.copy(kind, moves[index].2, from);
+            let Move { kind, from, .. } = moves[index];
+            if index > SHORT_LIST || moves[..index].iter().any(|earlier| earlier.to == from) {
+                moves[index].from = self.fresh(kind);
+                self.copy(kind, moves[index].from, from);
             }
         }
-        moves.into_iter().for_each(|(kind, to, from)| self.copy(kind, to, from));
+        moves.into_iter().for_each(|Move { kind, to, from }| self.copy(kind, to, from));
         self.labels[block.index()]
     }
 
@@ -50,7 +62,8 @@ impl<M: Machine> Lowering<'_, M> {
                 return self.jump(other);
             }
         }
-        // An edge with moves needs code of its own, which the other edge can simply jump over.
+        // An edge with moves needs a block of its own, so the conditional branch takes the edge without any, if there
+        // is one.
         let (when, first, second) = match (self.direct_label(then), self.direct_label(otherwise)) {
             (None, Some(_)) => (false, otherwise, then),
             _ => (true, then, otherwise),
@@ -61,8 +74,8 @@ impl<M: Machine> Lowering<'_, M> {
         self.edges(edge);
     }
 
-    /// Whether `call` leads back to the block of `branch`, and nothing needs that block's parameters any more. They can
-    /// then be set on both edges, so that the loop stays one block.
+    /// Whether `call` is a back edge to the block of `branch`, and that block's parameters are dead at the branch. Its
+    /// moves can then run before the branch, so that the loop stays one block.
     fn can_pass_before(&self, branch: Inst, call: BlockCall) -> bool {
         let (dfg, layout) = (&self.function.dfg, &self.function.layout);
         let block = call.block(&dfg.value_lists);
@@ -74,7 +87,7 @@ impl<M: Machine> Lowering<'_, M> {
         };
         layout.inst_block(branch) == Some(block)
             && parameters.len() <= SHORT_LIST
-            && !parameters.iter().any(|parameter| self.outlasts[parameter.index()])
+            && !parameters.iter().any(|parameter| self.is_live_out[parameter.index()])
             && !layout.block_insts(block).any(|inst| dfg.inst_results(inst).iter().any(is_shared))
     }
 
@@ -89,11 +102,11 @@ impl<M: Machine> Lowering<'_, M> {
         Ok(())
     }
 
-    /// What has waited for the branch has to run on every path.
+    /// Lowers the block arguments that have sunk to this branch. They have to be computed before the paths part.
     fn lower_block_arguments(&mut self, inst: Inst) {
         let dfg = &self.function.dfg;
         for value in dfg.inst_values(inst).skip(1) {
-            if self.unlowered(value).is_some_and(|inst| self.steps[inst.index()] == Step::Wait) {
+            if self.unlowered(value).is_some_and(|inst| self.dispositions[inst.index()] == Disposition::Sink) {
                 self.register_of(value);
             }
         }
@@ -104,7 +117,8 @@ impl<M: Machine> Lowering<'_, M> {
         (call.len(pool) == 0).then(|| self.labels[call.block(pool).index()])
     }
 
-    /// Where to branch to, and what is left for [`edges`](Self::edges) to put there.
+    /// The label to branch to for `call`. If the edge has moves, it also returns the new block for
+    /// [`edges`](Self::edges) to fill.
     fn edge_label(&mut self, call: BlockCall) -> (Label, Option<(Label, BlockCall)>) {
         let label = self.direct_label(call);
         let edge = label.is_none().then(|| (self.builder.label(), call));

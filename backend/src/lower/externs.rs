@@ -3,7 +3,7 @@
 macro_rules! lowering_methods {
     () => {
         fn emit(&mut self, inst: &rules::MInst) {
-            // The glue keeps the flags in all that it inserts, which is all that a sequence here asks for.
+            // A sequence only needs its flags kept, and the glue's inserted code keeps them anyway.
             match inst {
                 rules::MInst::External { inst } => self.emit_external(inst),
                 rules::MInst::ExternalSequence { insts } => insts.iter().for_each(|inst| self.emit_external(inst)),
@@ -41,7 +41,7 @@ macro_rules! lowering_methods {
 
         fn near_slot(&mut self, slot: StackSlot, start: i32, offset: i32) -> Option<i32> {
             let distance = self.slots[slot.index()].offset().checked_add(start)?.checked_add(offset)?;
-            (0..2048).contains(&distance).then_some(distance)
+            (0..$crate::lower::NEAR_SLOT_BYTES).contains(&distance).then_some(distance)
         }
 
         fn function_address(&mut self, callee: FuncRef) -> Reg {

@@ -4,6 +4,7 @@ mod calls;
 pub(crate) mod constants;
 mod control;
 mod externs;
+mod machine;
 mod plan;
 
 use cranelift_codegen::entity::EntityRef;
@@ -12,11 +13,17 @@ use cranelift_codegen::ir::{Function, Inst, InstructionData, Opcode, TrapCode, T
 use opsmith_core::{FeatureSet, Label, RegisterClass};
 use opsmith_regalloc_glue::{FunctionBuilder, RegisterManager, RegisterType, StackSlot, Virtual as Reg, VirtualType};
 
-use crate::Error;
 use crate::callees::Callees;
-use crate::isa::Machine;
+use crate::error::Error;
 pub(crate) use externs::lowering_methods;
-use plan::{Plan, Step};
+pub(crate) use machine::{Machine, Outputs};
+use plan::{Disposition, Plan};
+
+/// As in Cranelift, a stack slot is aligned at least for a pointer.
+const MIN_SLOT_ALIGN_SHIFT: u8 = 3;
+
+/// Every instruction set reaches this far from the stack pointer with an immediate. RISC-V's 12 bits are the limit.
+pub(crate) const NEAR_SLOT_BYTES: i32 = 2048;
 
 /// Which of a [`Machine`]'s register types holds a value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -84,20 +91,22 @@ pub(crate) struct Lowering<'a, M: Machine> {
     pub function: &'a Function,
     pub builder: FunctionBuilder<'a, M>,
     pub slots: Vec<StackSlot>,
-    /// For the next instruction that accesses memory.
+    /// The trap code for the next instruction that accesses memory.
     pub pending_trap: Option<TrapCode>,
     features: &'a FeatureSet<M::Feature>,
     callees: &'a mut Callees,
-    steps: Vec<Step>,
-    outlasts: Vec<bool>,
+    /// By instruction.
+    dispositions: Vec<Disposition>,
+    /// By value, as in [`Plan`].
+    is_live_out: Vec<bool>,
     /// By value.
     registers: Vec<Option<Reg>>,
-    /// The constants that have a register in the current block.
-    repeated: Vec<Value>,
+    /// The rematerialised values that have a register in the current block.
+    rematerialised: Vec<Value>,
     /// By block.
     labels: Vec<Label>,
     traps: Vec<(TrapCode, Label)>,
-    /// ISLE's constructors cannot return an error, so the first one waits here for the end of its instruction.
+    /// ISLE's constructors cannot return an error, so the first is kept here until the instruction is done.
     error: Option<Error>,
 }
 
@@ -109,7 +118,7 @@ pub(crate) fn function<M: Machine>(
     name: &str,
     callees: &mut Callees,
 ) -> Result<(), Error> {
-    let Plan { steps, outlasts } = plan::plan(function, M::has_vectors(features))?;
+    let Plan { dispositions, is_live_out } = plan::plan(function, M::has_vectors(features))?;
     if function.stack_limit.is_some() {
         return Err(Error::Unsupported("a stack limit".into()));
     }
@@ -117,8 +126,8 @@ pub(crate) fn function<M: Machine>(
     let manager = RegisterManager::new(signature.abi(), *features);
     let mut builder = FunctionBuilder::new(a, &manager, name, &signature)?;
     let slots = function.sized_stack_slots.values().map(|slot| {
-        // As in Cranelift, a slot is aligned for a pointer at least.
-        builder.slot(slot.size.max(1) as usize, 1_usize.unbounded_shl(slot.align_shift.max(3).into()))
+        builder
+            .slot(slot.size.max(1) as usize, 1_usize.unbounded_shl(slot.align_shift.max(MIN_SLOT_ALIGN_SHIFT).into()))
     });
     let mut lowering = Lowering {
         function,
@@ -128,10 +137,10 @@ pub(crate) fn function<M: Machine>(
         pending_trap: None,
         features,
         callees,
-        steps,
-        outlasts,
+        dispositions,
+        is_live_out,
         registers: vec![None; function.dfg.num_values()],
-        repeated: Vec::new(),
+        rematerialised: Vec::new(),
         traps: Vec::new(),
         error: None,
     };
@@ -151,12 +160,12 @@ impl<M: Machine> Lowering<'_, M> {
         }
         let is_cold = |&block: &_| layout.is_cold(block) && Some(block) != entry;
         for block in layout.blocks().filter(|block| !is_cold(block)).chain(layout.blocks().filter(is_cold)) {
-            // Nothing can go to the entry.
+            // CLIF allows no branch to the entry block.
             if Some(block) != entry {
                 self.builder.bind(self.labels[block.index()]);
             }
             for inst in layout.block_insts(block) {
-                if self.steps[inst.index()] == Step::Lower {
+                if self.dispositions[inst.index()] == Disposition::InPlace {
                     self.instruction(inst)?;
                     self.error.take().map_or(Ok(()), Err)?;
                 }
@@ -195,14 +204,14 @@ impl<M: Machine> Lowering<'_, M> {
 
     fn define(&mut self, value: Value, register: Reg) {
         match self.registers[value.index()] {
-            // A block that comes earlier in the layout has used it.
+            // A block that comes earlier in the layout has used the value, and so has given it a register.
             Some(used) => self.copy(self.function.dfg.value_type(value).into(), used, register),
             None => self.registers[value.index()] = Some(register),
         }
     }
 
     fn forget_constants(&mut self) {
-        self.repeated.drain(..).for_each(|value| self.registers[value.index()] = None);
+        self.rematerialised.drain(..).for_each(|value| self.registers[value.index()] = None);
     }
 
     /// Keeps the first error.
@@ -218,7 +227,8 @@ impl<M: Machine> Lowering<'_, M> {
         }
         let register = match self.unlowered(value) {
             Some(inst) => {
-                self.repeated.extend((self.steps[inst.index()] == Step::Repeat).then_some(value));
+                self.rematerialised
+                    .extend((self.dispositions[inst.index()] == Disposition::Rematerialise).then_some(value));
                 M::lower(self, inst).and_then(|outputs| outputs[0]).expect("what can be folded has a rule")
             }
             None => self.fresh(dfg.value_type(value).into()),
@@ -226,14 +236,15 @@ impl<M: Machine> Lowering<'_, M> {
         *self.registers[value.index()].insert(register)
     }
 
-    /// The instruction that defines `value`, if that is left to the value's user.
+    /// The instruction that defines `value`, if it is sunk or rematerialised and so still has to be lowered by its
+    /// user.
     #[inline]
     pub fn unlowered(&self, value: Value) -> Option<Inst> {
         let value = self.function.dfg.resolve_aliases(value);
         let ValueDef::Result(inst, _) = self.function.dfg.value_def(value) else { return None };
-        match self.steps[inst.index()] {
-            Step::Repeat => Some(inst),
-            Step::Wait if self.registers[value.index()].is_none() => Some(inst),
+        match self.dispositions[inst.index()] {
+            Disposition::Rematerialise => Some(inst),
+            Disposition::Sink if self.registers[value.index()].is_none() => Some(inst),
             _ => None,
         }
     }
@@ -243,7 +254,7 @@ impl<M: Machine> Lowering<'_, M> {
         plan::small_constant(&self.function.dfg, self.unlowered(value)?)
     }
 
-    /// With a constant or a load as the last operand, where the order is free.
+    /// The instruction, with a constant or a load moved to the last operand where the operands can be swapped.
     #[inline]
     pub fn canonical(&self, inst: Inst) -> InstructionData {
         use Opcode::*;
@@ -277,7 +288,8 @@ impl<M: Machine> Lowering<'_, M> {
         register
     }
 
-    /// For the generated terms. No rule makes a group, and the builder widens a register to the views that it sees.
+    /// A register for a result of the generated terms. The size and the group are ignored: no rule makes a group, and
+    /// the builder widens a register to the views that it sees.
     pub fn fresh_register(&mut self, class: RegisterClass, _: Option<u16>, _: opsmith_core::Group) -> Reg {
         self.fresh(if class == RegisterClass::Vector { M::LEAST_VECTOR } else { class.into() })
     }

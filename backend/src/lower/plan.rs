@@ -1,27 +1,29 @@
-//! Decides, before anything is emitted, which instructions are dead and which wait for their one user to fold them.
+//! Decides, before anything is emitted, which instructions are dead, and which sink to their only user so that it can
+//! fold them.
 
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::types::*;
 use cranelift_codegen::ir::{DataFlowGraph, Endianness, Function, Inst, InstructionData, Opcode, Value, ValueDef};
 
-use crate::Error;
+use crate::error::Error;
 
-/// An instruction waits for a user that is at most this far, so that its operands do not live much longer.
-const MOST_DISTANCE: u32 = 16;
-/// Lowering recurses into what has waited.
-const MOST_DEPTH: u8 = 4;
+/// How many instructions one can sink past. Sinking lengthens the live ranges of its operands.
+const MAX_SINK_DISTANCE: u32 = 16;
+/// The longest chain of sunk instructions. Lowering recurses through it.
+const MAX_SINK_DEPTH: u8 = 4;
 
+/// When an instruction is lowered.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Step {
-    Lower,
-    /// It is lowered when its one user asks for its result, unless that folds it.
-    Wait,
-    /// A small constant or an address in the frame, which each user folds or makes for itself.
-    Repeat,
-    Skip,
+pub(super) enum Disposition {
+    InPlace,
+    /// When its only user asks for its result. The user may fold it instead.
+    Sink,
+    /// In each block that needs it, unless its users fold it. This is for small constants and stack addresses.
+    Rematerialise,
+    Dead,
 }
 
-/// Where the latest user of a value that has been seen will be lowered. Positions count from the function's end.
+/// Where a value's user will be lowered. The walk goes backwards, so positions count from the function's end.
 #[derive(Clone, Copy, Default)]
 struct User {
     position: u32,
@@ -37,9 +39,9 @@ pub(super) fn is_supported(ty: Type, has_vectors: bool) -> bool {
 
 pub(super) struct Plan {
     /// By instruction.
-    pub steps: Vec<Step>,
-    /// By value, whether it is a block's parameter that the block's terminator or another block needs.
-    pub outlasts: Vec<bool>,
+    pub dispositions: Vec<Disposition>,
+    /// By value, whether it is a block parameter that its block's terminator or another block uses.
+    pub is_live_out: Vec<bool>,
 }
 
 pub(super) fn plan(function: &Function, has_vectors: bool) -> Result<Plan, Error> {
@@ -63,50 +65,50 @@ pub(super) fn plan(function: &Function, has_vectors: bool) -> Result<Plan, Error
         check_conversion(dfg, inst)?;
     }
 
-    let mut steps = vec![Step::Lower; dfg.num_insts()];
+    let mut dispositions = vec![Disposition::InPlace; dfg.num_insts()];
     let mut users = vec![User::default(); dfg.num_values()];
-    let mut outlasts = vec![false; dfg.num_values()];
+    let mut is_live_out = vec![false; dfg.num_values()];
     let (mut position, mut effects) = (0, 0);
     for block in std::iter::successors(layout.last_block(), |&block| layout.prev_block(block)) {
-        // Users up to here are in another block or behind a call.
+        // A user at or below the position `fence` is in another block or after a call. Nothing sinks to it.
         let (mut fence, terminator) = (position, position + 1);
         for inst in layout.block_insts(block).rev() {
             position += 1;
             let (data, results) = (&dfg.insts[inst], dfg.inst_results(inst));
             let has_effect = has_effect(dfg, data);
             if !has_effect && results.iter().all(|result| uses[result.index()] == 0) {
-                steps[inst.index()] = Step::Skip;
+                dispositions[inst.index()] = Disposition::Dead;
                 each_operand(dfg, inst, |value| uses[value.index()] -= 1);
                 continue;
             }
             if data.opcode() == Opcode::StackAddr || small_constant(dfg, inst).is_some() {
-                steps[inst.index()] = Step::Repeat;
+                dispositions[inst.index()] = Disposition::Rematerialise;
                 continue;
             }
-            let waits_for = |&user: &User| {
+            let can_sink_to = |&user: &User| {
                 uses[results[0].index()] == 1
                     && user.position > fence
-                    && position - user.position <= MOST_DISTANCE
-                    && user.depth < MOST_DEPTH
+                    && position - user.position <= MAX_SINK_DISTANCE
+                    && user.depth < MAX_SINK_DEPTH
                     && (data.opcode() != Opcode::Load || user.effects == effects)
             };
-            let user = is_foldable(data.opcode()).then(|| users[results[0].index()]).filter(waits_for);
+            let user = is_foldable(data.opcode()).then(|| users[results[0].index()]).filter(can_sink_to);
             effects += u32::from(has_effect);
             let own = user.map_or(User { position, effects, depth: 0 }, |user| User { depth: user.depth + 1, ..user });
             each_operand(dfg, inst, |value| {
                 users[value.index()] = own;
                 if let ValueDef::Param(home, _) = dfg.value_def(value) {
-                    outlasts[value.index()] |= home != block || own.position == terminator;
+                    is_live_out[value.index()] |= home != block || own.position == terminator;
                 }
             });
             if user.is_some() {
-                steps[inst.index()] = Step::Wait;
+                dispositions[inst.index()] = Disposition::Sink;
             } else if data.opcode().is_call() {
                 fence = position;
             }
         }
     }
-    Ok(Plan { steps, outlasts })
+    Ok(Plan { dispositions, is_live_out })
 }
 
 #[inline]
@@ -161,13 +163,14 @@ fn has_effect(dfg: &DataFlowGraph, data: &InstructionData) -> bool {
     }
 }
 
-/// Whether some rule matches it below another instruction.
+/// Whether some rule can fold it into a user.
 fn is_foldable(opcode: Opcode) -> bool {
     use Opcode::*;
     matches!(opcode, Icmp | Fcmp | Iadd | Ishl | Load | Uextend | VanyTrue | VallTrue)
 }
 
-/// Sign-extended from its type. A wider one is better kept in a register than made again in a loop.
+/// The value of an `iconst` that fits 32 bits, sign-extended from its type. A wider constant is better kept in a
+/// register than rematerialised in a loop.
 pub(super) fn small_constant(dfg: &DataFlowGraph, inst: Inst) -> Option<i64> {
     let InstructionData::UnaryImm { opcode: Opcode::Iconst, imm } = dfg.insts[inst] else { return None };
     let value = super::constants::wrap(dfg.value_type(dfg.first_result(inst)), imm.bits());

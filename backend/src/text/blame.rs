@@ -1,4 +1,4 @@
-//! Finds the token that an error of cranelift-reader is about, which itself names only the line.
+//! Finds the token at fault in an error of cranelift-reader, which names only the line.
 
 use cranelift_codegen::ir::Opcode;
 use cranelift_reader::ParseError;
@@ -38,7 +38,7 @@ pub(super) fn words(code: &str) -> impl Iterator<Item = &str> {
     code.split(|it: char| !it.is_ascii_alphanumeric() && !matches!(it, '_' | '%')).filter(|word| !word.is_empty())
 }
 
-/// Pieces between which a line can be broken without changing what it says.
+/// Splits a line where line breaks can be inserted without changing its meaning.
 fn tokens(mut code: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         code = code.trim_start();
@@ -52,11 +52,12 @@ fn tokens(mut code: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The token of `text` at which `read` gave `error`. It reads the text again with a line for each token.
+/// The token of `text` at which `read` gave `error`. To find it, the text is read again with each token of that line on
+/// a line of its own.
 pub(super) fn token<'a>(text: &'a str, error: &ParseError, read: impl Fn(&str) -> Option<ParseError>) -> &'a str {
     let number = error.location.line_number.max(1);
     let code = code(line(text, number));
-    // A name that is not defined is noticed only later, and the message has it.
+    // An undefined name is noticed only after its line has been read, but the message names it.
     let is_entity = |word: &&str| ENTITIES.iter().any(|stem| word.strip_prefix(stem).is_some_and(is_digits));
     let named = words(&error.message).filter(is_entity).find_map(|name| words(code).find(|&word| word == name));
     let start = offset(text, code);
@@ -70,7 +71,7 @@ fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// The end of a message that says what `token` may have meant, or nothing.
+/// A "did you mean" for `token`, to append to a message. It is empty if nothing is close.
 pub(super) fn suggestion(token: &str) -> String {
     let number = &token[token.trim_end_matches(|it: char| it.is_ascii_digit()).len()..];
     let entities = ENTITIES.iter().filter(|_| !number.is_empty()).map(|stem| format!("{stem}{number}"));

@@ -12,14 +12,15 @@ use opsmith_core::suggest::did_you_mean;
 use opsmith_core::text::{MAX_SOURCE_BYTES, TextError};
 use target_lexicon::Triple;
 
-use crate::module::verify;
-use crate::{Error, prepare};
+use crate::error::Error;
+use crate::prepare::{self, Chain, Cycle};
+use crate::verify::{Rejection, verify};
 
-/// The reader makes room up to the highest number of each function, so all of those together may exceed the length of
-/// the text by only this much.
+/// cranelift-reader allocates every entity up to the highest number in a function. To bound its memory, the highest
+/// numbers of all functions may add up to the text's length plus this.
 const SPARE_NUMBERS: usize = 1 << 20;
-/// The reader follows the whole chain for each alias in it.
-const MOST_CHAINED_ALIASES: usize = 1024;
+/// cranelift-reader takes quadratic time in the length of a chain of aliases.
+const MAX_CHAINED_ALIASES: usize = 1024;
 /// What comes before the number in the name of a value, a block or a declaration.
 const ENTITIES: [&str; 9] = ["v", "block", "ss", "dss", "gv", "fn", "sig", "const", "region"];
 
@@ -39,13 +40,14 @@ pub(crate) struct TargetLine {
     pub triple: Triple,
     /// The words after the triple.
     pub settings: Vec<String>,
-    /// What those and the `set` lines before it say of the settings that all instruction sets share.
+    /// The settings that all instruction sets share, as this line and the `set` lines before it give them.
     pub flags: Flags,
 }
 
 /// A text with plain line ends and spaces.
 pub(crate) struct Source {
-    /// Without its `target` and `set` lines, as the reader drops or refuses those of backends that it lacks.
+    /// The text without its `target` and `set` lines. cranelift-reader would drop or refuse those that name a backend
+    /// which it lacks.
     text: String,
     pub targets: Vec<TargetLine>,
 }
@@ -84,7 +86,7 @@ impl Source {
                     unused = unused.or(Some(words[0]));
                 }
                 [] | ["test" | "feature", ..] => source.text += line,
-                // The file would pass for one of another instruction set.
+                // If a mistyped `target` were ignored, the file would count as one for other instruction sets.
                 [word, ..] if !did_you_mean(word, ["target"]).is_empty() => {
                     return Err(error_at(&text, word, format_args!("unknown word `{word}`; did you mean `target`?")));
                 }
@@ -121,7 +123,7 @@ impl Source {
                 let line = blame::line(&self.text, details.location.line_number).trim_start();
                 return Err(error_at(&self.text, line, format_args!("two functions are named {}", function.name)));
             }
-            verify(&function).map_err(|(error, entity)| match error {
+            verify(&function).map_err(|Rejection { error, entity }| match error {
                 Error::Invalid(reason) => {
                     let place = entity.and_then(|entity| details.map.location(entity)).unwrap_or(details.location);
                     error_at(&self.text, blame::line(&self.text, place.line_number).trim_start(), reason)
@@ -147,7 +149,7 @@ impl Source {
         let text = comment.text.trim_start_matches([' ', ';']);
         let (word, rest) = text.split_at(text.find(|it: char| !it.is_ascii_alphabetic()).unwrap_or(text.len()));
         if !matches!(word, "run" | "print") {
-            // A check that is taken for a comment would pass.
+            // A mistyped `run` would be ignored as a comment, and its check would seem to pass.
             let near = did_you_mean(word, ["run", "print"]);
             let is_call = rest.trim_start().strip_prefix(':').is_some_and(|call| call.trim_start().starts_with('%'));
             if is_call && !near.is_empty() {
@@ -173,7 +175,8 @@ impl Source {
     }
 
     fn check_aliases(&self) -> Result<(), Error> {
-        // Each name, and by its index what it stands for. Names count for one function.
+        // `indices` numbers the value names of the current function. `aliases` has, by that number, each name and what
+        // it stands for.
         let (mut indices, mut aliases) = (HashMap::new(), Vec::<(&str, Option<usize>)>::new());
         for code in self.text.split('\n').map(blame::code) {
             if blame::words(code).any(|word| word == "function") {
@@ -194,17 +197,17 @@ impl Source {
             }
         }
         match prepare::longest_chain(aliases.len(), |index| aliases[index].1) {
-            Ok((..=MOST_CHAINED_ALIASES, _)) => Ok(()),
-            Ok((length, index)) => {
+            Ok(Chain { length: ..=MAX_CHAINED_ALIASES, .. }) => Ok(()),
+            Ok(Chain { length, start: index }) => {
                 let reason =
-                    format_args!("it starts a chain of {length} aliases, and {MOST_CHAINED_ALIASES} are the most");
+                    format_args!("it starts a chain of {length} aliases, and {MAX_CHAINED_ALIASES} are the most");
                 Err(error_at(&self.text, aliases[index].0, reason))
             }
-            Err(index) => Err(error_at(&self.text, aliases[index].0, "it is an alias of itself")),
+            Err(Cycle(index)) => Err(error_at(&self.text, aliases[index].0, "it is an alias of itself")),
         }
     }
 
-    /// Refuses what the reader would answer with a panic or by filling the memory.
+    /// Refuses text on which cranelift-reader would panic or run out of memory.
     fn check_words(&self) -> Result<(), Error> {
         let (mut earlier, mut highest, limit) = (0_usize, 0, self.text.len() + SPARE_NUMBERS);
         for word in self.text.split('\n').flat_map(|line| blame::words(blame::code(line))) {

@@ -5,11 +5,31 @@ use opsmith_core::{FixupKind, Relocation};
 
 use super::Machine;
 
-/// The relocation of a field, and that of the next instruction if the field goes on there.
+/// A field's relocation. A RISC-V field that spans two instructions has a second one for the later.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Types {
+pub(super) struct RelocationTypes {
     pub first: RelocationType,
     pub second: Option<RelocationType>,
+}
+
+/// Whether an x86-64 ModR/M byte has mod 00 and r/m 101.
+const fn is_rip_relative(modrm: u8) -> bool {
+    modrm & 0b11_000_111 == 0b00_000_101
+}
+
+/// Tells AArch64's `bl` from `b`.
+const fn is_bl(word: u32) -> bool {
+    word >> 31 == 1
+}
+
+/// Whether an AArch64 instruction is in the class "Load register (literal)".
+const fn is_literal_load(word: u32) -> bool {
+    word >> 24 & 0b11_1011 == 0b01_1000
+}
+
+/// Whether an AArch64 instruction is in the class "Add/subtract (immediate)".
+const fn is_add_immediate(word: u32) -> bool {
+    word >> 24 & 0b1_1111 == 0b1_0001
 }
 
 /// A signed 32-bit distance in data.
@@ -21,36 +41,36 @@ pub(super) fn distance(machine: Machine) -> RelocationType {
     }
 }
 
-/// The relocations for a field. ELF tells instructions apart that have the same field.
-pub(super) fn types(machine: Machine, code: &[u8], relocation: &Relocation) -> Option<Types> {
+/// The relocations for a field. ELF can have several for one kind of field, so this looks at the instruction too.
+pub(super) fn types(machine: Machine, code: &[u8], relocation: &Relocation) -> Option<RelocationTypes> {
     let Relocation { offset, kind, addend, .. } = *relocation;
     let (before, field) = code.split_at_checked(offset)?;
     let field = field.get(..kind.bytes())?;
     let word = field.first_chunk().map_or(0, |word| u32::from_le_bytes(*word));
-    let pair = |second| Some(Types { first: R_RISCV_PCREL_HI20, second: Some(second) });
+    let pair = |second| Some(RelocationTypes { first: R_RISCV_PCREL_HI20, second: Some(second) });
     let first = match machine {
         Machine::X64 => match before {
             _ if *kind == FixupKind::ABSOLUTE_64 => R_X86_64_64,
             _ if *kind == FixupKind::ABSOLUTE_32 => R_X86_64_32S,
             _ if *kind == FixupKind::RELATIVE_8 => R_X86_64_PC8,
             _ if *kind != FixupKind::RELATIVE_32 => return None,
-            // The ModR/M byte of a RIP-relative address, which no branch has before its distance.
-            [.., byte] if byte & 0xC7 == 5 => R_X86_64_PC32,
-            // An entry of the procedure linkage table stands only for the start of its function.
+            // A branch's opcode never looks like the ModR/M byte of a RIP-relative address.
+            [.., byte] if is_rip_relative(*byte) => R_X86_64_PC32,
+            // A PLT entry stands only for the start of its function, which is an addend of -4.
             _ if addend != -4 => R_X86_64_PC32,
             _ => R_X86_64_PLT32,
         },
         _ if *kind == FixupKind::RELATIVE_32 => distance(machine),
         Machine::Aarch64 => match kind.name() {
             _ if *kind == FixupKind::ABSOLUTE_64 => R_AARCH64_ABS64,
-            "26-bit branch distance" if word >> 31 == 1 => R_AARCH64_CALL26,
+            "26-bit branch distance" if is_bl(word) => R_AARCH64_CALL26,
             "26-bit branch distance" => R_AARCH64_JUMP26,
-            "19-bit distance" if word >> 24 & 0x3B == 0x18 => R_AARCH64_LD_PREL_LO19,
+            "19-bit distance" if is_literal_load(word) => R_AARCH64_LD_PREL_LO19,
             "19-bit distance" => R_AARCH64_CONDBR19,
             "14-bit branch distance" => R_AARCH64_TSTBR14,
             "21-bit distance" => R_AARCH64_ADR_PREL_LO21,
             "page distance" => R_AARCH64_ADR_PREL_PG_HI21,
-            "page offset" if word >> 24 & 0x1F == 0x11 => R_AARCH64_ADD_ABS_LO12_NC,
+            "page offset" if is_add_immediate(word) => R_AARCH64_ADD_ABS_LO12_NC,
             "page offset" => R_AARCH64_LDST8_ABS_LO12_NC,
             "page offset of 2 bytes" => R_AARCH64_LDST16_ABS_LO12_NC,
             "page offset of 4 bytes" => R_AARCH64_LDST32_ABS_LO12_NC,
@@ -70,5 +90,5 @@ pub(super) fn types(machine: Machine, code: &[u8], relocation: &Relocation) -> O
             _ => return None,
         },
     };
-    Some(Types { first, second: None })
+    Some(RelocationTypes { first, second: None })
 }

@@ -3,7 +3,7 @@
 use opsmith_core::Probe;
 
 #[cfg(target_vendor = "apple")]
-pub fn host_answers() -> impl FnMut(&str, Probe) -> Option<bool> {
+pub fn host_prober() -> impl FnMut(&str, Probe) -> Option<bool> {
     /// What follows `hw.optional.arm.FEAT_`.
     #[rustfmt::skip]
     const NAMES: [(&str, &[&str]); 34] = [
@@ -21,14 +21,14 @@ pub fn host_answers() -> impl FnMut(&str, Probe) -> Option<bool> {
     move |name, _| match name {
         "fp-armv8" | "neon" => Some(true),
         "crc" => super::sysctl(c"hw.optional.armv8_crc32"),
-        // It needs the system's support, which would come with a name for it.
+        // SVE needs the system's support, so a system that has no name for it does not offer it.
         "sve" => Some(ask(&"SVE") == Some(true)),
         _ => NAMES.iter().find(|it| it.0 == name)?.1.iter().map(ask).try_fold(true, |all, has| Some(all & has?)),
     }
 }
 
 #[cfg(windows)]
-pub fn host_answers() -> impl FnMut(&str, Probe) -> Option<bool> {
+pub fn host_prober() -> impl FnMut(&str, Probe) -> Option<bool> {
     /// The numbers of `PF_ARM_*` in `winnt.h`.
     #[rustfmt::skip]
     const NUMBERS: [(&str, &[u32]); 25] = [
@@ -42,7 +42,8 @@ pub fn host_answers() -> impl FnMut(&str, Probe) -> Option<bool> {
     let ask = |&number: &u32| unsafe { windows_sys::Win32::System::Threading::IsProcessorFeaturePresent(number) } != 0;
     move |name, _| match name {
         "fp-armv8" | "neon" => Some(true),
-        // Windows also says no to a number that it does not know yet. SVE needs half precision.
+        // Windows also answers no for a number that it does not know, so most answers of no prove nothing. Half
+        // precision (67) is implied by SVE (46).
         "fullfp16" => [67, 46].iter().any(ask).then_some(true),
         _ => {
             let has = NUMBERS.iter().find(|it| it.0 == name)?.1.iter().all(ask);
@@ -53,6 +54,6 @@ pub fn host_answers() -> impl FnMut(&str, Probe) -> Option<bool> {
 
 /// Elsewhere only floating point and NEON are taken for granted.
 #[cfg(not(any(target_vendor = "apple", windows)))]
-pub fn host_answers() -> impl FnMut(&str, Probe) -> Option<bool> {
+pub fn host_prober() -> impl FnMut(&str, Probe) -> Option<bool> {
     |name, _| matches!(name, "fp-armv8" | "neon").then_some(true)
 }

@@ -1,18 +1,19 @@
 use opsmith_core::{Code, FeatureSet, Probe};
 use opsmith_x64::{Feature, Features};
 
-use super::{aarch64_linux, absent_for_loading, riscv, x64};
+use super::check::absent_for_loading;
+use super::{aarch64_linux, riscv, x64};
 
-fn detect<F: opsmith_core::Feature>(mut answer: impl FnMut(&str, Probe) -> Option<bool>) -> FeatureSet<F> {
-    FeatureSet::probed(&mut answer).0
+fn detect<F: opsmith_core::Feature>(mut probe_feature: impl FnMut(&str, Probe) -> Option<bool>) -> FeatureSet<F> {
+    FeatureSet::probed(&mut probe_feature).0
 }
 
-fn missing(code: &Code, answer: impl FnMut(&str, Probe) -> Option<bool>, may_use_tiles: bool) -> Option<String> {
-    code.missing_features(absent_for_loading(code, answer, may_use_tiles))
+fn missing(code: &Code, probe_feature: impl FnMut(&str, Probe) -> Option<bool>, may_use_tiles: bool) -> Option<String> {
+    code.missing_features(absent_for_loading(code, probe_feature, may_use_tiles))
 }
 
 fn claims_everything(xcr0: u64) -> Features {
-    detect(x64::answers(|_, _| [u32::MAX; 4], || xcr0))
+    detect(x64::prober(|_, _| [u32::MAX; 4], || xcr0))
 }
 
 #[test]
@@ -29,7 +30,7 @@ fn vector_features_need_the_state_that_the_system_saves() {
 #[test]
 fn a_risc_v_host_has_what_all_its_harts_have() {
     let cpuinfo = "processor\t: 0\nisa\t\t: rv64imafdcsu_zba_xvendor_zifencei\nhart isa\t: rv64imafdcv_zbb\n";
-    let has = |cpuinfo, bits| detect::<opsmith_riscv::Feature>(riscv::linux_answers(cpuinfo, bits, (6, 12)));
+    let has = |cpuinfo, bits| detect::<opsmith_riscv::Feature>(riscv::linux_prober(cpuinfo, bits, (6, 12)));
     assert_eq!(has(cpuinfo, None), "rv64gc_zba".parse().unwrap());
     // IMA_FD, IMA_C, EXT_ZBB, EXT_ZICOND and EXT_ZABHA of asm/hwprobe.h.
     assert_eq!(has("", Some(1 | 1 << 1 | 1 << 4 | 1 << 35 | 1 << 58)), "m,a,d,c,zbb,zicond,zabha".parse().unwrap());
@@ -37,7 +38,7 @@ fn a_risc_v_host_has_what_all_its_harts_have() {
 
 #[test]
 fn an_aarch64_feature_needs_all_its_bits_and_what_it_builds_on() {
-    let features = |words| detect::<opsmith_aarch64::Feature>(aarch64_linux::linux_answers(words, (6, 1))).to_string();
+    let features = |words| detect::<opsmith_aarch64::Feature>(aarch64_linux::linux_prober(words, (6, 1))).to_string();
     // fp, asimd, aes without pmull, and atomics; then sve2 without sve.
     assert_eq!(features([0b1_0000_1011, 0b10, 0]), "fp-armv8,lse,neon");
     assert_eq!(features([0b11 | 0b11 << 9 | 1 << 22, 0b10, 0]), "fp-armv8,fullfp16,neon,sve,sve2");
@@ -47,13 +48,13 @@ fn an_aarch64_feature_needs_all_its_bits_and_what_it_builds_on() {
 
 #[test]
 fn xcr0_is_not_read_unless_the_system_has_enabled_it() {
-    let features: Features = detect(x64::answers(|_, _| [!(1 << 27); 4], || panic!("xgetbv would fault")));
+    let features: Features = detect(x64::prober(|_, _| [!(1 << 27); 4], || panic!("xgetbv would fault")));
     assert!(features.contains(Feature::SSE2) && !features.contains(Feature::AVX));
 }
 
 #[test]
 fn leaves_past_the_highest_are_not_believed() {
-    let features: Features = detect(x64::answers(|leaf, _| [if leaf == 0 { 1 } else { u32::MAX }; 4], || u64::MAX));
+    let features: Features = detect(x64::prober(|leaf, _| [if leaf == 0 { 1 } else { u32::MAX }; 4], || u64::MAX));
     assert!(features.contains(Feature::AVX) && !features.contains(Feature::AVX2));
 }
 
@@ -61,7 +62,7 @@ fn leaves_past_the_highest_are_not_believed() {
 fn only_what_the_system_denies_is_missing() {
     let aarch64 = |text, version| {
         let code = opsmith_aarch64::Parser::new().assemble(text).unwrap();
-        missing(&code, aarch64_linux::linux_answers([0b11, 0, 0], version), true)
+        missing(&code, aarch64_linux::linux_prober([0b11, 0, 0], version), true)
     };
     assert_eq!(aarch64("ldadd x0, x1, [x2]", (6, 1)).as_deref(), Some("lse"));
     assert_eq!(aarch64("ptrue p0.b", (4, 9)).as_deref(), Some("sve or sme"));
@@ -71,7 +72,7 @@ fn only_what_the_system_denies_is_missing() {
 
     let riscv = |text, bits, version| {
         let code = opsmith_riscv::Parser::new().assemble(text).unwrap();
-        missing(&code, riscv::linux_answers("isa : rv64imafdc", bits, version), true)
+        missing(&code, riscv::linux_prober("isa : rv64imafdc", bits, version), true)
     };
     assert_eq!(riscv("clz a0, a1", Some(0b11), (6, 12)).as_deref(), Some("zbb"));
     assert_eq!(riscv("vsetvli a0, a1, e8, m1, ta, ma", None, (6, 1)).as_deref(), Some("zve32x"));

@@ -1,16 +1,17 @@
-//! x86-64, where `cpuid` tells all.
+//! x86-64, which reports features through `cpuid` and XCR0.
 
 use std::collections::BTreeMap;
 
 use opsmith_core::Probe;
 
+/// In ecx of leaf 1: the system has enabled `xgetbv`.
 const OSXSAVE: u32 = 1 << 27;
-/// Leaves from here on have a highest one of their own.
+/// The first extended leaf. It reports the highest extended leaf, as leaf 0 does the highest basic one.
 const EXTENDED: u32 = 0x8000_0000;
-/// The one leaf in use whose first result is its highest subleaf.
+/// The leaf of the structured features. Its subleaf 0 reports its highest subleaf.
 const STRUCTURED: u32 = 7;
 
-pub fn answers(
+pub fn prober(
     cpuid: impl Fn(u32, u32) -> [u32; 4],
     xcr0: impl FnOnce() -> u64,
 ) -> impl FnMut(&str, Probe) -> Option<bool> {
@@ -33,7 +34,7 @@ pub fn answers(
 }
 
 #[cfg(target_arch = "x86_64")]
-pub fn host_answers() -> impl FnMut(&str, Probe) -> Option<bool> {
+pub fn host_prober() -> impl FnMut(&str, Probe) -> Option<bool> {
     use std::arch::x86_64::{__cpuid_count, _xgetbv};
     let cpuid = |leaf, subleaf| {
         let result = __cpuid_count(leaf, subleaf);
@@ -41,15 +42,19 @@ pub fn host_answers() -> impl FnMut(&str, Probe) -> Option<bool> {
     };
     // macOS turns AVX-512's state on at its first use.
     let on_demand = cfg_select! {
-        target_vendor = "apple" => if super::sysctl(c"hw.optional.avx512f") == Some(true) { 0xE0 } else { 0 },
+        target_vendor = "apple" => {{
+            /// The opmask, ZMM_Hi256 and Hi16_ZMM bits of XCR0.
+            const AVX512_STATE: u64 = 0b111 << 5;
+            if super::sysctl(c"hw.optional.avx512f") == Some(true) { AVX512_STATE } else { 0 }
+        }}
         _ => 0,
     };
-    // SAFETY: `answers` reads XCR0 only after `cpuid` has said that the system has enabled `xgetbv`.
-    answers(cpuid, move || unsafe { _xgetbv(0) } | on_demand)
+    // SAFETY: `prober` reads XCR0 only after `cpuid` has said that the system has enabled `xgetbv`.
+    prober(cpuid, move || unsafe { _xgetbv(0) } | on_demand)
 }
 
 /// Linux lets a process use the tiles only after it has asked for them.
-#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[cfg(all(feature = "executable", target_arch = "x86_64", target_os = "linux"))]
 pub fn may_use_tiles() -> bool {
     const ARCH_GET_XCOMP_PERM: libc::c_int = 0x1022;
     const TILE_DATA: u64 = 1 << 18;

@@ -1,9 +1,12 @@
-//! Registers many tables as one. Before GCC 13, libgcc keeps what is registered in a list, so that taking back the
-//! oldest of n costs n steps.
+//! Registers many tables as one. Before GCC 13, libgcc keeps its registrations in a list, so deregistering the oldest
+//! of n takes n steps.
 //!
-//! Two things that libgcc assumes shape this. The code ranges of two registrations must not interleave, so only
-//! neighbours are merged, and a batch is split again when new code comes into its range. And a lookup reads its
-//! registration after it has released the lock, so that has to stay in memory until all its code is dropped.
+//! libgcc makes two assumptions:
+//!
+//! - The code ranges of two registrations do not interleave. So only neighbours are merged, and a batch is split again
+//!   when new code comes into its range.
+//! - A lookup can read its registration after it has released the lock. So a registration stays in memory until all its
+//!   code is dropped.
 
 use std::cell::UnsafeCell;
 use std::collections::BTreeMap;
@@ -17,11 +20,11 @@ unsafe extern "C" {
     fn __deregister_frame_info(registered: *const c_void) -> *mut c_void;
 }
 
-/// So many tables are registered one by one before they are merged.
-const BATCH: usize = 256;
-/// A table is merged only so often, as each time leaves a registration in memory.
-const MOST_MERGES: u8 = 8;
-/// The word of a function's entry that has its length, after those with the entry's length and the function's address.
+/// How many tables are registered one by one before they are merged.
+const BATCH_SIZE: usize = 256;
+/// How often one table can be merged. Each merge leaves a registration in memory.
+const MAX_MERGES: u8 = 8;
+/// The word of an FDE that has the function's length. The FDE's own header and the function's address come before it.
 const LENGTH_WORD: usize = 2;
 
 /// Room for libgcc's `struct object`, which has up to seven words.
@@ -35,7 +38,7 @@ type Table = Box<[AtomicU64]>;
 
 struct Member {
     table: Table,
-    /// Every registration that has had it.
+    /// Every registration that it has been part of.
     objects: Vec<Arc<Object>>,
     merges: u8,
     /// The key of its batch.
@@ -53,7 +56,7 @@ struct Batch {
     _object: Arc<Object>,
 }
 
-/// Members and batches go by the address of their first code.
+/// Members and batches are keyed by the address of their first code.
 struct Registry {
     has_list: Option<bool>,
     members: BTreeMap<usize, Member>,
@@ -68,7 +71,8 @@ fn registry() -> MutexGuard<'static, Registry> {
     REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Takes and registers the table of the code at `address`. False if batches are of no use or not safe there.
+/// Takes and registers the table of the code at `address`. Returns false, and leaves the table, if batches are not
+/// needed or not safe there.
 pub fn add(address: usize, table: &mut Vec<u64>) -> bool {
     let mut registry = registry();
     // Outside the window, another library's code could come between ours.
@@ -81,7 +85,7 @@ pub fn add(address: usize, table: &mut Vec<u64>) -> bool {
     let table = std::mem::take(table).into_iter().map(AtomicU64::new).collect();
     registry.members.insert(address, Member { table, objects: Vec::new(), merges: 0, batch: None });
     registry.register_alone(address);
-    if registry.recent.len() >= BATCH {
+    if registry.recent.len() >= BATCH_SIZE {
         registry.merge_recent();
     }
     true
@@ -92,7 +96,7 @@ pub fn remove(address: usize) {
     let mut registry = registry();
     let member = registry.members.remove(&address).expect("it has been added");
     let Some(first) = member.batch else { return deregister(member.table.as_ptr().addr()) };
-    // Its functions become empty, which a lookup under way sees either way.
+    // Its functions get the length zero. A concurrent lookup is safe with either the old or the new length.
     let mut entry = after(&member.table, 0);
     while member.table[entry].load(Relaxed) != 0 {
         member.table[entry + LENGTH_WORD].store(0, Relaxed);
@@ -114,14 +118,15 @@ impl Registry {
         // SAFETY: the table is well formed and terminated, and it and the object stay until they are deregistered.
         unsafe { __register_frame_info(member.table.as_ptr().cast(), object.0.get().cast()) };
         member.batch = None;
-        self.recent.extend((member.merges < MOST_MERGES).then_some(address));
+        self.recent.extend((member.merges < MAX_MERGES).then_some(address));
     }
 
     /// The members are registered before their batch goes, so a lookup always finds one of the two.
     fn split(&mut self, first: usize) {
         let batch = self.batches.remove(&first).expect("it was found");
         let members: Vec<_> = self.members.range(first..=batch.last).map(|(&address, _)| address).collect();
-        // From the top, as each then hides only those that are registered already.
+        // Highest first. A new registration hides the part of the batch above it, whose members are then registered
+        // already.
         members.into_iter().rev().for_each(|address| self.register_alone(address));
         deregister(batch.tables.as_ptr().addr());
     }
@@ -141,7 +146,8 @@ impl Registry {
     fn merge(&mut self, run: &[usize]) {
         let tables = run.iter().map(|address| self.members[address].table.as_ptr().expose_provenance());
         let (tables, object): (Vec<_>, Arc<Object>) = (tables.chain([0]).collect(), Arc::default());
-        // libgcc would take it for an empty table, and never deregister it.
+        // libgcc reads the first 32 bits as a length. With zero there it would take the list for an empty table, and
+        // never deregister it.
         if tables[0] as u32 == 0 {
             return;
         }
@@ -167,7 +173,8 @@ fn deregister(registered: usize) {
     unsafe { __deregister_frame_info(std::ptr::with_exposed_provenance(registered)) };
 }
 
-/// Whether libgcc links a registration to the one before it. `table` is of code that does not run yet.
+/// Whether libgcc keeps registrations in a list, which shows as a pointer from one to the one before it. `table` has to
+/// be of code that does not run yet.
 fn has_list(table: &[u64]) -> bool {
     let (tables, objects) = ([table.to_vec(), table.to_vec()], [Object::default(), Object::default()]);
     // SAFETY: the tables are well formed, and each is deregistered before it or its object goes.

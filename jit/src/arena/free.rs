@@ -1,8 +1,8 @@
-//! The room that is left in a heap's blocks.
+//! A best-fit free list over an arena's blocks.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::GRAIN;
+use super::CODE_ALIGNMENT;
 
 #[derive(Debug, Default)]
 pub(super) struct FreeList {
@@ -17,19 +17,25 @@ struct Hole {
     len: usize,
 }
 
+pub(super) struct Allocation {
+    /// The address of its block.
+    pub block: usize,
+    pub address: usize,
+}
+
 impl FreeList {
-    /// Takes room from the smallest hole that will do, and returns its block and address.
-    pub fn take(&mut self, len: usize, alignment: usize) -> Option<(usize, usize)> {
+    /// Takes `len` bytes from the smallest hole that has them at this alignment.
+    pub fn take(&mut self, len: usize, alignment: usize) -> Option<Allocation> {
         let smallest = |len| self.by_size.range((len, 0)..).next().copied();
         let fits = |&(size, start): &(usize, usize)| start.next_multiple_of(alignment) + len <= start + size;
-        let (size, start) = smallest(len).filter(fits).or_else(|| smallest(len + alignment - GRAIN))?;
+        let (size, start) = smallest(len).filter(fits).or_else(|| smallest(len + alignment - CODE_ALIGNMENT))?;
         let (block, address) = (self.remove(start).block, start.next_multiple_of(alignment));
         self.insert(block, start, address - start);
         self.insert(block, address + len, start + size - (address + len));
-        Some((block, address))
+        Some(Allocation { block, address })
     }
 
-    /// Adds room, and returns the length of the hole that it has become part of.
+    /// Frees a range and coalesces it with its neighbours. Returns the length of the resulting hole.
     pub fn give(&mut self, block: usize, mut address: usize, mut len: usize) -> usize {
         // Two blocks can be neighbours in memory, but each is written and unmapped on its own.
         if self.by_address.get(&(address + len)).is_some_and(|next| next.block == block) {

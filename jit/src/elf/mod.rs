@@ -12,8 +12,8 @@ use opsmith_core::{
     Visibility,
 };
 
-use crate::eh_frame::{self, Entry};
-use relocation::Types;
+use crate::eh_frame::{self, EntryState};
+use relocation::RelocationTypes;
 
 /// The processor that an object file is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +41,7 @@ impl Machine {
     fn flags(self) -> Result<elf::FileFlags, Error> {
         let Self::Riscv64 { float_bytes, compressed, total_store_order } = self else { return Ok(elf::FileFlags(0)) };
         let convention = match float_bytes {
+            // `EF_RISCV_FLOAT_ABI_SOFT`, `_SINGLE` and `_DOUBLE` are 0, 2 and 4.
             0 | 4 | 8 => u32::from(float_bytes / 2),
             _ => return Err(Error::invalid(format_args!("float_bytes is 0, 4 or 8, not {float_bytes}"))),
         };
@@ -51,7 +52,7 @@ impl Machine {
     }
 }
 
-/// A relocatable ELF file in the making. All code and its constants go into `.text`.
+/// A relocatable ELF file that is being built. All code and its constants go into `.text`.
 ///
 /// A call that returns an error leaves it as it was.
 #[derive(Clone, Debug)]
@@ -69,20 +70,23 @@ pub struct ObjectFile {
 #[derive(Clone, Copy, Debug)]
 struct Relocation {
     offset: usize,
-    types: Types,
+    types: RelocationTypes,
     /// `None` is the start of `.text`.
     symbol: Option<Symbol>,
     addend: i64,
 }
 
 /// Each piece of code starts at a multiple of this, as compilers align functions.
-const LEAST_ALIGNMENT: usize = 16;
+const FUNCTION_ALIGNMENT: usize = 16;
+
+/// Pads x86-64 code, where zeros would not trap.
+const INT3: u8 = 0xCC;
 
 impl ObjectFile {
     /// An empty file.
     pub fn new(machine: Machine) -> Self {
         let (text, symbols, by_name, relocations, functions) = Default::default();
-        Self { machine, text, alignment: LEAST_ALIGNMENT, symbols, by_name, relocations, functions }
+        Self { machine, text, alignment: FUNCTION_ALIGNMENT, symbols, by_name, relocations, functions }
     }
 
     /// A file that holds what a parser's `assemble_object` has returned.
@@ -101,7 +105,8 @@ impl ObjectFile {
         Ok(this)
     }
 
-    /// What code uses to refer to `name`: a function that is added before or after, or else one of another file.
+    /// The symbol by which code refers to `name`. That is a function which is added to this file, earlier or later, or
+    /// else one that the linker finds.
     pub fn symbol(&mut self, name: &str) -> Result<Symbol, Error> {
         if let Some(&symbol) = self.by_name.get(name) {
             return Ok(symbol);
@@ -115,7 +120,7 @@ impl ObjectFile {
         Ok(symbol)
     }
 
-    /// Says who sees `name`. Without this, it is global and exported.
+    /// Sets the binding and the visibility of `name`. By default it is global and exported.
     pub fn set_linkage(&mut self, name: &str, binding: Binding, visibility: Visibility) -> Result<(), Error> {
         let index = self.symbol(name)?.index() as usize;
         (self.symbols[index].binding, self.symbols[index].visibility) = (binding, visibility);
@@ -125,7 +130,7 @@ impl ObjectFile {
     /// Appends code. Each function that has a name defines that symbol.
     pub fn add(&mut self, code: &Code) -> Result<(), Error> {
         eh_frame::check(code)?;
-        let start = self.text.len().next_multiple_of(code.alignment().max(LEAST_ALIGNMENT));
+        let start = self.text.len().next_multiple_of(code.alignment().max(FUNCTION_ALIGNMENT));
         if start + code.bytes().len() > MAX_CODE_BYTES {
             return Err(Error::invalid(format_args!("an object file holds at most {MAX_CODE_BYTES} bytes of code")));
         }
@@ -147,13 +152,13 @@ impl ObjectFile {
             (record.offset, record.size) = (Some(start + range.start), range.len() as u64);
             record.kind = SymbolKind::Function;
         }
-        self.functions.extend(eh_frame::described(code.functions()).cloned().map(|mut function| {
+        self.functions.extend(eh_frame::with_unwind_info(code.functions()).cloned().map(|mut function| {
             function.range = start + function.range.start..start + function.range.end;
             function.unwind.iter_mut().for_each(|(offset, _)| *offset += start);
             function
         }));
         self.relocations.extend(relocations);
-        self.text.resize(start, if self.machine == Machine::X64 { 0xCC } else { 0 });
+        self.text.resize(start, if self.machine == Machine::X64 { INT3 } else { 0 });
         self.text.extend_from_slice(code.bytes());
         self.alignment = self.alignment.max(code.alignment());
         Ok(())
@@ -181,9 +186,9 @@ impl ObjectFile {
     /// The bytes of the file.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let (architecture, entry) = match self.machine {
-            Machine::X64 => (object::Architecture::X86_64, Entry::X64),
-            Machine::Aarch64 => (object::Architecture::Aarch64, Entry::AARCH64),
-            Machine::Riscv64 { .. } => (object::Architecture::Riscv64, Entry::RISCV64),
+            Machine::X64 => (object::Architecture::X86_64, EntryState::X64),
+            Machine::Aarch64 => (object::Architecture::Aarch64, EntryState::AARCH64),
+            Machine::Riscv64 { .. } => (object::Architecture::Riscv64, EntryState::RISCV64),
         };
         let mut file = Object::new(BinaryFormat::Elf, architecture, Endianness::Little);
         file.flags = FileFlags::Elf { os_abi: elf::ELFOSABI_NONE, abi_version: 0, e_flags: self.machine.flags()? };
@@ -198,7 +203,7 @@ impl ObjectFile {
             let symbol = symbol.map_or_else(|| file.section_symbol(text), |symbol| symbols[symbol.index() as usize]);
             relocate(&mut file, text, offset, types.first, symbol, addend)?;
             if let Some(low_part) = types.second {
-                // RISC-V's low part names the `auipc`, whose own relocation has the target.
+                // RISC-V's low-part relocation refers to a label at the `auipc`, whose own relocation has the target.
                 let mut auipc = SymbolRecord::default();
                 (auipc.name, auipc.offset) = (format!(".Lpcrel_hi{offset}"), Some(offset));
                 let auipc = add_symbol(&mut file, text, &auipc)?;
@@ -207,10 +212,10 @@ impl ObjectFile {
         }
 
         if !self.functions.is_empty() {
-            let out = FrameWriter(EndianVec::new(gimli::LittleEndian), Vec::new());
+            let out = FrameWriter { bytes: EndianVec::new(gimli::LittleEndian), fields: Vec::new() };
             let pointers = gimli::DW_EH_PE_pcrel | gimli::DW_EH_PE_sdata4;
             let address = |offset| Address::Symbol { symbol: 0, addend: offset as i64 };
-            let FrameWriter(bytes, fields) = eh_frame::write(out, entry, &self.functions, pointers, address)?;
+            let FrameWriter { bytes, fields } = eh_frame::write(out, entry, &self.functions, pointers, address)?;
             let (section, start) = (file.section_id(StandardSection::EhFrame), file.section_symbol(text));
             file.set_section_data(section, bytes.into_vec(), 8);
             for field in fields {
@@ -271,20 +276,24 @@ fn relocate(
     file.add_relocation(section, relocation).map_err(Error::invalid)
 }
 
-struct FrameWriter(EndianVec<gimli::LittleEndian>, Vec<gimli::write::Relocation>);
+/// Collects `.eh_frame`, and the fields in it that need a relocation.
+struct FrameWriter {
+    bytes: EndianVec<gimli::LittleEndian>,
+    fields: Vec<gimli::write::Relocation>,
+}
 
 impl RelocateWriter for FrameWriter {
     type Writer = EndianVec<gimli::LittleEndian>;
 
     fn writer(&self) -> &Self::Writer {
-        &self.0
+        &self.bytes
     }
 
     fn writer_mut(&mut self) -> &mut Self::Writer {
-        &mut self.0
+        &mut self.bytes
     }
 
     fn relocate(&mut self, relocation: gimli::write::Relocation) {
-        self.1.push(relocation);
+        self.fields.push(relocation);
     }
 }

@@ -1,4 +1,4 @@
-//! Memory that stays executable while parts of it are written, without a page that is both.
+//! Memory that stays executable while parts of it are written. No page is writable and executable at once.
 
 use std::{io, ptr};
 
@@ -8,48 +8,50 @@ use crate::fork::Epoch;
 
 #[derive(Debug)]
 pub(super) struct Block {
-    /// Where it runs.
+    /// The address of the executable view.
     pub address: usize,
     pub len: usize,
-    /// Where it is written.
+    /// The address of the writable view.
     alias: usize,
     views: Views,
-    /// When its memory was made. Each process that has been forked since has the same memory.
-    made: Epoch,
-    /// How far it has ever been written.
+    /// When its memory was mapped. Every process that has been forked since shares that memory.
+    mapped_at: Epoch,
+    /// The end of the highest range that was ever written, as an offset.
     extent: usize,
 }
 
 impl Block {
     pub fn new(len: usize, now: Epoch) -> io::Result<Self> {
         let (views, [address, alias]) = system::map(crate::placement::hint(len), len)?;
-        Ok(Self { address, len, alias, views, made: now, extent: 0 })
+        Ok(Self { address, len, alias, views, mapped_at: now, extent: 0 })
     }
 
-    /// Has `write` fill the `len` bytes that run at `address`, which were taken at `born`.
+    /// Lets `fill` write the `len` bytes that run at `address`, and that were allocated at `allocated_at`.
     ///
-    /// Processes that share the memory each take a copy before they write, but for the one that has made it. That may
-    /// go on using the room that was free at the latest fork, as no other has code there.
+    /// After a fork this is copy-on-write: a process copies the block before it writes. The process that mapped the
+    /// block can skip the copy for a range that it allocated after the latest fork, since no other process has code
+    /// there.
     ///
     /// # Safety
     /// They lie within the block, and nothing else uses them meanwhile.
-    pub unsafe fn room(
+    pub unsafe fn write(
         &mut self,
         address: usize,
         len: usize,
-        (born, now): (Epoch, Epoch),
-        write: impl FnOnce(&mut [u8]),
+        allocated_at: Epoch,
+        now: Epoch,
+        fill: impl FnOnce(&mut [u8]),
     ) -> io::Result<()> {
-        if self.made != now && (self.made.process != now.process || born != now) {
+        if self.mapped_at != now && (self.mapped_at.process != now.process || allocated_at != now) {
             self.alias = system::unshare(&mut self.views, self.extent)?;
-            self.made = now;
+            self.mapped_at = now;
         }
         self.extent = self.extent.max(address + len - self.address);
         #[cfg(all(target_os = "macos", target_arch = "aarch64"))]
         let _writable = crate::pages::Writable::new();
         let start = ptr::with_exposed_provenance_mut(self.alias + (address - self.address));
         // SAFETY: the alias is writable and initialised, and the caller vouches for the place.
-        write(unsafe { std::slice::from_raw_parts_mut(start, len) });
+        fill(unsafe { std::slice::from_raw_parts_mut(start, len) });
         Ok(())
     }
 }
@@ -78,7 +80,7 @@ mod system {
 
     use libc::{MAP_FIXED, MAP_SHARED, PROT_EXEC, PROT_READ, PROT_WRITE, c_int, c_void};
 
-    /// The one that runs, and the one that is written.
+    /// The executable view and the writable one.
     pub type Views = [View; 2];
 
     #[derive(Debug)]
@@ -119,15 +121,15 @@ mod system {
         Ok((views, addresses))
     }
 
-    /// Puts new memory with the same first `extent` bytes in the place of the view that runs, in one step, so that
-    /// other threads can go on running it. Returns the address of the new alias.
+    /// Replaces the executable view by a private copy of its first `extent` bytes. The mapping changes in one step, so
+    /// other threads can go on running the code. Returns the address of the new writable view.
     pub fn unshare(views: &mut Views, extent: usize) -> io::Result<usize> {
         let (place, len) = (views[0].start(), views[0].len);
         let ([run, alias], file) = shared(0, len)?;
         // SAFETY: both mappings have `extent` bytes, and only the new one is written.
         unsafe { ptr::copy_nonoverlapping(place.cast::<u8>(), alias.start().cast(), extent) };
         // SAFETY: as above, and nothing writes them now.
-        crate::memory::synchronize(unsafe { slice::from_raw_parts(run.start().cast(), extent) })?;
+        crate::icache::synchronize(unsafe { slice::from_raw_parts(run.start().cast(), extent) })?;
         // SAFETY: the place is this block's, and keeps its contents and its protection.
         let moved = unsafe {
             match &file {
@@ -157,7 +159,8 @@ mod system {
         Ok(([view(hint, PROT_EXEC)?, view(0, PROT_WRITE)?], Some(file)))
     }
 
-    /// `perf` reads its map file only for memory that has no file. Emulators may refuse this way to it.
+    /// Maps anonymous memory twice. This comes first because `perf` reads its map file only for memory without a file.
+    /// An emulator may refuse the `mremap`.
     #[cfg(target_os = "linux")]
     fn anonymous(hint: usize, len: usize) -> io::Result<Views> {
         let run = View::new(hint, len, PROT_READ | PROT_WRITE, None)?;

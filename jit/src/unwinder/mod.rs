@@ -9,7 +9,7 @@ use gimli::LittleEndian;
 use gimli::write::{Address, EndianVec};
 use opsmith_core::{Error, FunctionRecord};
 
-use crate::eh_frame::{self, Entry};
+use crate::eh_frame::{self, EntryState};
 use crate::fork::NoFork;
 
 unsafe extern "C" {
@@ -18,16 +18,16 @@ unsafe extern "C" {
     fn _Unwind_Find_FDE(address: *const c_void, bases: *mut [usize; 3]) -> *const c_void;
 }
 
-const HOST: Entry = cfg_select! {
-    target_arch = "aarch64" => Entry::AARCH64,
-    target_arch = "riscv64" => Entry::RISCV64,
-    _ => Entry::X64,
+const HOST: EntryState = cfg_select! {
+    target_arch = "aarch64" => EntryState::AARCH64,
+    target_arch = "riscv64" => EntryState::RISCV64,
+    _ => EntryState::X64,
 };
 
-/// While it lives, the unwinder reads its table.
+/// Keeps an `.eh_frame` table registered with the unwinder until it is dropped.
 #[derive(Debug, Default)]
 pub(crate) struct Registration {
-    /// Entries are padded to eight bytes, and read as if they were so aligned.
+    /// In words, because entries are padded to eight bytes and the unwinder expects that alignment.
     table: Vec<u64>,
     /// The indices into `table` that were registered.
     registered: Vec<usize>,
@@ -38,7 +38,7 @@ pub(crate) struct Registration {
 impl Registration {
     /// Registers `functions`, which lie in `code`. It has to be dropped before that memory is used for other code.
     pub fn new(code: &[u8], functions: &[FunctionRecord]) -> Result<Self, Error> {
-        let Some(last) = eh_frame::described(functions).last() else { return Ok(Self::default()) };
+        let Some(last) = eh_frame::with_unwind_info(functions).last() else { return Ok(Self::default()) };
         let address = |offset: usize| Address::Constant(code[offset..].as_ptr().addr() as u64);
         let bytes = eh_frame::write(EndianVec::new(LittleEndian), HOST, functions, gimli::DW_EH_PE_absptr, address)?;
         let words = bytes.slice().as_chunks().0.iter().map(|word| u64::from_ne_bytes(*word));
@@ -51,8 +51,8 @@ impl Registration {
             return Ok(this);
         }
 
-        // libgcc takes all entries from the given one to the terminator, and LLVM's libunwind only that one. Either may
-        // be linked on any system, so the unwinder itself is asked which it did.
+        // libgcc registers every entry from the given one to the terminator, but LLVM's libunwind only that one. Either
+        // can be linked on any system, so a lookup of the last function tells which happened.
         let mut entry = after(&this.table, 0);
         this.register(entry);
         entry = after(&this.table, entry);
@@ -74,7 +74,7 @@ impl Registration {
     }
 }
 
-/// An entry starts with the length of its rest.
+/// The index of the next entry. An entry starts with the length of its rest, in 32 bits.
 fn after(table: &[u64], entry: usize) -> usize {
     entry + (4 + table[entry] as u32 as usize) / 8
 }

@@ -1,8 +1,8 @@
-//! What each processor needs between the writing of code and its running.
+//! Instruction cache maintenance between the writing of code and its execution.
 
 use std::io;
 
-/// Repeated, this is an instruction that faults.
+/// A run of this byte traps: `int3` on x86-64, and an undefined instruction elsewhere.
 pub(crate) const TRAP: u8 = if cfg!(target_arch = "x86_64") { 0xCC } else { 0 };
 
 /// Whether [`synchronize`] knows this processor and system.
@@ -33,21 +33,27 @@ pub(crate) fn publish(code: &[u8]) -> io::Result<()> {
 #[cfg(all(target_arch = "aarch64", any(target_os = "linux", target_os = "android")))]
 pub(crate) fn synchronize(code: &[u8]) -> io::Result<()> {
     use std::arch::asm;
+    // The fields of CTR_EL0. The two line sizes are log2 of a number of words. IDC and DIC say that the hardware makes
+    // cleaning the data cache, or invalidating the instruction cache, unnecessary.
+    const LINE_SIZE_MASK: usize = 0xF;
+    const DATA_LINE_SHIFT: u32 = 16;
+    const IDC: usize = 1 << 28;
+    const DIC: usize = 1 << 29;
     let range = code.as_ptr_range();
     let lines = |log_words: usize| {
-        let size = 4 << (log_words & 15);
+        let size = 4 << (log_words & LINE_SIZE_MASK);
         (range.start.addr() & !(size - 1)..range.end.addr()).step_by(size)
     };
     // SAFETY: Linux lets programs read the cache type register, and clean and invalidate lines that they can read.
     unsafe {
         let caches: usize;
         asm!("mrs {}, ctr_el0", out(reg) caches, options(nomem, nostack, preserves_flags));
-        // The bits IDC and DIC say that the hardware does the one or the other by itself.
-        if caches >> 28 & 1 == 0 {
-            lines(caches >> 16).for_each(|line| asm!("dc cvau, {}", in(reg) line, options(nostack, preserves_flags)));
+        if caches & IDC == 0 {
+            lines(caches >> DATA_LINE_SHIFT)
+                .for_each(|line| asm!("dc cvau, {}", in(reg) line, options(nostack, preserves_flags)));
         }
         asm!("dsb ish", options(nostack, preserves_flags));
-        if caches >> 29 & 1 == 0 {
+        if caches & DIC == 0 {
             lines(caches).for_each(|line| asm!("ic ivau, {}", in(reg) line, options(nostack, preserves_flags)));
         }
         asm!("dsb ish", "isb", options(nostack, preserves_flags));

@@ -1,0 +1,44 @@
+use std::{fmt, io};
+
+use opsmith_core::{Error, InstructionSet};
+
+/// Why code could not be loaded.
+#[non_exhaustive]
+pub enum LoadError {
+    /// The code is empty, a relocation has no value or does not reach it, or its unwind steps are wrong.
+    Code(Error),
+    /// The operating system refused the memory or its protection.
+    Memory(io::Error),
+    /// This crate cannot make code visible to this kind of processor.
+    UnsupportedHost,
+    /// The code is for another kind of processor.
+    OtherInstructionSet(InstructionSet),
+    /// The code needs these features, which the processor lacks or the system has not enabled.
+    MissingFeatures(String),
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Code(error) => error.fmt(f),
+            Self::Memory(error) => write!(f, "cannot get executable memory: {error}"),
+            Self::UnsupportedHost => write!(f, "code cannot be run on {}", std::env::consts::ARCH),
+            Self::OtherInstructionSet(set) => write!(f, "code for {set} cannot be run on {}", std::env::consts::ARCH),
+            Self::MissingFeatures(features) => {
+                write!(f, "the code needs {features}, which this processor lacks or the system has not enabled")?;
+                if cfg!(target_os = "linux") && features.contains("amx") {
+                    f.write_str(" (a process has to request AMX with `arch_prctl(ARCH_REQ_XCOMP_PERM, 18)`)")?;
+                }
+                f.write_str("; code that tests for its features itself can be loaded `without_requirements`")
+            }
+        }
+    }
+}
+
+impl fmt::Debug for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for LoadError {}
