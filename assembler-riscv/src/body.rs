@@ -7,9 +7,8 @@ use crate::memory::Mem;
 use crate::signature::{Parameter, ParameterKind};
 use crate::table::FormId;
 
-pub(crate) const SLOTS: usize = 4;
-/// The slot of `v0.t`.
-pub(crate) const MASK: usize = 3;
+// The number of register slots `SLOTS`, the slot `MASK` of `v0.t`, and the `MOST_PIECES` that a value's field has.
+include!(concat!(env!("OUT_DIR"), "/slots.rs"));
 
 /// The operands of any form. Each machine register is below 32; all else is checked when the body is used.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

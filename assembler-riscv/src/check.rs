@@ -31,7 +31,7 @@ pub(crate) enum Violation {
 
 impl Checks {
     pub const fn of(mut parameters: &[Parameter]) -> Self {
-        let values = Values { min: 0, max: 0, multiple: 1, gap: None };
+        let values = Values { min: 0, max: 0, multiple: 1, gap: None, takes_late_offset: false };
         let mut checks =
             Self { allowed: [u32::MAX; _], counts: [1; _], never: [0; _], vm: 0, values, is_relative: false };
         while let [parameter, rest @ ..] = parameters {
@@ -86,7 +86,7 @@ impl<R: Register> Body<R> {
         }
         let fits = match self.scalars.target.get() {
             None => checks.values.admit(self.scalars.immediate),
-            Some(Target::LateOffset(_)) => checks.values.admit_late_offset() && !has_overflowed(self.scalars.immediate),
+            Some(Target::LateOffset(_)) => checks.values.takes_late_offset && !has_overflowed(self.scalars.immediate),
             Some(_) => checks.is_relative,
         };
         (!fits).then_some(Violation::Immediate)

@@ -4,7 +4,7 @@ use opsmith_core::internal::{Field, refuse};
 use opsmith_core::{Error, Fixup, FixupKind, Physical, RegisterSet, Sink, Target};
 
 use crate::architecture::ARCHITECTURE;
-use crate::body::Body;
+use crate::body::{Body, MOST_PIECES};
 use crate::forms::{addi, auipc, beq, c_beqz, c_j, jal, sw};
 use crate::signature::Parameter;
 use crate::veneers;
@@ -32,7 +32,7 @@ const U_TYPE: Parameter = <auipc>::ID.place(1);
 
 macro_rules! fixup_kinds {
     ($($format:ident $name:literal $bytes:literal $is_relative:literal;)*) => {
-        static KINDS: [(Field<8>, FixupKind); [$($bytes),*].len()] = [$({
+        static KINDS: [(Field<MOST_PIECES>, FixupKind); [$($bytes),*].len()] = [$({
             let values = $format.values;
             let range = values.min as i64..=values.max as i64;
             let write = |code: &mut [u8], value| $format.value.patch(code, value as u32);

@@ -6,8 +6,8 @@ use core::ops::RangeInclusive;
 use opsmith_core::internal::{Field, refuse};
 use opsmith_core::{Access, Error, Flow, Group, MemoryAccess, RegisterClass, RegisterSet, Scaling};
 
+use crate::body::MOST_PIECES;
 use crate::check::Checks;
-use crate::vtype::Elements;
 
 pub(crate) struct Signature {
     /// The arguments, then the operands that leave no choice.
@@ -21,45 +21,8 @@ pub(crate) struct Signature {
     pub elements: Elements,
 }
 
-/// What an operand is. From [`Rounding`](Self::Rounding) on, its [`Argument`](crate::Argument) is the value of its
-/// field, as an `Immediate`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ParameterKind {
-    /// An integer register.
-    Gpr,
-    /// A floating-point register.
-    Fpr,
-    /// A vector register or group.
-    Vr,
-    /// `v0.t`, or nothing.
-    Mask,
-    /// A base register and an offset.
-    Memory,
-    /// A number.
-    Immediate,
-    /// A label, a symbol, or a distance in bytes from the instruction.
-    Relative,
-    /// A [`Rounding`](crate::Rounding), which text may leave out for `dyn`.
-    Rounding,
-    /// The [`Rounding`](crate::Rounding) of a conversion that is exact, which text may leave out for `rne`.
-    ExactRounding,
-    /// The word `rtz`, which is no argument.
-    #[doc(hidden)]
-    TowardZero,
-    /// A [`Csr`](crate::Csr).
-    Csr,
-    /// A [`Vtype`](crate::Vtype), or other bits, which make the vector type illegal.
-    Vtype,
-    /// A [`FenceSet`](crate::FenceSet).
-    FenceSet,
-    /// A [`FloatImm`](crate::FloatImm).
-    FloatImm,
-    /// The [`PushFrame`](crate::PushFrame) of a push.
-    Push,
-    /// The [`PushFrame`](crate::PushFrame) of a pop.
-    Pop,
-}
+// `ParameterKind` and `Elements`.
+include!(concat!(env!("OUT_DIR"), "/enums.rs"));
 
 /// One operand of a form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +31,7 @@ pub struct Parameter {
     /// Where the `Body` keeps its register.
     pub(crate) slot: u8,
     pub(crate) register: Field<1>,
-    pub(crate) value: Field<8>,
+    pub(crate) value: Field<MOST_PIECES>,
     pub(crate) values: Values,
     pub(crate) allowed: u32,
     pub(crate) access: Access,
@@ -92,6 +55,8 @@ pub(crate) struct Values {
     pub max: i32,
     pub multiple: i32,
     pub gap: Option<(i32, i32)>,
+    /// Only the 12-bit fields of loads, stores and arithmetic do.
+    pub takes_late_offset: bool,
 }
 
 impl Values {
@@ -100,12 +65,6 @@ impl Values {
         (self.min..=self.max).contains(&value)
             && value & (self.multiple - 1) == 0
             && self.gap.is_none_or(|(first, last)| !(first..=last).contains(&value))
-    }
-
-    /// Only the 12-bit fields of loads, stores and arithmetic take a late offset.
-    #[inline(always)]
-    pub fn admit_late_offset(&self) -> bool {
-        (self.min, self.max) == (-2048, 2047)
     }
 }
 
@@ -162,7 +121,7 @@ impl Parameter {
             ParameterKind::Csr => "CSR",
             _ => "code",
         };
-        let Values { min, max, multiple, gap } = self.values;
+        let Values { min, max, multiple, gap, .. } = self.values;
         Err(match gap {
             _ if !(min.into()..=max.into()).contains(&value) => {
                 Error::out_of_range(what, value.into(), min.into()..=max.into())

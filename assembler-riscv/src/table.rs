@@ -22,8 +22,7 @@ pub(crate) mod generated {
     use super::Row;
     use crate::binding::{Alias, Binding, Origin};
     use crate::check::Checks;
-    use crate::signature::{Signature, Values};
-    use crate::vtype::Elements;
+    use crate::signature::{Elements, Signature, Values};
     use crate::{Feature, FormId, Parameter, ParameterKind};
 
     include!(concat!(env!("OUT_DIR"), "/tables.rs"));

@@ -10,7 +10,7 @@ use crate::architecture::ARCHITECTURE;
 use crate::body::Body;
 use crate::check::overlap;
 use crate::features::Feature;
-use crate::signature::{Parameter, ParameterKind};
+use crate::signature::{Elements, Parameter, ParameterKind};
 use crate::table::FormId;
 use crate::{Features, state};
 
@@ -178,30 +178,6 @@ impl fmt::Debug for Vtype {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
-}
-
-/// What an instruction asks of SEW.
-#[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "vector"), allow(dead_code))]
-pub(crate) enum Elements {
-    Integer,
-    /// The embedded subsets leave out the upper half of a 128-bit product.
-    HighProduct,
-    /// Floating point at SEW.
-    Float,
-    /// Floating point at twice SEW, and integers at SEW.
-    WideFloat,
-    /// Floating point at both.
-    BothFloat,
-    /// As `BothFloat`, and Zvfhmin is enough for half precision.
-    FloatConversion,
-    Bfloat,
-    Carryless,
-    /// Element groups of four 32-bit words.
-    FourWords,
-    EightWords,
-    /// Element groups of four words of 32 or 64 bits.
-    Sha2,
 }
 
 impl Elements {

@@ -9,15 +9,9 @@ use crate::registers::{AnyRegister, RegisterKind};
 use crate::signature::{Parameter, ParameterKind};
 use crate::table::FormId;
 
-/// The register slots. The generator gives implicit registers those that a form leaves free.
-pub(crate) const REG: usize = 0;
-/// The r/m register, the register in the opcode, or the base of an address.
-pub(crate) const RM: usize = 1;
-pub(crate) const INDEX: usize = 2;
-pub(crate) const VVVV: usize = 3;
-pub(crate) const MASK: usize = 4;
-pub(crate) const IS4: usize = 5;
-pub(crate) const SLOTS: usize = 6;
+// The register slots `REG`, `RM`, `INDEX`, `VVVV`, `MASK` and `IS4`, and their number `SLOTS`. `RM` also holds a
+// register in the opcode, or the base of an address. Implicit registers get the slots that a form leaves free.
+include!(concat!(env!("OUT_DIR"), "/slots.rs"));
 
 /// The bits of `Scalars::marks`. The upper four lie as in the last byte of the EVEX prefix.
 pub(crate) const MASKED: u8 = 0x01;

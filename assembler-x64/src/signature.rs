@@ -6,48 +6,8 @@ use opsmith_core::{Access, FlagEffects, Flow, Group, RegisterClass, RegisterSet}
 
 use crate::registers::RegisterKind;
 
-/// What a [`Parameter`] takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ParameterKind {
-    /// A register.
-    Register,
-    /// A register or memory.
-    RegisterOrMemory,
-    /// Memory.
-    Memory,
-    /// Memory with a vector register as its index.
-    VectorMemory,
-    /// Memory at a 64-bit address, given as an immediate.
-    Offset,
-    /// An immediate as wide as the operation, signed or unsigned.
-    Immediate,
-    /// An immediate that is a count, a port or a control byte.
-    Unsigned,
-    /// An immediate that is sign-extended to the width of [`Parameter::register`].
-    SignExtended,
-    /// A branch target.
-    Relative,
-    /// The [`DefaultFlags`](crate::DefaultFlags) of `ccmp` and `ctest`, given as an immediate of their bits.
-    DefaultFlags,
-    /// A register that the opcode implies. It is no argument, and neither are the kinds below.
-    Fixed,
-    /// Memory at the address in a fixed register.
-    Pointed,
-    /// The count of a shift by one.
-    One,
-    /// Many registers at once.
-    State,
-}
-
-/// Whether an operand is part of the syntax.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Presence {
-    Required,
-    /// A source text may leave it out.
-    Optional,
-    Implicit,
-}
+// `ParameterKind`, `Masking` and the other enums that the table's rows name.
+include!(concat!(env!("OUT_DIR"), "/enums.rs"));
 
 /// One operand of a form.
 #[derive(Clone, Copy, Debug)]
@@ -142,84 +102,6 @@ impl fmt::Display for Parameter {
             ParameterKind::One => f.write_str("$1"),
         }
     }
-}
-
-/// What a form does with an opmask.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Masking {
-    /// It takes none.
-    None,
-    /// It can take one, without `{z}`.
-    Plain,
-    /// It can take one, and merges into its destination or, with `{z}`, clears the other elements.
-    MergingOrZeroing,
-    /// It can take one, with or without `{z}`, to choose between its sources.
-    Selecting,
-    /// It needs one, and clears it.
-    Required,
-}
-
-/// The floating-point control that a form can carry when all its operands are registers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Embedded {
-    /// None.
-    None,
-    /// `{sae}`, which suppresses exceptions.
-    Sae,
-    /// A rounding mode, which suppresses exceptions too.
-    Rounding,
-}
-
-/// What is special about how a form's operands are written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
-pub(crate) enum Notation {
-    None,
-    /// The two operands can be exchanged.
-    EitherOrder,
-    /// `imul $5, %eax` stands for `imul $5, %eax, %eax`.
-    DestinationIsSource,
-    /// No operands stand for `%st(1)`.
-    St1IsDefault,
-    /// The immediate can be a part of the mnemonic, as in `cmpltps`.
-    Predicate,
-    /// AT&T does not reverse the operands.
-    ManualOrder,
-}
-
-/// What is written before the mnemonic to tell a form from others that look the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
-pub(crate) enum Marker {
-    None,
-    Vex,
-    Evex,
-    /// `{evex}`, unless a register from r16 on already calls for EVEX.
-    EvexUnlessExtended,
-    NoFlags,
-}
-
-/// Which registers of the first operand's class have to differ.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
-pub(crate) enum Distinct {
-    None,
-    /// The first from each of the others.
-    Destination,
-    All,
-}
-
-/// What a form asks of its address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
-pub(crate) enum Addressing {
-    Any,
-    /// It has a SIB byte, so it cannot be relative to rip.
-    Sib,
-    /// Its registers are 64 bits wide.
-    Wide,
 }
 
 /// All that forms with the same operands have in common.

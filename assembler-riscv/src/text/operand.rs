@@ -261,7 +261,7 @@ impl<'a> Statement<'_, 'a> {
         let offset = match self.start_of_value(parameter.kind) {
             Err(_) if next == Some('(') => 0,
             Err(mismatch) => return Err(mismatch),
-            Ok(()) if next == Some('%') || signature.memory.is_none() || !parameter.values.admit_late_offset() => {
+            Ok(()) if next == Some('%') || signature.memory.is_none() || !parameter.values.takes_late_offset => {
                 self.number_for(parameter, operands.body.scalars.form)?
             }
             Ok(()) => match self.address()? {

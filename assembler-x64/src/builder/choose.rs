@@ -18,7 +18,8 @@ use crate::registers::{AnyRegister, RegisterKind};
 use crate::signature::{Parameter, ParameterKind, Presence};
 use crate::table::FormId;
 
-const MOST_OPERANDS: usize = 4;
+// `MOST_OPERANDS`, and the layout of a mapping: `POSITION_BITS` and `HAS_MIRROR`.
+include!(concat!(env!("OUT_DIR"), "/mapping.rs"));
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Class {
@@ -112,13 +113,13 @@ enum Miss {
 }
 
 impl Candidate {
-    /// The mapping has three bits for each operand of the syntax, and the mirror in its top bit.
+    /// The mapping has a field for each operand of the syntax, with its position in the call.
     const fn new(Choice { form, mapping }: Choice) -> Self {
         let form = FormId(form);
         let (mut parameters, mut written, mut rest) = ([None; MOST_OPERANDS], 0, form.signature().parameters);
         while let [parameter, others @ ..] = rest {
             if !matches!(parameter.presence, Presence::Implicit) {
-                let position = (mapping >> (3 * written) & 7) as u8;
+                let position = (mapping >> (POSITION_BITS * written) & ((1 << POSITION_BITS) - 1)) as u8;
                 parameters[written] =
                     if (position as usize) < MOST_OPERANDS { Some((*parameter, position)) } else { None };
                 written += 1;
@@ -132,7 +133,7 @@ impl Candidate {
             requirement,
             needs_feature: needs_feature::<X64>(requirement),
             parameters,
-            has_mirror: mapping >> 15 != 0,
+            has_mirror: mapping & HAS_MIRROR != 0,
         }
     }
 

@@ -9,6 +9,7 @@ use crate::Error;
 use crate::decorations::{Decorations, Rounding};
 use crate::memory::{Mem, displacement_out_of_range, mem};
 use crate::registers::{AnyRegister, DX, RegisterKind, Segment};
+use crate::signature::ParameterKind;
 
 pub(super) const MOST_OPERANDS: usize = 4;
 
@@ -50,11 +51,10 @@ impl<'a> Operands<'a> {
     pub fn check_port(&self, form: crate::FormId, cursor: &Cursor<'_>) -> Result<(), TextError> {
         let is_port =
             |operand: &&Operand<'_>| matches!(operand.written, Written::Register(_)) && operand.text.starts_with('(');
+        // Only the instructions for ports name dx in their syntax.
         let has_port = || {
-            matches!(
-                form.mnemonic().rsplit(' ').next().and_then(|name| name.strip_suffix(['b', 'w', 'l'])),
-                Some("in" | "ins" | "out" | "outs")
-            )
+            let mut fixed = form.written().filter(|parameter| parameter.kind == ParameterKind::Fixed);
+            fixed.any(|parameter| parameter.register == RegisterKind::Gpr16 && parameter.fixed() == DX.number())
         };
         match self.list.iter().find(is_port) {
             Some(port) if self.dialect == Dialect::Att && !has_port() => {

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Write;
 
 use super::GeneratedFile;
+use crate::model::Enumeration;
 
 /// The bit of the first detail, which every assembler has: an operand as it is.
 pub const PLAIN: u32 = 1;
@@ -16,7 +17,7 @@ pub type Slot = (String, u32);
 
 pub struct Choice {
     pub form: usize,
-    pub recipe: usize,
+    pub mapping: usize,
     /// By operand.
     pub details: Vec<u32>,
     /// The least is tried first. Among equals, the table's order decides.
@@ -38,13 +39,13 @@ pub struct Builder(BTreeMap<String, Mnemonic>);
 impl Builder {
     /// Adds a way to write a form. One that is not compiled in has no index; it is added so that Cargo features
     /// change no method's name.
-    pub fn add(&mut self, name: &str, slots: Vec<Slot>, form: Option<usize>, recipe: usize, cost: usize) {
+    pub fn add(&mut self, name: &str, slots: Vec<Slot>, form: Option<usize>, mapping: usize, cost: usize) {
         let new = || Mnemonic { arity: slots.len(), shapes: Shapes::new() };
         let mnemonic = self.0.entry(name.into()).or_insert_with(new);
         mnemonic.arity = mnemonic.arity.min(slots.len());
         if let Some(form) = form {
             let (classes, details) = slots.into_iter().unzip();
-            mnemonic.shapes.entry(classes).or_default().push(Choice { form, recipe, details, cost });
+            mnemonic.shapes.entry(classes).or_default().push(Choice { form, mapping, details, cost });
         }
     }
 
@@ -55,6 +56,11 @@ impl Builder {
 
     pub fn shapes(&mut self) -> impl Iterator<Item = (&str, &mut Shapes)> {
         self.0.iter_mut().map(|(name, mnemonic)| (name.as_str(), &mut mnemonic.shapes))
+    }
+
+    /// The variants of `D` are the details, by bit.
+    pub fn file_with<D: Enumeration>(self) -> GeneratedFile {
+        self.file(&D::VARIANTS.iter().map(|(name, doc)| (*name, doc[0].trim())).collect::<Vec<_>>())
     }
 
     /// `details` has the name and the documentation of each, by bit.
@@ -96,9 +102,9 @@ impl Output {
         let mut key = Vec::new();
         for (classes, choices) in shapes {
             self.starts.push(self.choices.len());
-            self.choices.extend(choices.iter().map(|Choice { form, recipe, details, .. }| {
+            self.choices.extend(choices.iter().map(|Choice { form, mapping, details, .. }| {
                 let admitted = details.iter().fold(PLAIN, |all, set| all | set);
-                u64::from(admitted) << 32 | (recipe << 16 | form) as u64
+                u64::from(admitted) << 32 | (mapping << 16 | form) as u64
             }));
             let set = |position: usize| choices.iter().fold(0, |all, choice| all | choice.details[position]);
             key.push((classes.join(", "), (0..arity).map(set).collect::<Vec<_>>()));

@@ -5,6 +5,7 @@ use quote::{ToTokens, quote};
 
 use super::tokens::{hex, ident};
 use crate::model::features::{Feature, Probe, Requirement};
+use crate::model::{Isa, Table};
 
 impl ToTokens for Requirement {
     fn to_tokens(&self, tokens: &mut TokenStream) {
@@ -78,4 +79,10 @@ pub(crate) fn generate_with(all: &[Feature], profiles: &[(&str, &[Feature])], ov
             fn requirement(index: u8) -> Option<opsmith_core::Requirement<Self>> { crate::architecture::requirement(index) }
         }
     }
+}
+
+/// [`generate_with`] for the features and profiles of a table.
+pub(crate) fn of_table<I: Isa>(table: &Table<I>, overrides: TokenStream) -> TokenStream {
+    let profiles: Vec<_> = table.profiles.iter().map(|(name, features)| (*name, &features[..])).collect();
+    generate_with(table.features, &profiles, overrides)
 }

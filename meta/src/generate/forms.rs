@@ -41,3 +41,13 @@ pub(crate) fn spellings(forms_by_spelling: &BTreeMap<String, Vec<usize>>) -> Tok
     tokens.extend(array("CANDIDATES", quote!(u16), &candidates));
     tokens
 }
+
+pub(crate) fn parameter_name(index: usize) -> proc_macro2::Ident {
+    ident(&format!("P{index}"))
+}
+
+/// A constant for each distinct `Parameter`, which the signatures refer to by `parameter_name`.
+pub(crate) fn parameter_constants(parameters: &[TokenStream]) -> TokenStream {
+    let names = (0..parameters.len()).map(parameter_name);
+    quote!(#(const #names: Parameter = #parameters;)*)
+}

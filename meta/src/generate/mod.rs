@@ -5,7 +5,12 @@ pub(crate) mod features;
 pub(crate) mod forms;
 #[cfg(feature = "isle")]
 pub mod isle;
+#[cfg(feature = "riscv")]
+pub(crate) mod riscv;
+mod selection;
 pub(crate) mod tokens;
+#[cfg(feature = "x64")]
+pub(crate) mod x64;
 
 use proc_macro2::TokenStream;
 

@@ -78,3 +78,9 @@ pub(crate) fn definition<T: Enumeration>(head: TokenStream) -> TokenStream {
     let (name, doc) = (ident(T::NAME), T::DOC);
     quote!(#(#[doc = #doc])* #head enum #name { #(#variants),* })
 }
+
+/// A number that the assembler has to agree on.
+pub(crate) fn constant(name: &str, ty: TokenStream, value: usize) -> TokenStream {
+    let (name, value) = (ident(name), number(value));
+    quote!(pub(crate) const #name: #ty = #value;)
+}

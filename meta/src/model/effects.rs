@@ -39,6 +39,13 @@ pub(crate) struct Effects {
     /// The flags and the other state that it reads. Each instruction set names the bits.
     pub reads: u32,
     pub writes: u32,
+    /// The flags that it leaves with no defined value.
+    pub undefined: u32,
+    /// It can also leave all the flags as they were.
+    pub is_conditional: bool,
+    /// Registers decide how far the accesses of its memory operands reach.
+    pub is_unbounded: bool,
+    /// Its access to memory, where no operand describes that.
     pub memory: Option<Memory>,
     pub flow: Option<Flow>,
     /// The pairs of operands that must not share a register.

@@ -8,7 +8,11 @@ mod error;
 pub(crate) mod features;
 mod form;
 mod operand;
+#[cfg(feature = "riscv")]
+pub(crate) mod riscv;
 mod syntax;
+#[cfg(feature = "x64")]
+pub(crate) mod x64;
 
 pub use effects::{Access, Flow};
 pub(crate) use effects::{Effects, Memory};

@@ -1,32 +1,38 @@
-//! x86-64.
+//! x86-64's table, and its way to the model: `dsl` records the lines, `unfold` makes a definition for each form,
+//! `lower` turns that into the model's form, and `validate` refuses what is wrong.
 
-mod builder;
 mod dsl;
-mod expand;
-mod form;
-mod generate;
-mod intel;
-#[cfg(feature = "isle")]
-pub(crate) mod isle;
-mod mxcsr;
+mod lower;
+mod relations;
 mod table;
+mod unfold;
 mod validate;
 
+use crate::model::x64::Table;
 use crate::{GeneratedFile, TableError};
 
 /// Checks the whole table, and generates the forms of the groups that `enabled` accepts: `x87`, `sse`, `avx`,
 /// `avx512`, `avx10`, `amx`, `apx` and `system`. The general-purpose forms are always there. `builder` adds the
 /// mnemonic methods.
 pub fn generate(enabled: &dyn Fn(&str) -> bool) -> Result<Vec<GeneratedFile>, TableError> {
-    let mut forms = Vec::new();
-    let mut wanted = Vec::new();
-    for (group, tables) in table::GROUPS {
-        forms.extend(tables.iter().flat_map(|table| table()).flat_map(expand::expand).map(mxcsr::declare));
-        wanted.resize(forms.len(), group.is_none_or(enabled));
-    }
-    validate::validate(&forms)?;
-    let chosen: Vec<_> = forms.iter().zip(wanted).filter_map(|(form, wanted)| wanted.then_some(form)).collect();
-    Ok(generate::files(&chosen, enabled("builder").then_some(&forms)))
+    let table = model(&mut |_| true)?;
+    validate::across_forms(&table.forms)?;
+    Ok(crate::generate::x64::files(&table, enabled))
+}
+
+#[cfg(feature = "isle")]
+pub(crate) fn describe(enabled: &mut dyn FnMut(&'static str) -> bool) -> crate::isle::Description {
+    crate::generate::x64::isle::describe(&model(enabled).expect("the assembler's build has checked the table"))
+}
+
+fn model(is_wanted: &mut dyn FnMut(&'static str) -> bool) -> Result<Table, TableError> {
+    let groups = table::GROUPS.into_iter().filter(|(group, _)| group.is_none_or(&mut *is_wanted));
+    let lines =
+        groups.flat_map(|(group, tables)| tables.iter().flat_map(|table| table()).map(move |line| (group, line)));
+    let mut forms = lower::forms(lines)?;
+    relations::group_by_element(&mut forms, &table::BY_ELEMENT);
+    let profiles = dsl::PROFILES.iter().map(|&(name, features)| (name, features.to_vec())).collect();
+    Ok(Table { forms, features: dsl::ALL, profiles, plain_arities: table::PLAIN_ARITIES })
 }
 
 #[cfg(test)]

@@ -2,140 +2,129 @@
 
 use std::collections::HashMap;
 
-use super::dsl::{Embedded, Family, ImmediateField, Kind, Masking};
-use super::form::{Field, Form};
-use super::generate::assign_places;
-use crate::TableError;
+use super::dsl::{Definition, OPERAND_SIZE_PREFIX, REP_PREFIX, REPNE_PREFIX};
+use crate::model::x64::{Embedded, Family, Field, Form, Length, Masking, Operand, ParameterKind, Trailer};
+use crate::model::{Role, TableError};
 
-pub fn validate(forms: &[Form]) -> Result<(), TableError> {
-    let mut errors = TableError::default();
-    let names: Vec<String> = forms.iter().map(Form::name).collect();
-    let mut by_name: HashMap<&str, &Form> = HashMap::new();
-    let mut by_opcode: HashMap<_, Vec<(Claim, &Form)>> = HashMap::new();
-    for (form, name) in forms.iter().zip(&names) {
-        if let Some(first) = by_name.insert(name, form) {
-            errors.report(form.source, name, format_args!("the name is taken by {}", first.source));
-        }
-        if let Err(problem) = check(form) {
-            errors.report(form.source, name, problem);
-        } else if form.alias_of.is_none() {
-            for (opcode, claim) in claims(form) {
-                let encoding = &form.encoding;
-                let apx = (encoding.nd, encoding.nf, encoding.scc);
-                let rivals =
-                    by_opcode.entry((encoding.family, &encoding.prefixes, encoding.map, opcode, apx)).or_default();
-                if let Some((_, rival)) = rivals.iter().find(|(other, _)| other.overlaps(&claim)) {
-                    let problem = format!("{} at {} has the same encoding", rival.name(), rival.source);
-                    errors.report(form.source, name, problem + "; if that is meant, declare it with `alias_of`");
-                    break;
-                }
-                rivals.push((claim, form));
-            }
-        }
-    }
-    for (form, name) in forms.iter().zip(&names) {
-        let Some(original) = form.alias_of.as_ref().map(|mnemonic| form.name_with(mnemonic)) else { continue };
-        let repeats = |other: &&Form| {
-            other.alias_of.is_none() && other.encoding == form.encoding && other.operands == form.operands
-        };
-        if !by_name.get(original.as_str()).is_some_and(repeats) {
-            errors.report(form.source, name, format_args!("there is no {original} with this encoding and operands"));
-        }
-    }
-    errors.into_result()
+fn require(holds: bool, problem: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(problem.into()) }
 }
 
-/// Checks one form against itself.
-fn check(form: &Form) -> Result<(), String> {
-    let require = |holds: bool, problem: &str| if holds { Ok(()) } else { Err(problem.to_string()) };
-    let encoding = &form.encoding;
+/// Checks an unfolded definition against itself.
+pub fn definition(definition: &Definition) -> Result<(), String> {
+    definition.fault.clone().map_or(Ok(()), Err)?;
+    let (operands, opcode) = (&definition.operands, &definition.encoding.opcode);
     require(
-        !form.operands.iter().any(|operand| operand.ty.is_folded()),
+        !operands.iter().any(|operand| operand.ty.is_folded()) && !definition.encoding.trailers.contains(&None),
         "an operand follows a width, and the line has no `widths`",
     )?;
-
-    let fields = form.try_fields().map_err(|letter| format!("the format letter `{letter}` has no meaning"))?;
     require(
-        fields.len() == form.arguments().count(),
-        "the format needs one letter for each operand that is not fixed",
+        operands.iter().all(|operand| operand.field.is_some() == operand.ty.kind.is_argument()),
+        "an implicit operand has to be a fixed one",
     )?;
-    let mut needed = Vec::new();
-    for (operand, &field) in form.arguments().zip(&fields) {
-        let ty = operand.ty;
-        let fits = match field {
-            Field::Reg | Field::Opcode | Field::Is4 => ty.kind == Kind::Register,
-            Field::Vvvv => matches!(ty.kind, Kind::Register | Kind::DefaultFlags),
-            Field::Rm => ty.has_register() || ty.has_modrm_memory(),
-            Field::Immediate => ty.is_immediate(),
-            Field::Offset => matches!(ty.kind, Kind::Relative | Kind::Offset),
-        };
-        require(fits, &format!("{ty} cannot be encoded in the field {field:?}"))?;
-        require(
-            field == Field::Immediate || fields.iter().filter(|&&other| other == field).count() == 1,
-            "two operands share a field",
-        )?;
-        needed.extend(match (field, ty.kind) {
-            (Field::Immediate, _) => Some(ImmediateField::Immediate(ty.size.bytes())),
-            (_, Kind::Relative) => Some(ImmediateField::CodeOffset(ty.size.bytes())),
-            (Field::Is4, _) => Some(ImmediateField::Is4),
-            _ => None,
-        });
-    }
-    if needed != encoding.immediates {
-        let list =
-            |fields: &[ImmediateField]| fields.iter().map(ImmediateField::to_string).collect::<Vec<_>>().join(" ");
-        return Err(format!(
-            "the operands need the immediates [{}] and the encoding has [{}]",
-            list(&needed),
-            list(&encoding.immediates)
-        ));
-    }
-
-    let has = |field| fields.contains(&field);
-    let reg_users = usize::from(has(Field::Reg)) + usize::from(encoding.digit.is_some());
     require(
-        reg_users == usize::from(has(Field::Rm)) || (has(Field::Reg) && encoding.opcode.len() == 2),
-        "a ModRM byte needs an `M` operand, and either an `R` operand or a `digit`",
+        operands.iter().skip(1).all(|operand| operand.masking == Masking::None),
+        "only the first operand takes a mask",
     )?;
-    require(encoding.digit.is_none_or(|digit| digit < 8), "a digit is 0 to 7")?;
-    require(encoding.opcode.len() <= 2 - usize::from(has(Field::Rm)), "the opcode has too many bytes")?;
-    require(
-        !has(Field::Opcode) || (!has(Field::Rm) && encoding.opcode.last().is_some_and(|byte| byte & 7 == 0)),
-        "the opcode has no room for a register",
-    )?;
-
-    if encoding.family == Family::Legacy {
-        require(!has(Field::Vvvv) && !has(Field::Is4) && encoding.length_field().is_none(), "this needs VEX or EVEX")?;
-        require(encoding.prefixes.len() <= 2, "there are too many prefixes")?;
+    require(opcode.digit.is_none_or(|digit| digit < 8), "a digit is 0 to 7")?;
+    if opcode.family == Family::Legacy {
+        let has_vex_field = operands.iter().any(|operand| matches!(operand.field, Some(Field::Vvvv | Field::Is4)));
+        let has_length = opcode.length != Length::Ignored || !definition.encoding.lengths.is_empty();
+        require(!has_vex_field && !has_length, "this needs VEX or EVEX")?;
+        require(opcode.prefixes.len() <= 2, "there are too many prefixes")?;
     } else {
-        require(matches!(encoding.prefixes[..], [] | [0x66 | 0xF2 | 0xF3]), "the prefix is one of 66, F2 and F3")?;
-        require(encoding.map != 0, "the opcode needs an escape")?;
-        let longest = if encoding.family == Family::Vex { 256 } else { 512 };
         require(
-            encoding.lengths.iter().all(|&bits| matches!(bits, 128 | 256 | 512) && bits <= longest),
-            "the family has no such vector length",
+            matches!(opcode.prefixes[..], [] | [OPERAND_SIZE_PREFIX | REPNE_PREFIX | REP_PREFIX]),
+            "the prefix is one of 66, F2 and F3",
         )?;
+        require(opcode.map != 0, "the opcode needs an escape")?;
+        if let Length::Bits(bits) = opcode.length {
+            let exists = matches!((bits, opcode.family), (128 | 256, _) | (512, Family::Evex));
+            require(exists, "the family has no such vector length")?;
+        }
     }
-    let decorated = encoding.nd
-        || encoding.nf
-        || encoding.scc.is_some()
-        || form.masking() != Masking::None
-        || form.traits.broadcast != 0
-        || form.traits.embedded != Embedded::None;
+    let needs_evex = opcode.nd
+        || opcode.nf
+        || opcode.scc.is_some()
+        || operands.iter().any(|operand| operand.masking != Masking::None)
+        || definition.broadcast != 0
+        || definition.embedded != Embedded::None
+        || definition.encoding.disp8.is_some();
     require(
-        encoding.family == Family::Evex || !decorated && form.disp8.is_none(),
+        opcode.family == Family::Evex || !needs_evex,
         "masks, broadcast, rounding, `disp8` and the bits of APX need EVEX",
     )?;
     require(
-        form.operands.iter().skip(1).all(|operand| operand.masking == Masking::None),
-        "only the first operand takes a mask",
-    )?;
-    let rm = form.argument(Field::Rm).map(|operand| operand.ty.kind);
-    require(
-        form.traits.broadcast == 0 || rm == Some(Kind::RegisterOrMemory),
+        definition.broadcast == 0 || operands.iter().any(|operand| operand.ty.kind == ParameterKind::RegisterOrMemory),
         "a broadcast needs a register-or-memory operand",
+    )
+}
+
+/// Checks that the encoding has a field for each argument.
+pub fn operands(definition: &Definition, operands: &[Operand]) -> Result<(), String> {
+    let count = |field| operands.iter().filter(|operand| operand.kind.field == Some(field)).count();
+    for operand in operands {
+        let (Some(field), takes) = (operand.kind.field, operand.kind.takes) else { continue };
+        let fits = match field {
+            Field::Reg | Field::Opcode | Field::Is4 => takes == ParameterKind::Register,
+            Field::Vvvv => matches!(takes, ParameterKind::Register | ParameterKind::DefaultFlags),
+            Field::Rm => takes.takes_register() || takes.takes_modrm_memory(),
+            Field::Immediate => takes.is_immediate(),
+            Field::Offset => matches!(takes, ParameterKind::Relative | ParameterKind::Offset),
+        };
+        if !fits {
+            return Err(format!("{operand} cannot be encoded in the field {}", operand.name));
+        }
+        require(field == Field::Immediate || count(field) == 1, "two operands share a field")?;
+    }
+    let needed = || operands.iter().filter_map(Operand::trailer);
+    let given = || definition.encoding.trailers.iter().flatten().copied();
+    if !needed().eq(given()) {
+        let list =
+            |all: &mut dyn Iterator<Item = Trailer>| all.map(|one| one.to_string()).collect::<Vec<_>>().join(" ");
+        let (needed, given) = (list(&mut needed()), list(&mut given()));
+        return Err(format!("the operands need the immediates [{needed}] and the encoding has [{given}]"));
+    }
+
+    let opcode = &definition.encoding.opcode;
+    let (reg, rm) = (count(Field::Reg), count(Field::Rm));
+    let has_fixed_modrm = opcode.bytes.len() == 2;
+    require(
+        reg + usize::from(opcode.digit.is_some()) == rm || (reg == 1 && has_fixed_modrm),
+        "a ModRM byte needs an `M` operand, and either an `R` operand or a `digit`",
     )?;
-    require(assign_places(form).is_some(), "an instruction has no room for this many registers")
+    require(opcode.bytes.len() + rm <= 2, "the opcode has too many bytes")?;
+    require(
+        count(Field::Opcode) == 0 || (rm == 0 && opcode.bytes.last().is_some_and(|byte| byte % 8 == 0)),
+        "the opcode has no room for a register",
+    )
+}
+
+/// Refuses two forms with one name, and two instructions with one encoding.
+pub fn across_forms(forms: &[Form]) -> Result<(), TableError> {
+    let mut errors = TableError::default();
+    let mut by_name: HashMap<&str, &Form> = HashMap::new();
+    let mut by_opcode: HashMap<_, Vec<(Claim, &Form)>> = HashMap::new();
+    for form in forms {
+        if let Some(first) = by_name.insert(&form.name, form) {
+            errors.report(form.source, &form.name, format_args!("the name is taken by {}", first.source));
+        }
+        if form.role != Role::Instruction {
+            continue;
+        }
+        let opcode = form.opcode();
+        for (byte, claim) in claims(form) {
+            let key = (opcode.family, &opcode.prefixes, opcode.map, byte, opcode.nd, opcode.nf, opcode.scc);
+            let rivals = by_opcode.entry(key).or_default();
+            if let Some((_, rival)) = rivals.iter().find(|(other, _)| other.overlaps(&claim)) {
+                let problem = format!("{} at {} has the same encoding", rival.name, rival.source);
+                errors.report(form.source, &form.name, problem + "; a second name belongs in its `synonyms`");
+                break;
+            }
+            rivals.push((claim, form));
+        }
+    }
+    errors.into_result()
 }
 
 /// The part of an opcode's space that a form takes.
@@ -158,21 +147,25 @@ impl Claim {
     }
 }
 
+/// Each with its opcode byte. A register in that byte makes a form take up to eight.
 fn claims(form: &Form) -> Vec<(u8, Claim)> {
-    let encoding = &form.encoding;
-    let claim = |registers, memory| Claim { w: encoding.w, length: encoding.length_field(), registers, memory };
-    let low_bits = form.argument(Field::Opcode).map_or(1, |operand| form.allowed(operand) as u8);
-    match (form.argument(Field::Rm), &encoding.opcode[..]) {
+    const REG_AND_RM: u8 = 0b0011_1111;
+    let opcode = form.opcode();
+    let claim = |registers, memory| Claim { w: opcode.w, length: opcode.length.field(), registers, memory };
+    // A bit for each number that can be added to the last byte.
+    let addends = form.argument(Field::Opcode).and_then(|operand| operand.registers).map_or(1, |it| it.allowed as u8);
+    match (form.argument(Field::Rm), &opcode.bytes[..]) {
         (Some(operand), _) => {
-            let (registers, memory) =
-                encoding.digit.map_or((u64::MAX, u8::MAX), |digit| (0xFF << (8 * digit), 1 << digit));
-            let registers = if operand.ty.has_register() { registers } else { 0 };
-            vec![(encoding.opcode[0], claim(registers, if operand.ty.has_modrm_memory() { memory } else { 0 }))]
+            let with_digit = |digit: u8| (u64::from(u8::MAX) << (8 * digit), 1 << digit);
+            let (registers, memory) = opcode.digit.map_or((u64::MAX, u8::MAX), with_digit);
+            let registers = if operand.kind.takes.takes_register() { registers } else { 0 };
+            let memory = if operand.kind.takes.takes_modrm_memory() { memory } else { 0 };
+            vec![(opcode.bytes[0], claim(registers, memory))]
         }
-        (None, &[opcode, modrm]) => vec![(opcode, claim(u64::from(low_bits) << (modrm & 0x3F), 0))],
-        (None, opcode) => {
-            let numbers = (0..8).filter(|number| low_bits >> number & 1 != 0);
-            numbers.map(|number| (opcode[0] + number, claim(u64::MAX, u8::MAX))).collect()
+        (None, &[byte, modrm]) => vec![(byte, claim(u64::from(addends) << (modrm & REG_AND_RM), 0))],
+        (None, bytes) => {
+            let numbers = (0..8).filter(|number| addends >> number & 1 != 0);
+            numbers.map(|number| (bytes[0] + number, claim(u64::MAX, u8::MAX))).collect()
         }
     }
 }
@@ -180,15 +173,15 @@ fn claims(form: &Form) -> Vec<(u8, Claim)> {
 #[cfg(test)]
 mod tests {
     use super::super::dsl::*;
-    use super::super::expand::expand;
+    use super::super::lower;
 
-    fn problems<const N: usize>(lines: [Definition; N]) -> String {
-        let forms: Vec<_> = lines.into_iter().flat_map(expand).collect();
-        super::validate(&forms).err().map(|errors| errors.to_string()).unwrap_or_default()
+    fn problems<const N: usize>(lines: [Line; N]) -> String {
+        let forms = lower::forms(lines.into_iter().map(|line| (None, line)));
+        forms.and_then(|forms| super::across_forms(&forms)).err().map(|errors| errors.to_string()).unwrap_or_default()
     }
 
     #[track_caller]
-    fn and(mnemonic: &str, encoding: Encoding) -> Definition {
+    fn and(mnemonic: &str, encoding: Encoding) -> Line {
         inst(mnemonic, fmt("MI_SXBL", [rw(rm32), sxl(imm8)]), encoding, BASE)
     }
 
@@ -213,16 +206,12 @@ mod tests {
     }
 
     #[test]
-    fn one_encoding_for_two_forms_needs_a_declared_alias() {
+    fn one_encoding_for_two_forms_needs_a_synonym() {
         let encoding = || rex(0x83).digit(4).ib();
         assert!(
             problems([and("andl", encoding()), and("other", encoding())]).contains("andl_mi_sxbl at meta/src/x64/")
         );
-        assert_eq!(problems([and("andl", encoding()), and("other", encoding()).alias_of("andl")]), "");
-        let false_alias = and("other", rex(0x83).digit(5).ib()).alias_of("andl");
-        assert!(
-            problems([and("andl", encoding()), false_alias]).contains("there is no andl_mi_sxbl with this encoding")
-        );
+        assert_eq!(problems([and("andl", encoding()).synonyms(&["other"])]), "");
     }
 
     #[test]
@@ -244,12 +233,17 @@ mod tests {
         let lines = [
             (inst("a", fmt("RM", [w(r32)]), rex(0x01), BASE), "one letter for each operand"),
             (inst("a", fmt("RX", [w(r32), r(rm32)]), rex(0x01), BASE), "`X` has no meaning"),
-            (inst("a", fmt("RM", [w(rm32), r(r32)]), rex(0x01), BASE), "r/m32 cannot be encoded in the field Reg"),
+            (
+                inst("a", fmt("RM", [w(rm32), r(r32)]), rex(0x01), BASE),
+                "r/m32 cannot be encoded in the field ModRM:reg",
+            ),
             (inst("a", fmt("M", [w(rm32)]), rex(0x01), BASE), "either an `R` operand or a `digit`"),
             (inst("a", fmt("RM", [w(reg), r(rm)]), rex(0x01), BASE), "no `widths`"),
             (inst("a", fmt("O", [w(r32)]), rex(0x51), BASE), "no room for a register"),
             (packed("a", vex(0x0F_58), AVX).broadcast(32), "need EVEX"),
             (packed("a", vex(0x0F_58).lengths([512]), AVX), "no such vector length"),
+            (inst("a", fmt("ZO", []), rex(0x01), BASE).implicit([r(r32)]), "has to be a fixed one"),
+            (and("andl", rex(0x83).digit(4).ib()).promote_opcode("andl", 0x81, 0x81), "no such legacy line"),
         ];
         for (line, problem) in lines {
             let found = problems([line]);

@@ -2,43 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use super::Access;
+use super::{Access, Kind, Scaling};
 
-/// Mirrors the assembler's `ParameterKind`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    Gpr,
-    Fpr,
-    Vr,
-    Mask,
-    Memory,
-    Immediate,
-    Relative,
-    Rounding,
-    ExactRounding,
-    TowardZero,
-    Csr,
-    Vtype,
-    FenceSet,
-    FloatImm,
-    Push,
-    Pop,
-}
-
-/// Mirrors `opsmith_core::Scaling`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Scaling {
-    None,
-    Relative(i8),
-    ElementBits(u8),
-    Scalar(i8),
-    Mask,
-    ElementGroup,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Operand {
     pub name: &'static str,
+    /// What the manual's syntax has for it.
+    pub label: &'static str,
     pub kind: Kind,
     pub access: Access,
     /// A bit for each register number.
@@ -50,6 +20,7 @@ pub struct Operand {
     pub scaling: Scaling,
     pub is_implicit: bool,
     pub is_signed: bool,
+    pub takes_late_offset: bool,
     /// The values, where they are not those of the field.
     pub limits: Option<(i32, i32)>,
     /// Values between the limits that are reserved.
@@ -59,6 +30,7 @@ pub struct Operand {
 const fn operand(name: &'static str, kind: Kind) -> Operand {
     Operand {
         name,
+        label: name,
         kind,
         access: Access::Read,
         allowed: u32::MAX,
@@ -68,9 +40,14 @@ const fn operand(name: &'static str, kind: Kind) -> Operand {
         scaling: if matches!(kind, Kind::Vr) { Scaling::Relative(0) } else { Scaling::None },
         is_implicit: false,
         is_signed: false,
+        takes_late_offset: false,
         limits: None,
         gap: None,
     }
+}
+
+pub const fn r(operand: Operand) -> Operand {
+    Operand { access: Access::Read, ..operand }
 }
 
 pub const fn w(operand: Operand) -> Operand {
@@ -81,10 +58,25 @@ pub const fn rw(operand: Operand) -> Operand {
     Operand { access: Access::ReadWrite, ..operand }
 }
 
-pub const ZERO: u8 = 0;
-pub const RA: u8 = 1;
-pub const SP: u8 = 2;
-pub const T0: u8 = 5;
+/// A write that keeps a part of the register.
+pub const fn pw(operand: Operand) -> Operand {
+    Operand { access: Access::PartialWrite, ..operand }
+}
+
+const fn register(name: &'static str, kind: Kind, number: u8) -> Operand {
+    Operand { allowed: 1 << number, ..operand(name, kind) }
+}
+
+// Particular registers, for `only`, `except` and `implicit`.
+pub const ZERO: Operand = register("zero", Kind::Gpr, 0);
+pub const RA: Operand = register("ra", Kind::Gpr, 1);
+pub const SP: Operand = register("sp", Kind::Gpr, 2);
+pub const T0: Operand = register("t0", Kind::Gpr, 5);
+pub const T2: Operand = register("t2", Kind::Gpr, 7);
+pub const A0: Operand = register("a0", Kind::Gpr, 10);
+pub const A1: Operand = register("a1", Kind::Gpr, 11);
+/// x8, x9 and x18 to x23.
+pub const S0_TO_S7: Operand = Operand { allowed: 0b11 << 8 | 0b11_1111 << 18, ..operand("sreg", Kind::Gpr) };
 
 pub const XD: Operand = w(operand("rd", Kind::Gpr));
 pub const XS1: Operand = operand("rs1", Kind::Gpr);
@@ -98,15 +90,19 @@ pub const VS1: Operand = operand("vs1", Kind::Vr);
 pub const VS2: Operand = operand("vs2", Kind::Vr);
 pub const VS3: Operand = operand("vs3", Kind::Vr);
 /// `v0.t`, or nothing.
-pub const VM: Operand = operand("vm", Kind::Mask).scaled(Scaling::Mask).only(&[0]);
+pub const VM: Operand = register("vm", Kind::Mask, 0).scaled(Scaling::Mask);
 /// The carries or choices in v0.
-pub const V0: Operand = operand("v0", Kind::Vr).scaled(Scaling::Mask).only(&[0]);
+pub const V0: Operand = register("v0", Kind::Vr, 0).scaled(Scaling::Mask);
 
 /// A base in `rs1` and, if the pattern has an `imm`, a signed offset.
 pub const MEM: Operand = Operand { is_signed: true, ..operand("rs1", Kind::Memory) };
 /// As `MEM`, with an unsigned offset.
 pub const UMEM: Operand = operand("rs1", Kind::Memory);
 pub const SIMM: Operand = Operand { is_signed: true, ..UIMM };
+/// The I-type immediate. It can be the offset of a stack slot, which is known only when the frame is finished.
+pub const IMM12: Operand = Operand { takes_late_offset: true, ..SIMM };
+/// An address with the offset of the I or S type, which can be late as `IMM12` can.
+pub const MEM12: Operand = Operand { takes_late_offset: true, ..MEM };
 pub const UIMM: Operand = operand("imm", Kind::Immediate);
 pub const REL: Operand = Operand { kind: Kind::Relative, ..SIMM };
 
@@ -124,24 +120,24 @@ pub const CONSTANT: Operand = operand("constant", Kind::FloatImm);
 pub const PUSH: Operand = operand("frame", Kind::Push).within(16..=63);
 pub const POP: Operand = Operand { kind: Kind::Pop, ..PUSH };
 
-/// An integer register that the syntax leaves out.
-pub const fn implicit(name: &'static str, number: u8, access: Access) -> Operand {
-    Operand { is_implicit: true, access, ..operand(name, Kind::Gpr).only(&[number]) }
-}
-
 impl Operand {
-    /// With one register left, the pattern needs no field for it.
-    pub const fn only(mut self, mut numbers: &[u8]) -> Self {
+    /// With one register left, the pattern needs no field for it, and the syntax has its name.
+    pub const fn only(mut self, mut registers: &[Self]) -> Self {
+        if let [register] = registers
+            && register.allowed.is_power_of_two()
+        {
+            self.label = register.name;
+        }
         self.allowed = 0;
-        while let [number, rest @ ..] = numbers {
-            self.allowed |= 1 << *number;
-            numbers = rest;
+        while let [register, rest @ ..] = registers {
+            self.allowed |= register.allowed;
+            registers = rest;
         }
         self
     }
 
-    pub const fn except(self, number: u8) -> Self {
-        Self { allowed: self.allowed & !(1 << number), ..self }
+    pub const fn except(self, register: Self) -> Self {
+        Self { allowed: self.allowed & !register.allowed, ..self }
     }
 
     pub const fn bytes(self, bytes: u16) -> Self {
@@ -149,7 +145,7 @@ impl Operand {
     }
 
     /// `count` registers from a multiple of `count`.
-    pub const fn aligned(self, count: u8) -> Self {
+    pub const fn group(self, count: u8) -> Self {
         Self { count, alignment: count, scaling: Scaling::None, ..self }
     }
 
@@ -174,7 +170,14 @@ impl Operand {
         self.but_not(0..=0)
     }
 
-    pub const fn has_register(&self) -> bool {
-        matches!(self.kind, Kind::Gpr | Kind::Fpr | Kind::Vr | Kind::Mask | Kind::Memory)
+    /// The register of an address.
+    pub fn base(self) -> Self {
+        Self { kind: Kind::Gpr, ..self }
+    }
+
+    /// The offset of an address.
+    pub fn offset(self) -> Self {
+        let Self { is_signed, limits, gap, takes_late_offset, .. } = self;
+        Self { is_signed, limits, gap, takes_late_offset, ..UIMM }
     }
 }

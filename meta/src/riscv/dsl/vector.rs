@@ -1,24 +1,10 @@
 //! The families of vector instructions. A mnemonic's suffix gives its sources, as in the manual.
 
 use super::*;
-use crate::model::features::Feature;
+use crate::model::riscv::Variant;
 
-/// Mirrors the assembler's `Elements`: what an instruction asks of SEW.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Elements {
-    #[default]
-    Integer,
-    HighProduct,
-    Float,
-    WideFloat,
-    BothFloat,
-    FloatConversion,
-    Bfloat,
-    Carryless,
-    FourWords,
-    EightWords,
-    Sha2,
-}
+const OP_V: &str = "1010111";
+const OP_VE: &str = "1110111";
 
 /// A column of the manual's opcode table.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,19 +34,19 @@ impl Space {
     }
 
     #[track_caller]
-    fn inst(self, mnemonic: String, funct6: &str, source: u8, operands: &[Operand], field: &str) -> Rows {
+    fn inst(self, mnemonic: String, funct6: &str, source: u8, operands: &[Operand], field: &str) -> Line {
         let (opcode, features): (_, Feature) = match self {
-            Self::Crypto => ("1110111", ZVE32X),
-            Self::Float => ("1010111", ZVE32F),
-            _ => ("1010111", ZVE32X),
+            Self::Crypto => (OP_VE, ZVE32X),
+            Self::Float => (OP_V, ZVE32F),
+            _ => (OP_V, ZVE32X),
         };
         let (destination, funct3) = (operands[0].name, self.funct3(source));
         let pattern = format!("{funct6} vm vs2 {field} {funct3} {destination} {opcode}");
-        let rows = inst(mnemonic, operands, pattern, features).reads(VL | VTYPE_CSR);
+        let line = inst(mnemonic, operands, pattern, features).reads(VL | VTYPE_CSR);
         match self {
-            Self::Float => rows.elements(Elements::Float),
-            Self::Crypto => rows.unmasked().elements(Elements::FourWords),
-            _ => rows,
+            Self::Float => line.elements(Elements::Float),
+            Self::Crypto => line.unmasked().elements(Elements::FourWords),
+            _ => line,
         }
     }
 }
@@ -68,7 +54,7 @@ impl Space {
 /// `vd, vs2, source, vm` for each suffix. Its first letter is `vs2`: `v`, `w` for wide or `m` for a mask. The second is
 /// the source: `v`, `x`, `i`, `f`, `m`, or `s` for a reduction. A third, `m`, adds v0 as an operand.
 #[track_caller]
-pub fn vector(space: Space, stem: &str, funct6: &str, suffixes: &str) -> Rows {
+pub fn vector(space: Space, stem: &str, funct6: &str, suffixes: &str) -> Line {
     let mut all = Vec::new();
     for suffix in suffixes.split(' ') {
         let letters = suffix.as_bytes();
@@ -88,27 +74,31 @@ pub fn vector(space: Space, stem: &str, funct6: &str, suffixes: &str) -> Rows {
             _ => (vd, VS1, "vs1"),
         };
         let last = if letters.len() == 3 { V0 } else { VM };
-        let rows = space.inst(format!("{stem}.{suffix}"), funct6, letters[1], &[vd, vs2, source, last], field);
-        all.push(if letters.len() == 3 { rows.fix("vm", 0) } else { rows });
+        let line = space.inst(format!("{stem}.{suffix}"), funct6, letters[1], &[vd, vs2, source, last], field);
+        let is_variant = matches!(letters, [b'v' | b'w', b'v' | b'x' | b'i' | b'f']);
+        let variant = Variant { operation: stem.into(), has_wide_source: letters[0] == b'w', bytes: None };
+        let line = line.each(|definition| definition.variant = is_variant.then(|| variant.clone()));
+        all.push(if letters.len() == 3 { line.fix("vm=0") } else { line });
     }
-    all.into_iter().collect()
+    Line::from_iter(all)
 }
 
 /// `destination, vs2, vm`, with `selector` in the place of `vs1`.
 #[track_caller]
-pub fn vector_unary(space: Space, mnemonic: &str, funct6: &str, selector: &str, operands: [Operand; 2]) -> Rows {
+pub fn vector_unary(space: Space, mnemonic: &str, funct6: &str, selector: &str, operands: [Operand; 2]) -> Line {
     space.inst(mnemonic.into(), funct6, b'v', &[operands[0], operands[1], VM], selector)
 }
 
 /// `vd, source`, which is written `mnemonic` and encoded like `suffix`.
 #[track_caller]
-pub fn vector_move(space: Space, mnemonic: &str, funct6: &str, suffix: &str) -> Rows {
-    vector(space, "", funct6, suffix).fix("vs2", 0).unmasked().each(|definition| definition.mnemonic = mnemonic.into())
+pub fn vector_move(space: Space, mnemonic: &str, funct6: &str, suffix: &str) -> Line {
+    let line = vector(space, "", funct6, suffix).fix("vs2=00000").unmasked();
+    line.each(|definition| (definition.mnemonic, definition.variant) = (mnemonic.into(), None))
 }
 
-impl Rows {
+impl Line {
     pub fn unmasked(self) -> Self {
-        self.fix("vm", 1)
+        self.fix("vm=1")
     }
 
     pub fn unsigned(self) -> Self {
@@ -125,8 +115,8 @@ impl Rows {
                     _ => {}
                 }
             }
-            if definition.effects.elements == Elements::Float {
-                definition.effects.elements = Elements::BothFloat;
+            if definition.elements == Some(Elements::Float) {
+                definition.elements = Some(Elements::BothFloat);
             }
         })
     }
@@ -151,6 +141,6 @@ impl Rows {
     }
 
     pub fn elements(self, elements: Elements) -> Self {
-        self.each(|definition| definition.effects.elements = elements)
+        self.each(|definition| definition.elements = Some(elements))
     }
 }

@@ -1,13 +1,8 @@
 //! Zca, Zcd, Zcb, Zcmp and Zcmt. Where two forms can replace an instruction, the earlier one does.
 
-use crate::model::features::Requirement;
 use crate::riscv::dsl::*;
 
 const STACK: Operand = UMEM.only(&[SP]);
-const LINK: Operand = implicit("ra", RA, Access::Write);
-const MOVED_SP: Operand = implicit("sp", SP, Access::ReadWrite);
-/// s0 to s7, which the low three bits of their numbers tell apart.
-const SAVED: &[u8] = &[8, 9, 18, 19, 20, 21, 22, 23];
 
 /// A load or store, by its first operand. Its mnemonic is that of `original` between `c.` and `suffix`.
 #[track_caller]
@@ -17,32 +12,39 @@ fn transfer(
     bytes: u16,
     pattern: &str,
     features: impl Into<Requirement>,
-) -> Rows {
+) -> Line {
     let suffix = if operands[1] == STACK { "sp" } else { "" };
-    let rows = inst(format!("c.{original}{suffix}"), &operands, pattern, features).expands_to(original, "");
-    if operands[0].access == Access::Write { rows.loads(bytes) } else { rows.stores(bytes) }
+    let line = inst(format!("c.{original}{suffix}"), &operands, pattern, features).expands_to(original, "");
+    if operands[0].access == Access::Write { line.loads(bytes) } else { line.stores(bytes) }
 }
 
 /// `rd', rs2'`
 #[track_caller]
-fn arithmetic(original: &'static str, funct6: &str, funct2: &str, features: impl Into<Requirement>) -> Rows {
+fn arithmetic(original: &'static str, funct6: &str, funct2: &str, features: impl Into<Requirement>) -> Line {
     let pattern = format!("{funct6} rd' {funct2} rs2' 01");
     inst(format!("c.{original}"), &[rw(XD), XS2], pattern, features).expands_to(original, "rs1=rd")
 }
 
 #[track_caller]
-fn commutative(original: &'static str, funct6: &str, funct2: &str, features: impl Into<Requirement>) -> Rows {
+fn commutative(original: &'static str, funct6: &str, funct2: &str, features: impl Into<Requirement>) -> Line {
     arithmetic(original, funct6, funct2, features).expands_to(original, "rs1=rs2, rs2=rd")
 }
 
 #[track_caller]
-fn in_place(mnemonic: &str, funct3: &str, features: impl Into<Requirement>) -> Rows {
+fn in_place(mnemonic: &str, funct3: &str, features: impl Into<Requirement>) -> Line {
     inst(mnemonic, &[rw(XD)], format!("100111 rd' 11 {funct3} 01"), features)
 }
 
-pub fn table() -> Vec<Rows> {
+#[track_caller]
+fn pop(mnemonic: &str, funct5: &str) -> Line {
+    inst(mnemonic, &[POP], format!("101 {funct5} frame:6 10"), ZCMP).implicit([rw(SP)]).loads(UNBOUNDED)
+}
+
+pub fn table() -> Vec<Line> {
     let zcd = || ZCD | C & D;
-    let (a0, a1) = (|access| implicit("a0", 10, access), |access| implicit("a1", 11, access));
+    // The low three bits of their numbers tell s0 to s7 apart.
+    let saved = |access: fn(Operand) -> Operand| [XS1, XS2].map(|register| access(register).only(&[S0_TO_S7]));
+    // A signed six-bit value, written as the 20 bits that `lui` would take.
     let upper = UIMM.within(1..=0xF_FFFF).but_not(32..=0xF_FFDF);
     vec![
         // Loads and stores
@@ -64,7 +66,8 @@ pub fn table() -> Vec<Rows> {
             .flow(Flow::Jump)
             .special_case()
             .expands_to("jalr", "rd=0, imm=0"),
-        inst("c.jalr", &[XS1.except(ZERO), LINK], "100 1 rs1 00000 10", ZCA)
+        inst("c.jalr", &[XS1.except(ZERO)], "100 1 rs1 00000 10", ZCA)
+            .implicit([w(RA)])
             .flow(Flow::Call)
             .special_case()
             .expands_to("jalr", "rd=1, imm=0"),
@@ -85,7 +88,7 @@ pub fn table() -> Vec<Rows> {
         inst("c.addi", &[rw(XD), SIMM], "000 imm[5] rd imm[4:0] 01", ZCA).expands_to("addi", "rs1=rd, rd!=0, imm!=0"),
         alias("c.nop imm", "c.addi", "rd=0, imm!=0"),
         inst("c.addiw", &[rw(XD).except(ZERO), SIMM], "001 imm[5] rd imm[4:0] 01", ZCA).expands_to("addiw", "rs1=rd"),
-        spelling("c.sext.w rd", "c.addiw", "imm=0"),
+        synonym("c.sext.w rd", "c.addiw", "imm=0"),
         inst("c.addi16sp", &[rw(XD).only(&[SP]), SIMM.nonzero()], "011 imm[9] 00010 imm[4|6|8:7|5] 01", ZCA)
             .special_case()
             .expands_to("addi", "rs1=rd"),
@@ -94,9 +97,9 @@ pub fn table() -> Vec<Rows> {
         inst("c.slli", &[rw(XD), UIMM], "000 imm[5] rd imm[4:0] 10", ZCA).expands_to("slli", "rs1=rd, rd!=0, imm!=0"),
         inst("c.srli", &[rw(XD), UIMM], "100 imm[5] 00 rd' imm[4:0] 01", ZCA).expands_to("srli", "rs1=rd, imm!=0"),
         inst("c.srai", &[rw(XD), UIMM], "100 imm[5] 01 rd' imm[4:0] 01", ZCA).expands_to("srai", "rs1=rd, imm!=0"),
-        spelling("c.slli64 rd", "c.slli", "imm=0"),
-        spelling("c.srli64 rd", "c.srli", "imm=0"),
-        spelling("c.srai64 rd", "c.srai", "imm=0"),
+        synonym("c.slli64 rd", "c.slli", "imm=0"),
+        synonym("c.srli64 rd", "c.srli", "imm=0"),
+        synonym("c.srai64 rd", "c.srai", "imm=0"),
         inst("c.andi", &[rw(XD), SIMM], "100 imm[5] 10 rd' imm[4:0] 01", ZCA).expands_to("andi", "rs1=rd"),
         inst("c.mv", &[XD, XS2.except(ZERO)], "100 0 rd rs2 10", ZCA)
             .expands_to("addi", "rs1=rs2, imm=0, rd!=0")
@@ -130,31 +133,21 @@ pub fn table() -> Vec<Rows> {
         in_place("c.not", "101", ZCB).expands_to("xori", "rs1=rd, imm=-1"),
         commutative("mul", "100111", "10", ZCB & ZMMUL),
         // Zcmp and Zcmt, in the encodings of `c.fsdsp`
-        [
-            inst("cm.push", &[PUSH, MOVED_SP], "101 11000 frame:6 10", ZCMP).stores(0),
-            inst("cm.pop", &[POP, MOVED_SP], "101 11010 frame:6 10", ZCMP).loads(0),
-            inst("cm.popretz", &[POP, MOVED_SP, a0(Access::Write)], "101 11100 frame:6 10", ZCMP)
-                .loads(0)
-                .flow(Flow::Return),
-            inst("cm.popret", &[POP, MOVED_SP], "101 11110 frame:6 10", ZCMP).loads(0).flow(Flow::Return),
-            inst(
-                "cm.mvsa01",
-                &[w(XS1).only(SAVED), w(XS2).only(SAVED), a0(Access::Read), a1(Access::Read)],
-                "101 011 rs1' 01 rs2' 10",
-                ZCMP,
-            )
-            .apart_from(&["rs2"]),
-            inst(
-                "cm.mva01s",
-                &[XS1.only(SAVED), XS2.only(SAVED), a0(Access::Write), a1(Access::Write)],
-                "101 011 rs1' 11 rs2' 10",
-                ZCMP,
-            ),
+        Line::from_iter([
+            inst("cm.push", &[PUSH], "101 11000 frame:6 10", ZCMP).implicit([rw(SP)]).stores(UNBOUNDED),
+            pop("cm.pop", "11010"),
+            pop("cm.popretz", "11100").implicit([w(A0)]).flow(Flow::Return),
+            pop("cm.popret", "11110").flow(Flow::Return),
+            inst("cm.mvsa01", &saved(w), "101 011 rs1' 01 rs2' 10", ZCMP)
+                .implicit([r(A0), r(A1)])
+                .distinct(XS1, &[XS2]),
+            inst("cm.mva01s", &saved(r), "101 011 rs1' 11 rs2' 10", ZCMP).implicit([w(A0), w(A1)]),
             inst("cm.jt", &[UIMM], "101 000 000 imm:5 10", ZCMT).reads(OTHER).flow(Flow::Jump),
-            inst("cm.jalt", &[UIMM.within(32..=255), LINK], "101 000 imm:8 10", ZCMT).reads(OTHER).flow(Flow::Call),
-        ]
-        .into_iter()
-        .collect::<Rows>()
+            inst("cm.jalt", &[UIMM.within(32..=255)], "101 000 imm:8 10", ZCMT)
+                .implicit([w(RA)])
+                .reads(OTHER)
+                .flow(Flow::Call),
+        ])
         .special_case(),
     ]
 }

@@ -2,7 +2,7 @@
 
 use crate::riscv::dsl::*;
 
-pub fn table() -> Vec<Rows> {
+pub fn table() -> Vec<Line> {
     vec![
         r_type("aes64es", "0011001", "000", OP, ZKNE),
         r_type("aes64esm", "0011011", "000", OP, ZKNE),

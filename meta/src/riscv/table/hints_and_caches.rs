@@ -4,18 +4,18 @@ use crate::riscv::dsl::*;
 
 /// The hint in 32 bits and in 16. Compression keeps to the one that was named, as LLVM does.
 #[track_caller]
-fn non_temporal(name: &str, rs2: &str) -> Rows {
+fn non_temporal(name: &str, rs2: &str) -> Line {
     let long = inst(format!("ntl.{name}"), &[], format!("0000000 {rs2} 00000 000 00000 {OP}"), ZIHINTNTL);
     let short = inst(format!("c.ntl.{name}"), &[], format!("100 1 00000 {rs2} 10"), ZCA & ZIHINTNTL);
-    [long, short].into_iter().collect::<Rows>().special_case()
+    Line::from_iter([long, short]).special_case()
 }
 
 #[track_caller]
-fn prefetch(mnemonic: &str, kind: &str) -> Rows {
+fn prefetch(mnemonic: &str, kind: &str) -> Line {
     inst(mnemonic, &[MEM], format!("imm[11:5] {kind} rs1 110 00000 {OP_IMM}"), ZICBOP).special_case()
 }
 
-fn may_be_operations() -> Rows {
+fn may_be_operations() -> Line {
     let one_source = (0..32).map(|n| {
         let funct12 = format!("1{:b}00{:02b}0111{:02b}", n >> 4, n >> 2 & 3, n & 3);
         unary(&format!("mop.r.{n}"), &funct12, "100", SYSTEM, ZIMOP)
@@ -28,7 +28,7 @@ fn may_be_operations() -> Rows {
     one_source.chain(two_sources).chain(compressed).collect()
 }
 
-pub fn table() -> Vec<Rows> {
+pub fn table() -> Vec<Line> {
     vec![
         inst("pause", &[], "0000 0001 0000 00000 000 00000 0001111", ZIHINTPAUSE).special_case(),
         non_temporal("p1", "00010"),
@@ -39,7 +39,7 @@ pub fn table() -> Vec<Rows> {
         inst("cbo.inval", &[MEM], "000000000000 rs1 010 00000 0001111", ZICBOM).orders_memory(),
         inst("cbo.clean", &[MEM], "000000000001 rs1 010 00000 0001111", ZICBOM).orders_memory(),
         inst("cbo.flush", &[MEM], "000000000010 rs1 010 00000 0001111", ZICBOM).orders_memory(),
-        inst("cbo.zero", &[MEM], "000000000100 rs1 010 00000 0001111", ZICBOZ).stores(0),
+        inst("cbo.zero", &[MEM], "000000000100 rs1 010 00000 0001111", ZICBOZ).stores(UNBOUNDED),
         prefetch("prefetch.i", "00000"),
         prefetch("prefetch.r", "00001"),
         prefetch("prefetch.w", "00011"),

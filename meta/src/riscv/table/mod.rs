@@ -17,9 +17,9 @@ mod vector_integer;
 mod vector_memory;
 mod vector_permutation;
 
-use super::dsl::Rows;
+use super::dsl::Line;
 
-type Table = fn() -> Vec<Rows>;
+type Table = fn() -> Vec<Line>;
 
 /// The tables, under the Cargo feature that brings them in.
 pub const GROUPS: &[(Option<&str>, &[Table])] = &[
@@ -50,3 +50,6 @@ pub const GROUPS: &[(Option<&str>, &[Table])] = &[
         ],
     ),
 ];
+
+/// The mnemonics that have an alias with fewer operands, each with the number of operands of its instruction.
+pub const PLAIN_ARITIES: &[(&str, usize)] = &[("jal", 2), ("jalr", 2), ("fence", 2)];

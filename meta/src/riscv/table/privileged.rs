@@ -1,39 +1,38 @@
 //! The privileged architecture, with H, Svinval, Smrnmi, Smctr and Sdext.
 
-use crate::model::features::Requirement;
 use crate::riscv::dsl::*;
 
 #[track_caller]
-fn plain(mnemonic: &str, funct12: &str, features: impl Into<Requirement>) -> Rows {
+fn plain(mnemonic: &str, funct12: &str, features: impl Into<Requirement>) -> Line {
     inst(mnemonic, &[], format!("{funct12} 00000 000 00000 {SYSTEM}"), features)
 }
 
 /// An address and an address space, where `zero` means all.
 #[track_caller]
-fn invalidate(mnemonic: &str, funct7: &str, features: impl Into<Requirement>) -> Rows {
+fn invalidate(mnemonic: &str, funct7: &str, features: impl Into<Requirement>) -> Line {
     inst(mnemonic, &[XS1, XS2], format!("{funct7} rs2 rs1 000 00000 {SYSTEM}"), features).orders_memory()
 }
 
 /// As [`invalidate`], and the syntax can leave `zero` out.
 #[track_caller]
-fn fence(mnemonic: &str, funct7: &str, features: impl Into<Requirement>) -> Rows {
+fn fence(mnemonic: &str, funct7: &str, features: impl Into<Requirement>) -> Line {
     let aliases = [alias(mnemonic, mnemonic, "rs1=0, rs2=0"), alias(format!("{mnemonic} rs1"), mnemonic, "rs2=0")];
     aliases.into_iter().chain([invalidate(mnemonic, funct7, features)]).collect()
 }
 
 #[track_caller]
-fn guest_load(mnemonic: &str, bytes: u16, variant: &str) -> Rows {
+fn guest_load(mnemonic: &str, bytes: u16, variant: &str) -> Line {
     let pattern = format!("0110 {:02b} 0 {variant} rs1 100 rd {SYSTEM}", bytes.ilog2());
     inst(mnemonic, &[XD, MEM], pattern, H).loads(bytes).reads(OTHER)
 }
 
 #[track_caller]
-fn guest_store(mnemonic: &str, bytes: u16) -> Rows {
+fn guest_store(mnemonic: &str, bytes: u16) -> Line {
     let pattern = format!("0110 {:02b} 1 rs2 rs1 100 00000 {SYSTEM}", bytes.ilog2());
     inst(mnemonic, &[XS2, MEM], pattern, H).stores(bytes).reads(OTHER)
 }
 
-pub fn table() -> Vec<Rows> {
+pub fn table() -> Vec<Line> {
     vec![
         plain("sret", "000100000010", BASE).updates(OTHER).flow(Flow::Return),
         plain("mret", "001100000010", BASE).updates(OTHER).flow(Flow::Return),

@@ -4,31 +4,32 @@ use crate::riscv::dsl::*;
 
 /// A round with one key for all element groups.
 #[track_caller]
-fn one_key(stem: &str, selector: &str) -> Rows {
+fn one_key(stem: &str, selector: &str) -> Line {
     let operands = [rw(VD), VS2.scaled(Scaling::ElementGroup)];
-    vector_unary(OPVE, &format!("{stem}.vs"), "101001", selector, operands).apart_from(&["vs2"])
+    vector_unary(OPVE, &format!("{stem}.vs"), "101001", selector, operands).distinct(VD, &[VS2])
 }
 
 /// A round with a key for each element group, and with one for all.
 #[track_caller]
-fn round(stem: &str, selector: &str) -> Rows {
+fn round(stem: &str, selector: &str) -> Line {
     let each = vector_unary(OPVE, &format!("{stem}.vv"), "101000", selector, [rw(VD), VS2]);
-    [each, one_key(stem, selector)].into_iter().collect()
+    Line::from_iter([each, one_key(stem, selector)])
 }
 
 #[track_caller]
-fn sha2(stem: &str, funct6: &str) -> Rows {
-    let rows = vector(OPVE, stem, funct6, "vv").change("vd", rw).apart_from(&["vs1", "vs2"]);
-    rows.elements(Elements::Sha2).needs(ZVKNHA | ZVKNHB)
+fn sha2(stem: &str, funct6: &str) -> Line {
+    let line = vector(OPVE, stem, funct6, "vv").change("vd", rw).distinct(VD, &[VS1, VS2]);
+    line.elements(Elements::Sha2).needs(ZVKNHA | ZVKNHB)
 }
 
-pub fn table() -> Vec<Rows> {
+pub fn table() -> Vec<Line> {
     use Elements::{Carryless, EightWords};
     vec![
         vector(OPI, "vandn", "000001", "vv vx").needs(ZVKB),
         vector(OPI, "vror", "010100", "vv vx").needs(ZVKB),
         inst("vror.vi", &[VD, VS2, UIMM, VM], "01010 imm[5] vm vs2 imm[4:0] 011 vd 1010111", ZVKB)
-            .reads(VL | VTYPE_CSR),
+            .reads(VL | VTYPE_CSR)
+            .variant_of("vror.vv"),
         vector(OPI, "vrol", "010101", "vv vx").needs(ZVKB),
         vector_unary(OPM, "vbrev8.v", "010010", "01000", [VD, VS2]).needs(ZVKB),
         vector_unary(OPM, "vrev8.v", "010010", "01001", [VD, VS2]).needs(ZVKB),
@@ -57,11 +58,11 @@ pub fn table() -> Vec<Rows> {
         // SM4 and SM3
         vector(OPVE, "vsm4k", "100001", "vi").unsigned().needs(ZVKSED),
         round("vsm4r", "10000").needs(ZVKSED),
-        vector(OPVE, "vsm3me", "100000", "vv").apart_from(&["vs2"]).elements(EightWords).needs(ZVKSH),
+        vector(OPVE, "vsm3me", "100000", "vv").distinct(VD, &[VS2]).elements(EightWords).needs(ZVKSH),
         vector(OPVE, "vsm3c", "101011", "vi")
             .unsigned()
             .change("vd", rw)
-            .apart_from(&["vs2"])
+            .distinct(VD, &[VS2])
             .elements(EightWords)
             .needs(ZVKSH),
     ]

@@ -5,21 +5,21 @@ use crate::riscv::dsl::*;
 const WIDE: Scaling = Scaling::Relative(1);
 
 #[track_caller]
-fn convert(mnemonic: &str, selector: &str) -> Rows {
+fn convert(mnemonic: &str, selector: &str) -> Line {
     vector_unary(OPF, mnemonic, "010010", selector, [VD, VS2])
 }
 
 #[track_caller]
-fn widen(mnemonic: &str, selector: &str, elements: Elements) -> Rows {
+fn widen(mnemonic: &str, selector: &str, elements: Elements) -> Line {
     vector_unary(OPF, mnemonic, "010010", selector, [VD.scaled(WIDE), VS2]).elements(elements)
 }
 
 #[track_caller]
-fn narrow(mnemonic: &str, selector: &str, elements: Elements) -> Rows {
+fn narrow(mnemonic: &str, selector: &str, elements: Elements) -> Line {
     vector_unary(OPF, mnemonic, "010010", selector, [VD, VS2.scaled(WIDE)]).elements(elements)
 }
 
-pub fn table() -> Vec<Rows> {
+pub fn table() -> Vec<Line> {
     use Elements::{Bfloat, BothFloat, Float, FloatConversion, WideFloat};
     vec![
         vector(OPF, "vfadd", "000000", "vv vf").rounds(),
@@ -106,9 +106,9 @@ pub fn table() -> Vec<Rows> {
         // Pseudo-instructions
         alias("vfneg.v vd, vs2, vm", "vfsgnjn.vv", "vs1=vs2"),
         alias("vfabs.v vd, vs2, vm", "vfsgnjx.vv", "vs1=vs2"),
-        spelling("vmfgt.vv vd, vs1, vs2, vm", "vmflt.vv", ""),
-        spelling("vmfge.vv vd, vs1, vs2, vm", "vmfle.vv", ""),
-        spelling("vfredsum.vs vd, vs2, vs1, vm", "vfredusum.vs", ""),
-        spelling("vfwredsum.vs vd, vs2, vs1, vm", "vfwredusum.vs", ""),
+        synonym("vmfgt.vv vd, vs1, vs2, vm", "vmflt.vv", ""),
+        synonym("vmfge.vv vd, vs1, vs2, vm", "vmfle.vv", ""),
+        synonym("vfredsum.vs vd, vs2, vs1, vm", "vfredusum.vs", ""),
+        synonym("vfwredsum.vs vd, vs2, vs1, vm", "vfwredusum.vs", ""),
     ]
 }

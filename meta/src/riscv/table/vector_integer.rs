@@ -3,11 +3,11 @@
 use crate::riscv::dsl::*;
 
 #[track_caller]
-fn extend(mnemonic: &str, selector: &str, exponent: i8) -> Rows {
+fn extend(mnemonic: &str, selector: &str, exponent: i8) -> Line {
     vector_unary(OPM, mnemonic, "010010", selector, [VD, VS2.scaled(Scaling::Relative(exponent))])
 }
 
-pub fn table() -> Vec<Rows> {
+pub fn table() -> Vec<Line> {
     vec![
         vector(OPI, "vadd", "000000", "vv vx vi"),
         vector(OPI, "vsub", "000010", "vv vx"),
@@ -111,9 +111,9 @@ pub fn table() -> Vec<Rows> {
         alias("vwcvt.x.x.v vd, vs2, vm", "vwadd.vx", "rs1=0"),
         alias("vwcvtu.x.x.v vd, vs2, vm", "vwaddu.vx", "rs1=0"),
         alias("vncvt.x.x.w vd, vs2, vm", "vnsrl.wx", "rs1=0"),
-        spelling("vmsgt.vv vd, vs1, vs2, vm", "vmslt.vv", ""),
-        spelling("vmsgtu.vv vd, vs1, vs2, vm", "vmsltu.vv", ""),
-        spelling("vmsge.vv vd, vs1, vs2, vm", "vmsle.vv", ""),
-        spelling("vmsgeu.vv vd, vs1, vs2, vm", "vmsleu.vv", ""),
+        synonym("vmsgt.vv vd, vs1, vs2, vm", "vmslt.vv", ""),
+        synonym("vmsgtu.vv vd, vs1, vs2, vm", "vmsltu.vv", ""),
+        synonym("vmsge.vv vd, vs1, vs2, vm", "vmsle.vv", ""),
+        synonym("vmsgeu.vv vd, vs1, vs2, vm", "vmsleu.vv", ""),
     ]
 }

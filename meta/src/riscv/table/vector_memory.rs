@@ -1,6 +1,5 @@
 //! V: configuration, loads and stores.
 
-use crate::model::features::Feature;
 use crate::riscv::dsl::*;
 
 /// Bits, the code in the `width` field, and what the width needs.
@@ -9,16 +8,18 @@ const WIDTHS: [(u8, &str, Feature); 4] =
 
 /// A load if `data` is `VD`, else a store.
 #[track_caller]
-fn transfer(mnemonic: String, operands: &[Operand], upper: String, width: &str, features: Feature) -> Rows {
+fn transfer(mnemonic: String, operands: &[Operand], upper: String, width: &str, features: Feature) -> Line {
     let data = operands[0].name;
-    let (opcode, access) = if data == "vd" { ("0000111", Access::Read) } else { ("0100111", Access::Write) };
-    inst(mnemonic, operands, format!("{upper} rs1 {width} {data} {opcode}"), features).accesses(access, 0, 1)
+    let is_load = operands[0].access == Access::Write;
+    let opcode = if is_load { LOAD_FP } else { STORE_FP };
+    let line = inst(mnemonic, operands, format!("{upper} rs1 {width} {data} {opcode}"), features);
+    if is_load { line.loads(UNBOUNDED) } else { line.stores(UNBOUNDED) }
 }
 
 /// Each width with one to eight fields. In `name`, `{seg}` stands for `seg2` and the like, and `{}` for the width.
 /// `field` is `rs2` for a stride, `vs2` for indices, or else its bits.
 #[track_caller]
-fn segments(name: &str, data: Operand, mop: &str, field: &str) -> Rows {
+fn segments(name: &str, data: Operand, mop: &str, field: &str) -> Line {
     let mut all = Vec::new();
     for fields in 1..=8 {
         for (bits, width, features) in WIDTHS {
@@ -30,35 +31,37 @@ fn segments(name: &str, data: Operand, mop: &str, field: &str) -> Rows {
             };
             let segment = if fields == 1 { String::new() } else { format!("seg{fields}") };
             let mnemonic = name.replace("{seg}", &segment).replace("{}", &bits.to_string());
-            let rows = transfer(mnemonic, &operands, format!("{:03b} 0 {mop} vm {field}", fields - 1), width, features);
-            all.push(if fields > 1 && data.name == "vd" { rows.apart_from(&["vs2"]) } else { rows });
+            let line = transfer(mnemonic, &operands, format!("{:03b} 0 {mop} vm {field}", fields - 1), width, features);
+            all.push(if fields > 1 && data.access == Access::Write { line.distinct(VD, &[VS2]) } else { line });
         }
     }
-    all.into_iter().collect::<Rows>().reads(VL | VTYPE_CSR)
+    Line::from_iter(all).reads(VL | VTYPE_CSR)
 }
 
 #[track_caller]
-fn whole_registers(count: u8) -> Rows {
+fn whole_registers(count: u8) -> Line {
     let upper = || format!("{:03b} 0 00 1 01000", count - 1);
     let mut all = vec![
-        transfer(format!("vs{count}r.v"), &[VS3.aligned(count), MEM], upper(), "000", ZVE32X),
+        transfer(format!("vs{count}r.v"), &[VS3.group(count), MEM], upper(), "000", ZVE32X),
         alias(format!("vl{count}r.v vd, (rs1)"), format!("vl{count}re8.v"), ""),
     ];
     for (bits, width, features) in WIDTHS {
-        all.push(transfer(format!("vl{count}re{bits}.v"), &[VD.aligned(count), MEM], upper(), width, features));
+        all.push(transfer(format!("vl{count}re{bits}.v"), &[VD.group(count), MEM], upper(), width, features));
     }
-    all.into_iter().collect()
+    Line::from_iter(all)
 }
 
 #[track_caller]
-fn mask(mnemonic: &str, data: Operand) -> Rows {
+fn mask(mnemonic: &str, data: Operand) -> Line {
     let operands = [data.scaled(Scaling::Mask), MEM];
     transfer(mnemonic.into(), &operands, "000 0 00 1 01011".into(), "000", ZVE32X).reads(VL | VTYPE_CSR)
 }
 
-pub fn table() -> Vec<Rows> {
+pub fn table() -> Vec<Line> {
     vec![
-        inst("vsetvli", &[XD, XS1, VTYPE], "0 vtype:11 rs1 111 rd 1010111", ZVE32X).writes(VL | VTYPE_CSR),
+        inst("vsetvli", &[XD, XS1, VTYPE], "0 vtype:11 rs1 111 rd 1010111", ZVE32X)
+            .writes(VL | VTYPE_CSR)
+            .variant_of("vsetvl"),
         inst("vsetivli", &[XD, UIMM, VTYPE], "11 vtype:10 imm:5 111 rd 1010111", ZVE32X).writes(VL | VTYPE_CSR),
         inst("vsetvl", &[XD, XS1, XS2], "1000000 rs2 rs1 111 rd 1010111", ZVE32X).writes(VL | VTYPE_CSR),
         segments("vl{seg}e{}.v", VD, "00", "00000"),
@@ -72,8 +75,8 @@ pub fn table() -> Vec<Rows> {
         segments("vsox{seg}ei{}.v", VS3, "11", "vs2"),
         mask("vlm.v", VD),
         mask("vsm.v", VS3),
-        spelling("vle1.v vd, (rs1)", "vlm.v", ""),
-        spelling("vse1.v vs3, (rs1)", "vsm.v", ""),
+        synonym("vle1.v vd, (rs1)", "vlm.v", ""),
+        synonym("vse1.v vs3, (rs1)", "vsm.v", ""),
         whole_registers(1),
         whole_registers(2),
         whole_registers(4),

@@ -2,6 +2,7 @@
 //! and a mask if it is EVEX.
 
 use super::*;
+use crate::model::x64::File;
 
 #[track_caller]
 fn family(
@@ -10,12 +11,12 @@ fn family(
     operands: &[Operand],
     encoding: Encoding,
     features: impl Into<Requirement>,
-) -> Definition {
+) -> Line {
     let mut operands = operands.to_vec();
-    if encoding.family == Family::Evex {
+    if encoding.opcode.family == Family::Evex {
         operands[0] = if operands[0].ty.file == File::Mask { operands[0].k() } else { operands[0].kz() };
     }
-    let has_immediate = !encoding.immediates.is_empty();
+    let has_immediate = !encoding.trailers.is_empty();
     operands.extend(has_immediate.then_some(r(uimm8)));
     inst(mnemonic, fmt(if has_immediate { with_immediate } else { plain }, operands), encoding, features)
 }
@@ -24,7 +25,7 @@ macro_rules! families {
     ($($(#[$doc:meta])* $name:ident($($parameter:ident),*) = $format:literal $($tag:literal)?, $operands:expr;)*) => {$(
         $(#[$doc])*
         #[track_caller]
-        pub fn $name(mnemonic: &str, $($parameter: Type,)* encoding: Encoding, features: impl Into<Requirement>) -> Definition {
+        pub fn $name(mnemonic: &str, $($parameter: Type,)* encoding: Encoding, features: impl Into<Requirement>) -> Line {
             let names = [concat!($format, $($tag)?), concat!($format, "I", $($tag)?)];
             family(mnemonic, names, &$operands, encoding, features)
         }

@@ -1,51 +1,8 @@
-//! The condition flags, at their positions in RFLAGS, and the effects that many instructions share.
+//! Effects on the flags, and the conditions that test them.
 
-pub const CF: u32 = 1 << 0;
-pub const PF: u32 = 1 << 2;
-pub const AF: u32 = 1 << 4;
-pub const ZF: u32 = 1 << 6;
-pub const SF: u32 = 1 << 7;
-pub const DF: u32 = 1 << 10;
-pub const OF: u32 = 1 << 11;
-pub const STATUS: u32 = CF | PF | AF | ZF | SF | OF;
+use crate::model::x64::flags::*;
 
-/// The condition codes of the x87 status word take bits that RFLAGS leaves free.
-pub const C0: u32 = 1 << 24;
-pub const C1: u32 = 1 << 25;
-pub const C2: u32 = 1 << 26;
-pub const C3: u32 = 1 << 27;
-pub const X87_CODES: u32 = C0 | C1 | C2 | C3;
-
-/// The two parts of MXCSR: the rounding mode, masks and bits for denormal numbers, and the sticky exception flags.
-pub const MXCSR_CONTROL: u32 = 1 << 28;
-pub const MXCSR_EXCEPTIONS: u32 = 1 << 29;
-pub const MXCSR: u32 = MXCSR_CONTROL | MXCSR_EXCEPTIONS;
-
-/// The x87 control word, and the rest of the status word: the sticky exception flags and the top of the stack.
-pub const X87_CONTROL: u32 = 1 << 30;
-pub const X87_STATUS: u32 = 1 << 31;
-pub const X87_WORDS: u32 = X87_CODES | X87_CONTROL | X87_STATUS;
-
-/// The names that the generated code exports.
-pub const FLAG_NAMES: [(&str, u32); 15] = [
-    ("CF", CF),
-    ("PF", PF),
-    ("AF", AF),
-    ("ZF", ZF),
-    ("SF", SF),
-    ("DF", DF),
-    ("OF", OF),
-    ("C0", C0),
-    ("C1", C1),
-    ("C2", C2),
-    ("C3", C3),
-    ("MXCSR_CONTROL", MXCSR_CONTROL),
-    ("MXCSR_EXCEPTIONS", MXCSR_EXCEPTIONS),
-    ("X87_CONTROL", X87_CONTROL),
-    ("X87_STATUS", X87_STATUS),
-];
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Flags {
     pub read: u32,
     pub written: u32,
@@ -101,22 +58,35 @@ pub const SHIFT: Flags = writes(CF | PF | ZF | SF).undefines(AF);
 pub const ARITHMETIC: Flags = writes(STATUS);
 pub const LOGIC: Flags = defines_only(STATUS & !AF);
 
-/// The conditions in the order of their codes: the usual name, the other names, and the flags that are tested.
-pub const CONDITIONS: [(&str, &[&str], u32); 16] = [
-    ("o", &[], OF),
-    ("no", &[], OF),
-    ("b", &["c", "nae"], CF),
-    ("ae", &["nb", "nc"], CF),
-    ("e", &["z"], ZF),
-    ("ne", &["nz"], ZF),
-    ("be", &["na"], CF | ZF),
-    ("a", &["nbe"], CF | ZF),
-    ("s", &[], SF),
-    ("ns", &[], SF),
-    ("p", &["pe"], PF),
-    ("np", &["po"], PF),
-    ("l", &["nge"], SF | OF),
-    ("ge", &["nl"], SF | OF),
-    ("le", &["ng"], ZF | SF | OF),
-    ("g", &["nle"], ZF | SF | OF),
-];
+#[derive(Clone, Copy)]
+pub struct Condition {
+    /// The variant of the assembler's `Condition`.
+    pub name: &'static str,
+    /// The one that is printed comes first.
+    pub suffixes: &'static [&'static str],
+    pub tested: u32,
+}
+
+/// The conditions in the order of their codes. The SCC field of `ccmp` and `ctest` has "true" and "false" in place of
+/// the parities.
+pub fn conditions(is_scc: bool) -> [Condition; 16] {
+    let condition = |name, suffixes, tested| Condition { name, suffixes, tested };
+    [
+        condition("Overflow", &["o"], OF),
+        condition("NotOverflow", &["no"], OF),
+        condition("Below", &["b", "c", "nae"], CF),
+        condition("AboveOrEqual", &["ae", "nb", "nc"], CF),
+        condition("Equal", &["e", "z"], ZF),
+        condition("NotEqual", &["ne", "nz"], ZF),
+        condition("BelowOrEqual", &["be", "na"], CF | ZF),
+        condition("Above", &["a", "nbe"], CF | ZF),
+        condition("Sign", &["s"], SF),
+        condition("NotSign", &["ns"], SF),
+        if is_scc { condition("True", &["t"], 0) } else { condition("Parity", &["p", "pe"], PF) },
+        if is_scc { condition("False", &["f"], 0) } else { condition("NotParity", &["np", "po"], PF) },
+        condition("Less", &["l", "nge"], SF | OF),
+        condition("GreaterOrEqual", &["ge", "nl"], SF | OF),
+        condition("LessOrEqual", &["le", "ng"], ZF | SF | OF),
+        condition("Greater", &["g", "nle"], ZF | SF | OF),
+    ]
+}

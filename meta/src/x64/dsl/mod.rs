@@ -1,18 +1,22 @@
-//! The words that the x86-64 table is written in. `docs/adding-an-instruction.md` is their manual.
+//! The words that the x86-64 table is written in. `docs/dsl-x64.md` is their manual.
 
-mod definition;
 mod encoding;
 mod families;
-pub mod features;
+mod features;
 mod flags;
+mod line;
 mod operand;
+mod promotion;
 
-pub use definition::*;
-pub use encoding::*;
-pub use families::*;
-pub use features::*;
-pub use flags::*;
-pub use operand::*;
+pub(crate) use encoding::*;
+pub(crate) use families::*;
+pub(crate) use features::*;
+pub(crate) use flags::*;
+pub(crate) use line::*;
+pub(crate) use operand::*;
 
 pub(crate) use crate::model::features::{BASE, Requirement};
-pub use crate::model::{Access, Flow};
+pub(crate) use crate::model::x64::Width::{self, B, L, Q, W};
+pub(crate) use crate::model::x64::flags::*;
+pub(crate) use crate::model::x64::{Family, Notation};
+pub(crate) use crate::model::{Access, Flow};

@@ -2,97 +2,48 @@
 
 #![allow(non_upper_case_globals)]
 
-use std::fmt;
+use super::Access;
+use crate::model::x64::{Field, File, Masking, ParameterKind as Kind, Presence, RegisterKind};
 
-use super::{Access, Width};
-
-/// A register file. With a size, it makes one of the assembler's register kinds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum File {
-    Gpr,
-    Vector,
-    Mm,
-    St,
-    Mask,
-    MaskPair,
-    Segment,
-    Control,
-    Debug,
-    Tile,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Size {
     Bytes(u16),
-    /// The operand width or vector length that a line is folded over, divided by this.
+    /// The line's operand width or vector length, divided by this.
     Part(u16),
     /// The operand width and a segment selector.
     Far,
 }
 
-/// Mirrors the assembler's `ParameterKind`, whose documentation explains the variants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    Register,
-    RegisterOrMemory,
-    Memory,
-    VectorMemory,
-    Offset,
-    Immediate,
-    Unsigned,
-    SignExtended,
-    Relative,
-    DefaultFlags,
-    Fixed,
-    Pointed,
-    One,
-    State,
-}
-
 /// What an operand is, apart from its role in an instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Type {
     pub kind: Kind,
     pub file: File,
     /// The size of the register, or the size that an immediate is extended to.
     pub register: Size,
-    /// The size of the memory access, the immediate or the code offset. Zero for a mere address.
+    /// The size of the memory access, the immediate or the code offset. Zero for an address that is not accessed.
     pub size: Size,
-    /// The register numbers, where they are fewer than the encoding has.
-    pub only: Option<u32>,
+    /// A bit for each register that it can be, if the encoding reaches it.
+    pub numbers: u32,
+    /// An even register and the next one.
+    pub is_pair: bool,
 }
 
-/// Mirrors the assembler's `Presence`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Presence {
-    Required,
-    Optional,
-    Implicit,
-}
-
-/// Mirrors the assembler's `Masking`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Masking {
-    None,
-    Plain,
-    MergingOrZeroing,
-    Selecting,
-    Required,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Operand {
     pub ty: Type,
     pub access: Access,
     pub presence: Presence,
     pub masking: Masking,
+    /// The format sets it.
+    pub field: Option<Field>,
 }
 
 const NONE: Size = Size::Bytes(0);
 const FULL: Size = Size::Part(1);
 
 const fn register(file: File, register: Size) -> Type {
-    Type { kind: Kind::Register, file, register, size: NONE, only: None }
+    Type { kind: Kind::Register, file, register, size: NONE, numbers: u32::MAX, is_pair: false }
 }
 
 const fn sized(kind: Kind, size: Size) -> Type {
@@ -120,64 +71,52 @@ impl Type {
         Self { kind: Kind::RegisterOrMemory, size: memory.size, ..self }
     }
 
-    /// Leaves out the registers whose bits are clear in `numbers`.
-    pub const fn only(self, numbers: u32) -> Self {
-        Self { only: Some(numbers), ..self }
+    /// Any register of its file but this fixed one.
+    pub const fn except(self, register: Self) -> Self {
+        Self { numbers: self.numbers & !register.numbers, ..self }
     }
 
     const fn number(self, number: u8) -> Self {
-        Self { kind: Kind::Fixed, ..self.only(1 << number) }
+        Self { kind: Kind::Fixed, numbers: 1 << number, ..self }
     }
 
-    /// All these registers at once, with no operand of their own.
-    pub const fn all(self, numbers: u32) -> Self {
-        Self { kind: Kind::State, ..self.only(numbers) }
+    /// All the registers of its file at once, with no operand of their own.
+    pub const fn all(self) -> Self {
+        Self { kind: Kind::State, ..self }
     }
 
+    /// As `all`, for the registers with these numbers.
+    pub fn numbered(self, numbers: impl IntoIterator<Item = u8>) -> Self {
+        Self { numbers: numbers.into_iter().fold(0, |set, number| set | 1 << number), ..self.all() }
+    }
+
+    /// Whether its size follows the line's operand width or vector length.
     pub fn is_folded(self) -> bool {
         !matches!((self.register, self.size), (Size::Bytes(_), Size::Bytes(_)))
     }
 
-    pub fn has_register(self) -> bool {
-        matches!(self.kind, Kind::Register | Kind::RegisterOrMemory)
-    }
-
-    pub fn has_modrm_memory(self) -> bool {
-        matches!(self.kind, Kind::RegisterOrMemory | Kind::Memory | Kind::VectorMemory)
-    }
-
-    pub fn is_immediate(self) -> bool {
-        matches!(self.kind, Kind::Immediate | Kind::Unsigned | Kind::SignExtended)
-    }
-
-    /// Whether the user chooses it, which makes it an argument of the form's `new`.
-    pub fn is_argument(self) -> bool {
-        !matches!(self.kind, Kind::Fixed | Kind::Pointed | Kind::One | Kind::State)
-    }
-
-    /// The assembler's name for the kind of register.
-    pub fn register_kind(self) -> &'static str {
+    pub fn register_kind(self) -> RegisterKind {
         match (self.file, self.register.bytes()) {
-            (File::Gpr, 1) => "Gpr8",
-            (File::Gpr, 2) => "Gpr16",
-            (File::Gpr, 4) => "Gpr32",
-            (File::Gpr, _) => "Gpr64",
-            (File::Vector, ..=16) => "Xmm",
-            (File::Vector, 32) => "Ymm",
-            (File::Vector, _) => "Zmm",
-            (File::Mm, _) => "Mm",
-            (File::St, _) => "St",
-            (File::Mask | File::MaskPair, _) => "Mask",
-            (File::Segment, _) => "Segment",
-            (File::Control, _) => "Control",
-            (File::Debug, _) => "Debug",
-            (File::Tile, _) => "Tmm",
+            (File::Gpr, 1) => RegisterKind::Gpr8,
+            (File::Gpr, 2) => RegisterKind::Gpr16,
+            (File::Gpr, 4) => RegisterKind::Gpr32,
+            (File::Gpr, _) => RegisterKind::Gpr64,
+            (File::Vector, ..=16) => RegisterKind::Xmm,
+            (File::Vector, 32) => RegisterKind::Ymm,
+            (File::Vector, _) => RegisterKind::Zmm,
+            (File::Mm, _) => RegisterKind::Mm,
+            (File::St, _) => RegisterKind::St,
+            (File::Mask, _) => RegisterKind::Mask,
+            (File::Segment, _) => RegisterKind::Segment,
+            (File::Control, _) => RegisterKind::Control,
+            (File::Debug, _) => RegisterKind::Debug,
+            (File::Tile, _) => RegisterKind::Tmm,
         }
     }
 }
 
 impl Size {
-    /// A part counts as nothing until its line is expanded; validation refuses one that is left.
+    /// Zero for a size that still follows a fold. Validation refuses a form that has one.
     pub fn bytes(self) -> u16 {
         if let Self::Bytes(count) = self { count } else { 0 }
     }
@@ -219,7 +158,7 @@ types! {
     ymm = register(File::Vector, m256.size);
     zmm = register(File::Vector, m512.size);
     k = register(File::Mask, m64.size);
-    k_pair = register(File::MaskPair, m64.size);
+    k_pair = Type { is_pair: true, ..k };
     sti = register(File::St, m80.size);
     sreg = register(File::Segment, m16.size);
     creg = register(File::Control, m64.size);
@@ -276,9 +215,11 @@ types! {
     rsi = r64.number(6);
     rdi = r64.number(7);
     r11 = r64.number(11);
+    cs = sreg.number(1);
     ss = sreg.number(2);
     fs = sreg.number(4);
     gs = sreg.number(5);
+    cr0 = creg.number(0).all();
     xmm0 = xmm.number(0);
     xmm1 = xmm.number(1);
     st0 = sti.number(0);
@@ -286,14 +227,14 @@ types! {
 }
 
 const fn operand(ty: Type, access: Access) -> Operand {
-    Operand { ty, access, presence: Presence::Required, masking: Masking::None }
+    Operand { ty, access, presence: Presence::Required, masking: Masking::None, field: None }
 }
 
 pub const fn r(ty: Type) -> Operand {
     operand(ty, Access::Read)
 }
 
-/// A write. That to an 8- or 16-bit general register is a partial one without saying.
+/// A write. On an 8- or 16-bit general register it becomes a partial write by itself.
 pub const fn w(ty: Type) -> Operand {
     operand(ty, Access::Write)
 }
@@ -363,55 +304,5 @@ impl Operand {
     /// A `{k1}` that must be there, and that is cleared as the elements complete.
     pub const fn k_consumed(self) -> Self {
         Self { masking: Masking::Required, ..self }
-    }
-}
-
-/// The manual's name.
-impl fmt::Display for Type {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (bits, register_bits) = (8 * self.size.bytes(), 8 * self.register.bytes());
-        let register = match self.file {
-            File::Gpr => format!("r{register_bits}"),
-            File::St => "st(i)".into(),
-            File::Mask => "k".into(),
-            File::MaskPair => "k+1".into(),
-            File::Segment => "sreg".into(),
-            File::Control => "cr".into(),
-            File::Debug => "dr".into(),
-            File::Vector | File::Mm | File::Tile => self.register_kind().to_lowercase(),
-        };
-        let memory = if bits == 0 { "m".into() } else { format!("m{bits}") };
-        match self.kind {
-            Kind::Register => f.write_str(&register),
-            Kind::RegisterOrMemory if self.file == File::Gpr && bits == register_bits => write!(f, "r/{memory}"),
-            Kind::RegisterOrMemory => write!(f, "{register}/{memory}"),
-            Kind::Memory => f.write_str(&memory),
-            Kind::VectorMemory => write!(f, "{memory}[{register}]"),
-            Kind::Offset => write!(f, "moffs{bits}"),
-            Kind::Immediate | Kind::Unsigned | Kind::SignExtended => write!(f, "imm{bits}"),
-            Kind::Relative => write!(f, "rel{bits}"),
-            Kind::Fixed => f.write_str(&self.fixed_name()),
-            Kind::Pointed => write!(f, "{memory}[{}]", self.fixed_name()),
-            Kind::One => f.write_str("1"),
-            Kind::DefaultFlags => f.write_str("dfv"),
-            Kind::State => write!(f, "{register}.."),
-        }
-    }
-}
-
-impl Type {
-    fn fixed_name(self) -> String {
-        let number = self.only.unwrap_or(0).trailing_zeros() as usize;
-        let word = ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"].get(number);
-        match (self.file, word, Width::of(self.register.bytes())) {
-            (File::Gpr, Some(word), Some(Width::B)) => word.replace('x', "l"),
-            (File::Gpr, Some(word), Some(Width::W)) => word.to_string(),
-            (File::Gpr, Some(word), Some(Width::L)) => format!("e{word}"),
-            (File::Gpr, Some(word), _) => format!("r{word}"),
-            (File::Gpr, None, _) => format!("r{number}"),
-            (File::Segment, ..) => ["es", "cs", "ss", "ds", "fs", "gs"][number].into(),
-            (File::St, ..) => format!("st({number})"),
-            _ => format!("{}{number}", self.register_kind().to_lowercase()),
-        }
     }
 }

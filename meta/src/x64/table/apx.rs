@@ -1,99 +1,63 @@
-//! APX: the integer instructions in EVEX, with a new data destination and without flags, and its new instructions.
+//! APX: the older instructions promoted to EVEX, and its new instructions.
 //!
-//! r16 to r31 in the older forms need no lines: the encoder adds REX2 or EVEX's bits for them.
+//! A promoted instruction has the operands and effects of its older line. r16 to r31 in the older forms need no lines:
+//! the encoder adds REX2 or EVEX's bits for them.
 
+use super::{amx, bmi, general, opmask, special, system, virtualization};
 use crate::x64::dsl::*;
 
-pub fn table() -> Vec<Definition> {
-    [arithmetic(), shifts(), conditional(), stack(), bit_manipulation(), others(), vex_forms()].concat()
+pub fn table() -> Vec<Line> {
+    let older = [general::table, bmi::table, system::table, special::table, virtualization::table];
+    let older: Line = older.into_iter().flat_map(|table| table()).collect();
+    [arithmetic(&older), shifts(&older), conditional(&older), stack(), counts(&older), from_maps_2_and_3(&older), from_vex(older)].concat()
 }
 
-#[track_caller]
-fn binary(mnemonic: &str, number: u8, flags: Flags) -> Vec<Definition> {
-    let opcode = u64::from(number) << 3;
-    let lines = [
-        inst(mnemonic, fmt("MI", [rw(rm), sx(imm8)]), promoted(0x83).digit(number).ib(), APX_F).widths(WLQ),
-        inst(mnemonic, fmt("MI", [rw(rm), r(imm)]), promoted(0x81).digit(number).iz(), APX_F).widths(BWLQ),
-        inst(mnemonic, fmt("MR", [rw(rm), r(reg)]), promoted(opcode + 1), APX_F).widths(BWLQ),
-        inst(mnemonic, fmt("RM", [rw(reg), r(rm)]), promoted(opcode + 3), APX_F).widths(BWLQ),
-    ];
-    lines.map(|line| with_variants(line, flags)).into()
-}
-
-/// An instruction that reads a flag has no form without flags.
-fn with_variants(line: Definition, flags: Flags) -> Definition {
-    let line = line.flags(flags).explicit_evex().ndd();
-    if flags.read == 0 && flags.written != 0 { line.no_flags() } else { line }
-}
-
-#[track_caller]
-fn widening(mnemonic: &str, digit: u8, high: fn(Type) -> Operand, flags: Flags) -> Vec<Definition> {
-    let line = inst(mnemonic, fmt("M", [r(rm)]), promoted(0xF7).digit(digit), APX_F).flags(flags).explicit_evex().no_flags();
-    vec![line.clone().implicit([rw(ax)]).widths(&[Width::B]), line.implicit([rw(acc), high(acc_high)]).widths(WLQ)]
-}
-
-fn arithmetic() -> Vec<Definition> {
-    let by_constant = |line: Definition| line.widths(WLQ).flags(PRODUCT).no_flags().notation(Notation::DestinationIsSource);
-    [
-        binary("add", 0, ARITHMETIC),
-        binary("or", 1, LOGIC),
-        binary("adc", 2, ARITHMETIC.reads(CF)),
-        binary("sbb", 3, ARITHMETIC.reads(CF)),
-        binary("and", 4, LOGIC),
-        binary("sub", 5, ARITHMETIC),
-        binary("xor", 6, LOGIC),
-        widening("mul", 4, w, PRODUCT),
-        widening("imul", 5, w, PRODUCT),
-        widening("div", 6, rw, defines_only(0)),
-        widening("idiv", 7, rw, defines_only(0)),
-        vec![
-            with_variants(inst("inc", fmt("M", [rw(rm)]), promoted(0xFF).digit(0), APX_F).widths(BWLQ), writes(STATUS & !CF)),
-            with_variants(inst("dec", fmt("M", [rw(rm)]), promoted(0xFF).digit(1), APX_F).widths(BWLQ), writes(STATUS & !CF)),
-            with_variants(inst("not", fmt("M", [rw(rm)]), promoted(0xF7).digit(2), APX_F).widths(BWLQ), writes(0)),
-            with_variants(inst("neg", fmt("M", [rw(rm)]), promoted(0xF7).digit(3), APX_F).widths(BWLQ), ARITHMETIC),
-            with_variants(inst("imul", fmt("RM", [rw(reg), r(rm)]), promoted(0xAF), APX_F).widths(WLQ), PRODUCT),
-            by_constant(inst("imul", fmt("RMI", [w(reg), r(rm), sx(imm8)]), promoted(0x6B).ib(), APX_F).explicit_evex()),
-            by_constant(inst("imul", fmt("RMI", [w(reg), r(rm), r(imm)]), promoted(0x69).iz(), APX_F).explicit_evex()),
-            by_constant(inst("imulzu", fmt("RMI", [w(reg), r(rm), sx(imm8)]), promoted(0x6B).nd().ib(), APX_F)),
-            by_constant(inst("imulzu", fmt("RMI", [w(reg), r(rm), r(imm)]), promoted(0x69).nd().iz(), APX_F)),
-            inst("adcx", fmt("RM", [rw(reg), r(rm)]), promoted(0x66_66), APX_F & ADX).widths(LQ).flags(writes(CF).reads(CF)).evex_for_extended().ndd(),
-            inst("adox", fmt("RM", [rw(reg), r(rm)]), promoted(0xF3_66), APX_F & ADX).widths(LQ).flags(writes(OF).reads(OF)).evex_for_extended().ndd(),
-        ],
+fn arithmetic(older: &Line) -> Vec<Line> {
+    let zero_upper = |line: Line| line.widths(WLQ).flags(PRODUCT).no_flags().notation(Notation::DestinationIsSource);
+    vec![
+        older.promote("add").ndd().no_flags(),
+        older.promote("or").ndd().no_flags(),
+        older.promote("adc").ndd(),
+        older.promote("sbb").ndd(),
+        older.promote("and").ndd().no_flags(),
+        older.promote("sub").ndd().no_flags(),
+        older.promote("xor").ndd().no_flags(),
+        older.promote("mul").no_flags(),
+        older.promote_opcode("imul", 0xF7, 0xF7).no_flags(),
+        older.promote("div").no_flags(),
+        older.promote("idiv").no_flags(),
+        older.promote("inc").ndd().no_flags(),
+        older.promote("dec").ndd().no_flags(),
+        older.promote("not").ndd(),
+        older.promote("neg").ndd().no_flags(),
+        older.promote_opcode("imul", 0x0F_AF, 0xAF).ndd().no_flags(),
+        older.promote_opcode("imul", 0x6B, 0x6B).no_flags(),
+        older.promote_opcode("imul", 0x69, 0x69).no_flags(),
+        zero_upper(inst("imulzu", fmt("RMI", [w(reg), r(rm), sx(imm8)]), promoted(0x6B).nd().ib(), APX_F)),
+        zero_upper(inst("imulzu", fmt("RMI", [w(reg), r(rm), r(imm)]), promoted(0x69).nd().iz(), APX_F)),
+        older.promote_opcode("adcx", 0x66_0F_38_F6, 0x66_66).ndd(),
+        older.promote_opcode("adox", 0xF3_0F_38_F6, 0xF3_66).ndd(),
     ]
-    .concat()
 }
 
-#[track_caller]
-fn by_count(mnemonic: &str, synonyms: &'static [&str], digit: u8, flags: Flags) -> Vec<Definition> {
-    let lines = [
-        with_variants(inst(mnemonic, fmt("M1", [rw(rm), optional(r(one))]), promoted(0xD1).digit(digit), APX_F), flags.by_one()),
-        with_variants(inst(mnemonic, fmt("MI", [rw(rm), r(uimm8)]), promoted(0xC1).digit(digit).ib(), APX_F), flags.by_any_count()),
-        with_variants(inst(mnemonic, fmt("MC", [rw(rm), r(cl)]), promoted(0xD3).digit(digit), APX_F), flags.by_any_count()),
-    ];
-    lines.map(|line| line.widths(BWLQ).synonyms(synonyms)).into()
-}
-
-fn shifts() -> Vec<Definition> {
-    let double = |line: Definition| with_variants(line.widths(WLQ), SHIFT.by_any_count());
-    [
-        by_count("rol", &[], 0, writes(CF)),
-        by_count("ror", &[], 1, writes(CF)),
-        by_count("rcl", &[], 2, writes(CF).reads(CF)),
-        by_count("rcr", &[], 3, writes(CF).reads(CF)),
-        by_count("shl", &["sal"], 4, SHIFT),
-        by_count("shr", &[], 5, SHIFT),
-        by_count("sar", &[], 7, SHIFT),
-        vec![
-            double(inst("shld", fmt("MRI", [rw(rm), r(reg), r(uimm8)]), promoted(0x24).ib(), APX_F)),
-            double(inst("shld", fmt("MRC", [rw(rm), r(reg), r(cl)]), promoted(0xA5), APX_F)),
-            double(inst("shrd", fmt("MRI", [rw(rm), r(reg), r(uimm8)]), promoted(0x2C).ib(), APX_F)),
-            double(inst("shrd", fmt("MRC", [rw(rm), r(reg), r(cl)]), promoted(0xAD), APX_F)),
-        ],
+fn shifts(older: &Line) -> Vec<Line> {
+    vec![
+        older.promote("rol").ndd().no_flags(),
+        older.promote("ror").ndd().no_flags(),
+        older.promote("rcl").ndd(),
+        older.promote("rcr").ndd(),
+        older.promote("shl").ndd().no_flags(),
+        older.promote("shr").ndd().no_flags(),
+        older.promote("sar").ndd().no_flags(),
+        older.promote_opcode("shld", 0x0F_A4, 0x24).ndd().no_flags(),
+        // With cl left out, a text with three registers could mean the form with a new destination or the one without.
+        older.promote_opcode("shld", 0x0F_A5, 0xA5).ndd().no_flags().nothing_optional(),
+        older.promote_opcode("shrd", 0x0F_AC, 0x2C).ndd().no_flags(),
+        older.promote_opcode("shrd", 0x0F_AD, 0xAD).ndd().no_flags().nothing_optional(),
     ]
-    .concat()
 }
 
-fn conditional() -> Vec<Definition> {
+fn conditional(older: &Line) -> Vec<Line> {
     let lines = [
         inst("ccmp", fmt("MIV", [r(rm), sx(imm8), r(dfv)]), promoted(0x83).scc().digit(7).ib(), APX_F).widths(WLQ).flags(ARITHMETIC),
         inst("ccmp", fmt("MIV", [r(rm), r(imm), r(dfv)]), promoted(0x81).scc().digit(7).iz(), APX_F).widths(BWLQ).flags(ARITHMETIC),
@@ -107,15 +71,15 @@ fn conditional() -> Vec<Definition> {
         inst("cfcmov", fmt("MR_M", [cw(mem), r(reg)]), promoted(0x40).nf(), APX_F).widths(WLQ),
         inst("cfcmov", fmt("RM", [w(reg), r(rm)]), promoted(0x40), APX_F).widths(WLQ),
         inst("cfcmov", fmt("VRM", [w(reg), r(reg), r(rm)]), promoted(0x40).nd().nf(), APX_F).widths(WLQ),
-        inst("set", fmt("M", [w(rm8)]), promoted(0xF2_40).digit(0), APX_F).explicit_evex(),
+        older.promote_opcode("set", 0x0F_90, 0xF2_40).wig(),
         inst("setzu", fmt("M", [w(rm8)]), promoted(0xF2_40).nd().digit(0), APX_F),
     ];
-    lines.map(Definition::conditions).into()
+    lines.map(Line::conditions).into()
 }
 
 /// A final `p` tells the processor that a push and a pop belong together.
-fn stack() -> Vec<Definition> {
-    let not_rsp = r64.only(!(1 << 4));
+fn stack() -> Vec<Line> {
+    let not_rsp = r64.except(rsp);
     vec![
         inst("pushp", fmt("O", [r(r64)]), rex(0xD5_50).w1(), APX_F).pushes(m64),
         inst("popp", fmt("O", [w(r64)]), rex(0xD5_58).w1(), APX_F).pops(m64),
@@ -127,60 +91,43 @@ fn stack() -> Vec<Definition> {
     ]
 }
 
-fn bit_manipulation() -> Vec<Definition> {
-    let count = defines_only(CF | ZF);
+fn counts(older: &Line) -> Vec<Line> {
     vec![
-        inst("popcnt", fmt("RM", [w(reg), r(rm)]), promoted(0x88), APX_F & POPCNT).widths(WLQ).flags(ARITHMETIC).explicit_evex().no_flags(),
-        inst("tzcnt", fmt("RM", [w(reg), r(rm)]), promoted(0xF4), APX_F & BMI1).widths(WLQ).flags(count).explicit_evex().no_flags(),
-        inst("lzcnt", fmt("RM", [w(reg), r(rm)]), promoted(0xF5), APX_F & LZCNT).widths(WLQ).flags(count).explicit_evex().no_flags(),
+        older.promote_opcode("popcnt", 0xF3_0F_B8, 0x88).no_flags(),
+        older.promote_opcode("tzcnt", 0xF3_0F_BC, 0xF4).no_flags(),
+        older.promote_opcode("lzcnt", 0xF3_0F_BD, 0xF5).no_flags(),
     ]
 }
 
-/// The legacy instructions of the maps that REX2 has no room for.
-fn others() -> Vec<Definition> {
-    let lines = [
-        inst("crc32", fmt("RM", [rw(r32), r(rm)]), promoted(0xF1), APX_F & SSE4_2).widths(BWL),
-        inst("crc32b", fmt("RM_Q", [rw(r64), r(rm8)]), promoted(0xF0).w1(), APX_F & SSE4_2).also("crc32"),
-        inst("crc32q", fmt("RM", [rw(r64), r(rm64)]), promoted(0xF1).w1(), APX_F & SSE4_2).also("crc32"),
-        inst("movbe", fmt("MR", [w(rm), r(reg)]), promoted(0x61), APX_F & MOVBE).widths(WLQ),
-        inst("movbe", fmt("RM", [w(reg), r(rm)]), promoted(0x60), APX_F & MOVBE).widths(WLQ),
-        inst("movrs", fmt("RM", [w(reg), r(mem)]), promoted(0x8B), APX_F & MOVRS).widths(BWLQ),
-        inst("movdiri", fmt("MR", [w(mem), r(reg)]), promoted(0xF9), APX_F & MOVDIRI).widths(LQ).unsuffixed(),
-        inst("movdir64b", fmt("RM", [r(r64), r(m512)]), promoted(0x66_F8).w0(), APX_F & MOVDIR64B).stores_through_register(),
-        inst("enqcmd", fmt("RM", [r(r64), r(m512)]), promoted(0xF2_F8).w0(), APX_F & ENQCMD).stores_through_register().flags(ARITHMETIC),
-        inst("enqcmds", fmt("RM", [r(r64), r(m512)]), promoted(0xF3_F8).w0(), APX_F & ENQCMD).stores_through_register().flags(ARITHMETIC),
-        inst("aadd", fmt("MR", [rw(mem), r(reg)]), promoted(0xFC), APX_F & RAO_INT).widths(LQ).aligned(),
-        inst("aand", fmt("MR", [rw(mem), r(reg)]), promoted(0x66_FC), APX_F & RAO_INT).widths(LQ).aligned(),
-        inst("aor", fmt("MR", [rw(mem), r(reg)]), promoted(0xF2_FC), APX_F & RAO_INT).widths(LQ).aligned(),
-        inst("axor", fmt("MR", [rw(mem), r(reg)]), promoted(0xF3_FC), APX_F & RAO_INT).widths(LQ).aligned(),
-        inst("wrssd", fmt("MR", [w(m32), r(r32)]), promoted(0x66).w0(), APX_F & SHSTK).aligned(),
-        inst("wrssq", fmt("MR", [w(m64), r(r64)]), promoted(0x66).w1(), APX_F & SHSTK).aligned(),
-        inst("wrussd", fmt("MR", [w(m32), r(r32)]), promoted(0x66_65).w0(), APX_F & SHSTK).aligned(),
-        inst("wrussq", fmt("MR", [w(m64), r(r64)]), promoted(0x66_65).w1(), APX_F & SHSTK).aligned(),
-        inst("invept", fmt("RM", [r(r64), r(m128)]), promoted(0xF3_F0).w0(), APX_F & VMX).flags(ARITHMETIC),
-        inst("invvpid", fmt("RM", [r(r64), r(m128)]), promoted(0xF3_F1).w0(), APX_F & VMX).flags(ARITHMETIC),
-        inst("invpcid", fmt("RM", [r(r64), r(m128)]), promoted(0xF3_F2).w0(), APX_F & INVPCID),
-        inst("urdmsr", fmt("MR", [w(r64), r(r64)]), promoted(0xF2_F8).w0(), APX_F & USER_MSR),
-        inst("uwrmsr", fmt("RM", [r(r64), r(r64)]), promoted(0xF3_F8).w0(), APX_F & USER_MSR),
-    ];
-    lines.map(Definition::evex_for_extended).into()
+/// REX2 has no room for these maps, so only EVEX gives their instructions r16 to r31.
+fn from_maps_2_and_3(older: &Line) -> Vec<Line> {
+    vec![
+        older.promote("crc32"),
+        // Unlike the older `movbe`, these also take two registers.
+        inst("movbe", fmt("MR", [w(rm), r(reg)]), promoted(0x61), APX_F & MOVBE).widths(WLQ).evex_for_extended(),
+        inst("movbe", fmt("RM", [w(reg), r(rm)]), promoted(0x60), APX_F & MOVBE).widths(WLQ).evex_for_extended(),
+        older.promote("movrs"),
+        older.promote("movdiri"),
+        older.promote_opcode("movdir64b", 0x66_0F_38_F8, 0x66_F8),
+        older.promote_opcode("enqcmd", 0xF2_0F_38_F8, 0xF2_F8),
+        older.promote_opcode("enqcmds", 0xF3_0F_38_F8, 0xF3_F8),
+        older.promote("aadd"),
+        older.promote_opcode("aand", 0x66_0F_38_FC, 0x66_FC),
+        older.promote_opcode("aor", 0xF2_0F_38_FC, 0xF2_FC),
+        older.promote_opcode("axor", 0xF3_0F_38_FC, 0xF3_FC),
+        older.promote_opcode("wrssd", 0x0F_38_F6, 0x66),
+        older.promote_opcode("wrssq", 0x0F_38_F6, 0x66),
+        older.promote_opcode("wrussd", 0x66_0F_38_F5, 0x66_65),
+        older.promote_opcode("wrussq", 0x66_0F_38_F5, 0x66_65),
+        older.promote_opcode("invept", 0x66_0F_38_80, 0xF3_F0),
+        older.promote_opcode("invvpid", 0x66_0F_38_81, 0xF3_F1),
+        older.promote_opcode("invpcid", 0x66_0F_38_82, 0xF3_F2),
+        older.promote_opcode("urdmsr", 0xF2_0F_38_F8, 0xF2_F8),
+        older.promote_opcode("uwrmsr", 0xF3_0F_38_F8, 0xF3_F8),
+    ]
 }
 
-/// The VEX instructions with general registers keep their map and opcode.
-fn vex_forms() -> Vec<Definition> {
-    let kmov = |line: &Definition| line.form.mnemonic.starts_with("kmov");
-    let tile_memory = |line: &Definition| line.form.arguments().any(|operand| operand.ty.kind == Kind::Memory);
-    let lines = [
-        super::bmi::table(),
-        super::special::table(),
-        super::opmask::table().into_iter().filter(kmov).collect(),
-        super::amx::table().into_iter().filter(tile_memory).collect(),
-    ];
-    let promote = |mut line: Definition| {
-        line.form.encoding.family = Family::Evex;
-        // `cmpccxadd` is nothing without its flags.
-        line.no_flags = line.form.traits.flags.written != 0 && !line.conditions;
-        line.requires(APX_F).evex_for_extended()
-    };
-    lines.concat().into_iter().filter(|line| line.form.encoding.family == Family::Vex).map(promote).collect()
+/// The VEX instructions with a general register or an address, apart from those of AVX.
+fn from_vex(older: Line) -> Vec<Line> {
+    vec![older.promote_vex(), opmask::moves().promote_vex(), Line::from_iter(amx::table()).with_memory().promote_vex()]
 }

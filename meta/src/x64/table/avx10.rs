@@ -2,7 +2,7 @@
 
 use crate::x64::dsl::*;
 
-pub fn table() -> Vec<Definition> {
+pub fn table() -> Vec<Line> {
     vec![
         packed("vaddbf16", evex(0x66_58).map(5).w0(), AVX10_2).broadcast(16),
         compare("vcmpbf16", evex(0xF2_0F_3A_C2).w0().ib(), AVX10_2).broadcast(16).notation(Notation::Predicate),

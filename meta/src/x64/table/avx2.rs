@@ -2,7 +2,7 @@
 
 use crate::x64::dsl::*;
 
-pub fn table() -> Vec<Definition> {
+pub fn table() -> Vec<Line> {
     vec![
         unary("vbroadcasti128", m128, vex(0x66_0F_38_5A).lengths([256]).w0(), AVX2),
         store("vextracti128", xmm_m128, vex(0x66_0F_3A_39).lengths([256]).w0().ib(), AVX2),

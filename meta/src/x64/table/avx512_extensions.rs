@@ -2,7 +2,7 @@
 
 use crate::x64::dsl::*;
 
-pub fn table() -> Vec<Definition> {
+pub fn table() -> Vec<Line> {
     vec![
         packed("vcvtne2ps2bf16", evex(0xF2_0F_38_72).w0(), AVX512_BF16).broadcast(32),
         inst("vcvtneps2bf16", fmt("RM", [w(half).kz(), r(vec_m)]), evex(0xF3_0F_38_72).w0(), AVX512_BF16).broadcast(32).memory_suffixes(),

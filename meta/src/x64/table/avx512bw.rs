@@ -2,7 +2,7 @@
 
 use crate::x64::dsl::*;
 
-pub fn table() -> Vec<Definition> {
+pub fn table() -> Vec<Line> {
     vec![
         packed("vdbpsadbw", evex(0x66_0F_3A_42).w0().ib(), AVX512BW),
         unary("vmovdqu16", vec_m, evex(0xF2_0F_6F).w1(), AVX512BW),

@@ -2,7 +2,7 @@
 
 use crate::x64::dsl::*;
 
-pub fn table() -> Vec<Definition> {
+pub fn table() -> Vec<Line> {
     vec![
         unary("vpbroadcastmb2q", k, evex(0xF3_0F_38_2A).w1(), AVX512CD).unmasked(),
         unary("vpbroadcastmw2d", k, evex(0xF3_0F_38_3A).w0(), AVX512CD).unmasked(),

@@ -2,7 +2,7 @@
 
 use crate::x64::dsl::*;
 
-pub fn table() -> Vec<Definition> {
+pub fn table() -> Vec<Line> {
     vec![
         packed("vandnpd", evex(0x66_0F_55).w1(), AVX512DQ).broadcast(64),
         packed("vandnps", evex(0x0F_55).w0(), AVX512DQ).broadcast(32),
@@ -30,10 +30,12 @@ pub fn table() -> Vec<Definition> {
         store("vextractf64x2", xmm_m128, evex(0x66_0F_3A_19).lengths([256, 512]).w1().ib(), AVX512DQ),
         store("vextracti32x8", ymm.or(m256), evex(0x66_0F_3A_3B).lengths([512]).w0().ib(), AVX512DQ),
         store("vextracti64x2", xmm_m128, evex(0x66_0F_3A_39).lengths([256, 512]).w1().ib(), AVX512DQ),
-        inst("vfpclasspd", fmt("RMI", [w(k).k(), r(vec_m), r(uimm8)]), evex(0x66_0F_3A_66).w1().ib(), AVX512DQ).broadcast(64).memory_suffixes(),
-        inst("vfpclassps", fmt("RMI", [w(k).k(), r(vec_m), r(uimm8)]), evex(0x66_0F_3A_66).w0().ib(), AVX512DQ).broadcast(32).memory_suffixes(),
-        inst("vfpclasssd", fmt("RMI", [w(k).k(), r(xmm_m64), r(uimm8)]), evex(0x66_0F_3A_67).w1().ib(), AVX512DQ),
-        inst("vfpclassss", fmt("RMI", [w(k).k(), r(xmm_m32), r(uimm8)]), evex(0x66_0F_3A_67).w0().ib(), AVX512DQ),
+        inst("vfpclasspd", fmt("RMI", [w(k).k(), r(vec_m), r(uimm8)]), evex(0x66_0F_3A_66).w1().ib(), AVX512DQ).broadcast(64)
+            .memory_suffixes().reads(MXCSR_CONTROL),
+        inst("vfpclassps", fmt("RMI", [w(k).k(), r(vec_m), r(uimm8)]), evex(0x66_0F_3A_66).w0().ib(), AVX512DQ).broadcast(32)
+            .memory_suffixes().reads(MXCSR_CONTROL),
+        inst("vfpclasssd", fmt("RMI", [w(k).k(), r(xmm_m64), r(uimm8)]), evex(0x66_0F_3A_67).w1().ib(), AVX512DQ).reads(MXCSR_CONTROL),
+        inst("vfpclassss", fmt("RMI", [w(k).k(), r(xmm_m32), r(uimm8)]), evex(0x66_0F_3A_67).w0().ib(), AVX512DQ).reads(MXCSR_CONTROL),
         inst("vinsertf32x8", fmt("RVMI", [w(vec).kz(), r(vec), r(ymm.or(m256)), r(uimm8)]), evex(0x66_0F_3A_1A).lengths([512]).w0().ib(), AVX512DQ),
         inst("vinsertf64x2", fmt("RVMI", [w(vec).kz(), r(vec), r(xmm_m128), r(uimm8)]), evex(0x66_0F_3A_18).lengths([256, 512]).w1().ib(), AVX512DQ),
         inst("vinserti32x8", fmt("RVMI", [w(vec).kz(), r(vec), r(ymm.or(m256)), r(uimm8)]), evex(0x66_0F_3A_3A).lengths([512]).w0().ib(), AVX512DQ),

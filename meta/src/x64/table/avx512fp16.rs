@@ -2,7 +2,7 @@
 
 use crate::x64::dsl::*;
 
-pub fn table() -> Vec<Definition> {
+pub fn table() -> Vec<Line> {
     vec![
         packed("vaddph", evex(0x58).map(5).w0(), AVX512_FP16).broadcast(16).rounding(),
         scalar("vaddsh", m16, evex(0xF3_58).map(5).w0(), AVX512_FP16).rounding(),

@@ -2,7 +2,7 @@
 
 use crate::x64::dsl::*;
 
-pub fn table() -> Vec<Definition> {
+pub fn table() -> Vec<Line> {
     vec![
         packed("vaesdec", vex(0x66_0F_38_DE), AES & AVX).at_256(VAES),
         packed("vaesdeclast", vex(0x66_0F_38_DF), AES & AVX).at_256(VAES),

@@ -2,7 +2,7 @@
 
 use crate::x64::dsl::*;
 
-pub fn table() -> Vec<Definition> {
+pub fn table() -> Vec<Line> {
     vec![
         unary("vbcstnebf162ps", m16, vex(0xF3_0F_38_B1).w0(), AVX_NE_CONVERT),
         unary("vbcstnesh2ps", m16, vex(0x66_0F_38_B1).w0(), AVX_NE_CONVERT),

@@ -2,7 +2,7 @@
 
 use crate::x64::dsl::*;
 
-pub fn table() -> Vec<Definition> {
+pub fn table() -> Vec<Line> {
     vec![
         packed("vpmadd52huq", vex(0x66_0F_38_B5).w1(), AVX_IFMA).accumulates().explicit_vex(),
         packed("vpmadd52luq", vex(0x66_0F_38_B4).w1(), AVX_IFMA).accumulates().explicit_vex(),

@@ -2,7 +2,7 @@
 
 use crate::x64::dsl::*;
 
-pub fn table() -> Vec<Definition> {
+pub fn table() -> Vec<Line> {
     let result = defines_only(CF | ZF | SF | OF);
     let count = defines_only(CF | ZF);
     vec![

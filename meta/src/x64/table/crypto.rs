@@ -2,7 +2,7 @@
 
 use crate::x64::dsl::*;
 
-pub fn table() -> Vec<Definition> {
+pub fn table() -> Vec<Line> {
     vec![
         sse("aesdec", rex(0x66_0F_38_DE), AES),
         sse("aesdeclast", rex(0x66_0F_38_DF), AES),

@@ -2,9 +2,9 @@
 
 use crate::x64::dsl::*;
 
-pub fn table() -> Vec<Definition> {
+pub fn table() -> Vec<Line> {
     vec![
-        inst("emms", fmt("ZO", []), rex(0x0F_77), MMX).implicit([w(sti.all(0xFF))]).flags(writes(X87_STATUS).reads(X87_STATUS)),
+        inst("emms", fmt("ZO", []), rex(0x0F_77), MMX).implicit([w(sti.all())]).updates(X87_STATUS),
         inst("movd", fmt("RM_MM", [w(mm), r(rm32)]), rex(0x0F_6E), MMX),
         inst("movd", fmt("MR_MM", [w(rm32), r(mm)]), rex(0x0F_7E), MMX),
         inst("movq", fmt("RM_MM", [w(mm), r(mm_m64)]), rex(0x0F_6F), MMX),

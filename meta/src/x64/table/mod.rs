@@ -64,9 +64,13 @@ mod special;
 #[rustfmt::skip]
 mod virtualization;
 
-use super::dsl::Definition;
+mod elements;
 
-type Table = fn() -> Vec<Definition>;
+pub use elements::BY_ELEMENT;
+
+use super::dsl::Line;
+
+type Table = fn() -> Vec<Line>;
 
 /// The tables of each Cargo feature of `opsmith-x64`.
 pub const GROUPS: [(Option<&str>, &[Table]); 9] = [
@@ -91,3 +95,6 @@ pub const GROUPS: [(Option<&str>, &[Table]); 9] = [
     (Some("amx"), &[amx::table]),
     (Some("apx"), &[apx::table]),
 ];
+
+/// The mnemonics whose forms with the fewest operands are rare, each with the number of operands of its usual form.
+pub const PLAIN_ARITIES: &[(&str, usize)] = &[("imul", 2), ("imul_nf", 2), ("movsd", 2), ("cmpsd", 3)];

@@ -2,13 +2,14 @@
 
 use crate::x64::dsl::*;
 
-pub fn table() -> Vec<Definition> {
+pub fn table() -> Vec<Line> {
     [memory(), model_specific(), key_locker(), interrupts(), descriptors(), miscellaneous()].concat()
 }
 
-fn memory() -> Vec<Definition> {
+fn memory() -> Vec<Line> {
     vec![
-        inst("cmp*xadd", fmt("MRV", [rw(mem), rw(reg), r(reg)]), vex(0x66_0F_38_E0).l0(), CMPCCXADD).conditions().widths(LQ).unsuffixed().aligned().flags(ARITHMETIC),
+        inst("cmp*xadd", fmt("MRV", [rw(mem), rw(reg), r(reg)]), vex(0x66_0F_38_E0).l0(), CMPCCXADD)
+            .conditions().compares_first().widths(LQ).unsuffixed().aligned().flags(ARITHMETIC),
         inst("aadd", fmt("MR", [rw(mem), r(reg)]), rex(0x0F_38_FC), RAO_INT).widths(LQ).aligned(),
         inst("aand", fmt("MR", [rw(mem), r(reg)]), rex(0x66_0F_38_FC), RAO_INT).widths(LQ).aligned(),
         inst("aor", fmt("MR", [rw(mem), r(reg)]), rex(0xF2_0F_38_FC), RAO_INT).widths(LQ).aligned(),
@@ -31,7 +32,7 @@ fn memory() -> Vec<Definition> {
     ]
 }
 
-fn model_specific() -> Vec<Definition> {
+fn model_specific() -> Vec<Line> {
     vec![
         inst("rdmsr", fmt("MI", [w(r64), r(uimm32)]), vex(0xF2_F6).map(7).l0().w0().digit(0).id(), MSR_IMM),
         inst("wrmsrns", fmt("IM", [r(uimm32), r(r64)]), vex(0xF3_F6).map(7).l0().w0().digit(0).id(), MSR_IMM),
@@ -46,13 +47,13 @@ fn model_specific() -> Vec<Definition> {
     ]
 }
 
-fn key_locker() -> Vec<Definition> {
+fn key_locker() -> Vec<Line> {
     let m384 = bytes(48);
-    let blocks = [rw(xmm.all(0xFF))];
+    let blocks = [rw(xmm.numbered(0..8))];
     let lines = [
         inst("loadiwkey", fmt("RM", [r(xmm), r(xmm)]), rex(0xF3_0F_38_DC), KEYLOCKER).implicit([r(eax), r(xmm0)]),
-        inst("encodekey128", fmt("RM", [w(r32), r(r32)]), rex(0xF3_0F_38_FA), KEYLOCKER).implicit([rw(xmm0), w(xmm.all(0x76))]),
-        inst("encodekey256", fmt("RM", [w(r32), r(r32)]), rex(0xF3_0F_38_FB), KEYLOCKER).implicit([rw(xmm0), rw(xmm1), w(xmm.all(0x7C))]),
+        inst("encodekey128", fmt("RM", [w(r32), r(r32)]), rex(0xF3_0F_38_FA), KEYLOCKER).implicit([rw(xmm0), w(xmm.numbered([1, 2, 4, 5, 6]))]),
+        inst("encodekey256", fmt("RM", [w(r32), r(r32)]), rex(0xF3_0F_38_FB), KEYLOCKER).implicit([rw(xmm0), rw(xmm1), w(xmm.numbered(2..7))]),
         inst("aesenc128kl", fmt("RM", [rw(xmm), r(m384)]), rex(0xF3_0F_38_DC), KEYLOCKER),
         inst("aesdec128kl", fmt("RM", [rw(xmm), r(m384)]), rex(0xF3_0F_38_DD), KEYLOCKER),
         inst("aesenc256kl", fmt("RM", [rw(xmm), r(m512)]), rex(0xF3_0F_38_DE), KEYLOCKER).intel_size(0),
@@ -65,7 +66,7 @@ fn key_locker() -> Vec<Definition> {
     lines.map(|line| line.flags(ARITHMETIC)).into()
 }
 
-fn interrupts() -> Vec<Definition> {
+fn interrupts() -> Vec<Line> {
     let restored = writes(STATUS | DF);
     vec![
         inst("clui", fmt("ZO", []), rex(0xF3_0F_01_EE), UINTR),
@@ -81,30 +82,30 @@ fn interrupts() -> Vec<Definition> {
     ]
 }
 
-fn descriptors() -> Vec<Definition> {
+fn descriptors() -> Vec<Line> {
     vec![
-        inst("lar", fmt("RM", [cw(reg), r(rm16)]), rex(0x0F_02), BASE).widths(WLQ).flags(writes(ZF)),
-        inst("lsl", fmt("RM", [cw(reg), r(rm16)]), rex(0x0F_03), BASE).widths(WLQ).flags(writes(ZF)),
+        inst("lar", fmt("RM", [cw(reg), r(rm16)]), rex(0x0F_02), BASE).widths(WLQ).writes(ZF),
+        inst("lsl", fmt("RM", [cw(reg), r(rm16)]), rex(0x0F_03), BASE).widths(WLQ).writes(ZF),
         inst("sldt", fmt("M_R", [w(reg)]), rex(0x0F_00).digit(0), BASE).widths(WLQ),
-        inst("sldtw", fmt("M_M", [w(m16)]), rex(0x0F_00).digit(0), BASE).also("sldt"),
+        inst("sldt", fmt("M_M", [w(m16)]), rex(0x0F_00).digit(0), BASE).suffix(W),
         inst("str", fmt("M_R", [w(reg)]), rex(0x0F_00).digit(1), BASE).widths(WLQ),
-        inst("strw", fmt("M_M", [w(m16)]), rex(0x0F_00).digit(1), BASE).also("str"),
-        inst("lldtw", fmt("M", [r(rm16)]), rex(0x0F_00).digit(2), BASE).also("lldt"),
-        inst("ltrw", fmt("M", [r(rm16)]), rex(0x0F_00).digit(3), BASE).also("ltr"),
-        inst("verr", fmt("M", [r(rm16)]), rex(0x0F_00).digit(4), BASE).flags(writes(ZF)),
-        inst("verw", fmt("M", [r(rm16)]), rex(0x0F_00).digit(5), BASE).flags(writes(ZF)),
+        inst("str", fmt("M_M", [w(m16)]), rex(0x0F_00).digit(1), BASE).suffix(W),
+        inst("lldt", fmt("M", [r(rm16)]), rex(0x0F_00).digit(2), BASE).suffix(W),
+        inst("ltr", fmt("M", [r(rm16)]), rex(0x0F_00).digit(3), BASE).suffix(W),
+        inst("verr", fmt("M", [r(rm16)]), rex(0x0F_00).digit(4), BASE).writes(ZF),
+        inst("verw", fmt("M", [r(rm16)]), rex(0x0F_00).digit(5), BASE).writes(ZF),
         inst("lkgs", fmt("M", [r(rm16)]), rex(0xF2_0F_00).digit(6), LKGS).implicit([w(gs)]),
-        inst("sgdtq", fmt("M", [w(m80)]), rex(0x0F_01).digit(0), BASE).also("sgdt").intel_size(0),
-        inst("sidtq", fmt("M", [w(m80)]), rex(0x0F_01).digit(1), BASE).also("sidt").intel_size(0),
-        inst("lgdtq", fmt("M", [r(m80)]), rex(0x0F_01).digit(2), BASE).also("lgdt").intel_size(0),
-        inst("lidtq", fmt("M", [r(m80)]), rex(0x0F_01).digit(3), BASE).also("lidt").intel_size(0),
-        inst("smsw", fmt("M_R", [w(reg)]), rex(0x0F_01).digit(4), BASE).implicit([r(creg.all(1))]).widths(WLQ),
-        inst("smsww", fmt("M_M", [w(m16)]), rex(0x0F_01).digit(4), BASE).implicit([r(creg.all(1))]).also("smsw"),
-        inst("lmsww", fmt("M", [r(rm16)]), rex(0x0F_01).digit(6), BASE).implicit([rw(creg.all(1))]).also("lmsw"),
+        inst("sgdt", fmt("M", [w(m80)]), rex(0x0F_01).digit(0), BASE).suffix(Q).intel_size(0),
+        inst("sidt", fmt("M", [w(m80)]), rex(0x0F_01).digit(1), BASE).suffix(Q).intel_size(0),
+        inst("lgdt", fmt("M", [r(m80)]), rex(0x0F_01).digit(2), BASE).suffix(Q).intel_size(0),
+        inst("lidt", fmt("M", [r(m80)]), rex(0x0F_01).digit(3), BASE).suffix(Q).intel_size(0),
+        inst("smsw", fmt("M_R", [w(reg)]), rex(0x0F_01).digit(4), BASE).implicit([r(cr0)]).widths(WLQ),
+        inst("smsw", fmt("M_M", [w(m16)]), rex(0x0F_01).digit(4), BASE).suffix(W).implicit([r(cr0)]),
+        inst("lmsw", fmt("M", [r(rm16)]), rex(0x0F_01).digit(6), BASE).suffix(W).implicit([rw(cr0)]),
     ]
 }
 
-fn miscellaneous() -> Vec<Definition> {
+fn miscellaneous() -> Vec<Line> {
     vec![
         inst("clac", fmt("ZO", []), rex(0x0F_01_CA), SMAP),
         inst("stac", fmt("ZO", []), rex(0x0F_01_CB), SMAP),

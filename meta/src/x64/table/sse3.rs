@@ -2,14 +2,14 @@
 
 use crate::x64::dsl::*;
 
-pub fn table() -> Vec<Definition> {
+pub fn table() -> Vec<Line> {
     vec![
-        sse("addsubpd", rex(0x66_0F_D0), SSE3),
-        sse("addsubps", rex(0xF2_0F_D0), SSE3),
-        sse("haddpd", rex(0x66_0F_7C), SSE3),
-        sse("haddps", rex(0xF2_0F_7C), SSE3),
-        sse("hsubpd", rex(0x66_0F_7D), SSE3),
-        sse("hsubps", rex(0xF2_0F_7D), SSE3),
+        sse("addsubpd", rex(0x66_0F_D0), SSE3).signals(),
+        sse("addsubps", rex(0xF2_0F_D0), SSE3).signals(),
+        sse("haddpd", rex(0x66_0F_7C), SSE3).signals(),
+        sse("haddps", rex(0xF2_0F_7C), SSE3).signals(),
+        sse("hsubpd", rex(0x66_0F_7D), SSE3).signals(),
+        sse("hsubps", rex(0xF2_0F_7D), SSE3).signals(),
         inst("lddqu", fmt("RM", [w(xmm), r(m128)]), rex(0xF2_0F_F0), SSE3).unaligned(),
         sse_unary("movddup", xmm_m64, rex(0xF2_0F_12), SSE3),
         sse_unary("movshdup", xmm_m128, rex(0xF3_0F_16), SSE3),

@@ -2,7 +2,7 @@
 
 use crate::x64::dsl::*;
 
-pub fn table() -> Vec<Definition> {
+pub fn table() -> Vec<Line> {
     vec![
         inst("extrq", fmt("MII", [rw(xmm), r(uimm8), r(uimm8)]), rex(0x66_0F_78).digit(0).ib().ib(), SSE4A),
         inst("extrq", fmt("RM", [rw(xmm), r(xmm)]), rex(0x66_0F_79), SSE4A),
@@ -13,16 +13,16 @@ pub fn table() -> Vec<Definition> {
 
         sse("blendpd", rex(0x66_0F_3A_0D).ib(), SSE4_1),
         sse("blendps", rex(0x66_0F_3A_0C).ib(), SSE4_1),
-        inst("blendvpd", fmt("RM0", [rw(xmm), r(xmm_m128), optional(r(xmm0))]), rex(0x66_0F_38_15), SSE4_1),
-        inst("blendvps", fmt("RM0", [rw(xmm), r(xmm_m128), optional(r(xmm0))]), rex(0x66_0F_38_14), SSE4_1),
-        sse("dppd", rex(0x66_0F_3A_41).ib(), SSE4_1),
-        sse("dpps", rex(0x66_0F_3A_40).ib(), SSE4_1),
+        inst("blendvpd", fmt("RM0", [rw(xmm), r(xmm_m128), optional(r(xmm0))]), rex(0x66_0F_38_15), SSE4_1).avx_opcode(0x66_0F_3A_4B),
+        inst("blendvps", fmt("RM0", [rw(xmm), r(xmm_m128), optional(r(xmm0))]), rex(0x66_0F_38_14), SSE4_1).avx_opcode(0x66_0F_3A_4A),
+        sse("dppd", rex(0x66_0F_3A_41).ib(), SSE4_1).signals(),
+        sse("dpps", rex(0x66_0F_3A_40).ib(), SSE4_1).signals(),
         inst("extractps", fmt("MRI", [w(rm32), r(xmm), r(uimm8)]), rex(0x66_0F_3A_17).ib(), SSE4_1),
         sse_scalar("insertps", m32, rex(0x66_0F_3A_21).ib(), SSE4_1),
         inst("movntdqa", fmt("RM", [w(xmm), r(m128)]), rex(0x66_0F_38_2A), SSE4_1),
         sse("mpsadbw", rex(0x66_0F_3A_42).ib(), SSE4_1),
         sse("packusdw", rex(0x66_0F_38_2B), SSE4_1),
-        inst("pblendvb", fmt("RM0", [rw(xmm), r(xmm_m128), optional(r(xmm0))]), rex(0x66_0F_38_10), SSE4_1),
+        inst("pblendvb", fmt("RM0", [rw(xmm), r(xmm_m128), optional(r(xmm0))]), rex(0x66_0F_38_10), SSE4_1).avx_opcode(0x66_0F_3A_4C),
         sse("pblendw", rex(0x66_0F_3A_0E).ib(), SSE4_1),
         sse("pcmpeqq", rex(0x66_0F_38_29), SSE4_1),
         inst("pextrb", fmt("MRI", [w(r32.or(m8)), r(xmm), r(uimm8)]), rex(0x66_0F_3A_14).ib(), SSE4_1),
@@ -56,13 +56,15 @@ pub fn table() -> Vec<Definition> {
         sse("pmuldq", rex(0x66_0F_38_28), SSE4_1),
         sse("pmulld", rex(0x66_0F_38_40), SSE4_1),
         inst("ptest", fmt("RM", [r(xmm), r(xmm_m128)]), rex(0x66_0F_38_17), SSE4_1).flags(ARITHMETIC),
-        sse_unary("roundpd", xmm_m128, rex(0x66_0F_3A_09).ib(), SSE4_1),
-        sse_unary("roundps", xmm_m128, rex(0x66_0F_3A_08).ib(), SSE4_1),
-        inst("roundsd", fmt("RMI", [pw(xmm), r(xmm_m64), r(uimm8)]), rex(0x66_0F_3A_0B).ib(), SSE4_1),
-        inst("roundss", fmt("RMI", [pw(xmm), r(xmm_m32), r(uimm8)]), rex(0x66_0F_3A_0A).ib(), SSE4_1),
+        sse_unary("roundpd", xmm_m128, rex(0x66_0F_3A_09).ib(), SSE4_1).signals(),
+        sse_unary("roundps", xmm_m128, rex(0x66_0F_3A_08).ib(), SSE4_1).signals(),
+        inst("roundsd", fmt("RMI", [pw(xmm), r(xmm_m64), r(uimm8)]), rex(0x66_0F_3A_0B).ib(), SSE4_1).signals(),
+        inst("roundss", fmt("RMI", [pw(xmm), r(xmm_m32), r(uimm8)]), rex(0x66_0F_3A_0A).ib(), SSE4_1).signals(),
 
-        inst("pcmpestri", fmt("RMI", [r(xmm), r(xmm_m128), r(uimm8)]), rex(0x66_0F_3A_61).ib(), SSE4_2).implicit([w(ecx), r(eax), r(edx)]).unaligned().flags(ARITHMETIC),
-        inst("pcmpestrm", fmt("RMI", [r(xmm), r(xmm_m128), r(uimm8)]), rex(0x66_0F_3A_60).ib(), SSE4_2).implicit([w(xmm0), r(eax), r(edx)]).unaligned().flags(ARITHMETIC),
+        inst("pcmpestri", fmt("RMI", [r(xmm), r(xmm_m128), r(uimm8)]), rex(0x66_0F_3A_61).ib(), SSE4_2)
+            .implicit([w(ecx), r(eax), r(edx)]).unaligned().flags(ARITHMETIC),
+        inst("pcmpestrm", fmt("RMI", [r(xmm), r(xmm_m128), r(uimm8)]), rex(0x66_0F_3A_60).ib(), SSE4_2)
+            .implicit([w(xmm0), r(eax), r(edx)]).unaligned().flags(ARITHMETIC),
         sse("pcmpgtq", rex(0x66_0F_38_37), SSE4_2),
         inst("pcmpistri", fmt("RMI", [r(xmm), r(xmm_m128), r(uimm8)]), rex(0x66_0F_3A_63).ib(), SSE4_2).implicit([w(ecx)]).unaligned().flags(ARITHMETIC),
         inst("pcmpistrm", fmt("RMI", [r(xmm), r(xmm_m128), r(uimm8)]), rex(0x66_0F_3A_62).ib(), SSE4_2).implicit([w(xmm0)]).unaligned().flags(ARITHMETIC),

@@ -2,11 +2,11 @@
 
 use crate::x64::dsl::*;
 
-pub fn table() -> Vec<Definition> {
+pub fn table() -> Vec<Line> {
     [vmx(), svm(), leaves()].concat()
 }
 
-fn vmx() -> Vec<Definition> {
+fn vmx() -> Vec<Line> {
     let lines = [
         inst("vmcall", fmt("ZO", []), rex(0x0F_01_C1), VMX).flow(Flow::Interrupt),
         inst("vmlaunch", fmt("ZO", []), rex(0x0F_01_C2), VMX).flow(Flow::Interrupt),
@@ -16,8 +16,8 @@ fn vmx() -> Vec<Definition> {
         inst("vmclear", fmt("M", [r(m64)]), rex(0x66_0F_C7).digit(6), VMX),
         inst("vmptrld", fmt("M", [r(m64)]), rex(0x0F_C7).digit(6), VMX),
         inst("vmptrst", fmt("M", [w(m64)]), rex(0x0F_C7).digit(7), VMX),
-        inst("vmreadq", fmt("MR", [w(rm64), r(r64)]), rex(0x0F_78), VMX).also("vmread"),
-        inst("vmwriteq", fmt("RM", [r(r64), r(rm64)]), rex(0x0F_79), VMX).also("vmwrite"),
+        inst("vmread", fmt("MR", [w(rm64), r(r64)]), rex(0x0F_78), VMX).suffix(Q),
+        inst("vmwrite", fmt("RM", [r(r64), r(rm64)]), rex(0x0F_79), VMX).suffix(Q),
         inst("invept", fmt("RM", [r(r64), r(m128)]), rex(0x66_0F_38_80), VMX).unaligned(),
         inst("invvpid", fmt("RM", [r(r64), r(m128)]), rex(0x66_0F_38_81), VMX).unaligned(),
     ];
@@ -26,16 +26,17 @@ fn vmx() -> Vec<Definition> {
     lines
 }
 
-fn svm() -> Vec<Definition> {
+fn svm() -> Vec<Line> {
     let result = writes(STATUS & !CF);
+    let reset = [r64.numbered(1..16), sreg.all(), creg.numbered([0, 2, 3, 4]), dreg.numbered([0, 1, 2, 3, 6, 7])];
     vec![
-        inst("vmrun", fmt("ZO", []), rex(0x0F_01_D8), SVM).implicit([r(rax)]).flags(reads(STATUS | DF)).flow(Flow::Interrupt),
+        inst("vmrun", fmt("ZO", []), rex(0x0F_01_D8), SVM).implicit([r(rax)]).reads(STATUS | DF).flow(Flow::Interrupt),
         inst("vmmcall", fmt("ZO", []), rex(0x0F_01_D9), SVM).flow(Flow::Interrupt),
         inst("vmload", fmt("ZO", []), rex(0x0F_01_DA), SVM).implicit([r(rax), w(fs), w(gs)]),
         inst("vmsave", fmt("ZO", []), rex(0x0F_01_DB), SVM).implicit([r(rax), r(fs), r(gs)]),
         inst("stgi", fmt("ZO", []), rex(0x0F_01_DC), SVM),
         inst("clgi", fmt("ZO", []), rex(0x0F_01_DD), SVM),
-        inst("skinit", fmt("ZO", []), rex(0x0F_01_DE), SVM).implicit([rw(eax), w(r64.all(0xFFFE)), w(sreg.all(0x3F)), w(creg.all(0x1D)), w(dreg.all(0xCF))]).flags(writes(STATUS | DF)).flow(Flow::Return),
+        inst("skinit", fmt("ZO", []), rex(0x0F_01_DE), SVM).implicit([rw(eax)]).implicit(reset.map(w)).writes(STATUS | DF).flow(Flow::Return),
         inst("invlpga", fmt("ZO", []), rex(0x0F_01_DF), SVM).implicit([r(rax), r(ecx)]),
         inst("invlpgb", fmt("ZO", []), rex(0x0F_01_FE), INVLPGB).implicit([r(rax), r(ecx), r(edx)]),
         inst("tlbsync", fmt("ZO", []), rex(0x0F_01_FF), INVLPGB),
@@ -47,7 +48,7 @@ fn svm() -> Vec<Definition> {
 }
 
 /// The number in eax chooses what these do, so they are declared with all that any of their leaves may touch.
-fn leaves() -> Vec<Definition> {
+fn leaves() -> Vec<Line> {
     let any_leaf = [rw(rax), rw(rbx), rw(rcx), rw(rdx)];
     let lines = [
         inst("encls", fmt("ZO", []), rex(0x0F_01_CF), SGX).implicit(any_leaf),
@@ -59,7 +60,7 @@ fn leaves() -> Vec<Definition> {
         // TDX has no bit in `cpuid`; it is a part of VMX.
         inst("tdcall", fmt("ZO", []), rex(0x66_0F_01_CC), VMX).implicit(any_leaf).flow(Flow::Interrupt),
         inst("seamret", fmt("ZO", []), rex(0x66_0F_01_CD), VMX).implicit(any_leaf).flow(Flow::Interrupt),
-        inst("seamops", fmt("ZO", []), rex(0x66_0F_01_CE), VMX).implicit([rw(rax), r(rcx), r(rdx), r(r64.all(0x300))]),
+        inst("seamops", fmt("ZO", []), rex(0x66_0F_01_CE), VMX).implicit([rw(rax), r(rcx), r(rdx), r(r64.numbered([8, 9]))]),
         inst("seamcall", fmt("ZO", []), rex(0x66_0F_01_CF), VMX).implicit(any_leaf).flow(Flow::Interrupt),
     ];
     lines.map(|line| line.flags(ARITHMETIC)).into()

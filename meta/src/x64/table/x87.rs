@@ -7,9 +7,9 @@
 use crate::x64::dsl::*;
 
 /// A push or pop renumbers every register.
-const MOVES_STACK: [Operand; 1] = [rw(sti.all(0xFF))];
+const MOVES_STACK: [Operand; 1] = [rw(sti.all())];
 
-/// Whatever takes a register can raise an exception, if only for an empty one, and the control word has the masks.
+/// Any use of a register can raise an exception, as the register may be empty. The control word has the exception masks.
 const fn raising(flags: Flags) -> Flags {
     flags.reads(X87_CONTROL).updates(X87_STATUS)
 }
@@ -18,7 +18,7 @@ const ROUNDED: Flags = raising(x87_defines_only(C1));
 const COMPARED: Flags = raising(writes(X87_CODES));
 const UNDEFINED: Flags = x87_defines_only(0);
 
-pub fn table() -> Vec<Definition> {
+pub fn table() -> Vec<Line> {
     [
         arithmetic("add", 0),
         arithmetic("mul", 1),
@@ -43,23 +43,23 @@ pub fn table() -> Vec<Definition> {
 }
 
 #[track_caller]
-fn memory(mnemonic: impl Into<String>, operand: Operand, opcode: u64, digit: u8, stack: Operand) -> Definition {
+fn memory(mnemonic: impl Into<String>, operand: Operand, opcode: u64, digit: u8, stack: Operand) -> Line {
     inst(mnemonic, fmt("M", [operand]), rex(opcode).digit(digit), X87).implicit([stack]).flags(ROUNDED)
 }
 
 #[track_caller]
-fn register(mnemonic: &str, operand: Operand, opcode: u64, stack: Operand) -> Definition {
+fn register(mnemonic: &str, operand: Operand, opcode: u64, stack: Operand) -> Line {
     inst(mnemonic, fmt("O", [operand]), rex(opcode), X87).implicit([stack]).flags(ROUNDED)
 }
 
 #[track_caller]
-fn plain<const N: usize>(mnemonic: &str, opcode: u64, stack: [Operand; N]) -> Definition {
+fn plain<const N: usize>(mnemonic: &str, opcode: u64, stack: [Operand; N]) -> Line {
     inst(mnemonic, fmt("ZO", []), rex(opcode), X87).implicit(stack).flags(ROUNDED)
 }
 
 /// An operation on st(0) and each of the four kinds of number in memory.
 #[track_caller]
-fn from_memory(name: &str, digit: u8, stack: Operand, flags: Flags) -> Vec<Definition> {
+fn from_memory(name: &str, digit: u8, stack: Operand, flags: Flags) -> Vec<Line> {
     vec![
         memory(format!("f{name}s"), r(m32), 0xD8, digit, stack).flags(flags).intel(format!("f{name}")),
         memory(format!("f{name}l"), r(m64), 0xDC, digit, stack).flags(flags).intel(format!("f{name}")),
@@ -69,16 +69,16 @@ fn from_memory(name: &str, digit: u8, stack: Operand, flags: Flags) -> Vec<Defin
 }
 
 #[track_caller]
-fn arithmetic(name: &str, digit: u8) -> Vec<Definition> {
+fn arithmetic(name: &str, digit: u8) -> Vec<Line> {
     let modrm = 0xC0 | u64::from(digit) << 3;
     let mut lines = from_memory(name, digit, rw(st0), ROUNDED);
     lines.push(inst(format!("f{name}"), fmt("O_ST0", [optional(rw(st0)), r(sti)]), rex(0xD8_00 | modrm), X87).flags(ROUNDED));
     lines
 }
 
-/// These follow all that have st(0) as the destination, which a text with st(0) on both sides then gets.
+/// The forms with st(i) as the destination. They come second, so that the parser takes the others for st(0) on both sides.
 #[track_caller]
-fn into_sti(name: &str, in_manual: &str, digit: u8) -> Vec<Definition> {
+fn into_sti(name: &str, in_manual: &str, digit: u8) -> Vec<Line> {
     let modrm = 0xC0 | u64::from(digit) << 3;
     vec![
         inst(format!("f{name}"), fmt("O_STI", [rw(sti), r(st0)]), rex(0xDC_00 | modrm), X87).flags(ROUNDED).intel(format!("f{in_manual}")),
@@ -89,11 +89,11 @@ fn into_sti(name: &str, in_manual: &str, digit: u8) -> Vec<Definition> {
 
 /// Intel's manual has C1 cleared, but AMD's processors keep it.
 #[track_caller]
-fn compare_to_flags(mnemonic: &str, opcode: u64) -> Definition {
+fn compare_to_flags(mnemonic: &str, opcode: u64) -> Line {
     inst(mnemonic, fmt("O", [optional(r(st0)), r(sti)]), rex(opcode), X87 & CMOV).flags(raising(writes(STATUS).undefines(C1)))
 }
 
-fn comparisons() -> Vec<Definition> {
+fn comparisons() -> Vec<Line> {
     let with_register = [
         register("fcom", r(sti), 0xD8_D0, r(st0)).flags(COMPARED),
         register("fcomp", r(sti), 0xD8_D8, MOVES_STACK[0]).flags(COMPARED),
@@ -114,13 +114,13 @@ fn comparisons() -> Vec<Definition> {
 }
 
 #[track_caller]
-fn conditional_move(mnemonic: &str, opcode: u64, tested: u32) -> Definition {
+fn conditional_move(mnemonic: &str, opcode: u64, tested: u32) -> Line {
     inst(mnemonic, fmt("O", [optional(cw(st0)), r(sti)]), rex(opcode), X87 & CMOV).flags(raising(UNDEFINED).reads(tested))
 }
 
-fn transfers() -> Vec<Definition> {
+fn transfers() -> Vec<Line> {
     let [moves] = MOVES_STACK;
-    let truncating = |line: Definition| line.requires(SSE3);
+    let truncating = |line: Line| line.requires(SSE3);
     vec![
         register("fld", r(sti), 0xD9_C0, moves),
         memory("flds", r(m32), 0xD9, 0, moves).intel("fld"),
@@ -128,7 +128,7 @@ fn transfers() -> Vec<Definition> {
         memory("fldt", r(m80), 0xDB, 5, moves).intel("fld"),
         memory("filds", r(m16), 0xDF, 0, moves).intel("fild"),
         memory("fildl", r(m32), 0xDB, 0, moves).intel("fild"),
-        memory("fildll", r(m64), 0xDF, 5, moves).also("fildq").intel("fild"),
+        memory("fildll", r(m64), 0xDF, 5, moves).spelling("fildq").intel("fild"),
         memory("fbld", r(m80), 0xDF, 4, moves),
         register("fst", w(sti), 0xDD_D0, r(st0)),
         memory("fsts", w(m32), 0xD9, 2, r(st0)).intel("fst"),
@@ -141,10 +141,10 @@ fn transfers() -> Vec<Definition> {
         memory("fstpt", w(m80), 0xDB, 7, moves).intel("fstp"),
         memory("fistps", w(m16), 0xDF, 3, moves).intel("fistp"),
         memory("fistpl", w(m32), 0xDB, 3, moves).intel("fistp"),
-        memory("fistpll", w(m64), 0xDF, 7, moves).also("fistpq").intel("fistp"),
+        memory("fistpll", w(m64), 0xDF, 7, moves).spelling("fistpq").intel("fistp"),
         truncating(memory("fisttps", w(m16), 0xDF, 1, moves)).intel("fisttp"),
         truncating(memory("fisttpl", w(m32), 0xDB, 1, moves)).intel("fisttp"),
-        truncating(memory("fisttpll", w(m64), 0xDD, 1, moves)).also("fisttpq").intel("fisttp"),
+        truncating(memory("fisttpll", w(m64), 0xDD, 1, moves)).spelling("fisttpq").intel("fisttp"),
         memory("fbstp", w(m80), 0xDF, 6, moves),
         register("fxch", rw(sti), 0xD9_C8, rw(st0)).notation(Notation::St1IsDefault),
         conditional_move("fcmovb", 0xDA_C0, CF),
@@ -165,7 +165,7 @@ fn transfers() -> Vec<Definition> {
     ]
 }
 
-fn functions() -> Vec<Definition> {
+fn functions() -> Vec<Line> {
     let reduced = raising(x87_defines_only(C1 | C2));
     // Without a quotient, as for a NaN, the codes that would hold it keep their values.
     let quotient = Flags { conditional: true, ..COMPARED };
@@ -189,7 +189,7 @@ fn functions() -> Vec<Definition> {
     ]
 }
 
-fn control() -> Vec<Definition> {
+fn control() -> Vec<Line> {
     let [moves] = MOVES_STACK;
     let stored = UNDEFINED.reads(X87_CODES | X87_STATUS);
     vec![
@@ -200,15 +200,15 @@ fn control() -> Vec<Definition> {
         plain("fnop", 0xD9_D0, []).flags(UNDEFINED),
         plain("wait", 0x9B, []).flags(UNDEFINED.reads(X87_CONTROL | X87_STATUS)).synonyms(&["fwait"]),
         plain("fnclex", 0xDB_E2, []).flags(UNDEFINED.updates(X87_STATUS)),
-        plain("fninit", 0xDB_E3, [w(sti.all(0xFF))]).flags(writes(X87_WORDS)),
+        plain("fninit", 0xDB_E3, [w(sti.all())]).flags(writes(X87_WORDS)),
         inst("fldcw", fmt("M", [r(m16)]), rex(0xD9).digit(5), X87).flags(writes(X87_CONTROL).undefines(X87_CODES).updates(X87_STATUS)),
         inst("fnstcw", fmt("M", [w(m16)]), rex(0xD9).digit(7), X87).flags(UNDEFINED.reads(X87_CONTROL)),
         inst("fnstsw", fmt("M", [w(m16)]), rex(0xDD).digit(7), X87).flags(stored),
         inst("fnstsw", fmt("ZO", [optional(w(ax))]), rex(0xDF_E0), X87).flags(stored),
         memory("fldenv", r(bytes(28)), 0xD9, 4, moves).flags(writes(X87_WORDS).reads(X87_STATUS)),
         // The tag word tells what kind of value each register holds. Afterwards all exceptions are masked.
-        memory("fnstenv", w(bytes(28)), 0xD9, 6, r(sti.all(0xFF))).flags(stored.updates(X87_CONTROL | X87_STATUS)),
-        memory("frstor", r(bytes(108)), 0xDD, 4, w(sti.all(0xFF))).implicit([w(mm.all(0xFF))]).flags(writes(X87_WORDS)),
-        memory("fnsave", w(bytes(108)), 0xDD, 6, moves).implicit([r(mm.all(0xFF))]).flags(writes(X87_WORDS).reads(X87_WORDS)),
+        memory("fnstenv", w(bytes(28)), 0xD9, 6, r(sti.all())).flags(stored.updates(X87_CONTROL | X87_STATUS)),
+        memory("frstor", r(bytes(108)), 0xDD, 4, w(sti.all())).implicit([w(mm.all())]).flags(writes(X87_WORDS)),
+        memory("fnsave", w(bytes(108)), 0xDD, 6, moves).implicit([r(mm.all())]).flags(writes(X87_WORDS).reads(X87_WORDS)),
     ]
 }

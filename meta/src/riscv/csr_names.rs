@@ -1,9 +1,6 @@
 //! The control and status registers of RV64 that have names.
 
-use proc_macro2::TokenStream;
-use quote::quote;
-
-use crate::generate::tokens::{array, hex, ident, number};
+use crate::model::riscv::CsrNames;
 
 /// A number, and the names from there on. `-` skips a number, and `name3..31` is a numbered run.
 #[rustfmt::skip]
@@ -72,24 +69,10 @@ fn names(word: &str) -> Vec<String> {
     (index(&first[stem.len()..])..=index(last)).map(|index| format!("{stem}{index}")).collect()
 }
 
-/// A constant for each, and tables sorted by number and by name.
-pub fn generate() -> TokenStream {
+pub fn all() -> CsrNames {
     let runs = RUNS.iter().flat_map(|&(first, words)| (first..).zip(words.split(' ').flat_map(names)));
-    let mut all: Vec<_> = runs.filter(|(_, name)| name != "-").collect();
-    all.sort();
-    assert!(all.is_sorted_by(|a, b| a.0 < b.0), "two runs of CSRs overlap");
-    let entries = |all: &[(u16, String)]| -> Vec<_> {
-        all.iter().map(|(value, name)| (number(*value), name)).map(|(value, name)| quote!((#value, #name))).collect()
-    };
-    let constants = all.iter().map(|(value, name)| {
-        let (doc, name, value) =
-            (format!(" `{name}`, at {value:#05X}."), ident(&name.to_uppercase()), hex((*value).into()));
-        quote!(#[doc = #doc] pub const #name: Csr = Csr(#value);)
-    });
-    let mut tokens: TokenStream = constants.collect();
-    tokens.extend(array("BY_NUMBER", quote!((u16, &str)), &entries(&all)));
-    all.extend(OTHER_NAMES.iter().map(|&(value, name)| (value, name.into())));
-    all.sort_by(|a, b| a.1.cmp(&b.1));
-    tokens.extend(array("BY_NAME", quote!((u16, &str)), &entries(&all)));
-    tokens
+    let mut printed: Vec<_> = runs.filter(|(_, name)| name != "-").collect();
+    printed.sort();
+    assert!(printed.is_sorted_by(|a, b| a.0 < b.0), "two runs of CSRs overlap");
+    CsrNames { printed, spellings: OTHER_NAMES }
 }
