@@ -6,6 +6,7 @@ use arbitrary::{Result, Unstructured};
 use opsmith_core::internal::nth_member;
 use opsmith_core::{Label, Physical};
 
+use crate::body::SLOTS;
 use crate::codec::Codec;
 use crate::form::{Form, Id};
 use crate::inst::{Argument, Inst};
@@ -21,11 +22,11 @@ impl Inst {
     /// A random instruction of `form`.
     pub fn arbitrary_of(form: FormId, input: &mut Unstructured<'_>) -> Result<Self> {
         let mut arguments = Vec::with_capacity(form.signature().parameters.len());
-        let (mut numbers, mut count, mut word) = ([0; 4], 0, 0);
+        let (mut numbers, mut count, mut word) = ([0; SLOTS], 0, 0);
         for parameter in form.parameters() {
             arguments.push(if parameter.is_register() {
-                let distinct = form.signature().distinct >> (4 * parameter.place);
-                let taken = numbers[..count].iter().enumerate().filter(|(slot, _)| distinct >> slot & 1 != 0);
+                let must_differ = |slot| form.signature().distinct.contains(parameter.place.into(), slot);
+                let taken = numbers[..count].iter().enumerate().filter(|&(slot, _)| must_differ(slot));
                 let free = taken.fold(parameter.allowed, |free, (_, number)| free & !(1 << number));
                 let number = nth_member(free, input.choose_index(free.count_ones() as usize)?);
                 (numbers[count], count) = (number, count + 1);
@@ -41,7 +42,8 @@ impl Inst {
     }
 }
 
-/// Random bits that some value encodes to. The edges, where most aliases lie, come up often.
+/// Random bits for the field of `parameter` that are the encoding of some value. All zeros and all ones come up often,
+/// since most aliases apply there.
 fn field(parameter: &Parameter, word: u32, input: &mut Unstructured<'_>) -> Result<u32> {
     let mask = parameter.field.value_mask();
     let mut bits = mask
@@ -51,6 +53,7 @@ fn field(parameter: &Parameter, word: u32, input: &mut Unstructured<'_>) -> Resu
             _ => input.arbitrary()?,
         };
     while !parameter.explains(word | parameter.field.scatter(bits)) {
+        // Counts up within the bits of the mask.
         bits = (bits | !mask).wrapping_add(1) & mask;
     }
     Ok(parameter.field.scatter(bits))

@@ -16,11 +16,13 @@ use crate::registers::{AnyRegister, RegisterKind, X};
 use crate::table::FormId;
 use crate::{Features, forms};
 
+const NOP: u32 = 0xD503_201F;
+
 /// Fills `code` with `nop`, after the zeros that bring it to a word boundary.
 pub(crate) fn nops(code: &mut [u8]) {
     let (odd, words) = code.as_rchunks_mut();
     odd.fill(0);
-    words.fill(0xD503_201F_u32.to_le_bytes());
+    words.fill(NOP.to_le_bytes());
 }
 
 /// Assembles AArch64 code. Labels, constants and data are those of the [`Buffer`] that it dereferences to.
@@ -107,8 +109,8 @@ impl Assembler {
 
     /// Appends `b`, `bl`, `b.cond`, `bc.cond`, `cbz`, `cbnz`, `tbz`, `tbnz` or a `cb<cc>` to a label at any distance.
     ///
-    /// Where the instruction falls short, it leads to a `b`. Where that falls short too, at 128 MiB, a call goes
-    /// through x30, and a jump through veneers or the register of [`set_scratch`](Self::set_scratch).
+    /// If the label is out of its reach, the branch is relaxed to one over or to a `b`. Beyond the 128 MiB of that, a
+    /// call goes through x30, and a jump through veneers or the register of [`set_scratch`](Self::set_scratch).
     pub fn branch(&mut self, branch: impl Instruction) -> Result<(), Error> {
         self.branch_inst(branch.into())
     }
@@ -135,8 +137,8 @@ impl Assembler {
 
     /// Appends the `ldr` that loads these bits into a W, X, S, D or Q register from a literal pool.
     ///
-    /// Equal literals share a place. The pool follows the code, or lies amid it, with a jump over it, if the code is
-    /// too long for that.
+    /// Equal literals share a place. The pool follows the code. If that is out of reach, the pool lies within the code,
+    /// with a jump over it.
     pub fn load_literal(&mut self, register: impl Into<AnyRegister>, bits: impl Into<u128>) -> Result<(), Error> {
         self.buffer.check_no_prefix()?;
         let (register, bits) = (register.into(), bits.into());

@@ -1,5 +1,5 @@
-//! The storage that all forms share. Operands are encoded as they are placed, so what is left for `encode` is to
-//! see that nothing was refused.
+//! The storage that all forms share. Each operand is encoded as soon as it is set, so `encode` only has to check that
+//! none was refused.
 
 use opsmith_core::internal::{PackedTarget, refuse};
 use opsmith_core::{Error, ErrorKind, Fixup, Physical, Register, RegisterClass, Sink, Target, TrapCode};
@@ -8,9 +8,11 @@ use crate::codec::Codec;
 use crate::inst::Argument;
 use crate::parameter::Parameter;
 use crate::registers::AnyRegister;
+use crate::signature::Distinct;
 use crate::table::FormId;
 
-const SLOTS: usize = 4;
+/// No form has more registers, if a list counts as one.
+pub(crate) const SLOTS: usize = 4;
 
 /// The operands of any form.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -23,19 +25,20 @@ pub struct Body<R> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(C, packed)]
 pub(crate) struct Scalars {
-    /// The bits of all fields, those of virtual registers apart.
+    /// The encoded operands. The fields of virtual registers are zero.
     pub fields: u32,
     pub form: FormId,
     pub trap: Option<TrapCode>,
     pub extra: Extra,
 }
 
+/// What few instructions have, and what keeps them off the fast path.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Extra {
     None,
-    /// The addend is in bytes, so that the variant needs no padding.
+    /// The addend is an `i32` stored as an array, so that the variant needs no padding.
     Target(PackedTarget, [u8; 4]),
-    /// `new` cannot return an error, so the first operand that does not fit waits here.
+    /// The first operand that did not fit. `new` cannot return an error, so `encode` reports it.
     Refused {
         position: u8,
         unsigned: bool,
@@ -96,7 +99,7 @@ impl<R: Register> Body<R> {
         self.scalars.trap = Some(code);
     }
 
-    /// `check` can be false where the register's type has only registers that are allowed.
+    /// `check` can be false if the parameter allows every register of the operand's type.
     #[inline(always)]
     pub(crate) fn set_register(&mut self, parameter: &Parameter, register: R, check: bool) {
         let Some(number) = register.to_number() else {
@@ -171,20 +174,19 @@ impl<R: Register> Body<R> {
         }
     }
 
-    /// The later of two slots that hold the same machine register against `distinct`, and the earlier.
+    /// Two slots that have to differ but hold the same machine register, the later one first.
     #[inline(always)]
-    pub(crate) fn clash(&self, distinct: u16) -> Option<(usize, usize)> {
+    pub(crate) fn clash(&self, distinct: Distinct) -> Option<(usize, usize)> {
         let clashes = |a: usize, b: usize| {
             let number = self.registers[a].to_number();
-            (distinct >> (4 * a + b) & 1 != 0 && number.is_some() && number == self.registers[b].to_number())
-                .then_some((a, b))
+            (distinct.contains(a, b) && number.is_some() && number == self.registers[b].to_number()).then_some((a, b))
         };
         clashes(1, 0).or(clashes(2, 0)).or(clashes(2, 1)).or(clashes(3, 0)).or(clashes(3, 1)).or(clashes(3, 2))
     }
 
-    /// Whether the word is valid and all there is to it.
+    /// Whether it is valid and has no target or trap code, so that appending its word is enough.
     #[inline(always)]
-    pub(crate) fn is_fast(&self, distinct: u16) -> bool {
+    pub(crate) fn is_fast(&self, distinct: Distinct) -> bool {
         matches!({ self.scalars.extra }, Extra::None)
             && { self.scalars.trap }.is_none()
             && self.clash(distinct).is_none()
@@ -192,7 +194,7 @@ impl<R: Register> Body<R> {
 
     /// Whether [`check`](Self::check) fails.
     #[cfg(feature = "builder")]
-    pub(crate) fn is_refused(&self, distinct: u16) -> bool {
+    pub(crate) fn is_refused(&self, distinct: Distinct) -> bool {
         matches!({ self.scalars.extra }, Extra::Refused { .. }) || self.clash(distinct).is_some()
     }
 
@@ -227,7 +229,7 @@ pub(crate) fn clash<R: Register>(form: FormId, (later, earlier): (usize, usize),
 }
 
 impl Body<Physical> {
-    /// For what is not plain. It takes the body by value, so that the plain path need not keep it in memory.
+    /// The slow path. It takes the body by value, so that the fast path need not keep it in memory.
     #[inline(never)]
     pub(crate) fn encode_slow(self, sink: &mut impl Sink) -> Result<(), Error> {
         self.check()?;

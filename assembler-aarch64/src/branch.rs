@@ -1,4 +1,6 @@
-//! Branches that grow until they reach.
+//! The encodings that branch relaxation chooses from.
+//!
+//! A branch's payload is its word without the distance, plus the number of the scratch register.
 
 use core::ops::RangeInclusive;
 
@@ -6,13 +8,29 @@ use opsmith_core::internal::{BranchEncoding, Veneer, refuse};
 use opsmith_core::{Error, FixupKind, Flow};
 
 use crate::fixups::{PAGES, WORDS_9, WORDS_14, WORDS_19, WORDS_26};
+use crate::immediates::IMM12;
 use crate::registers::{LR, X};
 
+/// `b`, and the bit that makes it `bl`.
 pub(crate) const JUMP: u32 = 0x1400_0000;
 const LINK: u32 = 1 << 31;
+/// `br x0`, and how far right [`LINK`] moves to make it `blr`.
+pub(crate) const JUMP_TO_REGISTER: u32 = 0xD61F_0000;
+const LINK_TO_BLR: u32 = 10;
+/// `adrp x0, .` and `add x0, x0, #0`.
+const ADRP: u32 = 0x9000_0000;
+const ADD: u32 = 0x9100_0000;
+pub(crate) const RN_SHIFT: u32 = 5;
+const IMM12_SHIFT: u32 = 10;
+/// The bit that inverts the condition of `b.cond`, and the one that inverts `cbz` and `tbz`.
+const INVERT_CONDITION: u32 = 1;
+const INVERT_TEST: u32 = 1 << 24;
+/// The bits that are set in the conditions al and nv.
+const ALWAYS_HOLDS: u32 = 0b1110;
 /// Bits 5 to 9 of every branch belong to its distance, so the payload can keep the scratch register there.
 const SCRATCH_SHIFT: u32 = 5;
 const SCRATCH: u32 = 31 << SCRATCH_SHIFT;
+/// `adrp`, `add` and `br`.
 const FAR_BYTES: u8 = 12;
 const ANYWHERE: RangeInclusive<i64> = i32::MIN as i64..=i32::MAX as i64;
 
@@ -21,7 +39,8 @@ fn put(code: &mut [u8], word: u32, kind: &FixupKind, distance: i64) -> Result<()
     kind.patch(code, 0, distance.into())
 }
 
-/// Fills `code`, which lies at `offset`, with a `b` or `bl`, or past their reach with a jump through the scratch register.
+/// Fills `code`, which lies at `offset`, with a `b` or `bl`, or if it is longer, with a jump through the scratch
+/// register.
 fn jump(code: &mut [u8], payload: u32, distance: i64, offset: usize) -> Result<(), Error> {
     if code.len() == 4 {
         return put(code, payload, &WORDS_26, distance);
@@ -31,9 +50,9 @@ fn jump(code: &mut [u8], payload: u32, distance: i64, offset: usize) -> Result<(
     }
     let (scratch, target) = ((payload & SCRATCH) >> SCRATCH_SHIFT, offset as i64 + distance);
     let words = [
-        0x9000_0000 | scratch,                                                // adrp scratch, target
-        0x9100_0000 | (target as u32 & 0xFFF) << 10 | scratch << 5 | scratch, // add scratch, scratch, :lo12:target
-        0xD61F_0000 | (payload & LINK) >> 10 | scratch << 5,                  // br scratch, or blr
+        ADRP | scratch,
+        ADD | (target as u32 & IMM12 as u32) << IMM12_SHIFT | scratch << RN_SHIFT | scratch,
+        JUMP_TO_REGISTER | (payload & LINK) >> LINK_TO_BLR | scratch << RN_SHIFT,
     ];
     code.copy_from_slice(words.map(u32::to_le_bytes).as_flattened());
     PAGES.patch(code, offset as u64, target.into())
@@ -45,7 +64,8 @@ fn inverted(code: &mut [u8], opposite: u32, kind: &FixupKind, distance: i64, off
     jump(&mut code[4..], JUMP | opposite & SCRATCH, distance - 4, offset + 4)
 }
 
-/// Not every `cb<cc>` has an opposite, so it goes to a jump that the other case passes.
+/// Not every `cb<cc>` has an opposite. So it keeps its condition and branches to a far jump, and a short jump in
+/// between skips that one.
 fn over_two_jumps(code: &mut [u8], payload: u32, distance: i64, offset: usize) -> Result<(), Error> {
     let len = code.len() as i64;
     put(code, payload, &WORDS_9, 8)?;
@@ -53,6 +73,7 @@ fn over_two_jumps(code: &mut [u8], payload: u32, distance: i64, offset: usize) -
     jump(&mut code[8..], JUMP | payload & SCRATCH, distance - 8, offset + 8)
 }
 
+/// The reach of a signed field of `bits` bits that counts words, in an instruction at offset `from`.
 const fn reach(bits: u32, from: i64) -> RangeInclusive<i64> {
     from - (2 << bits)..=from + (2 << bits) - 4
 }
@@ -78,11 +99,11 @@ static ALWAYS: [BranchEncoding; 2] = [
     BranchEncoding { bytes: FAR_BYTES, reach: ANYWHERE, is_paged: true, write: jump },
 ];
 static ON_FLAGS: [BranchEncoding; 3] =
-    conditional!(WORDS_19, 19, 4, |code, word, to, at| inverted(code, word ^ 1, &WORDS_19, to, at));
+    conditional!(WORDS_19, 19, 4, |code, word, to, at| inverted(code, word ^ INVERT_CONDITION, &WORDS_19, to, at));
 static ON_ZERO: [BranchEncoding; 3] =
-    conditional!(WORDS_19, 19, 4, |code, word, to, at| inverted(code, word ^ 1 << 24, &WORDS_19, to, at));
+    conditional!(WORDS_19, 19, 4, |code, word, to, at| inverted(code, word ^ INVERT_TEST, &WORDS_19, to, at));
 static ON_BIT: [BranchEncoding; 3] =
-    conditional!(WORDS_14, 14, 4, |code, word, to, at| inverted(code, word ^ 1 << 24, &WORDS_14, to, at));
+    conditional!(WORDS_14, 14, 4, |code, word, to, at| inverted(code, word ^ INVERT_TEST, &WORDS_14, to, at));
 static ON_COMPARISON: [BranchEncoding; 3] = conditional!(WORDS_9, 9, 8, over_two_jumps);
 
 pub(crate) static VENEER: Veneer = Veneer {
@@ -99,15 +120,22 @@ pub(crate) static VENEER: Veneer = Veneer {
 /// The encodings and payload of the branch `word`, whose distance is still zero. `scratch` is what the user has lent.
 #[inline]
 pub(crate) fn encodings(word: u32, scratch: Option<X>) -> Option<(&'static [BranchEncoding], u32)> {
+    // A branch is told by its top byte. Where there are four values, they are the two widths of it and of its opposite.
+    const B: u32 = JUMP >> 24;
+    const BL: u32 = (JUMP | LINK) >> 24;
+    const B_COND: u32 = 0x54;
     let (encodings, word, scratch): (&'static [_], _, _) = match word >> 24 {
         // al and nv both always hold, so neither is the other's opposite.
-        0x54 if word & 14 == 14 => (&ALWAYS, JUMP, scratch),
-        0x54 => (&ON_FLAGS, word, scratch),
-        0x14 => (&ALWAYS, word, scratch),
+        B_COND if word & ALWAYS_HOLDS == ALWAYS_HOLDS => (&ALWAYS, JUMP, scratch),
+        B_COND => (&ON_FLAGS, word, scratch),
+        B => (&ALWAYS, word, scratch),
         // A call changes x30 anyway.
-        0x94 => (&ALWAYS, word, Some(LR)),
+        BL => (&ALWAYS, word, Some(LR)),
+        // cbz
         0x34 | 0x35 | 0xB4 | 0xB5 => (&ON_ZERO, word, scratch),
+        // tbz
         0x36 | 0x37 | 0xB6 | 0xB7 => (&ON_BIT, word, scratch),
+        // cb<cc>
         0x74 | 0x75 | 0xF4 | 0xF5 => (&ON_COMPARISON, word, scratch),
         _ => return None,
     };

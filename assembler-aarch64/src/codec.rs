@@ -1,13 +1,21 @@
 //! How numbers become bits, and back.
 
-use crate::immediates::{decode_logical, encode_logical, encode_wide, low_bits, replicate};
+use crate::immediates::{decode_logical, decode_wide, encode_logical, encode_wide, low_bits, replicate};
 use crate::names::{Barrier, Condition, Pattern, Prefetch, RangePrefetch, SvePrefetch};
 use crate::parameter::Parameter;
 
+/// The fields immr and imms of the bit-field instructions.
+const IMMR_SHIFT: u32 = 16;
+const IMMS_BITS: u32 = 6;
+const IMMR_OR_IMMS: u32 = (1 << IMMS_BITS) - 1;
+/// The immediate of SVE's `dup`, which can be shifted left by its own width.
+const DUP_BITS: u32 = 8;
+
+/// How an operand is encoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
 pub(crate) enum Codec {
-    // These differ only in how they are written.
+    // The linear codecs, for which the value is `bias + scale * bits`. They differ only in their syntax.
     Number,
     Condition,
     Pattern,
@@ -25,24 +33,35 @@ pub(crate) enum Codec {
     Tile,
     Tiles,
 
+    /// The field holds the opposite condition, as in `cset`.
     InvertedCondition,
+    /// Each bit stands for a byte of all zeros or all ones, as in `movi`.
     ByteMask,
+    /// A [`LogicalImm`](crate::LogicalImm).
     Logical,
+    /// The field holds the complement, as in SVE's `bic`.
     InvertedLogical,
+    /// A logical immediate of `mov`, which is preferred only if neither `movz` nor `movn` can make the value.
     MoveLogical,
+    /// A logical immediate of SVE's `mov`, which is preferred only if `dup` cannot make the value.
     DuplicateLogical,
+    /// The fields hw and imm16 of `movz`.
     Wide,
+    /// Those of `movn`, which is preferred only if `movz` cannot make the value.
     InvertedWide,
-    /// The field's top bit shifts the rest left by its own width.
+    /// An immediate of n bits, with a bit above it that shifts it left by n, as in `add`.
     Shifted,
     /// immr and imms of `lsl`.
     LeftShift,
+    /// The lsb of `bfi` and its kin, as immr.
     InsertPosition,
-    /// The widths of bit fields depend on immr, which is in the word by then.
+    /// The width of `bfi` and its kin, as imms. Its range depends on immr, which is encoded first.
     InsertWidth,
+    /// The width of `bfxil` and its kin, likewise.
     ExtractWidth,
 
     Register,
+    /// A register that the opcode fixes.
     Implicit,
 }
 
@@ -70,13 +89,13 @@ pub(crate) fn sign_extend(bits: u64, width: u32) -> i64 {
     (bits << (64 - width)) as i64 >> (64 - width)
 }
 
-/// The bits of an element that is given signed or unsigned.
+/// The low `width` bits of `value`, if it fits them as a signed or an unsigned number.
 #[inline(always)]
 fn element(value: i64, width: u32) -> Option<u64> {
     (width == 64 || value >> width == 0 || value >> (width - 1) == -1).then_some(value as u64 & low_bits(width))
 }
 
-/// `value` in `count` bits, with a bit above them if it had to be shifted right by as many.
+/// The bits of [`Codec::Shifted`] with an immediate of `count` bits. The unshifted encoding is preferred.
 #[inline(always)]
 fn encode_shifted(value: i64, count: u32, signed: bool) -> Option<u32> {
     let fits = |value: i64| (value.wrapping_add(i64::from(signed) << (count - 1)) as u64) < 1 << count;
@@ -89,9 +108,9 @@ fn encode_shifted(value: i64, count: u32, signed: bool) -> Option<u32> {
 }
 
 impl Parameter {
-    /// Whether it takes the multiples of a power of two from zero on, in one run of bits that has room below it.
+    /// Whether it is an unsigned offset, scaled by a power of two, that one left shift moves into its field.
     #[inline(always)]
-    fn is_plain_offset(&self) -> bool {
+    fn is_scaled_offset(&self) -> bool {
         let (mask, low) = (self.field.value_mask(), self.field.word_mask().trailing_zeros());
         !self.signed
             && (self.bias, self.max) == (0, mask)
@@ -102,16 +121,17 @@ impl Parameter {
             && self.field.is_one_piece()
     }
 
-    /// The bits that `value` adds to `word`. For a constant parameter, only one arm is left.
+    /// The bits of `value` in its field, or `None` if it does not fit. `word` has the fields that are encoded so far.
+    /// For a constant parameter, the optimiser keeps only one arm of the match.
     #[inline(always)]
     pub(crate) fn encode(&self, value: i64, word: u32) -> Option<u32> {
         let width = u32::from(self.width);
         let mask = self.field.value_mask();
         let value = if self.signed && width != 0 { sign_extend(element(value, width)?, width) } else { value };
-        let immr = i64::from(word >> 16 & 63);
+        let immr = i64::from(word >> IMMR_SHIFT & IMMR_OR_IMMS);
         let bits = match self.codec {
-            codec if codec.is_linear() && self.is_plain_offset() => {
-                // Such a value is in place but for one shift, with no bits to cut off.
+            codec if codec.is_linear() && self.is_scaled_offset() => {
+                // A value that fits has no other bits set, so it needs no mask.
                 let unit = self.scale.ilog2();
                 let fits =
                     if unit == 0 { value as u64 <= mask.into() } else { value & !(i64::from(mask) << unit) == 0 };
@@ -129,11 +149,11 @@ impl Parameter {
             Codec::Shifted => encode_shifted(value.wrapping_mul(self.scale.into()), mask.ilog2(), self.signed)?,
             Codec::Logical => encode_logical(replicate(element(value, width)?, width))?,
             Codec::Wide => encode_wide(element(value, width)?)?,
-            Codec::InvertedCondition => ((value as u64) < 14).then_some(value as u32 ^ 1)?,
+            Codec::InvertedCondition => ((value as u64) < Condition::Always as u64).then_some(value as u32 ^ 1)?,
             Codec::LeftShift | Codec::InsertPosition => {
                 let shift = ((value as u64) < width.into()).then_some(value as u32)?;
                 let immr = (width - shift) % width;
-                if self.codec == Codec::LeftShift { immr << 6 | (width - 1 - shift) } else { immr }
+                if self.codec == Codec::LeftShift { immr << IMMS_BITS | (width - 1 - shift) } else { immr }
             }
             Codec::InsertWidth => {
                 (value >= 1 && value <= if immr == 0 { width.into() } else { immr }).then(|| value as u32 - 1)?
@@ -146,11 +166,12 @@ impl Parameter {
         Some(self.field.scatter(bits))
     }
 
-    /// The number that `word` holds for it. One that does not encode back to the same bits is not this form's.
+    /// The value that `word` holds in its field. It is meaningful only if the parameter [`explains`](Self::explains)
+    /// the word.
     pub(crate) fn decode(&self, word: u32) -> i64 {
         let (bits, width) = (self.field.gather(word), u32::from(self.width));
         let logical = || decode_logical(bits).unwrap_or(0) & low_bits(width);
-        let wide = || u64::from(bits & 0xFFFF) << (bits >> 12 & 48);
+        let wide = || decode_wide(bits);
         match self.codec {
             Codec::InvertedCondition => (bits ^ 1).into(),
             Codec::ByteMask => i64::from_le_bytes(core::array::from_fn(|byte| 0xFF * (bits >> byte & 1) as u8)),
@@ -165,15 +186,15 @@ impl Parameter {
                 let low = if self.signed { sign_extend(low, count) } else { low as i64 };
                 i64::from(self.scale) * (low << (count * (bits >> count)))
             }
-            Codec::LeftShift => (width - 1 - (bits & 63)).into(),
+            Codec::LeftShift => (width - 1 - (bits & IMMR_OR_IMMS)).into(),
             Codec::InsertPosition => ((width - bits) % width).into(),
             Codec::InsertWidth => i64::from(bits) + 1,
-            Codec::ExtractWidth => i64::from(bits) + 1 - i64::from(word >> 16 & 63),
+            Codec::ExtractWidth => i64::from(bits) + 1 - i64::from(word >> IMMR_SHIFT & IMMR_OR_IMMS),
             _ => i64::from(self.bias) + i64::from(self.scale) * ((i64::from(bits) ^ self.sign_bit()) - self.sign_bit()),
         }
     }
 
-    /// Whether the bits that it has in `word` are what some operand encodes to.
+    /// Whether its field in `word` is the encoding of some value that it takes.
     pub(crate) fn explains(&self, word: u32) -> bool {
         let bits = word & self.field.word_mask();
         if self.is_register() {
@@ -184,6 +205,7 @@ impl Parameter {
     }
 }
 
+/// The codecs that are not worth inlining.
 fn encode_rare(codec: Codec, value: i64, width: u32) -> Option<u32> {
     if codec == Codec::ByteMask {
         let add = |bits: u32, byte: u8| matches!(byte, 0 | 0xFF).then_some(bits << 1 | u32::from(byte & 1));
@@ -192,7 +214,7 @@ fn encode_rare(codec: Codec, value: i64, width: u32) -> Option<u32> {
     let bits = element(value, width)?;
     let (inverse, repeated) = (bits ^ low_bits(width), replicate(bits, width));
     let dup_can = |size: u32| {
-        replicate(repeated, size) == repeated && encode_shifted(sign_extend(repeated, size), 8, true).is_some()
+        replicate(repeated, size) == repeated && encode_shifted(sign_extend(repeated, size), DUP_BITS, true).is_some()
     };
     match codec {
         Codec::InvertedLogical => encode_logical(!repeated),

@@ -1,14 +1,27 @@
 //! Constants and offsets that one instruction cannot hold.
 
+use core::ops::Range;
+
 use opsmith_core::Error;
 use opsmith_core::internal::refuse;
 
 use crate::assembler::{Assembler, Instruction};
 use crate::forms::*;
-use crate::immediates::{ShiftedImm, encode_logical, encode_wide, low_bits, replicate};
+use crate::immediates::{IMM12, IMM12_BITS, ShiftedImm, encode_logical, encode_wide, low_bits, replicate};
 use crate::inst::{Argument, Inst};
 use crate::registers::{W, WZR, X, XOrSp, XZR};
 use crate::table::FormId;
+
+/// A load or store of one register with a scaled offset. The mask includes the offset, which has to be zero.
+const SCALED_ACCESS: u32 = 0x3900_0000;
+const SCALED_ACCESS_MASK: u32 = 0x3B3F_FC00;
+/// Its field V: the data is in a SIMD register.
+const IS_VECTOR: u32 = 1 << 26;
+/// Clearing this bit gives the form with an unscaled offset, such as `ldur`.
+const IS_SCALED: u32 = 1 << 24;
+const UNSCALED_OFFSETS: Range<i64> = -256..256;
+/// Setting these bits as well gives the form `[base, x]`.
+const REGISTER_OFFSET: u32 = 0x0020_6800;
 
 fn halfword(value: u64, index: u32) -> u64 {
     value >> (16 * index) & 0xFFFF
@@ -18,6 +31,7 @@ fn with_halfword(value: u64, index: u32, bits: u64) -> u64 {
     value & !(0xFFFF << (16 * index)) | bits << (16 * index)
 }
 
+/// The indices of the halfwords in which `a` and `b` differ.
 fn differing(a: u64, b: u64) -> impl Iterator<Item = u32> {
     (0..4).filter(move |&index| halfword(a ^ b, index) != 0)
 }
@@ -35,25 +49,28 @@ fn single(to: X, value: u64) -> Option<Inst> {
     })
 }
 
-/// What `movz` or `movn` starts with, whichever leaves fewer halfwords to `movk`.
-fn plain_start(value: u64) -> u64 {
+/// The value of the `movz` or `movn` to start with, whichever leaves fewer halfwords to `movk`.
+fn wide_start(value: u64) -> u64 {
     let background = if differing(value, u64::MAX).count() < differing(value, 0).count() { u64::MAX } else { 0 };
     differing(value, background).next().map_or(value, |index| with_halfword(background, index, halfword(value, index)))
 }
 
-/// A value that one instruction makes and that differs from `value` in at most `count` halfwords from `from` on.
+/// A value that one instruction can make, and that differs from `value` in at most `count` halfwords. The halfwords
+/// below index `from` stay as they are.
 fn nearby(to: X, value: u64, count: u32, from: u32) -> Option<u64> {
     if count == 0 {
         return single(to, value).map(|_| value);
     }
-    // A halfword of a logical immediate can be taken as all zeros, all ones, or a copy of another.
+    // A halfword that `movk` overwrites is free. To complete a logical immediate, it is enough to try all zeros, all
+    // ones, and a copy of another halfword.
     (from..4).find_map(|index| {
         let fillings = [0, 0xFFFF, halfword(value, index ^ 2), halfword(value, index ^ 1)];
         fillings.into_iter().find_map(|bits| nearby(to, with_halfword(value, index, bits), count - 1, index + 1))
     })
 }
 
-/// Two logical immediates whose union is `value`: each takes a run of ones, repeated as often as `value` allows.
+/// Two logical immediates whose OR is `value`. Each covers the first run of ones that is left, repeated as often as
+/// `value` allows.
 fn two_masks(value: u64) -> Option<(u64, u64)> {
     let turn = value.trailing_ones();
     let turned = value.rotate_right(turn);
@@ -73,7 +90,7 @@ fn two_masks(value: u64) -> Option<(u64, u64)> {
     (masks[0] | masks[1] == value && masks.iter().all(|&mask| encode_logical(mask).is_some())).then_some(masks.into())
 }
 
-/// A start, and the logical instruction that turns it into `value`.
+/// A value that one instruction can make, and the `orr`, `and` or `eor` that turns it into `value`.
 fn logical_pair(to: X, value: u64) -> Option<(u64, Inst)> {
     if let Some((first, second)) = two_masks(value) {
         return Some((first, orr_x_x_imm::new(to, to, second).into()));
@@ -81,7 +98,7 @@ fn logical_pair(to: X, value: u64) -> Option<(u64, Inst)> {
     if let Some((first, second)) = two_masks(!value) {
         return Some((!first, and_x_x_imm::new(to, to, !second).into()));
     }
-    // Where one mask has a shorter period than the other, a stretch that the other leaves alone shows it.
+    // For `eor`, guess the immediate with the shorter period: repeat the bits that follow each edge of a run.
     let edges = value ^ value.rotate_left(1);
     let turns = (0..64).filter(|&turn| edges >> turn & 1 != 0);
     let mut guesses = turns
@@ -95,26 +112,26 @@ impl Assembler {
     /// the flags and memory alone.
     pub fn load_constant(&mut self, to: X, value: u64) -> Result<(), Error> {
         self.buffer.check_no_prefix()?;
-        let plain = plain_start(value);
-        let plain_count = differing(value, plain).count() as u32;
-        let shorter = |count| if count < plain_count { nearby(to, value, count, 0) } else { None };
+        let wide = wide_start(value);
+        let movk_count = differing(value, wide).count() as u32;
+        let shorter = |count| if count < movk_count { nearby(to, value, count, 0) } else { None };
         if let Some(start) = shorter(0).or_else(|| shorter(1)) {
-            return self.start_and_keep(to, start, value);
+            return self.emit_with_movks(to, start, value);
         }
-        if plain_count > 1
+        if movk_count > 1
             && let Some((start, second)) = logical_pair(to, value)
         {
-            return self.start_and_keep(to, start, start).and_then(|()| self.emit(second));
+            return self.emit_with_movks(to, start, start).and_then(|()| self.emit(second));
         }
-        if plain_count == 3 && replicate(value, 32) == value {
+        if movk_count == 3 && replicate(value, 32) == value {
             let low = value & low_bits(32);
-            self.start_and_keep(to, plain_start(low), low)?;
+            self.emit_with_movks(to, wide_start(low), low)?;
             return self.emit(orr_x_x_x_lsl::new(to, to, to, 32));
         }
-        self.start_and_keep(to, shorter(2).unwrap_or(plain), value)
+        self.emit_with_movks(to, shorter(2).unwrap_or(wide), value)
     }
 
-    fn start_and_keep(&mut self, to: X, start: u64, value: u64) -> Result<(), Error> {
+    fn emit_with_movks(&mut self, to: X, start: u64, value: u64) -> Result<(), Error> {
         self.emit(single(to, start).expect("the start was chosen so"))?;
         differing(value, start)
             .try_for_each(|index| self.emit(movk_x_imm_lsl::new(to, halfword(value, index), 16 * index)))
@@ -131,11 +148,11 @@ impl Assembler {
     ) -> Result<(), Error> {
         let (to, mut from, size) = (to.into(), from.into(), value.unsigned_abs());
         check_scratch(scratch, from.number())?;
-        if size >> 24 != 0 {
+        if size >> (2 * IMM12_BITS) != 0 {
             self.load_constant(scratch, value as u64)?;
             return self.emit(add_x_x_x_sp::new(to, from, scratch));
         }
-        let parts = if ShiftedImm::new(size).is_ok() { &[size][..] } else { &[size & !0xFFF, size & 0xFFF] };
+        let parts = if ShiftedImm::new(size).is_ok() { &[size][..] } else { &[size & !IMM12, size & IMM12] };
         for &part in parts {
             if value < 0 {
                 self.emit(sub_x_x_imm::new(to, from, part))
@@ -160,20 +177,23 @@ impl Assembler {
         body.check()?;
         self.check_target(form)?;
         let word = body.word();
-        let (Some(memory), 0x3900_0000, 2) = (form.signature().memory, word & 0x3B3F_FC00, form.parameters().count())
+        let (Some(memory), SCALED_ACCESS, 2) =
+            (form.signature().memory, word & SCALED_ACCESS_MASK, form.parameters().count())
         else {
             return Err(Error::invalid("expected a load or store of one register at a base alone").in_form(form.name()));
         };
         let [data, base] = [0, 1].map(|position| body.argument(form.parameter(position)));
         check_scratch(scratch, body.registers[1].0)?;
-        if memory.access.writes() && word & 1 << 26 == 0 {
+        if memory.access.writes() && word & IS_VECTOR == 0 {
             check_scratch(scratch, body.registers[0].0)?;
         }
         let size = i64::from(memory.bytes.unwrap_or(1));
-        let is_near =
-            |offset: i64| (offset % size == 0 && (0..4096).contains(&(offset / size))) || (-256..256).contains(&offset);
+        let is_near = |offset: i64| {
+            (offset % size == 0 && (0..1 << IMM12_BITS).contains(&(offset / size)))
+                || UNSCALED_OFFSETS.contains(&offset)
+        };
         let scratch_argument = Argument::Register(scratch.into());
-        let (high, low) = (offset & !0xFFF, offset & 0xFFF);
+        let (high, low) = (offset & !(IMM12 as i64), offset & IMM12 as i64);
         let (base, rest) = if is_near(offset) {
             (base, Argument::Immediate(offset))
         } else if is_near(low) && ShiftedImm::new(high.unsigned_abs()).is_ok() {
@@ -183,11 +203,10 @@ impl Assembler {
             self.load_constant(scratch, offset as u64)?;
             (base, scratch_argument)
         };
-        // The three addressing modes differ in bit 24 and in the bits that the offset would have.
         let opcode = match rest {
             Argument::Immediate(offset) if offset >= 0 && offset % size == 0 => form.word(),
-            Argument::Immediate(_) => form.word() & !(1 << 24),
-            _ => form.word() & !(1 << 24) | 0x0020_6800,
+            Argument::Immediate(_) => form.word() & !IS_SCALED,
+            _ => form.word() & !IS_SCALED | REGISTER_OFFSET,
         };
         let inst = Inst::new(FormId::of_access(opcode), &[data, base, rest])?;
         self.emit({ body.scalars.trap }.map_or(inst, |code| inst.trap(code)))

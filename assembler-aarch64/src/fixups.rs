@@ -34,6 +34,7 @@ macro_rules! offset {
     };
 }
 
+/// The fields immlo and immhi of `adr` and `adrp`.
 const ADR: Field = Field::new(&[(3 << 29, 29), (0x7FFFF << 5, 3)]);
 
 pub(crate) static WORDS_26: FixupKind = words!("26-bit branch distance", 26 at 0);
@@ -76,7 +77,7 @@ static PAIR_OFFSETS: [FixupKind; 3] = [
     offset!("offset of a pair of 16 bytes", -64..=63 * 16, 7 at 15),
 ];
 
-/// The kind of a parameter that takes a target.
+/// The fixup of a parameter that takes a target. Its codec, the width of its field and its scale tell which it is.
 pub(crate) fn kind_of(parameter: &Parameter) -> &'static FixupKind {
     let mask = parameter.field.value_mask();
     match (parameter.codec, mask.count_ones()) {

@@ -9,6 +9,7 @@ use crate::body::{Body, Extra, clash, refusal};
 use crate::inst::Inst;
 use crate::movprfx::is_movprfx;
 use crate::parameter::Parameter;
+use crate::signature::Distinct;
 use crate::slots::Fits;
 use crate::table::FormId;
 
@@ -42,14 +43,15 @@ impl<const N: u16> Row<N> for Aarch64 {
 
     #[inline(always)]
     fn encode_row(body: &Body<Physical>, sink: &mut impl Sink) -> Result<(), Error> {
-        // The errors are returned here, so that the optimiser sees that their paths never join the plain one again.
+        // The errors are returned here and not by the slow path, so the optimiser sees that they never rejoin the fast
+        // path.
         if let Extra::Refused { position, unsigned, value } = body.scalars.extra {
             return Err(refusal(FormId(N), position, unsigned, i64::from_le_bytes(value)));
         }
         if let Some((later, earlier)) = body.clash(const { FormId(N).signature().distinct }) {
             return Err(clash(FormId(N), (later, earlier), body.registers[later]));
         }
-        if !body.is_fast(0) {
+        if !body.is_fast(Distinct::NONE) {
             return Body { registers: body.registers, scalars: body.scalars }.encode_slow(sink);
         }
         sink.append_word(const { FormId(N).word() } | body.scalars.fields);

@@ -1,3 +1,5 @@
+//! Instructions whose form is known only at run time.
+
 use opsmith_core::internal::watch::Traits;
 use opsmith_core::internal::{Isa, Stamp};
 use opsmith_core::{Error, Flow, Operand, Physical, Register, Sink, Target, TrapCode};
@@ -8,6 +10,7 @@ use crate::body::Body;
 use crate::forms::{brk_imm, hlt_imm};
 use crate::movprfx::is_movprfx;
 use crate::registers::{AnyRegister, LR};
+use crate::signature::Distinct;
 use crate::table::FormId;
 
 /// An operand of any kind.
@@ -47,7 +50,7 @@ impl<R: Register> Inst<R> {
     }
 
     #[inline(always)]
-    pub(crate) fn with_distinct(body: Body<R>, distinct: u16) -> Self {
+    pub(crate) fn with_distinct(body: Body<R>, distinct: Distinct) -> Self {
         if body.is_fast(distinct) { Self::Fast(body) } else { Self::Slow(body) }
     }
 
@@ -92,8 +95,9 @@ impl<R: Register> Inst<R> {
     pub fn traits(&self) -> Traits {
         /// `ret` without its register.
         const RETURN: u32 = 0xD65F_0000;
+        const RN: u32 = 0b11111 << 5;
         let (body, form) = (self.body(), self.form());
-        let is_return = body.word() & !(31 << 5) == RETURN && { body.scalars.trap }.is_none();
+        let is_return = body.word() & !RN == RETURN && { body.scalars.trap }.is_none();
         let is_through_link = || form.operands().all(|it| body.register(it).to_number() == Some(LR.number()));
         let is_breakpoint = matches!(form, <brk_imm>::ID | <hlt_imm>::ID);
         Traits::PLAIN_RETURN.only_if(is_return && is_through_link())

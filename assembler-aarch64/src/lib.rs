@@ -107,7 +107,8 @@ pub mod flags {
     pub const V: u32 = 1;
     /// The floating-point control register: rounding, flushing, and the treatment of NaN.
     pub const FPCR: u32 = 16;
-    /// The floating-point exception flags and NEON's saturation flag. They are sticky: what can set one also reads them.
+    /// The floating-point exception flags and NEON's saturation flag. They are sticky, so an instruction that can set
+    /// one also reads them.
     pub const FPSR: u32 = 32;
     /// The formats and scales of 8-bit floats.
     pub const FPMR: u32 = 64;

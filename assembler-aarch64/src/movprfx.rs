@@ -5,20 +5,29 @@ use opsmith_core::{Buffer, Error, Physical};
 
 use crate::body::Body;
 use crate::inst::Inst;
+use crate::parameter::Field;
 use crate::registers::RegisterKind;
 use crate::signature::element_sizes;
 
+/// The two forms of `movprfx`, each as the mask of its fixed bits and their value.
+const UNPREDICATED: (u32, u32) = (0xFFFF_FC00, 0x0420_BC00);
+const PREDICATED: (u32, u32) = (0xFF3E_E000, 0x0410_2000);
+/// Their fields.
+const ZD: Field = Field::new(&[(0b11111, 0)]);
+const PG: Field = Field::new(&[(0b111 << 10, 10)]);
+const SIZE: Field = Field::new(&[(0b11 << 22, 22)]);
+
 #[inline(always)]
 pub(crate) const fn is_movprfx(word: u32) -> bool {
-    word & 0xFFFF_FC00 == 0x0420_BC00 || is_predicated(word)
+    word & UNPREDICATED.0 == UNPREDICATED.1 || is_predicated(word)
 }
 
 #[inline(always)]
 const fn is_predicated(word: u32) -> bool {
-    word & 0xFF3E_E000 == 0x0410_2000
+    word & PREDICATED.0 == PREDICATED.1
 }
 
-/// Appends `next`, if that may come now.
+/// Appends `next`, unless it is no legal partner of a `movprfx` before it.
 pub(crate) fn append_checked(buffer: &mut Buffer, next: &Inst) -> Result<(), Error> {
     let body = next.body();
     if let Some(prefix) = buffer.prefix() {
@@ -37,7 +46,7 @@ fn check(prefix: u32, next: &Body<Physical>) -> Result<(), &'static str> {
     let signature = next.form().signature();
     let takes_predicate = signature.prefixable.ok_or(NOT_PREFIXABLE)?;
     let registers = || next.form().parameters().filter(|parameter| parameter.is_register());
-    let destination = prefix as u8 & 31;
+    let destination = ZD.gather(prefix) as u8;
     require(next.registers[0].0 == destination, "the destination must be that of the movprfx before it")?;
     let mut sources = registers().skip(1).filter(|source| source.kind.class() == RegisterKind::Z.class());
     let is_read = sources.any(|source| {
@@ -51,12 +60,10 @@ fn check(prefix: u32, next: &Body<Physical>) -> Result<(), &'static str> {
     require(takes_predicate, "a movprfx before it cannot have a predicate")?;
     let predicate =
         registers().find(|parameter| parameter.kind == RegisterKind::P).map(|parameter| next.register(parameter).0);
-    require(
-        predicate == Some(prefix.to_le_bytes()[1] >> 2 & 7),
-        "the predicate must be that of the movprfx before it",
-    )?;
-    // The wide shifts go by their destination, which the syntax repeats; conversions go by their larger size.
+    require(predicate == Some(PG.gather(prefix) as u8), "the predicate must be that of the movprfx before it")?;
+    // If the syntax repeats the destination, as in the wide shifts, its element size counts. Otherwise, as in
+    // conversions, the largest one does.
     let mut sizes = element_sizes(signature.template);
     let size = if signature.template.matches("%z0").count() > 1 { sizes.next() } else { sizes.max() };
-    require(size == Some(1 << (prefix >> 22 & 3)), "the element size must be that of the movprfx before it")
+    require(size == Some(1 << SIZE.gather(prefix)), "the element size must be that of the movprfx before it")
 }

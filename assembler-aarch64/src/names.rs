@@ -98,6 +98,7 @@ impl Condition {
 
     /// The flags that it looks at.
     pub(crate) fn flags(self) -> u32 {
+        // A condition and its opposite differ only in the lowest bit.
         [Z, C, N, V, C | Z, N | V, N | V | Z, 0][self as usize / 2]
     }
 }

@@ -11,6 +11,7 @@ use crate::codec::Codec;
 use crate::immediates::{low_bits, not_logical};
 use crate::registers::{AnyRegister, RegisterKind, SP_NUMBER, ZR_NUMBER};
 
+/// No operand lies in more than three pieces of the word.
 pub(crate) type Field = opsmith_core::internal::Field<3>;
 
 /// What a [`Parameter`] takes. From [`Condition`](Self::Condition) on, its [`Argument`](crate::Argument) is the code of
@@ -57,11 +58,12 @@ pub struct Parameter {
     /// The value is `bias + scale * bits`.
     pub(crate) bias: i16,
     pub(crate) scale: i16,
-    /// The most that the bits may be.
+    /// The largest value of the bits, which can be less than the field holds.
     pub(crate) max: u32,
-    /// The size of the element that the value is for, or 0.
+    /// The width in bits of the element or register that the value is for, or 0.
     pub(crate) width: u8,
     pub(crate) signed: bool,
+    /// Whether LLVM prints it in hexadecimal.
     pub(crate) hex: bool,
     /// Whether it takes a late offset as well as a number.
     pub(crate) late: bool,
@@ -70,8 +72,9 @@ pub struct Parameter {
     pub(crate) place: u8,
     pub(crate) access: Access,
     pub(crate) allowed: u64,
-    /// Whether its slot's type has registers that are not allowed.
+    /// Whether the Rust type of the operand has registers that `allowed` lacks, so that `new` has to check.
     pub(crate) narrowed: bool,
+    /// The registers of its list or pair, and the difference between their numbers.
     pub(crate) count: u8,
     pub(crate) stride: u8,
 }
@@ -186,6 +189,7 @@ impl Parameter {
         if matches!(target, Target::LateOffset(_)) { self.late } else { self.takes_target() }
     }
 
+    /// The range of a linear codec, and the difference between neighbouring values.
     fn steps(&self) -> Option<(RangeInclusive<i64>, i64)> {
         let low = -self.sign_bit();
         let [a, b] = [low, low + i64::from(self.max)].map(|bits| i64::from(self.bias) + i64::from(self.scale) * bits);
@@ -203,7 +207,8 @@ impl Parameter {
         if self.signed { 1 << self.field.value_mask().ilog2() } else { 0 }
     }
 
-    /// Whether a `u64` above `i64::MAX` means the same as the negative number with its bits.
+    /// Whether it takes any 64 bits, so that a `u64` above `i64::MAX` and the negative number with its bits are the
+    /// same.
     #[inline(always)]
     pub(crate) fn takes_64_bits(&self) -> bool {
         self.width == 64 || self.codec == Codec::ByteMask
@@ -219,6 +224,7 @@ impl Parameter {
         self.field.scatter(u32::from(number).wrapping_sub(self.bias as u32))
     }
 
+    /// The field holds 31 for both sp and zr, and a parameter allows only one of them.
     pub(crate) fn decode_register(&self, word: u32) -> u8 {
         match (self.codec, self.field.gather(word) as u8 + self.bias as u8) {
             (Codec::Implicit, _) => self.allowed.trailing_zeros() as u8,
@@ -258,16 +264,17 @@ impl Parameter {
     fn write_registers(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = |number| AnyRegister { kind: self.kind, register: opsmith_core::Physical(number) };
         let is_general = matches!(self.kind, RegisterKind::W | RegisterKind::X);
-        let plain = RegisterSet(if is_general { self.allowed & 0x7FFF_FFFF } else { self.allowed });
+        // sp and zr are named after the runs of numbered registers.
+        let numbered = RegisterSet(if is_general { self.allowed & low_bits(SP_NUMBER.into()) } else { self.allowed });
         let mut separator = "";
-        for first in plain.iter().filter(|&number| !plain.contains(number.wrapping_sub(1))) {
+        for first in numbered.iter().filter(|&number| !numbered.contains(number.wrapping_sub(1))) {
             write!(f, "{separator}{}", name(first))?;
-            if let more @ 1.. = (plain.0 >> first).trailing_ones() as u8 - 1 {
+            if let more @ 1.. = (numbered.0 >> first).trailing_ones() as u8 - 1 {
                 write!(f, " to {}", name(first + more))?;
             }
             separator = ", ";
         }
-        RegisterSet(self.allowed & !plain.0).iter().try_for_each(|number| match separator {
+        RegisterSet(self.allowed & !numbered.0).iter().try_for_each(|number| match separator {
             "" => name(number).write(f),
             _ => write!(f, " or {}", name(number)),
         })

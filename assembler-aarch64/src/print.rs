@@ -1,6 +1,7 @@
 //! Instructions as LLVM prints them.
 
 use core::fmt::{self, Write};
+use core::ops::RangeInclusive;
 
 use opsmith_core::Register;
 use opsmith_core::internal::LineWriter;
@@ -14,6 +15,10 @@ use crate::registers::{AnyRegister, RegisterKind};
 use crate::signature::Mention;
 use crate::system_register::{READ, SystemRegister, WRITE};
 
+const LAST_VECTOR: u8 = 31;
+/// LLVM prints the immediate of `mov` to an SVE vector in decimal if it fits 16 bits, signed or not.
+const DECIMAL_MASKS: RangeInclusive<i64> = i16::MIN as i64..=u16::MAX as i64;
+
 impl<R: Register> fmt::Display for Body<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         LineWriter::print(f, |line| self.write(line))
@@ -23,12 +28,14 @@ impl<R: Register> fmt::Display for Body<R> {
 impl<R: Register> Body<R> {
     fn write(&self, f: &mut LineWriter) -> fmt::Result {
         let word = self.word();
-        let is_whole = !R::VIRTUAL && { self.scalars.extra } == Extra::None;
-        // An alias that only narrows the form's register, as `tbz` has, applies whatever the label.
-        let may_yield = is_whole || (!R::VIRTUAL && self.target().is_some() && self.form().signature().flow.is_some());
-        let form = if may_yield { self.form().preferred(word) } else { self.form() };
+        let is_fully_encoded = !R::VIRTUAL && { self.scalars.extra } == Extra::None;
+        // An alias is chosen from the encoded word. A branch's aliases depend only on its register, as that of `tbz`
+        // does, so a label does not rule them out.
+        let may_use_alias =
+            is_fully_encoded || (!R::VIRTUAL && self.target().is_some() && self.form().signature().flow.is_some());
+        let form = if may_use_alias { self.form().preferred(word) } else { self.form() };
         let argument = |parameter: &Parameter| match self.target() {
-            _ if !may_yield => self.argument(parameter),
+            _ if !may_use_alias => self.argument(parameter),
             _ if parameter.is_register() => Argument::Register(AnyRegister {
                 kind: parameter.kind,
                 register: R::from_number(parameter.kind.class(), parameter.decode_register(word)),
@@ -89,7 +96,7 @@ fn write_list<R: Register>(
     f: &mut LineWriter,
 ) -> fmt::Result {
     let last = list.count - 1;
-    let wraps = first.register.to_number().is_some_and(|number| number > 31 - last);
+    let wraps = first.register.to_number().is_some_and(|number| number > LAST_VECTOR - last);
     let is_range = first.kind == RegisterKind::Z && last > 1 && list.stride == 1 && !wraps;
     for member in (0..=last).filter(|&member| !is_range || member == 0 || member == last) {
         f.write_str(if member == 0 {
@@ -115,7 +122,7 @@ fn write_number(parameter: &Parameter, value: i64, f: &mut LineWriter) -> fmt::R
         Codec::WriteSystemRegister => SystemRegister(value as u16).write(WRITE, f),
         Codec::Float => write!(f, "{:.8}", FloatImm(value as u8).value()),
         Codec::Tiles => write_tiles(value as u8, f),
-        Codec::DuplicateLogical if !(-0x8000..=0xFFFF).contains(&value) => {
+        Codec::DuplicateLogical if !DECIMAL_MASKS.contains(&value) => {
             write!(f, "{:#x}", value as u64 & low_bits(parameter.width.into()))
         }
         Codec::ByteMask if value == 0 => f.write_str("0000000000000000"),
@@ -127,12 +134,13 @@ fn write_number(parameter: &Parameter, value: i64, f: &mut LineWriter) -> fmt::R
     }
 }
 
-/// In the largest tiles that make up the set.
+/// Writes a set of 64-bit tiles as a list of the largest tiles that make it up. A tile of k-byte elements is every k-th
+/// bit of the set.
 fn write_tiles(set: u8, f: &mut LineWriter) -> fmt::Result {
     let (count, letter) = match set {
-        0xFF => return f.write_str("{za}"),
-        0x55 | 0xAA => (2, 'h'),
-        _ if set >> 4 == set & 15 => (4, 's'),
+        0b1111_1111 => return f.write_str("{za}"),
+        0b0101_0101 | 0b1010_1010 => (2, 'h'),
+        _ if set >> 4 == set & 0b1111 => (4, 's'),
         _ => (8, 'd'),
     };
     f.write_char('{')?;

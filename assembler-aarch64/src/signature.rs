@@ -1,24 +1,47 @@
 //! What forms with the same operands and effects share.
 
+use crate::body::SLOTS;
 use opsmith_core::{Access, Flow, MemoryAccess};
 
 pub(crate) struct Signature {
-    /// The operands' syntax. A parameter stands as `%`, its register letter or `#`, its index, and any `+` and offset.
+    /// The syntax of the operands. A parameter is written `%`, then its register letter or `#`, then its index, and
+    /// perhaps `+` and a digit to add: `%x0, %x0+1, [%x1]`.
     pub template: &'static str,
     /// Indices in the table of parameters: the arguments, then the implicit registers.
     pub parameters: &'static [u16],
-    /// Bit `4 * a + b` is set if the registers in slots `a` and `b` must differ.
-    pub distinct: u16,
-    /// Those that are read, and those that are written.
+    pub distinct: Distinct,
+    /// The flags that it reads, and the flags that it writes.
     pub flags: (u8, u8),
     pub flow: Option<Flow>,
     pub memory: Option<MemoryAccess>,
     /// How ZA, ZT0 and the first-fault register are accessed.
     pub states: [Option<Access>; 3],
-    /// If it may follow a `movprfx`, whether that can have a predicate.
+    /// `None` if it cannot follow a `movprfx`. Otherwise, whether that `movprfx` can be predicated.
     pub prefixable: Option<bool>,
     /// It is the preferred alias only if an operand is the stack pointer.
     pub when_sp: bool,
+}
+
+/// The pairs of register slots that must not hold the same register: a symmetric matrix of bits, with a row per slot.
+#[derive(Clone, Copy)]
+pub(crate) struct Distinct(u16);
+
+impl Distinct {
+    pub const NONE: Self = Self(0);
+
+    const fn with(self, a: usize, b: usize) -> Self {
+        Self(self.0 | 1 << (SLOTS * a + b) | 1 << (SLOTS * b + a))
+    }
+
+    #[inline(always)]
+    pub fn contains(self, a: usize, b: usize) -> bool {
+        self.0 >> (SLOTS * a + b) & 1 != 0
+    }
+
+    /// A bit for each slot that has to differ from `slot`.
+    pub fn row(self, slot: usize) -> u16 {
+        self.0 >> (SLOTS * slot) & ((1 << SLOTS) - 1)
+    }
 }
 
 pub(crate) const fn signature(template: &'static str, parameters: &'static [u16]) -> Signature {
@@ -26,7 +49,7 @@ pub(crate) const fn signature(template: &'static str, parameters: &'static [u16]
     Signature {
         template,
         parameters,
-        distinct: 0,
+        distinct: Distinct::NONE,
         flags: (0, 0),
         flow,
         memory,
@@ -39,7 +62,7 @@ pub(crate) const fn signature(template: &'static str, parameters: &'static [u16]
 #[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
 impl Signature {
     pub const fn distinct(self, a: u8, b: u8) -> Self {
-        Self { distinct: self.distinct | 1 << (4 * a + b) | 1 << (4 * b + a), ..self }
+        Self { distinct: self.distinct.with(a as usize, b as usize), ..self }
     }
 
     pub const fn flags(self, read: u8, written: u8) -> Self {
@@ -69,7 +92,7 @@ impl Signature {
     }
 }
 
-/// A mention of a parameter in a template.
+/// One occurrence of a parameter in a template.
 #[derive(Clone, Copy)]
 pub(crate) struct Mention {
     pub letter: u8,

@@ -76,9 +76,8 @@ macro_rules! names {
 names!(Condition Pattern Barrier Prefetch SvePrefetch RangePrefetch);
 
 fits! {
-    i8 | i16 | i32 | i64 | isize | u8 | u16 | u32 => [Imm, Logical, Shifted, Offset, ShiftedOffset, Rel], |value, body, to| {
-        body.set_number(&to, value as i64)
-    };
+    i8 | i16 | i32 | i64 | isize | u8 | u16 | u32 => [Imm, Logical, Shifted, Offset, ShiftedOffset, Rel],
+    |value, body, to| body.set_number(&to, value as i64);
     u64 | usize => [Imm, Logical, Shifted, Offset, ShiftedOffset, Rel], |value, body, to| {
         body.set_unsigned(&to, value as u64)
     };

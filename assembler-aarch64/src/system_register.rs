@@ -1,3 +1,5 @@
+//! The operand of `mrs` and `msr`.
+
 use core::fmt;
 use core::str::FromStr;
 
@@ -8,7 +10,7 @@ use crate::flags;
 
 include!(concat!(env!("OUT_DIR"), "/system_registers.rs"));
 
-/// The bits of a name's last column: whether `mrs` and `msr` know the register by it.
+/// The bits of the last column of `REGISTERS`: whether `mrs` and whether `msr` knows the register by that name.
 pub(crate) const READ: u8 = 1;
 pub(crate) const WRITE: u8 = 2;
 

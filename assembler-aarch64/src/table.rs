@@ -9,10 +9,14 @@ use crate::architecture::Aarch64;
 use crate::codec::Codec;
 use crate::features::Feature;
 use crate::parameter::Parameter;
+use crate::registers::SP_NUMBER;
 use crate::signature::Signature;
 
-/// A form's fixed bits; its indices in `MNEMONICS`, `SIGNATURES` and `REQUIREMENTS`; and the start and length of the
-/// part of `PRINTED` that has the forms which its words may print as.
+/// One form. In order:
+///
+/// - its fixed bits;
+/// - its indices in `MNEMONICS`, `SIGNATURES` and `REQUIREMENTS`;
+/// - the start and the length of its part of `PRINTED`, which lists the aliases that it may print as.
 pub(crate) struct Row(u32, u16, u16, u16, u16, u16);
 
 mod generated {
@@ -91,7 +95,8 @@ impl FormId {
         &generated::PARAMETERS[self.signature().parameters[position] as usize]
     }
 
-    /// A copy, since the optimiser cannot see into another crate's table.
+    /// The parameter by value, so that it is a constant in the user's crate. The optimiser cannot see into this crate's
+    /// statics from there.
     pub(crate) const fn place(self, position: usize) -> Parameter {
         *self.parameter(position)
     }
@@ -102,7 +107,7 @@ impl FormId {
         Self(generated::ACCESSES[index])
     }
 
-    /// The form that `word`, one of this form's, is preferably written as.
+    /// The alias that the manual prefers for `word`, which is an instruction of this form. Without one, this form.
     pub(crate) fn preferred(self, word: u32) -> Self {
         let &Row(.., start, count) = self.row();
         let candidates = generated::PRINTED[start.into()..][..count.into()].iter().map(|&index| Self(index));
@@ -110,7 +115,7 @@ impl FormId {
     }
 
     fn is_preferred_for(self, word: u32) -> bool {
-        let is_sp = |parameter: &Parameter| parameter.is_register() && parameter.decode_register(word) == 31;
+        let is_sp = |parameter: &Parameter| parameter.is_register() && parameter.decode_register(word) == SP_NUMBER;
         self.parameters().fold(word, |rest, parameter| rest & !parameter.field.word_mask()) == self.word()
             && self.parameters().all(|parameter| parameter.explains(word))
             && (!self.signature().when_sp || self.parameters().any(is_sp))

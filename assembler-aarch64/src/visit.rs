@@ -19,10 +19,23 @@ use crate::signature::element_size;
 use crate::system_register::SystemRegister;
 use crate::table::FormId;
 
+/// The registers of an [`Operand::State`], as `Inst::visit` documents them.
+const ALL_VECTORS: u64 = 0xFFFF_FFFF;
+const ALL_PREDICATES: u64 = 0xFFFF;
 const ALL_TILES: u64 = 0xFF;
 const ZT0: u64 = 1 << 8;
 const FFR: u64 = 1 << 16;
 
+/// `msr SVCR, x0`, and the field of its register.
+const MSR_SVCR: u32 = 0xD51B_4240;
+const RT: u32 = 0b11111;
+/// `smstart` and `smstop` without their field CRm, which selects ZA, streaming mode, and on or off.
+const SWITCH: u32 = 0xD503_407F;
+const SWITCH_ZA: u32 = 1 << 10;
+const SWITCH_STREAMING: u32 = 1 << 9;
+const SWITCH_ON: u32 = 1 << 8;
+
+/// The modes of SME that an instruction may turn on or off.
 pub(crate) struct Switches {
     pub streaming: bool,
     pub za: bool,
@@ -35,7 +48,7 @@ impl<R: Register> Body<R> {
             let (kind, mut constraint) = (parameter.register()?, Constraint::subset(parameter.allowed()));
             constraint.group = parameter.group();
             // A register's id is its slot.
-            constraint.apart_from = form.signature().distinct >> (4 * parameter.place) & 15;
+            constraint.apart_from = form.signature().distinct.row(parameter.place.into());
             Some((
                 parameter,
                 RegisterUse::new(parameter.place, kind.class(), kind.bytes(), parameter.access, constraint),
@@ -70,9 +83,10 @@ impl<R: Register> Body<R> {
     /// The modes that it may turn on or off: by `smstart`, `smstop`, or a write to SVCR.
     pub(crate) fn switches(&self) -> Switches {
         let word = self.word();
-        let (is_msr_svcr, is_switch) = (word & !31 == 0xD51B_4240, word & !0x700 == 0xD503_407F);
+        let is_msr_svcr = word & !RT == MSR_SVCR;
+        let is_switch = word & !(SWITCH_ZA | SWITCH_STREAMING | SWITCH_ON) == SWITCH;
         let switches = |bit: u32| is_msr_svcr || (is_switch && word & bit != 0);
-        Switches { streaming: switches(0x200), za: switches(0x400) }
+        Switches { streaming: switches(SWITCH_STREAMING), za: switches(SWITCH_ZA) }
     }
 
     /// Entering or leaving streaming mode clears all vectors and predicates, and turning ZA on clears it.
@@ -81,21 +95,24 @@ impl<R: Register> Body<R> {
             |class, set| visitor(Operand::State(class, RegisterSet(set), opsmith_core::Access::ConditionalWrite));
         let Switches { streaming, za } = self.switches();
         if streaming {
-            clear(RegisterClass::Vector, 0xFFFF_FFFF);
-            clear(RegisterClass::Mask, 0xFFFF | FFR);
+            clear(RegisterClass::Vector, ALL_VECTORS);
+            clear(RegisterClass::Mask, ALL_PREDICATES | FFR);
         }
         if za {
             clear(RegisterClass::Tile, ALL_TILES | ZT0);
         }
     }
 
-    /// The 64-bit tiles that hold what it accesses. Tile n of k-byte elements has every k-th row from n.
+    /// The set of 64-bit tiles that it accesses. Tile n of k-byte elements is every k-th row of ZA from row n, so it is
+    /// made of every k-th 64-bit tile from n.
     fn tiles(&self) -> u64 {
         let template = self.form().signature().template;
         let tile = self.form().parameters().find(|parameter| matches!(parameter.codec, Codec::Tile | Codec::Tiles));
         let Some(tile) = tile else { return ALL_TILES };
         let number = tile.decode(self.scalars.fields);
-        match template.find("za%").and_then(|start| element_size(template[start + 5..].trim_start_matches(['h', 'v'])))
+        match template
+            .find("za%")
+            .and_then(|start| element_size(template[start + "za%#0".len()..].trim_start_matches(['h', 'v'])))
         {
             Some(size) => (number % 8..8).step_by(size.into()).fold(0, |set, tile| set | 1 << tile),
             None => number as u64,
@@ -114,7 +131,7 @@ impl<R: Register> Body<R> {
                 _ => {}
             }
         }
-        // A change of streaming mode resets both, unless the mode was already that.
+        // Switching streaming mode resets FPSR and FPMR, but only if the mode really changes.
         let reset = if self.switches().streaming { flags::FPSR | flags::FPMR } else { 0 };
         FlagEffects::new(read, written | reset, 0, reset != 0)
     }
@@ -146,7 +163,7 @@ impl<V: VirtualRegister> Body<V> {
     }
 }
 
-/// Operands go by their position among the arguments, or by their name if they are fixed.
+/// Describes the effects in words. An argument is named by its position, and a fixed register by its name.
 pub(crate) fn write_effects(form: FormId, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let signature = form.signature();
     let mut parts: Vec<String> = Vec::new();

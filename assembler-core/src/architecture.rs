@@ -5,19 +5,20 @@ use core::marker::PhantomData;
 
 use crate::features::probe::Answer;
 use crate::features::requirement::RequirementSet;
-use crate::features::{Feature, FeatureSet};
+use crate::features::{Feature, FeatureBits, FeatureSet};
 use crate::instruction_set::InstructionSet;
 use crate::layout::branch::Veneer;
 
-/// An instruction set, without the type of its features. Each assembler has one.
+/// An instruction set with the type of its features erased, so that buffers and code need no type parameter.
 #[derive(Debug)]
 pub struct Architecture {
     pub(crate) set: InstructionSet,
     /// Every instruction lies at a multiple of this.
     pub(crate) instruction_alignment: usize,
     pub(crate) veneer: Option<&'static Veneer>,
-    pub(crate) absent: fn(Answer<'_>) -> [u64; 4],
-    pub(crate) first_unmet: fn(&RequirementSet, [u64; 4]) -> Option<String>,
+    /// The features that a processor is known to lack.
+    pub(crate) absent: fn(Answer<'_>) -> FeatureBits,
+    pub(crate) first_unmet: fn(&RequirementSet, FeatureBits) -> Option<String>,
 }
 
 impl Architecture {
@@ -33,8 +34,8 @@ impl Architecture {
     }
 }
 
-/// Names what is missing for the first of `used` that is known not to be met.
-fn first_unmet<F: Feature>(used: &RequirementSet, absent: [u64; 4]) -> Option<String> {
+/// The missing features of the first requirement in `used` that cannot be met without the `absent` ones.
+fn first_unmet<F: Feature>(used: &RequirementSet, absent: FeatureBits) -> Option<String> {
     let possible = FeatureSet::<F>(absent.map(|bits| !bits), PhantomData);
     used.iter().find(|requirement| !requirement.is_met_by(&possible)).map(|unmet| unmet.beyond(possible).to_string())
 }

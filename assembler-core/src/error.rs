@@ -259,7 +259,7 @@ impl fmt::Display for Error {
     }
 }
 
-// `main` prints the error that it returns with `Debug`, and a sentence serves its reader best.
+// `main` prints a returned error with `Debug`, where the message is more use than the fields.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)

@@ -1,4 +1,4 @@
-//! What tells the labels, slots and virtual registers of one owner from those of another.
+//! Stamps tell which buffer or function a label, a stack slot or a virtual register belongs to.
 
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -10,13 +10,14 @@ pub struct Stamp(u32);
 impl Stamp {
     /// The width of a stamp.
     pub const BITS: u32 = 24;
-    /// That of what the user has numbered, which every owner takes for its own.
+    /// The stamp of what the user has numbered by hand. Every owner accepts it.
     pub const NONE: Self = Self(0);
 
     /// The stamp of a new owner.
     pub fn fresh() -> Self {
         static NEXT: AtomicU32 = AtomicU32::new(1);
         loop {
+            // Some embedded targets have no atomic addition. A race there only repeats a stamp.
             let count = cfg_select! {
                 target_has_atomic = "32" => NEXT.fetch_add(1, Relaxed),
                 _ => Some(NEXT.load(Relaxed)).inspect(|count| NEXT.store(count.wrapping_add(1), Relaxed)).unwrap_or(0),
@@ -27,7 +28,7 @@ impl Stamp {
         }
     }
 
-    /// Whether the owner with this stamp accepts what bears `other`.
+    /// Whether the owner with this stamp accepts something that is stamped `other`.
     #[inline(always)]
     pub fn owns(self, other: Self) -> bool {
         other == self || other == Self::NONE

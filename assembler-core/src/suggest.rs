@@ -18,7 +18,8 @@ const MOST_SHOWN: usize = 3;
 const LETTERS_PER_EDIT: usize = 3;
 const MOST_EDITS: usize = 3;
 
-/// The names that are nearest to a word. It prints as the end of a message, "; did you mean `a` or `b`?", or as nothing.
+/// The names that are nearest to a word. It prints as the end of a message, "; did you mean `a` or `b`?", or as
+/// nothing.
 #[derive(Clone, Debug)]
 pub struct Suggestion<'a> {
     names: Vec<&'a str>,

@@ -22,7 +22,8 @@ opsmith_core::arbitrary_impls! {
 impl Inst {
     /// A random instruction of `form`.
     pub fn arbitrary_of(form: FormId, input: &mut Unstructured<'_>) -> Result<Self> {
-        // v0 comes first, as it has no other choice.
+        // The operands that can only be one register, such as the mask, are chosen first, so that the others can avoid
+        // them.
         let registers = |is_fixed| {
             form.parameters()
                 .filter(move |parameter| parameter.has_register() && parameter.allowed.is_power_of_two() == is_fixed)

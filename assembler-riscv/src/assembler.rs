@@ -14,7 +14,8 @@ use crate::forms::{addi, c_nop, jal, jalr};
 use crate::inst::Inst;
 use crate::registers::{Gpr, RA, ZERO};
 
-/// Fills `code` with `nop`. What is left over comes first, so that they are aligned: a zero, then a `c.nop`.
+/// Fills `code` with `nop`. The one to three bytes that are left over come first, as a zero and a `c.nop`, so that each
+/// `nop` is aligned.
 pub(crate) fn nops(code: &mut [u8]) {
     let (rest, words) = code.split_at_mut(code.len() % 4);
     let [low, high, ..] = <c_nop>::ID.word().to_le_bytes();
@@ -152,8 +153,8 @@ impl Assembler {
         )
     }
 
-    /// Calls a label with the shortest code that reaches it, or a symbol. It changes ra, and the veneer to a
-    /// far symbol t1.
+    /// Calls a symbol, or a label with the shortest code that reaches it. It changes ra, and the veneer to a far symbol
+    /// changes t1.
     pub fn call(&mut self, target: impl Into<Target>) -> Result<(), Error> {
         self.transfer("call", RA, RA, target.into())
     }

@@ -1,4 +1,4 @@
-//! Aliases and compressed forms. Both stand for another instruction, some of whose operands they settle.
+//! Aliases and compressed forms. Each stands for an original instruction with some of its operands fixed.
 
 use opsmith_core::internal::PackedTarget;
 use opsmith_core::{Physical, Register};
@@ -21,12 +21,13 @@ pub(crate) enum Origin {
 pub(crate) struct Binding {
     pub original: FormId,
     pub registers: [Origin; SLOTS],
-    /// The original's immediate, if it is not passed on.
+    /// The original's immediate, if the binding fixes it.
     pub immediate: Option<i32>,
-    /// The bits under `mask` are the fields that are settled and hold neither a register nor the immediate.
+    /// The fields that the binding fixes, other than registers and the immediate, and their values.
     pub mask: u32,
     pub bits: u32,
-    /// What must not be zero for the binding to be chosen: a bit for each slot of the original, then its immediate.
+    /// The operands that must not be zero for the binding to be chosen: a bit for each slot of the original, and above
+    /// those one for its immediate.
     pub nonzero: u8,
 }
 
@@ -38,7 +39,7 @@ pub(crate) struct Alias {
 }
 
 impl Binding {
-    /// The registers by the slots of the alias or compressed form, if it can stand for `original`.
+    /// If the alias or compressed form can stand for `original`, its registers by slot.
     #[inline]
     pub fn invert<R: Register>(&self, original: &Body<R>) -> Option<[Option<R>; SLOTS]> {
         let known = (original.scalars.target == PackedTarget::NONE).then_some(original.scalars.immediate);
@@ -65,7 +66,8 @@ impl Binding {
         Some(found)
     }
 
-    /// The original for the operands in `given`, whose fields other than registers and immediate are `fields`.
+    /// The original instruction for the operands in `given`. `fields` has the encoded operands that are neither
+    /// registers nor the immediate.
     pub fn apply(&self, given: &Body<Physical>, fields: u32) -> Body<Physical> {
         let mut body = Body::new(self.original);
         (body.scalars.word, body.scalars.trap) = (fields | self.bits, given.scalars.trap);

@@ -3,6 +3,7 @@
 use opsmith_core::internal::{Field, PackedTarget};
 use opsmith_core::{Register, RegisterClass, Target, TrapCode};
 
+use crate::fields::{RD_SHIFT, REGISTER, RS1_SHIFT, RS2_SHIFT};
 use crate::memory::Mem;
 use crate::signature::{Parameter, ParameterKind};
 use crate::table::FormId;
@@ -23,27 +24,28 @@ pub struct Body<R> {
 pub(crate) struct Scalars {
     /// The bits of the instruction that its operands give, as far as they are known.
     pub(crate) word: u32,
-    /// The immediate or offset before it was cut to its field, or what is added to the target.
+    /// The whole immediate or offset, so that its range can be checked later. With a target, it is the addend.
     pub(crate) immediate: i32,
     pub(crate) form: FormId,
     pub(crate) target: PackedTarget,
     pub(crate) trap: Option<TrapCode>,
 }
 
-/// A register number in its field. For the common fields a load takes the place of the shift, as an encoder keeps the
-/// processor's arithmetic units far busier than its loads.
+/// A register number, shifted into its field. For rd, rs1 and rs2 this is a table look-up, since the encoder is limited
+/// by the processor's arithmetic units and not by its loads.
 #[inline(always)]
 fn in_field(field: Field<1>, number: u8) -> u32 {
     const SHIFTED: &[[u32; 32]; 3] = &{
         let (mut table, mut number) = ([[0; _]; _], 0);
         while number < 32 {
             let bits = number as u32;
-            (table[0][number], table[1][number], table[2][number]) = (bits << 7, bits << 15, bits << 20);
+            (table[0][number], table[1][number], table[2][number]) =
+                (bits << RD_SHIFT, bits << RS1_SHIFT, bits << RS2_SHIFT);
             number += 1;
         }
         table
     };
-    match SHIFTED.iter().find(|row| row[31] == field.word_mask() && field.value_mask() == 31) {
+    match SHIFTED.iter().find(|row| row[31] == field.word_mask() && field.value_mask() == REGISTER) {
         Some(row) => row[usize::from(number % 32)],
         None => field.scatter(number.into()),
     }

@@ -1,8 +1,8 @@
-//! Branches that grow until they reach their label.
+//! The encodings that branch relaxation chooses from.
 //!
-//! A encoding's payload is the 32-bit branch or `jal` without its distance, and the register for `auipc`.
+//! A branch's payload is its 32-bit word without the distance, plus the number of the register for `auipc`.
 
-use core::ops::{Not, RangeInclusive};
+use core::ops::{Not, Range, RangeInclusive};
 
 use opsmith_core::internal::{BranchEncoding, Veneer, refuse};
 use opsmith_core::{Buffer, Error, Flow, Label, Physical};
@@ -11,6 +11,7 @@ use crate::Features;
 use crate::body::Body;
 use crate::encode::{B_TYPE, CB_TYPE, CJ_TYPE, J_TYPE, PAIR_MAX, PAIR_MIN, patch_pair};
 use crate::features::Feature;
+use crate::fields::{FUNCT3_SHIFT, OPCODE, RD_SHIFT, REGISTER, RS1_SHIFT, RS2_SHIFT};
 use crate::forms::{auipc, beq, bge, bgeu, blt, bltu, bne, c_beqz, c_j, jal, jalr};
 use crate::registers::{Gpr, T1, T2};
 use crate::signature::Parameter;
@@ -49,7 +50,7 @@ impl Condition {
         [Equal, NotEqual, Less, GreaterOrEqual, Below, AboveOrEqual, Greater, LessOrEqual, Above, BelowOrEqual]
     };
 
-    /// The branches of the first six conditions. The last four are the four before them with the registers swapped.
+    /// The forms of the first six conditions. The other four use the last four of these, with the registers exchanged.
     #[doc(hidden)]
     pub const FORMS: [FormId; 6] = [<beq>::ID, <bne>::ID, <blt>::ID, <bge>::ID, <bltu>::ID, <bgeu>::ID];
 
@@ -79,11 +80,12 @@ impl Not for Condition {
     }
 }
 
-const OPCODE: u32 = 0x7F;
 /// The low bit of a branch's `funct3` inverts it. In `c.beqz` that bit lies one higher.
-const INVERT: u32 = 1 << 12;
+const INVERT: u32 = 1 << FUNCT3_SHIFT;
 /// The highest five bits of a branch or `jal` belong to its distance, so the payload can keep the register there.
 const SCRATCH_SHIFT: u32 = 27;
+/// The registers that the three-bit fields of compressed instructions can name, by their low bits.
+const COMPRESSIBLE: Range<u8> = 8..16;
 
 fn put(code: &mut [u8], word: u32, format: &Parameter, distance: i64) -> Result<(), Error> {
     let word = word | format.value.scatter(format.check_value(distance)? as u32);
@@ -95,25 +97,26 @@ fn instruction(payload: u32) -> u32 {
     payload & !(u32::MAX << SCRATCH_SHIFT)
 }
 
-/// A conditional branch of the length of `code`. One of the two registers of a compressed one is zero.
+/// Writes a conditional branch as long as `code`. A compressed one compares with zero, so ORing both register fields
+/// gives the other register.
 fn conditional(code: &mut [u8], payload: u32, distance: i64) -> Result<(), Error> {
     if code.len() == 4 {
         return put(code, instruction(payload), &B_TYPE, distance);
     }
-    let register = (payload >> 15 | payload >> 20) & 7;
-    put(code, <c_beqz>::ID.word() | (payload & INVERT) << 1 | register << 7, &CB_TYPE, distance)
+    let register = (payload >> RS1_SHIFT | payload >> RS2_SHIFT) & 0b111;
+    put(code, <c_beqz>::ID.word() | (payload & INVERT) << 1 | register << RD_SHIFT, &CB_TYPE, distance)
 }
 
-/// A `jal` of the length of `code`: compressed, plain, or as `auipc` and `jalr`.
+/// Writes a jump as long as `code`: `c.j`, `jal`, or `auipc` and `jalr`.
 fn unconditional(code: &mut [u8], payload: u32, distance: i64) -> Result<(), Error> {
     match code.len() {
         2 => put(code, <c_j>::ID.word(), &CJ_TYPE, distance),
         4 => put(code, instruction(payload), &J_TYPE, distance),
         _ if distance % 2 != 0 => Err(refuse::misaligned("branch distance", distance.into(), 2)),
         _ => {
-            let (link, scratch) = (payload & 31 << 7, payload >> SCRATCH_SHIFT);
-            code[..4].copy_from_slice(&(<auipc>::ID.word() | scratch << 7).to_le_bytes());
-            code[4..].copy_from_slice(&(<jalr>::ID.word() | scratch << 15 | link).to_le_bytes());
+            let (link, scratch) = (payload & REGISTER << RD_SHIFT, payload >> SCRATCH_SHIFT);
+            code[..4].copy_from_slice(&(<auipc>::ID.word() | scratch << RD_SHIFT).to_le_bytes());
+            code[4..].copy_from_slice(&(<jalr>::ID.word() | scratch << RS1_SHIFT | link).to_le_bytes());
             patch_pair(code, &crate::encode::I_TYPE, distance);
             Ok(())
         }
@@ -173,8 +176,8 @@ pub(crate) static VENEER: Veneer = Veneer {
 };
 
 impl Body<Physical> {
-    /// Appends this 32-bit branch or `jal`, whose own distance is not set, at the shortest size that reaches
-    /// `label + addend`. Beyond 1 MiB the address goes through the link register or `scratch`, or else veneers relay it.
+    /// Appends this 32-bit branch or `jal`. Branch relaxation picks the shortest encoding that reaches the label plus
+    /// the addend. Beyond 1 MiB that uses the link register or `scratch`, or without either, veneers.
     #[inline]
     pub(crate) fn relax(
         &self,
@@ -184,11 +187,12 @@ impl Body<Physical> {
         scratch: Option<Gpr>,
     ) -> Result<(), Error> {
         let [Physical(first), Physical(second), ..] = self.registers;
-        let is_popular = |number| (8..16).contains(&number);
         let (encodings, scratch): (&'static [_], _) = match self.scalars.form {
             <jal>::ID if first != 0 => (&JUMP[1..], Some(Gpr(Physical(first)))),
             <jal>::ID => (&JUMP[usize::from(!compresses)..], scratch),
-            <beq>::ID | <bne>::ID if compresses && first.min(second) == 0 && is_popular(first | second) => {
+            <beq>::ID | <bne>::ID
+                if compresses && first.min(second) == 0 && COMPRESSIBLE.contains(&(first | second)) =>
+            {
                 (&COMPRESSED_BRANCH, scratch)
             }
             _ => (&BRANCH, scratch),
@@ -202,8 +206,8 @@ impl Body<Physical> {
     }
 }
 
-/// The register that the psABI gives to `tail`. A jump through t2 needs no landing pad, so it is that where a target
-/// names Zicfilp; one that merely has everything does not.
+/// The register that the psABI gives to `tail`. With Zicfilp it is t2, since a jump through t2 needs no landing pad.
+/// `Features::all()` does not count as asking for Zicfilp.
 pub(crate) fn tail_register(target: &Features) -> Gpr {
     if target.contains(Feature::ZICFILP) && *target != Features::all() { T2 } else { T1 }
 }

@@ -10,13 +10,13 @@ use crate::memory::has_overflowed;
 use crate::registers::names;
 use crate::signature::{Parameter, ParameterKind, Values};
 
-/// A signature's rules by slot. It holds no pointer, so for a typed form all that does not apply is compiled away.
+/// A signature's rules, by slot. It holds no pointer, so for a typed form the rules that do not apply fold away.
 #[derive(Clone, Copy)]
 pub(crate) struct Checks {
     allowed: [u32; SLOTS],
     counts: [u8; SLOTS],
     never: [u8; SLOTS],
-    /// The bit `vm`, if the mask is a choice.
+    /// The bit `vm`, or zero if the form has no optional mask.
     vm: u32,
     values: Values,
     is_relative: bool,
@@ -92,7 +92,7 @@ impl<R: Register> Body<R> {
         (!fits).then_some(Violation::Immediate)
     }
 
-    /// Whether a sink needs more than its word.
+    /// Whether it has a target or a trap code, which the sink has to record.
     #[inline(always)]
     pub(crate) fn is_annotated(&self) -> bool {
         self.scalars.target.is_some() || self.scalars.trap.is_some()
@@ -102,7 +102,7 @@ impl<R: Register> Body<R> {
         self.violation(&self.scalars.form.signature().checks).map_or(Ok(()), |violation| Err(self.explain(violation)))
     }
 
-    /// It does not look at the word.
+    /// The error for `violation`. It ignores `word`, so the fast path need not compute that for the call.
     #[cold]
     #[inline(never)]
     pub(crate) fn explain(self, violation: Violation) -> Error {

@@ -5,6 +5,7 @@ use opsmith_core::{Error, Fixup, FixupKind, Physical, RegisterSet, Sink, Target}
 
 use crate::architecture::ARCHITECTURE;
 use crate::body::{Body, MOST_PIECES};
+use crate::fields::{LOW_PART_BIAS, RD_SHIFT, upper_part};
 use crate::forms::{addi, auipc, beq, c_beqz, c_j, jal, sw};
 use crate::signature::Parameter;
 use crate::veneers;
@@ -52,12 +53,12 @@ fixup_kinds! {
 }
 
 /// What `auipc` and the instruction after it reach together. The low part is signed, which shifts the range down.
-pub(crate) const PAIR_MIN: i64 = i32::MIN as i64 - 0x800;
-pub(crate) const PAIR_MAX: i64 = i32::MAX as i64 - 0x800;
+pub(crate) const PAIR_MIN: i64 = i32::MIN as i64 - LOW_PART_BIAS;
+pub(crate) const PAIR_MAX: i64 = i32::MAX as i64 - LOW_PART_BIAS;
 
 /// Splits `distance` over an `auipc` and the instruction after it.
 pub(crate) fn patch_pair(code: &mut [u8], low: &Parameter, distance: i64) {
-    U_TYPE.value.patch(&mut code[..4], ((distance + 0x800) >> 12) as u32);
+    U_TYPE.value.patch(&mut code[..4], upper_part(distance));
     low.value.patch(&mut code[4..], distance as u32);
 }
 
@@ -84,7 +85,7 @@ impl Body<Physical> {
         self.scalars.form.word() | self.scalars.word
     }
 
-    /// By value, so that a typed form is put together in memory only on this path.
+    /// The slow path. It takes the body by value, so that the fast path need not keep it in memory.
     #[cold]
     #[inline(never)]
     pub(crate) fn encode_slow(self, sink: &mut impl Sink) -> Result<(), Error> {
@@ -129,7 +130,7 @@ impl Body<Physical> {
             _ => &LOAD_PAIR,
         };
         sink.annotate(None, Some(Fixup { offset: 0, kind, target, addend }))?;
-        let pair = u64::from(<auipc>::ID.word() | base << 7) | u64::from(self.bits()) << 32;
+        let pair = u64::from(<auipc>::ID.word() | base << RD_SHIFT) | u64::from(self.bits()) << 32;
         sink.append(&pair.to_le_bytes());
         sink.note_requirement(&ARCHITECTURE, self.scalars.form.requirement());
         Ok(())

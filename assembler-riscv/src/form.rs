@@ -44,7 +44,8 @@ impl<const N: u16> Row<N> for Riscv64 {
         if body.is_annotated() {
             return body.encode_slow(sink);
         }
-        // A path that can only fail lets the caller keep the sink's length in a register.
+        // This call only builds an error and does not get the sink, so the caller can keep the sink's length in a
+        // register.
         if let Some(violation) = body.violation(&const { FormId(N).signature().checks }) {
             return Err(Body { scalars: Scalars { word: 0, ..body.scalars }, ..*body }.explain(violation));
         }

@@ -33,7 +33,7 @@ pub(crate) fn apply(set: Features, item: &str) -> Option<Result<Features, Error>
     Some(added.and_then(check_clash))
 }
 
-/// What has to go with an extension that is mostly a name for others, so that its instructions go too.
+/// The subsets that have the instructions of an extension. Removing the extension has to remove these.
 fn parts(name: &str) -> Option<&'static [Feature]> {
     use Feature::*;
     Some(match name {

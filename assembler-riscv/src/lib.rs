@@ -45,6 +45,7 @@ pub mod builder;
 mod check;
 mod constant;
 mod encode;
+mod fields;
 mod form;
 mod inst;
 mod isa;

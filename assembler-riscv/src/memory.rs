@@ -1,3 +1,5 @@
+//! Memory operands.
+
 use core::ops::{Add, Sub};
 
 use opsmith_core::{LateOffset, Physical};

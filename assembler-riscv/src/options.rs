@@ -46,7 +46,9 @@ impl Csr {
     /// The one with this number.
     #[inline]
     pub fn new(number: u16) -> Result<Self, Error> {
-        if number > 0xFFF { Err(Error::out_of_range("CSR", number.into(), 0..=0xFFF)) } else { Ok(Self(number)) }
+        /// The field has 12 bits.
+        const LAST: u16 = 0xFFF;
+        if number > LAST { Err(Error::out_of_range("CSR", number.into(), 0..=LAST.into())) } else { Ok(Self(number)) }
     }
 
     pub(crate) fn named(name: &str) -> Option<Self> {
@@ -144,14 +146,20 @@ impl FloatImm {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PushFrame(pub(crate) u8);
 
+/// A frame is encoded as `rlist:4 spimm:2`. rlist counts up from ra alone, and spimm adds units of 16 bytes.
+const RLIST_SHIFT: u8 = 2;
+const RLIST_RA: u8 = 4;
+const RLIST_ALL: u8 = 15;
+const SPIMM: u8 = 0b11;
+
 impl PushFrame {
     /// A frame of `bytes` bytes for ra and the first `saved` of s0 to s11. It can be 0, 16, 32 or 48 bytes larger
     /// than the multiple of 16 that holds them, and s10 cannot be saved without s11.
     pub fn new(saved: u8, bytes: u32) -> Result<Self, Error> {
         let smallest = match saved {
-            0..=10 => Self((4 + saved) << 2),
+            0..=10 => Self((RLIST_RA + saved) << RLIST_SHIFT),
             11 => return Err(Error::invalid("s10 cannot be saved without s11")),
-            12 => Self(15 << 2),
+            12 => Self(RLIST_ALL << RLIST_SHIFT),
             _ => return Err(Error::out_of_range("count of saved registers", saved.into(), 0..=12)),
         };
         (0..4).map(|extra| Self(smallest.0 | extra)).find(|frame| frame.bytes() == bytes).ok_or_else(|| {
@@ -164,11 +172,14 @@ impl PushFrame {
     }
 
     pub(crate) fn saved(self) -> u8 {
-        if self.0 >> 2 == 15 { 12 } else { (self.0 >> 2) - 4 }
+        match self.0 >> RLIST_SHIFT {
+            RLIST_ALL => 12,
+            rlist => rlist - RLIST_RA,
+        }
     }
 
     pub(crate) fn bytes(self) -> u32 {
-        (8 * u32::from(self.saved() + 1)).next_multiple_of(16) + 16 * u32::from(self.0 & 3)
+        (8 * u32::from(self.saved() + 1)).next_multiple_of(16) + 16 * u32::from(self.0 & SPIMM)
     }
 
     /// ra, then s0 and s1 at x8, then s2 and up at x18.

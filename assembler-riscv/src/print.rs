@@ -104,7 +104,7 @@ impl<R: Register> Body<R> {
     }
 }
 
-/// Operands go by their position in the syntax, or by their name if it leaves them out.
+/// Describes the effects in words. An operand is named by its position in the syntax, and an implicit one by its name.
 pub(crate) fn effects(signature: &Signature, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let mut parts: Vec<String> = Vec::new();
     for (index, parameter) in signature.parameters.iter().enumerate() {

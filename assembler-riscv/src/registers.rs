@@ -16,9 +16,11 @@ pub struct Fpr<R = Physical>(pub(crate) R);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Vr<R = Physical>(pub(crate) R);
 
-register_methods!(Gpr, 0xFFFF_FFFF, |register| Gpr(register));
-register_methods!(Fpr, 0xFFFF_FFFF, |register| Fpr(register));
-register_methods!(Vr, 0xFFFF_FFFF, |register| Vr(register));
+const ALL_32: u64 = u32::MAX as u64;
+
+register_methods!(Gpr, ALL_32, |register| Gpr(register));
+register_methods!(Fpr, ALL_32, |register| Fpr(register));
+register_methods!(Vr, ALL_32, |register| Vr(register));
 
 register_constants!(Gpr() from 0; ZERO RA SP GP TP T0 T1 T2 S0 S1 A0 A1 A2 A3 A4 A5 A6 A7);
 register_constants!(Gpr() from 18; S2 S3 S4 S5 S6 S7 S8 S9 S10 S11 T3 T4 T5 T6);

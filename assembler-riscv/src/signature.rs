@@ -10,10 +10,10 @@ use crate::body::MOST_PIECES;
 use crate::check::Checks;
 
 pub(crate) struct Signature {
-    /// The arguments, then the operands that leave no choice.
+    /// The arguments, then the implicit operands.
     pub parameters: &'static [Parameter],
     pub checks: Checks,
-    /// A bit for each number in `state`.
+    /// The implicit state that it reads and writes, with a bit for each number in the module `state`.
     pub reads: u8,
     pub writes: u8,
     pub memory: Option<MemoryAccess>,
@@ -35,7 +35,7 @@ pub struct Parameter {
     pub(crate) values: Values,
     pub(crate) allowed: u32,
     pub(crate) access: Access,
-    /// Zero where the vector type decides.
+    /// The size of its register, or zero where the vector type decides it.
     pub(crate) bytes: u16,
     pub(crate) count: u8,
     pub(crate) alignment: u8,
@@ -44,11 +44,12 @@ pub struct Parameter {
     /// The slots of `Constraint::apart_from` and `Constraint::may_overlap`.
     pub(crate) apart: u8,
     pub(crate) may_overlap: u8,
-    /// The slots that no vector type lets it overlap where each member of both is one register.
+    /// The slots that it must not overlap under any vector type. For this test, each member of a group counts as one
+    /// register.
     pub(crate) never: u8,
 }
 
-/// The multiples of a power of two from `min` to `max`, without a gap that is reserved.
+/// The multiples of a power of two from `min` to `max`, except those in the reserved `gap`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Values {
     pub min: i32,
@@ -146,7 +147,7 @@ impl Parameter {
         matches!(self.kind, Gpr | Fpr | Vr | Mask | Memory)
     }
 
-    /// Whether its value is the one that the `Body` keeps whole, to be checked late.
+    /// Whether its value is the body's `immediate`, whose range is checked when the body is used.
     #[inline(always)]
     pub(crate) const fn has_immediate(&self) -> bool {
         matches!(self.kind, ParameterKind::Memory | ParameterKind::Immediate | ParameterKind::Relative)

@@ -10,9 +10,20 @@ use crate::binding::{Alias, Binding};
 use crate::features::Feature;
 use crate::signature::{Parameter, Signature};
 
-/// A form's fixed bits, its indices in `SIGNATURES` and `REQUIREMENTS`, and its spans of `PRINTED_ALIASES` and
-/// `COMPRESSIONS`.
+/// One form. In order:
+///
+/// - its fixed bits;
+/// - its indices in `SIGNATURES` and `REQUIREMENTS`;
+/// - the start and the end of its parts of `PRINTED_ALIASES` and of `COMPRESSIONS`.
 pub(crate) struct Row(u32, u16, u16, [u16; 2], [u16; 2]);
+
+/// The columns of `TEXTS`.
+enum Column {
+    Name,
+    Mnemonic,
+    Syntax,
+    Opcode,
+}
 
 #[allow(unused_imports, reason = "which ones are used depends on the Cargo features")]
 pub(crate) mod generated {
@@ -54,29 +65,30 @@ impl Table for Riscv64 {
 impl FormId {
     /// The name of its type in [`forms`](crate::forms).
     pub fn name(self) -> &'static str {
-        self.text(0)
+        self.text(Column::Name)
     }
 
     /// Its mnemonic.
     #[inline]
     pub fn mnemonic(self) -> &'static str {
-        self.text(1)
+        self.text(Column::Mnemonic)
     }
 
     /// Its mnemonic with the names of its fields: `lw rd, imm(rs1)`.
     pub fn syntax(self) -> &'static str {
-        self.text(2)
+        self.text(Column::Syntax)
     }
 
     /// Its bits from the highest down, as the manual draws them: `imm:12 rs1 010 rd 0000011`.
     pub fn opcode(self) -> &'static str {
-        self.text(3)
+        self.text(Column::Opcode)
     }
 
     /// Its length: 2 or 4.
     #[inline(always)]
     pub const fn bytes(self) -> usize {
-        if self.word() & 3 == 3 { 4 } else { 2 }
+        // The low two bits are 11 in every instruction that is not compressed.
+        if self.word() & 0b11 == 0b11 { 4 } else { 2 }
     }
 
     /// What it reads and writes, in words. [`Inst::visit`](crate::Inst::visit) gives the same for programs.
@@ -133,8 +145,8 @@ impl FormId {
     }
 
     #[inline]
-    fn text(self, column: usize) -> &'static str {
-        generated::TEXTS[usize::from(self.0)][column]
+    fn text(self, column: Column) -> &'static str {
+        generated::TEXTS[usize::from(self.0)][column as usize]
     }
 }
 

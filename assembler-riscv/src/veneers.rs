@@ -1,24 +1,25 @@
-//! How a loader reaches a symbol that a field does not.
+//! The veneers through which a loader reaches a symbol that is too far for its field.
 
 use opsmith_core::Error;
 use opsmith_core::internal::FarField;
 
+use crate::fields::{FUNCT3, IMMEDIATE_SHIFT, OPCODE, RD_SHIFT, REGISTER, RS1_SHIFT};
 use crate::forms::{addi, auipc, jal, jalr, ld};
 use crate::registers::{T1, T2};
 
-const OPCODE: u32 = 0x7F;
-const OPCODE_AND_FUNCT3: u32 = 0x707F;
+const OPCODE_AND_FUNCT3: u32 = OPCODE | FUNCT3;
 
 fn rd(word: u32) -> u32 {
-    word >> 7 & 31
+    word >> RD_SHIFT & REGISTER
 }
 
+/// Aims the field at a veneer that loads the address into `register` from the cell after it, and jumps there.
 fn jump_through(field: &mut FarField<'_>, register: u32) -> Result<(), Error> {
     const CELL_OFFSET: u32 = 16;
     let words = [
-        <auipc>::ID.word() | register << 7,
-        <ld>::ID.word() | register << 7 | register << 15 | CELL_OFFSET << 20,
-        <jalr>::ID.word() | register << 15,
+        <auipc>::ID.word() | register << RD_SHIFT,
+        <ld>::ID.word() | register << RD_SHIFT | register << RS1_SHIFT | CELL_OFFSET << IMMEDIATE_SHIFT,
+        <jalr>::ID.word() | register << RS1_SHIFT,
         0,
         field.target as u32,
         (field.target >> 32) as u32,
@@ -26,7 +27,7 @@ fn jump_through(field: &mut FarField<'_>, register: u32) -> Result<(), Error> {
     field.aim_at(words.map(u32::to_le_bytes).as_flattened(), 0)
 }
 
-/// t1, as in an entry of the procedure linkage table, unless that has the return address.
+/// The register of a veneer. It is t1, as in the procedure linkage table, unless t1 holds the return address.
 fn scratch_beside(link: u32) -> u32 {
     u32::from(if link == u32::from(T1.number()) { T2 } else { T1 }.number())
 }
@@ -37,7 +38,7 @@ pub(crate) fn branch(field: &mut FarField<'_>) -> Option<Result<(), Error>> {
     Some(jump_through(field, scratch_beside(if word & OPCODE == <jal>::ID.word() { rd(word) } else { 0 })))
 }
 
-/// So does a `call`. A `tail` has a register of its own.
+/// A `call` goes to a jump through t1. A `tail` already has a register, which its veneer reuses.
 pub(crate) fn call(field: &mut FarField<'_>) -> Option<Result<(), Error>> {
     let [base, link] = [0, 4].map(|skipped| rd(u32::from_le_bytes(*field.word(skipped))));
     Some(jump_through(field, if base == link { scratch_beside(link) } else { base }))

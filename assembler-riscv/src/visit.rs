@@ -6,6 +6,7 @@ use opsmith_core::{
 
 use crate::body::Body;
 use crate::csr;
+use crate::fields::FUNCT3_SHIFT;
 use crate::options::{Csr, PushFrame, Rounding};
 use crate::registers::RA;
 use crate::signature::{Parameter, ParameterKind, Signature};
@@ -13,7 +14,7 @@ use crate::state::{FFLAGS, FRM, OTHER, VL, VTYPE, VXRM, VXSAT};
 use crate::vtype::{ELEMENT_GROUP_BITS, Vtype};
 
 impl Signature {
-    /// The implicit state by its access, with what the operands of one instruction add.
+    /// The implicit state, grouped by access. The arguments add what one instruction's operands read and write.
     pub(crate) fn state(&self, more_reads: u8, more_writes: u8) -> impl Iterator<Item = (Access, u8)> + use<> {
         let (reads, writes) = (self.reads | more_reads, self.writes | more_writes);
         [(Access::Read, reads & !writes), (Access::ReadWrite, reads & writes), (Access::Write, writes & !reads)]
@@ -43,7 +44,7 @@ impl<R: Register> Body<R> {
         let mut constraint = Constraint::subset(parameter.allowed());
         constraint.apart_from = (parameter.apart & present).into();
         constraint.may_overlap = (parameter.may_overlap & present).into();
-        // The pair at zero reads as zero and takes no result; ra is no part of it.
+        // A pair that starts at the register zero reads as zero and discards its result. It does not include ra.
         if parameter.kind != ParameterKind::Gpr || !self.is_zero(parameter) {
             constraint.group = parameter.group();
         }
@@ -56,7 +57,8 @@ impl<R: Register> Body<R> {
         let vtype = under.map(|(vtype, _)| vtype);
         let keeps_elements = match parameter.scaling {
             Scaling::None => false,
-            // A mask's tail is always agnostic, and a reduction's mask chooses sources alone.
+            // The tail of a mask is always agnostic. The mask of a reduction only selects sources, and so keeps no
+            // elements of the result.
             scaling => {
                 scaling != Scaling::Mask && vtype.is_none_or(|vtype| !vtype.is_tail_agnostic())
                     || self.is_masked()
@@ -123,10 +125,12 @@ impl<R: Register> Body<R> {
         self.scalars.trap.into_iter().for_each(|code| visitor(Operand::Trap(code)));
     }
 
-    /// A swap without a result does not read, and setting or clearing no bits does not write.
+    /// The state that is read, and the state that is written. A swap into the register zero does not read, and setting
+    /// or clearing no bits does not write.
     fn csr_access(&self, register: Csr) -> (u8, u8) {
         let parameters = self.scalars.form.signature().parameters;
-        let (state, is_swap) = (state_in(register), self.scalars.form.word() >> 12 & 3 == 1);
+        // The low two bits of funct3 are 01 in `csrrw` and `csrrwi`.
+        let (state, is_swap) = (state_in(register), self.scalars.form.word() >> FUNCT3_SHIFT & 0b11 == 0b01);
         let replaces_all = is_swap && self.is_zero(&parameters[0]) && state != 1 << OTHER;
         (if replaces_all { 0 } else { state }, if is_swap || !self.is_zero(&parameters[2]) { state } else { 0 })
     }

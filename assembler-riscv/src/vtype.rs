@@ -74,11 +74,21 @@ pub(crate) const LMUL_NAMES: [&str; 8] = ["m1", "m2", "m4", "m8", "", "mf8", "mf
 pub(crate) const TAIL_NAMES: [&str; 2] = ["tu", "ta"];
 pub(crate) const MASK_NAMES: [&str; 2] = ["mu", "ma"];
 
+const VECTOR_REGISTERS: u8 = 32;
 const LEAST_VLEN: u32 = 32;
 /// The size of the key of a `.vs` instruction.
 pub(crate) const ELEMENT_GROUP_BITS: u32 = 128;
-const TAIL_AGNOSTIC: u8 = 0x40;
-const MASK_AGNOSTIC: u8 = 0x80;
+
+// The CSR `vtype` is `vma vta vsew:3 vlmul:3`. vlmul is the signed exponent of LMUL.
+const LMUL: u8 = 0b111;
+const RESERVED_LMUL: u8 = 0b100;
+pub(crate) const SEW_SHIFT: u8 = 3;
+/// The top bit of vsew, which would select elements of more than 64 bits.
+const RESERVED_SEW: u8 = 0b100 << SEW_SHIFT;
+pub(crate) const TAIL_SHIFT: u8 = 6;
+pub(crate) const MASK_SHIFT: u8 = 7;
+const TAIL_AGNOSTIC: u8 = 1 << TAIL_SHIFT;
+const MASK_AGNOSTIC: u8 = 1 << MASK_SHIFT;
 
 /// A vector type: element width, group size and the two policies.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -88,7 +98,7 @@ impl Vtype {
     /// With both policies agnostic: `ta, ma`.
     #[inline]
     pub const fn new(sew: Sew, lmul: Lmul) -> Self {
-        Self(MASK_AGNOSTIC | TAIL_AGNOSTIC | (sew as u8) << 3 | lmul as u8 & 7)
+        Self(MASK_AGNOSTIC | TAIL_AGNOSTIC | (sew as u8) << SEW_SHIFT | lmul as u8 & LMUL)
     }
 
     /// `tu`: the elements past `vl` keep their values.
@@ -107,7 +117,7 @@ impl Vtype {
 
     /// From the bits of the CSR `vtype`, unless they are reserved.
     pub fn from_bits(bits: u64) -> Option<Self> {
-        u8::try_from(bits).ok().filter(|bits| bits & 0x20 == 0 && bits & 7 != 4).map(Self)
+        u8::try_from(bits).ok().filter(|bits| bits & RESERVED_SEW == 0 && bits & LMUL != RESERVED_LMUL).map(Self)
     }
 
     /// The bits of the CSR `vtype`.
@@ -118,12 +128,12 @@ impl Vtype {
 
     /// The element width.
     pub const fn sew(self) -> Sew {
-        Sew::ALL[(self.0 >> 3 & 3) as usize]
+        Sew::ALL[(self.0 >> SEW_SHIFT & 0b11) as usize]
     }
 
     /// The group size.
     pub const fn lmul(self) -> Lmul {
-        Lmul::ALL[(self.0.wrapping_add(3) & 7) as usize]
+        Lmul::ALL[(self.0.wrapping_sub(Lmul::Mf8 as u8) & LMUL) as usize]
     }
 
     /// Whether the elements past `vl` may change.
@@ -168,7 +178,7 @@ fn widest_element(target: &Features) -> u8 {
 /// As the operands of `vsetvli`: `e32, m1, ta, ma`.
 impl fmt::Display for Vtype {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (sew, lmul) = (SEW_NAMES[self.sew() as usize], LMUL_NAMES[usize::from(self.0 & 7)]);
+        let (sew, lmul) = (SEW_NAMES[self.sew() as usize], LMUL_NAMES[usize::from(self.0 & LMUL)]);
         let tail = TAIL_NAMES[usize::from(self.is_tail_agnostic())];
         write!(f, "{sew}, {lmul}, {tail}, {}", MASK_NAMES[usize::from(self.is_mask_agnostic())])
     }
@@ -211,7 +221,7 @@ impl Elements {
     }
 }
 
-/// The bits that a vector register has at least, as far as element groups can tell.
+/// The least VLEN of the target. It stops at 1024, since no element group needs more.
 fn least_vlen(target: &Features) -> u32 {
     use Feature::{ZVL64B, ZVL128B, ZVL256B, ZVL512B, ZVL1024B};
     LEAST_VLEN
@@ -221,9 +231,9 @@ fn least_vlen(target: &Features) -> u32 {
 /// An operand under one vector type.
 #[derive(Clone, Copy)]
 struct Shape {
-    /// The exponent of EEW in bits.
+    /// The base-2 logarithm of EEW, the width of its elements in bits.
     width: i8,
-    /// The exponent of EMUL.
+    /// The base-2 logarithm of EMUL, the number of registers in each field.
     size: i8,
     fields: u8,
 }
@@ -278,7 +288,7 @@ impl<R: Register> Body<R> {
     pub(crate) fn apply_vtype(&self, parameter: &Parameter, vtype: Vtype, vlen: u32, constraint: &mut Constraint) {
         let shape = Shape::of(parameter, vtype, vlen);
         constraint.group = Group::new(shape.registers(), shape.per_field(), 1);
-        let firsts = (0..33_u8.saturating_sub(shape.registers())).step_by(shape.per_field().into());
+        let firsts = (0..(VECTOR_REGISTERS + 1).saturating_sub(shape.registers())).step_by(shape.per_field().into());
         constraint.allowed.0 &= firsts.fold(0, |all, first| all | 1 << first);
         for other in self.register_parameters().filter(|other| parameter.may_overlap >> other.slot & 1 != 0) {
             let (bit, others) = (1 << other.slot, Shape::of(other, vtype, vlen));
@@ -325,12 +335,14 @@ impl<R: Register> Body<R> {
             Some(first) if first % shape.per_field() != 0 => {
                 refused(format_args!("it starts at a multiple of {}, which v{first} is not", shape.per_field()))
             }
-            Some(first) if first > 32 - count => refused(format_args!("{count} registers from v{first} go past v31")),
+            Some(first) if first > VECTOR_REGISTERS - count => {
+                refused(format_args!("{count} registers from v{first} go past v31"))
+            }
             _ => Ok(()),
         }
     }
 
-    /// Only `a` can be a destination.
+    /// Refuses an overlap that the vector specification reserves. Of the two, only `a` can be a destination.
     fn check_pair(&self, a: &Parameter, b: &Parameter, vtype: Vtype, vlen: u32) -> Result<(), Error> {
         let (Some(a_first), Some(b_first)) = (self.register(a).to_number(), self.register(b).to_number()) else {
             return Ok(());

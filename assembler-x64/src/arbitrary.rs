@@ -12,7 +12,7 @@ use crate::decorations::{Decorations, Rounding};
 use crate::form::{Form, Id};
 use crate::inst::Inst;
 use crate::memory::{Mem, NO_INDEX};
-use crate::registers::{AnyRegister, RegisterKind, Segment};
+use crate::registers::{AnyRegister, FIRST_4, FIRST_8, FIRST_16, RegisterKind, Segment};
 use crate::signature::{Addressing, Distinct, Embedded, Masking, Parameter, ParameterKind};
 use crate::table::FormId;
 
@@ -32,7 +32,7 @@ impl Inst {
             arguments.push(operands.argument(parameter)?);
         }
         let decorations = decorations(form, &arguments, input)?;
-        // An immediate this wide leaves no room for the longest addresses.
+        // With a 32-bit immediate, the longest addresses exceed 15 bytes.
         if encoding.immediate_len == 4 && Self::new(form, &arguments, decorations).is_err() {
             for argument in &mut arguments {
                 if let Argument::Memory(memory) = argument {
@@ -44,7 +44,7 @@ impl Inst {
     }
 }
 
-/// False once the input has run out, which gives the plainest instruction.
+/// False once the input has run out, which gives the simplest instruction.
 fn one_in(count: u8, input: &mut Unstructured<'_>) -> Result<bool> {
     Ok(input.int_in_range(1..=count)? == count)
 }
@@ -72,7 +72,7 @@ impl Operands<'_, '_> {
             ),
             ParameterKind::DefaultFlags => Argument::Immediate(self.input.int_in_range(0..=15)?),
             ParameterKind::Offset => Argument::Immediate(self.number(8)?),
-            // Small control bytes are the ones with names.
+            // Small control bytes come up often, since they print as part of the mnemonic.
             ParameterKind::Unsigned if self.input.arbitrary()? => Argument::Immediate(self.input.int_in_range(0..=32)?),
             _ => Argument::Immediate(self.number(parameter.bytes)?),
         })
@@ -95,13 +95,13 @@ impl Operands<'_, '_> {
 
     fn register(&mut self, mut kind: RegisterKind, mut allowed: u32) -> Result<AnyRegister> {
         if self.without_rex {
-            allowed &= if kind == RegisterKind::Gpr8 { 0x0F } else { 0xFF };
+            allowed &= if kind == RegisterKind::Gpr8 { FIRST_4 } else { FIRST_8 };
             if kind == RegisterKind::Gpr8 && self.input.arbitrary()? {
                 kind = RegisterKind::Gpr8High;
             }
         }
         if kind.class() == RegisterClass::General && !self.is_extended {
-            allowed &= 0xFFFF;
+            allowed &= FIRST_16;
         }
         let number = nth_member(allowed.into(), self.input.choose_index(allowed.count_ones() as usize)?);
         Ok(AnyRegister { kind, register: Physical(number) })

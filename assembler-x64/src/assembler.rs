@@ -7,10 +7,12 @@ use opsmith_core::{Buffer, Error, Label};
 
 use crate::Features;
 use crate::architecture::{ARCHITECTURE, X64};
+use crate::check::MAX_BYTES;
 use crate::form::{Form, Id};
 use crate::forms::{jmp_d32, movabsq_oi, movl_oi, movq_mi_sxlq};
 use crate::inst::Inst;
 use crate::registers::{Gpr32Ex, Gpr64Ex};
+use crate::word::ESCAPE;
 
 /// A condition of the flags, under the manual's names. `!condition` is its opposite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,9 +77,12 @@ impl Not for Condition {
 }
 
 const SHORT_JUMP: u8 = 0xEB;
+const NEAR_JUMP: u8 = 0xE9;
+/// The low four bits of these are the condition. The near one follows the escape byte.
 const SHORT_JUMP_IF: u8 = 0x70;
+const NEAR_JUMP_IF: u8 = 0x80;
 
-/// A branch of `bytes` bytes that ends in a `$distance`. The payload is the opcode of the short one.
+/// A branch of `$bytes` bytes that ends in a `$distance`. The payload is the opcode of its short encoding.
 macro_rules! encoding {
     ($bytes:literal, $distance:ty, |$short:pat_param| $opcode:expr) => {
         BranchEncoding {
@@ -94,10 +99,12 @@ macro_rules! encoding {
     };
 }
 
-// Constants, so that the optimiser sees into them from another crate.
-const JUMP: &[BranchEncoding] = &[encoding!(2, i8, |short| [short as u8]), encoding!(5, i32, |_| [0xE9])];
-const JUMP_IF: &[BranchEncoding] =
-    &[encoding!(2, i8, |short| [short as u8]), encoding!(6, i32, |short| [0x0F, short as u8 + 0x10])];
+// These are constants and not statics, so that the optimiser sees into them from the user's crate.
+const JUMP: &[BranchEncoding] = &[encoding!(2, i8, |short| [short as u8]), encoding!(5, i32, |_| [NEAR_JUMP])];
+const JUMP_IF: &[BranchEncoding] = &[
+    encoding!(2, i8, |short| [short as u8]),
+    encoding!(6, i32, |short| [ESCAPE, short as u8 + (NEAR_JUMP_IF - SHORT_JUMP_IF)]),
+];
 
 /// The encodings of the branch whose short form has this opcode, if it has a long form too.
 #[cfg(any(feature = "builder", feature = "text"))]
@@ -105,13 +112,14 @@ const JUMP_IF: &[BranchEncoding] =
 pub(crate) fn branch_encodings(short: u8) -> Option<&'static [BranchEncoding]> {
     match short {
         SHORT_JUMP => Some(JUMP),
-        _ if short & 0xF0 == SHORT_JUMP_IF => Some(JUMP_IF),
+        _ if short & !0b1111 == SHORT_JUMP_IF => Some(JUMP_IF),
         _ => None,
     }
 }
 
 /// Fills `code` with the manual's no-operations of up to nine bytes, and with prefixes up to fifteen as LLVM does.
 pub(crate) fn nops(code: &mut [u8]) {
+    const OPERAND_SIZE_PREFIX: u8 = 0x66;
     const NOPS: [&[u8]; 10] = [
         b"\x90",
         b"\x66\x90",
@@ -124,9 +132,9 @@ pub(crate) fn nops(code: &mut [u8]) {
         b"\x66\x0F\x1F\x84\x00\x00\x00\x00\x00",
         b"\x66\x2E\x0F\x1F\x84\x00\x00\x00\x00\x00",
     ];
-    for nop in code.chunks_mut(15) {
+    for nop in code.chunks_mut(MAX_BYTES.into()) {
         let (prefixes, rest) = nop.split_at_mut(nop.len().saturating_sub(NOPS.len()));
-        prefixes.fill(0x66);
+        prefixes.fill(OPERAND_SIZE_PREFIX);
         rest.copy_from_slice(NOPS[rest.len() - 1]);
     }
 }
@@ -222,7 +230,7 @@ impl Assembler {
         self.relaxed(JumpText { suffix, target }, encodings, short, target)
     }
 
-    /// Appends a branch that the layout sizes.
+    /// Appends a branch whose size branch relaxation chooses.
     #[inline(always)]
     pub(crate) fn relaxed(
         &mut self,

@@ -13,43 +13,47 @@ use crate::table::FormId;
 // register in the opcode, or the base of an address. Implicit registers get the slots that a form leaves free.
 include!(concat!(env!("OUT_DIR"), "/slots.rs"));
 
-/// The bits of `Scalars::marks`. The upper four lie as in the last byte of the EVEX prefix.
+/// The bits of `Scalars::marks`, of which this first one says that there is a mask.
 pub(crate) const MASKED: u8 = 0x01;
 /// A general register is one of r16 to r31.
 pub(crate) const EXTENDED: u8 = 0x02;
+/// The register in that field is one of ah to bh.
 pub(crate) const HIGH_REG: u8 = 0x04;
 pub(crate) const HIGH_RM: u8 = 0x08;
 /// A broadcast with a memory operand; without one, a rounding mode or `{sae}`.
 pub(crate) const EVEX_B: u8 = 0x10;
 pub(crate) const ROUNDING_SHIFT: u8 = 5;
 pub(crate) const ZEROING: u8 = 0x80;
+/// The marks that are copied into the EVEX prefix as they are.
+pub(crate) const EVEX_MARKS: u8 = EVEX_B | 0b11 << ROUNDING_SHIFT | ZEROING;
 
 /// The operands of any form.
 ///
-/// With physical registers, each register fits its field and each slot without an encoded register is zero, those of
-/// implicit registers too. The encoder relies on that to merge all slots without a look at the form.
+/// With machine registers, each register fits its field. A slot with no encoded register is zero, and so is the slot of
+/// an implicit register. The encoder relies on this to merge all slots without looking at the form.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Body<R> {
     pub(crate) registers: [R; SLOTS],
     pub(crate) scalars: Scalars,
 }
 
-/// Packed, which leaves a byte of an `Inst`'s first word for its tag. The other two words are one field each, so that
-/// each is written with one store.
+/// It is packed, which leaves a byte for the tag of an `Inst`. `head` and `numbers` are single fields, so that each is
+/// written with one store.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(C, packed)]
 pub(crate) struct Scalars {
     pub trap: Option<TrapCode>,
     /// From the lowest byte: the form, the mode, the marks and the reference.
     head: u64,
-    /// The immediates, in the order in which they are emitted. The upper half is a displacement or a target's addend,
-    /// unless an immediate needs it. Bytes 1 to 3 are a label's stamp, with the same exception.
+    /// The immediates, from the lowest byte in the order in which they are emitted. Where they leave room, bytes 4 to 7
+    /// hold the displacement or a target's addend, and bytes 1 to 3 a label's stamp.
     numbers: u64,
 }
 
-/// The part of `Scalars::$word` from bit `$shift` on. A part is set at most once, from zero.
+/// Defines the getter and the setter of the bits of `Scalars::$word` from `$shift` on. A setter only ORs, so it is
+/// called at most once.
 macro_rules! parts {
-    ($($get:ident $set:ident: $type:ty = $word:ident at $shift:literal, $bits:ty, $wrap:expr, $unwrap:expr;)*) => {
+    ($($get:ident $set:ident: $type:ty = $word:ident at $shift:expr, $bits:ty, $wrap:expr, $unwrap:expr;)*) => {
         impl Scalars {$(
             #[inline(always)]
             pub fn $get(&self) -> $type {
@@ -67,26 +71,28 @@ macro_rules! parts {
 parts! {
     form set_form: FormId = head at 0, u16, FormId, |form: FormId| form.0;
     mode set_mode: Mode = head at 16, u8, Mode, |mode: Mode| mode.0;
-    marks mark: u8 = head at 24, u8, u8::from, u8::from;
+    marks mark: u8 = head at MARKS_SHIFT, u8, u8::from, u8::from;
     reference set_reference: Reference = head at 32, u32, Reference, |reference: Reference| reference.0;
     immediate add_immediate: u32 = numbers at 0, u32, u32::from, u32::from;
     displacement set_displacement: i32 = numbers at 32, u32, u32::cast_signed, i32::cast_unsigned;
 }
 
+/// Where the marks lie in `Scalars::head`.
+const MARKS_SHIFT: u32 = 24;
 /// Where a label's stamp lies in `Scalars::numbers`.
 const STAMP_SHIFT: u32 = 8;
 
 impl Scalars {
-    /// Whether there is memory beside an immediate of more than a byte, which leaves no bytes to a stamp.
+    /// Whether a displacement and an immediate of more than a byte take the bytes where a stamp would go.
     #[inline]
-    fn is_crowded(&self) -> bool {
+    fn lacks_room_for_stamp(&self) -> bool {
         self.mode().has(Mode::MEMORY) && self.form().encoding().immediate_len > 1
     }
 
     /// Keeps the stamp of the label that has just been set.
     #[inline(never)]
     fn with_stamp(mut self, stamp: Stamp) -> Self {
-        if !self.is_crowded() {
+        if !self.lacks_room_for_stamp() {
             self.numbers |= u64::from(stamp.bits()) << STAMP_SHIFT;
         } else if let Some((reference, addend)) = self.reference().squeeze(self.displacement(), stamp) {
             self.replace_reference(reference, addend);
@@ -94,14 +100,14 @@ impl Scalars {
         self
     }
 
-    /// Takes a label's stamp out from among the other fields.
+    /// The fields without a label's stamp, and that stamp.
     #[inline]
     pub fn without_stamp(mut self) -> (Self, Stamp) {
         if let Some((reference, addend, stamp)) = self.reference().unsqueeze(self.displacement()) {
             self.replace_reference(reference, addend);
             return (self, stamp);
         }
-        if !self.reference().is_label() || self.is_crowded() {
+        if !self.reference().is_label() || self.lacks_room_for_stamp() {
             return (self, Stamp::NONE);
         }
         let stamp = Stamp::from_bits(self.immediate() >> STAMP_SHIFT);
@@ -123,7 +129,7 @@ impl Scalars {
     }
 
     pub fn replace_extended(&mut self, is_extended: bool) {
-        self.head &= !(u64::from(EXTENDED) << 24);
+        self.head &= !(u64::from(EXTENDED) << MARKS_SHIFT);
         self.mark(u8::from(is_extended) * EXTENDED);
     }
 
@@ -204,11 +210,11 @@ impl<R: Register> Body<R> {
         self.registers[RM] = memory.base;
         self.registers[INDEX] = memory.index;
         self.scalars.mark(u8::from(memory.is_extended) * EXTENDED);
-        // Said again for the optimiser, which may not know where `memory` comes from.
+        // `memory.mode` has this bit already. Setting it again lets the optimiser know it, wherever `memory` came from.
         self.scalars.set_mode(Mode(memory.mode.0 | Mode::MEMORY));
         self.scalars.set_displacement(memory.displacement);
         self.scalars.set_reference(memory.reference);
-        // For an address without a label, the first test is a constant.
+        // The stamp is tested first, since for an address without a label that test folds away.
         if memory.stamp != [0; 3] && memory.reference.is_label() {
             self.scalars = self.scalars.with_stamp(Stamp::from_bytes(memory.stamp));
         }
@@ -239,7 +245,7 @@ impl<R: Register> Body<R> {
         self.has_memory() && parameter.takes_memory()
     }
 
-    /// They are encoded in vvvv, so they wait in its slot as if they were a register.
+    /// The default flags are encoded in vvvv, so they are kept in its slot as if they were a register.
     #[inline(always)]
     pub(crate) fn set_default_flags(&mut self, bits: u8) {
         self.registers[VVVV] = R::from_number(RegisterClass::General, bits);
@@ -280,7 +286,7 @@ impl<R: Register> Body<R> {
 }
 
 impl Body<Physical> {
-    /// Leaves the fields as they are encoded.
+    /// Takes a label's stamp out of the fields, which can then be encoded.
     #[inline]
     pub(crate) fn remove_stamp(&mut self) -> Stamp {
         let (scalars, stamp) = self.scalars.without_stamp();
@@ -306,7 +312,8 @@ pub(crate) fn is_extended(register: impl Register) -> bool {
     register.to_number().is_some_and(|number| number >= 16)
 }
 
-/// Only ModRM's two fields can hold a high byte. One in vvvv shares a mark, which is enough to have it refused.
+/// The mark of a high byte in `slot`. Only reg and r/m can hold one. One in vvvv gets the mark of reg, which is enough
+/// to have it refused.
 #[inline(always)]
 fn high_mark(slot: u8) -> u8 {
     match usize::from(slot) {

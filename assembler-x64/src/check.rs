@@ -1,4 +1,5 @@
-//! The rules that types cannot state. Those for registers are the very constraints that the visitor reports.
+//! The rules that types cannot state. Registers are checked against the constraints that the visitor reports, so the
+//! two cannot disagree.
 
 use opsmith_core::internal::refuse;
 use opsmith_core::{Error, Physical, Register, RegisterClass};
@@ -17,7 +18,7 @@ const HIGH_BYTE: &str = "ah, ch, dh and bh cannot go with a REX prefix";
 pub(crate) const MAX_BYTES: u8 = 15;
 pub(crate) const TOO_LONG: &str = "the instruction would be longer than 15 bytes";
 
-/// The error of an address that an operator has left faulty, or else has rsp as its index.
+/// The error that an operator has recorded in an address. If there is none, the address has rsp as its index.
 #[cold]
 #[inline(never)]
 pub(crate) fn refuse_address(form: FormId, mode: Mode, reference: Reference, displacement: i32) -> Error {
@@ -35,8 +36,8 @@ fn not_an_index<R: Register>(register: AnyRegister<R>) -> Error {
 }
 
 impl<R: Register> Body<R> {
-    /// Refuses what cannot be encoded, or what the processor would refuse. Virtual registers pass.
-    /// The result knows whether it has one of r16 to r31.
+    /// Refuses what cannot be encoded, or what the processor would refuse. Virtual registers pass. The result has its
+    /// `EXTENDED` mark brought up to date.
     pub(crate) fn checked(mut self) -> Result<Self, Error> {
         let form = self.form();
         if let Some((position, parameter)) =
@@ -102,8 +103,9 @@ impl<R: Register> Body<R> {
         Ok(())
     }
 
-    /// Whether an instruction with memory passes the processor's limit, given that its base needs a SIB byte or that
-    /// one of its registers needs REX2. It takes APX, a prefix, and 32 bits of both immediate and displacement.
+    /// Whether an instruction with a memory operand exceeds [`MAX_BYTES`]. The arguments say whether to assume a base
+    /// that needs a SIB byte, and a register that needs REX2. Only an APX instruction with a prefix, a 32-bit immediate
+    /// and a 32-bit displacement gets that long.
     pub(crate) fn is_too_long(&self, base_needs_sib: bool, is_extended: bool) -> bool {
         let (encoding, mode, reference) = (self.form().encoding(), self.scalars.mode(), self.scalars.reference());
         if encoding.immediate_len != 4 {

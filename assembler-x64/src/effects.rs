@@ -8,7 +8,7 @@ use core::fmt;
 use crate::flags;
 use crate::signature::{ParameterKind, Signature};
 
-/// Operands go by their position in the manual's syntax, or by their name if they are fixed.
+/// An operand is named by its position in the manual's syntax, and a fixed one by its name.
 pub(crate) fn write(signature: &Signature, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     use ParameterKind::*;
     let mut parts: Vec<String> = Vec::new();

@@ -1,8 +1,8 @@
 //! The one encoder of all forms.
 //!
-//! On a form's own path its [`Encoding`] is a constant, and all that does not apply folds away. Register numbers and
-//! displacements are as good as random, so nothing branches on them: a part that depends on them is stored, and
-//! counted or not.
+//! For a typed form the [`Encoding`] is a constant, and all that does not apply folds away. Register numbers and
+//! displacements are unpredictable, so the fast path never branches on them. It always stores an optional byte, and
+//! advances past it only if it is needed. [`word`](crate::word) draws the word that it builds.
 
 use core::hint::select_unpredictable;
 
@@ -10,20 +10,24 @@ use opsmith_core::internal::{InstructionBytes, RequirementId, refuse};
 use opsmith_core::{Error, Fixup, FixupKind, Physical, Register, Sink, Target, Window};
 
 use crate::architecture::ARCHITECTURE;
-use crate::body::{Body, EVEX_B, EXTENDED, HIGH_REG, HIGH_RM, INDEX, IS4, MASK, REG, RM, VVVV};
+use crate::body::{Body, EVEX_B, EVEX_MARKS, EXTENDED, HIGH_REG, HIGH_RM, INDEX, IS4, MASK, REG, RM, VVVV};
 use crate::check::{MAX_BYTES, TOO_LONG, refuse_address};
-use crate::encoding::{Encoding, REX, REX_W, REX_WRXB};
-use crate::fields::{self, Layout, NO_BASE, RM_4_TO_7, SIB_FOLLOWS, TAILS};
+use crate::encoding::Encoding;
+use crate::fields::{self, Layout, TAILS};
 use crate::forms::leaq_rm;
 use crate::memory::{Mode, NO_INDEX, displacement_out_of_range};
 use crate::reference::Reference;
 use crate::signature::Addressing;
+use crate::word::{
+    DECORATIONS_SHIFT, EVEX_LL, MOD_REGISTER, MOD_SHIFT, NO_BASE, REX, REX_W, REX_WRXB, RM_4_TO_7, SIB_FOLLOWS, VEX_B,
+    VEX_MAP, VEX_MAP_0F, VEX_R, VEX_W, VEX_X, VEX2,
+};
 use crate::{apx, veneers};
 
 /// Defines the shapes, each with its layout and whether its r/m operand is memory.
 macro_rules! shapes {
     ($(#[$inline:meta] $shape:ident = $layout:ident $has_memory:literal,)*) => {
-        /// Which path encodes an instruction. All but the general one have nothing left to check.
+        /// Which path encodes an instruction. Only the slow path has anything left to check.
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub(crate) enum Shape {
             $($shape,)*
@@ -58,7 +62,7 @@ macro_rules! shapes {
     };
 }
 
-// Most code is of the first five, which are worth their room at the call site.
+// Most instructions have one of the first five shapes, so those are worth inlining.
 shapes! {
     #[inline(always)] Legacy0 = Legacy0 false,
     #[inline(always)] Legacy1 = Legacy1 false,
@@ -88,7 +92,8 @@ impl Shape {
     }
 }
 
-/// False where the operands' types have ruled out every fault, apart from those in the `Reference`.
+/// False if the operands' types have ruled out every error. An error that is recorded in the `Reference` is tested
+/// apart.
 #[inline(always)]
 fn may_be_invalid<R: Register>(body: &Body<R>, encoding: &Encoding) -> bool {
     encoding.irregular
@@ -106,7 +111,7 @@ fn is_indexed_by_rsp<R: Register>(body: &Body<R>) -> bool {
 /// Encodes an instruction whose `encoding` is a constant.
 #[inline(always)]
 pub(crate) fn encode_constant(body: &Body<Physical>, encoding: &Encoding, sink: &mut impl Sink) -> Result<(), Error> {
-    // What can only fail gets neither the sink nor the body, so that the caller can keep both in registers.
+    // The call that only builds an error gets neither the sink nor the body, so the caller can keep both in registers.
     let scalars = body.scalars;
     let refused = || Err(refuse_address(scalars.form(), scalars.mode(), scalars.reference(), scalars.displacement()));
     if is_indexed_by_rsp(body) {
@@ -121,7 +126,7 @@ pub(crate) fn encode_constant(body: &Body<Physical>, encoding: &Encoding, sink: 
     }
 }
 
-/// `IS_CONSTANT` says that `encoding` is, so that a choice by it costs nothing.
+/// The fast path. `IS_CONSTANT` says that `encoding` is a constant, so that branching on it costs nothing.
 #[inline(always)]
 fn encode_fast<const IS_CONSTANT: bool>(
     body: &Body<Physical>,
@@ -147,7 +152,7 @@ fn encode_fast<const IS_CONSTANT: bool>(
 #[derive(Clone, Copy)]
 struct Rm {
     is_memory: bool,
-    /// Its bits of the word. Those of mod are to be flipped, as the form's word has the register mode.
+    /// What to XOR into the word. The form's word has the register mode, so memory flips bits of mod.
     bits: u64,
     sib_len: usize,
     displacement: i32,
@@ -172,7 +177,9 @@ impl Rm {
         let (displacement, is_indexed) = (body.scalars.displacement(), body.scalars.mode().has(Mode::INDEXED));
         let disp8_shift =
             if layout == Layout::Evex { encoding.disp8_shifts[usize::from(body.is_marked(EVEX_B))] } else { 0 };
-        // The rotation turns a remainder into a large number.
+        // A short displacement is a multiple of the scale, from -128 to 127 times it. Adding the bias makes that 0 to
+        // 255. Rotating right moves a misaligned displacement's low bits to the top, so one comparison checks alignment
+        // and range.
         let steps = displacement.cast_unsigned().wrapping_add(128 << disp8_shift).rotate_right(disp8_shift.into());
         let is_short = (steps < 256) & !must_be_long;
         let entry = fields::based(body.registers[RM].0, is_short, (displacement == 0) & !must_be_long);
@@ -186,15 +193,13 @@ impl Rm {
     }
 
     fn without_base(body: &Body<Physical>, layout: Layout) -> Self {
-        // In ModRM itself, "no base" means rip.
+        // "No base" in ModRM means rip. An absolute address needs "no base" in a SIB byte.
         let (bytes, sib_len) =
             if body.scalars.mode().has(Mode::RIP) { (NO_BASE, 0) } else { (SIB_FOLLOWS | NO_BASE << 8, 1) };
-        let bits = (bytes | REGISTER_MODE) << layout.modrm() | index_and_scale(body, layout);
+        let bits = (bytes | MOD_REGISTER << MOD_SHIFT) << layout.modrm() | index_and_scale(body, layout);
         Self { is_memory: true, bits, sib_len, displacement: body.scalars.displacement(), displacement_len: 4 }
     }
 }
-
-const REGISTER_MODE: u64 = 0xC0;
 
 #[inline(always)]
 fn index_and_scale(body: &Body<Physical>, layout: Layout) -> u64 {
@@ -209,7 +214,7 @@ struct Parts<'a> {
     layout: Layout,
     /// From the REX, VEX or EVEX prefix to the SIB byte.
     word: u64,
-    /// If REX is to be stored apart, whether it counts. Then it is no part of `len`.
+    /// `Some` if REX is stored apart from the word, with whether it is needed. `len` then does not include it.
     needs_rex: Option<bool>,
     len: usize,
     rm: Rm,
@@ -225,11 +230,13 @@ impl<'a> Parts<'a> {
         match layout {
             Layout::Vex => {
                 let long = word ^ body.look_up(VVVV, &fields.vvvv);
-                // Two bytes do for the 0F map without W, X and B. R moves into the place of W.
-                let is_short = long & 0x80_7F_00 == 0x00_61_00;
-                let short = long >> 8 & !0xFF | long & 0x80_00 | 0xC5;
+                // The two-byte prefix implies the 0F map, and has no W, X and B. It drops byte 1, whose R moves into
+                // the place of W.
+                let is_short = long & (VEX_W | VEX_X | VEX_B | VEX_MAP) == VEX_X | VEX_B | VEX_MAP_0F;
+                let short = long >> 8 & !0xFF | long & VEX_R | VEX2;
                 Self {
                     word: select_unpredictable(is_short, short, long),
+                    // `opcode_len` is 0 or 1 here. The mask tells the optimiser, which then drops a bounds check.
                     len: 3 + usize::from(!is_short) + usize::from(encoding.opcode_len & 1) + rm.sib_len,
                     ..parts
                 }
@@ -237,8 +244,9 @@ impl<'a> Parts<'a> {
             Layout::Evex => {
                 // A rounding mode takes the place of the vector length.
                 let is_rounded = !rm.is_memory && body.is_marked(EVEX_B);
-                let word = select_unpredictable(is_rounded, encoding.word & !0x6000_0000, encoding.word);
-                let decorations = (body.number(MASK) | u64::from(body.scalars.marks() & 0xF0)) << 24;
+                let word = select_unpredictable(is_rounded, encoding.word & !EVEX_LL, encoding.word);
+                let decorations =
+                    (body.number(MASK) | u64::from(body.scalars.marks() & EVEX_MARKS)) << DECORATIONS_SHIFT;
                 Self { word: word ^ operands ^ body.look_up(VVVV, &fields.vvvv) ^ decorations, ..parts }
             }
             _ if !IS_CONSTANT => {
@@ -252,7 +260,7 @@ impl<'a> Parts<'a> {
             _ if encoding.word & REX_W != 0 => parts,
             _ => {
                 let causes = encoding.rex_causes & if rm.is_memory { !RM_4_TO_7 } else { !0 };
-                // A comparison leaves its result in the carry flag, where one instruction can add it.
+                // `>` leaves its result in the carry flag, which one `adc` adds to the length.
                 let needs_rex = if causes == REX_WRXB { word as u8 > REX } else { word & causes != 0 };
                 Self { needs_rex: Some(needs_rex), len: len - 1, ..parts }
             }
@@ -262,10 +270,11 @@ impl<'a> Parts<'a> {
     #[inline(always)]
     fn write(&self, out: &mut Window<'_>) {
         if !matches!(self.layout, Layout::Vex | Layout::Evex) && self.encoding.prefixes_len != 0 {
-            // Without an escape, prefixes are for 16-bit and locked operations, which are rare.
+            // A one-byte opcode has a prefix only if it is a 16-bit or locked operation, which is rare.
             if self.layout == Layout::Legacy1 {
                 core::hint::cold_path();
             }
+            // The mask only spares a bounds check.
             out.put(u32::from(self.encoding.prefixes).to_le_bytes(), usize::from(self.encoding.prefixes_len & 3));
         }
         let mut word = self.word;
@@ -283,7 +292,7 @@ impl<'a> Parts<'a> {
             out.put(self.rm.displacement.to_le_bytes(), self.rm.displacement_len);
         }
         if self.encoding.immediate_len != 0 {
-            let register = if self.layout == Layout::Vex { self.body.number(IS4) << 4 } else { 0 };
+            let register = if self.layout == Layout::Vex { self.body.number(IS4) << IS4_SHIFT } else { 0 };
             out.put((self.body.wide_immediate() | register).to_le_bytes(), self.encoding.immediate_len.into());
         }
     }
@@ -309,6 +318,11 @@ fn encode_slow(body: Body<Physical>, sink: &mut impl Sink) -> Result<(), Error> 
     slow_bytes(body, late).and_then(append).map_err(|error| error.in_form(body.form().name()))
 }
 
+/// A fourth register lies in the upper half of an immediate byte.
+const IS4_SHIFT: u32 = 4;
+/// ah to bh are kept with the numbers of rax to rbx, and are encoded as 4 to 7.
+const HIGH_BYTE_OFFSET: u8 = 4;
+/// By the number of the segment register.
 const SEGMENT_PREFIXES: [u8; 6] = [0x26, 0x2E, 0x36, 0x3E, 0x64, 0x65];
 const ADDRESS_SIZE_PREFIX: u8 = 0x67;
 
@@ -324,19 +338,19 @@ fn slow_bytes(mut body: Body<Physical>, late: Option<i32>) -> Result<(Instructio
         body.checked()?;
     }
     if body.is_marked(HIGH_REG | HIGH_RM) {
-        body.registers[REG].0 += if body.is_marked(HIGH_REG) { 4 } else { 0 };
-        body.registers[RM].0 += if body.is_marked(HIGH_RM) { 4 } else { 0 };
+        body.registers[REG].0 += if body.is_marked(HIGH_REG) { HIGH_BYTE_OFFSET } else { 0 };
+        body.registers[RM].0 += if body.is_marked(HIGH_RM) { HIGH_BYTE_OFFSET } else { 0 };
         encoding = encoding.byte_registers(false, false);
     }
-    let open = reference.target(stamp).filter(|_| late.is_none());
+    let unresolved = reference.target(stamp).filter(|_| late.is_none());
     let addend = i64::from(body.scalars.displacement()) + i64::from(late.unwrap_or(0));
-    if open.is_some() {
+    if unresolved.is_some() {
         body.scalars.replace_displacement(0);
     } else if late.is_some() {
         body.scalars.replace_displacement(i32::try_from(addend).map_err(|_| displacement_out_of_range(addend.into()))?);
     }
     if encoding.irregular && body.form().signature().addressing == Addressing::Sib {
-        // The index is there already, as "none".
+        // This forces a SIB byte. The index slot already holds "no index".
         body.scalars.set_mode(Mode(Mode::INDEXED));
     }
     let layout = encoding.layout;
@@ -349,7 +363,7 @@ fn slow_bytes(mut body: Body<Physical>, late: Option<i32>) -> Result<(Instructio
     } else if mode.has(Mode::NO_BASE) {
         Rm::without_base(&body, layout)
     } else {
-        Rm::based(&body, &encoding, layout, open.is_some())
+        Rm::based(&body, &encoding, layout, unresolved.is_some())
     };
     let parts = Parts::new::<false>(&body, &encoding, layout, rm);
     let bytes = InstructionBytes::new(|out| {
@@ -364,11 +378,11 @@ fn slow_bytes(mut body: Body<Physical>, late: Option<i32>) -> Result<(Instructio
             parts.write(out);
         }
     });
-    // The checks foresee the length, for the visitor's sake; this is the length itself.
+    // `checked` predicts the length, so that the visitor can report it as a constraint. This tests the real length.
     if bytes.len() > MAX_BYTES.into() {
         return Err(refuse::address(TOO_LONG));
     }
-    let fixup = open.map(|target| {
+    let fixup = unresolved.map(|target| {
         let (kind, after) = match (rm.is_memory, encoding.immediate_len) {
             (true, immediate) if mode.has(Mode::RIP) && !matches!(target, Target::LateOffset(_)) => {
                 let is_address = body.form() == <leaq_rm>::ID && reference.segment().is_none();

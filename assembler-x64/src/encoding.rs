@@ -1,10 +1,10 @@
 //! A form's fixed bytes, prepared at compile time so that the encoder only merges the operands in.
 
-use crate::fields::{Layout, REG_4_TO_7, RM_4_TO_7};
+use crate::fields::Layout;
+use crate::word::*;
 
-pub(crate) const REX: u8 = 0x40;
-pub(crate) const REX_W: u64 = 0x08;
-pub(crate) const REX_WRXB: u64 = 0x0F;
+/// The segment prefix of ds, which before an indirect branch means `notrack`.
+const NOTRACK: u16 = 0x3E;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Family {
@@ -15,11 +15,11 @@ pub(crate) enum Family {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Encoding {
-    /// The word that `fields` describes, with register 0 in every field. A form without ModRM has the last byte of
-    /// its opcode in that place, where a register in the opcode goes too.
+    /// The [word](crate::word), with register 0 in every field. A register that is encoded in the opcode takes the bits
+    /// of r/m.
     pub word: u64,
     pub layout: Layout,
-    /// The bytes between the prefix and ModRM.
+    /// How many bytes lie between the prefix and ModRM.
     pub opcode_len: u8,
     /// The legacy prefixes, lowest first.
     pub prefixes: u16,
@@ -27,15 +27,15 @@ pub(crate) struct Encoding {
     pub immediate_len: u8,
     /// The bits of the word that call for a REX prefix.
     pub rex_causes: u64,
-    /// The logarithm of an 8-bit displacement's scale, without a broadcast and with one.
+    /// The base-2 logarithm of EVEX's scale of an 8-bit displacement, without a broadcast and with one.
     pub disp8_shifts: [u8; 2],
-    /// The form needs the checks or the fields of the general path.
+    /// The form always takes the slow path.
     pub irregular: bool,
     /// Its general registers can be r16 to r31.
     pub extendable: bool,
 }
 
-/// Turns a number as the manual writes its `len` bytes into the order in which they are emitted.
+/// Reverses `len` bytes that are written as in the manual, so that the first to be emitted is the lowest.
 const fn emitted(bytes: u64, len: u8) -> u64 {
     if len == 0 { 0 } else { bytes.swap_bytes() >> (64 - 8 * len) }
 }
@@ -65,11 +65,11 @@ const fn pp(prefix: u8) -> u64 {
     }
 }
 
-/// In all three, `opcode` includes ModRM in its register mode.
+/// Here and in [`vex`] and [`evex`], `opcode` includes ModRM in its register mode.
 pub(crate) const fn legacy(prefixes: u64, w: u64, opcode: u64, opcode_len: u8, immediate_len: u8) -> Encoding {
     let layout = [Layout::Legacy0, Layout::Legacy1, Layout::Legacy2, Layout::Legacy3][opcode_len as usize - 1];
     let prefixes_len = (prefixes > 0) as u8 + (prefixes > 0xFF) as u8;
-    let word = REX as u64 | w << 3 | emitted(opcode, opcode_len) << 8;
+    let word = REX as u64 | (w * REX_W) | emitted(opcode, opcode_len) << 8;
     Encoding {
         prefixes: emitted(prefixes, prefixes_len) as u16,
         prefixes_len,
@@ -86,7 +86,9 @@ pub(crate) const fn vex(
     opcode_len: u8,
     immediate_len: u8,
 ) -> Encoding {
-    let word = 0x78_E0_C4 | map << 8 | w << 23 | l << 18 | pp(prefix) << 16 | emitted(opcode, opcode_len) << 24;
+    let inverted = VEX_R | VEX_X | VEX_B | VEX_VVVV;
+    let prefix = VEX3 | inverted | map << MAP_SHIFT | (w * VEX_W) | (l * VEX_L) | pp(prefix) << PP_SHIFT;
+    let word = prefix | emitted(opcode, opcode_len) << 24;
     encoding(Layout::Vex, word, opcode_len, immediate_len)
 }
 
@@ -100,7 +102,9 @@ pub(crate) const fn evex(
     immediate_len: u8,
     scales: (u8, u8),
 ) -> Encoding {
-    let word = 0x087C_F062 | map << 8 | w << 23 | pp(prefix) << 16 | ll << 29 | emitted(opcode, 2) << 32;
+    let inverted = VEX_R | VEX_X | VEX_B | EVEX_R_PRIME | VEX_VVVV | EVEX_X4 | EVEX_V_PRIME;
+    let prefix = EVEX | inverted | map << MAP_SHIFT | (w * VEX_W) | pp(prefix) << PP_SHIFT | ll << LL_SHIFT;
+    let word = prefix | emitted(opcode, 2) << 32;
     let disp8_shifts = [scales.0.trailing_zeros() as u8, scales.1.trailing_zeros() as u8];
     Encoding { disp8_shifts, ..encoding(Layout::Evex, word, 2, immediate_len) }
 }
@@ -117,16 +121,16 @@ impl Encoding {
     /// Sets APX's bits ND and NF.
     #[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
     pub const fn apx(self, nd: bool, nf: bool) -> Self {
-        Self { word: self.word | (nd as u64) << 28 | (nf as u64) << 26, ..self }
+        Self { word: self.word | (nd as u64 * EVEX_ND) | (nf as u64 * EVEX_NF), ..self }
     }
 
     /// `ccmp` and `ctest` have their default flags in vvvv, not inverted, and their condition in V' and aaa.
     #[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
     pub const fn conditional(self, code: u64) -> Self {
-        Self { word: self.word & !0x0F78_0000 | code << 24, ..self }
+        Self { word: self.word & !(VEX_VVVV | EVEX_V_PRIME | EVEX_AAA) | code << DECORATIONS_SHIFT, ..self }
     }
 
-    /// Whether it can do without a prefix that would turn ah to bh into spl to dil.
+    /// Whether it can be encoded without REX, which would turn ah to bh into spl to dil.
     pub const fn admits_high_bytes(&self) -> bool {
         matches!(self.family(), Family::Legacy) && self.word & REX_W == 0
     }
@@ -158,6 +162,6 @@ impl Encoding {
 
     /// Whether it has `notrack`, which is the prefix of the ds segment.
     pub const fn has_segment_prefix(&self) -> bool {
-        self.prefixes == 0x3E
+        self.prefixes == NOTRACK
     }
 }

@@ -1,3 +1,5 @@
+//! Instructions whose form is known only at run time.
+
 use opsmith_core::internal::watch::Traits;
 use opsmith_core::internal::{Isa, Stamp};
 use opsmith_core::{Error, Flow, Operand, Physical, Register, RegisterClass, Sink, Target, TrapCode};

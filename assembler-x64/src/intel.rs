@@ -66,7 +66,7 @@ impl<R: Register> Body<R> {
                 && self.is_printed(parameter)
                 && !(has_predicate && parameter.kind == ParameterKind::Unsigned)
         });
-        // It follows the vectors, before an immediate or a general register.
+        // The rounding mode or `{sae}` goes after the last vector register.
         let embedded = rounding.map(|rounding| rounding.name()).or(sae.then_some("sae")).and_then(|name| {
             let vectors = written
                 .clone()
@@ -153,7 +153,7 @@ fn write_address<R: Register>(memory: &Mem<R>, out: &mut impl Write) -> fmt::Res
     let has_base = memory.base().is_some() || memory.is_rip_relative();
     if let Some((index, scale)) = memory.index() {
         out.write_str(if has_base { " + " } else { "" })?;
-        // Alone and without its scale, it would read as a base.
+        // An index without a base needs its scale, or it would be read as a base.
         if scale != 1 || !has_base {
             out.write_str(["1*", "2*", "4*", "8*"][scale.trailing_zeros() as usize])?;
         }

@@ -84,6 +84,7 @@ mod table;
 mod text;
 mod veneers;
 mod visit;
+mod word;
 
 pub use argument::Argument;
 pub use assembler::{Assembler, Condition, Instruction};

@@ -11,6 +11,7 @@ use crate::reference::Reference;
 use crate::registers::{
     AnyRegister, Gpr32, Gpr32Ex, Gpr64, Gpr64Ex, RegisterKind, Segment, Xmm, XmmEx, Ymm, YmmEx, Zmm,
 };
+use crate::word::MOD_SHIFT;
 
 /// The index field's value for "no index", which is why rsp cannot be one.
 pub(crate) const NO_INDEX: u8 = 4;
@@ -54,7 +55,7 @@ pub struct Mem<R = Physical> {
     pub(crate) is_extended: bool,
     pub(crate) displacement: i32,
     pub(crate) reference: Reference,
-    /// That of its label, in bytes that would else be padding.
+    /// The stamp of its label. As an array it fits into what would be padding.
     pub(crate) stamp: [u8; 3],
 }
 
@@ -122,7 +123,7 @@ impl<R: Register> Mem<R> {
     #[inline]
     #[must_use]
     pub fn in_segment(mut self, segment: Segment) -> Self {
-        self.reference.0 = self.reference.0 & !7 | u32::from(segment.number() + 1);
+        self.reference = self.reference.with_segment(segment.number());
         self
     }
 
@@ -134,7 +135,7 @@ impl<R: Register> Mem<R> {
     /// The index register and its scale.
     pub fn index(&self) -> Option<(AnyRegister<R>, u8)> {
         let index = AnyRegister { kind: self.vector.unwrap_or(self.address_kind()), register: self.index };
-        self.mode.has(Mode::INDEXED).then_some((index, 1 << (self.mode.0 >> 6)))
+        self.mode.has(Mode::INDEXED).then_some((index, 1 << (self.mode.0 >> MOD_SHIFT)))
     }
 
     /// The constant part.
@@ -147,11 +148,11 @@ impl<R: Register> Mem<R> {
         self.reference.target(Stamp::from_bytes(self.stamp))
     }
 
-    /// The same address, as that of a slot of the frame with this stamp.
+    /// Marks the address as a stack slot of the frame with this stamp.
     #[doc(hidden)]
     #[must_use]
     pub fn in_frame(self, frame: Stamp) -> Self {
-        Self { reference: self.reference.with(0, frame.bits()), ..self }
+        Self { reference: self.reference.with(Reference::NO_TAG, frame.bits()), ..self }
     }
 
     #[inline(always)]
@@ -170,7 +171,7 @@ impl<R: Register> Mem<R> {
         self.reference.segment().map(|number| Segment(Physical(number)))
     }
 
-    /// Reports the fault that an operator has left.
+    /// Reports the error that an operator has recorded.
     pub(crate) fn check(&self) -> Result<(), Error> {
         let detail = self.reference.index();
         match self.reference.tag() {
@@ -214,8 +215,8 @@ impl<R: Register> Mem<R> {
                 Mode::INDEXED | Mode::VECTOR_INDEX
             }
         };
-        // Without a branch here, the optimiser keeps track of the other bits of the mode.
-        self.mode.0 |= (scale.trailing_zeros() as u8) << 6;
+        // This has no branch, so the optimiser keeps track of the other bits of the mode.
+        self.mode.0 |= (scale.trailing_zeros() as u8) << MOD_SHIFT;
         let faulty = self.reference.with(Reference::BAD_SCALE, scale.into());
         self.reference = if matches!(scale, 1 | 2 | 4 | 8) { self.reference } else { faulty };
         self
@@ -259,7 +260,7 @@ impl<R: Register> Add<LateOffset> for Mem<R> {
     #[inline]
     fn add(mut self, offset: LateOffset) -> Self {
         self.reference = match self.reference.tag() {
-            0 => self.reference.with(Reference::LATE_OFFSET, offset.index()),
+            Reference::NO_TAG => self.reference.with(Reference::LATE_OFFSET, offset.index()),
             _ if self.reference.is_faulty() => self.reference,
             _ => self.reference.with(Reference::TWO_TARGETS, 0),
         };

@@ -42,7 +42,7 @@ impl<R: Register> Body<R> {
                 continue;
             }
             if core::mem::take(&mut is_first) { out.write_str(" ") } else { out.write_str(", ") }?;
-            // It stands after an immediate or a general register, before the vectors.
+            // The rounding mode or `{sae}` goes before the first vector register.
             if let Some(name) = embedded.take_if(|_| parameter.register.class() == RegisterClass::Vector) {
                 write!(out, "{{{name}}}, ")?;
             }
@@ -59,7 +59,8 @@ impl<R: Register> Body<R> {
         Ok(())
     }
 
-    /// Default flags go with the mnemonic. A count of one is left out, unless cl would then be read as the count.
+    /// Default flags are printed with the mnemonic. A shift count of one is left out, unless the source is cl, which
+    /// would then be read as the count.
     #[inline(always)]
     pub(crate) fn is_printed(&self, parameter: &Parameter) -> bool {
         match parameter.kind {
@@ -72,8 +73,8 @@ impl<R: Register> Body<R> {
         }
     }
 
-    /// Writes the mnemonic of either syntax, with the words in braces that go with it. True if it includes the
-    /// immediate.
+    /// Writes the mnemonic of either syntax, with the words in braces that go with it. True if the mnemonic includes
+    /// the immediate, as `cmpltps` does.
     #[inline(always)]
     pub(crate) fn write_mnemonic(&self, mnemonic: &str, out: &mut impl Write) -> Result<bool, fmt::Error> {
         let form = self.form();

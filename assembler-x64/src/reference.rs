@@ -3,10 +3,22 @@
 use opsmith_core::internal::Stamp;
 use opsmith_core::{Label, LateOffset, Symbol, Target};
 
-/// The rare parts of an operand, all zero for most: from the top, a 26-bit index, a tag that says what it indexes, and a
-/// segment. Without a tag, the index is the stamp of a stack slot's frame.
+/// The rare parts of an operand. It is zero for most operands.
+///
+/// ```text
+/// bits  31..6  5..3  2..0
+///       index  tag   segment register + 1, or 0
+/// ```
+///
+/// The tag says what the index refers to. Without a tag, the index is the stamp of the frame that a stack slot belongs
+/// to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Reference(pub u32);
+
+const TAG_SHIFT: u32 = 3;
+const TAG: u32 = 0b111;
+const INDEX_SHIFT: u32 = 6;
+const SEGMENT: u32 = 0b111;
 
 /// How many bits a squeezed label's index and addend have.
 const SQUEEZED_INDEX_BITS: u32 = 18;
@@ -14,12 +26,13 @@ const SQUEEZED_ADDEND_BITS: u32 = 16;
 
 impl Reference {
     pub const NONE: Self = Self(0);
+    pub const NO_TAG: u32 = 0;
     const LABEL: u32 = 1;
     const SYMBOL: u32 = 2;
     pub const LATE_OFFSET: u32 = 3;
-    /// A label whose stamp shares the room of its index and addend.
+    /// A label whose stamp is [squeezed](Self::squeeze) into its index and addend.
     const SQUEEZED_LABEL: u32 = 4;
-    /// Operators cannot return a `Result`, so their faults wait here until the instruction is checked.
+    /// Operators cannot return a `Result`. They record an error with one of these tags, and the encoder reports it.
     pub const BAD_SCALE: u32 = 5;
     pub const OVERFLOW: u32 = 6;
     pub const TWO_TARGETS: u32 = 7;
@@ -37,17 +50,17 @@ impl Reference {
 
     #[inline(always)]
     pub fn with(self, tag: u32, index: u32) -> Self {
-        Self(index << 6 | tag << 3 | self.0 & 7)
+        Self(index << INDEX_SHIFT | tag << TAG_SHIFT | self.0 & SEGMENT)
     }
 
     #[inline(always)]
     pub fn tag(self) -> u32 {
-        self.0 >> 3 & 7
+        self.0 >> TAG_SHIFT & TAG
     }
 
     #[inline(always)]
     pub fn index(self) -> u32 {
-        self.0 >> 6
+        self.0 >> INDEX_SHIFT
     }
 
     #[inline(always)]
@@ -72,13 +85,18 @@ impl Reference {
     }
 
     pub fn slot(self) -> Stamp {
-        if self.tag() == 0 { Stamp::from_bits(self.index()) } else { Stamp::NONE }
+        if self.tag() == Self::NO_TAG { Stamp::from_bits(self.index()) } else { Stamp::NONE }
+    }
+
+    #[inline]
+    pub fn with_segment(self, number: u8) -> Self {
+        Self(self.0 & !SEGMENT | u32::from(number + 1))
     }
 
     /// The number of the segment register that overrides the default one.
     #[inline]
     pub fn segment(self) -> Option<u8> {
-        (self.0 as u8 & 7).checked_sub(1)
+        ((self.0 & SEGMENT) as u8).checked_sub(1)
     }
 
     #[inline]
@@ -86,7 +104,8 @@ impl Reference {
         self.tag() >= Self::BAD_SCALE
     }
 
-    /// Packs `stamp` into the upper bits of a label's index and addend, if those have no need of them.
+    /// Packs `stamp` into the upper bits of a label's index and addend, if both are small enough. It is for an
+    /// instruction that has no other room for the stamp.
     pub fn squeeze(self, addend: i32, stamp: Stamp) -> Option<(Self, i32)> {
         let addend = i16::try_from(addend).ok().filter(|_| self.index() >> SQUEEZED_INDEX_BITS == 0)?;
         let index = stamp.bits() >> SQUEEZED_ADDEND_BITS << SQUEEZED_INDEX_BITS | self.index();

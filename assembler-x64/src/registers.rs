@@ -11,6 +11,16 @@ use opsmith_core::{
     Physical, Register, RegisterClass, VirtualRegister, register_constants as constants, register_methods,
 };
 
+// Sets of registers, with a bit for each number.
+pub(crate) const FIRST_4: u32 = 0x0F;
+pub(crate) const FIRST_8: u32 = 0xFF;
+pub(crate) const FIRST_16: u32 = 0xFFFF;
+pub(crate) const ALL_32: u32 = u32::MAX;
+/// In the field of the mask, k0 means "no mask".
+pub(crate) const WRITE_MASKS: u32 = FIRST_8 & !1;
+const SEGMENTS: u32 = 0b11_1111;
+const CONTROL_REGISTERS: u32 = 1 << 0 | 1 << 2 | 1 << 3 | 1 << 4 | 1 << 8;
+
 /// A register file at one width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -155,12 +165,12 @@ impl<R: Register> fmt::Display for AnyRegister<R> {
 }
 
 macro_rules! register_types {
-    ($($(#[$doc:meta])* $name:ident: $kind:ident in $allowed:literal;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident: $kind:ident in $allowed:ident;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct $name<R = Physical>(pub(crate) R);
 
-        register_methods!($name, $allowed, |register| $name(register));
+        register_methods!($name, $allowed as u64, |register| $name(register));
 
         impl<R> From<$name<R>> for AnyRegister<R> {
             #[inline(always)]
@@ -175,7 +185,7 @@ macro_rules! register_types {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Gpr8<R = Physical>(pub(crate) R, pub(crate) bool);
 
-register_methods!(Gpr8, 0xFFFF, |register| Gpr8(register, false));
+register_methods!(Gpr8, FIRST_16 as u64, |register| Gpr8(register, false));
 
 impl<V: VirtualRegister> Gpr8<V> {
     /// The second byte of a virtual register, which then has to become one of rax, rcx, rdx and rbx.
@@ -193,45 +203,45 @@ impl<R> From<Gpr8<R>> for AnyRegister<R> {
 
 register_types! {
     /// A 16-bit general register.
-    Gpr16: Gpr16 in 0xFFFF;
+    Gpr16: Gpr16 in FIRST_16;
     /// A 32-bit general register.
-    Gpr32: Gpr32 in 0xFFFF;
+    Gpr32: Gpr32 in FIRST_16;
     /// A 64-bit general register.
-    Gpr64: Gpr64 in 0xFFFF;
+    Gpr64: Gpr64 in FIRST_16;
     /// al to r31b, for the forms that APX extends.
-    Gpr8Ex: Gpr8 in 0xFFFF_FFFF;
+    Gpr8Ex: Gpr8 in ALL_32;
     /// ax to r31w, for the forms that APX extends.
-    Gpr16Ex: Gpr16 in 0xFFFF_FFFF;
+    Gpr16Ex: Gpr16 in ALL_32;
     /// eax to r31d, for the forms that APX extends.
-    Gpr32Ex: Gpr32 in 0xFFFF_FFFF;
+    Gpr32Ex: Gpr32 in ALL_32;
     /// rax to r31, for the forms that APX extends.
-    Gpr64Ex: Gpr64 in 0xFFFF_FFFF;
+    Gpr64Ex: Gpr64 in ALL_32;
     /// A tile register of AMX.
-    Tmm: Tmm in 0xFF;
+    Tmm: Tmm in FIRST_8;
     /// xmm0 to xmm15.
-    Xmm: Xmm in 0xFFFF;
+    Xmm: Xmm in FIRST_16;
     /// xmm0 to xmm31, for EVEX forms.
-    XmmEx: Xmm in 0xFFFF_FFFF;
+    XmmEx: Xmm in ALL_32;
     /// ymm0 to ymm15.
-    Ymm: Ymm in 0xFFFF;
+    Ymm: Ymm in FIRST_16;
     /// ymm0 to ymm31, for EVEX forms.
-    YmmEx: Ymm in 0xFFFF_FFFF;
+    YmmEx: Ymm in ALL_32;
     /// zmm0 to zmm31.
-    Zmm: Zmm in 0xFFFF_FFFF;
+    Zmm: Zmm in ALL_32;
     /// k0 to k7, as an operand.
-    Mask: Mask in 0xFF;
+    Mask: Mask in FIRST_8;
     /// k1 to k7, which can mask an instruction.
-    WriteMask: Mask in 0xFE;
+    WriteMask: Mask in WRITE_MASKS;
     /// An MMX register.
-    Mm: Mm in 0xFF;
+    Mm: Mm in FIRST_8;
     /// An x87 register, counted from the top of the stack.
-    St: St in 0xFF;
+    St: St in FIRST_8;
     /// A segment register.
-    Segment: Segment in 0x3F;
+    Segment: Segment in SEGMENTS;
     /// A control register.
-    ControlReg: Control in 0x11D;
+    ControlReg: Control in CONTROL_REGISTERS;
     /// A debug register.
-    DebugReg: Debug in 0xFF;
+    DebugReg: Debug in FIRST_8;
 }
 
 macro_rules! views {

@@ -14,6 +14,7 @@ include!(concat!(env!("OUT_DIR"), "/enums.rs"));
 pub struct Parameter {
     pub(crate) kind: ParameterKind,
     pub(crate) register: RegisterKind,
+    /// A bit for each number that its register can have.
     pub(crate) allowed: u32,
     /// The register stands for itself and the next one.
     pub(crate) pair: bool,
@@ -116,12 +117,12 @@ pub(crate) struct Signature {
     pub notation: Notation,
     /// The size of a broadcast element, or zero.
     pub broadcast: u8,
-    /// Registers decide how far the memory access reaches.
+    /// The extent of the memory access depends on registers.
     pub unbounded: bool,
     pub distinct: Distinct,
     pub addressing: Addressing,
     pub marker: Marker,
-    /// What the mnemonic ends in when nothing else tells the size of its memory operand.
+    /// The suffix that AT&T adds to the mnemonic when nothing else tells the size of the memory operand.
     pub memory_suffix: &'static str,
 }
 

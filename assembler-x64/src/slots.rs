@@ -68,7 +68,7 @@ pub trait Fits<S, R> {
     fn place(self, body: &mut Body<R>, place: u8);
 }
 
-/// What the slots accept. The traits cannot be named outside, so no one can widen a slot.
+/// Which kinds of operand each slot takes. The traits cannot be named outside, so no one can widen a slot.
 mod sealed {
     pub trait TakesRegister<T> {}
     pub trait TakesMemory {}
@@ -113,7 +113,9 @@ macro_rules! fits {
 macro_rules! registers {
     ($($type:ident)*) => {$(
         impl sealed::TakesRegister<$type> for $type {}
-        fits!([S: sealed::TakesRegister<$type>] $type<R> => S, |register, body, slot| body.set_register(slot, register.into()););
+        fits!([S: sealed::TakesRegister<$type>] $type<R> => S, |register, body, slot| {
+            body.set_register(slot, register.into());
+        };);
     )*};
 }
 registers!(Gpr8 Gpr16 Gpr32 Gpr64 Xmm XmmEx Ymm YmmEx Zmm Mask WriteMask Mm St Tmm Segment ControlReg DebugReg);

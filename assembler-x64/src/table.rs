@@ -10,8 +10,8 @@ use crate::encoding::{Encoding, Family};
 use crate::features::Feature;
 use crate::signature::{Embedded, Masking, Notation, Parameter, Presence, Signature};
 
-/// A form's encoding, and its indices in `MNEMONICS`, `SIGNATURES` and `REQUIREMENTS`. It holds no pointer, so the
-/// loader has nothing to relocate in the one table that has a row per form and is always linked.
+/// One form: its encoding, and its indices in `MNEMONICS`, `SIGNATURES` and `REQUIREMENTS`. This large table is always
+/// linked, so it holds no pointer that the dynamic loader would have to relocate.
 pub(crate) struct Row(Encoding, u16, u16, u16);
 
 #[allow(unused_imports, reason = "which ones are used depends on the Cargo features")]
@@ -76,8 +76,8 @@ impl FormId {
         fmt::from_fn(move |f| crate::effects::write(self.signature(), f))
     }
 
-    /// For an SSE form, the AVX form that does the same to 128 bits. Where the SSE form's destination is a source
-    /// too, that one takes it as an argument of its own, as it does the xmm0 of a variable blend.
+    /// For an SSE form, the AVX form that does the same to 128 bits. The AVX form has an extra argument where the SSE
+    /// form reads its destination, and another for the xmm0 of a variable blend.
     pub fn avx_twin(self) -> Option<Self> {
         let index = generated::AVX_TWINS.binary_search_by_key(&self.0, |pair| pair.0).ok()?;
         Some(Self(generated::AVX_TWINS[index].1))
@@ -103,7 +103,7 @@ impl FormId {
         Some(self.signature().broadcast.into()).filter(|&bytes| bytes != 0)
     }
 
-    /// The operands of its syntax in AT&T's order, which is the reverse of the manual's but for `enter`.
+    /// The operands of its syntax in AT&T's order. That is the reverse of the manual's, except for `enter`.
     #[inline]
     pub(crate) fn written(self) -> impl Iterator<Item = &'static Parameter> + Clone {
         let parameters = self.signature().parameters;
@@ -113,7 +113,7 @@ impl FormId {
         ordered.filter(|parameter| parameter.presence != Presence::Implicit)
     }
 
-    /// The `place` of the argument at `position`.
+    /// [`Parameter::place`] of the argument at `position`.
     pub(crate) const fn place(self, position: usize) -> u8 {
         let parameters = self.signature().parameters;
         let (mut index, mut before) = (0, 0);

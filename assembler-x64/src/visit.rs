@@ -7,13 +7,12 @@ use opsmith_core::{
 use crate::body::{Body, EVEX_B, HIGH_REG, HIGH_RM, INDEX, MASK, MASKED, RM, SLOTS, VVVV, ZEROING};
 use crate::flags::{MXCSR_EXCEPTIONS, X87_STATUS};
 use crate::memory::NO_INDEX;
-use crate::registers::{AnyRegister, RegisterKind};
+use crate::registers::{ALL_32, AnyRegister, FIRST_4, FIRST_8, FIRST_16, RegisterKind, WRITE_MASKS};
 use crate::signature::{Distinct, Masking, Parameter, ParameterKind};
 
-const X87_REGISTERS: RegisterSet = RegisterSet(0xFF);
-const WRITE_MASKS: u32 = 0xFE;
-const EXTENDED_REGISTERS: u32 = 0xFFFF_0000;
-/// rsp, r12, r20 and r28.
+const X87_REGISTERS: RegisterSet = RegisterSet(FIRST_8 as u64);
+const EXTENDED_REGISTERS: u32 = !FIRST_16;
+/// The bases that need a SIB byte: rsp, r12, r20 and r28.
 const BASES_WITH_SIB: u32 = 0x1010_1010;
 
 /// One register of an instruction.
@@ -52,7 +51,7 @@ impl<R: Register> Body<R> {
             if self.is_memory(parameter) {
                 let memory = self.memory(parameter);
                 let is_extendable = self.form().encoding().extendable && !self.is_too_long(false, true);
-                let general = if is_extendable { u32::MAX } else { !EXTENDED_REGISTERS };
+                let general = if is_extendable { ALL_32 } else { !EXTENDED_REGISTERS };
                 if let Some(base) = memory.base() {
                     report(base, RM, general & !self.bases_too_long(), Access::Read, argument, Group::SINGLE);
                 }
@@ -64,7 +63,7 @@ impl<R: Register> Body<R> {
                 parameter.kind,
                 ParameterKind::Register | ParameterKind::RegisterOrMemory | ParameterKind::Fixed
             ) {
-                // A mask register that is written under a mask has its other bits cleared.
+                // Only a merging mask makes the destination an input. A mask register as the destination never merges.
                 let merges = index == 0
                     && signature.masking == Masking::MergingOrZeroing
                     && self.scalars.marks() & (MASKED | ZEROING) == MASKED;
@@ -80,7 +79,7 @@ impl<R: Register> Body<R> {
         }
     }
 
-    /// The bases whose SIB byte the instruction has no room for.
+    /// The bases whose SIB byte would make the instruction too long.
     fn bases_too_long(&self) -> u32 {
         match () {
             () if !self.is_too_long(true, true) => 0,
@@ -114,9 +113,9 @@ impl<R: Register> Body<R> {
     /// A high byte rules out a REX prefix, and with it r8 to r15 and the low bytes of rsp, rbp, rsi and rdi.
     fn within_reach(&self, kind: RegisterKind) -> u32 {
         match kind {
-            _ if !self.is_marked(HIGH_REG | HIGH_RM) => u32::MAX,
-            RegisterKind::Gpr8 | RegisterKind::Gpr8High => 0x0F,
-            _ => 0xFF,
+            _ if !self.is_marked(HIGH_REG | HIGH_RM) => ALL_32,
+            RegisterKind::Gpr8 | RegisterKind::Gpr8High => FIRST_4,
+            _ => FIRST_8,
         }
     }
 
@@ -140,7 +139,8 @@ impl<R: Register> Body<R> {
             let of_class = in_registers.filter(|parameter| parameter.register.class() == class);
             of_class.map(|parameter| parameter.access.writes()).max()
         };
-        // The two files are one. Which MMX register an x87 register is depends on the top of the stack.
+        // The MMX registers alias the x87 registers. Which aliases which depends on the top of the stack, so an access
+        // to one file reports all of the other.
         match (accesses(RegisterClass::Mmx), accesses(RegisterClass::Float)) {
             (Some(_), None) => {
                 visitor(Operand::State(RegisterClass::Float, X87_REGISTERS, Access::ReadWrite));
@@ -151,7 +151,8 @@ impl<R: Register> Body<R> {
             _ => {}
         }
         if flags != Default::default() {
-            // Only a count of zero leaves the flags alone, so a constant one settles it.
+            // A shift leaves the flags alone only if its count is zero, so with a constant count the write may be
+            // certain.
             let count = signature.arguments().find(|parameter| parameter.kind == ParameterKind::Unsigned);
             flags.conditional &= count.is_none_or(|count| self.immediate(count) % 32 == 0);
             // `{sae}` and a rounding mode suppress exceptions.
@@ -174,7 +175,7 @@ impl<R: Register> Body<R> {
         let signature = self.form().signature();
         let access = match parameter.access {
             Access::Write if self.is_marked(MASKED) => Access::ConditionalWrite,
-            // Of a register or memory, only the register keeps a part.
+            // An r/m operand is written in part only if it is a register.
             Access::PartialWrite => Access::Write,
             access => access,
         };
@@ -197,7 +198,7 @@ impl<R: Register> Body<R> {
         let mut fixed_ones = Ok(());
         self.for_each_register(|Occurrence { register: old, usage, argument }| {
             let register = map(old.register, usage);
-            // A fixed machine register has no slot, so this is the only place to check it.
+            // A body does not store a fixed machine register, so `checked` could not test it later.
             if argument.is_none() && fixed_ones.is_ok() {
                 fixed_ones = self.check_allowed(&Occurrence {
                     register: AnyRegister { kind: old.kind, register },

@@ -1,5 +1,8 @@
 //! Finds the first of a call's choices that holds its operands.
 //!
+//! In an optimised build, the fast path tries the first choice at the call site, with its row as a constant. The slow
+//! path tries all choices, with their rows as data. It also reports all errors.
+//!
 //! In an optimised build, the first is tried at the call site with its row as a constant. Whatever that does not
 //! settle, errors included, goes through all choices with the rows as data.
 
@@ -19,11 +22,19 @@ use crate::inst::Inst;
 use crate::movprfx::is_movprfx;
 use crate::parameter::Parameter;
 use crate::registers::{AnyRegister, X};
+use crate::signature::Distinct;
 use crate::table::FormId;
 
 include!(concat!(env!("OUT_DIR"), "/recipes.rs"));
 
+/// No syntax has more registers and numbers.
 const MOST_NUMBERS: usize = 8;
+/// A choice's operand mapping has an index into `RECIPES` in this many low bits. Above them is the condition that the
+/// method's name includes, plus one, or zero if there is none.
+const RECIPE_BITS: u32 = 11;
+/// The pair of predicates `{ p15, p0 }` wraps round at 16. A list's stride is worked out modulo 32, which gives 17.
+const LAST_PREDICATE: i128 = 15;
+const WRAPPED_PREDICATE_STRIDE: i128 = 32 - LAST_PREDICATE;
 
 /// The registers and numbers of a call's operands, in the order of the syntax. A floating-point number is its bits.
 pub struct OperandList {
@@ -49,7 +60,7 @@ impl OperandList {
         self.integer(0);
     }
 
-    /// What is added to it may be too large for an addend, so it stands among the numbers.
+    /// The addend can be too large for an `i32`. It goes among the numbers, so that its range is checked with theirs.
     #[inline(always)]
     pub(super) fn late_offset(&mut self, late: LateOffset, more: i128) {
         self.target = Some((late.into(), 0));
@@ -68,31 +79,34 @@ impl OperandList {
 pub(crate) enum Step {
     /// It is the argument at this position.
     Set(u8),
-    /// The argument at this position is written again: the index of its first number, and what is added to that.
+    /// It repeats the argument at this position. The other fields are the index of the number that gave that argument,
+    /// and what is added to it.
     Follows(u8, u8, u8),
+    /// The syntax fixes it to this integer.
     Is(i32),
+    /// The syntax fixes it to this floating-point number.
     IsFloat(f32),
     /// It is the distance between the registers of a list.
     Stride(u8),
 }
 
-/// A choice with all that it needs from the tables, as the optimiser cannot see into another crate's.
+/// A choice with copies of what it needs from the tables. As constants these fold in the user's crate, where the
+/// optimiser cannot see into this crate's statics.
 #[derive(Clone, Copy)]
 struct Candidate {
     form: FormId,
     word: u32,
     requirement: RequirementId,
     needs_feature: bool,
-    distinct: u16,
+    distinct: Distinct,
     steps: [Option<(Step, Option<Parameter>)>; MOST_NUMBERS],
     /// The bits of the condition in the method's name.
     condition: u32,
 }
 
 impl Candidate {
-    /// The mapping has an index in `RECIPES`, and from bit 11 on a condition plus one.
     const fn new(Choice { form, mapping }: Choice) -> Self {
-        let (form, listed) = (FormId(form), RECIPES[mapping as usize & 0x7FF]);
+        let (form, listed) = (FormId(form), RECIPES[mapping as usize % (1 << RECIPE_BITS)]);
         let (mut steps, mut index) = ([None; MOST_NUMBERS], 0);
         while index < listed.len() {
             let parameter = match listed[index] {
@@ -102,7 +116,10 @@ impl Candidate {
             steps[index] = Some((listed[index], parameter));
             index += 1;
         }
-        let condition = if mapping >> 11 == 0 { 0 } else { form.place(0).field.scatter((mapping as u32 >> 11) - 1) };
+        let condition = match (mapping as u32 >> RECIPE_BITS).checked_sub(1) {
+            Some(code) => form.place(0).field.scatter(code),
+            None => 0,
+        };
         let (word, requirement, distinct) = (form.word(), form.requirement(), form.signature().distinct);
         Self {
             form,
@@ -115,13 +132,13 @@ impl Candidate {
         }
     }
 
-    /// The error is the index of a number that the syntax does not admit. One that its field cannot hold is left to
-    /// the body's own check.
+    /// Puts the operands into a body. The error is the index of a number that the syntax rules out. A number that only
+    /// its field cannot hold is recorded in the body.
     #[inline(always)]
     fn bind(&self, list: &OperandList) -> Result<Body<Physical>, usize> {
         let mut body = Body::new(self.form);
         body.scalars.fields = self.condition;
-        // A loop is not unrolled before the optimiser knows how little is left of its body.
+        // Unrolled by hand. The optimiser would judge a loop too large to unroll, as it has not folded the body yet.
         macro_rules! steps {
             ($($index:literal)*) => { $(self.step($index, list, &mut body).then_some(()).ok_or($index as usize)?;)* };
         }
@@ -139,10 +156,11 @@ impl Candidate {
             }
             Some((Is(fixed), _)) => number == (*fixed).into(),
             Some((IsFloat(fixed), _)) => number == f64::from(*fixed).to_bits().into(),
-            // A pair of predicates wraps round at 16.
             Some((Stride(stride), _)) => {
                 number == (*stride).into()
-                    || (self.lists_predicates(index) && number == 17 && list.numbers[index - 1] == 15)
+                    || (self.lists_predicates(index)
+                        && number == WRAPPED_PREDICATE_STRIDE
+                        && list.numbers[index - 1] == LAST_PREDICATE)
             }
             _ => true,
         }
@@ -189,6 +207,7 @@ impl Candidate {
     }
 }
 
+/// The register or number that comes `offset` after `first`.
 #[inline(always)]
 fn following(parameter: &Parameter, first: i128, offset: u8) -> i128 {
     match offset {
@@ -228,7 +247,8 @@ impl Plan {
 }
 
 impl Assembler {
-    /// `None` leaves the call to `build_slow`. A debug build has this once, and not at each call.
+    /// The fast path. `None` leaves the call to the slow path. A debug build does not inline it, and so compiles it
+    /// only once.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn build_fast(&mut self, Plan(candidate): &Plan, list: &OperandList) -> Option<Result<(), Error>> {
         let candidate = candidate
@@ -256,6 +276,8 @@ impl Assembler {
         }
     }
 
+    /// The slow path. If no choice fits, it reports a missing feature first, then a value that a field refuses, then
+    /// the choice that matched the most numbers.
     pub(super) fn build_slow(&mut self, choices: Choices, list: &OperandList) -> Result<(), Error> {
         let (mut miss, mut refused, mut lacking) = (None, None, None);
         for choice in choices {
@@ -290,7 +312,8 @@ impl Assembler {
     }
 }
 
-/// The register and the bits of a `mov` of a number, for when no one instruction will do.
+/// If the call is a `mov` of a number, its register and bits. That takes several instructions if no form holds the
+/// number.
 fn constant_move(mut choices: Choices, list: &OperandList) -> Option<(X, u64)> {
     let width = choices.find_map(|choice| match FormId(choice.form) {
         <forms::mov_w_wide>::ID => Some(32),

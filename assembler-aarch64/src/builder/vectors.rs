@@ -77,7 +77,7 @@ wrappers! {
     Vgx4 vgx4 "With `vgx4`: in each quarter of the array.", for [T] Slice<T>, [T] Slices<T>;
 }
 
-/// One element of a register or of each in a members, from [`Indexed::lane`].
+/// One element of a register or of each in a list, from [`Indexed::lane`].
 #[derive(Clone, Copy, Debug)]
 pub struct Lane<T, Index = Imm>(T, Index);
 
@@ -118,12 +118,13 @@ impl<T: IntoOperand> Indexed for Horizontal<T> {}
 impl<T: IntoOperand> Indexed for Vertical<T> {}
 impl<T, const N: usize> Indexed for [T; N] where Self: IntoOperand {}
 
-/// Gives the first register and the step from each to the next, or zero if they have no one step.
+/// Adds the first register of a list, and its stride modulo 32. The stride is zero if the registers are not evenly
+/// spaced.
 #[inline(always)]
 fn add_register_list<const N: usize>(members: [impl IntoOperand; N], list: &mut OperandList) {
-    let step = |index: usize| value(members[index + 1]).wrapping_sub(value(members[index])) & 31;
+    let stride = |index: usize| value(members[index + 1]).wrapping_sub(value(members[index])) & 31;
     members[0].add_to(list);
-    list.integer(if step(0) == step(N - 2) && step(0) == step(N / 2 - 1) { step(0) } else { 0 });
+    list.integer(if stride(0) == stride(N - 2) && stride(0) == stride(N / 2 - 1) { stride(0) } else { 0 });
 }
 
 operands! {

@@ -1,4 +1,4 @@
-//! The parser. It knows the syntax of operands; which instructions there are is the table's matter.
+//! The parser. It knows the syntax of operands, and takes the instructions from the table.
 
 mod select;
 mod token;
@@ -17,10 +17,14 @@ use crate::features::Feature;
 use crate::immediates::{encode_wide, low_bits};
 use crate::inst::{Argument, Inst};
 use crate::movprfx::append_checked;
-use crate::registers::{AnyRegister, RegisterKind};
+use crate::registers::{AnyRegister, FP, LR, RegisterKind, SP_NUMBER};
+use crate::table::FormId;
 use crate::{Features, forms};
 use select::{Mnemonic, Shape};
 use token::{Token, Tokens};
+
+/// The DWARF number of v0. A general register has its own number.
+const DWARF_V0: u16 = 64;
 
 /// Assembles text in LLVM's syntax.
 ///
@@ -33,7 +37,7 @@ pub type Parser = text::Parser<Aarch64Syntax>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Aarch64Syntax {
-    shortlists: Shortlists<Shape>,
+    shortlists: Shortlists<Shape, FormId>,
 }
 
 impl Syntax for Aarch64Syntax {
@@ -46,7 +50,7 @@ impl InstructionSyntax<Feature> for Aarch64Syntax {
     const WORD_BYTES: usize = 4;
     const ALIGN_TAKES_EXPONENT: bool = true;
     const NOPS: fn(&mut [u8]) = nops;
-    const ENTRY_CFA: (u16, i32) = (31, 0);
+    const ENTRY_CFA: (u16, i32) = (SP_NUMBER as u16, 0);
 
     fn is_reserved(word: &str) -> bool {
         let mut is_numbered = false;
@@ -64,11 +68,11 @@ impl InstructionSyntax<Feature> for Aarch64Syntax {
 
     fn dwarf_register(name: &str) -> Option<u16> {
         match (name, name.split_at_checked(1).map(|(letter, digits)| (letter, digits.parse()))?) {
-            ("fp", _) => Some(29),
-            ("lr", _) => Some(30),
-            ("sp" | "wsp", _) => Some(31),
+            ("fp", _) => Some(FP.number().into()),
+            ("lr", _) => Some(LR.number().into()),
+            ("sp" | "wsp", _) => Some(SP_NUMBER.into()),
             (_, ("w" | "x", Ok(number @ ..31))) => Some(number),
-            (_, ("b" | "h" | "s" | "d" | "q" | "v", Ok(number @ ..32))) => Some(64 + number),
+            (_, ("b" | "h" | "s" | "d" | "q" | "v", Ok(number @ ..32))) => Some(DWARF_V0 + number),
             _ => None,
         }
     }

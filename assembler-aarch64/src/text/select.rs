@@ -25,10 +25,12 @@ include!(concat!(env!("OUT_DIR"), "/spellings.rs"));
 
 static MNEMONICS: Names<(u16, u16), 4096> = Names::new(&SPELLINGS);
 
-/// A template numbers them with one digit.
+/// A template writes an argument's index as one digit.
 const MOST_ARGUMENTS: usize = 10;
+/// An error shows this many forms, which keeps it to about a line.
+const MOST_EXAMPLES: usize = 3;
 
-/// Where a mnemonic's forms start, then the shape of each token.
+/// The key of a shortlist: two bytes for the index of the mnemonic's first form, then [`Token::shape`] of each token.
 pub(super) type Shape = [u8; 32];
 
 /// The offset in the source, and the reason.
@@ -59,8 +61,8 @@ impl<'a> Mnemonic<'a> {
             let stems = MNEMONICS.all().filter(|name| name.ends_with('.'));
             let completed: Vec<_> =
                 stems.flat_map(|stem| conditions().map(move |ending| [stem, ending].concat())).collect();
-            let plain = MNEMONICS.all().filter(|name| !name.ends_with('.')).map(|name| -> &str { name });
-            let near = did_you_mean(word, plain.chain(completed.iter().map(String::as_str)));
+            let whole = MNEMONICS.all().filter(|name| !name.ends_with('.')).map(|name| -> &str { name });
+            let near = did_you_mean(word, whole.chain(completed.iter().map(String::as_str)));
             cursor.error_at(start, format_args!("`{word}` is not an instruction{near}"))
         })
     }
@@ -110,21 +112,21 @@ impl<'a> Mnemonic<'a> {
         self.forms().any(|form| form.parameters().last().is_some_and(is_label))
     }
 
-    /// What [`select`](Self::select) gives for a valid statement that spells everything out, without a search and
-    /// without putting any refusal into words.
+    /// The fast path, for a valid statement that leaves nothing out. It tries only the shortlist and builds no error
+    /// message. `None` leaves the statement to [`select`](Self::select).
     pub fn select_fast(
         &self,
         tokens: &Tokens<'_>,
         target: &Features,
-        shortlists: &mut Shortlists<Shape>,
+        shortlists: &mut Shortlists<Shape, FormId>,
     ) -> Option<Inst> {
         let mut shape = Shape::default();
         let (mnemonic, operands) = shape.split_at_mut(2);
         mnemonic.copy_from_slice(&self.first_form.to_le_bytes());
         operands.get_mut(..tokens.len())?.iter_mut().zip(tokens).for_each(|(shape, token)| *shape = token.0.shape());
-        let has_shape = |&form: &u16| Match::new(FormId(form), tokens, Likeness::Shape).walks_to_the_end();
-        shortlists.get(shape, self.forms.iter().copied().filter(has_shape)).iter().find_map(|&form| {
-            let mut candidate = Match::new(FormId(form), tokens, Likeness::Exact);
+        let has_shape = |&form: &FormId| Match::new(form, tokens, Likeness::Shape).walks_to_the_end();
+        shortlists.get(shape, self.forms().filter(has_shape)).iter().find_map(|&form| {
+            let mut candidate = Match::new(form, tokens, Likeness::Exact);
             let is_valid =
                 candidate.walks_to_the_end() && candidate.refusal.is_none() && candidate.has_encodable_values();
             let inst = is_valid.then(|| Inst::new(candidate.form, &candidate.arguments).ok())??;
@@ -132,6 +134,7 @@ impl<'a> Mnemonic<'a> {
         })
     }
 
+    /// The slow path. It tries every form, first as written and then with the shorthands, and explains a failure.
     pub fn select(&self, tokens: &mut Tokens<'_>, target: &Features, start: usize) -> Result<Inst, Refusal> {
         let mut refusal = None;
         let mut lacking = None;
@@ -151,12 +154,14 @@ impl<'a> Mnemonic<'a> {
         Err(lacking.or(refusal).unwrap_or_else(|| self.mismatch(tokens, start)))
     }
 
-    /// Whether the operands, which end in `lsl #0`, may have a shift. Most that may have a form that spells one out.
+    /// Whether the syntax allows the `lsl #0` that the operands end in. It does if some form spells a shift out, or has
+    /// an immediate that can be shifted.
     fn takes_shift(&self, tokens: &Tokens<'_>) -> bool {
         let has_shape = |form, tokens| Match::new(form, tokens, Likeness::Shape).walks_to_the_end();
         let unshifted = &tokens[..tokens.len() - SHIFT_TOKENS];
         let is_shiftable = |form: FormId| form.parameters().any(|it| matches!(it.codec, Codec::Shifted | Codec::Wide));
-        // A byte cannot be shifted, but has the syntax of the wider elements.
+        // An immediate for byte elements cannot be shifted, but the syntax allows `lsl #0` as it does for wider
+        // elements.
         let is_byte_of_shiftable = |template: &str| {
             let wider = template.replace(".b", ".h");
             (self.name == "movi" && template.contains("b, #"))
@@ -169,7 +174,7 @@ impl<'a> Mnemonic<'a> {
         })
     }
 
-    /// Points at the first token that no form has, and shows the forms that come that far.
+    /// The error if no form matches. It points at the furthest token that any form got to, and shows those forms.
     fn mismatch(&self, tokens: &Tokens<'_>, start: usize) -> Refusal {
         let progress = |form| {
             let mut candidate = Match::new(form, tokens, Likeness::Exact);
@@ -181,14 +186,17 @@ impl<'a> Mnemonic<'a> {
         let farthest = shown.iter().copied().map(progress).max().unwrap_or(0);
         let closest: Vec<_> =
             shown.into_iter().filter(|&form| progress(form) == farthest).map(FormId::syntax).collect();
-        let more = if closest.len() > 3 { format!(" or {} more", closest.len() - 3) } else { String::new() };
-        let examples = closest[..closest.len().min(3)].join("`, `");
+        let more = match closest.len().saturating_sub(MOST_EXAMPLES) {
+            0 => String::new(),
+            others => format!(" or {others} more"),
+        };
+        let examples = closest[..closest.len().min(MOST_EXAMPLES)].join("`, `");
         let offset = tokens.get(farthest).map_or(start, |token| token.1);
         (offset, format!("`{}` has no form with these operands; the closest: `{examples}`{more}", self.name))
     }
 }
 
-/// The comma, the word and the amount.
+/// A shift is a comma, a keyword and an amount.
 const SHIFT_TOKENS: usize = 3;
 
 /// Removes the zeros that a syntax may spell out: `lsl #0`, the amount of an extension, and `[x0, #0]`.
@@ -197,7 +205,7 @@ fn drop_zeros(tokens: &mut Tokens<'_>, takes_shift: impl Fn(&Tokens<'_>) -> bool
     let Some(zero) = tokens.iter().rposition(|token| matches!(token.0, Token::Number { value: 0, .. })) else { return };
     let count = match (&tokens[..zero], &tokens[zero + 1..]) {
         ([before @ .., (Token::Mark(','), _), (Token::Word(word), _)], rest) if is(word, &["lsl"]) => {
-            // The address so far is a base and a register.
+            // In an address, `lsl #0` is allowed only right after the index register.
             let address = before.rsplit(|token| matches!(token.0, Token::Mark('['))).next().unwrap_or_default();
             let mut parts = address.split(|token| matches!(token.0, Token::Mark(','))).skip(1);
             let is_index = matches!(
@@ -229,6 +237,7 @@ enum Likeness {
     Lenient,
 }
 
+/// Compares the tokens with the template of one form, and collects the arguments.
 struct Match<'t, 'a> {
     form: FormId,
     tokens: &'t [(Token<'a>, usize)],
@@ -259,7 +268,8 @@ impl<'t, 'a> Match<'t, 'a> {
         self.walk().is_some() && self.next == self.tokens.len()
     }
 
-    /// `mov` and `ldr` choose their form by a value, and an error for each that is passed over would cost too much.
+    /// Checks the values without building an error. `mov` and `ldr` choose their form by value, so valid statements
+    /// often pass over a form that fails here.
     fn has_encodable_values(&self) -> bool {
         let mut arguments = self.form.parameters().zip(&self.arguments);
         let fields = arguments.try_fold(0, |fields, (parameter, argument)| match *argument {
@@ -294,7 +304,9 @@ impl<'t, 'a> Match<'t, 'a> {
                     (in_list, is_bare) = (true, true);
                 }
                 '}' if is_bare => is_bare = false,
-                ',' if lenient && rest.starts_with(", vgx") && matches!(self.peek()?, Token::Mark(']')) => len = 6,
+                ',' if lenient && rest.starts_with(", vgx") && matches!(self.peek()?, Token::Mark(']')) => {
+                    len = ", vgx2".len()
+                }
                 _ if matches!(first, '.' | '-') || first.is_ascii_alphanumeric() => {
                     len += rest[1..].bytes().take_while(|&byte| byte == b'.' || byte.is_ascii_alphanumeric()).count();
                     self.word(&rest[..len])?;

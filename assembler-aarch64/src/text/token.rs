@@ -13,8 +13,10 @@ use crate::signature::element_size;
 
 /// Far more than any instruction has.
 const MOST_TOKENS: usize = 64;
-/// A list makes this many, and so does `za0h.s`.
+/// The most tokens that one step of the reader adds, as for a list or for `za0h.s`.
 const MOST_AT_ONCE: usize = 4;
+/// No instruction has a longer list of registers.
+const MOST_IN_LIST: u8 = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Token<'a> {
@@ -36,18 +38,23 @@ pub(super) enum Token<'a> {
 pub(super) type Tokens<'a> = ArrayVec<(Token<'a>, usize), { MOST_TOKENS + MOST_AT_ONCE }>;
 
 impl Token<'_> {
-    /// What is left of it without its value or number. It is not zero.
+    /// What decides which forms can take it: its kind, but not its value or register number. It is never zero.
     #[inline]
     pub fn shape(&self) -> u8 {
+        // A mark is its ASCII code, so these use the top bit. An arrangement is hashed; a collision only lengthens
+        // a shortlist.
+        const REGISTER: u8 = 0x80;
+        const ARRANGEMENT: u8 = 0xC0;
+        const LOWER_CASE: u8 = 0x20;
         match *self {
             Self::Word(word) if word.starts_with('.') => {
-                0xC0 | word.bytes().fold(0_u8, |hash, byte| hash.wrapping_mul(5).wrapping_add(byte | 0x20))
+                ARRANGEMENT | word.bytes().fold(0_u8, |hash, byte| hash.wrapping_mul(5).wrapping_add(byte | LOWER_CASE))
             }
             Self::Word(_) => 1,
             Self::Number { .. } | Self::Float(_) => 2,
             Self::Target(..) | Self::Tiles(_) => 3,
             Self::Mark(mark) => mark as u8,
-            Self::Register(register, ..) => 0x80 | register.kind as u8,
+            Self::Register(register, ..) => REGISTER | register.kind as u8,
         }
     }
 }
@@ -80,7 +87,7 @@ const NAMED: [(&str, RegisterKind, u8); 8] = [
     ("ip1", RegisterKind::X, 17),
 ];
 
-/// How many registers of `kind` go by their number.
+/// How many registers of `kind` are named by a letter and a number.
 fn numbered_count(kind: RegisterKind) -> u8 {
     match kind {
         RegisterKind::W | RegisterKind::X => 31,
@@ -115,7 +122,7 @@ fn split_arrangement(word: &str) -> (&str, &str) {
     word.split_at(word.bytes().position(|byte| byte == b'.').unwrap_or(word.len()))
 }
 
-/// Passes on the tokens of one word, whether it comes from the source or from a template.
+/// Splits one word, of the source or of a template, into tokens.
 pub(super) fn split_word<'a>(word: &'a str, mut each: impl FnMut(Token<'a>)) {
     let (name, arrangement) = split_arrangement(word);
     let tile = || strip(name, "za").and_then(|rest| Some((index(rest.trim_end_matches(['h', 'v', 'H', 'V']))?, rest)));
@@ -221,7 +228,8 @@ fn value<'a>(reader: &mut Reader<'a>) -> Result<Token<'a>, TextError> {
     }
 }
 
-/// Reads from a `{`. A list of registers becomes one token between the braces, and a set of tiles one without them.
+/// Reads a list in braces. Registers become one token between two braces. A set of tiles becomes one token without
+/// braces.
 fn list<'a>(reader: &mut Reader<'a>, mnemonic: &Mnemonic<'_>, tokens: &mut Tokens<'a>) -> Result<(), TextError> {
     let cursor = &mut reader.cursor;
     let start = cursor.offset();
@@ -237,7 +245,7 @@ fn list<'a>(reader: &mut Reader<'a>, mnemonic: &Mnemonic<'_>, tokens: &mut Token
     *cursor = ahead;
     let is_range = cursor.peek() == Some('-');
     let (mut last, mut count, mut stride) = (first.register.0, 1, 1);
-    while count < 5 && cursor.eat(if is_range { '-' } else { ',' }) {
+    while count <= MOST_IN_LIST && cursor.eat(if is_range { '-' } else { ',' }) {
         let offset = cursor.offset();
         let (name, other) = split_arrangement(cursor.word().unwrap_or_default());
         let next = register(name).filter(|next| next.kind == first.kind && other.eq_ignore_ascii_case(arrangement));

@@ -2,6 +2,8 @@
 
 mod assembler;
 mod builder;
+mod error_kinds;
 mod execution;
+mod parameters;
 mod text;
 mod veneers;

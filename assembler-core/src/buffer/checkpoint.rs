@@ -1,4 +1,4 @@
-//! Takes back a function that has turned out wrong half way.
+//! Undoes what was appended, for a function that fails half way.
 
 use super::Buffer;
 use crate::features::requirement::RequirementFlags;
@@ -12,7 +12,7 @@ pub struct Checkpoint {
     position: Position,
     labels: usize,
     barred: usize,
-    fields: usize,
+    fixups: usize,
     traps: usize,
     literals: usize,
     marks: usize,
@@ -32,7 +32,7 @@ impl Buffer {
             position: self.position(),
             labels: self.labels.len(),
             barred: self.barred.len(),
-            fields: self.fields.len(),
+            fixups: self.fixups.len(),
             traps: self.traps.len(),
             literals: self.literals.len(),
             marks: self.marks.list.len(),
@@ -44,8 +44,8 @@ impl Buffer {
         }
     }
 
-    /// Removes all that was appended since `to`. Labels and constants that were made since stay valid, and the labels
-    /// are unbound again. It does nothing to a buffer that has been cleared.
+    /// Removes all that was appended since `to`. Labels and constants that were made since then stay valid, but the
+    /// labels are unbound again. It does nothing if the buffer has been cleared meanwhile.
     pub fn roll_back(&mut self, to: &Checkpoint) {
         if to.stamp != self.stamp {
             return;
@@ -59,7 +59,7 @@ impl Buffer {
         self.bytes.truncate(bytes);
         self.fragments.truncate(fragments);
         self.barred.truncate(to.barred);
-        self.fields.truncate(to.fields);
+        self.fixups.truncate(to.fixups);
         self.traps.truncate(to.traps);
         self.literals.truncate(to.literals);
         self.marks.list.truncate(to.marks);

@@ -14,7 +14,7 @@ use crate::layout::position::Position;
 #[derive(Clone, Debug)]
 pub(super) struct DataRun {
     pub span: Range<Position>,
-    /// That of its last part.
+    /// The origin of its last part.
     origin: usize,
 }
 
@@ -47,11 +47,11 @@ impl Buffer {
         self.check_room(fixup.kind.bytes())?;
         self.check_no_prefix()?;
         minus.map_or(Ok(()), |label| self.check_label(label))?;
-        self.record_field(fixup, minus)?;
+        self.record_fixup(fixup, minus)?;
         self.skip(fixup.kind.bytes(), 0)
     }
 
-    /// Has to be followed by `count` bytes, unless it fails.
+    /// Records that `count` bytes of data follow. The caller has to append them, unless this fails.
     fn start_data(&mut self, count: usize) -> Result<(), Error> {
         self.check_room(count)?;
         if count == 0 || self.instruction_alignment() == 1 {
@@ -72,8 +72,8 @@ impl Buffer {
         self.architecture.map_or(1, |architecture| architecture.instruction_alignment)
     }
 
-    /// Refuses an instruction that data has pushed off its alignment. Padding cannot mend that here, as a label between
-    /// the two may stand for the end of the data or for the instruction.
+    /// Refuses an instruction that data has pushed off its alignment. Inserting padding would be a guess, since a label
+    /// between the two may mean either the end of the data or the instruction.
     pub(super) fn check_instruction_alignment(&self) -> Result<(), Located> {
         if !self.has_odd_data {
             return Ok(());

@@ -20,8 +20,8 @@ impl Buffer {
         self.finish_located(true).map_err(|(error, _)| error)
     }
 
-    /// As [`finish`](Self::finish), and then as [`clear`](Self::clear) whatever the result. A JIT that keeps its buffer
-    /// so allocates little but the code.
+    /// As [`finish`](Self::finish), and then [`clear`](Self::clear)s the buffer whatever the result. A JIT that reuses
+    /// its buffer in this way allocates little more than the code.
     pub fn finish_and_clear(&mut self) -> Result<Code, Error> {
         let code = self.lay_out(true, false).map_err(|(error, _)| error);
         self.clear();
@@ -38,7 +38,8 @@ impl Buffer {
         check_range("count of branches", self.fragments.len() as i128, 0..=i32::MAX.into())
             .and_then(|()| self.check_room(0))
             .map_err(|error| (error, self.origin))?;
-        // In most code every branch reaches at its shortest, and trying that is cheaper than proving it.
+        // In most code every branch reaches with its shortest encoding. Writing the code and seeing whether that fails
+        // is cheaper than relaxation.
         self.layout.place(&self.fragments);
         let mut written = self.write(is_last_use);
         let are_branches_bound = written.is_ok() || self.layout.relax(&mut self.fragments, &self.labels).is_some();
@@ -53,7 +54,7 @@ impl Buffer {
         let label_offset = |label: Label| labels[label.0 as usize].expect("every label in use is bound") as usize;
 
         let mut relocations = Vec::new();
-        for field in &self.fields {
+        for field in &self.fixups {
             let relocation = self.resolve(field, layout.offset(field.instruction), &mut bytes, label_offset);
             relocations.extend(relocation.map_err(|error| (error, field.origin))?);
             if !may_relocate && !relocations.is_empty() {
@@ -83,7 +84,7 @@ impl Buffer {
         Ok(code)
     }
 
-    /// The code as the layout has it now, without its fields, and the offset of each label.
+    /// The code under the current layout, with its fixups still zero, and the offset of each label.
     fn write(&mut self, is_last_use: bool) -> Result<(Vec<u8>, Vec<Option<u32>>), Located> {
         let layout = &self.layout;
         check_size(layout.offset(self.position()) as i128).map_err(|error| (error, self.origin))?;
@@ -141,10 +142,10 @@ impl Buffer {
         }
     }
 
-    /// The labels that `fragments` and all fields need the place of, each with the origin of its use.
+    /// The labels that `fragments` and the fixups refer to, each with the origin of its use.
     pub(super) fn label_uses(&self, fragments: &[Fragment]) -> impl Iterator<Item = (usize, Label)> {
         let branches = fragments.iter().filter_map(|fragment| Some((fragment.origin, fragment.branch()?.label)));
-        let fields = self.fields.iter().flat_map(|field| {
+        let fields = self.fixups.iter().flat_map(|field| {
             let target = if let Target::Label(label) = field.fixup.target { Some(label) } else { None };
             let target = target.filter(|label| field.minus.is_some() || !self.linked.contains_key(label));
             target.into_iter().chain(field.minus).map(|label| (field.origin, label))

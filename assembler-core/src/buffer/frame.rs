@@ -26,7 +26,7 @@ pub struct Gap {
     position: Position,
 }
 
-/// What has no bytes of its own, in the order in which it was appended.
+/// Function boundaries, unwind steps and gaps, in the order in which they were appended.
 #[derive(Debug, Default)]
 pub(super) struct Marks {
     pub list: Vec<(Position, Mark)>,
@@ -35,7 +35,7 @@ pub(super) struct Marks {
     splits_prefix: bool,
 }
 
-/// A use of a label that is wrong, which only the finished code can tell.
+/// A rule about a label that can only be checked when the code is finished.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Barred {
     /// Its block was left out, so it must have no use.
@@ -108,8 +108,8 @@ impl Buffer {
         gap
     }
 
-    /// Puts `code` into `gap`, with its unwind steps, traps, relocations and listing. It may be empty. It may not have
-    /// functions or an alignment of its own, and its labels stay behind.
+    /// Puts `code` into `gap`, with its unwind steps, traps, relocations and listing. The code may be empty. It cannot
+    /// have functions or an alignment of its own, and its labels do not become labels of this buffer.
     pub fn fill(&mut self, gap: Gap, code: &Code) -> Result<(), Error> {
         self.check_room(code.bytes.len())?;
         if code.alignment > 1 || !code.functions.is_empty() {
@@ -258,7 +258,8 @@ impl Code {
     }
 }
 
-/// The code in a gap has numbered its labels for itself, so in a listing they get the gap's offset before their number.
+/// The code in a gap numbers its labels from zero again. To keep them apart in a listing, `.L3` becomes `.L<offset of
+/// the gap>_3`.
 fn with_local_labels(text: &str, gap: usize) -> String {
     let mut parts = text.split(".L");
     let start = parts.next().unwrap_or_default().into();

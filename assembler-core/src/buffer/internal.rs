@@ -48,13 +48,13 @@ impl Buffer {
         self.prefix
     }
 
-    /// Says whether the instruction just appended is a `movprfx`.
+    /// Records the word of the instruction just appended if it is a `movprfx`, or else `None`.
     #[inline]
     pub fn set_prefix(&mut self, word: Option<u32>) {
         self.prefix = word;
     }
 
-    /// Refuses to let anything but a plain instruction follow a `movprfx`.
+    /// Refuses to go on right after a `movprfx`. Everything but an ordinary instruction calls this first.
     #[inline]
     pub fn check_no_prefix(&self) -> Result<(), Error> {
         if self.prefix.is_some() { Err(refuse::after_movprfx("this cannot follow a movprfx")) } else { Ok(()) }
@@ -69,7 +69,8 @@ impl Buffer {
         }
     }
 
-    /// `label` as this buffer has handed it out, which differs if the user has made it from its index.
+    /// `label` with this buffer's stamp. One that the user made with `Label::new` has no stamp, and would compare
+    /// unequal.
     #[inline]
     pub fn own_label(&self, label: Label) -> Result<Label, Error> {
         self.check_label(label).map(|()| Label(label.0, self.stamp))

@@ -1,14 +1,18 @@
-//! Constants for loads of short reach. They join the pool after the code where they surely reach it. Otherwise they
-//! go into an island right after one of the loads, the one place that is known to lie between two instructions.
+//! Literal pools, for loads with a short reach.
+//!
+//! A literal joins the constant pool after the code if its load certainly reaches that. The others go into islands
+//! within the code. An island lies right after one of the loads, since that is known to be a boundary between
+//! instructions.
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
-use super::Buffer;
 use super::sink::Sink;
+use super::{Buffer, running_totals};
 use crate::code::fixup::{Fixup, FixupKind};
 use crate::error::Error;
 use crate::label::{Label, Symbol};
+use crate::layout::fragment::Fragment;
 use crate::layout::position::{PackedPosition, Position};
 
 const WORD: usize = 4;
@@ -18,7 +22,7 @@ type Jump = fn(usize) -> u32;
 
 #[derive(Debug)]
 pub(super) struct Literal {
-    /// The load's index in the buffer's fields.
+    /// The index of the load's fixup.
     field: usize,
     value: u128,
     len: usize,
@@ -35,8 +39,8 @@ struct Island {
 }
 
 impl Buffer {
-    /// Appends the instruction `load`, whose field of `kind` is to refer to the low `len` bytes of `value`. These are
-    /// placed within its reach, and where that is amid the code, `jump` passes them. The assemblers call this.
+    /// Appends the instruction `load`, whose field of `kind` is to refer to the low `len` bytes of `value`. If those
+    /// end up in an island, `jump` makes the jump over it.
     #[doc(hidden)]
     pub fn literal(
         &mut self,
@@ -50,8 +54,8 @@ impl Buffer {
         }
         self.check_room(WORD)?;
         // The target is replaced when the constant has its place.
-        self.record_field(Fixup { offset: 0, kind, target: Symbol(0).into(), addend: 0 }, None)?;
-        self.literals.push(Literal { field: self.fields.len() - 1, value, len, jump });
+        self.record_fixup(Fixup { offset: 0, kind, target: Symbol(0).into(), addend: 0 }, None)?;
+        self.literals.push(Literal { field: self.fixups.len() - 1, value, len, jump });
         self.append(&load.to_le_bytes());
         Ok(())
     }
@@ -62,29 +66,28 @@ impl Buffer {
             return Ok(());
         }
         // Distances are judged with every branch and padding at its largest, so the layout can only shorten them.
-        let mut before = alloc::vec![0];
-        for fragment in &self.fragments {
-            before.push(before[before.len() - 1] + fragment.largest_size());
-        }
+        let before = running_totals(self.fragments.iter().map(Fragment::largest_size));
         let offset = |position: Position| position.bytes + before[position.fragments];
 
         let mut end = offset(self.position()) + self.pool.largest_size();
         while let Some(literal) = literals.last() {
-            let field = &self.fields[literal.field];
+            let field = &self.fixups[literal.field];
+            // A literal is aligned to its size, so with its padding it takes less than twice that.
             end += 2 * literal.len;
             if end - offset(field.instruction) > field.fixup.kind.farthest() {
                 break;
             }
             let label = self.constant(&literal.value.to_le_bytes()[..literal.len], literal.len)?;
-            self.fields[literal.field].fixup.target = label.into();
+            self.fixups[literal.field].fixup.target = label.into();
             literals.pop();
         }
 
         let mut islands = Vec::new();
         let mut rest = &literals[..];
         while let Some(first) = rest.first() {
-            let place = |literal: &Literal| offset(self.fields[literal.field].instruction);
-            let limit = place(first) + self.fields[first.field].fixup.kind.farthest();
+            let place = |literal: &Literal| offset(self.fixups[literal.field].instruction);
+            let limit = place(first) + self.fixups[first.field].fixup.kind.farthest();
+            // The last load, and the jump over the island.
             let mut size = 2 * WORD;
             let fitting = rest.iter().take_while(|literal| {
                 size += literal.len;
@@ -99,7 +102,7 @@ impl Buffer {
 
     fn island(&mut self, literals: &[Literal]) -> Result<Island, Error> {
         let last = &literals[literals.len() - 1];
-        let after = self.fields[last.field].instruction;
+        let after = self.fixups[last.field].instruction;
         let mut island = Island { at: after.bytes + WORD, bytes: alloc::vec![0; WORD], after, labels: Vec::new() };
         let mut known = BTreeMap::new();
         for &Literal { field, value, len, .. } in literals {
@@ -110,7 +113,7 @@ impl Buffer {
                 label
             });
             self.check_label(label)?;
-            self.fields[field].fixup.target = label.into();
+            self.fixups[field].fixup.target = label.into();
         }
         let jump = (last.jump)(island.bytes.len());
         island.bytes[..WORD].copy_from_slice(&jump.to_le_bytes());
@@ -122,8 +125,7 @@ impl Buffer {
         if islands.is_empty() {
             return Ok(());
         }
-        let mut inserted = alloc::vec![0];
-        islands.iter().for_each(|island| inserted.push(inserted[inserted.len() - 1] + island.bytes.len()));
+        let inserted = running_totals(islands.iter().map(|island| island.bytes.len()));
         self.check_room(inserted[islands.len()])?;
         let shift = |bytes: &mut usize| *bytes += inserted[islands.partition_point(|island| island.at <= *bytes)];
         self.fragments.iter_mut().for_each(|fragment| shift(&mut fragment.at));

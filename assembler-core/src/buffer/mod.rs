@@ -44,15 +44,15 @@ pub const MAX_ALIGNMENT: usize = 1 << 16;
 /// A call that returns an error leaves the buffer as it was.
 #[derive(Debug)]
 pub struct Buffer {
-    /// Everything but the fragments, whose sizes are open until the end.
+    /// The bytes of a fixed size. The fragments lie between them.
     bytes: Vec<u8>,
     fragments: Vec<Fragment>,
-    /// What its labels and gaps bear since it was last cleared.
+    /// Marks its labels and gaps as its own. It changes when the buffer is cleared.
     stamp: Stamp,
     labels: Vec<PackedPosition>,
-    /// Labels that have an offset, but that nothing may refer to.
+    /// Uses of labels that `finish` has to refuse.
     barred: Vec<frame::Barred>,
-    fields: Vec<PendingFixup>,
+    fixups: Vec<PendingFixup>,
     traps: Vec<(Position, TrapCode)>,
     late_offsets: BTreeMap<LateOffset, i32>,
     pool: Pool,
@@ -64,11 +64,11 @@ pub struct Buffer {
     architecture: Option<&'static Architecture>,
     /// What its instructions need.
     requirements: RequirementFlags,
-    /// Kept only where instructions have an alignment.
+    /// Where the data lies. It is kept only if instructions have an alignment.
     data_runs: Vec<data::DataRun>,
-    /// Whether the length of some data is no multiple of that.
+    /// Whether some data has a length that is no multiple of the instructions' alignment.
     has_odd_data: bool,
-    /// AArch64's `movprfx`, while it waits for its instruction.
+    /// The word of an AArch64 `movprfx` that was appended last, and so still needs its instruction.
     prefix: Option<u32>,
     pub(crate) watch: Option<Box<Watch>>,
     /// Where in a source text the current statement is, for errors that only the layout finds.
@@ -77,6 +77,7 @@ pub struct Buffer {
     pub(crate) linked: BTreeMap<Label, Symbol>,
 }
 
+/// A fixup that waits for the layout.
 #[derive(Debug)]
 struct PendingFixup {
     instruction: Position,
@@ -94,7 +95,7 @@ impl Default for Buffer {
             stamp: Stamp::fresh(),
             labels: Vec::new(),
             barred: Vec::new(),
-            fields: Vec::new(),
+            fixups: Vec::new(),
             traps: Vec::new(),
             late_offsets: BTreeMap::new(),
             pool: Pool::default(),
@@ -136,7 +137,7 @@ impl Buffer {
         self.bytes.clear();
         self.fragments.clear();
         self.labels.clear();
-        self.fields.clear();
+        self.fixups.clear();
         self.traps.clear();
         self.late_offsets.clear();
         self.pool = Pool::default();
@@ -223,7 +224,7 @@ impl Buffer {
     #[inline]
     pub fn list(&mut self, start: Position, text: impl fmt::Display) {
         if self.is_listing() {
-            // A copy, so that nothing is put into memory unless there is a listing.
+            // A copy of `text`, so that only this path puts it into memory.
             self.push_line(start, &{ text });
         }
     }
@@ -246,18 +247,18 @@ impl Buffer {
         self.fragments.push(Fragment { at: self.bytes.len(), origin: self.origin, kind });
     }
 
-    fn record_field(&mut self, fixup: Fixup, minus: Option<Label>) -> Result<(), Error> {
+    fn record_fixup(&mut self, fixup: Fixup, minus: Option<Label>) -> Result<(), Error> {
         if let Target::Label(label) = fixup.target {
             self.check_label(label)?;
             if fixup.kind.is_paged() {
                 self.alignment = self.alignment.max(PAGE_BYTES);
             }
         }
-        self.fields.push(PendingFixup { instruction: self.position(), fixup, minus, origin: self.origin });
+        self.fixups.push(PendingFixup { instruction: self.position(), fixup, minus, origin: self.origin });
         Ok(())
     }
 
-    /// Changes every position that it keeps, for when something is inserted. The fragments are the caller's matter.
+    /// Applies `shift` to every position that it keeps, after something was inserted. The caller moves the fragments.
     fn move_positions(&mut self, shift: impl Fn(&mut Position)) {
         for binding in &mut self.labels {
             if let Some(mut position) = binding.get() {
@@ -265,7 +266,7 @@ impl Buffer {
                 *binding = PackedPosition::new(position);
             }
         }
-        self.fields.iter_mut().for_each(|field| shift(&mut field.instruction));
+        self.fixups.iter_mut().for_each(|field| shift(&mut field.instruction));
         self.traps.iter_mut().for_each(|(position, _)| shift(position));
         self.marks.list.iter_mut().for_each(|(position, _)| shift(position));
         let lines = self.listing.iter_mut().flatten().map(|line| &mut line.span);
@@ -309,7 +310,7 @@ impl Sink for Buffer {
     }
 
     fn annotate(&mut self, trap: Option<TrapCode>, fixup: Option<Fixup>) -> Result<(), Error> {
-        fixup.map_or(Ok(()), |fixup| self.record_field(fixup, None))?;
+        fixup.map_or(Ok(()), |fixup| self.record_fixup(fixup, None))?;
         self.traps.extend(trap.map(|code| (self.position(), code)));
         Ok(())
     }
@@ -328,4 +329,13 @@ impl Sink for Buffer {
         self.architecture = Some(architecture);
         self.require(id);
     }
+}
+
+/// Zero, then the sum after each of `sizes`.
+fn running_totals(sizes: impl Iterator<Item = usize>) -> Vec<usize> {
+    let totals = sizes.scan(0, |total, size| {
+        *total += size;
+        Some(*total)
+    });
+    [0].into_iter().chain(totals).collect()
 }

@@ -22,8 +22,8 @@ pub trait Sink {
     /// Appends one instruction.
     fn append(&mut self, instruction: &[u8]);
 
-    /// Appends the one instruction that `write` produces. A sink that is built on a `Vec<u8>` should forward this
-    /// to it, which saves the copy. That inlines `write` twice, so it should do little but store.
+    /// Appends the one instruction that `write` produces. A sink that is built on a `Vec<u8>` should forward this to
+    /// the vector, which saves a copy. The vector inlines `write` twice, so `write` should do little more than store.
     #[inline]
     fn append_with(&mut self, write: impl FnOnce(&mut Window<'_>)) {
         self.append(&InstructionBytes::new(write));
@@ -50,7 +50,7 @@ pub trait Sink {
         None
     }
 
-    /// The buffer, if this is one in which a frame is open and has to see each instruction.
+    /// This sink, if it is a [`Buffer`] with an open frame. The frame has to see each instruction.
     #[doc(hidden)]
     #[inline(always)]
     fn in_frame(&mut self) -> Option<&mut Buffer> {
@@ -75,8 +75,9 @@ pub struct Window<'a> {
 }
 
 impl Window<'_> {
-    /// How many bytes at the start of `room` are initialised by `write`. [`put`](Self::put) initialises every byte that
-    /// it counts, and the lifetime in the bound keeps `write` from exchanging the window for another.
+    /// Runs `write`, and returns how many bytes at the start of `room` it has initialised. The unsafe code relies on
+    /// that count. [`put`](Self::put) initialises every byte that it counts, and the higher-ranked lifetime keeps
+    /// `write` from swapping the window for another.
     #[inline(always)]
     fn fill(room: &mut [MaybeUninit<u8>; ROOM], write: impl FnOnce(&mut Window<'_>)) -> usize {
         let mut window = Window { room, len: 0 };
@@ -140,7 +141,7 @@ impl Sink for Vec<u8> {
     fn append_with(&mut self, write: impl FnOnce(&mut Window<'_>)) {
         let start = self.len();
         if start + ROOM > self.capacity() {
-            // Written before the call, so that no operand has to be kept across it.
+            // The instruction is written before the vector grows, so that no operand is live across that call.
             core::hint::cold_path();
             let mut room = [MaybeUninit::uninit(); ROOM];
             let len = Window::fill(&mut room, write);

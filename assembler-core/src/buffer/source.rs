@@ -10,7 +10,8 @@ use crate::label::{Label, Symbol, Target};
 use crate::layout::position::{PackedPosition, Position};
 use crate::operand::TrapCode;
 
-/// A sink that takes down the one form of a branch that a linker can fill in.
+/// The encoding that a branch takes if a linker resolves its target. It is a sink, so an assembler describes the
+/// encoding by appending it.
 #[derive(Debug)]
 pub struct LinkedBranch {
     fragment: usize,
@@ -43,9 +44,10 @@ impl Buffer {
         LinkedBranch { fragment: self.fragments.len() - 1, bytes: 0, fixup: None }
     }
 
-    /// Leaves the references to `linked` to a linker, and gives those of `branches` that go there their form for it.
+    /// Turns the references to the `linked` labels into relocations. Each of `branches` that goes to one gets its
+    /// encoding for a linker.
     pub(crate) fn link(&mut self, linked: BTreeMap<Label, Symbol>, branches: &[LinkedBranch]) -> Result<(), Located> {
-        let in_order = self.fields.len();
+        let in_order = self.fixups.len();
         for &LinkedBranch { fragment: index, bytes, fixup } in branches {
             let is_linked = |fixup: &Fixup| matches!(fixup.target, Target::Label(to) if linked.contains_key(&to));
             let Some(fixup) = fixup.filter(is_linked) else { continue };
@@ -59,14 +61,15 @@ impl Buffer {
                 .iter()
                 .find(|encoding| usize::from(encoding.bytes) == bytes)
                 .expect("it is one of them");
-            // Aimed at the place from which its field counts, the branch leaves that field zero.
+            // The field has to stay zero for the linker, so the branch is aimed at the place that its field counts
+            // from.
             let distance = i64::from(fixup.offset) - (fixup.addend - i64::from(branch.addend));
             (branch.encodings, branch.label, branch.addend) =
                 (core::slice::from_ref(encoding), itself, distance as i32);
-            self.fields.push(PendingFixup { instruction, fixup, minus: None, origin });
+            self.fixups.push(PendingFixup { instruction, fixup, minus: None, origin });
         }
-        if self.fields.len() > in_order {
-            self.fields.sort_by_key(|field| (field.instruction.bytes, field.instruction.fragments));
+        if self.fixups.len() > in_order {
+            self.fixups.sort_by_key(|field| (field.instruction.bytes, field.instruction.fragments));
         }
         self.linked = linked;
         Ok(())

@@ -1,13 +1,13 @@
-//! Veneers: jumps that relay a branch which is out of reach and has no scratch register.
+//! Veneers: jumps that take a branch further than it reaches, where it has no scratch register.
 //!
-//! They lie in islands right after other branches. Those are the only places that are known to lie between two
-//! instructions, and where the user cannot count on a size.
+//! They lie in islands right after other branches. Only there is the buffer sure to be between two instructions, at a
+//! place where the user cannot rely on the size of the code.
 
 use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::vec::Vec;
 
-use super::Buffer;
+use super::{Buffer, running_totals};
 use crate::code::fixup::PAGE_BYTES;
 use crate::error::{Error, ErrorKind, Located};
 use crate::label::Label;
@@ -16,11 +16,13 @@ use crate::layout::fragment::{Fragment, FragmentKind};
 use crate::layout::position::{PackedPosition, Position};
 use crate::operand::Flow;
 
-/// A hop spans at most three quarters of a jump's reach, which leaves room for the islands themselves. Only where
-/// branches are scarce is it longer, and may then need another round.
+/// Inserting islands can push other branches out of reach. Each round serves those, and this many are tried.
 const ROUNDS: usize = 4;
+/// A hop from one veneer to the next aims at three quarters of a jump's reach. The last quarter is a margin for the
+/// islands that are inserted in between. A hop is longer only where branches are scarce.
 const QUARTERS_PER_HOP: i64 = 3;
-/// Islands are a quarter of the reach apart, so four of this share of it fit into the room that a hop leaves.
+/// An island takes at most this fraction of the reach. Islands are a quarter of the reach apart, so a hop passes at
+/// most four, and those fit into its margin.
 const ISLANDS_PER_REACH: i64 = 16;
 
 /// The veneers after one branch.
@@ -34,7 +36,7 @@ struct Island {
 }
 
 impl Buffer {
-    /// After the branches have grown, adds veneers for those that still fall short.
+    /// After branch relaxation, adds veneers for the branches that are still out of reach.
     pub(super) fn reach_far_targets(&mut self) -> Result<(), Located> {
         let Some(veneer) = self.architecture.and_then(|architecture| architecture.veneer) else { return Ok(()) };
         let reach = *veneer.jump[0].reach.end();
@@ -80,7 +82,8 @@ impl Buffer {
                 flow(host + 1) == Some(Flow::Jump) && self.fragments[host + 1].at == self.fragments[host].at;
             let falls_through = match flow(host)? {
                 Flow::Branch => true,
-                // A run of jumps may be a table that is indexed, and a label after a call its return address.
+                // No island goes into a run of jumps, which may be a jump table. None follows a call, whose return
+                // address a label may stand for.
                 Flow::Jump if !is_in_table => false,
                 _ => return None,
             };
@@ -95,7 +98,8 @@ impl Buffer {
         islands
     }
 
-    /// False if none could be added. `with_margin` also serves the branches that the islands may put out of reach.
+    /// Routes the branches that are out of reach through veneers. `with_margin` also routes those that the new islands
+    /// may push out of reach. False if no veneer could be added.
     fn add_veneers(&mut self, veneer: &'static Veneer, with_margin: bool) -> Result<bool, Error> {
         let (reach, bytes) = (*veneer.jump[0].reach.end(), i64::from(veneer.jump[0].bytes));
         let (hop, capacity) = (reach / 4 * QUARTERS_PER_HOP, (reach / ISLANDS_PER_REACH / bytes) as usize);
@@ -140,10 +144,7 @@ impl Buffer {
     }
 
     fn insert_islands(&mut self, veneer: &'static Veneer, islands: &[Island]) -> Result<(), Error> {
-        let mut inserted = alloc::vec![0];
-        for island in islands {
-            inserted.push(inserted[inserted.len() - 1] + island.veneers.len() + usize::from(island.falls_through));
-        }
+        let inserted = running_totals(islands.iter().map(|it| it.veneers.len() + usize::from(it.falls_through)));
         self.move_positions(|at| at.fragments += inserted[islands.partition_point(|it| it.host < at.fragments)]);
         let mut islands = islands.iter().peekable();
         for (index, host) in core::mem::take(&mut self.fragments).into_iter().enumerate() {
@@ -173,7 +174,7 @@ impl Island {
     }
 }
 
-/// The island with room on the way that is furthest within a hop, or else the nearest within reach.
+/// The next island with room between `here` and `target`: the furthest within a hop, or else the nearest within reach.
 fn next_island(
     islands: &[Island],
     (here, target): (i64, i64),

@@ -1,4 +1,5 @@
-//! What an assembler notes of the instructions between a prologue and its epilogues, so that the frame can fit them.
+//! While a frame is open, the buffer sums up the instructions of its body, so that the prologue and the epilogues can
+//! be made to fit.
 
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -33,15 +34,15 @@ impl Traits {
     /// Nothing.
     pub const NONE: Self = Self(0);
     /// The return that ends an epilogue.
-    pub const PLAIN_RETURN: Self = Self(1);
+    pub const PLAIN_RETURN: Self = Self(1 << 0);
     /// A request to the operating system or hypervisor, as opposed to a breakpoint.
-    pub const SYSTEM_CALL: Self = Self(2);
+    pub const SYSTEM_CALL: Self = Self(1 << 1);
     /// A vector instruction of x86-64 with a VEX or EVEX prefix.
-    pub const AVX: Self = Self(4);
+    pub const AVX: Self = Self(1 << 2);
     /// It may enter or leave AArch64's streaming mode, which has a vector length of its own.
-    pub const MODE_CHANGE: Self = Self(8);
+    pub const MODE_CHANGE: Self = Self(1 << 3);
     /// AArch64's `movprfx`.
-    pub const PREFIX: Self = Self(16);
+    pub const PREFIX: Self = Self(1 << 4);
 
     /// Whether it has any of `traits`.
     #[inline]
@@ -70,7 +71,7 @@ impl BitOr for Traits {
 #[derive(Debug, Default)]
 pub struct Effects {
     written: [u64; FAMILIES.len()],
-    /// Sets of vector registers, each with the bytes of their view.
+    /// For each vector operand, the set of its registers and how many of their bytes it accesses.
     views: [(u32, u16); Self::MOST_VIEWS],
     view_count: usize,
     flow: Option<Flow>,
@@ -86,7 +87,8 @@ impl Effects {
         let (class, numbers, access) = match operand {
             Operand::Register(Physical(first), usage) => {
                 let group = usage.constraint.group;
-                // Lists of vectors wrap around. AArch64 numbers its zero register past the others.
+                // A list of vectors wraps round at 32. General registers must not, since AArch64 numbers its zero
+                // register 63.
                 let last = if usage.class == RegisterClass::General { 63 } else { 31 };
                 let members =
                     (0..group.count).map(|member| first.wrapping_add(member.wrapping_mul(group.stride)) & last);
@@ -97,7 +99,7 @@ impl Effects {
                 }
                 (usage.class, numbers, usage.access)
             }
-            // `vzeroupper` leaves alone all that a convention preserves.
+            // A partial write of state is `vzeroupper`, which changes nothing that a calling convention preserves.
             Operand::State(class, numbers, access) if access != Access::PartialWrite => (class, numbers.0, access),
             Operand::Flow(flow) => return self.flow = Some(flow),
             _ => return,
@@ -128,14 +130,14 @@ pub struct Watch {
     pub frame: Stamp,
     /// The general registers that nothing may change, such as the stack pointer.
     pub untouchable: u64,
-    /// While it is set, registers and calls are noted, but nothing is refused or replaced.
+    /// While this is set, registers and calls are still recorded, but no instruction is refused or replaced.
     pub is_lenient: bool,
 
-    /// By family, the registers that change.
+    /// The registers that are written, for each of [`FAMILIES`].
     pub written: [u64; FAMILIES.len()],
     /// By vector register, the bytes of its widest view, or [`SCALABLE`].
     pub vector_widths: [u16; 32],
-    /// Those of all instructions.
+    /// The traits of all instructions together.
     pub traits: Traits,
     /// Whether there is a call.
     pub has_call: bool,
@@ -149,7 +151,7 @@ pub struct Watch {
     pub returns: Vec<Gap>,
     /// The text of another instruction that leaves the function.
     pub exit: Option<String>,
-    /// The latest place that execution can run on to.
+    /// The end of the last instruction, if execution can fall through it.
     pub open_end: Option<Position>,
 }
 
@@ -159,7 +161,7 @@ impl Watch {
         if !self.frame.owns(inst.slot) {
             return refuse("names a stack slot of another function");
         }
-        // x86-64's calls and returns move the stack pointer, and the frame reckons with that.
+        // The frame already accounts for the stack pointer's changes in x86-64's calls and returns.
         let is_exempt = self.is_lenient || matches!(inst.effects.flow, Some(Flow::Call | Flow::Return));
         let [general, ..] = inst.effects.written;
         if !is_exempt && general & self.untouchable != 0 {
@@ -212,7 +214,7 @@ impl Buffer {
         self.watch.is_some()
     }
 
-    /// Opens or closes a frame. Only an assembler may call this, as it has to leave its fast path meanwhile.
+    /// Opens or closes a frame. Only an assembler may call this, since it has to update its fast path too.
     pub fn replace_watch(&mut self, watch: Option<Watch>) -> Option<Watch> {
         core::mem::replace(&mut self.watch, watch.map(Into::into)).map(|watch| *watch)
     }
@@ -232,7 +234,7 @@ impl Buffer {
             self.watch.iter_mut().for_each(|watch| watch.returns.push(gap));
             return Ok(());
         }
-        // Meanwhile `append` gets no second look.
+        // The watch is taken out meanwhile, so that the instruction is not shown to it a second time.
         let mut watch = self.watch.take();
         let appended =
             append(self).map(|()| watch.iter_mut().for_each(|watch| watch.note(text, inst, self.position())));

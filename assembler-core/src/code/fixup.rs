@@ -22,7 +22,7 @@ pub struct Fixup {
     pub addend: i64,
 }
 
-/// The layout of a field. An instruction set whose fields are scattered over a word defines its own.
+/// The layout of a field. Each assembler adds the kinds whose bits are scattered over an instruction word.
 #[derive(Debug)]
 pub struct FixupKind {
     name: &'static str,
@@ -102,7 +102,8 @@ impl FixupKind {
 /// For the assemblers, which define the fields of their instruction sets.
 #[doc(hidden)]
 impl FixupKind {
-    /// A field within `bytes` bytes that takes the multiples of `alignment` in `range`. `write` merges one in.
+    /// A field within `bytes` bytes that takes the multiples of `alignment` in `range`. `write` merges a value into
+    /// those bytes.
     pub const fn new(
         name: &'static str,
         bytes: u8,
@@ -115,7 +116,7 @@ impl FixupKind {
         Self { name, bytes, relative, paged: false, range, alignment, write, veneer: None }
     }
 
-    /// Tells a loader how to reach a far symbol from such a field.
+    /// Gives a loader the veneer for a symbol that such a field does not reach.
     #[must_use]
     pub const fn with_veneer(mut self, veneer: VeneerWriter) -> Self {
         self.veneer = Some(veneer);
@@ -131,7 +132,7 @@ impl FixupKind {
     }
 }
 
-// Neither a constant nor a function has one address, so the name is the identity.
+// Constants and functions have no unique address in Rust, so kinds are compared by name.
 impl PartialEq for FixupKind {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name

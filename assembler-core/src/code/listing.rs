@@ -6,6 +6,9 @@ use core::ops::Range;
 
 /// Enough for most instructions. Longer ones and data go on in rows without text.
 const BYTES_PER_ROW: usize = 10;
+/// A line without bytes is a label or a comment, and stands out to the left.
+const LABEL_INDENT: usize = 1;
+const CODE_INDENT: usize = 5;
 
 /// The text of the bytes in `span`.
 #[derive(Clone, Debug)]
@@ -23,12 +26,11 @@ pub struct Listing<'a> {
 
 impl Listing<'_> {
     fn rows(&self, f: &mut fmt::Formatter<'_>, span: Range<usize>, mut text: &str) -> fmt::Result {
-        // What has no bytes is a label or a comment, and stands out to the left.
-        let indent = if span.is_empty() { 1 } else { 5 };
+        let indent = if span.is_empty() { LABEL_INDENT } else { CODE_INDENT };
         let mut offset = span.start;
         while offset < span.end || !text.is_empty() {
             let row = &self.bytes[offset..span.end.min(offset + BYTES_PER_ROW)];
-            let mut digits = [b' '; 3 * BYTES_PER_ROW + 6];
+            let mut digits = [b' '; 3 * BYTES_PER_ROW + 1 + CODE_INDENT];
             for (byte, room) in row.iter().zip(digits.chunks_mut(3)) {
                 room[1..].copy_from_slice(&[byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]));
             }
@@ -55,16 +57,19 @@ impl fmt::Display for Listing<'_> {
     }
 }
 
-/// Writes the user's text so that it can neither start a row of its own nor steer a terminal.
+/// Writes the user's text with its control characters escaped, so that it can neither start a new row nor control a
+/// terminal.
 pub(crate) fn write_printable(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
-    let is_plain = |text: &str| text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\t'));
-    if is_plain(text) {
+    let is_printable_ascii =
+        |text: &str| text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\t'));
+    if is_printable_ascii(text) {
         let mut parts = text.split('\t');
         f.write_str(parts.next().unwrap_or_default())?;
         return parts.try_for_each(|part| f.write_char(' ').and_then(|()| f.write_str(part)));
     }
     text.chars().try_for_each(|character| match character {
         '\t' => f.write_char(' '),
+        // The line and paragraph separators, and the controls of bidirectional text.
         '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => write!(f, "{}", character.escape_default()),
         _ if character.is_control() => write!(f, "{}", character.escape_default()),
         _ => f.write_char(character),

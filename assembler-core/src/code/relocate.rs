@@ -32,7 +32,7 @@ pub struct FarField<'a> {
 }
 
 impl FarField<'_> {
-    /// The four bytes that start `skipped` after the field's start.
+    /// The four bytes at offset `skipped` from the start of the field.
     pub fn word(&mut self, skipped: usize) -> &mut [u8; 4] {
         self.code[self.offset + skipped..].first_chunk_mut().expect("the field has them")
     }
@@ -46,7 +46,8 @@ impl FarField<'_> {
         self.code.len() - veneer.len()
     }
 
-    /// Aims the field `addend` past a veneer that works at any place, and so can serve other fields too.
+    /// Points the field at a veneer, plus `addend`. The veneer must be position-independent, since fields that need the
+    /// same one share it.
     pub fn aim_at(&mut self, veneer: &[u8], addend: i64) -> Result<(), Error> {
         let start = match self.shared.get(veneer) {
             Some(&known) => known,
@@ -72,10 +73,11 @@ impl Code {
         self.relocations.iter().try_for_each(|it| it.patch(memory, address, it.value(address, &mut symbol)?))
     }
 
-    /// The code as it has to be to run at `address`, followed by veneers for the symbols that are out of reach. A
-    /// call, a jump and an instruction that takes an address so reach any symbol.
+    /// The code, relocated to run at `address` and followed by veneers for the symbols that are out of reach. With
+    /// those, a call, a jump and an instruction that takes an address reach any symbol.
     ///
-    /// As a linker's, the veneer of a call or jump changes x16 on AArch64, and on RISC-V t1 or the register of `tail`.
+    /// Like a linker's veneer, that of a call or jump changes a register: x16 on AArch64, and on RISC-V t1 or the
+    /// register of `tail`.
     pub fn relocated(&self, address: u64, mut symbol: impl FnMut(Symbol) -> Option<u64>) -> Result<Vec<u8>, Error> {
         self.check_address(address)?;
         let (mut code, mut shared) = (self.bytes.clone(), BTreeMap::new());

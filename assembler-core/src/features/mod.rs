@@ -50,9 +50,12 @@ pub trait Feature: Copy + Eq + 'static {
     fn requirement(index: u8) -> Option<Requirement<Self>>;
 }
 
+/// A bit for each [`Feature::index`].
+pub(crate) type FeatureBits = [u64; 4];
+
 /// The features of a target.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct FeatureSet<F>(pub(crate) [u64; 4], pub(crate) PhantomData<F>);
+pub struct FeatureSet<F>(pub(crate) FeatureBits, pub(crate) PhantomData<F>);
 
 impl<F: Feature> FeatureSet<F> {
     /// No feature, not even the baseline.
@@ -67,7 +70,7 @@ impl<F: Feature> FeatureSet<F> {
 
     /// Every feature but the [exclusive](Feature::EXCLUSIVE) ones.
     pub fn all() -> Self {
-        // Every new assembler asks for this, so it is a constant and no walk through the implications.
+        // Every new assembler calls this, so it starts from a constant instead of following the implications.
         let mut bits = const {
             let (mut bits, mut index) = ([0; 4], 0);
             while index < F::ALL.len() {

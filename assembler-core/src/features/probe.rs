@@ -30,7 +30,8 @@ pub enum Probe {
     },
     /// The ISA string that the operating system reports for a RISC-V processor names it, or one that builds on it.
     IsaString,
-    /// Linux on AArch64 sets all these bits of `AT_HWCAP`, `AT_HWCAP2` and `AT_HWCAP3`. If there are none, it does not tell.
+    /// Linux on AArch64 sets all these bits of `AT_HWCAP`, `AT_HWCAP2` and `AT_HWCAP3`. Without any bits, Linux does
+    /// not report the feature.
     Hwcaps([u64; 3]),
 }
 
@@ -43,13 +44,13 @@ impl<F: Feature> FeatureSet<F> {
     pub fn probed(answer: Answer<'_>) -> (Self, Self) {
         let answers: Vec<_> = F::ALL.iter().map(|feature| answer(feature.name(), feature.probe())).collect();
         let answer = |feature: F| answers[usize::from(feature.index())];
-        // An ISA string leaves out what its names imply.
+        // An ISA string does not list the extensions that its members imply, so those count as present.
         let listed = F::ALL.iter().copied().filter(|&it| it.probe() == Probe::IsaString && answer(it) == Some(true));
         let listed: Self = listed.collect();
         let (mut present, mut absent) = (Self::none(), Self::none());
         for &feature in F::ALL {
-            // Elsewhere a feature is no use without those that it builds on, as AVX2 is if the system does not save
-            // the ymm registers.
+            // A feature is usable only if all that it builds on are. AVX2 is not, for example, if the system does not
+            // save the ymm registers.
             let needed = Self::none().with(feature);
             let answers = || needed.iter().map(|it| if listed.contains(it) { Some(true) } else { answer(it) });
             let (word, bit) = (usize::from(feature.index() / 64), feature.index() % 64);

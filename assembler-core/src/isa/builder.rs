@@ -1,9 +1,9 @@
 //! What the mnemonic builders share.
 //!
-//! Each operand of a call has a *class*, such as a 64-bit register, and a *detail*, such as a mask. The classes together
-//! are the call's *shape*. Mnemonics that take the same shapes are a *family*, which has an impl of [`Takes`] for each
-//! shape, so the compiler finds a call's shape or refuses the call. A generated table then lists the [`Choices`] of
-//! that mnemonic and shape, the preferred form first. The first choice that holds the values is taken.
+//! Each operand of a call has a *class*, such as a 64-bit register, and a *detail*, such as a mask. The classes
+//! together are the call's *shape*. Mnemonics that take the same shapes are a *family*, which has an impl of [`Takes`]
+//! for each shape, so the compiler finds a call's shape or refuses the call. A generated table then lists the
+//! [`Choices`] of that mnemonic and shape, the preferred form first. The first choice that holds the values is taken.
 
 use crate::error::Error;
 

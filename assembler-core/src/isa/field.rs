@@ -61,7 +61,7 @@ impl<const N: usize> Field<N> {
         self.masks[0] != 0 && self.masks[0] == self.word_mask()
     }
 
-    /// Replaces the field in the little-endian word of two or four bytes that `code` is.
+    /// Replaces the field in `code`, which is a little-endian word of two or four bytes.
     #[inline]
     pub fn patch(&self, code: &mut [u8], value: u32) {
         let (mask, bits) = (self.word_mask().to_le_bytes(), self.scatter(value).to_le_bytes());

@@ -3,11 +3,16 @@
 use crate::label::{Label, LateOffset, Symbol, Target};
 use crate::stamp::Stamp;
 
+const TAG_BITS: u32 = 2;
+const LABEL: u32 = 1;
+const SYMBOL: u32 = 2;
+const LATE_OFFSET: u32 = 3;
+
 /// An `Option<Target>` in seven bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(C, packed)]
 pub struct PackedTarget {
-    /// The index, and in the two lowest bits what it indexes.
+    /// The index, and below it a tag for the kind of target. Zero is no target.
     bits: u32,
     stamp: [u8; 3],
 }
@@ -20,9 +25,9 @@ impl PackedTarget {
     #[inline(always)]
     pub const fn new(target: Target) -> Self {
         match target {
-            Target::Label(Label(index, stamp)) => Self { bits: index << 2 | 1, stamp: stamp.to_bytes() },
-            Target::Symbol(Symbol(index)) => Self { bits: index << 2 | 2, ..Self::NONE },
-            Target::LateOffset(LateOffset(index)) => Self { bits: index << 2 | 3, ..Self::NONE },
+            Target::Label(Label(index, stamp)) => Self { bits: index << TAG_BITS | LABEL, stamp: stamp.to_bytes() },
+            Target::Symbol(Symbol(index)) => Self { bits: index << TAG_BITS | SYMBOL, ..Self::NONE },
+            Target::LateOffset(LateOffset(index)) => Self { bits: index << TAG_BITS | LATE_OFFSET, ..Self::NONE },
         }
     }
 
@@ -35,11 +40,11 @@ impl PackedTarget {
     /// The target, if there is one.
     #[inline(always)]
     pub const fn get(self) -> Option<Target> {
-        match self.bits & 3 {
+        match self.bits % (1 << TAG_BITS) {
             0 => None,
-            1 => Some(Target::Label(Label(self.bits >> 2, Stamp::from_bytes(self.stamp)))),
-            2 => Some(Target::Symbol(Symbol(self.bits >> 2))),
-            _ => Some(Target::LateOffset(LateOffset(self.bits >> 2))),
+            LABEL => Some(Target::Label(Label(self.bits >> TAG_BITS, Stamp::from_bytes(self.stamp)))),
+            SYMBOL => Some(Target::Symbol(Symbol(self.bits >> TAG_BITS))),
+            _ => Some(Target::LateOffset(LateOffset(self.bits >> TAG_BITS))),
         }
     }
 }

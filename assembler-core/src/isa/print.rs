@@ -3,11 +3,16 @@
 use alloc::string::String;
 use core::fmt::{self, Write};
 
+/// More than any instruction with machine registers needs, and a multiple of `BLOCK`.
+const CAPACITY: usize = 160;
+/// `str::from_utf8` checks ASCII in blocks of this size, and a shorter rest byte by byte.
+const BLOCK: usize = 16;
+
 /// Collects an instruction's text on the stack, so that the formatter is called once.
 pub struct LineWriter {
-    bytes: [u8; 160],
+    bytes: [u8; CAPACITY],
     len: usize,
-    /// What follows the bytes. Only the names of virtual registers can be long enough to need it.
+    /// The text that did not fit into `bytes`. Only long names of virtual registers cause any.
     overflow: String,
 }
 
@@ -17,8 +22,7 @@ impl LineWriter {
     pub fn print(f: &mut fmt::Formatter<'_>, write: impl FnOnce(&mut Self) -> fmt::Result) -> fmt::Result {
         let mut line = Self { bytes: [0; _], len: 0, overflow: String::new() };
         write(&mut line)?;
-        // Validation is quick on whole blocks, and slow on the bytes after the last. The rest of the array is zeros.
-        const BLOCK: usize = 16;
+        // Whole blocks are quicker to validate, and the bytes after the text are zeros.
         let head =
             &str::from_utf8(&line.bytes[..line.len.next_multiple_of(BLOCK)]).map_err(|_| fmt::Error)?[..line.len];
         if line.overflow.is_empty() { f.pad(head) } else { f.pad(&[head, &line.overflow].concat()) }

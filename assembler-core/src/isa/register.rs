@@ -11,8 +11,8 @@ pub fn no_such_register(name: &str, number: u8, allowed: u64) -> Error {
     refuse::register(number, allowed, format_args!("{name} has no register {number}; its numbers are {allowed}"))
 }
 
-/// Whether bit `number` of a constant set is set. A run from zero becomes one comparison, whose range the optimiser
-/// then knows.
+/// Whether bit `number` of a constant set is set. If the set is a run from bit 0, this is one comparison, from which
+/// the optimiser learns the range of `number`.
 #[inline(always)]
 pub const fn is_member(number: u8, set: u64) -> bool {
     if set & set.wrapping_add(1) == 0 {
@@ -22,10 +22,10 @@ pub const fn is_member(number: u8, set: u64) -> bool {
     }
 }
 
-/// The number of the set bit that has `index` others below it. There must be one.
+/// The position of the set bit at `index`, counting from the lowest. There must be one.
 #[inline]
 pub fn nth_member(mut set: u64, mut index: usize) -> u8 {
-    // Most sets are one or two runs.
+    // It steps over runs of bits, since most sets have only one or two.
     loop {
         let start = set.trailing_zeros();
         let run = (set >> start).trailing_ones() as usize;
@@ -43,17 +43,20 @@ pub fn nth_member(mut set: u64, mut index: usize) -> u8 {
 macro_rules! register_methods {
     ($name:ident, $allowed:expr, |$register:ident| $make:expr) => {
         impl $name {
+            /// A bit for each number that the type has.
+            pub(crate) const NUMBERS: u64 = $allowed;
+
             /// The register with this number in the encoding.
             #[inline(always)]
             pub fn new(number: u8) -> Result<Self, $crate::Error> {
-                // With one argument, the call site has no constants to set up.
+                // A function of its own, so that the call site passes one argument and sets up no constants.
                 #[cold]
                 #[inline(never)]
                 fn refuse(number: u8) -> $crate::Error {
-                    $crate::internal::no_such_register(stringify!($name), number, $allowed)
+                    $crate::internal::no_such_register(stringify!($name), number, <$name>::NUMBERS)
                 }
 
-                if !$crate::internal::is_member(number, $allowed) {
+                if !$crate::internal::is_member(number, Self::NUMBERS) {
                     return Err(refuse(number));
                 }
                 let $register = $crate::Physical(number);

@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::label::Label;
 use crate::operand::Flow;
 
-/// One way to encode a branch. An instruction set lists them from the shortest to the one that reaches farthest.
+/// One way to encode a branch. An instruction set lists these from the shortest to the one that reaches farthest.
 #[derive(Debug)]
 pub struct BranchEncoding {
     /// Its length.
@@ -16,20 +16,21 @@ pub struct BranchEncoding {
     pub reach: RangeInclusive<i64>,
     /// Whether it counts in pages, so that the code has to be aligned to one.
     pub is_paged: bool,
-    /// Writes the branch from its payload, such as a condition, the distance, and its own offset.
+    /// Writes the branch. The payload is what the assembler passed with it, such as its condition. The offset is the
+    /// branch's own.
     pub write: fn(code: &mut [u8], payload: u32, distance: i64, offset: usize) -> Result<(), Error>,
 }
 
-/// The plain jump through which a branch gets further than it reaches by itself.
+/// The unconditional jump that serves as a veneer, to take a branch further than it reaches by itself.
 #[derive(Debug)]
 pub struct Veneer {
-    /// Its one step.
+    /// Its encoding, as a list of one.
     pub jump: &'static [BranchEncoding],
     /// Its payload.
     pub payload: u32,
-    /// Tells what the branch with a payload is.
+    /// The control flow of the branch that has this payload. It decides whether veneers can follow that branch.
     pub flow: fn(u32) -> Flow,
-    /// What to do if there is no place for one.
+    /// The end of the error message if there is no place for a veneer.
     pub advice: &'static str,
 }
 
@@ -43,9 +44,10 @@ pub(crate) struct Branch {
 }
 
 impl Branch {
-    /// The fixed bytes from `at` to its target, with the addend, and the fragments before the target.
+    /// For a branch after `at` fixed bytes: the fixed bytes from it to its target plus the addend, and the number of
+    /// fragments before the target. `None` if the label is not bound.
     #[inline]
-    pub(super) fn aim(&self, at: usize, labels: &[PackedPosition]) -> Option<(i64, usize)> {
+    pub(super) fn target(&self, at: usize, labels: &[PackedPosition]) -> Option<(i64, usize)> {
         let target = labels[self.label.0 as usize].get()?;
         Some((target.bytes as i64 - at as i64 + i64::from(self.addend), target.fragments))
     }

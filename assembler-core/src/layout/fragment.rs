@@ -18,6 +18,7 @@ pub enum Fill {
 pub(crate) struct Fragment {
     /// The fixed bytes before it.
     pub at: usize,
+    /// Where its statement is in a source text.
     pub origin: usize,
     pub kind: FragmentKind,
 }
@@ -53,7 +54,7 @@ impl Fragment {
         }
     }
 
-    /// Its size, with the current encoding of a branch, where the fragments before it have `before` bytes.
+    /// Its size if the fragments before it have `before` bytes in all. A branch counts with its current encoding.
     #[inline]
     pub(super) fn size_after(&self, before: i64) -> i64 {
         let FragmentKind::Padding { boundary, most, .. } = self.kind else { return self.least_size() as i64 };

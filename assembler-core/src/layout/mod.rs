@@ -1,4 +1,7 @@
 //! The one layout pass: branch relaxation and padding.
+//!
+//! A buffer keeps bytes of a fixed size in one vector, and between them *fragments*: branches, padding and gaps. The
+//! layout chooses the size of each fragment, which gives every position its offset.
 
 pub(crate) mod branch;
 pub(crate) mod fragment;
@@ -13,20 +16,20 @@ use self::position::{PackedPosition, Position};
 use self::relaxation::Sweeps;
 use crate::error::Located;
 
-/// The sizes of all fragments. A buffer keeps one for the sake of its memory.
+/// The sizes of all fragments. A buffer keeps one between functions, to reuse its allocations.
 #[derive(Debug, Default)]
 pub(crate) struct Layout {
     /// Entry `n` is the total size of the first `n` fragments.
     before: Vec<i64>,
     /// The least and the most that each entry of `before` can be.
     bounds: Vec<[i64; 2]>,
-    /// The indices of the fragments that the bounds leave open, and then room for all others.
-    open: Vec<u32>,
+    /// Scratch space of `relax`, which starts with the indices of the fragments whose size the bounds do not decide.
+    undecided: Vec<u32>,
     sweeps: Sweeps,
 }
 
 impl Layout {
-    /// Places the fragments without growing a branch.
+    /// Places the fragments with each branch at its current encoding.
     pub fn place(&mut self, fragments: &[Fragment]) {
         let mut total = 0;
         self.before.resize(fragments.len() + 1, 0);
@@ -36,8 +39,10 @@ impl Layout {
         }
     }
 
-    /// Sizes the branches that are near or far whatever happens between them and their targets, which are most, and
-    /// leaves the rest to the sweeps. `None` if a label is not bound.
+    /// Branch relaxation: gives each branch the shortest encoding that reaches. `None` if a label is not bound.
+    ///
+    /// Most branches are near, or far, whatever size the fragments up to their target take. Bounds on the distance
+    /// decide those in one pass. The others, and all padding, go to the sweeps.
     pub fn relax(&mut self, fragments: &mut [Fragment], labels: &[PackedPosition]) -> Option<()> {
         let (mut least, mut most) = (0, 0);
         self.bounds.resize(fragments.len() + 1, [0; 2]);
@@ -47,23 +52,24 @@ impl Layout {
         }
 
         self.before.resize(fragments.len() + 1, 0);
-        self.open.resize(fragments.len(), 0);
-        let (bounds, open, mut count, mut total) = (&self.bounds[..], &mut self.open[..], 0, 0);
+        self.undecided.resize(fragments.len(), 0);
+        let (bounds, undecided, mut count, mut total) = (&self.bounds[..], &mut self.undecided[..], 0, 0);
         for (index, ((fragment, own), after)) in fragments.iter_mut().zip(bounds).zip(&mut self.before[1..]).enumerate()
         {
-            open[count] = index as u32;
+            undecided[count] = index as u32;
             match &mut fragment.kind {
                 FragmentKind::Branch(branch) => {
-                    let (encodings, (fixed, target)) = (branch.encodings, branch.aim(fragment.at, labels)?);
+                    let (encodings, (fixed, target)) = (branch.encodings, branch.target(fragment.at, labels)?);
                     let [a, b] = [0, 1].map(|end| fixed + bounds[target][end] - own[end]);
                     let (low, high, least, most) =
                         (a.min(b), a.max(b), *encodings[0].reach.start(), *encodings[0].reach.end());
-                    // Near, far and open ones come in no order, so nothing here branches on which it is.
+                    // Near, far and undecided branches come in no predictable order, so this code does not branch on
+                    // which it is.
                     let is_far = ((high < least) | (most < low)) & (encodings.len() == 2);
-                    let is_settled = is_far | (least <= low) & (high <= most);
+                    let is_decided = is_far | (least <= low) & (high <= most);
                     let chosen = &encodings[usize::from(is_far)..];
-                    total += select_unpredictable(is_settled, chosen[0].bytes.into(), 0);
-                    count += usize::from(!is_settled);
+                    total += select_unpredictable(is_decided, chosen[0].bytes.into(), 0);
+                    count += usize::from(!is_decided);
                     branch.encodings = chosen;
                 }
                 FragmentKind::Padding { .. } => count += 1,
@@ -71,7 +77,7 @@ impl Layout {
             }
             *after = total;
         }
-        self.sweeps.prepare(&open[..count], fragments, labels, &self.before)?;
+        self.sweeps.prepare(&undecided[..count], fragments, labels, &self.before)?;
         self.sweeps.run(fragments, &mut self.before);
         Some(())
     }
@@ -83,7 +89,8 @@ impl Layout {
 
     /// Puts the fragments between the `fixed` bytes.
     pub fn write(&self, fragments: &[Fragment], fixed: &[u8], labels: &[Option<u32>]) -> Result<Vec<u8>, Located> {
-        // Most runs are short, and copying too much is quicker than asking how much. What follows overwrites the rest.
+        // Most runs of fixed bytes are short, and a copy of constant size is quicker than one of the exact size. The
+        // excess is overwritten by what follows.
         const RUN: usize = 64;
         let mut code = Vec::with_capacity(fixed.len() + self.before[fragments.len()] as usize + RUN);
         let mut copied = 0;

@@ -9,7 +9,8 @@ pub struct Position {
     pub(crate) fragments: usize,
 }
 
-/// A label's [`Position`] in eight bytes. Code whose positions do not fit is refused before they are read.
+/// An optional [`Position`] in eight bytes, which keeps the table of labels small. Code that is too large for it is
+/// refused before the layout reads one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct PackedPosition {
     bytes: u32,

@@ -12,9 +12,11 @@ pub struct Constraint {
     pub tied_to: Option<u8>,
     /// Bit `n` is set if operand `n` must not overlap this one.
     pub apart_from: u16,
-    /// The operands of `apart_from` that RISC-V's vector rules let it overlap after all: anywhere if their elements
-    /// are equally wide; a destination with narrower elements at the start of its source; one with wider elements at
-    /// its own end, if the source fills whole registers. To ignore this is safe.
+    /// The operands of `apart_from` that RISC-V's vector rules allow it to overlap in some cases. It is safe to ignore
+    /// this.
+    ///
+    /// Groups with equally wide elements can overlap anywhere. A destination with narrower elements can overlap the
+    /// start of its source. One with wider elements can overlap with its own end, if the source fills whole registers.
     pub may_overlap: u16,
     /// The registers that come with the one that is encoded.
     pub group: Group,

@@ -1,9 +1,11 @@
+//! The tokeniser: words, punctuation, quoted text, blanks and comments.
+
 use alloc::vec::Vec;
 use core::fmt;
 
 use super::error::TextError;
 
-/// What a lossy conversion leaves of bytes that are not UTF-8. Only a comment can hold it.
+/// What a lossy conversion puts in place of bytes that are not UTF-8. It is allowed only in comments.
 const UNDECODED: char = char::REPLACEMENT_CHARACTER;
 const NOT_UTF_8: &str = "this is not UTF-8; save the file as UTF-8";
 
@@ -19,7 +21,8 @@ static IS_IN_WORD: [bool; 256] = {
     table
 };
 
-/// A place in a source text. It always rests on a token: blanks and comments are passed after each one.
+/// A place in a source text. It is always at the start of a token, since it skips the blanks and comments after each
+/// one.
 #[derive(Clone, Copy, Debug)]
 pub struct Cursor<'a> {
     source: &'a str,
@@ -59,7 +62,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Passes `token` if it comes next.
+    /// Skips `token` if it comes next.
     #[inline(always)]
     pub fn eat(&mut self, token: char) -> bool {
         let found = match token.is_ascii() {
@@ -72,7 +75,7 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    /// Passes `token`, which has to come next.
+    /// Skips `token`, which has to come next.
     #[inline]
     pub fn expect(&mut self, token: char) -> Result<(), TextError> {
         if self.eat(token) { Ok(()) } else { Err(self.expected(format_args!("`{token}`"))) }
@@ -104,9 +107,10 @@ impl<'a> Cursor<'a> {
         Some(&rest[..len])
     }
 
-    /// Reads a decimal number that is a whole expression, as most are, if one comes next.
+    /// The fast path of expressions, most of which are one decimal number. `None` if something else comes next.
     #[inline]
     pub(super) fn lone_decimal(&mut self) -> Option<i64> {
+        /// This many cannot overflow.
         const MOST_DIGITS: usize = 18;
         let sign = usize::from(self.byte() == b'-');
         let text = &self.source.as_bytes()[self.offset + sign..];
@@ -128,7 +132,7 @@ impl<'a> Cursor<'a> {
         matches!(self.byte(), b'\n' | b'\r' | b';')
     }
 
-    /// Passes line ends and semicolons. False at the end of the text.
+    /// Skips line ends and semicolons. False at the end of the text.
     #[inline]
     pub fn next_statement(&mut self) -> bool {
         while self.at_statement_end() {
@@ -169,7 +173,7 @@ impl<'a> Cursor<'a> {
         self.error_at(self.offset, format_args!("expected {what}, found {found}"))
     }
 
-    /// Passes an operator of one or two characters if it comes next.
+    /// Skips an operator of one or two characters if it comes next.
     pub(super) fn eat_operator(&mut self, operator: &str) -> bool {
         let found = self.rest().starts_with(operator) && !self.rest().starts_with("/*");
         if found {
@@ -185,8 +189,9 @@ impl<'a> Cursor<'a> {
         };
         let mut bytes = Vec::new();
         loop {
-            let (plain, special) = rest.split_at(rest.find([quote, '\\', '\n', '\r', UNDECODED]).unwrap_or(rest.len()));
-            bytes.extend_from_slice(plain.as_bytes());
+            let (literal, special) =
+                rest.split_at(rest.find([quote, '\\', '\n', '\r', UNDECODED]).unwrap_or(rest.len()));
+            bytes.extend_from_slice(literal.as_bytes());
             let offset = self.source.len() - special.len();
             if special.starts_with(quote) {
                 self.advance(offset + 1 - self.offset);
@@ -209,7 +214,7 @@ impl<'a> Cursor<'a> {
         &self.source[self.offset..]
     }
 
-    /// The first byte of the next token. The text ends as a line does.
+    /// The first byte of the next token, or a newline at the end of the text.
     #[inline(always)]
     fn byte(&self) -> u8 {
         self.source.as_bytes().get(self.offset).copied().unwrap_or(b'\n')
@@ -253,8 +258,8 @@ fn unescape(text: &str) -> Option<(u8, usize)> {
     let byte = match *text.as_bytes().first()? {
         b'0'..=b'7' => return digits(0, 3, 8),
         b'x' | b'X' => return digits(1, usize::MAX, 16),
-        b'b' => 8,
-        b'f' => 12,
+        b'b' => b'\x08',
+        b'f' => b'\x0c',
         b'n' => b'\n',
         b'r' => b'\r',
         b't' => b'\t',

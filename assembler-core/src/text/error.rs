@@ -1,10 +1,12 @@
+//! The error of a source text.
+
 use alloc::boxed::Box;
 use alloc::string::ToString;
 use core::fmt;
 
 use crate::code::listing::write_printable;
 
-/// A longer message quotes a monstrous word, and loses its middle.
+/// Only a message that quotes a huge word gets longer than this. Its middle is cut out.
 const LONGEST_MESSAGE: usize = 600;
 
 /// Why a source text was refused, and where. It prints as `line:column: message`.

@@ -73,7 +73,7 @@ impl Value {
             return Ok(Self { number: self.number + right.number, label, minus });
         }
         let (left, right) = self.as_number().zip(right.as_number()).ok_or("a label can only be added or subtracted")?;
-        // As in LLVM, division takes 64 bits for a signed number.
+        // As in LLVM, division reads its operands as signed 64-bit numbers.
         let signed = |number: i128| i128::from(number as i64);
         Ok(Self::number(match operator {
             "|" => left | right,

@@ -15,7 +15,7 @@ use crate::error::Error;
 use crate::label::{Label, Symbol};
 use crate::suggest::did_you_mean;
 
-/// What waits for the end of the text, which tells what the linker resolves.
+/// What the text says about symbols. Only its end tells which labels are left to the linker.
 #[derive(Debug, Default)]
 pub(super) struct Declarations<'a> {
     by_name: HashMap<&'a str, Declaration>,
@@ -48,8 +48,8 @@ pub(super) struct Entry<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// Notes what the branch that was just appended becomes if only a linker can resolve it, which the end of the text
-    /// tells. `encode` writes it as one of its steps, with a fixup.
+    /// Records the encoding that the branch just appended takes if its label is left to the linker. `encode` appends
+    /// that encoding, which has to be one of the branch's own, with a fixup.
     #[inline]
     pub fn if_linked(&mut self, encode: impl FnOnce(&mut LinkedBranch) -> Result<(), Error>) -> Result<(), Error> {
         if self.is_object {

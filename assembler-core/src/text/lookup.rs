@@ -1,4 +1,4 @@
-//! The tables that keep a parser from searching.
+//! Hash tables for the parsers.
 
 use alloc::vec::Vec;
 use core::hash::Hash;
@@ -6,7 +6,8 @@ use core::ops::Range;
 
 use hashbrown::HashMap;
 
-/// Names that are found in any letter case. The compiler builds the hash table.
+/// A map from names in any letter case, built at compile time. It is an open-addressing hash table with linear probing,
+/// at most half full.
 pub struct Names<T: 'static, const SLOTS: usize> {
     entries: &'static [(&'static str, T)],
     slots: [u16; SLOTS],
@@ -34,13 +35,17 @@ impl<T, const SLOTS: usize> Names<T, SLOTS> {
 
     #[inline]
     const fn first_slot(mut name: &[u8]) -> usize {
+        /// The bit in which an ASCII letter differs from its capital.
         const LOWER_CASE: u8 = 0x20;
+        /// 2^64 divided by the golden ratio, as in Fibonacci hashing. It mixes every byte into the top bits.
+        const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
+        const ASCII_BITS: u32 = 7;
         let mut hash = 0_u64;
         while let [byte, rest @ ..] = name {
-            hash = hash.rotate_left(7) ^ (*byte | LOWER_CASE) as u64;
+            hash = hash.rotate_left(ASCII_BITS) ^ (*byte | LOWER_CASE) as u64;
             name = rest;
         }
-        (hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOTS.ilog2())) as usize
+        (hash.wrapping_mul(MULTIPLIER) >> (64 - SLOTS.ilog2())) as usize
     }
 
     /// The entry of `word`.
@@ -63,23 +68,29 @@ impl<T, const SLOTS: usize> Names<T, SLOTS> {
     }
 }
 
-/// The forms that are worth trying for each shape of statement that a text has had so far. A mnemonic can have a
-/// hundred forms, and a text repeats few shapes.
-#[derive(Clone, Debug, Default)]
-pub struct Shortlists<Shape> {
+/// A cache of the candidates that can fit each shape of statement. A mnemonic can have a hundred forms, but a text
+/// repeats few shapes.
+#[derive(Clone, Debug)]
+pub struct Shortlists<Shape, Candidate> {
     ranges: HashMap<Shape, Range<usize>>,
-    forms: Vec<u16>,
+    candidates: Vec<Candidate>,
 }
 
-impl<Shape: Hash + Eq> Shortlists<Shape> {
-    /// `sift` runs once for a shape, so it must depend on nothing else.
+impl<Shape, Candidate> Default for Shortlists<Shape, Candidate> {
+    fn default() -> Self {
+        Self { ranges: HashMap::new(), candidates: Vec::new() }
+    }
+}
+
+impl<Shape: Hash + Eq, Candidate> Shortlists<Shape, Candidate> {
+    /// The shortlist of `shape`. `fitting` is run only the first time, so it must depend on nothing but the shape.
     #[inline]
-    pub fn get(&mut self, shape: Shape, sift: impl Iterator<Item = u16>) -> &[u16] {
+    pub fn get(&mut self, shape: Shape, fitting: impl Iterator<Item = Candidate>) -> &[Candidate] {
         let range = self.ranges.entry(shape).or_insert_with(|| {
-            let start = self.forms.len();
-            self.forms.extend(sift);
-            start..self.forms.len()
+            let start = self.candidates.len();
+            self.candidates.extend(fitting);
+            start..self.candidates.len()
         });
-        &self.forms[range.clone()]
+        &self.candidates[range.clone()]
     }
 }

@@ -72,8 +72,9 @@ impl<S: Syntax> Parser<S> {
         self.read(source, false)?.finish(self.relocations)
     }
 
-    /// Assembles a program for an object file. A [`Symbol`](crate::Symbol) in its relocations is an index into the table that comes
-    /// with it. References to global labels, and to those that are never defined, are left to the linker.
+    /// Assembles a program for an object file. A [`Symbol`](crate::Symbol) in its relocations is an index into the
+    /// table that comes with it. References to global labels, and to those that are never defined, are left to the
+    /// linker.
     pub fn assemble_object(&self, source: &str) -> Result<(Code, Vec<SymbolRecord>), TextError> {
         let mut reader = self.read(source, true)?;
         let (cursor, table) = (reader.cursor, reader.symbol_table());

@@ -35,15 +35,15 @@ fn names(mut cursor: Cursor<'_>) -> Vec<(&str, usize)> {
 }
 
 impl Reader<'_> {
-    /// Adds to the error of the statement at `start` what an unknown operand may have meant. A mistyped register
-    /// mostly passes for a label, so the error itself can be about anything.
+    /// Adds a suggestion to the error of the statement at `start`, if one of its operands looks mistyped. This applies
+    /// to any error, since a mistyped register is usually read as a label and fails in some other way.
     #[cold]
     pub(super) fn with_suggestion<S: Syntax>(&self, error: TextError, start: Cursor<'_>) -> TextError {
         let names = names(start);
         let Some(((mnemonic, _), operands)) = names.split_first().filter(|_| !error.message().ends_with('?')) else {
             return error;
         };
-        // An arrangement or a mask suffix is the matter of the forms.
+        // Only the part before a dot is compared. The forms check an arrangement or a mask suffix.
         let stems = operands.iter().map(|&(name, offset)| (name, name.split('.').next().unwrap_or(name), offset));
         let unknown =
             stems.filter(|&(name, stem, _)| !stem.is_empty() && !S::is_reserved(stem) && !self.is_constant(name));

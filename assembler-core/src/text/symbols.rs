@@ -29,9 +29,11 @@ struct Numbered<'a> {
 }
 
 impl<'a> Symbols<'a> {
-    /// With room for as many labels as a compiler writes in so many bytes, since growing hashes each name again.
+    /// Reserves room for the labels that a compiler's output of this size has, since growing the table hashes every
+    /// name again.
     pub fn for_text(bytes: usize) -> Self {
-        Self { labels: HashMap::with_capacity(bytes / 256), ..Self::default() }
+        const BYTES_PER_LABEL: usize = 256;
+        Self { labels: HashMap::with_capacity(bytes / BYTES_PER_LABEL), ..Self::default() }
     }
 
     /// In no order.

@@ -31,7 +31,7 @@ pub trait InstructionSyntax<F> {
     /// The names that [`directive`](Self::directive) knows, for suggestions.
     const DIRECTIVES: &'static [&'static str] = &[];
 
-    /// Whether a word among the operands is certainly no slip of the finger, as the name of a register is.
+    /// Whether a word among the operands is certainly not a typo, such as the name of a register.
     fn is_reserved(_word: &str) -> bool {
         false
     }

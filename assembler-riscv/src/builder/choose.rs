@@ -1,7 +1,7 @@
 //! Finds the first of a call's choices that the target has.
 //!
-//! In an optimised build, the first is tried at the call site with its row as a constant. Aliases, labels, compression
-//! and errors go through all choices with the rows as data.
+//! In an optimised build, the fast path tries the first choice at the call site, with its row as a constant. The slow
+//! path reads the rows as data. It handles aliases, labels, compression and errors.
 
 use opsmith_core::internal::builder::{Arguments, Choice, Choices, no_choice};
 use opsmith_core::internal::{RequirementId, needs_feature};
@@ -22,7 +22,7 @@ use crate::signature::{Parameter, ParameterKind};
 use crate::table::FormId;
 use crate::table::generated::ALIASES;
 
-/// With the mask or the rounding mode.
+/// This includes the mask or the rounding mode.
 const MOST_OPERANDS: usize = 5;
 
 #[derive(Clone, Copy)]
@@ -76,6 +76,7 @@ impl OperandList {
         Ok(())
     }
 
+    /// A choice's operand mapping is zero for the form itself, or else one more than an index into `ALIASES`.
     fn bind(&self, Choice { form, mapping }: Choice) -> Result<Body<Physical>, Error> {
         let (form, alias) = (FormId(form), mapping.checked_sub(1).map(|index| &ALIASES[usize::from(index)]));
         let written = alias.map_or(form.signature().parameters, |alias| alias.written);
@@ -90,7 +91,8 @@ impl OperandList {
     }
 }
 
-/// A form with all that it needs from the tables, as the optimiser cannot see into another crate's.
+/// A choice with copies of what it needs from the tables. As constants these fold in the user's crate, where the
+/// optimiser cannot see into this crate's statics.
 struct Candidate {
     form: FormId,
     word: u32,
@@ -101,7 +103,7 @@ struct Candidate {
     parameters: [Option<Parameter>; MOST_OPERANDS],
 }
 
-/// The first choice of a call, if it is a form that needs no other in its place on any target.
+/// The first choice of a call, unless that is an alias or depends on the target.
 pub(super) struct Plan(Option<Candidate>);
 
 impl Plan {
@@ -127,7 +129,8 @@ impl Plan {
     }
 }
 
-/// For the extensions that two shifts can do as well: the bits that they keep, and whether those have a sign.
+/// If the choice is a sign or zero extension that two shifts can replace, the bits that it keeps and whether they are
+/// signed.
 const fn extension(Choice { form, mapping }: Choice) -> Option<(i32, bool)> {
     match (FormId(form), mapping) {
         (<sext_b>::ID, _) => Some((8, true)),
@@ -139,12 +142,13 @@ const fn extension(Choice { form, mapping }: Choice) -> Option<(i32, bool)> {
 }
 
 impl Assembler {
-    /// `None` leaves the call to `build_slow`. A debug build has this once, and not at each call.
+    /// The fast path. `None` leaves the call to the slow path. A debug build does not inline it, and so compiles it
+    /// only once.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn build_fast(&mut self, Plan(candidate): &Plan, list: &OperandList) -> Option<Result<(), Error>> {
         let candidate = candidate.as_ref().filter(|candidate| self.is_fast(candidate.requirement))?;
         let mut body = Body::new(candidate.form);
-        // A loop is not unrolled before the optimiser knows how little is left of its body.
+        // Unrolled by hand. The optimiser would judge a loop too large to unroll, as it has not folded the body yet.
         macro_rules! place {
             ($($position:literal)*) => {$(
                 if let Some(parameter) = &candidate.parameters[$position] {

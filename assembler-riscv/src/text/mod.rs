@@ -1,4 +1,4 @@
-//! The parser of assembly text. It knows the syntax of operands; which instructions there are is the table's matter.
+//! The parser. It knows the syntax of operands, and takes the instructions from the table.
 
 mod operand;
 mod pseudo;
@@ -19,6 +19,7 @@ use crate::binding::Binding;
 use crate::body::Body;
 use crate::features::Feature;
 use crate::inst::Inst;
+use crate::registers::SP;
 use crate::signature::Parameter;
 use crate::table::FormId;
 use crate::table::generated::ALIASES;
@@ -40,9 +41,9 @@ pub type Parser = text::Parser<Riscv64Syntax>;
 
 #[derive(Clone, Debug)]
 pub struct Riscv64Syntax {
-    /// What it chooses from without a target.
+    /// `rv64gc`, which compressions and expansions are chosen from if there is no target.
     common: Features,
-    keeps_length: bool,
+    is_norvc: bool,
     /// What `.option push` has saved.
     pushed: Vec<bool>,
 }
@@ -51,7 +52,7 @@ impl Default for Riscv64Syntax {
     fn default() -> Self {
         use Feature::{A, C, D, M, ZICSR, ZIFENCEI};
         let common = [M, A, D, C, ZICSR, ZIFENCEI, Feature::ZCD].into_iter().collect();
-        Self { common, keeps_length: false, pushed: Vec::new() }
+        Self { common, is_norvc: false, pushed: Vec::new() }
     }
 }
 
@@ -69,7 +70,7 @@ impl InstructionSyntax<Feature> for Riscv64Syntax {
     const WORD_BYTES: usize = 4;
     const ALIGN_TAKES_EXPONENT: bool = true;
     const NOPS: fn(&mut [u8]) = nops;
-    const ENTRY_CFA: (u16, i32) = (2, 0);
+    const ENTRY_CFA: (u16, i32) = (SP.number() as u16, 0);
     const DIRECTIVES: &'static [&'static str] = &[".option"];
 
     fn is_reserved(word: &str) -> bool {
@@ -84,6 +85,7 @@ impl InstructionSyntax<Feature> for Riscv64Syntax {
     }
 
     fn dwarf_register(name: &str) -> Option<u16> {
+        // Each class with the DWARF number of its register 0, from the psABI.
         let classes = [(RegisterClass::General, 0), (RegisterClass::Float, 32), (RegisterClass::Vector, 96)];
         classes.into_iter().find_map(|(class, first)| Some(first + u16::from(operand::register_number(class, name)?)))
     }
@@ -92,7 +94,7 @@ impl InstructionSyntax<Feature> for Riscv64Syntax {
         let start = reader.cursor.offset();
         let written = reader.cursor.word().ok_or_else(|| reader.cursor.expected("an instruction"))?;
         let named = if reader.has_target { target } else { &self.common };
-        let compresses = !self.keeps_length && named.contains(Feature::ZCA);
+        let compresses = !self.is_norvc && named.contains(Feature::ZCA);
         let mut statement = Statement { reader, target, named, start, compresses };
         match statement.pseudo(written).or_else(|| statement.listed(written)) {
             Some(result) => result.map_err(|failure| failure.into_error(&reader.cursor)),
@@ -107,13 +109,13 @@ impl InstructionSyntax<Feature> for Riscv64Syntax {
         name.eq_ignore_ascii_case(".option").then(|| {
             let before = reader.cursor;
             match reader.cursor.word().unwrap_or_default().to_ascii_lowercase().as_str() {
-                "rvc" => self.keeps_length = false,
-                "norvc" => self.keeps_length = true,
-                "push" => self.pushed.push(self.keeps_length),
+                "rvc" => self.is_norvc = false,
+                "norvc" => self.is_norvc = true,
+                "push" => self.pushed.push(self.is_norvc),
                 "pop" => {
                     let unmatched =
                         || before.error_at(before.offset(), "`.option pop` has no `.option push` before it");
-                    self.keeps_length = self.pushed.pop().ok_or_else(unmatched)?;
+                    self.is_norvc = self.pushed.pop().ok_or_else(unmatched)?;
                 }
                 // Code is never marked for a linker to relax, and has no global offset table.
                 "relax" | "norelax" | "nopic" => {}
@@ -135,7 +137,8 @@ fn candidates(mnemonic: &str) -> Option<&'static [u16]> {
     MNEMONICS.find(mnemonic).map(|&(_, (first, end))| &generated::CANDIDATES[first.into()..end.into()])
 }
 
-/// The form, the binding of an alias, and the operands as they are written. The aliases are numbered on from the forms.
+/// For an entry of `CANDIDATES`: its form, its binding if it is an alias, and the operands as they are written. The
+/// aliases are numbered after the forms.
 #[inline]
 fn candidate(index: u16) -> (FormId, Option<&'static Binding>, &'static [Parameter]) {
     match usize::from(index).checked_sub(FormId::all().len()).map(|index| &ALIASES[index]) {

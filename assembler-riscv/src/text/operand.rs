@@ -12,14 +12,16 @@ use super::Statement;
 use crate::argument::Argument;
 use crate::body::Body;
 use crate::encode::I_TYPE;
+use crate::fields::{IMMEDIATE_SHIFT, upper_part};
 use crate::forms::lui;
 use crate::options::{Csr, FENCE_NAMES, FLOAT_NAMES, FloatImm, PushFrame, ROUNDING_NAMES};
 use crate::registers::{Gpr, names};
 use crate::signature::{Parameter, ParameterKind};
 use crate::table::FormId;
-use crate::vtype::{LMUL_NAMES, MASK_NAMES, SEW_NAMES, TAIL_NAMES};
+use crate::vtype::{LMUL_NAMES, MASK_NAMES, MASK_SHIFT, SEW_NAMES, SEW_SHIFT, TAIL_NAMES, TAIL_SHIFT};
 
-/// Why a candidate was not taken. A `TextError` counts lines, so none is made while another candidate may follow.
+/// Why a candidate was not taken. Making a `TextError` counts the lines before it, so that waits until no candidate is
+/// left.
 pub(super) enum Failure<'a> {
     /// The text at the cursor is not what is named.
     Mismatch(Cursor<'a>, &'static str),
@@ -123,7 +125,9 @@ fn hexadecimal_float(text: &str) -> Option<f64> {
     let mantissa = digits.try_fold(0_u32, |value, digit| value.checked_mul(16)?.checked_add(digit.to_digit(16)?))?;
     let exponent = i64::from(exponent.parse::<i8>().ok()?)
         - 4 * i64::from(u8::try_from(fraction.len()).ok().filter(|&len| len <= 8)?);
-    Some(f64::from(mantissa) * f64::from_bits(((1023 + exponent) as u64) << 52))
+    // `core` has no `powi`, so the power of two is built from its biased exponent.
+    let biased = i64::from(f64::MAX_EXP - 1) + exponent;
+    Some(f64::from(mantissa) * f64::from_bits((biased as u64) << (f64::MANTISSA_DIGITS - 1)))
 }
 
 impl<'a> Statement<'_, 'a> {
@@ -175,7 +179,8 @@ impl<'a> Statement<'_, 'a> {
         self.one_of(&["v0.t"], ParameterKind::Mask).map(drop)
     }
 
-    /// Leaves a register, alone or in parentheses, to the candidate that takes one.
+    /// Fails if a register comes next, alone or in parentheses, so that it is not read as a label. Another candidate
+    /// may take it.
     fn start_of_value(&self, kind: ParameterKind) -> Result<(), Failure<'a>> {
         let mut cursor = self.reader.cursor;
         cursor.eat('(');
@@ -191,7 +196,7 @@ impl<'a> Statement<'_, 'a> {
         Ok(self.reader.number()? as i64)
     }
 
-    /// A number for `parameter` of `form`, or the part of one that goes into such a field.
+    /// A number for `parameter` of `form`, or the `%hi` or `%lo` of one.
     pub(super) fn number_for(&mut self, parameter: &Parameter, form: FormId) -> Result<i64, Failure<'a>> {
         let start = self.reader.cursor.offset();
         if !self.reader.cursor.eat('%') {
@@ -211,7 +216,11 @@ impl<'a> Statement<'_, 'a> {
         self.reader.cursor.expect('(')?;
         let value = self.reader.number_in("number", i32::MIN.into()..=u32::MAX.into())? as i32;
         self.reader.cursor.expect(')')?;
-        Ok(if part == 0 { value << 20 >> 20 } else { value.wrapping_add(0x800) >> 12 & 0xF_FFFF }.into())
+        Ok(if part == 0 {
+            (value << IMMEDIATE_SHIFT >> IMMEDIATE_SHIFT).into()
+        } else {
+            upper_part(value.into()).into()
+        })
     }
 
     /// A label and what is added to it, or else a number.
@@ -312,7 +321,8 @@ impl<'a> Statement<'_, 'a> {
         }))
     }
 
-    /// A number where a word is usual. A name that is no constant is then a mistyped word, not a label.
+    /// A number in a place that usually has a keyword. An unknown name there is reported as a wrong keyword, and not
+    /// taken for a label.
     fn number_for_word(&mut self, kind: ParameterKind) -> Result<i64, Failure<'a>> {
         self.start_of_value(kind)?;
         let before = self.reader.cursor;
@@ -325,8 +335,8 @@ impl<'a> Statement<'_, 'a> {
         let Some(sew) = self.word(|word| position(&SEW_NAMES, word)) else {
             return self.number_for_word(ParameterKind::Vtype);
         };
-        let mut bits = sew << 3;
-        for (names, shift) in [(&LMUL_NAMES[..], 0), (&TAIL_NAMES, 6), (&MASK_NAMES, 7)] {
+        let mut bits = sew << SEW_SHIFT;
+        for (names, shift) in [(&LMUL_NAMES[..], 0), (&TAIL_NAMES, TAIL_SHIFT), (&MASK_NAMES, MASK_SHIFT)] {
             let before = self.reader.cursor;
             match self.reader.cursor.eat(',').then(|| self.word(|word| position(names, word))).flatten() {
                 Some(code) => bits |= code << shift,
@@ -339,7 +349,8 @@ impl<'a> Statement<'_, 'a> {
         Ok(bits.into())
     }
 
-    /// An integer is refused: older assemblers took it for the index in the table.
+    /// The constant of `fli`. An integer is refused, since older assemblers read it as an index into the table of
+    /// constants.
     fn float_constant(&mut self) -> Result<FloatImm, Failure<'a>> {
         let before = self.reader.cursor;
         let is_negative = self.reader.cursor.eat('-');
@@ -358,6 +369,7 @@ impl<'a> Statement<'_, 'a> {
 
     /// `{ra, s0-s3}, -48`, or the same list as `{x1, x8-x9, x18-x19}`.
     fn frame(&mut self, kind: ParameterKind) -> Result<PushFrame, Failure<'a>> {
+        /// ra, then s0 to s11.
         const IN_ORDER: [u8; 13] = [1, 8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27];
         let start = self.reader.cursor.offset();
         let refuse = |reason: &str| Failure::Refused(start, Error::invalid(reason));

@@ -1,4 +1,5 @@
-//! The pseudo-instructions that are more than another way to write one instruction.
+//! The pseudo-instructions that are not plain aliases, because they can become several instructions or depend on a
+//! value.
 
 use opsmith_core::internal::text::Names;
 use opsmith_core::{Error, Label};
@@ -20,8 +21,10 @@ pub(super) enum Pseudo {
     Call,
     Tail,
     Jump,
+    /// It would need a global offset table.
     Table,
-    /// From this many bits, and whether with the sign. It is one instruction on a target with any of the features.
+    /// Extends from this many bits, with the sign or without. A target with any of the features has one instruction for
+    /// it.
     Extend(i32, bool, &'static [Feature]),
     Comparison,
 }
@@ -155,7 +158,8 @@ mod comparisons {
             self.append(inst.map_err(|error| self.refused(error))?)
         }
 
-        /// Nothing is below an unsigned zero, so `at_zero` then compares the register with itself.
+        /// Uses `x < n` = `x <= n - 1`, and its opposite. For an unsigned zero the result is constant, and `at_zero`
+        /// gets it by comparing the register with itself.
         fn with_one_less(&mut self, form: FormId, at_zero: Option<FormId>) -> Outcome<'a> {
             let vectors = self.two_vectors()?;
             let start = self.reader.cursor.offset();

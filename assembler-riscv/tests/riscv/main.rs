@@ -4,5 +4,7 @@ mod api;
 mod branches;
 mod builder;
 mod constants;
+mod error_kinds;
+mod parameters;
 mod text;
 mod veneers;

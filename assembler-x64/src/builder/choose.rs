@@ -1,5 +1,8 @@
 //! Finds the first of a call's choices that holds its operands.
 //!
+//! In an optimised build, the fast path tries the first three choices at the call site, with their rows as constants.
+//! The slow path tries all choices, with their rows as data. It also reports why none fits.
+//!
 //! In an optimised build, the first few are tried at the call site with their rows as constants. Whatever they do not
 //! settle, errors included, goes through all choices with the rows as data.
 
@@ -14,12 +17,16 @@ use crate::encode::encode_constant;
 use crate::encoding::Encoding;
 use crate::inst::Inst;
 use crate::memory::Mem;
-use crate::registers::{AnyRegister, RegisterKind};
+use crate::registers::{AnyRegister, FIRST_16, RegisterKind};
 use crate::signature::{Parameter, ParameterKind, Presence};
 use crate::table::FormId;
 
 // `MOST_OPERANDS`, and the layout of a mapping: `POSITION_BITS` and `HAS_MIRROR`.
 include!(concat!(env!("OUT_DIR"), "/mapping.rs"));
+
+/// How many choices the fast path tries. An `add` with an immediate has three: a byte, the accumulator's, and any
+/// other.
+const FAST_CHOICES: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Class {
@@ -29,12 +36,12 @@ enum Class {
     Target,
 }
 
-/// An operand of a call. It is no enum, as the optimiser keeps fields that overlap in memory.
+/// An operand of a call. It is not an enum, because the optimiser keeps overlapping fields in memory.
 #[derive(Clone, Copy)]
 struct Value {
     class: Class,
     register: AnyRegister,
-    /// The numbers that the register's type has, so that what the type rules out needs no test.
+    /// The numbers that the register's Rust type can have. If the parameter allows them all, the check folds away.
     numbers: u32,
 }
 
@@ -91,7 +98,8 @@ impl OperandList {
     }
 }
 
-/// A choice with all that it needs from the tables, as the optimiser cannot see into another crate's.
+/// A choice with copies of what it needs from the tables. As constants these fold in the user's crate, where the
+/// optimiser cannot see into this crate's statics.
 #[derive(Clone, Copy)]
 struct Candidate {
     form: FormId,
@@ -100,7 +108,8 @@ struct Candidate {
     needs_feature: bool,
     /// Each parameter of the syntax that the call has, with its position there.
     parameters: [Option<(Parameter, u8)>; MOST_OPERANDS],
-    /// The next choice has the registers of ModRM the other way round.
+    /// The next choice is the same with reg and r/m exchanged. It is shorter if only r/m is r8 or above, as the
+    /// two-byte VEX prefix has R but no B.
     has_mirror: bool,
 }
 
@@ -140,7 +149,7 @@ impl Candidate {
     #[inline(always)]
     fn bind(&self, list: &OperandList) -> Result<Body<Physical>, Miss> {
         let mut body = Body::new(self.form);
-        // A loop is not unrolled before the optimiser knows how little is left of its body.
+        // Unrolled by hand. The optimiser would judge a loop too large to unroll, as it has not folded the body yet.
         self.bind_operand(0, list, &mut body)?;
         self.bind_operand(1, list, &mut body)?;
         self.bind_operand(2, list, &mut body)?;
@@ -171,7 +180,7 @@ impl Candidate {
         }
     }
 
-    /// The label of a branch that the layout can size.
+    /// If it is a branch to a label that can be relaxed, its encodings and the label.
     #[inline(always)]
     fn relaxable(&self, list: &OperandList) -> Option<(&'static [BranchEncoding], Label)> {
         match (&self.parameters[0], list.target) {
@@ -215,7 +224,8 @@ fn place(parameter: &Parameter, list: &OperandList, position: usize, body: &mut 
             }
             let is_general = register.kind as u8 <= RegisterKind::Gpr64 as u8;
             body.set_register(parameter.place, register);
-            body.scalars.mark(u8::from(is_general && numbers >> 16 != 0 && is_extended(register.register)) * EXTENDED);
+            body.scalars
+                .mark(u8::from(is_general && numbers & !FIRST_16 != 0 && is_extended(register.register)) * EXTENDED);
             return is_allowed && parameter.takes(register.kind);
         }
         Class::Memory | Class::Target => {}
@@ -249,7 +259,7 @@ fn place_immediate(parameter: &Parameter, mut value: i128, body: &mut Body<Physi
 }
 
 /// The first choices of a call.
-pub(super) struct Plan([Option<Candidate>; 3]);
+pub(super) struct Plan([Option<Candidate>; FAST_CHOICES]);
 
 impl Plan {
     pub const fn new(mut choices: Choices) -> Self {
@@ -265,7 +275,8 @@ impl Plan {
 }
 
 impl Assembler {
-    /// `None` leaves the call to `build_slow`. A debug build has this once, and not at each call.
+    /// The fast path. `None` leaves the call to the slow path. A debug build does not inline it, and so compiles it
+    /// only once.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn build_fast(&mut self, Plan(candidates): &Plan, list: &OperandList) -> Option<Result<(), Error>> {
         macro_rules! candidate {
@@ -300,6 +311,8 @@ impl Assembler {
         })
     }
 
+    /// The slow path. If no choice fits, it reports a missing feature first, then a broken rule, then the operand
+    /// that did not fit.
     pub(super) fn build_slow(&mut self, choices: Choices, list: &OperandList) -> Result<(), Error> {
         let (mut miss, mut refusal, mut lack) = (None, None, None);
         for choice in choices {
@@ -310,7 +323,7 @@ impl Assembler {
                     refusal.get_or_insert(error.in_form(candidate.form.intel_mnemonic()));
                     continue;
                 }
-                // Of the choices that got furthest, the last has the widest range.
+                // Report the last of the choices that matched the most operands, since it has the widest range.
                 Err(Miss::Operand(index)) => {
                     miss = miss.filter(|&(furthest, _)| furthest > index).or(Some((index, choice)));
                     continue;

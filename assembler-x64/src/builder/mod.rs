@@ -195,30 +195,34 @@ pub fn absolute(address: u64) -> Absolute {
 }
 
 macro_rules! registers {
-    ($($class:ident: $($type:ident $numbers:literal)*;)*) => {$($(
-        operands!(for $type => $class, details::Plain, |register, list| list.register(register.into(), $numbers););
+    ($($class:ident: $($type:ident)*;)*) => {$($(
+        operands! {
+            for $type => $class, details::Plain, |register, list| {
+                list.register(register.into(), <$type>::NUMBERS as u32);
+            };
+        }
     )*)*};
 }
 
 registers! {
-    Gpr8: Gpr8 0xFFFF Gpr8Ex 0xFFFF_FFFF;
-    Gpr16: Gpr16 0xFFFF Gpr16Ex 0xFFFF_FFFF;
-    Gpr32: Gpr32 0xFFFF Gpr32Ex 0xFFFF_FFFF;
-    Gpr64: Gpr64 0xFFFF Gpr64Ex 0xFFFF_FFFF;
-    Xmm: Xmm 0xFFFF XmmEx 0xFFFF_FFFF;
-    Ymm: Ymm 0xFFFF YmmEx 0xFFFF_FFFF;
-    Zmm: Zmm 0xFFFF_FFFF;
-    Mask: Mask 0xFF WriteMask 0xFE;
-    Mm: Mm 0xFF;
-    St: St 0xFF;
-    Tmm: Tmm 0xFF;
-    Segment: Segment 0x3F;
-    ControlReg: ControlReg 0x11D;
-    DebugReg: DebugReg 0xFF;
+    Gpr8: Gpr8 Gpr8Ex;
+    Gpr16: Gpr16 Gpr16Ex;
+    Gpr32: Gpr32 Gpr32Ex;
+    Gpr64: Gpr64 Gpr64Ex;
+    Xmm: Xmm XmmEx;
+    Ymm: Ymm YmmEx;
+    Zmm: Zmm;
+    Mask: Mask WriteMask;
+    Mm: Mm;
+    St: St;
+    Tmm: Tmm;
+    Segment: Segment;
+    ControlReg: ControlReg;
+    DebugReg: DebugReg;
 }
 
 operands! {
-    for Vmm => Vmm, details::Plain, |register, list| list.register(register.0, u32::MAX);
+    for Vmm => Vmm, details::Plain, |register, list| list.register(register.0, ALL_32);
     for Mem => Mem, details::Unsized, |memory, list| list.memory(memory);
     impl[I: IntoOperand] for VectorMem<I> => VectorMem<I::Class>, details::Plain, |memory, list| {
         list.memory(memory.0);

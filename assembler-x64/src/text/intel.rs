@@ -1,4 +1,4 @@
-//! The operands of Intel syntax, read into what AT&T's stand for.
+//! Reads the operands of Intel syntax into the same types as those of AT&T syntax.
 
 use alloc::format;
 use alloc::string::String;
@@ -59,7 +59,7 @@ pub(super) fn operand(
         reader.cursor.expect(']')?;
     }
     let written = match address {
-        // It can have 64 bits, for `movabs`.
+        // An absolute address stays a bare number, since that of `movabs` has 64 bits.
         Address { base: None, index: None, value } if segment.is_none() && value.as_number().is_some() => {
             Written::Bare(value)
         }
@@ -141,7 +141,7 @@ impl Address {
                 self.base = Some(name);
                 return Ok(());
             }
-            // It cannot be an index, so it changes places with the base.
+            // rsp cannot be an index, so it changes places with the base.
             (None, Some(base)) if is_stack_pointer => {
                 self.base = Some(name);
                 (base, 1)
@@ -228,7 +228,7 @@ pub(super) fn size_of(parameter: &Parameter) -> String {
     size_keyword(bytes).map_or("unsized".into(), |keyword| format!("`{keyword} ptr`"))
 }
 
-/// What `parameter` takes, to tell the user who wrote `operand` for it.
+/// What `parameter` takes, in words, for the error about `operand`.
 pub(super) fn describe(parameter: &Parameter, operand: &Operand<'_>) -> Vec<String> {
     let size = operand.size.map(|_| size_of(parameter) + " ").unwrap_or_default();
     let words = Dialect::Intel.reword(parameter);

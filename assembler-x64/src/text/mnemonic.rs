@@ -27,7 +27,7 @@ type Spellings = Names<(u16, u16), 16384>;
 static ATT: Spellings = Names::new(&generated::SPELLINGS);
 static INTEL: Spellings = Names::new(&generated::intel::SPELLINGS);
 
-/// Each with the spelling that the table has.
+/// Each prefix, with its spelling in the table.
 const PREFIXES: [(&str, &str); 7] = [
     ("lock", "lock"),
     ("rep", "rep"),
@@ -38,7 +38,7 @@ const PREFIXES: [(&str, &str); 7] = [
     ("notrack", "notrack"),
 ];
 
-/// Those that stand for a `wait` and the same with an `n`.
+/// Each of these is a `wait` followed by the mnemonic with an `n`: `fstsw` is `wait` and `fnstsw`.
 const WAITING: [&str; 6] = ["fclex", "finit", "fsave", "fstcw", "fstenv", "fstsw"];
 
 /// The forms of a spelling, as a range of its dialect's `CANDIDATES`.
@@ -77,7 +77,8 @@ impl<'a> Mnemonic<'a> {
         Ok(Self { offset, text, family, no_flags, immediate, waits, candidates })
     }
 
-    /// Equal for two mnemonics that have the same forms, and both or neither an immediate.
+    /// A key for the shortlists. It is equal for two mnemonics that have the same forms, and that both or neither
+    /// include an immediate.
     pub fn identity(&self) -> u32 {
         let family = self.family.map_or(0, |family| 1 + family as u32);
         u32::from(self.candidates.start) << 16
@@ -95,7 +96,8 @@ impl<'a> Mnemonic<'a> {
     }
 }
 
-/// Goes on after `text`, which the table does not have as it stands, and moves it from a prefix to the mnemonic.
+/// Handles a first word `text` that is not in the table. If it is a prefix, `text` and `offset` move on to the mnemonic
+/// after it.
 fn read_unlisted<'a>(
     cursor: &mut Cursor<'a>,
     dialect: Dialect,

@@ -1,4 +1,4 @@
-//! The parsers. They know the syntax of operands; which instructions there are is the table's matter.
+//! The parsers. They know the syntax of operands, and take the instructions from the table.
 
 mod intel;
 mod mnemonic;
@@ -42,6 +42,13 @@ pub type Parser = text::Parser<X64Syntax<false>>;
 /// ```
 pub type IntelParser = text::Parser<X64Syntax<true>>;
 
+// DWARF register numbers, from the psABI.
+const DWARF_RSP: u16 = 7;
+const DWARF_RIP: u16 = 16;
+const DWARF_XMM0: u16 = 17;
+const DWARF_XMM16: u16 = 67;
+const DWARF_R16: u16 = 130;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Dialect {
     Att,
@@ -49,7 +56,7 @@ enum Dialect {
 }
 
 impl Dialect {
-    /// Puts a message that quotes no source text into this syntax.
+    /// Rewrites a message from AT&T's notation into this syntax. The message must not quote the source text.
     fn reword(self, message: impl ToString) -> String {
         match self {
             Self::Att => message.to_string(),
@@ -60,7 +67,7 @@ impl Dialect {
 
 #[derive(Clone, Debug, Default)]
 pub struct X64Syntax<const INTEL: bool> {
-    shortlists: Shortlists<u64>,
+    shortlists: Shortlists<u64, select::Candidate>,
 }
 
 impl<const INTEL: bool> X64Syntax<INTEL> {
@@ -77,7 +84,7 @@ impl<const INTEL: bool> InstructionSyntax<Feature> for X64Syntax<INTEL> {
     const WORD_BYTES: usize = 2;
     const ALIGN_TAKES_EXPONENT: bool = false;
     const NOPS: fn(&mut [u8]) = nops;
-    const ENTRY_CFA: (u16, i32) = (7, 8);
+    const ENTRY_CFA: (u16, i32) = (DWARF_RSP, 8);
     const DIRECTIVES: &'static [&'static str] = &[".intel_syntax", ".att_syntax"];
 
     fn is_reserved(word: &str) -> bool {
@@ -98,10 +105,10 @@ impl<const INTEL: bool> InstructionSyntax<Feature> for X64Syntax<INTEL> {
         let numbered = |prefix| name.strip_prefix(prefix).and_then(|digits: &str| digits.parse::<u16>().ok());
         Some(match (numbered("r"), numbered("xmm")) {
             (Some(number @ 8..16), _) => number,
-            (Some(number @ 16..32), _) => 130 + number - 16,
-            (_, Some(number @ ..16)) => 17 + number,
-            (_, Some(number @ 16..32)) => 67 + number - 16,
-            _ if name == "rip" => 16,
+            (Some(number @ 16..32), _) => DWARF_R16 + number - 16,
+            (_, Some(number @ ..16)) => DWARF_XMM0 + number,
+            (_, Some(number @ 16..32)) => DWARF_XMM16 + number - 16,
+            _ if name == "rip" => DWARF_RIP,
             _ => ["rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp"].iter().position(|&it| it == name)? as u16,
         })
     }
@@ -143,6 +150,7 @@ fn append(inst: Inst, waits: bool, reader: &mut Reader<'_>) -> Result<(), Error>
         return inst.append_to(&mut reader.buffer);
     };
     reader.buffer.branch(encodings, opcode.into(), label, addend)?;
+    // For a linker, the branch takes its longest encoding, which ends in a distance of four bytes.
     reader.if_linked(|sink| {
         let bytes = encodings[encodings.len() - 1].bytes;
         sink.append(&[0; 6][..bytes.into()]);

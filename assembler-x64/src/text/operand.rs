@@ -1,15 +1,16 @@
 //! Operands as they are written, before a form is chosen.
 
+use opsmith_core::Error;
 use opsmith_core::internal::text::{ArrayVec, Cursor, Reader, Value};
 use opsmith_core::text::TextError;
 
 use super::register::{Name, bare_register, register};
 use super::{Dialect, intel};
-use crate::Error;
 use crate::decorations::{Decorations, Rounding};
 use crate::memory::{Mem, displacement_out_of_range, mem};
 use crate::registers::{AnyRegister, DX, RegisterKind, Segment};
 use crate::signature::ParameterKind;
+use crate::table::FormId;
 
 pub(super) const MOST_OPERANDS: usize = 4;
 
@@ -48,7 +49,7 @@ impl<'a> Operands<'a> {
     }
 
     /// Refuses `(%dx)`, which is read as the register, anywhere but as the port of `form`.
-    pub fn check_port(&self, form: crate::FormId, cursor: &Cursor<'_>) -> Result<(), TextError> {
+    pub fn check_port(&self, form: FormId, cursor: &Cursor<'_>) -> Result<(), TextError> {
         let is_port =
             |operand: &&Operand<'_>| matches!(operand.written, Written::Register(_)) && operand.text.starts_with('(');
         // Only the instructions for ports name dx in their syntax.

@@ -20,6 +20,7 @@ use crate::memory::{Mem, mem};
 use crate::registers::{DS, ES, Gpr64, RDI, RegisterKind, ST1};
 use crate::signature::{Marker, Notation, Parameter, ParameterKind, Presence};
 use crate::table::FormId;
+use crate::word::REX_W;
 
 /// Each operand with the parameter that it stands for, in AT&T's order.
 type Pairs<'a> = ArrayVec<(&'static Parameter, &'a Operand<'a>), MOST_PAIRS>;
@@ -43,11 +44,12 @@ enum Miss<'a> {
 }
 
 impl<'a> Miss<'a> {
+    /// Larger for a better explanation.
     fn progress(&self) -> (u8, i128) {
         match self {
             Self::Count => (0, 0),
             Self::Kind { matched, .. } => (1, *matched as i128),
-            // The widest range is the one that the user ran into.
+            // Of several ranges that a number is outside of, report the widest.
             Self::Value { error, .. } => match error.kind() {
                 ErrorKind::OutOfRange { allowed, .. } => (2, *allowed.end()),
                 ErrorKind::MissingFeatures(_) => (4, 0),
@@ -64,7 +66,7 @@ impl<'a> Miss<'a> {
             {
                 expected.extend(more.into_iter().filter(|_| same.offset == operand.offset));
             }
-            // Of two forms that the target lacks, the first is the plainer one.
+            // Of two forms that the target lacks, the first is the more basic one.
             (Self::Value { error, .. }, _) if matches!(error.kind(), ErrorKind::MissingFeatures(_)) => {}
             (_, other) if order.is_ge() => *self = other,
             _ => {}
@@ -76,15 +78,15 @@ pub(super) fn select(
     mnemonic: &Mnemonic<'_>,
     operands: &Operands<'_>,
     target: &Features,
-    shortlists: &mut Shortlists<u64>,
+    shortlists: &mut Shortlists<u64, Candidate>,
     cursor: &Cursor<'_>,
 ) -> Result<Inst, TextError> {
     let supplied =
         |written| Operand { written, is_indirect: false, size: None, offset: mnemonic.offset, text: mnemonic.text };
     let immediate = mnemonic.immediate.map(|value| supplied(Written::Immediate(Value::number(value.into()))));
     let line = Line { mnemonic, operands, target, cursor, immediate, st1: supplied(Written::Register(ST1.into())) };
-    let all = mnemonic.forms().flat_map(|form| [2 * form.0, 2 * form.0 + 1]);
-    let has_shape = |&candidate: &u16| {
+    let all = mnemonic.forms().flat_map(|form| [false, true].map(|is_shorthand| Candidate { form, is_shorthand }));
+    let has_shape = |&candidate: &Candidate| {
         let mut pairs = Pairs::new();
         line.pair_up(candidate, &mut pairs).is_some()
             && pairs.iter().all(|(parameter, operand)| takes_shape(parameter, &operand.written))
@@ -98,7 +100,15 @@ pub(super) fn select(
     line.best_of(&all.collect::<Vec<_>>(), Some(&mut miss))?.ok_or_else(|| explain(miss, mnemonic, operands, cursor))
 }
 
-/// A statement that has been read. A candidate for it is twice a form's index, plus one for the second reading.
+/// One way to read a statement.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Candidate {
+    form: FormId,
+    /// Whether the operands are written in the other way that the form's [`Notation`] allows.
+    is_shorthand: bool,
+}
+
+/// A statement that has been read.
 struct Line<'a> {
     mnemonic: &'a Mnemonic<'a>,
     operands: &'a Operands<'a>,
@@ -110,15 +120,15 @@ struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    /// `miss` collects why the candidates do not fit.
-    fn best_of(&'a self, candidates: &[u16], mut miss: Option<&mut Miss<'a>>) -> Result<Option<Inst>, TextError> {
+    /// The cheapest of the candidates that fit. `miss` collects why the others do not.
+    fn best_of(&'a self, candidates: &[Candidate], mut miss: Option<&mut Miss<'a>>) -> Result<Option<Inst>, TextError> {
         let mut best: Option<(Inst, (bool, u8, usize))> = None;
         let mut memory_size = None;
         for &candidate in candidates {
-            let form = FormId(candidate / 2);
+            let form = candidate.form;
             let mut pairs = Pairs::new();
             let Some(is_whole) = self.pair_up(candidate, &mut pairs) else { continue };
-            // `shlb %cl, %al` shifts by cl, and is no shift of cl by one into al.
+            // A reading that leaves out no operand wins: `shlb %cl, %al` shifts al by cl, and not cl by one into al.
             let (omits, family) = (!is_whole, family_cost(form));
             let keeps_size = |(parameter, operand): &(&Parameter, &Operand<'_>)| {
                 matches!(operand.written, Written::Register(_) | Written::Immediate(_))
@@ -154,7 +164,7 @@ impl<'a> Line<'a> {
             if let Some(parameter) = form.written().find(is_access)
                 && memory_size.replace(parameter.bytes).is_some_and(|other| other != parameter.bytes)
             {
-                return Err(self.size_is_open(parameter));
+                return Err(self.ambiguous_size(parameter));
             }
             let cost = (omits, family, length(inst));
             if best.as_ref().is_none_or(|(_, least)| cost < *least) {
@@ -164,7 +174,7 @@ impl<'a> Line<'a> {
         Ok(best.map(|(inst, _)| inst))
     }
 
-    fn size_is_open(&self, parameter: &Parameter) -> TextError {
+    fn ambiguous_size(&self, parameter: &Parameter) -> TextError {
         let remedy = match self.operands.dialect {
             Dialect::Att => format!("add a suffix to `{}`", self.mnemonic.text),
             Dialect::Intel => format!("give the memory operand one, such as {}", intel::size_of(parameter)),
@@ -172,13 +182,13 @@ impl<'a> Line<'a> {
         self.cursor.error_at(self.mnemonic.offset, format_args!("nothing tells the operand size; {remedy}"))
     }
 
-    /// Pairs the operands with the form's parameters: as they stand, or in the second reading as its notation allows.
-    /// It tells whether every parameter has one. Returning the pairs would stall on the copy.
+    /// Pairs the operands with the form's parameters. The result says whether no optional operand was left out. The
+    /// pairs are an out-parameter, since copying them on return would stall the processor.
     #[inline(always)]
-    fn pair_up(&'a self, candidate: u16, pairs: &mut Pairs<'a>) -> Option<bool> {
-        let form = FormId(candidate / 2);
-        let (list, last) = match (candidate % 2, form.signature().notation, &self.operands.list[..]) {
-            (0, _, list) => (list, None),
+    fn pair_up(&'a self, candidate: Candidate, pairs: &mut Pairs<'a>) -> Option<bool> {
+        let form = candidate.form;
+        let (list, last) = match (candidate.is_shorthand, form.signature().notation, &self.operands.list[..]) {
+            (false, _, list) => (list, None),
             (_, Notation::EitherOrder, [left, right]) => (core::slice::from_ref(right), Some(left)),
             (_, Notation::DestinationIsSource, list @ [_, destination]) => (list, Some(destination)),
             (_, Notation::St1IsDefault, []) => (&[][..], Some(&self.st1)),
@@ -194,7 +204,7 @@ impl<'a> Line<'a> {
     }
 }
 
-/// All of an operand that [`takes_shape`] looks at. It is not zero.
+/// What [`takes_shape`] looks at in an operand, as a byte that is never zero.
 fn shape(written: &Written) -> u8 {
     match written {
         Written::Immediate(_) => 1,
@@ -324,27 +334,27 @@ fn immediate(parameter: &Parameter, number: i128) -> Result<i64, Error> {
     Ok(value)
 }
 
-/// It counts before the length: a shorter EVEX encoding does not replace a VEX one, since it needs another processor.
+/// Forms are compared by this first, and then by length. A shorter EVEX encoding must not replace a VEX one, since it
+/// needs a newer processor.
 fn family_cost(form: FormId) -> u8 {
     if form.signature().marker == Marker::Vex { 2 } else { u8::from(form.encoding().family() == Family::Evex) }
 }
 
-/// Whether `form` cannot beat `best` with these operands, as is plain without building it: each part of its legacy
-/// encoding is as long, and there is no address or REX2 prefix whose length depends on the form.
+/// Whether `form` is certainly no shorter than `best`, so that it need not be built. That holds if both are legacy
+/// forms, no part of its encoding is shorter, and there is no address or REX2 prefix whose length depends on the form.
 fn is_no_shorter(form: FormId, best: &Inst, pairs: &Pairs<'_>) -> bool {
-    const W_BIT: u64 = 0x08;
     let parts = |form: FormId| {
         let encoding = form.encoding();
-        [encoding.prefixes_len, (encoding.word & W_BIT) as u8, encoding.opcode_len, encoding.immediate_len]
+        [encoding.prefixes_len, (encoding.word & REX_W) as u8, encoding.opcode_len, encoding.immediate_len]
     };
-    let is_plain = |(parameter, operand): &(&Parameter, &Operand<'_>)| {
+    let has_fixed_length = |(parameter, operand): &(&Parameter, &Operand<'_>)| {
         matches!(operand.written, Written::Register(_) | Written::Immediate(_))
             || parameter.kind == ParameterKind::Relative
     };
     form.is_legacy()
         && best.form().is_legacy()
         && !best.body().is_marked(EXTENDED)
-        && pairs.iter().all(is_plain)
+        && pairs.iter().all(has_fixed_length)
         && parts(form).into_iter().zip(parts(best.form())).all(|(part, least)| part >= least)
 }
 

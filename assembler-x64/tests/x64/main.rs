@@ -3,6 +3,8 @@
 mod allocation;
 mod assembler;
 mod builder;
+mod error_kinds;
+mod parameters;
 mod programs;
 mod text;
 mod typed;
