@@ -122,7 +122,7 @@ impl Buffer {
         Self::default()
     }
 
-    /// An empty buffer that keeps the text of its contents for [`Code::listing`].
+    /// An empty buffer that keeps the text of its contents for [`Code::listing`](crate::Code::listing).
     pub fn with_listing() -> Self {
         Self { listing: Some(Vec::new()), ..Self::default() }
     }
