@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use opsmith_core::text::{Parser, Syntax};
-use opsmith_core::{Code, Feature, FeatureSet};
+use opsmith_core::{Feature, FeatureSet};
 use opsmith_jit::{Host, Machine, ObjectFile};
 
 use crate::{Arch, Failure, files};
@@ -84,7 +84,8 @@ fn assemble<S: Syntax>(
     if let Some(target) = target {
         parser = parser.target(target);
     }
-    let source = &files::decode(files::read(options.file.as_deref())?);
+    let input = files::read(options.file.as_deref())?;
+    let source = &*files::decode(&input);
     if options.each_line {
         return each_line(&parser, source, options);
     }
@@ -102,7 +103,7 @@ fn assemble<S: Syntax>(
     let code = parser.assemble(source).map_err(located)?;
     files::write(options.output.as_deref(), |out| match options.format {
         Format::Listing => write!(out, "{}", code.listing()),
-        Format::Hex => write_hex(out, &code),
+        Format::Hex => write_hex(out, code.bytes()),
         _ => out.write_all(code.bytes()),
     })
 }
@@ -121,7 +122,7 @@ fn each_line<S: Syntax>(parser: &Parser<S>, source: &str, options: &Options) -> 
     files::write(options.output.as_deref(), |out| {
         for (index, line) in source.replace("\r\n", "\n").split_terminator(['\n', '\r']).enumerate() {
             match parser.assemble(line.trim_ascii_end()) {
-                Ok(code) => write_hex(out, &code)?,
+                Ok(code) => write_hex(out, code.bytes())?,
                 Err(error) => {
                     all_passed = false;
                     writeln!(out, "error: {}:{}: {}", index + error.line() as usize, error.column(), error.message())?;
@@ -133,10 +134,8 @@ fn each_line<S: Syntax>(parser: &Parser<S>, source: &str, options: &Options) -> 
     if all_passed { Ok(()) } else { Err(Failure::Reported) }
 }
 
-fn write_hex(out: &mut dyn Write, code: &Code) -> io::Result<()> {
-    let digit = |value: u8| b"0123456789abcdef"[usize::from(value)];
-    for bytes in code.bytes().chunks(4096) {
-        out.write_all(&bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect::<Vec<_>>())?;
-    }
+/// In pieces, since the code can be large.
+fn write_hex(out: &mut dyn Write, bytes: &[u8]) -> io::Result<()> {
+    bytes.chunks(4096).try_for_each(|piece| out.write_all(hex::encode(piece).as_bytes()))?;
     writeln!(out)
 }

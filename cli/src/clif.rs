@@ -33,7 +33,7 @@ pub fn run(options: &Options) -> Result<(), Failure> {
         let name = files::name(Some(path), "<stdin>");
         let (output, word, reason) = match files::read(Some(path)) {
             Ok(bytes) => {
-                let report = run::test_file(arch, &files::decode(bytes), options.listing);
+                let report = run::test_file(arch, &files::decode(&bytes), options.listing);
                 let (word, reason) = match report.verdict {
                     Verdict::Pass => ("pass", None),
                     Verdict::Skip => ("skip", None),

@@ -1,5 +1,6 @@
 //! Reading the input, and writing the output whole or not at all.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
@@ -36,16 +37,9 @@ pub fn read(path: Option<&Path>) -> Result<Vec<u8>, Failure> {
     read_all().map_err(|error| Failure::Input(format!("cannot read {}: {error}", name(path, "standard input"))))
 }
 
-/// UTF-8, or UTF-16 after its byte-order mark. What is neither becomes U+FFFD, so a comment can be in any encoding.
-pub fn decode(bytes: Vec<u8>) -> String {
-    let unit = match bytes[..] {
-        [0xFF, 0xFE, ..] => u16::from_le_bytes,
-        [0xFE, 0xFF, ..] => u16::from_be_bytes,
-        _ => return String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()),
-    };
-    let (pairs, odd) = bytes.as_chunks();
-    let units = pairs.iter().map(|&pair| unit(pair)).chain(odd.iter().map(|_| char::REPLACEMENT_CHARACTER as u16));
-    String::from_utf16_lossy(&units.collect::<Vec<_>>())
+/// Reads UTF-8, or UTF-16 after a byte-order mark. Invalid bytes become U+FFFD, so a comment can be in any encoding.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
 pub fn write(path: Option<&Path>, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
@@ -80,7 +74,7 @@ fn replace(
     contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
-    // Created as any new file is, where the crate's own way would make it private.
+    // `File::create_new` obeys the umask. tempfile's default would make the file private.
     let temporary = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     permissions.map_or(Ok(()), |permissions| temporary.as_file().set_permissions(permissions))?;
     write_buffered(temporary.as_file(), contents)?;

@@ -114,12 +114,12 @@ fn a_forked_child_leaves_the_code_of_its_parent_alone() {
 /// Runs `child` in a process of its own once `parent` is done, and tells whether it gave true.
 #[cfg(unix)]
 fn holds_in_child<T>(state: T, child: impl FnOnce(T) -> bool, parent: impl FnOnce(T)) -> bool {
-    /// A child that hangs is killed after this many seconds.
-    const PATIENCE: u32 = 60;
+    /// A child that hangs is killed after this long.
+    const TIME_LIMIT_SECONDS: u32 = 60;
     let ((mut reader, mut writer), mut status) = (std::io::pipe().unwrap(), 0);
     let id = unsafe { libc::fork() };
     if id == 0 {
-        unsafe { libc::alarm(PATIENCE) };
+        unsafe { libc::alarm(TIME_LIMIT_SECONDS) };
         let holds = std::io::Read::read_exact(&mut reader, &mut [0]).is_ok() && child(state);
         unsafe { libc::_exit((!holds).into()) };
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::Error;
 
-/// After this long, work is taken to go on for ever.
+/// Work that takes longer counts as an endless loop.
 pub(super) const TIME_LIMIT: Duration = Duration::from_secs(60);
 /// As much as a main thread has.
 const STACK_BYTES: usize = 8 << 20;

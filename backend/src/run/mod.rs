@@ -2,11 +2,12 @@
 
 mod file;
 mod limit;
-mod process;
+mod processor;
 mod program;
 
 use cranelift_codegen::data_value::DataValue;
 use cranelift_codegen::ir::Function;
+use opsmith_runner::Output;
 
 pub use self::file::{Arch, Report, Verdict, test_file};
 use self::program::{Program, SLOT_BYTES};
@@ -55,8 +56,8 @@ fn execute_with(backend: Backend, functions: &[Function], calls: &[Call]) -> Res
     let mut outcomes = Vec::new();
     while outcomes.len() < calls.len() {
         let rest = &calls[outcomes.len()..];
-        let (output, signal) = process::run(program.target, &program.executable(rest)?)?;
-        let mut output = &output[..];
+        let Output { stdout, signal, .. } = program.run(&processor::runner(program.target)?, rest)?;
+        let mut output = &stdout[..];
         for call in rest {
             let returns = &functions[call.function].signature.returns;
             let Some(report) = output.split_off(..program::report_bytes(returns.len())) else {

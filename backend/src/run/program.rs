@@ -1,4 +1,4 @@
-//! A static ELF file that makes a list of calls and writes their results to its standard output.
+//! A program that makes a list of calls and writes their results to its standard output.
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -8,20 +8,22 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, AbiParam, Function, InstBuilder, MemFlagsData, UserFuncName};
 use cranelift_codegen::isa::CallConv;
 use opsmith_core::{Code, Symbol};
+use opsmith_runner::{Arch, Output, Runner, Segment};
 
 use super::Call;
+use super::limit::TIME_LIMIT;
 use crate::{Backend, Error, Module, Target};
 
 /// The room for one argument or result.
 pub(super) const SLOT_BYTES: usize = 16;
-/// The file lies here in memory. Its first part has the headers and the code, and its second the calls.
-const BASE: u64 = 0x1000_0000;
+/// The address of the code.
+const CODE: u64 = 0x1000_0000;
+/// The address of the calls' records. Each has a header, and then its slots.
 const CALLS: u64 = 0x5000_0000;
-/// The largest page of any of the three.
-const PAGE_BYTES: usize = 1 << 16;
-const HEADERS_BYTES: usize = 4096;
+/// A header has four words: the trampoline, the function, the size of the report and the size of the record.
+const HEADER_BYTES: usize = 32;
 
-/// At least a slot, so that a call without results is seen to return.
+/// The bytes that a call writes when it returns. Even a call without results writes a slot, to show that it did.
 pub(super) fn report_bytes(results: usize) -> usize {
     SLOT_BYTES * results.max(1)
 }
@@ -32,20 +34,19 @@ pub(super) struct Program {
     /// By function.
     result_counts: Vec<usize>,
     platform: Platform,
-    /// The first part of the file.
+    /// The code, which lies at [`CODE`].
     image: Vec<u8>,
     entry: u64,
     /// By function: its address, and that of its trampoline.
     addresses: Vec<[u64; 2]>,
 }
 
-/// What Linux wants to know of an instruction set.
+/// The part of a program that depends on the instruction set.
 struct Platform {
-    machine: u16,
-    flags: u32,
+    arch: Arch,
     /// The numbers of the system calls `write` and `exit`.
     calls: (u32, u32),
-    /// It calls symbol 0 from its start, and has the function `%syscall(first, second, third, number)` at an offset.
+    /// The entry code, which calls symbol 0, and the offset in it of `%syscall(first, second, third, number)`.
     start: (Code, usize),
 }
 
@@ -70,25 +71,24 @@ impl Platform {
                 let start = start! {
                     opsmith_x64, |a| a.emit(callq_d32::new(main)), movq_mr::new(RAX, RCX), syscall_zo::new(), retq_zo::new()
                 };
-                Self { machine: 62, flags: 0, calls: (1, 60), start }
+                Self { arch: Arch::X64, calls: (1, 60), start }
             }
             Target::Aarch64(_) => {
                 let start = start! {
                     opsmith_aarch64, |a| a.emit(bl_label::new(main)), mov_x_x::new(X8, X3), svc_imm::new(0), ret::new()
                 };
-                Self { machine: 183, flags: 0, calls: (64, 93), start }
+                Self { arch: Arch::Aarch64, calls: (64, 93), start }
             }
             Target::Riscv64(_) => {
                 let start = start! {
                     opsmith_riscv, |a| a.call(main), addi::new(A7, A3, 0), ecall::new(), jalr::new(ZERO, RA + 0)
                 };
-                // Compressed instructions, and doubles in floating-point registers.
-                Self { machine: 243, flags: 5, calls: (64, 93), start }
+                Self { arch: Arch::Riscv64, calls: (64, 93), start }
             }
         })
     }
 
-    /// A call's record has its trampoline, its function, the size of its report, its own size, and then its slots.
+    /// The CLIF of the loop that goes through the records.
     fn main(&self) -> String {
         let (write, exit) = self.calls;
         format!(
@@ -103,7 +103,7 @@ impl Platform {
                 brif v2, block2, block3
             block2:
                 v3 = load.i64 v1+8
-                v4 = iconst.i64 32
+                v4 = iconst.i64 {HEADER_BYTES}
                 v5 = iadd v1, v4
                 call_indirect sig0, v2(v3, v5)
                 v6 = iconst.i64 1
@@ -175,13 +175,13 @@ impl Program {
         let support = Backend::new(target).compile(&support)?;
 
         let (start, syscall) = &platform.start;
-        let mut image = vec![0; HEADERS_BYTES];
+        let mut image = Vec::new();
         let [at_start, at_support, at_tested] = [start, support.code(), tested.code()].map(|code| {
             let offset = image.len().next_multiple_of(code.alignment().max(16));
             image.resize(offset + code.bytes().len(), 0);
             offset
         });
-        let address = |offset: usize| BASE + offset as u64;
+        let address = |offset: usize| CODE + offset as u64;
         let supporting = |index: usize| address(at_support + support.entries()[index]);
         start.load(&mut image[at_start..], address(at_start), |_| Some(supporting(0)))?;
         support.code().load(&mut image[at_support..], address(at_support), |_| Some(address(at_start + syscall)))?;
@@ -194,38 +194,35 @@ impl Program {
         Ok(Self { target, result_counts, platform, image, entry: address(at_start), addresses })
     }
 
-    pub fn executable(&self, calls: &[Call]) -> Result<Vec<u8>, Error> {
-        let mut file = self.image.clone();
-        let records = file.len().next_multiple_of(PAGE_BYTES);
-        if records as u64 > CALLS - BASE {
+    /// Makes the calls in one process, up to the first that raises a signal.
+    pub fn run(&self, runner: &Runner, calls: &[Call]) -> Result<Output, Error> {
+        if self.image.len() as u64 > CALLS - CODE {
             return Err(Error::Execution("the code is larger than 1 GiB".into()));
         }
-        file.resize(records, 0);
+        let records = self.records(calls);
+        let segments = &[Segment::code(CODE, &self.image), Segment::data(CALLS, &records)];
+        let program = opsmith_runner::Program { arch: self.platform.arch, entry: self.entry, segments };
+        let failure =
+            |error| Error::Execution(format!("{}: {error}", runner.emulator().unwrap_or("cannot run the code")));
+        runner.run(&program, &[], TIME_LIMIT).map_err(failure)
+    }
+
+    fn records(&self, calls: &[Call]) -> Vec<u8> {
+        let mut records = Vec::new();
         for call in calls {
             let [function, trampoline] = self.addresses[call.function];
             let report = report_bytes(self.result_counts[call.function]);
             let slots = report.max(SLOT_BYTES * call.arguments.len());
-            file.extend([trampoline, function, report as u64, 32 + slots as u64].map(u64::to_le_bytes).as_flattened());
-            let start = file.len();
-            file.resize(start + slots, 0);
-            let slots = file[start..].chunks_mut(SLOT_BYTES);
+            let header = [trampoline, function, report as u64, (HEADER_BYTES + slots) as u64];
+            records.extend(header.map(u64::to_le_bytes).as_flattened());
+            let start = records.len();
+            records.resize(start + slots, 0);
+            let slots = records[start..].chunks_mut(SLOT_BYTES);
             call.arguments.iter().zip(slots).for_each(|(argument, slot)| argument.write_to_slice_le(slot));
         }
-        file.extend([0; 8]);
-
-        let mut headers = b"\x7FELF\x02\x01\x01\0\0\0\0\0\0\0\0\0".to_vec();
-        let Platform { machine, flags, .. } = self.platform;
-        // An executable of version 1, with two program headers of 56 bytes right after this one of 64.
-        let mut words = vec![2 | u64::from(machine) << 16 | 1 << 32, self.entry, 64, 0];
-        words.extend([u64::from(flags) | 64 << 32 | 56 << 48, 2]);
-        let (code, data) = ((5, 0, BASE, self.image.len()), (6, records, CALLS, file.len() - records));
-        for (permissions, offset, address, bytes) in [code, data] {
-            let bytes = bytes as u64;
-            words.extend([1 | permissions << 32, offset as u64, address, address, bytes, bytes, PAGE_BYTES as u64]);
-        }
-        headers.extend(words.into_iter().flat_map(u64::to_le_bytes));
-        file[..headers.len()].copy_from_slice(&headers);
-        Ok(file)
+        // A null trampoline ends the list.
+        records.extend(0_u64.to_le_bytes());
+        records
     }
 }
 

@@ -8,12 +8,9 @@
 mod effects;
 mod program;
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::process::Command;
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use opsmith_runner::{Output, Runner};
 
 use crate::Arch;
 pub use effects::{Trial, Verdict};
@@ -25,8 +22,8 @@ pub const DATA_END: u64 = 0x7000_0000;
 /// The most data of one call.
 pub const MAX_DATA_BYTES: usize = 64 << 20;
 
-/// After this long, the code is taken to loop for ever.
-const PATIENCE: Duration = Duration::from_secs(300);
+/// Code that takes longer counts as an endless loop.
+const TIME_LIMIT: Duration = Duration::from_secs(300);
 
 /// An emulated processor. Its methods panic if qemu is missing, refuses its options or dies.
 #[derive(Clone, Debug)]
@@ -94,11 +91,12 @@ impl Qemu {
 
     /// Makes the calls one after the other. A signal ends only its own call.
     pub fn run_each(&self, code: &[u8], calls: &[Call]) -> Vec<Outcome> {
-        let output = self.output(code, calls).unwrap_or_else(|error| panic!("{}: {error}", self.command()));
-        let mut rest = &output[..];
+        let output = self.output(code, calls).unwrap_or_else(|error| panic!("{self:?}: {error}"));
+        assert_eq!(output.signal, None, "a signal ended {self:?}");
+        let mut rest = &output.stdout[..];
         let outcome = |(index, call): (usize, &Call)| {
             let report = rest.split_off(..8 + call.data.len());
-            let report = report.unwrap_or_else(|| panic!("{} ended within call {index}", self.command()));
+            let report = report.unwrap_or_else(|| panic!("{self:?} ended within call {index}"));
             let ending = match report[0] {
                 0 => Ending::Returned,
                 4 => Ending::IllegalInstruction,
@@ -112,51 +110,17 @@ impl Qemu {
         calls.iter().enumerate().map(outcome).collect()
     }
 
-    fn command(&self) -> String {
-        format!("qemu-{}", self.arch.name())
-    }
-
-    /// The streams are files, which never give the program a short read or write.
-    fn output(&self, code: &[u8], calls: &[Call]) -> io::Result<Vec<u8>> {
-        let folder = tempfile::tempdir()?;
-        let [executable, input, output, errors] =
-            ["program", "input", "output", "errors"].map(|name| folder.path().join(name));
-        fs::write(&executable, program::executable(self.arch, code))?;
-        fs::set_permissions(&executable, fs::Permissions::from_mode(0o700))?;
-        let mut writer = BufWriter::new(File::create(&input)?);
+    fn output(&self, code: &[u8], calls: &[Call]) -> Result<Output, opsmith_runner::Error> {
+        let mut input = Vec::new();
         for Call { entry, data } in calls {
             assert!(*entry < code.len(), "entry {entry} lies outside {} bytes of code", code.len());
             assert!(data.len() <= MAX_DATA_BYTES, "a call has at most {MAX_DATA_BYTES} bytes of data");
             let header = [CODE_ADDRESS + *entry as u64, data_address(data.len()), data.len() as u64];
-            writer.write_all(header.map(u64::to_le_bytes).as_flattened())?;
-            writer.write_all(data)?;
+            input.extend(header.map(u64::to_le_bytes).as_flattened());
+            input.extend(data);
         }
-        writer.flush()?;
-
-        let mut child = Command::new(self.command())
-            .args(["-cpu", &self.cpu])
-            .arg(&executable)
-            .current_dir(folder.path())
-            .stdin(File::open(&input)?)
-            .stdout(File::create(&output)?)
-            .stderr(File::create(&errors)?)
-            .spawn()
-            .map_err(|error| io::Error::other(format!("{error}; scripts/test installs it")))?;
-        let start = Instant::now();
-        let status = loop {
-            if let Some(status) = child.try_wait()? {
-                break status;
-            }
-            if start.elapsed() > PATIENCE {
-                child.kill()?;
-                child.wait()?;
-                return Err(io::Error::other(format!("still running after {PATIENCE:?}")));
-            }
-            thread::sleep(Duration::from_millis(2));
-        };
-        if !status.success() {
-            return Err(io::Error::other(format!("{status}: {}", fs::read_to_string(&errors)?)));
-        }
-        fs::read(&output)
+        program::with_loop(self.arch, code, |program| {
+            Runner::qemu(program.arch, &self.cpu)?.run(program, &input, TIME_LIMIT)
+        })
     }
 }

@@ -1,7 +1,9 @@
-//! The program around the code under test: a static ELF file with a loop that reads a call, makes it and reports it.
+//! The program around the code under test: a loop that reads a call, makes it and reports it.
 //!
 //! The loops were assembled by `llvm-mc`, so that they do not depend on the assemblers that they test. A call arrives
 //! as entry, data address and data length, then the data. Its report is a signal number or zero, then the data.
+
+use opsmith_runner::{Program, Segment};
 
 use super::{CODE_ADDRESS, DATA_END, MAX_DATA_BYTES};
 use crate::Arch;
@@ -16,16 +18,12 @@ const SIGNAL_STACK_BYTES: u64 = 1 << 20;
 const PAGE: u64 = 0x1_0000;
 
 struct Loop {
-    elf_machine: u16,
-    elf_flags: u32,
     /// The index of the word `report`, which is also the signal handler. It never returns.
     report: u64,
     words: &'static [u32],
 }
 
 const AARCH64: Loop = Loop {
-    elf_machine: 183,
-    elf_flags: 0,
     report: 28,
     words: &[
         0xD280_0093, // mov x19, #4
@@ -73,9 +71,6 @@ const AARCH64: Loop = Loop {
 };
 
 const RISCV64: Loop = Loop {
-    elf_machine: 243,
-    // Compressed instructions, and the double-float ABI.
-    elf_flags: 5,
     report: 31,
     words: &[
         0x0001_1437, // lui s0, 0x11
@@ -126,41 +121,28 @@ const RISCV64: Loop = Loop {
     ],
 };
 
-pub fn executable(arch: Arch, code: &[u8]) -> Vec<u8> {
-    const READ_EXECUTE: u64 = 5;
-    const READ_WRITE: u64 = 6;
-    const LOAD: u64 = 1;
+/// Gives `run` the program that serves calls into `code`.
+pub fn with_loop<T>(arch: Arch, code: &[u8], run: impl FnOnce(&Program<'_>) -> T) -> T {
     const SA_ONSTACK: u64 = 0x0800_0000;
     const SA_NODEFER: u64 = 0x4000_0000;
 
-    let main = match arch {
-        Arch::Aarch64 => AARCH64,
-        Arch::Riscv64 => RISCV64,
+    let (arch, main) = match arch {
+        Arch::Aarch64 => (opsmith_runner::Arch::Aarch64, AARCH64),
+        Arch::Riscv64 => (opsmith_runner::Arch::Riscv64, RISCV64),
         Arch::X64 => panic!("x86-64 code runs on the host"),
     };
-    let (code_bytes, data_bytes) = (code.len() as u64, MAX_DATA_BYTES as u64);
-    // Permissions, offset in the file, address, size in the file and size in memory.
-    let segments = [
-        (READ_EXECUTE, PAGE, LOOP_ADDRESS, PAGE, PAGE),
-        (READ_EXECUTE, 2 * PAGE, CODE_ADDRESS, code_bytes, code_bytes),
-        (READ_WRITE, 0, DATA_END - data_bytes, 0, data_bytes),
-        (READ_WRITE, 0, STACK_TOP - STACK_BYTES, 0, STACK_BYTES + PAGE + SIGNAL_STACK_BYTES),
-    ];
-    let put = |file: &mut Vec<u8>, values: &[u64]| file.extend(values.iter().flat_map(|value| value.to_le_bytes()));
+    let mut page: Vec<u8> = main.words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    page.resize(SIGNAL_SETTINGS, 0);
+    let signal_stack = [STACK_TOP + PAGE, 0, SIGNAL_STACK_BYTES];
+    let signal_action = [LOOP_ADDRESS + 4 * main.report, SA_ONSTACK | SA_NODEFER];
+    page.extend(signal_stack.iter().chain(&signal_action).flat_map(|word| word.to_le_bytes()));
+    page.resize(PAGE as usize, 0);
 
-    let mut file = b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0".to_vec();
-    // An executable of version 1, its entry, program headers right behind these 64 bytes, and no sections.
-    put(&mut file, &[2 | u64::from(main.elf_machine) << 16 | 1 << 32, LOOP_ADDRESS, 64, 0]);
-    put(&mut file, &[u64::from(main.elf_flags) | 64 << 32 | 56 << 48, segments.len() as u64]);
-    for (permissions, offset, address, in_file, in_memory) in segments {
-        put(&mut file, &[LOAD | permissions << 32, offset, address, address, in_file, in_memory, PAGE]);
-    }
-    file.resize(PAGE as usize, 0);
-    file.extend(main.words.iter().flat_map(|word| word.to_le_bytes()));
-    file.resize(PAGE as usize + SIGNAL_SETTINGS, 0);
-    put(&mut file, &[STACK_TOP + PAGE, 0, SIGNAL_STACK_BYTES]);
-    put(&mut file, &[LOOP_ADDRESS + 4 * main.report, SA_ONSTACK | SA_NODEFER]);
-    file.resize(2 * PAGE as usize, 0);
-    file.extend_from_slice(code);
-    file
+    let segments = &[
+        Segment::code(LOOP_ADDRESS, &page),
+        Segment::code(CODE_ADDRESS, code),
+        Segment::zeroed(DATA_END - MAX_DATA_BYTES as u64, MAX_DATA_BYTES as u64),
+        Segment::zeroed(STACK_TOP - STACK_BYTES, STACK_BYTES + PAGE + SIGNAL_STACK_BYTES),
+    ];
+    run(&Program { arch, entry: LOOP_ADDRESS, segments })
 }

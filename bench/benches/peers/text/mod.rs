@@ -4,7 +4,7 @@ mod programs;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, fs};
 
@@ -50,15 +50,14 @@ pub fn run(report: &mut Report) {
 
 /// The command that `OPSMITH` names, or else a release build of it.
 fn opsmith() -> PathBuf {
-    env::var_os("OPSMITH").map_or_else(
-        || {
-            let built = Command::new(env!("CARGO")).args(["build", "--quiet", "--release", "-p", "opsmith"]).status();
-            assert!(built.is_ok_and(|status| status.success()), "the command does not build");
-            let benchmark = env::current_exe().expect("the benchmark is a file");
-            benchmark.ancestors().nth(2).expect("it lies in release/deps").join("opsmith")
-        },
-        PathBuf::from,
-    )
+    env::var_os("OPSMITH").map_or_else(|| build().expect("the command builds"), PathBuf::from)
+}
+
+fn build() -> Option<PathBuf> {
+    let arguments = ["build", "--quiet", "--release", "-p", "opsmith", "--message-format=json-render-diagnostics"];
+    let output = Command::new(env!("CARGO")).args(arguments).stderr(Stdio::inherit()).output().ok()?;
+    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<serde_json::Value>();
+    messages.flatten().find_map(|message| message["executable"].as_str().map(PathBuf::from))
 }
 
 fn cpu_time(command: &mut Command) -> Duration {

@@ -3,8 +3,8 @@
 use std::fs;
 use std::process::Command;
 
-const PTX: &str = include_str!("../../gpu/tests/gpu/samples/scale.ptx");
-const SASS: &str = include_str!("../../gpu/tests/gpu/samples/scale.sass");
+const PTX: &str = include_str!("../../../gpu/tests/gpu/samples/scale.ptx");
+const SASS: &str = include_str!("../../../gpu/tests/gpu/samples/scale.sass");
 
 /// The exit status, standard output, standard error, and `out.ptx` if it was written.
 fn gpu(arguments: &str, input: &str) -> (i32, String, String, Option<String>) {

@@ -1,11 +1,9 @@
 //! Source text as people save and type it, and what they are told of a slip.
 
-mod support;
-
 use std::fs::File;
 use std::process::{Command, Stdio};
 
-use support::opsmith;
+use crate::opsmith;
 
 const ATT: &[&str] = &["--arch", "x64"];
 const INTEL: &[&str] = &["--arch", "x64", "--syntax", "intel"];
@@ -153,7 +151,7 @@ fn a_message_stays_short_whatever_it_quotes() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_closed_pipe_or_a_full_disk_gives_no_panic() {
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/typed/att.s");
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/typed/att.s");
     let formats =
         ["listing", "hex", "bin", "elf"].map(|format| vec!["asm", "--arch", "x64", "--format", format, source]);
     let kernel = concat!(env!("CARGO_MANIFEST_DIR"), "/../gpu/tests/gpu/samples/scale.ptx");

@@ -212,9 +212,9 @@ fn a_near_miss_gets_its_line_its_column_and_a_suggestion() {
 #[ignore = "needs qemu"]
 fn the_instructions_without_an_interpreter_give_their_defined_results() {
     for arch in ARCHES {
-        assert_eq!(test_file(arch, include_str!("files/portable.clif"), false).verdict, Verdict::Pass, "{arch:?}");
+        assert_eq!(test_file(arch, include_str!("../files/portable.clif"), false).verdict, Verdict::Pass, "{arch:?}");
     }
-    assert_eq!(test_file(Arch::X64, include_str!("files/x86.clif"), false).verdict, Verdict::Pass);
+    assert_eq!(test_file(Arch::X64, include_str!("../files/x86.clif"), false).verdict, Verdict::Pass);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use fastrand::Rng;
 use opsmith_backend::Target;
 
-use crate::{Cases, seeded};
+use super::{Cases, seeded};
 
 const TYPES: [(&str, usize); 4] = [("i8x16", 16), ("i16x8", 8), ("i32x4", 4), ("i64x2", 2)];
 const BATCH: usize = 100;

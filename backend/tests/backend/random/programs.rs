@@ -6,7 +6,7 @@ use cranelift_codegen::ir::Type;
 use cranelift_codegen::ir::types::*;
 use fastrand::Rng;
 
-use crate::operations::{INTS, Operation, types, value};
+use super::operations::{INTS, Operation, types, value};
 
 /// The memory that a function works on. Its fuel follows.
 const MEMORY_BYTES: u32 = 96;

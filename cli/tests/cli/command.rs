@@ -1,10 +1,8 @@
 //! The command, as a user runs it.
 
-mod support;
-
 use std::fs;
 
-use support::opsmith;
+use crate::opsmith;
 
 fn asm(options: &[&str], input: &[u8]) -> (i32, String, String) {
     opsmith(&[&["asm", "--arch", "x64"], options].concat(), input)
@@ -99,7 +97,7 @@ fn forms_shows_name_syntax_encoding_features_and_effects() {
 #[test]
 fn riscv_text_keeps_to_rv64gc_unless_features_say_more() {
     let hex = |options: &[&str], text: &str| {
-        support::opsmith(&[&["asm", "--arch", "riscv64", "--format", "hex"], options].concat(), text.as_bytes()).1
+        crate::opsmith(&[&["asm", "--arch", "riscv64", "--format", "hex"], options].concat(), text.as_bytes()).1
     };
     // From llvm-mc 22, with +c and with +zcb.
     assert_eq!(hex(&[], "andi s1, s1, 255"), "93f4f40f\n");

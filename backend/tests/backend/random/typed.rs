@@ -6,7 +6,7 @@ use cranelift_codegen::ir::types::{F32X4, I32X4};
 use cranelift_codegen::ir::{AbiParam, Opcode, Type};
 use opsmith_backend::{Backend, Target};
 
-use crate::operations::{operations, types};
+use super::operations::{operations, types};
 
 /// Those that `tests/files` checks, as the interpreter cannot.
 const IN_FILES: &str =

@@ -1,0 +1,5 @@
+//! The ignored tests need qemu-user, which `scripts/test` installs.
+
+mod cranelift;
+mod interface;
+mod random;
