@@ -24,12 +24,20 @@ fn compiled(programs: &[Program]) -> Vec<(&Program, Compiled)> {
 }
 
 #[test]
+#[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
+fn x64_programs_pass_the_checker() {
+    compiled(&programs(Arch::X64));
+}
+
+/// A program that needs AVX-512 runs only if the host has it.
+#[test]
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 fn x64_programs_compute_what_the_reference_does() {
     let programs = programs(Arch::X64);
     let runs = compiled(&programs);
     let ran = runs.iter().filter(|(program, code)| program.run_natively(code)).count();
-    println!("{} passed the checker, and the host could run {ran}", runs.len());
-    assert!(ran > runs.len() / 2 || !cfg!(all(target_arch = "x86_64", target_os = "linux")));
+    println!("the host could run {ran} of {}", runs.len());
+    assert!(ran > runs.len() / 2);
 }
 
 #[test]
