@@ -1,4 +1,4 @@
-//! NVIDIA's tools. They are slow, so what they print is kept under the hash of what they were given.
+//! Runs NVIDIA's tools. They are slow, so their output is cached under a hash of their input.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -7,16 +7,17 @@ use std::{env, fs};
 
 use opsmith_gpu::Sm;
 
-fn installed(path: &str) -> PathBuf {
+/// A path among the tools that `script` installs.
+fn installed(path: &str, script: &str) -> PathBuf {
     let cache = env::var_os("XDG_CACHE_HOME").map_or_else(|| env::home_dir().unwrap().join(".cache"), PathBuf::from);
     let path = env::var_os("OPSMITH_CUDA").map_or_else(|| cache.join("opsmith"), PathBuf::from).join(path);
-    assert!(path.exists(), "{} is missing; run scripts/install-cuda", path.display());
+    assert!(path.exists(), "{} is missing; run scripts/{script}", path.display());
     path
 }
 
 /// A path within the CUDA toolkit.
 pub fn toolkit(path: &str) -> PathBuf {
-    installed("cuda-13.5/nvidia/cu13").join(path)
+    installed("cuda-13.5/nvidia/cu13", "install-cuda").join(path)
 }
 
 /// A path within the crate `gpu`.
@@ -90,7 +91,7 @@ pub struct Cubin {
 
 /// Assembles a module, or gives ptxas's complaint.
 pub fn ptxas(ptx: &str, sm: Sm, flags: &[&str]) -> Result<Cubin, String> {
-    let tool = if sm.number == 70 { installed("ptxas-12.9/nvidia/cuda_nvcc/bin/ptxas") } else { toolkit("bin/ptxas") };
+    let tool = if sm.number == 70 { installed("ptxas-12.9/nvidia/cuda_nvcc/bin/ptxas", "install-cuda") } else { toolkit("bin/ptxas") };
     let architecture = format!("-arch={}", target(sm));
     let folder = cached(&tool, &[&["-v", "-o", "cubin", &architecture], flags].concat(), ptx.as_bytes())?;
     Ok(Cubin { path: folder.join("cubin"), log: fs::read_to_string(folder.join("log")).unwrap(), sm })
@@ -106,7 +107,7 @@ impl Cubin {
 
     /// What nvdisasm prints with these flags.
     pub fn disassemble(&self, flags: &[&str]) -> String {
-        let tool = if self.sm.number == 70 { installed("nvdisasm-12.9/bin/nvdisasm") } else { toolkit("bin/nvdisasm") };
+        let tool = if self.sm.number == 70 { installed("nvdisasm-12.9/bin/nvdisasm", "test-sm70") } else { toolkit("bin/nvdisasm") };
         fs::read_to_string(cached(&tool, flags, &fs::read(&self.path).unwrap()).unwrap().join("printed")).unwrap()
     }
 

@@ -1,23 +1,13 @@
 //! The kernels in `gpu/kernels` through nvcc, the allocator and ptxas.
 
+use opsmith_conformance::gpu::checks::{check_assorted_code, check_recolouring, kernels, rewrite_is_accepted};
 use opsmith_conformance::gpu::{suite, tools};
-use opsmith_gpu::{Function, Options, Profile, Report, Sm};
+use opsmith_gpu::{Function, Profile, Sm};
 
 use crate::analyse;
 
 fn sm(number: u16) -> Sm {
     number.to_string().parse().unwrap()
-}
-
-fn kernels(report: &Report) -> impl Iterator<Item = &Function> {
-    report.functions.iter().filter(|function| function.launch.is_some())
-}
-
-fn rewrite_is_accepted(ptx: &str, options: &Options, flags: &[&str]) -> Report {
-    let report = opsmith_gpu::analyse(ptx.as_bytes(), options).unwrap_or_else(|error| panic!("{options:?}: {error}"));
-    let cubin = tools::ptxas(report.rewritten.as_ref().unwrap(), options.sm, flags);
-    cubin.unwrap_or_else(|complaint| panic!("{options:?}: {complaint}"));
-    report
 }
 
 #[test]
@@ -77,42 +67,19 @@ fn shared_memory_is_what_ptxas_reports() {
     }
 }
 
+/// `tests/sm_70.rs` has the SM that this nvdisasm lacks.
 #[test]
 #[ignore = "needs NVIDIA's tools"]
 fn ptxas_keeps_the_rules_and_recolouring_matches_its_count() {
-    let (mut fewer, mut equal, mut more) = (0, 0, 0);
-    for sm in Sm::ALL {
-        let cubin = tools::ptxas(&suite::module(sm), sm, &[]).unwrap();
-        let report = analyse(&cubin.listing(), sm.number, None).unwrap_or_else(|error| panic!("{sm}: {error}"));
-        assert_eq!((report.violations().next(), &report.notes[..]), (None, &[][..]), "{sm}");
-        assert_eq!(kernels(&report).count(), suite::kernels(sm).count());
-        for Function { name, registers, machine, .. } in kernels(&report) {
-            let (theirs, ours) = (cubin.reported(name, " registers"), machine.as_ref().unwrap().recoloured.unwrap());
-            println!("{sm} {name}: ptxas {theirs}, recoloured {ours}");
-            // The count can include a routine of the driver, which the listing lacks.
-            assert!(*registers == theirs || sm.number == 120 && name == "tma", "{sm} {name}: {registers}");
-            assert!(ours * 10 <= registers * 11, "{sm} {name}: {ours} against {registers}");
-            *[&mut fewer, &mut equal, &mut more][(ours.cmp(registers) as i8 + 1) as usize] += 1;
-        }
-    }
-    println!("recoloured: {fewer} with fewer registers, {equal} with as many, {more} with more");
-    assert!(more * 10 <= fewer + equal + more);
+    check_recolouring(Sm::ALL.into_iter().filter(|sm| sm.number != 70));
 }
 
 #[test]
 #[ignore = "needs NVIDIA's tools"]
 fn debug_builds_separate_compilation_and_library_code_are_read() {
-    let source = suite::source("assorted.cu");
-    let builds =
-        [(70, &[][..], &[][..]), (86, &["-G"], &[]), (90, &["-rdc=true"], &["-c"]), (120, &["-lineinfo"], &[])];
-    for (number, flags, assembler_flags) in builds {
-        let ptx = tools::nvcc(&source, sm(number), flags);
-        rewrite_is_accepted(&ptx, &crate::options(number, Some(24)), assembler_flags);
-        let listing = tools::ptxas(&ptx, sm(number), assembler_flags).unwrap().listing();
-        let report = analyse(&listing, number, None).unwrap_or_else(|error| panic!("{number}: {error}"));
-        assert_eq!(report.violations().next(), None, "{number}");
-        assert!(kernels(&report).all(|kernel| kernel.machine.as_ref().unwrap().recoloured.is_some()));
-    }
+    check_assorted_code(sm(86), &["-G"], &[]);
+    check_assorted_code(sm(90), &["-rdc=true"], &["-c"]);
+    check_assorted_code(sm(120), &["-lineinfo"], &[]);
 }
 
 #[test]
