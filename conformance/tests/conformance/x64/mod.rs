@@ -2,6 +2,7 @@
 
 mod addresses;
 mod builder;
+mod constant_path;
 mod effects;
 mod features;
 mod immediates;
