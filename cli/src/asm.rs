@@ -66,7 +66,7 @@ pub fn run(options: &Options) -> Result<(), Failure> {
 /// The calling convention follows the extensions, as in LLVM.
 fn riscv_machine(target: Option<opsmith_riscv::Features>) -> Machine {
     use opsmith_riscv::Feature;
-    // Having every extension is no choice of a memory model.
+    // `all` includes Ztso, but is not meant to choose that memory model.
     target.filter(|&target| target != FeatureSet::all()).map_or(Machine::RV64GC, |target| Machine::Riscv64 {
         float_bytes: 4 * (u8::from(target.contains(Feature::F)) + u8::from(target.contains(Feature::D))),
         compressed: target.contains(Feature::ZCA),

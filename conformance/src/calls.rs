@@ -11,7 +11,7 @@ use std::{env, fs};
 
 use crate::Arch;
 
-/// The calls of a function. The compiler's time grows faster than a function's length.
+/// Compile time grows faster than a function's length, so the calls are split among short functions.
 const CALLS_PER_FUNCTION: usize = 50;
 
 /// A mnemonic and the Rust text of its operands. `l` is a label at the start of the code.
@@ -23,8 +23,8 @@ pub struct Call {
     pub operands: Vec<String>,
 }
 
-/// The text of each call by the documented rule: the plain name has the fewest operands unless `plain` says
-/// otherwise, and the others end in their number.
+/// The text of each call, by the documented naming rule. The method with the fewest operands has the bare mnemonic,
+/// unless `plain` gives another count. The other methods end in their number of operands.
 pub fn spell<'a>(calls: impl Iterator<Item = &'a Call> + Clone, plain: &[(&str, usize)]) -> Vec<String> {
     let mut fewest = HashMap::new();
     for Call { mnemonic, operands } in calls.clone() {
@@ -177,10 +177,10 @@ static LIBRARIES: LazyLock<HashMap<String, Vec<PathBuf>>> = LazyLock::new(|| {
     messages.filter_map(|message| artifact(message.expect("Cargo prints JSON"))).collect()
 });
 
-/// How many of a sweep's calls count for one that is compiled. An optimised call takes far longer to compile.
+/// A sweep compiles one call in this many, as an optimised call takes far longer to compile.
 pub const THINNING: usize = if cfg!(debug_assertions) { 1 } else { 16 };
 
-/// Checks that each call is refused with a message that has the given part, by the compiler.
+/// Checks that the compiler refuses each call, with a message that contains the given text.
 ///
 /// # Panics
 /// If one is not.

@@ -29,7 +29,7 @@ pub fn instructions<I: Enumerable>(form: I::Form) -> impl Iterator<Item = I::Ins
     })
 }
 
-/// The numbers of `range` that `admits`. Those of a wide range lie at even steps.
+/// The numbers in `range` that `admits` accepts. In a wide range they are evenly spaced, so only those are tried.
 pub(crate) fn numbers(range: RangeInclusive<i64>, admits: impl Fn(i64) -> bool) -> Vec<i64> {
     let (first, last) = range.clone().into_inner();
     let step = if last - first < 1 << 24 { 1 } else { step_after(first, &admits) };

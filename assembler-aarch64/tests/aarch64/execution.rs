@@ -37,8 +37,8 @@ const BRANCHES: [(Branch, i64, usize); 9] = [
     (|to| cbeq_x_imm_label::new(X2, 0, to).into(), 1 << 10, 12),
 ];
 
-/// A function that loads a literal, and more than 1 MiB before its end has `branch` at `distance` from its target,
-/// if the branch takes four bytes. It stores which way it went, and the literals. All else in it is `udf`.
+/// A function of more than 1 MiB that loads literals and has `branch` in it. The target is `distance` away if the
+/// branch stays at four bytes. The function stores which way the branch went, and the literals. The padding is `udf`.
 fn far_function(branch: Branch, distance: i64) -> Result<(Code, usize), Error> {
     let mut a = Assembler::new();
     let [from, after, to, end] = [(); 4].map(|()| a.label());
@@ -177,7 +177,7 @@ fn a_page_and_its_offset_find_a_label() {
     assert_eq!(run(&Qemu::new(Arch::Aarch64), code.bytes(), &[0; 32]), [5, 6, 0x1_2345_6789, 0xFFFF_FFFE]);
 }
 
-/// Every mix of telling halfwords, and logical immediates alone, in pairs and with a halfword replaced.
+/// Every combination of six edge-case halfwords, and logical immediates alone, in pairs and with a halfword replaced.
 fn constants() -> Vec<u64> {
     let mut random = fastrand::Rng::with_seed(1);
     let halves = [0, 0xFFFF, 0x1234, 0x00FF, 0xFF00, 0x5555];

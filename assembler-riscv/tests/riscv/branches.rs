@@ -64,7 +64,7 @@ fn assert_goes(code: &Code, entry: usize, is_taken: impl Fn(i64, i64) -> bool, c
     }
 }
 
-/// Each step but the last has its size, the offset of the instruction that reaches, and that one's reach.
+/// Each encoding but the longest is given as its size, the offset of its jump within it, and that jump's range.
 fn assert_grows(
     target: &str,
     branch: Branch<'_>,

@@ -51,7 +51,7 @@ impl Parameter {
         Self { ty, bytes, extension }
     }
 
-    /// As a receiver may see it, which then finds out whether it was extended.
+    /// The type at full width if it is extended, so that a receiver sees whether the sender did extend it.
     fn widened(self) -> Self {
         if self.extension.is_empty() { self } else { Self { ty: "i64", bytes: 8, extension: "" } }
     }

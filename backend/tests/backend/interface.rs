@@ -293,7 +293,7 @@ fn a_long_chain_of_aliases_is_resolved_and_in_text_has_a_limit() {
     assert!(opsmith_backend::parse(&chain(1025)).unwrap_err().to_string().contains("1024 are the most"));
 }
 
-/// Their product is past the allocators' limit, so some are kept in memory.
+/// Values times blocks exceeds the allocators' limit, so some values are kept in memory.
 #[test]
 #[ignore = "needs qemu"]
 fn thousands_of_values_live_across_thousands_of_blocks() {

@@ -1,4 +1,4 @@
-//! Source text as people save and type it, and what they are told of a slip.
+//! Source text as people save and type it, and the messages that a typo gets.
 
 use std::fs::File;
 use std::process::{Command, Stdio};

@@ -65,7 +65,7 @@ pub fn parse(text: &str) -> Result<Vec<u8>, String> {
     Parser::new().assemble(text).map(|code| code.bytes().to_vec()).map_err(|error| error.to_string())
 }
 
-/// A machine register that passes for a virtual one, which makes an instruction print in its own form's syntax.
+/// A machine register wrapped as a virtual one. An instruction then prints in its form's own syntax, not as an alias.
 #[derive(Clone, Copy)]
 struct Pinned(u8);
 

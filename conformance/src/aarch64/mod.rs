@@ -34,7 +34,7 @@ const EXCEPTIONS: &[&str] = &[
     "and_zb_zb_imm", "and_zh_zh_imm", "eor_zb_zb_imm", "eor_zh_zh_imm", "orr_zb_zb_imm", "orr_zh_zh_imm",
     "and_zs_zs_imm", "and_zd_zd_imm", "eor_zs_zs_imm", "eor_zd_zd_imm", "orr_zs_zs_imm", "orr_zd_zd_imm",
     "dupm", "dup_z", "cpy_z", "mov_z",
-    // It calls every `orr` from zero a `mov`, also where a `movn` is meant by that.
+    // It prints every `orr` from zero as `mov`, even where that text assembles to `movn`.
     "orr_w_w_imm", "orr_x_x_imm",
 ];
 
@@ -66,8 +66,8 @@ impl Isa for Aarch64 {
         BY_FORM.get(&inst.form()).copied().unwrap_or(Oracle::Llvm)
     }
 
-    /// Both oracles take `ldtr` and `stgp` for writing back, and so refuse them where the base is transferred too.
-    /// They get sp for a base, and the real one is put back into their text.
+    /// Both oracles treat `ldtr` and `stgp` as writing back, and refuse a base that is also a transfer register.
+    /// So they are shown the word with sp as its base, and the real base is put back into their text.
     fn read(inst: &Inst, code: &[u8], oracle: Oracle) -> Option<Reading> {
         let word = u32::from_le_bytes(code.try_into().ok()?);
         if has_bits_that_should_be_zero(word) {
@@ -147,7 +147,7 @@ impl Enumerable for Aarch64 {
     }
 }
 
-/// Each halfword in each place, their inverses and what random instructions have, as far as `parameter` holds them.
+/// The values that `parameter` admits among these: each halfword at each shift, its inverse, and random immediates.
 fn uneven_numbers(form: FormId, position: usize, parameter: &Parameter) -> Vec<i64> {
     let number = |inst: Inst| match inst.arguments().nth(position) {
         Some(Argument::Immediate(number)) => Some(number),

@@ -17,12 +17,13 @@ pub fn rewrite_is_accepted(ptx: &str, options: &Options, flags: &[&str]) -> Repo
     report
 }
 
-/// Requires that ptxas's code for each kernel breaks no rule, and that colouring it again needs about as many registers.
+/// Requires that ptxas's code for each kernel breaks no rule, and that recolouring needs about as many registers.
 pub fn check_recolouring(sms: impl IntoIterator<Item = Sm>) {
     let (mut fewer, mut equal, mut more) = (0, 0, 0);
     for sm in sms {
         let cubin = tools::ptxas(&suite::module(sm), sm, &[]).unwrap();
-        let report = opsmith_gpu::analyse(cubin.listing().as_bytes(), &Options::new(sm)).unwrap_or_else(|error| panic!("{sm}: {error}"));
+        let report = opsmith_gpu::analyse(cubin.listing().as_bytes(), &Options::new(sm))
+            .unwrap_or_else(|error| panic!("{sm}: {error}"));
         assert_eq!((report.violations().next(), &report.notes[..]), (None, &[][..]), "{sm}");
         assert_eq!(kernels(&report).count(), suite::kernels(sm).count());
         for Function { name, registers, machine, .. } in kernels(&report) {

@@ -91,7 +91,11 @@ pub struct Cubin {
 
 /// Assembles a module, or gives ptxas's complaint.
 pub fn ptxas(ptx: &str, sm: Sm, flags: &[&str]) -> Result<Cubin, String> {
-    let tool = if sm.number == 70 { installed("ptxas-12.9/nvidia/cuda_nvcc/bin/ptxas", "install-cuda") } else { toolkit("bin/ptxas") };
+    let tool = if sm.number == 70 {
+        installed("ptxas-12.9/nvidia/cuda_nvcc/bin/ptxas", "install-cuda")
+    } else {
+        toolkit("bin/ptxas")
+    };
     let architecture = format!("-arch={}", target(sm));
     let folder = cached(&tool, &[&["-v", "-o", "cubin", &architecture], flags].concat(), ptx.as_bytes())?;
     Ok(Cubin { path: folder.join("cubin"), log: fs::read_to_string(folder.join("log")).unwrap(), sm })
@@ -107,7 +111,11 @@ impl Cubin {
 
     /// What nvdisasm prints with these flags.
     pub fn disassemble(&self, flags: &[&str]) -> String {
-        let tool = if self.sm.number == 70 { installed("nvdisasm-12.9/bin/nvdisasm", "test-sm70") } else { toolkit("bin/nvdisasm") };
+        let tool = if self.sm.number == 70 {
+            installed("nvdisasm-12.9/bin/nvdisasm", "test-sm70")
+        } else {
+            toolkit("bin/nvdisasm")
+        };
         fs::read_to_string(cached(&tool, flags, &fs::read(&self.path).unwrap()).unwrap().join("printed")).unwrap()
     }
 

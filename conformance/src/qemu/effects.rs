@@ -1,7 +1,7 @@
 //! Checks declared effects by running an instruction twice.
 //!
 //! The function under test loads the machine's state from its data, runs one instruction and stores the state back.
-//! Which byte is which register or memory cell is the caller's matter.
+//! The caller decides where each register and memory cell lies in the data.
 
 use std::ops::Range;
 

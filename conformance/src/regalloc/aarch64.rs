@@ -23,7 +23,7 @@ impl Target for Aarch64 {
         [Abi::Aapcs64, if variant & 1 == 0 { Abi::Aapcs64 } else { Abi::Apple }]
     }
 
-    fn vandal(a: &mut Assembler, abi: Abi) -> Done {
+    fn clobberer(a: &mut Assembler, abi: Abi) -> Done {
         for number in 0..if abi == Abi::Apple { 18 } else { 19 } {
             a.load_constant(X::new(number)?, 77)?;
         }

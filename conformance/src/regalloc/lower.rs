@@ -25,7 +25,7 @@ pub trait Target: Isa {
     fn abis(variant: u64) -> [Self::Abi; 2];
     /// Appends a function that overwrites all that `abi` lets it. The registers are listed from the convention's own
     /// document, not taken from the glue.
-    fn vandal(a: &mut Self::Assembler, abi: Self::Abi) -> Done;
+    fn clobberer(a: &mut Self::Assembler, abi: Self::Abi) -> Done;
     fn new_mask(w: &mut Writer<'_, Self>) -> Virtual;
     fn branch_if_below(w: &mut Writer<'_, Self>, a: Virtual, b: Virtual, target: Label) -> Done;
     fn top_two_bits(w: &mut Writer<'_, Self>, to: Virtual, from: Virtual) -> Done;
@@ -72,7 +72,7 @@ impl<'a, T: Target> Writer<'a, T> {
         Ok(self.f.group::<R>(count as u8)?.iter().map(Into::into).collect())
     }
 
-    /// A group for a list of vectors: their own, if they are neighbours in the one that the first four form.
+    /// A register group that holds `vectors`. Vectors 0 to 3 form a group, so a run of those needs no copy.
     pub fn list(&mut self, vectors: &[usize]) -> Result<Vec<Virtual>, Error> {
         if vectors.windows(2).all(|pair| pair[0] + 1 == pair[1] && pair[1] < 4) {
             return Ok(vectors.iter().map(|&vector| self.vectors[vector]).collect());
@@ -160,8 +160,8 @@ pub struct Compiled {
     pub allocator: Allocator,
 }
 
-/// Hashes the arguments, which it keeps across a call of the vandal.
-fn callee<T: Target>(w: &mut Writer<'_, T>, (integers, floats): (usize, usize), vandal: Label, abi: T::Abi) -> Done {
+/// Hashes the arguments, which it keeps live across a call of the function that clobbers registers.
+fn callee<T: Target>(w: &mut Writer<'_, T>, (integers, floats): (usize, usize), clobberer: Label, abi: T::Abi) -> Done {
     let (hash, multiplier, spare) = (0, 1, 2);
     w.scalars = (0..3).map(|_| w.temporary::<T::General>()).collect();
     let mut ops = vec![Op::Constant(hash, 1), Op::Constant(multiplier, MULTIPLIER)];
@@ -175,12 +175,12 @@ fn callee<T: Target>(w: &mut Writer<'_, T>, (integers, floats): (usize, usize), 
             w.floats.push(w.f.argument::<T::Float>(index)?.into());
         }
     }
-    w.f.call(vandal, &Signature::new(abi, &[], &[])?, &[], &[])?;
+    w.f.call(clobberer, &Signature::new(abi, &[], &[])?, &[], &[])?;
     ops.iter().try_for_each(|op| w.op(op, &[]))?;
     w.f.ret(&[w.scalars[hash]])
 }
 
-/// Leaves five general registers, anywhere, and five of each other class from the front of its order.
+/// Leaves five registers of each class: general ones from anywhere, the others from the front of the allocation order.
 fn shrink_pools<T: Target>(registers: &RegisterManager<T>, settings: &mut Settings, variant: u64) -> Done {
     // A pair needs an even register and the next.
     let free = registers.family(RegisterClass::General).free;
@@ -198,18 +198,18 @@ pub fn compile<T: Target>(program: &Program, allocator: Option<Allocator>) -> Re
     let (variant, mut a, mut settings) = (program.variant, T::Assembler::default(), Settings::default());
     settings.allocator = allocator;
     let [abi, callee_abi] = T::abis(variant);
-    let vandal = a.label();
-    a.bind(vandal)?;
-    T::vandal(&mut a, callee_abi)?;
+    let clobberer = a.label();
+    a.bind(clobberer)?;
+    T::clobberer(&mut a, callee_abi)?;
     let mut callees = Vec::new();
     for (index, (integers, floats)) in CALLEES.into_iter().enumerate() {
         let parameters = [vec![Type::I64; integers], vec![Type::F64; floats]].concat();
-        let (signature, mut entry) = (Signature::new(callee_abi, &parameters, &[Type::I64])?, vandal);
+        let (signature, mut entry) = (Signature::new(callee_abi, &parameters, &[Type::I64])?, clobberer);
         let mut ops = program.blocks.iter().flat_map(|block| &block.0);
         if ops.any(|op| matches!(op, Op::Call { callee, .. } if *callee == index)) {
             let registers = RegisterManager::new(callee_abi, T::features(variant));
             let mut w = Writer::new(FunctionBuilder::new(&mut a, &registers, "callee", &signature)?, variant);
-            callee(&mut w, (integers, floats), vandal, callee_abi)?;
+            callee(&mut w, (integers, floats), clobberer, callee_abi)?;
             entry = w.finish(&settings)?.0;
         }
         callees.push((entry, signature));

@@ -157,7 +157,7 @@ impl Program {
             memory: std::array::from_fn(|_| choices.random.u64(..)),
         };
         let (first, count) = (program.prologue(&mut choices), 1 + choices.below(10));
-        // Each random block has one before it that counts a round, and edges that go back enter there.
+        // Back edges go through a block that counts iterations, so each random block gets one in front of it.
         let last = 2 * count + 1;
         program.blocks.push((first, Exit::Jump(2)));
         for index in 0..count {

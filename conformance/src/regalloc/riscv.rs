@@ -23,7 +23,7 @@ impl Target for Riscv64 {
         [Abi::Lp64d; 2]
     }
 
-    fn vandal(a: &mut Assembler, _: Abi) -> Done {
+    fn clobberer(a: &mut Assembler, _: Abi) -> Done {
         for number in (5..8).chain(10..18).chain(28..32) {
             a.li(Gpr::new(number)?, 77)?;
         }

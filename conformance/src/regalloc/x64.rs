@@ -27,7 +27,7 @@ impl Target for X64 {
         [Abi::SysV, if variant & 1 == 0 { Abi::SysV } else { Abi::Win64 }]
     }
 
-    fn vandal(a: &mut Assembler, abi: Abi) -> Done {
+    fn clobberer(a: &mut Assembler, abi: Abi) -> Done {
         let (more, vectors): (&[Gpr64], _) = if abi == Abi::SysV { (&[RSI, RDI], 16) } else { (&[], 6) };
         for &register in [RAX, RCX, RDX, R8, R9, R10, R11].iter().chain(more) {
             a.emit(movq_mi_sxlq::new(register, -77))?;

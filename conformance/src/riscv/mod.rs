@@ -23,7 +23,7 @@ pub fn has_oracle(form: FormId) -> bool {
     !matches!(form.mnemonic(), "fcvt.h.q" | "fcvt.q.h")
 }
 
-/// The least that runs `form`, by the first of its alternatives.
+/// The fewest features that run `form`, taking the first alternative of its requirement.
 pub fn features_of(form: FormId) -> Features {
     // Some vector types need an ELEN of 64.
     let for_types = form.parameters().any(|it| it.kind() == ParameterKind::Vtype).then_some(Feature::ZVE64X);
@@ -64,7 +64,7 @@ pub fn is_beyond_capstone(inst: &Inst) -> bool {
         "fence" => is_zero(0) || is_zero(1),
         "c.addi" | "c.slli" => is_zero(0) || is_zero(1),
         "c.li" | "c.lui" | "c.mv" | "c.add" => is_zero(0),
-        // It takes the rounding mode of an exact conversion for fixed bits.
+        // It treats the rounding-mode field of an exact conversion as part of the opcode.
         _ => kinds().any(|kind| kind == ParameterKind::ExactRounding) && !is_zero(2),
     }
 }
@@ -93,7 +93,7 @@ impl Isa for Riscv {
     }
 
     fn read(inst: &Inst, code: &[u8], oracle: Oracle) -> Option<Reading> {
-        // F brings the names for the use of its CSRs, and C those of the compressed hints.
+        // LLVM needs F to print the aliases that access its CSRs, and C to print the compressed hints.
         static TARGETS: LazyLock<HashMap<FormId, Features>> = LazyLock::new(|| {
             FormId::all().map(|form| (form, features_of(form).with(Feature::F).with(Feature::C))).collect()
         });

@@ -76,7 +76,7 @@ impl Line {
         line
     }
 
-    /// `inst` tells how wide the immediates are and whether a shift has a new destination, and nothing else.
+    /// Parses `text`. Only the widths of immediates, and whether a shift has a new destination, are taken from `inst`.
     fn new(inst: &Inst, text: &str) -> Self {
         // LLVM adds comments that explain a shuffle.
         let text = text.split('#').next().unwrap_or_default();

@@ -112,8 +112,8 @@ fn unchanged(ptx: &str, sm: Sm) -> Vec<(usize, Vec<bool>)> {
     sections
 }
 
-/// Were a written operand taken for a read, the rewrite would keep its old value in the same register. Were a read one
-/// taken for written, it would not.
+/// If a def were mistaken for a use, the rewrite would share a register between the operand and its old value. If a use
+/// were mistaken for a def, it would split them. Either changes what ptxas stores.
 #[test]
 #[ignore = "needs NVIDIA's tools"]
 fn an_instruction_writes_the_operands_that_ptxas_has_it_write() {

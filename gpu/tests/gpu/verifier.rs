@@ -14,7 +14,7 @@ fn no_instruction_of_a_rewrite_can_be_dropped_and_no_register_changed() {
     assert_eq!(verify(SAMPLE, &rewritten, 80, 12), Ok(()));
     let (mut tried, mut passed) = (0, Vec::new());
     let lines: Vec<_> = rewritten.lines().collect();
-    // A move or spill may be one of an argument's stand-in, which carries no data.
+    // Moves and spills may be those of a placeholder for an argument, which carries no data.
     let matters = |line: &str| line.contains("%R") && !line.contains(".reg") && !line.contains("opsmith: move");
     for (index, line) in lines.iter().enumerate().filter(|(_, line)| matters(line)) {
         let digits = line.match_indices("%R").map(|(at, _)| at + 2).filter(|&at| line.as_bytes()[at].is_ascii_digit());

@@ -47,7 +47,7 @@ impl Cases {
                 let call = Call { function: index, arguments };
                 match outcome {
                     Ok(ControlFlow::Return(results)) => returning.push((call, Some(results.to_vec()))),
-                    // The least number's remainder by -1 is 0, as only a divisor of 0 traps. The interpreter overflows.
+                    // The minimum integer's remainder by -1 is 0, as only a divisor of 0 traps. The interpreter overflows.
                     Ok(ControlFlow::Trap(CraneliftTrap::User(TrapCode::INTEGER_OVERFLOW))) if has_srem(function) => {}
                     Ok(ControlFlow::Trap(CraneliftTrap::User(_))) => trapping.push((call, None)),
                     other => panic!("the interpreter gives {other:?} for {function}"),

@@ -11,7 +11,7 @@ pub struct Dialect {
     /// Lines with their shares. `<x>` is a choice from the list `x`, or else one of the numbers and labels in `fill`.
     lines: &'static [(usize, &'static str)],
     lists: &'static [(char, &'static str)],
-    /// A branch whose shortest form reaches over itself, this many bytes and one more such branch, and no further.
+    /// A branch, and a gap in bytes. The branch's shortest form just spans itself, the gap and one more such branch.
     pub branch: Option<(&'static str, usize)>,
 }
 

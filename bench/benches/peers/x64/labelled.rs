@@ -84,7 +84,7 @@ fn verify(name: &str, code: &[u8], rounds: &[Round], targets: &[[usize; 2]], abi
 pub fn run(report: &mut Report, rounds: &[Round]) {
     // Every jump fits in a byte.
     race(report, "x64-builder", rounds, targets(1, 2));
-    // Some do not, and many lie so near the limit that their size depends on that of others.
+    // Some jumps need four bytes, and many lie so near the limit that their size depends on other jumps.
     race(report, "x64-builder-far", rounds, targets(4, 4));
 }
 

@@ -60,7 +60,7 @@ fn build(form: FormId, choice: &Choice) -> Option<Result<Inst, Error>> {
     Some(Inst::new(form, &arguments))
 }
 
-/// `Inst::new`, the parser and LLVM must agree on each case. Where `may_be_stricter`, a refusal needs no second.
+/// `Inst::new`, the parser and LLVM must agree on each case. If `may_be_stricter`, we may refuse what LLVM takes.
 fn compare(cases: &[(FormId, Choice)], may_be_stricter: impl Fn(FormId, &Choice) -> bool) {
     let lines: Vec<_> = cases.iter().map(|(form, choice)| (features_of(*form), spell(*form, choice))).collect();
     let mut faults = Faults::default();

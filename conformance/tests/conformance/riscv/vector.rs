@@ -25,7 +25,7 @@ impl Case {
     }
 }
 
-/// Each pair equal, adjacent, a half group apart and at v0, with and without a mask, and the ends of the file.
+/// Each pair of operands equal, adjacent, half a group apart and at v0, masked and not; also the last registers.
 fn cases(form: FormId) -> Vec<Case> {
     // The manual's place for each field, by its name in the syntax.
     let shift = |name: &str| match name {
@@ -122,7 +122,7 @@ fn the_constraints_under_a_vector_type_allow_what_check_vtype_does() {
     let mut faults = Faults::default();
     for form in FormId::all().filter(|&form| is_vector(form)) {
         let insts: Vec<_> = cases(form).into_iter().filter_map(|case| case.inst.ok()).collect();
-        // The first has its registers far apart, so it fails only where no registers would do.
+        // The first case has no overlaps, so it fails only for a type that is illegal with any registers.
         for vtype in vtypes().filter(|&vtype| insts[0].check_vtype(vtype, &target()).is_ok()) {
             for inst in &insts {
                 let checked = inst.check_vtype(vtype, &target());

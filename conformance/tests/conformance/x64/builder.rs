@@ -131,7 +131,7 @@ fn instructions() -> impl Iterator<Item = Inst> {
     plain_instructions().flat_map(with_and_without_broadcast).filter(is_written).chain(random)
 }
 
-/// Each instruction's text, or the same without the size or the fixed operand if that says no less.
+/// Each instruction with its text and its call. The size or a fixed operand may be left out where it is redundant.
 fn cases() -> Vec<(Inst, String, Call)> {
     let (mut cases, mut seen) = (Vec::new(), HashSet::new());
     for (index, inst) in instructions().enumerate() {

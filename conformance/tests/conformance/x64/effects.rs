@@ -164,7 +164,7 @@ const EXCEPTIONS: &[Exception] = &[
         reason: "a push or pop renumbers every x87 register",
         mnemonics: &["f"],
         amend: |decoded, effects| {
-            // These two set the top of the stack without a look at the old one, and the next exceptions have them.
+            // These set the top of the stack without reading it. Later exceptions cover them.
             let resets = matches!(
                 decoded.mnemonic(),
                 Mnemonic::Fninit | Mnemonic::Frstor | Mnemonic::Fxrstor | Mnemonic::Fxrstor64

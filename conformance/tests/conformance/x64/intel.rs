@@ -159,7 +159,7 @@ fn a_size_is_needed_only_where_it_tells_forms_apart() {
     faults.finish();
 }
 
-/// The text that `llvm-mc` takes at its word in AT&T syntax, and not in Intel's.
+/// Whether `llvm-mc` encodes it as written in AT&T syntax, but not in Intel syntax.
 fn is_beyond_llvm_mc(inst: &Inst) -> bool {
     let text = inst.intel().to_string();
     // It reads every far transfer in one size, so only `fword ptr` is right.

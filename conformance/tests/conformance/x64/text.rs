@@ -79,7 +79,7 @@ fn letter_case_and_spacing_change_nothing() {
     faults.finish();
 }
 
-/// The text that `llvm-mc` does not take at its word.
+/// Whether `llvm-mc` encodes another instruction than the text says.
 pub fn is_rewritten_by_llvm(inst: &Inst) -> bool {
     // It lacks the mnemonic.
     inst.form().mnemonic() == "int1"

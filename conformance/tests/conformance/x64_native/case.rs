@@ -31,8 +31,8 @@ pub enum Placement {
 }
 
 impl Placement {
-    /// An access of open extent gets room on both sides. None is split over cache lines that it need not be, since
-    /// Linux may punish a locked one.
+    /// An access of unknown size gets room on both sides. Accesses avoid crossing a cache line, since Linux may throttle
+    /// or kill a process for a split lock.
     fn offset(self, memory: MemoryAccess) -> usize {
         const INSIDE: usize = PAGE / 4;
         let alignment = usize::from(memory.alignment);

@@ -51,7 +51,7 @@ impl Declared {
             let view = match class {
                 // The tag goes with the value.
                 RegisterClass::Float | RegisterClass::Mmx => file.bytes,
-                // Whoever takes a register as replaced does not keep any part of it alive.
+                // After a plain def, an allocator keeps no part of the old value live.
                 RegisterClass::General if !access.needs_value() => file.bytes,
                 // `fxrstor` is an SSE instruction like any other, and keeps the upper lanes.
                 RegisterClass::Vector if !access.needs_value() => view.map_or(16, usize::from),

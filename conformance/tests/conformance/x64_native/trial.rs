@@ -14,7 +14,7 @@ use super::state::State;
 
 pub struct Bench {
     processor: Processor,
-    /// A whole state takes longer to draw than to run, so each trial draws only its inputs anew.
+    /// Generating a whole state takes longer than running it, so each trial generates only its inputs.
     states: Vec<State>,
     pub runs: usize,
 }

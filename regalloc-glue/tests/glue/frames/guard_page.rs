@@ -15,7 +15,7 @@ const DATA_BYTES: usize = BELOW + 2 * PAGE;
 /// The bytes of a frame's slot, and its callee's arguments. Each takes more than a page.
 const SHAPES: [(usize, usize); 4] = [(1008, 520), (1008, 1100), (4000, 140), (3 * PAGE, 0)];
 
-/// For each shape and each room that is left on the stack, `run` gets code that starts with `enter`'s for that room.
+/// Runs each shape with several amounts of free stack. `enter` gives the assembly that leaves that amount.
 fn check<M: Machine>(abi: M::Abi, enter: impl Fn(usize) -> String, run: impl Fn(Code) -> Vec<u8>) {
     for ((slot_bytes, arguments), room) in
         SHAPES.into_iter().flat_map(|it| [16, 1040, 1072, 2048, 4080].map(|room| (it, room)))

@@ -4,7 +4,7 @@ use opsmith_conformance::qemu::{Call, Ending, data_address};
 use opsmith_examples::rvv_kernels::{self as kernels, llvm};
 use opsmith_riscv::{Assembler, forms::*, mem, registers::*};
 
-use super::{VLENS, adder, qemu, spoil_vectors};
+use super::{VLENS, adder, clobber_vectors, qemu};
 
 const FACTOR: f32 = 2.5;
 
@@ -93,7 +93,7 @@ fn check(compiled: impl Fn(&str, kernels::Kernel) -> Vec<u8>) {
     a.end_function().unwrap();
     for (name, kernel) in kernels::KERNELS {
         a.begin_function(name).unwrap();
-        spoil_vectors(&mut a);
+        clobber_vectors(&mut a);
         a.la(A4, add).unwrap();
         for (register, offset) in [(A3, 24), (A2, 16), (A1, 8), (A0, 0)] {
             a.emit(ld::new(register, mem(A0 + offset))).unwrap();

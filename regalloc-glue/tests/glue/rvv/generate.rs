@@ -159,7 +159,7 @@ impl Generator<'_> {
         Statement::Vector(Instruction { form, vtype, count, is_open, vectors, is_masked, number, remainder })
     }
 
-    /// Makes the variables valid whose length is `count`, or all.
+    /// Reloads the variables whose length is `count`, or all variables.
     fn refill(&mut self, count: Option<Count>, out: &mut Vec<Statement>) {
         for (variable, view) in self.variables.clone().into_iter().enumerate() {
             if count.is_none_or(|count| count == view.count) {
@@ -203,7 +203,7 @@ impl Generator<'_> {
             let may_be_empty = matches!(count, Count::Scalar(_) | Count::Constant(0));
             let fits = |own: View| {
                 let is_renewed = view.includes(own) && !(is_scalar && may_be_empty) && name != "vcompress.vm";
-                // What is not written anew has to be kept, and a mask's tail never is.
+                // Elements that are not overwritten must stay undisturbed, which a mask's tail never does.
                 (!is_written || is_renewed || keeps_tail && bits > 1 && (own.bits, own.ratio) == (bits, ratio))
                     && (!is_read || own.includes(view))
             };
@@ -310,7 +310,7 @@ pub fn generate(seed: u64, forms: &[FormId], target: Features, is_short: bool) -
     } else {
         statements.extend((0..2).flat_map(|_| generator.block(0)));
     }
-    // Often less is looked at than is valid, which leaves something to shorten.
+    // Observing fewer elements than are valid gives the pass a length to shorten.
     for variable in observed {
         let own = generator.variables[variable];
         let view = View { count: generator.count(), ..own };

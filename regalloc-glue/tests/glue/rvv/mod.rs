@@ -19,8 +19,8 @@ fn qemu(vlen: usize, halves: bool) -> Qemu {
     Qemu::new(Arch::Riscv64).cpu(format!("rv64,v=true,vext_spec=v1.0,vlen={vlen},{agnostic},rvv_vl_half_avl={halves}"))
 }
 
-/// Spoils every vector register and leaves `vtype` invalid, as a caller or a callee may.
-fn spoil_vectors(a: &mut Assembler) {
+/// Clobbers every vector register and leaves `vtype` invalid, as a caller or a callee may.
+fn clobber_vectors(a: &mut Assembler) {
     a.emit(vsetvli::new(T0, ZERO, Vtype::new(Sew::E8, Lmul::M8))).unwrap();
     for group in [V0, V8, V16, V24] {
         a.emit(vmv_v_i::new(group, 13)).unwrap();
@@ -29,9 +29,9 @@ fn spoil_vectors(a: &mut Assembler) {
     a.emit(vsetvl::new(ZERO, T0, T0)).unwrap();
 }
 
-/// A function that adds its two arguments, and spoils the vectors.
+/// A function that adds its two arguments, and clobbers the vectors.
 fn adder(a: &mut Assembler) {
-    spoil_vectors(a);
+    clobber_vectors(a);
     a.emit(add::new(A0, A0, A1)).unwrap();
     a.emit(jalr::new(ZERO, mem(RA))).unwrap();
 }

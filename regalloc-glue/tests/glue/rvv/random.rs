@@ -12,7 +12,7 @@ use opsmith_regalloc_glue::{Error, FunctionBuilder, RegisterManager, Signature, 
 use opsmith_riscv::{forms::*, registers::*, *};
 
 use super::generate::{Instruction, *};
-use super::{VLENS, adder, qemu, spoil_vectors};
+use super::{VLENS, adder, clobber_vectors, qemu};
 
 /// What the builder and the reference each do in their own way.
 trait Backend {
@@ -327,7 +327,7 @@ fn random_programs_compute_what_they_do_with_a_vsetvli_before_every_instruction(
         name.starts_with('v') && takes_config && !is_wild && !name.starts_with("vset") && name != "vsm.v"
     };
     let mut forms: Vec<_> = FormId::all().filter(|form| form.features().is_met_by(&target)).filter(is_wanted).collect();
-    // Those whose elements are not independent are the few that can go wrong in their own ways.
+    // The few instructions that work across elements have special rules, so they are drawn more often.
     let special = "vslide vfslide vrgather vcompress vmv. vfmv. vred vwred vcpop vfirst vle vse viota vmsbf vlm";
     let is_special = |form: &FormId| special.split(' ').any(|start| form.mnemonic().starts_with(start));
     let favourites: Vec<_> = forms.iter().copied().filter(is_special).collect();
@@ -348,7 +348,7 @@ fn random_programs_compute_what_they_do_with_a_vsetvli_before_every_instruction(
         write_all(&mut Reference(&mut a), &program).unwrap();
         a.emit(jalr::new(ZERO, mem(RA))).unwrap();
         a.bind(labels[1]).unwrap();
-        spoil_vectors(&mut a);
+        clobber_vectors(&mut a);
         write_implicit(&mut a, &program, add, target).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         let mut data = vec![0; program.data_bytes()];
         Rng::with_seed(seed).fill(&mut data);
