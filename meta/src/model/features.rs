@@ -13,7 +13,6 @@ pub(crate) struct Feature {
 
 /// How a program asks its host for a feature.
 #[derive(Clone, Copy, Debug)]
-#[allow(dead_code, reason = "each table uses its own")]
 pub(crate) enum Probe {
     Cpuid { leaf: u32, subleaf: u32, register: u8, bit: u8, state: u64 },
     CpuidVersion { leaf: u32, least: u8 },

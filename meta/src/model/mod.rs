@@ -1,6 +1,5 @@
 //! The instruction model: what the three tables expand to, and all that the generators read.
 
-#[allow(dead_code, reason = "each table uses its own part")]
 pub(crate) mod bits;
 mod effects;
 mod enumeration;

@@ -17,7 +17,7 @@ pub fn generate(enabled: &dyn Fn(&str) -> bool) -> Result<Vec<GeneratedFile>, Ta
 }
 
 #[cfg(feature = "isle")]
-pub(crate) fn describe(enabled: &mut dyn FnMut(&'static str) -> bool) -> crate::isle::Description {
+pub(crate) fn describe(enabled: &mut dyn FnMut(&'static str) -> bool) -> crate::generate::isle::Description {
     crate::generate::riscv::isle::describe(&model(enabled).expect("the assembler's build has checked the table"))
 }
 

@@ -58,6 +58,11 @@ pub fn vector(space: Space, stem: &str, funct6: &str, suffixes: &str) -> Line {
     let mut all = Vec::new();
     for suffix in suffixes.split(' ') {
         let letters = suffix.as_bytes();
+        let is_known = matches!(
+            letters,
+            [b'v' | b'w' | b'm', b'v' | b'x' | b'i' | b'f' | b'm' | b's'] | [b'v', b'v' | b'x' | b'i' | b'f', b'm']
+        );
+        assert!(is_known, "{stem}: `{suffix}` is no suffix that `vector` knows");
         let mask = |operand: Operand| operand.scaled(Scaling::Mask);
         let scalar = |operand: Operand| operand.scaled(Scaling::Scalar(0));
         let (vd, vs2) = match letters[0] {

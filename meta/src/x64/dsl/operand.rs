@@ -266,7 +266,7 @@ pub const fn sxw(immediate: Type) -> Operand {
     extended(immediate, m16.size)
 }
 
-#[cfg_attr(not(test), expect(dead_code, reason = "every such line of the table is folded with `sx`"))]
+#[allow(dead_code, reason = "it is for a line with one width; today's lines all fold, and use `sx`")]
 pub const fn sxl(immediate: Type) -> Operand {
     extended(immediate, m32.size)
 }
