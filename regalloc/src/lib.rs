@@ -1,56 +1,49 @@
 //! Register allocation for any machine: a [`Problem`] over a [`RegisterFile`] goes in, and an [`Allocation`] comes out.
+//!
+//! [`allocate`] runs graph colouring or regalloc2, [`check`] proves the result right, and [`listing()`] prints it.
+//! [`Liveness`] and [`ControlFlow`] analyse a problem without allocating.
 
-#[cfg(feature = "regalloc2")]
-mod adapter;
+mod allocation;
 mod checker;
 mod colouring;
-mod draft;
-mod file;
-mod flow;
+mod containers;
 mod listing;
-mod lists;
 mod liveness;
-mod lives;
-mod machine;
 mod problem;
-mod result;
+#[cfg(feature = "regalloc2")]
+mod regalloc2;
 #[cfg(test)]
 mod tests;
-mod validate;
 
+pub use allocation::{Action, Allocation, Edit, Location, Slot, SlotMember, Spill, SpillReason};
 pub use checker::check;
-pub use file::{Class, ClassId, RegisterFile, Registers};
-pub use flow::ControlFlow;
 pub use listing::listing;
-pub use liveness::Liveness;
+pub use liveness::{ControlFlow, Liveness};
 pub use opsmith_core::Access;
-pub use problem::{Allowed, Clobber, InstructionKind, Operand, Part, Problem, Size, Value, ValueId};
-pub use result::{
-    Action, Allocation, AllocationError, AllocationErrorKind, Allocator, Edit, Location, Settings, Slot, SlotMember,
-    Spill, SpillReason,
+pub use problem::{
+    AllocationError, AllocationErrorKind, Allocator, Allowed, Class, ClassId, Clobber, InstructionKind, MAX_LIVE_INS,
+    Operand, Part, Problem, RegisterFile, Registers, Settings, Size, Value, ValueId,
 };
 
-/// The most that the numbers of registers which are live into each block may add up to. Time and memory grow with that
-/// sum, which can be the square of a function's size.
-pub const MAX_LIVE_INS: usize = 1 << 24;
+use liveness::LaneLiveness;
+use problem::{Function, Pools, validate};
 
 /// Finds registers for the values of a problem.
 ///
 /// # Errors
 /// If a value is read before it is written, if an instruction's constraints cannot be met, if the allocator that the
-/// settings name does not take the problem, if it passes [`MAX_LIVE_INS`], or if an argument breaks the rules of its type.
+/// settings name does not take the problem, if it passes [`MAX_LIVE_INS`], or if an argument breaks the rules of its
+/// type.
 pub fn allocate(file: &RegisterFile, problem: &Problem, settings: &Settings) -> Result<Allocation, AllocationError> {
-    if ![settings.coalescing_factor, settings.bank_weight].iter().all(|number| (0.0..f32::INFINITY).contains(number)) {
-        let fault = "the coalescing factor and the bank weight must be finite and not negative";
-        return Err(AllocationErrorKind::Invalid(fault.into()).into());
-    }
-    let machine = machine::Machine::new(file, &settings.limits)?;
-    validate::validate(&machine, problem)?;
-    let lives = lives::Lives::new(problem)?;
+    settings.validate()?;
+    let pools = Pools::new(file, &settings.limits)?;
+    validate(&pools, problem)?;
+    let function = Function::new(problem);
+    let liveness = LaneLiveness::new(function)?;
     let allocation = match settings.allocator.unwrap_or(Allocator::Colouring) {
-        Allocator::Colouring => colouring::allocate(&machine, problem, lives, settings)?,
+        Allocator::Colouring => colouring::allocate(&pools, function, liveness, settings)?,
         #[cfg(feature = "regalloc2")]
-        Allocator::Regalloc2 => adapter::allocate(file, &machine, problem, &lives)?,
+        Allocator::Regalloc2 => regalloc2::allocate(file, &pools, function, &liveness)?,
         #[cfg(not(feature = "regalloc2"))]
         Allocator::Regalloc2 => {
             return Err(AllocationErrorKind::Unsupported("the Cargo feature `regalloc2` is off").into());

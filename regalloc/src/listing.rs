@@ -3,16 +3,18 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::checker::{EditSite, trace};
-use super::machine::Machine;
-use super::{
-    Action, Allocation, AllocationError, ClassId, Edit, InstructionKind, Liveness, Location, Problem, RegisterFile,
-    SlotMember, SpillReason, ValueId,
-};
+use crate::allocation::{Action, Allocation, Edit, Location, SlotMember, SpillReason};
+use crate::checker::{EditId, trace};
+use crate::containers::{Id, IdVec};
+use crate::liveness::Liveness;
+use crate::problem::{AllocationError, ClassId, InstructionKind, Pools, Problem, RegisterFile, ValueId};
+
+/// The least width of a column of pressures, which is enough for any class's size.
+const MIN_COLUMN_WIDTH: usize = 3;
 
 /// Lists the instructions with the register pressure of each class, and then each value's live ranges. With an
-/// allocation, it adds the edits, each value's registers, and why it was spilled. `text` gives the text of the
-/// instruction with a number.
+/// allocation, it adds the edits, each value's registers, and why it was spilled. `text` is called with each
+/// instruction's number, and returns its text.
 ///
 /// # Errors
 /// If the problem is invalid or reads a value before writing it, or if the allocation fails the checker.
@@ -23,15 +25,15 @@ pub fn listing(
     mut text: impl FnMut(usize) -> String,
 ) -> Result<String, AllocationError> {
     let liveness = Liveness::new(file, problem)?;
-    let classes = (0..file.classes.len()).map(|class| ClassId(class as u8));
+    let classes = (0..file.classes.len()).map(ClassId::new);
     let classes = classes.filter(|&class| problem.values().iter().any(|value| value.class == class));
     let mut lister = Lister {
         file,
         problem,
-        machine: Machine::new(file, allocation.map_or(&[], |allocation| &allocation.limits))?,
+        pools: Pools::new(file, allocation.map_or(&[], |allocation| &allocation.limits))?,
         pressures: classes.map(|class| (class, liveness.pressure(class))).collect(),
         carried: allocation.map(|allocation| trace(file, problem, allocation)).transpose()?.unwrap_or_default(),
-        homes: vec![Vec::new(); problem.values().len()],
+        locations: IdVec::filled(problem.values().len(), Vec::new()),
         stores: BTreeMap::new(),
         lines: Vec::new(),
     };
@@ -62,11 +64,13 @@ pub fn listing(
 struct Lister<'a> {
     file: &'a RegisterFile,
     problem: &'a Problem,
-    machine: Machine,
+    pools: Pools,
+    /// For each class that has values, the pressure at each instruction.
     pressures: BTreeMap<ClassId, Vec<u32>>,
-    carried: BTreeMap<EditSite, Vec<ValueId>>,
-    /// The names of the places in which each value has been seen.
-    homes: Vec<Vec<String>>,
+    /// The values that each edit carries, as the checker found them.
+    carried: BTreeMap<EditId, Vec<ValueId>>,
+    /// The names of the registers and slots in which each value has been seen.
+    locations: IdVec<ValueId, Vec<String>>,
     /// Where each value is first stored.
     stores: BTreeMap<ValueId, usize>,
     lines: Vec<String>,
@@ -83,7 +87,7 @@ fn joined<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
 impl Lister<'_> {
     fn columns(&self, cell: impl Fn(ClassId, &[u32]) -> String) -> String {
         let column = |(&class, pressure): (&ClassId, &Vec<u32>)| {
-            format!(" {:>1$}", cell(class, pressure), self.file.class(class).name.len().max(3))
+            format!(" {:>1$}", cell(class, pressure), self.file.class(class).name.len().max(MIN_COLUMN_WIDTH))
         };
         self.pressures.iter().map(column).collect()
     }
@@ -93,10 +97,10 @@ impl Lister<'_> {
         if count == 1 { name } else { format!("{name} (x{count})") }
     }
 
-    fn note_home(&mut self, value: ValueId, name: String) {
-        let homes = &mut self.homes[value.0 as usize];
-        if !homes.contains(&name) {
-            homes.push(name);
+    fn note_location(&mut self, value: ValueId, name: String) {
+        let locations = &mut self.locations[value];
+        if !locations.contains(&name) {
+            locations.push(name);
         }
     }
 
@@ -107,7 +111,7 @@ impl Lister<'_> {
             {
                 if let Location::Register(first) = *location {
                     let class = self.problem.value(operand.part.value).class;
-                    self.note_home(operand.part.value, self.registers(class, first, operand.part.count));
+                    self.note_location(operand.part.value, self.registers(class, first, operand.part.count));
                 }
             }
             if self.problem.kind(instruction) != InstructionKind::Plain {
@@ -129,11 +133,11 @@ impl Lister<'_> {
                     ("make", registers(to), format!("constant of {instruction}"))
                 }
             };
-            let values = self.carried.remove(&EditSite { instruction, edge, index }).unwrap_or_default();
+            let values = self.carried.remove(&EditId { instruction, edge, index }).unwrap_or_default();
             let blank = self.columns(|_, _| String::new());
             self.lines.push(format!("{:>6}{blank}    {verb} {to} <- {from}  {}", "", joined(&values)));
             for value in values {
-                self.note_home(value, to.clone());
+                self.note_location(value, to.clone());
                 if matches!(edit.action, Action::Spill { .. }) {
                     self.stores.entry(value).or_insert(instruction);
                 }
@@ -141,7 +145,8 @@ impl Lister<'_> {
         }
     }
 
-    /// For a spill whose allocator gave no reason, the first one that the value's ranges show.
+    /// Guesses where and why a value was spilled, for an allocator that does not tell: too much pressure within its
+    /// live ranges, else a clobber there, else a constraint.
     fn likely_reason(
         &self,
         value: ValueId,
@@ -149,10 +154,10 @@ impl Lister<'_> {
         stored_at: usize,
     ) -> (usize, SpillReason) {
         let value = self.problem.value(value);
-        let pool = &self.machine[value.class];
+        let pool = &self.pools[value.class];
         let is_full = |&at: &usize| self.pressures[&value.class][at] as usize > pool.order.len();
         let is_clobbered =
-            |&at: &usize| !self.machine.destroyed(self.problem.clobbers(at), value.class, value.size).is_empty();
+            |&at: &usize| !self.pools.clobbered(self.problem.clobbers(at), value.class, value.size).is_empty();
         let mut within = ranges.iter().flat_map(|range| range.start() + 1..*range.end());
         (within.clone().find(is_full).map(|at| (at, SpillReason::Pressure)))
             .or_else(|| within.find(is_clobbered).map(|at| (at, SpillReason::Clobbered)))
@@ -166,8 +171,8 @@ impl Lister<'_> {
         for (id, ranges) in (0..).map(ValueId).zip(ranges).filter(|(_, ranges)| !ranges.is_empty()) {
             let spans = joined(ranges.iter().map(|range| format!("{}-{}", range.start(), range.end())));
             let mut line = format!("{id} is live at {spans}");
-            if !self.homes[id.0 as usize].is_empty() {
-                line += &format!("; in {}", joined(&self.homes[id.0 as usize]));
+            if !self.locations[id].is_empty() {
+                line += &format!("; in {}", joined(&self.locations[id]));
             }
             let likely = || self.stores.get(&id).map(|&at| self.likely_reason(id, ranges, at));
             if let Some((at, reason)) = reasons.get(&id).copied().or_else(likely) {
@@ -177,7 +182,7 @@ impl Lister<'_> {
         }
         for (&class, pressure) in &self.pressures {
             let (at, most) = pressure.iter().enumerate().rev().max_by_key(|(_, live)| **live).unwrap_or((0, &0));
-            let pool = &self.machine[class];
+            let pool = &self.pools[class];
             self.lines.push(format!("{}: at most {most} live, at {at}, for {} registers", pool.name, pool.order.len()));
         }
     }

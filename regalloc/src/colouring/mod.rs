@@ -1,63 +1,65 @@
 //! The Chaitin-Briggs allocator.
 //!
-//! It builds the interference graph, coalesces, simplifies and selects once. Where the classic algorithm would add
-//! spill code and start again, one walk over the code keeps each variable in its colour as far as it can, and moves,
-//! spills and reloads where it cannot. So ranges are split where that is needed, and the time does not depend on how
-//! many rounds a function would take.
+//! It builds the interference graph, coalesces, simplifies and selects once. The classic algorithm would then add spill
+//! code and start again. Here a repair walk goes over the code instead: it keeps each web in its colour as far as it
+//! can, and moves, spills and reloads where it cannot. So live ranges are split where that is needed, and there is one
+//! round.
+//!
+//! `docs/allocator-design.md` in the repository describes each phase, with its reasons.
 
-mod boundaries;
-mod coalesce;
 mod constraints;
-mod direct;
-mod displace;
-mod finish;
+mod fast_path;
 mod graph;
-mod outlook;
-mod rewrite;
-mod select;
-mod shuffle;
-mod variables;
+mod repair;
+mod state;
 
-use super::lives::Lives;
-use super::machine::Machine;
-use super::{Allocation, AllocationError, Problem, Settings};
+use self::graph::{Graph, Pinned};
+use self::state::Input;
+use crate::allocation::Allocation;
+use crate::liveness::LaneLiveness;
+use crate::problem::{AllocationError, Function, Pools, Settings};
 
-pub(super) fn allocate(
-    machine: &Machine,
-    problem: &Problem,
-    lives: Lives,
+pub(crate) fn allocate(
+    pools: &Pools,
+    function: Function,
+    liveness: LaneLiveness,
     settings: &Settings,
 ) -> Result<Allocation, AllocationError> {
-    // What is merged with a pinned value is pinned too, which may be more than fits.
-    if problem.values().iter().any(|value| value.is_pinned)
-        && let Ok(allocation) = attempt(machine, problem, lives.clone(), settings, true)
+    // A web that is coalesced with a pinned one becomes pinned too, and then there may be more pinned webs than fit.
+    if function.values().iter().any(|value| value.is_pinned)
+        && let Ok(allocation) = attempt(pools, function, liveness.clone(), settings, Pinned::Coalesce)
     {
         return Ok(allocation);
     }
-    attempt(machine, problem, lives, settings, false)
+    attempt(pools, function, liveness, settings, Pinned::KeepApart)
 }
 
 fn attempt(
-    machine: &Machine,
-    problem: &Problem,
-    mut lives: Lives,
+    pools: &Pools,
+    function: Function,
+    liveness: LaneLiveness,
     settings: &Settings,
-    merges_pinned: bool,
+    pinned: Pinned,
 ) -> Result<Allocation, AllocationError> {
-    let variables = variables::split(problem, &mut lives);
-    let mut graph = graph::Graph::build(machine, problem, &lives, variables);
-    graph.merges_pinned = merges_pinned;
-    graph.coalesce(settings.coalescing_factor);
-    graph.colour(&lives, settings.bank_weight)?;
-    // Both let the ends of a copy share a register.
-    if settings.coalescing_factor > 0.0 {
-        if let Some(draft) = graph.without_repair(&lives) {
-            return Ok(draft.finish(machine, problem, &lives.flow));
-        }
-        graph.merge_settled();
+    let LaneLiveness { flow, lanes, sets, undefined } = liveness;
+    let (webs, mut live) = graph::renumber(function, &flow, sets, lanes.count(), &undefined);
+    let mut graph = Graph::build(pools, function, &flow, &live, webs, !undefined.is_empty());
+    let coalesces = settings.coalescing_factor > 0.0;
+    if coalesces {
+        graph::coalesce(&mut graph, settings.coalescing_factor, pinned);
     }
-    graph.rename(&mut lives);
-    let (variables, limits) = graph.into_variables();
-    let draft = rewrite::Rewriter::new(machine, problem, &lives, &variables, &limits).run()?;
-    Ok(draft.finish(machine, problem, &lives.flow))
+    graph::colour(&mut graph, &live, settings.bank_weight)?;
+    // Both of these remove copies whose ends happen to have one colour, which is coalescing too.
+    if coalesces {
+        if undefined.is_empty()
+            && let Some(draft) = fast_path::allocate(&graph, &live)
+        {
+            return Ok(draft.finish(pools, function, &flow));
+        }
+        graph::coalesce_equal_colours(&mut graph, pinned);
+    }
+    graph.rename_merged_webs(&mut live);
+    let (webs, penalties) = graph.into_colouring();
+    let input = Input { pools, function, flow: &flow, live: &live, webs: &webs, penalties: &penalties };
+    Ok(repair::repair(input)?.finish(pools, function, &flow))
 }

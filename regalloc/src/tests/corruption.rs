@@ -1,11 +1,25 @@
-//! The checker must reject what is wrong. A second judge, which runs the code on numbers, says what is.
+//! The checker must reject wrong allocations. The oracle for random corruptions is a run of the code on numbers.
 
 use std::collections::HashMap;
 
 use fastrand::Rng;
 
-use super::random::{Level, generate};
+use super::generator::{Level, generate};
 use super::*;
+
+const CLASS: ClassId = ClassId(0);
+const WORD: Value = Value::new(CLASS, Size::Bytes(8));
+
+/// One class of 32 registers, the first `pool` of them free.
+fn file(pool: u8) -> RegisterFile {
+    RegisterFile { classes: vec![Class::new("r", 32, 0..pool)] }
+}
+
+fn coloured(file: &RegisterFile, problem: &Problem) -> Allocation {
+    let allocation = allocate(file, problem, &Settings::default()).unwrap();
+    check(file, problem, &allocation).unwrap();
+    allocation
+}
 
 #[track_caller]
 fn assert_wrong(file: &RegisterFile, problem: &Problem, allocation: &Allocation, words: &str) {
@@ -27,24 +41,31 @@ fn each_broken_constraint_is_rejected() {
     ];
     for (operands, wrong, words) in cases {
         let mut problem = Problem::new();
-        let ([old], new, pair) = (problem.words(), problem.add_value(WORD), problem.add_value(WORD.group(2, 2)));
+        let [old, new, pair] = [WORD, WORD, WORD.group(2, 2)].map(|value| problem.add_value(value));
+        problem.push([Operand::write(old)]);
         let at = problem.push(operands(new, old, pair));
-        problem.jump([]);
+        problem.push([]);
+        problem.end_block([]);
         let mut allocation = coloured(&file(8), &problem);
         allocation.locations[allocation.starts[at] as usize] = Location::Register(wrong);
         assert_wrong(&file(8), &problem, &allocation, words);
     }
 }
 
-/// A value that is spilled round a call, in a pool of two.
-fn spilled(value: Value) -> (Problem, Allocation) {
+/// A value that is live across a call which clobbers the whole pool of two. `joins` joins its read to the call.
+fn across_a_call(value: Value, joins: bool) -> Problem {
     let mut problem = Problem::new();
-    let value = problem.define(value);
-    problem.call(0..2);
-    problem.read_each([value]);
-    problem.jump([]);
-    let allocation = coloured(&file(2), &problem);
-    (problem, allocation)
+    let value = problem.add_value(value);
+    problem.push([Operand::write(value)]);
+    problem.push([]);
+    problem.clobber(CLASS, Registers::from_iter(0..2), 0);
+    problem.push([Operand::read(value)]);
+    if joins {
+        problem.join_to_previous();
+    }
+    problem.push([]);
+    problem.end_block([]);
+    problem
 }
 
 #[test]
@@ -57,7 +78,8 @@ fn narrow_spills_small_slots_and_unreported_registers_are_rejected() {
         (|allocation| allocation.reachable[0] = false, "can be reached"),
     ];
     for (corrupt, words) in cases {
-        let (problem, mut allocation) = spilled(WORD);
+        let problem = across_a_call(WORD, false);
+        let mut allocation = coloured(&file(2), &problem);
         corrupt(&mut allocation);
         assert_wrong(&file(2), &problem, &allocation, words);
     }
@@ -65,18 +87,12 @@ fn narrow_spills_small_slots_and_unreported_registers_are_rejected() {
 
 #[test]
 fn an_allocation_does_not_pass_for_a_stricter_problem() {
-    let (_, allocation) = spilled(WORD);
+    let allocation = coloured(&file(2), &across_a_call(WORD, false));
     for (value, joins, words) in [(WORD.pinned(), false, "does not hold"), (WORD, true, "joined")] {
-        let mut problem = Problem::new();
-        let value = problem.define(value);
-        problem.call(0..2);
-        problem.read_each([value]);
-        if joins {
-            problem.join_to_previous();
-        }
-        problem.jump([]);
+        let mut problem = across_a_call(value, joins);
         assert_wrong(&file(2), &problem, &allocation, words);
-        problem.jump([]);
+        problem.push([]);
+        problem.end_block([]);
         assert_wrong(&file(2), &problem, &allocation, "another problem");
     }
 }
@@ -142,7 +158,7 @@ fn runs_right(problem: &Problem, allocation: &Allocation, rng: &mut Rng) -> bool
 
 fn corrupt(allocation: &mut Allocation, rng: &mut Rng) {
     let other = rng.u8(..4);
-    let edges = allocation.edges.iter_mut().flat_map(|edge| &mut edge.2);
+    let edges = allocation.edges.iter_mut().flat_map(|edge| &mut edge.edits);
     let mut edits: Vec<&mut Edit> = allocation.edits.items.iter_mut().chain(edges).collect();
     if edits.is_empty() || rng.u8(..3) == 0 {
         let index = rng.usize(..allocation.locations.len());

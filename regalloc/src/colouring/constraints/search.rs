@@ -1,165 +1,80 @@
-//! Bundles the demands, and searches for their registers.
+//! The backtracking search for the registers of a run's bundles. It takes the first solution that it finds.
 
-use std::cmp::Reverse;
-use std::ops::Range;
+use super::bundles::{Bundle, Bundles, claims_of};
+use super::reservations::Reservations;
+use super::run::{Claim, Role, Run, Time};
+use crate::colouring::state::{MIN_EVICTION_COST, MOVE_COST, State};
+use crate::problem::AllocationError;
 
-use super::{Bundle, Claim, Demand, END, Rewriter, Role};
-use crate::colouring::rewrite::State;
-use crate::lists::NONE;
-use crate::machine::is_aligned;
-use crate::{AllocationError, Location, Registers, SpillReason};
+/// How many choices the search may take back before it gives up. Without a limit, one operand too many for a large
+/// pool would have it try every permutation.
+const BACKTRACK_LIMIT: u32 = 20_000;
 
-/// How many choices the search may take back before it gives up.
-const PATIENCE: u32 = 20_000;
+/// The cost of taking the register of a web that dies in the run but has not been placed yet. That web will have to be
+/// moved. It is a little less than [`MOVE_COST`], since a constraint may move the web anyway.
+const DISPLACED_INPUT_COST: f32 = 0.9;
 
-impl Rewriter<'_> {
-    /// The register of a claim if its bundle's leader starts at `first`.
-    fn register_of(&self, claim: &Claim, first: u8) -> Option<u8> {
-        let demand = &self.solver.demands[claim.demand as usize];
-        match demand.offset + i32::from(claim.member) {
-            0 => Some(first),
-            members => {
-                let shape = self.problem.value(self.solver.demands[demand.leader].operand.part.value);
-                self.machine[shape.class].step(shape, first, members)
+/// The bonus for bringing an input to a register that another use of it is brought to already, which saves an edit. It
+/// only has to break the tie with a free register.
+const SHARED_INPUT_BONUS: f32 = 0.01;
+
+/// Gives every claim of every bundle a register.
+pub(super) fn place_bundles(
+    state: &State,
+    run: &mut Run,
+    bundles: &mut Bundles,
+    reservations: &mut Reservations,
+) -> Result<(), AllocationError> {
+    // The bundles before `depth` have been placed.
+    let (mut depth, mut deepest, mut backtracks_left) = (0, 0, BACKTRACK_LIMIT);
+    while depth < bundles.in_order.len() {
+        deepest = deepest.max(depth);
+        let Some(first) = Pricing { state, run, bundles, reservations }.cheapest(&bundles.in_order[depth]) else {
+            if depth == 0 || backtracks_left == 0 {
+                let culprit = bundles.in_order[deepest].leader;
+                return Err(state.input.unsatisfiable(run.operands[culprit].instruction, run.first_claim(culprit).web));
             }
-        }
-    }
-
-    fn bundle_claims(&self, members: Range<usize>) -> impl Iterator<Item = usize> + Clone {
-        self.solver.members[members].iter().flat_map(|&demand| self.solver.demands[demand].claims.clone())
-    }
-
-    /// Whether the clobbers between two times leave a variable whole in `register`.
-    pub(super) fn outlasts(&self, variable: u32, register: u8, times: Range<u32>) -> bool {
-        let facts = &self.variables[variable as usize];
-        self.solver.instructions.clone().zip((1..).step_by(3)).all(|(instruction, time)| {
-            let clobbers = self.problem.clobbers(instruction);
-            clobbers.is_empty()
-                || !times.contains(&time)
-                || !self.machine.destroyed(clobbers, facts.class, facts.size).contains(register)
-        })
-    }
-
-    fn options(&self, members: Range<usize>) -> Registers {
-        let demands = self.solver.members[members.clone()].iter().map(|&demand| &self.solver.demands[demand]);
-        let claims = self.bundle_claims(members).map(|claim| &self.solver.claims[claim]);
-        let is_fixed = demands.clone().any(|demand| demand.operand.allowed.as_fixed().is_some());
-        let pool = self.pool(claims.clone().next().map_or(0, |claim| claim.variable));
-        let usable = if is_fixed { Registers::ALL } else { pool.registers };
-        let aligned = demands.clone().filter(|demand| demand.offset == 0);
-        let options = aligned.fold(usable, |set, demand| set & self.problem.registers(demand.operand.allowed));
-        let is_plain = |claim: &Claim| !self.variables[claim.variable as usize].is_pinned;
-        let is_single = |demand: &Demand| !self.problem.value(demand.operand.part.value).is_group();
-        if self.solver.instructions.len() == 1 && claims.clone().all(is_plain) && demands.clone().all(is_single) {
-            return options;
-        }
-        let suits = |first: u8| {
-            claims.clone().all(|claim| {
-                let Some(register) = self.register_of(claim, first) else { return false };
-                let (demand, facts) =
-                    (&self.solver.demands[claim.demand as usize], &self.variables[claim.variable as usize]);
-                let value = self.problem.value(demand.operand.part.value);
-                let is_placed = match claim.member {
-                    0 => {
-                        is_aligned(value, demand.operand.part, register)
-                            && self.problem.registers(demand.operand.allowed).contains(register)
-                    }
-                    // Its own shape may differ from the leader's.
-                    _ => {
-                        pool.step(value, register, -1)
-                            == self.register_of(&Claim { member: claim.member - 1, ..*claim }, first)
-                    }
-                };
-                // A result is safe from the clobbers of its own instruction.
-                let from = if claim.role == Role::Result { claim.from / 3 * 3 + 2 } else { 0 };
-                is_placed
-                    && usable.contains(register)
-                    && (!facts.is_pinned || claim.role == Role::Name || facts.colour == Some(register))
-                    && self.outlasts(claim.variable, register, from..claim.to)
-            })
+            bundles.in_order[depth].untried = bundles.in_order[depth].domain;
+            (depth, backtracks_left) = (depth - 1, backtracks_left - 1);
+            reservations.roll_back(bundles.in_order[depth].checkpoint);
+            continue;
         };
-        options.iter().filter(|&first| suits(first)).collect()
-    }
-
-    pub(super) fn bundle(&mut self) {
-        let solver = &mut self.solver;
-        solver.members.clear();
-        solver.members.extend((0..solver.demands.len()).filter(|&demand| !solver.demands[demand].is_optional));
-        solver.members.sort_by_key(|&demand| solver.demands[demand].leader);
-        let mut bundles = std::mem::take(&mut solver.bundles);
-        bundles.clear();
-        let (solver, mut start) = (&self.solver, 0);
-        for run in solver.members.chunk_by(|&a, &b| solver.demands[a].leader == solver.demands[b].leader) {
-            let (leader, members) = (solver.demands[run[0]].leader, start..start + run.len());
-            start = members.end;
-            let options = self.options(members.clone());
-            bundles.push(Bundle { leader, members, options, untried: options, holds: 0 });
-        }
-        // The hardest go first, and among equals those that are in registers already.
-        bundles.sort_by_key(|bundle| {
-            let leader = &solver.demands[bundle.leader];
-            let claim = &solver.claims[leader.claims.start];
-            let urgency = match claim.role {
-                Role::Input | Role::OwnInput => u8::from(self.place(claim.variable).register.is_none()),
-                Role::Result => 2,
-                Role::Name => 3,
-            };
-            let choices = bundle.options.len();
-            (choices > 1, Reverse(leader.operand.part.count), choices, urgency)
+        let (bundle, checkpoint) = (&mut bundles.in_order[depth], reservations.checkpoint());
+        bundle.untried.remove(first);
+        bundle.checkpoint = checkpoint;
+        let is_placed = bundles.operands(&bundles.in_order[depth]).iter().all(|&operand| {
+            run.operands[operand].claims.iter().all(|claim| {
+                run.register_of(&state.input, operand, run.claims[claim].member, first)
+                    .is_some_and(|register| reservations.reserve(&state.input, run, claim, register))
+            })
         });
-        self.solver.bundles = bundles;
-    }
-
-    /// What it costs, in moves, to start a bundle at `first`; infinite if that is not possible or reaches `bound`.
-    fn cost(&self, bundle: &Bundle, first: u8, bound: f32) -> f32 {
-        let mut cost = 0.0;
-        for claim in self.bundle_claims(bundle.members.clone()).map(|claim| &self.solver.claims[claim]) {
-            let Some(register) = self.register_of(claim, first) else { return f32::INFINITY };
-            let is_input = matches!(claim.role, Role::Input | Role::OwnInput);
-            let is_there = is_input && self.place(claim.variable).register == Some(register);
-            cost += match (claim.role, self.place(claim.variable).register) {
-                (Role::Name, _) => 0.0,
-                (Role::Result, _) if claim.to == END => self.detour_cost(claim.variable, register),
-                (Role::Result, _) => 0.0,
-                _ if is_there => 0.0,
-                (_, Some(_)) => 1.0,
-                _ if self.survives(claim.variable) => self.detour_cost(claim.variable, register),
-                _ => 0.0,
-            };
-            let mut previous = NONE;
-            for unit in self.pool(claim.variable).units(register) {
-                let (mut is_paid, occupant) = (false, self.occupants[unit]);
-                for other in self.solver.claims_on(unit) {
-                    if self.solver.are_in_conflict(claim, other) {
-                        return f32::INFINITY;
-                    }
-                    is_paid |= other.role != Role::Name && other.variable != occupant;
-                    // Two loads of one variable cost more than one.
-                    cost -= if is_input && other.role == Role::Input && !is_there { 0.01 } else { 0.0 };
-                }
-                let is_counted = claim.replaces != NONE && claim.replaces != occupant;
-                if occupant == NONE || occupant == previous || is_there || is_paid || claim.role == Role::Name {
-                    continue;
-                }
-                previous = occupant;
-                if self.survives(occupant) && (!is_counted || self.variables[occupant as usize].is_pinned) {
-                    cost += if cost + 0.2 >= bound { f32::INFINITY } else { self.eviction_cost(occupant) };
-                } else if claim.from == 0 && self.solver.latest[unit] == NONE {
-                    cost += 0.9;
-                }
-            }
+        if is_placed {
+            depth += 1;
+        } else {
+            reservations.roll_back(checkpoint);
         }
-        cost
     }
+    Ok(())
+}
 
-    /// The cheapest untried first register of a bundle.
+/// What the cost of a choice depends on.
+struct Pricing<'a, 'b> {
+    state: &'a State<'b>,
+    run: &'a Run,
+    bundles: &'a Bundles,
+    reservations: &'a Reservations,
+}
+
+impl Pricing<'_, '_> {
+    /// The cheapest untried first register of a bundle. The likeliest come first, as one that is free of cost ends the
+    /// scan.
     fn cheapest(&self, bundle: &Bundle) -> Option<u8> {
-        let claim = &self.solver.claims[self.solver.demands[bundle.leader].claims.start];
-        let State { place, aim, .. } = self.states[claim.variable as usize];
-        let pool = self.pool(claim.variable);
-        let (mut best, mut best_cost, mut untried) = (None, f32::INFINITY, bundle.untried);
+        let web = self.run.first_claim(bundle.leader).web;
+        let (pool, mut untried) = (self.state.input.pool(web), bundle.untried);
+        let likeliest = self.state.places.register(web).into_iter().chain(self.state.preferences.register(web));
         let reserved = untried & !pool.registers;
-        for first in place.register.into_iter().chain(aim).chain(reserved.iter()).chain(pool.order.iter().copied()) {
+        let (mut best, mut best_cost) = (None, f32::INFINITY);
+        for first in likeliest.chain(reserved.iter()).chain(pool.order.iter().copied()) {
             if !untried.contains(first) {
                 continue;
             }
@@ -175,81 +90,59 @@ impl Rewriter<'_> {
         best
     }
 
-    fn hold(&mut self, index: usize, register: u8) -> bool {
-        self.solver.claims[index].register = register;
-        let claim = self.solver.claims[index];
-        for unit in self.pool(claim.variable).units(register) {
-            let solver = &mut self.solver;
-            if solver.claims_on(unit).any(|other| solver.are_in_conflict(&claim, other)) {
-                return false;
-            }
-            let before = std::mem::replace(&mut solver.latest[unit], solver.holds.len() as u32);
-            solver.holds.push((unit, index as u32, before));
-        }
-        true
-    }
-
-    pub(super) fn search(&mut self) -> Result<(), AllocationError> {
-        let (mut depth, mut deepest, mut patience) = (0, 0, PATIENCE);
-        while depth < self.solver.bundles.len() {
-            deepest = deepest.max(depth);
-            let Some(first) = self.cheapest(&self.solver.bundles[depth]) else {
-                if depth == 0 || patience == 0 {
-                    let leader = &self.solver.demands[self.solver.bundles[deepest].leader];
-                    self.instruction = leader.instruction;
-                    return Err(self.unsatisfiable(self.solver.claims[leader.claims.start].variable));
-                }
-                self.solver.bundles[depth].untried = self.solver.bundles[depth].options;
-                (depth, patience) = (depth - 1, patience - 1);
-                self.solver.release(self.solver.bundles[depth].holds);
-                continue;
+    /// The cost, in moves, of starting a bundle at `first`. It is infinite if that is impossible, and may be if it
+    /// cannot be less than `bound`.
+    fn cost(&self, bundle: &Bundle, first: u8, bound: f32) -> f32 {
+        let Self { state, run, bundles, reservations } = *self;
+        let mut cost = 0.0;
+        for claim in claims_of(run, bundles.operands(bundle)) {
+            let Some(register) = run.register_of(&state.input, claim.operand, claim.member, first) else {
+                return f32::INFINITY;
             };
-            let holds = self.solver.holds.len();
-            let bundle = &mut self.solver.bundles[depth];
-            bundle.untried.remove(first);
-            bundle.holds = holds;
-            let is_placed = bundle.members.clone().all(|member| {
-                self.solver.demands[self.solver.members[member]].claims.clone().all(|claim| {
-                    self.register_of(&self.solver.claims[claim], first)
-                        .is_some_and(|register| self.hold(claim, register))
-                })
-            });
-            if is_placed {
-                depth += 1;
-            } else {
-                self.solver.release(holds);
+            let is_there = claim.is_input() && state.places.register(claim.web) == Some(register);
+            cost += if is_there { 0.0 } else { self.own_cost(claim, register) };
+            let mut previous_occupant = None;
+            for unit in state.input.pool(claim.web).units(register).iter() {
+                let occupant = state.places.occupant(unit);
+                let mut is_paid_for = false;
+                for other in reservations.claims_on(run, unit) {
+                    if run.are_in_conflict(claim, other) {
+                        return f32::INFINITY;
+                    }
+                    is_paid_for |= other.role != Role::Placeholder && Some(other.web) != occupant;
+                    let shares_input = claim.is_input() && other.role == Role::Input && !is_there;
+                    cost -= if shares_input { SHARED_INPUT_BONUS } else { 0.0 };
+                }
+                // What remains is the cost to the web that is in the register now, charged once.
+                if occupant == previous_occupant || is_there || is_paid_for || claim.role == Role::Placeholder {
+                    continue;
+                }
+                let Some(occupant) = occupant else { continue };
+                previous_occupant = Some(occupant);
+                // If a result overwrites another web, that input's claim has paid for clearing the register.
+                let is_paid_by_input = claim.overwrites.is_some() && !claim.overwrites.is(occupant);
+                if run.is_survived_by(occupant) && (!is_paid_by_input || state.input.webs[occupant].is_pinned) {
+                    // The bound saves looking up the occupant's next use.
+                    cost +=
+                        if cost + MIN_EVICTION_COST >= bound { f32::INFINITY } else { state.eviction_cost(occupant) };
+                } else if claim.from == Time::START && !reservations.is_claimed(unit) {
+                    cost += DISPLACED_INPUT_COST;
+                }
             }
         }
-        Ok(())
+        cost
     }
 
-    /// An operand that accepts a slot stays in its register if nothing else wants that.
-    pub(super) fn place_optional(&mut self) {
-        for index in 0..self.solver.demands.len() {
-            let Demand { instruction, position, is_optional, .. } = self.solver.demands[index];
-            let claim_index = self.solver.demands[index].claims.start;
-            let (claim, operand_index) =
-                (self.solver.claims[claim_index], self.problem.operand_range(instruction).start + position);
-            if !is_optional {
-                self.locations[operand_index] = Location::Register(claim.register);
-                continue;
-            }
-            let holds = self.solver.holds.len();
-            let register = self.place(claim.variable).register.filter(|&register| {
-                claim.role == Role::Input
-                    && self.outlasts(claim.variable, register, 0..claim.to)
-                    && self.hold(claim_index, register)
-            });
-            if let Some(register) = register {
-                self.locations[operand_index] = Location::Register(register);
-            } else {
-                self.solver.release(holds);
-                self.solver.claims[claim_index].role = Role::Name;
-                if claim.role == Role::Input {
-                    self.store(claim.variable, SpillReason::Constraint);
-                }
-                self.slot_operands.push((operand_index, claim.variable));
-            }
-        }
+    /// What a register that a claim's web is not in yet costs that web. A load is not counted, as all registers need
+    /// it.
+    #[inline]
+    fn own_cost(&self, claim: &Claim, register: u8) -> f32 {
+        let stays_there = match claim.role {
+            Role::Placeholder => false,
+            Role::Result => claim.until == Time::AFTER_RUN,
+            _ if self.state.places.register(claim.web).is_some() => return MOVE_COST,
+            _ => self.run.is_survived_by(claim.web),
+        };
+        if stays_there { self.state.copy_cost(claim.web, register) } else { 0.0 }
     }
 }
