@@ -1,4 +1,4 @@
-//! The way to the colouring allocator, for PTX and SASS alike.
+//! Runs the colouring allocator under the register rules, for PTX and SASS alike.
 
 use opsmith_regalloc::{
     Allocation, AllocationError, Allocator, Class, ClassId, Liveness, Operand, Part, Problem, RegisterFile, Registers,
@@ -6,7 +6,7 @@ use opsmith_regalloc::{
 };
 
 use crate::Profile;
-use crate::profile::{MAX_REGISTERS, alignment};
+use crate::profile::{MAX_REGISTERS, WORD_BYTES, alignment};
 
 /// Predicates and general registers are allocated one after the other, so a problem has one class.
 pub const CLASS: ClassId = ClassId(0);
@@ -15,11 +15,13 @@ pub struct Colouring<'p> {
     pub problem: Problem,
     profile: &'p Profile,
     file: RegisterFile,
+    /// The register count to stay within, as ptxas counts. Predicates have none, which is written as zero.
     limit: u32,
 }
 
+/// A value of this many general registers, aligned as the machine requires.
 pub fn tuple(registers: usize) -> Value {
-    Value::new(CLASS, Size::Bytes(4)).group(registers as u8, alignment(registers) as u8)
+    Value::new(CLASS, Size::Bytes(WORD_BYTES as u16)).group(registers as u8, alignment(registers) as u8)
 }
 
 impl<'p> Colouring<'p> {
@@ -39,7 +41,7 @@ impl<'p> Colouring<'p> {
         Self::new(profile, Class::new("P", profile.predicates.into(), 0..profile.predicates), 0)
     }
 
-    /// Keeps an operand from register `floor` on, and within a warpgroup's budget.
+    /// Limits an operand to the registers from `floor` up to the end of a warpgroup's budget.
     pub fn confine(&mut self, operand: Operand, floor: u8, budget: u32) -> Operand {
         if floor == 0 && budget >= self.limit || operand.allowed.as_fixed().is_some() {
             return operand;
@@ -48,8 +50,8 @@ impl<'p> Colouring<'p> {
         operand.within(self.problem.allow((floor..=last).collect::<Registers>()))
     }
 
-    /// Lets nothing live across the latest instruction in a register beyond a warpgroup's budget.
-    pub fn vacate(&mut self, budget: u32) {
+    /// Has the latest instruction clobber the registers beyond a warpgroup's budget, so that no value stays in one.
+    pub fn clobber_beyond(&mut self, budget: u32) {
         if budget < self.limit {
             self.problem.clobber(CLASS, self.profile.pool(self.limit) & !self.profile.pool(budget), 0);
         }
@@ -75,8 +77,9 @@ impl<'p> Colouring<'p> {
         opsmith_regalloc::allocate(&self.file, &self.problem, &settings)
     }
 
-    /// The allocation with the lowest count that `accepts` takes. A limit makes the allocator close the gaps between
-    /// tuples, so this halves the distance between the best count so far and what `pressure` alone would need.
+    /// The allocation with the lowest register count that `accepts` takes. Under a lower limit the allocator closes
+    /// gaps between tuples, so this is a binary search for a limit, between the count of `best` and what `pressure`
+    /// needs.
     pub fn tighten(
         &self,
         mut best: Allocation,

@@ -1,8 +1,9 @@
-//! Facts that flow forward through a function, in PTX and SASS alike.
+//! Forward dataflow analyses, for PTX and SASS alike. A node is one statement or instruction, by its number.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The state before each node, or `None` where no path leads from node 0. `join` says whether it changed anything.
+/// The state before each node, or `None` where no path leads from node 0. `join` merges its second argument into its
+/// first, and returns whether that changed.
 fn forward<State: Clone>(
     successors: &[Vec<usize>],
     entry: State,
@@ -39,7 +40,7 @@ pub fn budgets(successors: &[Vec<usize>], initial: u32, sets: impl Fn(usize) -> 
     forward(successors, initial, transfer, join).into_iter().map(|budget| budget.unwrap_or(initial)).collect()
 }
 
-/// Asynchronous operations that one kind of wait finishes.
+/// A kind of asynchronous operation. Each has a wait instruction of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Queue {
     Warpgroup,
@@ -52,13 +53,13 @@ pub enum Queue {
 pub struct Event {
     pub issues: bool,
     pub commits: bool,
-    /// Finishes all but this many of the latest groups that were committed.
+    /// Waits until at most this many committed groups are unfinished, which are the latest ones.
     pub waits: Option<u32>,
 }
 
 /// The nodes whose operations may be unfinished before each node.
 pub fn in_flight(successors: &[Vec<usize>], event: impl Fn(usize) -> Event) -> Vec<Vec<usize>> {
-    // Each operation has the fewest commits that any path has seen since its issue.
+    // An operation's age is the fewest commits since its issue, over all paths.
     type Ages = BTreeMap<usize, u32>;
     let transfer = |node, ages: &mut Ages| {
         let Event { issues, commits, waits } = event(node);

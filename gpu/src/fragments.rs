@@ -1,5 +1,11 @@
 //! How many registers a thread gives to each matrix of a tensor instruction, in PTX and SASS alike.
 
+use crate::profile::WORD_BITS;
+use crate::sm::WARP_THREADS;
+
+/// The threads of the four warps that run a `wgmma` together.
+pub const WARPGROUP_THREADS: usize = 4 * WARP_THREADS as usize;
+
 /// A product of an m by k and a k by n matrix.
 #[derive(Clone, Copy)]
 pub struct Product {
@@ -19,13 +25,14 @@ impl Product {
         let (m, rest) = shape.split_once(['n', 'x'])?;
         let (n, k) = rest.split_once(['k', 'x'])?;
         let number = |digits: &str| digits.parse::<u16>().ok().map(usize::from);
-        Some(Self { m: number(m)?, n: number(n)?, k: number(k)?, threads: 32, is_sparse: false })
+        Some(Self { m: number(m)?, n: number(n)?, k: number(k)?, threads: WARP_THREADS as usize, is_sparse: false })
     }
 
     fn registers(self, elements: usize, bits: usize) -> usize {
-        (elements * bits).div_ceil(self.threads * 32)
+        (elements * bits).div_ceil(self.threads * WORD_BITS as usize)
     }
 
+    /// The registers of a thread's fragment of A, for elements of this many bits.
     pub fn a(self, bits: usize) -> usize {
         self.registers(self.m * self.k / if self.is_sparse { 2 } else { 1 }, bits)
     }
@@ -60,6 +67,7 @@ pub fn repeats(modifier: &str) -> Option<usize> {
 /// The registers of a load from or a store to tensor memory, whose modifiers give a shape such as `16x256b`.
 pub fn tensor_memory(modifiers: &[&str]) -> usize {
     let has = |bits: &str| modifiers.iter().any(|modifier| modifier.starts_with("16") && modifier.contains(bits));
+    // 16 rows of 64 bits fill one register in each thread of a warp, as do the other shapes.
     let each = if has("256b") {
         4
     } else if has("128b") {

@@ -16,12 +16,15 @@ mod sm;
 
 use std::borrow::Cow;
 
-pub use error::Error;
+pub use error::{Error, ErrorKind};
 pub use profile::Profile;
 pub use report::{Function, Machine, Peak, Report};
 pub use sm::{Launch, Occupancy, Sm};
 
 const MAX_SOURCE_BYTES: usize = 1 << 30;
+/// A cubin is an ELF file.
+const CUBIN_MAGIC: &[u8] = b"\x7fELF";
+const BYTE_ORDER_MARK: char = '\u{FEFF}';
 
 /// What to assume besides the file.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,7 +36,7 @@ pub struct Options {
     pub profile: Profile,
     /// The most registers that PTX may get, counted as ptxas counts them: 1 to 255.
     pub max_registers: Option<u32>,
-    /// Threads per block, 1 to 1,024. Without it, a kernel's own bound counts, or else 256.
+    /// Threads per block, 1 to 1,024. The default is the kernel's own bound, or else 256.
     pub block_size: Option<u32>,
     /// Bytes of shared memory per block, beyond what the file declares.
     pub shared_memory: u32,
@@ -51,7 +54,9 @@ impl Options {
             ("block size", self.block_size, sm::MAX_BLOCK_SIZE),
         ];
         match ranges.into_iter().find(|&(_, value, most)| value.is_some_and(|value| !(1..=most).contains(&value))) {
-            Some((name, _, most)) => Err(Error::new(format!("the {name} must be from 1 to {most}"))),
+            Some((name, _, most)) => {
+                Err(ErrorKind::InvalidOption.without_line(format!("the {name} must be from 1 to {most}")))
+            }
             None => Ok(()),
         }
     }
@@ -59,17 +64,17 @@ impl Options {
 
 /// The text, with one kind of line end and no byte-order mark.
 fn decode(source: &[u8]) -> Result<Cow<'_, str>, Error> {
-    if source.starts_with(b"\x7fELF") {
-        return Err(Error::at(1, format!("this is a cubin; list it with `{}`", sass::COMMAND)));
+    if source.starts_with(CUBIN_MAGIC) {
+        return Err(ErrorKind::Cubin.at(1, format!("this is a cubin; list it with `{}`", sass::COMMAND)));
     }
     if source.len() > MAX_SOURCE_BYTES {
-        return Err(Error::at(1, format!("the file is longer than {MAX_SOURCE_BYTES} bytes")));
+        return Err(Error::malformed(1, format!("the file is longer than {MAX_SOURCE_BYTES} bytes")));
     }
     let text = str::from_utf8(source).map_err(|error| {
         let line = 1 + source[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
-        Error::at(line, "this is not UTF-8; save the file as UTF-8")
+        Error::malformed(line, "this is not UTF-8; save the file as UTF-8")
     })?;
-    let text = text.trim_start_matches('\u{FEFF}');
+    let text = text.trim_start_matches(BYTE_ORDER_MARK);
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() })
 }
 

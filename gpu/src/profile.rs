@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use opsmith_regalloc::Registers;
 
-use crate::Error;
+use crate::{Error, ErrorKind};
 
 /// The families of tensor instructions that keep their results in registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,9 +37,9 @@ pub struct Profile {
     pub(crate) warpgroup_floor: u8,
     pub(crate) arguments: Range<u8>,
     pub(crate) results: Range<u8>,
-    /// The first register of the pair.
+    /// The first register of the pair that holds the return address.
     pub(crate) return_address: Option<u8>,
-    is_saved: Saved,
+    callee_saved: Saved,
 }
 
 /// The registers that a callee keeps.
@@ -50,8 +50,13 @@ enum Saved {
     Only(Range<u8>),
 }
 
-/// The most that any kernel can have.
+/// The most registers that any kernel can have.
 pub const MAX_REGISTERS: u32 = 255;
+/// The size of a general register.
+pub const WORD_BITS: u32 = 32;
+pub const WORD_BYTES: usize = 4;
+/// No tuple needs its first register to be a multiple of more than this.
+const MAX_ALIGNMENT: usize = 4;
 
 impl Profile {
     /// What ptxas does and NVIDIA documents.
@@ -70,7 +75,7 @@ impl Profile {
         arguments: 4..16,
         results: 4..16,
         return_address: Some(20),
-        is_saved: Saved::Interleaved,
+        callee_saved: Saved::Interleaved,
     };
 
     /// The values of a note that was reverse-engineered from NVIDIA's compiler. They make a good stress test.
@@ -89,10 +94,10 @@ impl Profile {
         arguments: 0..8,
         results: 0..1,
         return_address: None,
-        is_saved: Saved::Only(24..32),
+        callee_saved: Saved::Only(24..32),
     };
 
-    /// The registers that a count of `limit` covers are those below this one.
+    /// The first register that a kernel with a count of `limit` cannot use.
     pub(crate) fn end(&self, limit: u32) -> u8 {
         limit.min(MAX_REGISTERS).saturating_sub(self.hidden) as u8
     }
@@ -109,7 +114,7 @@ impl Profile {
 
     /// The registers that a call destroys.
     pub(crate) fn volatile(&self) -> Registers {
-        let is_saved = |number: u8| match &self.is_saved {
+        let is_saved = |number: u8| match &self.callee_saved {
             Saved::Interleaved => number == 2 || (16..32).contains(&number) || number >= 32 && number % 8 >= 4,
             Saved::Only(range) => range.contains(&number),
         };
@@ -123,7 +128,7 @@ impl Profile {
 
 /// The first register of a tuple is a multiple of this.
 pub fn alignment(registers: usize) -> usize {
-    registers.next_power_of_two().min(4)
+    registers.next_power_of_two().min(MAX_ALIGNMENT)
 }
 
 impl FromStr for Profile {
@@ -131,6 +136,8 @@ impl FromStr for Profile {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         let found = [Self::OBSERVED, Self::NOTE].into_iter().find(|profile| profile.name.eq_ignore_ascii_case(name));
-        found.ok_or_else(|| Error::new(format!("there is no profile `{name}`, only `observed` and `note`")))
+        found.ok_or_else(|| {
+            ErrorKind::InvalidOption.without_line(format!("there is no profile `{name}`, only `observed` and `note`"))
+        })
     }
 }

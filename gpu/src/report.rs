@@ -6,8 +6,11 @@ use serde_json::{Value, json};
 
 use crate::{Error, Launch, Occupancy, Options, Sm};
 
+/// For a kernel whose block size neither the file nor the options give.
 const ASSUMED_BLOCK_SIZE: u32 = 256;
+/// Where the list of live values wraps, and how its lines start.
 const LINE_WIDTH: usize = 116;
+const INDENT: &str = "   ";
 
 /// The findings on one file. It prints as a table.
 #[derive(Clone, Debug)]
@@ -215,8 +218,8 @@ impl Report {
         let mut column = LINE_WIDTH;
         for value in values {
             if column + value.len() >= LINE_WIDTH {
-                f.write_str("\n   ")?;
-                column = 3;
+                write!(f, "\n{INDENT}")?;
+                column = INDENT.len();
             }
             write!(f, " {value}")?;
             column += 1 + value.len();
@@ -233,7 +236,8 @@ impl fmt::Display for Report {
         };
         writeln!(f, "{}, {} rules. {whose}\n", self.sm, self.profile)?;
         let mut rows: Vec<_> = self.functions.iter().map(|function| self.row(function)).collect();
-        let headings: Vec<_> = rows.iter().take(1).flatten().map(|cell| (cell.0, cell.0.to_string())).collect();
+        let headings: Vec<_> =
+            rows.iter().take(1).flatten().map(|&(heading, _)| (heading, heading.to_string())).collect();
         rows.insert(0, headings);
         let width = |column: usize| rows.iter().map(|row| row[column].1.len()).max().unwrap_or(0);
         let widths: Vec<_> = (0..rows[0].len()).map(width).collect();

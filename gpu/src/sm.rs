@@ -3,13 +3,25 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::Error;
+use crate::profile::MAX_REGISTERS;
+use crate::{Error, ErrorKind};
 
-const WARP: u32 = 32;
+pub const WARP_THREADS: u32 = 32;
+/// The size of an SM's register file.
 const FILE_REGISTERS: u32 = 65_536;
+/// The file is divided into this many parts, and a warp's registers lie within one.
 const SUB_PARTITIONS: u32 = 4;
 /// A warp gets its registers in multiples of this.
-const WARP_UNIT: u32 = 256;
+const WARP_ALLOCATION_UNIT: u32 = 256;
+/// NVIDIA's occupancy calculator lets a thread have one more register than ptxas gives it.
+const MAX_LAUNCH_REGISTERS: u32 = MAX_REGISTERS + 1;
+/// An SM that has uniform registers is taken to have as many uniform predicates as ordinary ones.
+const UNIFORM_PREDICATES: u16 = 7;
+/// The bytes of each block's shared memory that the driver keeps for itself, from sm_80 on.
+const DRIVER_SHARED_BYTES: u64 = 1024;
+/// A block gets shared memory in multiples of this many bytes, from sm_80 on and before it.
+const SHARED_ALLOCATION_UNIT: u64 = 128;
+const OLD_SHARED_ALLOCATION_UNIT: u64 = 256;
 pub const MAX_BLOCK_SIZE: u32 = 1024;
 
 /// A streaming multiprocessor. It parses from `90`, `90a` or `sm_90a`, and always has the features of its `a` target.
@@ -31,7 +43,7 @@ pub struct Sm {
 }
 
 const fn sm(number: u16, warps: u32, blocks: u32, shared_kib: u32, uniform_registers: u16) -> Sm {
-    let uniform_predicates = if uniform_registers == 0 { 0 } else { 7 };
+    let uniform_predicates = if uniform_registers == 0 { 0 } else { UNIFORM_PREDICATES };
     Sm { number, warps, blocks, shared_kib, uniform_registers, uniform_predicates }
 }
 
@@ -73,24 +85,27 @@ impl Sm {
 
     /// The occupancy of a launch, with all the shared memory that the SM can be given.
     pub fn occupancy(self, launch: Launch) -> Occupancy {
-        let block_warps = launch.block_size.div_ceil(WARP).max(1);
+        let block_warps = launch.block_size.div_ceil(WARP_THREADS).max(1);
         let by_warps = if (1..=MAX_BLOCK_SIZE).contains(&launch.block_size) { self.warps / block_warps } else { 0 };
         let by_registers = match launch.registers {
             0 => u32::MAX,
-            257.. => 0,
+            count if count > MAX_LAUNCH_REGISTERS => 0,
             count => {
-                let warp_registers = (count * WARP).next_multiple_of(WARP_UNIT);
+                let warp_registers = (count * WARP_THREADS).next_multiple_of(WARP_ALLOCATION_UNIT);
                 FILE_REGISTERS / SUB_PARTITIONS / warp_registers * SUB_PARTITIONS / block_warps
             }
         };
-        // From sm_80 on, the driver keeps some of each block's shared memory for itself.
-        let (reserved, unit) = if self.number >= 80 { (1024, 128) } else { (0, 256) };
+        let (reserved, unit) = if self.number >= 80 {
+            (DRIVER_SHARED_BYTES, SHARED_ALLOCATION_UNIT)
+        } else {
+            (0, OLD_SHARED_ALLOCATION_UNIT)
+        };
         let shared = (launch.shared_memory.min(u32::MAX.into()) + reserved).next_multiple_of(unit);
         let by_shared = (u64::from(self.shared_kib) * 1024).checked_div(shared).map_or(u32::MAX, |count| count as u32);
 
         let limits =
             [(by_warps, "warps"), (self.blocks, "blocks"), (by_shared, "shared memory"), (by_registers, "registers")];
-        let (blocks, limited_by) = limits.into_iter().min_by_key(|limit| limit.0).unwrap_or(limits[0]);
+        let (blocks, limited_by) = limits.into_iter().min_by_key(|&(blocks, _)| blocks).unwrap_or(limits[0]);
         Occupancy { blocks, warps: blocks * block_warps, limited_by }
     }
 
@@ -101,7 +116,7 @@ impl Sm {
 
     /// The most registers with which `blocks` blocks are resident.
     pub(crate) fn registers_for(self, blocks: u32, launch: Launch) -> Option<u32> {
-        (1..=255).rev().find(|&registers| self.occupancy(Launch { registers, ..launch }).blocks >= blocks)
+        (1..=MAX_REGISTERS).rev().find(|&registers| self.occupancy(Launch { registers, ..launch }).blocks >= blocks)
     }
 }
 
@@ -116,10 +131,10 @@ impl FromStr for Sm {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let number = split_target(&text.to_ascii_lowercase()).map(|target| target.0);
+        let number = split_target(&text.to_ascii_lowercase()).map(|(number, _)| number);
         Self::ALL.into_iter().find(|sm| Some(sm.number) == number).ok_or_else(|| {
             let known = Self::ALL.map(|sm| sm.number.to_string()).join(", ");
-            Error::new(format!("there is no model of SM `{text}`, only of {known}"))
+            ErrorKind::InvalidOption.without_line(format!("there is no model of SM `{text}`, only of {known}"))
         })
     }
 }

@@ -13,7 +13,7 @@ const fn only(number: u16) -> RangeInclusive<u16> {
     number..=number
 }
 
-/// An instruction needs every row that has a pattern for it. What no row names is on every SM from 70 on.
+/// An SM has an instruction if it is in the range of every row that matches. So every SM has what no row matches.
 const INSTRUCTIONS: &[(RangeInclusive<u16>, &str)] = &[
     (since(75), "tanh ex2.f16|f16x2 cvt.pack ld.L2::64B|L2::128B ldmatrix|movmatrix"),
     (since(75), "wmma.s8|u8|s4|u4|b1|s32 mma.m16n8k8|m8n8k16|m8n8k32|m8n8k128"),
@@ -39,17 +39,17 @@ const INSTRUCTIONS: &[(RangeInclusive<u16>, &str)] = &[
     (only(103), "tcgen05.ld.red"),
 ];
 
-/// Forms that only their number of operands tells from older ones.
+/// Forms that differ from older ones only in their number of operands, which is the last column.
 const BY_COUNT: &[(RangeInclusive<u16>, &str, usize)] = &[(since(100), "min|max", 4)];
 
 /// Why `sm` cannot run an instruction, if it cannot.
 pub fn lack(sm: Sm, name: &Name, operands: usize) -> Option<String> {
     let is_plain_arrival = name.matches("mbarrier.arrive|arrive_drop") && !name.has("noComplete");
-    let counted = BY_COUNT.iter().filter(|row| row.2 == operands).map(|row| (&row.0, row.1));
-    let rows = INSTRUCTIONS.iter().map(|row| (&row.0, row.1)).chain(counted);
+    let counted = BY_COUNT.iter().filter(|(.., count)| *count == operands).map(|(sms, patterns, _)| (sms, patterns));
+    let rows = INSTRUCTIONS.iter().map(|(sms, patterns)| (sms, patterns)).chain(counted);
     let unmet = rows.filter(|(range, patterns)| !range.contains(&sm.number) && name.matches(patterns));
     let with_count = (is_plain_arrival && operands > 2 && sm.number < 90).then_some(since(90));
-    let range = unmet.map(|row| row.0.clone()).chain(with_count).max_by_key(|range| *range.start())?;
+    let range = unmet.map(|(sms, _)| sms.clone()).chain(with_count).max_by_key(|range| *range.start())?;
     let later = if range.start() == range.end() { "" } else { " or later" };
     Some(format!("needs sm_{}{later}, not {sm}", range.start()))
 }
@@ -64,5 +64,5 @@ const SPECIAL_REGISTERS: &[(u16, &str)] = &[
 
 /// The first SM with a special register, given without its `%`.
 pub fn special_register(name: &str) -> Option<u16> {
-    SPECIAL_REGISTERS.iter().find(|row| Name::new(name).matches(row.1)).map(|row| row.0)
+    SPECIAL_REGISTERS.iter().find(|(_, patterns)| Name::new(name).matches(patterns)).map(|&(first, _)| first)
 }

@@ -3,11 +3,15 @@
 use opsmith_regalloc::Access;
 
 use super::lexer::type_bits;
-use crate::fragments::{self, Product, element_bits, repeats};
+use crate::fragments::{self, Product, WARPGROUP_THREADS, element_bits, repeats};
 use crate::pattern::Name;
-use crate::profile::Tensor;
+use crate::profile::{Tensor, WORD_BITS};
+use crate::sm::WARP_THREADS;
 
-/// What an instruction does with its first operand. It reads all the others.
+/// The size of wmma's fragments of A and B in f16, whatever the shape. Several threads hold each element.
+const WMMA_F16_REGISTERS: usize = 8;
+
+/// What an instruction does with its first operand, and how many operands it takes. It reads all but the first.
 #[derive(Clone, Copy)]
 pub struct Roles {
     pub first: Access,
@@ -99,23 +103,24 @@ const ROLES: &[(&str, Roles)] = &[
 ];
 
 pub fn opcodes() -> impl Iterator<Item = &'static str> {
-    ROLES.iter().flat_map(|row| row.0.split(' ')).filter_map(|pattern| pattern.split('.').next())
+    ROLES.iter().flat_map(|(patterns, _)| patterns.split(' ')).filter_map(|pattern| pattern.split('.').next())
 }
 
 impl Name<'_> {
     pub fn roles(&self) -> Option<Roles> {
-        ROLES.iter().find(|row| self.matches(row.0)).map(|row| row.1)
+        ROLES.iter().find(|(patterns, _)| self.matches(patterns)).map(|&(_, roles)| roles)
     }
 
     /// Whether the machine wants the elements of a vector operand in consecutive registers.
     pub fn takes_tuples(&self) -> bool {
         // Elements of less than 32 bits are packed first, and TMA and tcgen05.mma take theirs in uniform registers.
-        let is_packed = self.modifiers.iter().rev().find_map(|name| type_bits(name)).is_none_or(|bits| bits < 32);
+        let is_packed =
+            self.modifiers.iter().rev().find_map(|name| type_bits(name)).is_none_or(|bits| bits < WORD_BITS);
         self.matches("wmma|mma|wgmma|ldmatrix|stmatrix|tex|tld4 tcgen05.ld|st")
             || self.matches("ld|ldu|st|atom|red|multimem|suld|sust|sured") && !is_packed
     }
 
-    /// The family whose accumulator the first operand is.
+    /// Its family, if its first operand is an accumulator.
     pub fn accumulates(&self) -> Option<Tensor> {
         let families = [
             ("wmma.mma", Tensor::Wmma),
@@ -123,10 +128,11 @@ impl Name<'_> {
             ("wgmma", Tensor::Wgmma),
             ("tcgen05.ld", Tensor::Tcgen05),
         ];
-        families.into_iter().find(|family| self.matches(family.0)).map(|family| family.1)
+        families.into_iter().find(|(pattern, _)| self.matches(pattern)).map(|(_, family)| family)
     }
 
-    /// The position of each fragment among the operands, and its registers. It is `None` if a shape or type is missing.
+    /// For each matrix fragment, its position among the operands and its number of registers. It is `None` if the name
+    /// lacks a shape or a type.
     pub fn fragments(&self, operands: usize) -> Option<Vec<(usize, usize)>> {
         let types: Vec<_> = self.modifiers.iter().filter_map(|modifier| element_bits(modifier)).collect();
         let product = || {
@@ -140,15 +146,19 @@ impl Name<'_> {
                 let mut product = product()?;
                 // Each quarter of the warp computes a product of its own.
                 if self.has("m8n8k4") && a == 16 {
-                    product.threads = 8;
+                    product.threads = WARP_THREADS as usize / 4;
                 }
                 // These kinds pad narrower elements to a byte, and B's elements are as wide as A's.
                 let a = if self.matches("mma.kind::f8f6f4|kind::mxf8f6f4") { 8 } else { a };
                 in_order(&[product.accumulator(d), product.a(a), product.b(a), product.accumulator(c)])
             }
-            // Halves are loaded more than once, which fills eight registers whatever the shape.
-            ("wmma", &[d, c]) => in_order(&[product()?.accumulator(d), 8, 8, product()?.accumulator(c)]),
-            ("wmma", &[_]) if self.matches("wmma.a|b.f16") => vec![(0, 8)],
+            ("wmma", &[d, c]) => in_order(&[
+                product()?.accumulator(d),
+                WMMA_F16_REGISTERS,
+                WMMA_F16_REGISTERS,
+                product()?.accumulator(c),
+            ]),
+            ("wmma", &[_]) if self.matches("wmma.a|b.f16") => vec![(0, WMMA_F16_REGISTERS)],
             ("wmma", &[d, a, b, c]) => {
                 let product = product()?;
                 in_order(&[product.accumulator(d), product.a(a), product.b(b), product.accumulator(c)])
@@ -156,7 +166,7 @@ impl Name<'_> {
             ("wmma", &[bits]) if self.has("a") => vec![(0, product()?.a(bits))],
             ("wmma", &[bits]) if self.has("b") => vec![(0, product()?.b(bits))],
             ("wmma", &[bits]) => vec![(self.has("store").into(), product()?.accumulator(bits))],
-            ("wgmma", &[d, _, _]) => vec![(0, Product { threads: 128, ..product()? }.accumulator(d))],
+            ("wgmma", &[d, _, _]) => vec![(0, Product { threads: WARPGROUP_THREADS, ..product()? }.accumulator(d))],
             ("mma" | "wmma", _) => return None,
             ("wgmma", _) if self.has("mma_async") => return None,
             ("ldmatrix", _) => vec![(0, matrices()? * if self.has("m16n16") { 2 } else { 1 })],

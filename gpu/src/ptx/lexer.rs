@@ -1,10 +1,11 @@
 //! Cuts PTX into words, strings and punctuation.
 
+use super::program::PREDICATE_BITS;
 use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {
-    /// A word takes in its dots, as `ld.shared::cta.u32` and `%tid.x` do.
+    /// A word includes its dots, so `ld.shared::cta.u32` and `%tid.x` are one token each.
     pub text: &'a str,
     pub line: usize,
     pub offset: usize,
@@ -15,7 +16,7 @@ impl Token<'_> {
         self.offset + self.text.len()
     }
 
-    /// Whether it is an identifier, and so no directive, number or punctuation.
+    /// Whether it is an identifier, and not a directive, a number or punctuation.
     pub fn is_name(&self) -> bool {
         self.text != "%" && self.text.starts_with(|first: char| first.is_ascii_alphabetic() || "_$%".contains(first))
     }
@@ -30,17 +31,21 @@ pub fn tokens(source: &str) -> Result<Vec<Token<'_>>> {
         } else if rest.starts_with("//") {
             (rest.find('\n').unwrap_or(rest.len()), false)
         } else if let Some(comment) = rest.strip_prefix("/*") {
-            (4 + comment.find("*/").ok_or_else(|| Error::at(line, "the file ends inside this comment"))?, false)
+            (
+                "/**/".len()
+                    + comment.find("*/").ok_or_else(|| Error::malformed(line, "the file ends inside this comment"))?,
+                false,
+            )
         } else if first == '"' {
-            (string_length(rest).ok_or_else(|| Error::at(line, "this string has no end"))?, true)
+            (string_length(rest).ok_or_else(|| Error::malformed(line, "this string has no end"))?, true)
         } else if first == '#' {
-            return Err(Error::at(line, "this is for the C preprocessor; run that first"));
+            return Err(Error::malformed(line, "this is for the C preprocessor; run that first"));
         } else if first.is_ascii_alphanumeric() || "_$%.".contains(first) {
             (word_length(rest.as_bytes()), true)
         } else if first.is_ascii_punctuation() {
             (1, true)
         } else {
-            return Err(Error::at(line, format!("PTX has no character {first:?}")));
+            return Err(Error::malformed(line, format!("PTX has no character {first:?}")));
         };
         let text = &rest[..length];
         if is_token {
@@ -70,7 +75,7 @@ fn string_length(text: &str) -> Option<usize> {
         match bytes.next()? {
             (index, b'"') => return Some(index + 1),
             (_, b'\n') => return None,
-            (_, b'\\') => drop(bytes.next().filter(|escaped| escaped.1 != b'\n')?),
+            (_, b'\\') => drop(bytes.next().filter(|&(_, escaped)| escaped != b'\n')?),
             _ => {}
         }
     }
@@ -91,7 +96,7 @@ pub fn integer(text: &str) -> Option<u64> {
 /// The bits of a type, or of the pack of elements that it names, as `f16x2` does.
 pub fn type_bits(name: &str) -> Option<u32> {
     Some(match name {
-        "pred" => 1,
+        "pred" => PREDICATE_BITS,
         "b8" | "u8" | "s8" => 8,
         "b16" | "u16" | "s16" | "f16" | "bf16" => 16,
         "b32" | "u32" | "s32" | "f32" | "f16x2" | "bf16x2" | "e4m3x4" | "e5m2x4" => 32,

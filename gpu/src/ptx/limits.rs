@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::program::{Function, Module, Role, Statement};
+use super::program::{Module, PtxFunction, Role, Statement};
 use crate::{Launch, Options, flow};
 
 /// Counts of registers, as ptxas reports them.
@@ -15,8 +15,8 @@ pub struct Limit {
 
 impl Limit {
     /// The limit at each statement.
-    pub fn along(self, function: &Function, successors: &[Vec<usize>]) -> Vec<u32> {
-        let sets = |place: usize| budget(&function.body[place]).map(|budget| budget.min(self.most));
+    pub fn along(self, function: &PtxFunction, successors: &[Vec<usize>]) -> Vec<u32> {
+        let sets = |at: usize| budget(&function.body[at]).map(|budget| budget.min(self.most));
         flow::budgets(successors, self.at_entry, sets)
     }
 }
@@ -29,7 +29,7 @@ pub fn budget(statement: &Statement) -> Option<u32> {
 pub fn callees(module: &Module) -> Vec<BTreeSet<usize>> {
     let device_functions = module.functions.iter().enumerate().filter(|(_, function)| !function.is_kernel);
     let by_name: HashMap<_, _> = device_functions.map(|(index, function)| (&function.name, index)).collect();
-    let reach = |kernel: &Function| {
+    let reach = |kernel: &PtxFunction| {
         let (mut reached, mut pending) = (BTreeSet::new(), Vec::from_iter(&kernel.callees));
         while let Some(callee) = pending.pop().filter(|_| kernel.is_kernel) {
             let Some(name) = callee else { return by_name.values().copied().collect() };
@@ -45,7 +45,7 @@ pub fn callees(module: &Module) -> Vec<BTreeSet<usize>> {
 /// The least of the user's limit and the function's own bounds. A device function also has those of its kernels.
 pub fn limits(module: &Module, options: &Options) -> Vec<Limit> {
     let asked = options.max_registers.unwrap_or(options.profile.limit);
-    let own = |function: &Function| {
+    let own = |function: &PtxFunction| {
         let bounded = function.block_size.and_then(|block_size| {
             let launch = Launch { registers: 0, block_size, shared_memory: 0 };
             let for_blocks = |blocks| options.sm.registers_for(blocks, launch);
@@ -57,7 +57,7 @@ pub fn limits(module: &Module, options: &Options) -> Vec<Limit> {
     for (kernel, callees) in callees(module).into_iter().enumerate() {
         callees.into_iter().for_each(|callee| at_entry[callee] = at_entry[callee].min(at_entry[kernel]));
     }
-    let limit = |(function, at_entry): (&Function, u32)| Limit {
+    let limit = |(function, at_entry): (&PtxFunction, u32)| Limit {
         at_entry,
         most: function.body.iter().filter_map(budget).fold(at_entry, u32::max).min(asked),
     };

@@ -3,6 +3,7 @@
 mod allocate;
 mod availability;
 mod convention;
+mod holdings;
 mod instructions;
 mod lexer;
 mod limits;
@@ -12,16 +13,15 @@ mod program;
 mod rewrite;
 mod scopes;
 mod tuples;
-mod values;
 mod verify;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use program::{Function, Module, Statement};
+use program::{Module, PtxFunction, RegisterId, Statement};
 pub use verify::verify;
 
-use crate::error::{Error, Result};
+use crate::error::{ErrorKind, Result};
 use crate::sm::split_target;
 use crate::{Options, Report, Sm};
 
@@ -40,15 +40,16 @@ pub fn read(source: &str, sm: Sm) -> Result<Module> {
     Ok(module)
 }
 
-/// Inline assembly may name one scratch register for several unwanted results. It keeps the last of them.
-fn discard_repeated_results(function: &mut Function) {
-    let Function { body, registers, .. } = function;
+/// Inline assembly may name one scratch register for several unwanted results. All but the last get a
+/// register of their own, as the allocator lets no instruction write a register twice.
+fn discard_repeated_results(function: &mut PtxFunction) {
+    let PtxFunction { body, registers, .. } = function;
     for instruction in body.iter_mut().filter_map(Statement::instruction_mut) {
         let mut written = BTreeSet::new();
-        for used in instruction.uses.iter_mut().rev().filter(|used| used.access.writes()) {
-            if !written.insert(used.register) {
-                registers.push(registers[used.register].clone());
-                used.register = registers.len() - 1;
+        for use_def in instruction.use_defs.iter_mut().rev().filter(|use_def| use_def.access.writes()) {
+            if !written.insert(use_def.register) {
+                registers.push(registers[use_def.register.0].clone());
+                use_def.register = RegisterId(registers.len() - 1);
             }
         }
     }
@@ -76,29 +77,32 @@ pub fn analyse(source: &str, options: &Options) -> Result<Report> {
             findings.reloads += callee.reloads;
             findings.callees.push(callee.name.clone());
         }
-        // Warpgroups trade registers from what the block was given, so that is all that the SM counts.
+        // `setmaxnreg` only shifts registers between the warpgroups of a block. Occupancy depends on the count at
+        // entry.
         if !findings.budgets.is_empty() {
             findings.registers = limits[index].at_entry;
         }
         let reached = callees[index].iter().chain([&index]);
         let shared: BTreeSet<_> = reached.flat_map(|&function| &module.functions[function].shared).collect();
-        let bytes = shared.into_iter().map(|&variable| module.shared[variable]).fold(0, u64::saturating_add);
+        let bytes = shared.into_iter().map(|&variable| module.shared[variable.0]).fold(0, u64::saturating_add);
         findings.set_launch(options, kernel.block_size, bytes);
     }
 
-    replacements.sort_by_key(|replacement| replacement.0.start);
+    replacements.sort_by_key(|(span, _)| span.start);
     let (mut rewritten, mut done) = (String::new(), 0);
     for (span, text) in &replacements {
         rewritten.extend([&source[done..span.start], text]);
         done = span.end;
     }
     rewritten.push_str(&source[done..]);
-    verify(&module, &rewritten, options).map_err(|fault| Error::new(format!("the rewrite is wrong on its {fault}")))?;
+    verify(&module, &rewritten, options)
+        .map_err(|fault| ErrorKind::WrongRewrite.without_line(format!("the rewrite is wrong on its {fault}")))?;
     report.rewritten = Some(rewritten);
     Ok(report)
 }
 
-/// The changes to the head of a module that let ptxas take it for `sm`, whose instructions it is known to keep to.
+/// The changes to `.target` and `.version` that let ptxas assemble a module for `sm`. The parser has checked that `sm`
+/// has all its instructions.
 fn retarget(source: &str, module: &Module, sm: Sm, notes: &mut Vec<String>) -> Vec<(Range<usize>, String)> {
     let (target, version) = (&source[module.target.clone()], &source[module.version.clone()]);
     let mut changes = Vec::new();
@@ -111,7 +115,8 @@ fn retarget(source: &str, module: &Module, sm: Sm, notes: &mut Vec<String>) -> V
     }
     let numbers = version.split_once('.').and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok()));
     if sm.number == 70 && numbers > Some(LAST_FOR_VOLTA) {
-        changes.push((module.version.clone(), format!("{}.{}", LAST_FOR_VOLTA.0, LAST_FOR_VOLTA.1)));
+        let (major, minor) = LAST_FOR_VOLTA;
+        changes.push((module.version.clone(), format!("{major}.{minor}")));
     }
     changes
 }

@@ -7,23 +7,31 @@ use opsmith_regalloc::Access;
 
 use super::lexer::{Token, integer};
 use super::parser::Reference;
-use super::program::{Function, Instruction, Lane, Piece, Role, Transfer, Tuple, Use};
-use super::scopes::{Meaning, Scopes, split};
+use super::program::{Element, Instruction, Piece, PtxFunction, RegisterId, Role, Transfer, Tuple, UseDef};
+use super::scopes::{Meaning, ScopeId, Scopes, split};
 use super::{availability, instructions};
 use crate::Sm;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::flow::Queue;
 use crate::pattern::Name;
+use crate::profile::WORD_BITS;
 
-/// The accumulator of the largest wgmma, and the largest load from tensor memory.
+/// The most registers in a tuple: the accumulator of the largest wgmma, or the largest load from tensor memory.
 const MAX_TUPLE: usize = 128;
+/// An `mma` starts with the matrices D, A, B and C.
+const MMA_MATRICES: usize = 4;
+/// `setmaxnreg` takes a multiple of `BUDGET_STEP` in this range.
+const BUDGETS: std::ops::RangeInclusive<u32> = 24..=256;
+const BUDGET_STEP: u32 = 8;
+/// The two ways to name the elements of a vector register.
+const SELECTORS: [[&str; 4]; 2] = [[".x", ".y", ".z", ".w"], [".r", ".g", ".b", ".a"]];
 
 pub struct Reader<'r, 'a> {
-    pub function: &'r mut Function,
+    pub function: &'r mut PtxFunction,
     pub scopes: &'r Scopes<'a>,
     pub sm: Sm,
     /// The function's registers, by scope, name and element.
-    pub registers: &'r mut HashMap<(usize, &'a str, usize), usize>,
+    pub registers: &'r mut HashMap<(ScopeId, &'a str, usize), RegisterId>,
     pub references: &'r mut Vec<Reference<'a>>,
 }
 
@@ -45,12 +53,12 @@ impl<'a> Reader<'_, 'a> {
         let tokens = self.guard(&mut instruction, tokens)?;
         let line = instruction.line;
         if !tokens.first().is_some_and(Token::is_name) {
-            return Err(Error::at(line, "expected an instruction"));
+            return Err(Error::malformed(line, "expected an instruction"));
         }
         let length = 1 + tokens[1..].iter().take_while(|token| token.text.starts_with('.')).count();
         let text: String = tokens[..length].iter().map(|token| token.text).collect();
         let (name, mut operands) = (Name::new(&text), split(&tokens[length..]));
-        let fail = |fault: String| Error::at(line, format!("`{text}` {fault}"));
+        let fail = |fault: String| Error::malformed(line, format!("`{text}` {fault}"));
 
         let roles = name.roles().ok_or_else(|| {
             let others: BTreeSet<_> = instructions::opcodes().collect();
@@ -59,13 +67,16 @@ impl<'a> Reader<'_, 'a> {
             } else {
                 did_you_mean(name.opcode, others).to_string()
             };
-            fail(format!("is unknown, so its operands cannot be classified{hint}"))
+            Error {
+                kind: ErrorKind::UnknownInstruction,
+                ..fail(format!("is unknown, so its operands cannot be classified{hint}"))
+            }
         })?;
         if let Some(lack) = availability::lack(self.sm, &name, operands.len()) {
-            return Err(fail(lack));
+            return Err(Error { kind: ErrorKind::WrongSm, ..fail(lack) });
         }
         if let Some(pair) = tokens[length..].windows(2).find(|pair| pair.iter().all(is_word)) {
-            return Err(Error::at(pair[0].line, format!("expected `,` or `;` after `{}`", pair[0].text)));
+            return Err(Error::malformed(pair[0].line, format!("expected `,` or `;` after `{}`", pair[0].text)));
         }
         if !(roles.least..=roles.most).contains(&operands.len()) {
             let range = if roles.least == roles.most { String::new() } else { format!("{} to ", roles.least) };
@@ -91,14 +102,18 @@ impl<'a> Reader<'_, 'a> {
                 access => access,
             };
             push_text(&mut instruction, if position == 0 { " " } else { ", " });
-            let (uses, tuples) = (instruction.uses.len(), instruction.tuples.len());
+            let (use_defs, tuples) = (instruction.use_defs.len(), instruction.tuples.len());
             self.operand(&mut instruction, operand, access)?;
             if access.writes() && !has_results && !self.can_be_written(operand) {
                 return Err(fail("writes its first operand, which must be a register".into()));
             }
-            if let Some(&(_, expected)) = fragments.iter().find(|fragment| fragment.0 == position) {
-                if instruction.tuples.len() == tuples && instruction.uses.len() == uses + 1 {
-                    instruction.tuples.push(Tuple { lanes: vec![Lane::Use(uses)], access, accumulates: None });
+            if let Some(&(_, expected)) = fragments.iter().find(|&&(at, _)| at == position) {
+                if instruction.tuples.len() == tuples && instruction.use_defs.len() == use_defs + 1 {
+                    instruction.tuples.push(Tuple {
+                        elements: vec![Element::Register(use_defs)],
+                        access,
+                        accumulates: None,
+                    });
                 }
                 let found = instruction.tuples.get(tuples).map_or(0, |tuple| self.words(&instruction, tuple));
                 if found != expected {
@@ -112,7 +127,7 @@ impl<'a> Reader<'_, 'a> {
         if !name.takes_tuples() {
             instruction.tuples.clear();
         }
-        self.settle_tuples(&mut instruction, &name).map_err(fail)?;
+        self.finish_tuples(&mut instruction, &name).map_err(fail)?;
         if instruction.role == Role::Plain && !instruction.is_guarded {
             instruction.role = self.simple_role(&instruction, &name, &operands);
         }
@@ -129,9 +144,9 @@ impl<'a> Reader<'_, 'a> {
         self.operand(instruction, guard, Access::Read)?;
         let is_parameter = guard.last().is_some_and(|name| self.meaning(name) == Some(Meaning::Parameter));
         if !is_parameter
-            && !matches!(&instruction.uses[..], [one] if self.function.registers[one.register].is_predicate())
+            && !matches!(&instruction.use_defs[..], [one] if self.function.register(one.register).is_predicate())
         {
-            return Err(Error::at(instruction.line, "a guard must be a predicate register"));
+            return Err(Error::malformed(instruction.line, "a guard must be a predicate register"));
         }
         push_text(instruction, " ");
         instruction.is_guarded = true;
@@ -139,7 +154,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn meaning(&self, token: &Token) -> Option<Meaning> {
-        Some(self.scopes.find(token.text.split('.').next()?)?.1)
+        self.scopes.find(token.text.split('.').next()?).map(|(_, meaning)| meaning)
     }
 
     fn can_be_written(&self, operand: &[Token]) -> bool {
@@ -153,10 +168,10 @@ impl<'a> Reader<'_, 'a> {
         self.references.push(Reference { scope: self.scopes.current(), name, statement: self.function.body.len() });
     }
 
-    /// Adds an operand's text and uses, and a tuple for each vector in it.
+    /// Adds an operand's text and registers, and a tuple for each vector in it.
     fn operand(&mut self, instruction: &mut Instruction, tokens: &[Token<'a>], access: Access) -> Result<()> {
-        // The lanes so far, and the number of uses before the lane that is being read.
-        let mut vector: Option<(Vec<Lane>, usize)> = None;
+        // Within a vector: its elements so far, and how many registers came before the element that is being read.
+        let mut vector: Option<(Vec<Element>, usize)> = None;
         for (index, token) in tokens.iter().enumerate() {
             if token.is_name() && token.text != "_" {
                 self.name(instruction, token, access)?;
@@ -170,18 +185,21 @@ impl<'a> Reader<'_, 'a> {
                 push_text(instruction, " ");
             }
             push_text(instruction, if token.text == "," { ", " } else { token.text });
-            let count = instruction.uses.len();
+            let count = instruction.use_defs.len();
             match (token.text, &mut vector) {
                 ("{", None) => vector = Some((Vec::new(), count)),
-                ("{", Some(_)) => return Err(Error::at(token.line, "vectors cannot be nested")),
-                ("," | "}", Some((lanes, before))) => {
+                ("{", Some(_)) => return Err(Error::malformed(token.line, "vectors cannot be nested")),
+                ("," | "}", Some((elements, before))) => {
                     if count > *before + 1 || matches!(tokens[index - 1].text, "{" | ",") {
-                        return Err(Error::at(token.line, "each element of a vector is one register or constant"));
+                        return Err(Error::malformed(
+                            token.line,
+                            "each element of a vector is one register or constant",
+                        ));
                     }
-                    lanes.push(if count > *before { Lane::Use(*before) } else { Lane::Blank(1) });
+                    elements.push(if count > *before { Element::Register(*before) } else { Element::Blank(1) });
                     *before = count;
-                    if let Some((lanes, _)) = vector.take_if(|_| token.text == "}") {
-                        instruction.tuples.push(Tuple { lanes, access, accumulates: None });
+                    if let Some((elements, _)) = vector.take_if(|_| token.text == "}") {
+                        instruction.tuples.push(Tuple { elements, access, accumulates: None });
                     }
                 }
                 _ => {}
@@ -192,15 +210,16 @@ impl<'a> Reader<'_, 'a> {
 
     fn name(&mut self, instruction: &mut Instruction, token: &Token<'a>, access: Access) -> Result<()> {
         let (name, selector) = token.text.split_at(token.text.find('.').unwrap_or(token.text.len()));
-        let fail = |fault: String| Err(Error::at(token.line, format!("`{}` {fault}", token.text)));
-        let (scope, bits, elements) = match self.scopes.find(name) {
-            Some((scope, Meaning::Register { bits, elements })) => (scope, bits, elements),
+        let fail = |fault: String| Err(Error::malformed(token.line, format!("`{}` {fault}", token.text)));
+        let (scope, bits, element_count) = match self.scopes.find(name) {
+            Some((scope, Meaning::Register { bits, element_count })) => (scope, bits, element_count),
             found => {
                 match (found, name.strip_prefix('%').and_then(availability::special_register)) {
                     (Some((_, Meaning::Shared(variable))), _) => self.function.shared.push(variable),
                     (Some(_), _) => {}
                     (None, Some(first)) if first > self.sm.number => {
-                        return fail(format!("needs sm_{first} or later, not {}", self.sm));
+                        let message = format!("`{}` needs sm_{first} or later, not {}", token.text, self.sm);
+                        return Err(ErrorKind::WrongSm.at(token.line, message));
                     }
                     (None, Some(_)) => {}
                     (None, None) if name == "WARP_SZ" => {}
@@ -215,64 +234,67 @@ impl<'a> Reader<'_, 'a> {
         };
         let mut push = |instruction: &mut Instruction, element: usize| {
             let register = *self.registers.entry((scope, name, element)).or_insert_with(|| {
-                self.function.add_register(if elements == 1 { name.into() } else { format!("{name}[{element}]") }, bits)
+                self.function
+                    .add_register(if element_count == 1 { name.into() } else { format!("{name}[{element}]") }, bits)
             });
-            instruction.text.push(Piece::Use(instruction.uses.len()));
-            instruction.uses.push(Use::new(register, access));
-            Lane::Use(instruction.uses.len() - 1)
+            instruction.text.push(Piece::Register(instruction.use_defs.len()));
+            instruction.use_defs.push(UseDef::new(register, access));
+            Element::Register(instruction.use_defs.len() - 1)
         };
-        if elements == 1 {
+        if element_count == 1 {
             push(instruction, 0);
             push_text(instruction, selector);
         } else if selector.is_empty() {
-            let mut lanes = Vec::new();
-            for element in 0..elements {
+            let mut elements = Vec::new();
+            for element in 0..element_count {
                 push_text(instruction, if element == 0 { "{" } else { ", " });
-                lanes.push(push(instruction, element));
+                elements.push(push(instruction, element));
             }
             push_text(instruction, "}");
-            instruction.tuples.push(Tuple { lanes, access, accumulates: None });
+            instruction.tuples.push(Tuple { elements, access, accumulates: None });
         } else {
-            match [".x", ".y", ".z", ".w", ".r", ".g", ".b", ".a"].iter().position(|&known| known == selector) {
-                Some(position) if position % 4 < elements => drop(push(instruction, position % 4)),
+            match SELECTORS.iter().find_map(|names| names.iter().position(|&known| known == selector)) {
+                Some(position) if position < element_count => drop(push(instruction, position)),
                 _ => return fail("is no element of its vector".into()),
             }
         }
         Ok(())
     }
 
-    /// The registers of one element.
-    fn lane_words(&self, instruction: &Instruction, tuple: &Tuple) -> usize {
+    /// How many words one element of a tuple has.
+    fn element_words(&self, instruction: &Instruction, tuple: &Tuple) -> usize {
         let is_wide =
             || instruction.print(|_| "").split([' ', '.']).any(|word| matches!(word, "f64" | "b64" | "u64" | "s64"));
-        let first = tuple.uses().next().map(|index| self.function.registers[instruction.uses[index].register].words());
+        let first =
+            tuple.registers().next().map(|index| self.function.register(instruction.use_defs[index].register).words());
         first.unwrap_or_else(|| if is_wide() { 2 } else { 1 })
     }
 
     fn words(&self, instruction: &Instruction, tuple: &Tuple) -> usize {
-        tuple.lanes.len() * self.lane_words(instruction, tuple)
+        tuple.elements.len() * self.element_words(instruction, tuple)
     }
 
-    /// Gives blanks the width of their neighbours, and drops the vectors that the machine packs before it uses them.
-    fn settle_tuples(&self, instruction: &mut Instruction, name: &Name) -> std::result::Result<(), String> {
+    /// Gives each blank the width of the other elements. Vectors of narrow elements are dropped from the tuples, since
+    /// the machine packs those before it uses them.
+    fn finish_tuples(&self, instruction: &mut Instruction, name: &Name) -> std::result::Result<(), String> {
         let mut tuples = std::mem::take(&mut instruction.tuples);
         // The vectors after a product's matrices select its scale factors, and are constants or halves.
-        tuples.truncate(if name.opcode == "mma" { 4 } else { usize::MAX });
-        let register = |index: usize| &self.function.registers[instruction.uses[index].register];
-        tuples.retain(|tuple| tuple.uses().all(|index| register(index).bits >= 32));
+        tuples.truncate(if name.opcode == "mma" { MMA_MATRICES } else { usize::MAX });
+        let register = |index: usize| self.function.register(instruction.use_defs[index].register);
+        tuples.retain(|tuple| tuple.registers().all(|index| register(index).bits >= WORD_BITS));
         for tuple in &mut tuples {
-            let words = self.lane_words(instruction, tuple);
-            if tuple.uses().any(|index| register(index).words() != words) {
+            let words = self.element_words(instruction, tuple);
+            if tuple.registers().any(|index| register(index).words() != words) {
                 return Err("has a vector whose elements differ in size".into());
             }
-            if tuple.lanes.len() * words > MAX_TUPLE {
+            if tuple.elements.len() * words > MAX_TUPLE {
                 return Err(format!("has a vector of more than {MAX_TUPLE} registers"));
             }
             tuple
-                .lanes
+                .elements
                 .iter_mut()
-                .filter(|lane| matches!(lane, Lane::Blank(_)))
-                .for_each(|lane| *lane = Lane::Blank(words));
+                .filter(|element| matches!(element, Element::Blank(_)))
+                .for_each(|element| *element = Element::Blank(words));
         }
         instruction.tuples = tuples;
         Ok(())
@@ -315,7 +337,7 @@ impl<'a> Reader<'_, 'a> {
             ("tcgen05", "wait::ld", _) => Role::Wait(Queue::TensorLoad, 0),
             ("tcgen05", "wait::st", _) => Role::Wait(Queue::TensorStore, 0),
             ("setmaxnreg", ..) => {
-                let budget = constant().filter(|count| (24..=256).contains(count) && count % 8 == 0);
+                let budget = constant().filter(|count| BUDGETS.contains(count) && count % BUDGET_STEP == 0);
                 Role::Budget(budget.ok_or("takes a multiple of 8 from 24 to 256")?)
             }
             _ => Role::Plain,
@@ -325,18 +347,18 @@ impl<'a> Reader<'_, 'a> {
     /// Recognises copies and constants among the unguarded instructions.
     fn simple_role(&self, instruction: &Instruction, name: &Name, operands: &[&[Token]]) -> Role {
         let [[_], source] = operands else { return Role::Plain };
-        let bits = |used: &Use| self.function.registers[used.register].bits;
-        let is_steady = |token: &Token| {
+        let bits = |use_def: &UseDef| self.function.register(use_def.register).bits;
+        let is_invariant = |token: &Token| {
             let name = token.text.split('.').next().unwrap_or_default();
             !token.is_name() || self.meaning(token).is_none() && matches!(name, "%tid" | "%ntid" | "%ctaid" | "%nctaid")
         };
         let is_move = name.opcode == "mov" && name.modifiers.len() == 1;
-        let is_fixed = if is_move {
-            source.iter().all(is_steady)
+        let is_constant = if is_move {
+            source.iter().all(is_invariant)
         } else {
             name.opcode == "ld" && self.parameter(name, operands) == Some(Meaning::Parameter)
         };
-        match &instruction.uses[..] {
+        match &instruction.use_defs[..] {
             [to, from]
                 if is_move
                     && source.len() == 1
@@ -346,7 +368,7 @@ impl<'a> Reader<'_, 'a> {
             {
                 Role::Copy
             }
-            [to] if is_fixed && to.access.writes() && bits(to) == 32 => Role::Constant,
+            [to] if is_constant && to.access.writes() && bits(to) == WORD_BITS => Role::Constant,
             _ => Role::Plain,
         }
     }

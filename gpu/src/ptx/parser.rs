@@ -7,8 +7,8 @@ use opsmith_core::suggest::did_you_mean;
 
 use super::lexer::{self, Token, integer};
 use super::operands::Reader;
-use super::program::{Function, Instruction, Module, Role, Statement};
-use super::scopes::{Meaning, Scopes, nesting, split};
+use super::program::{Instruction, LabelId, Module, PtxFunction, Role, Statement};
+use super::scopes::{Meaning, ScopeId, Scopes, nesting, split};
 use crate::Sm;
 use crate::error::{Error, Result};
 
@@ -27,16 +27,16 @@ struct Parser<'t, 'a> {
 }
 
 enum Label<'a> {
-    Place(usize),
+    Code(LabelId),
     /// `.branchtargets`, and the scope that it is in.
-    List(usize, Vec<&'a str>),
+    List(ScopeId, Vec<&'a str>),
     /// A prototype or a list of callees.
     Other,
 }
 
-/// A name that must turn out to be a label, since it is nothing else.
+/// An undeclared name. It must be a label, which may be defined later in the function.
 pub struct Reference<'a> {
-    pub scope: usize,
+    pub scope: ScopeId,
     pub name: &'a str,
     pub statement: usize,
 }
@@ -46,15 +46,16 @@ const VARIABLE_SPACES: [&str; 7] = ["reg", "local", "shared", "param", "const", 
 const DIRECTIVES: &str = ".version .target .address_size .file .loc .pragma .alias .section .entry .func .visible \
     .extern .weak .reg .local .shared .param .const .global .tex";
 
-/// `otherwise`, unless one of the directives that `tokens` start with is nearly a known one.
+/// The error for a statement that is not understood. If one of its leading directives looks mistyped, the error says
+/// so; if not, its message is `otherwise`.
 fn unknown_directive(tokens: &[Token], otherwise: String) -> Error {
     let known = || DIRECTIVES.split(' ');
     let directives = tokens.iter().take_while(|token| token.text.starts_with('.'));
     let mut near = directives.filter(|token| known().all(|name| name != token.text)).filter_map(|token| {
         let near = did_you_mean(token.text, known());
-        (!near.is_empty()).then(|| Error::at(token.line, format!("`{}` is no directive{near}", token.text)))
+        (!near.is_empty()).then(|| Error::malformed(token.line, format!("`{}` is no directive{near}", token.text)))
     });
-    near.next().unwrap_or_else(|| Error::at(tokens[0].line, otherwise))
+    near.next().unwrap_or_else(|| Error::malformed(tokens[0].line, otherwise))
 }
 
 fn is_variable(tokens: &[Token]) -> bool {
@@ -69,12 +70,13 @@ impl<'t, 'a> Parser<'t, 'a> {
         taken
     }
 
-    fn truncated(&self, place: &str) -> Error {
-        Error::at(self.last_line, format!("the file ends inside {place}"))
+    fn truncated(&self, construct: &str) -> Error {
+        Error::malformed(self.last_line, format!("the file ends inside {construct}"))
     }
 
-    /// The tokens before the first of `ends` that is outside all brackets, and that one.
-    fn until(&mut self, ends: &[&str], place: &str) -> Result<(&'t [Token<'a>], Token<'a>)> {
+    /// Takes the tokens up to the first of `ends` outside all brackets, and returns them and that end. `construct`
+    /// names what is being read, for an error.
+    fn until(&mut self, ends: &[&str], construct: &str) -> Result<(&'t [Token<'a>], Token<'a>)> {
         let mut open = Vec::new();
         for (index, token) in self.rest.iter().enumerate() {
             if open.is_empty() && ends.contains(&token.text) {
@@ -88,16 +90,20 @@ impl<'t, 'a> Parser<'t, 'a> {
                     Some(closer) if closer == token.text => {}
                     closer => {
                         let expected = closer.unwrap_or(ends[0]);
-                        return Err(Error::at(token.line, format!("expected `{expected}` before `{}`", token.text)));
+                        return Err(Error::malformed(
+                            token.line,
+                            format!("expected `{expected}` before `{}`", token.text),
+                        ));
                     }
                 },
                 _ => {}
             }
         }
-        Err(self.truncated(place))
+        Err(self.truncated(construct))
     }
 
-    /// A directive that has no semicolon: its name, and all tokens that `continues` allows after the one before.
+    /// Takes a directive that has no semicolon. `continues` gets two neighbouring tokens, and says whether the second
+    /// still belongs to it.
     fn open_ended(&mut self, continues: impl Fn(&Token, &Token) -> bool) -> &'t [Token<'a>] {
         self.take(1 + self.rest.windows(2).take_while(|pair| continues(&pair[0], &pair[1])).count())
     }
@@ -116,7 +122,7 @@ impl<'t, 'a> Parser<'t, 'a> {
     }
 
     fn module(mut self) -> Result<Module> {
-        let (mut functions, mut version, mut target) = (Vec::<Function>::new(), None, None);
+        let (mut functions, mut version, mut target) = (Vec::<PtxFunction>::new(), None, None);
         let mut promised = HashMap::new();
         while let Some(first) = self.rest.first() {
             match first.text {
@@ -161,20 +167,20 @@ impl<'t, 'a> Parser<'t, 'a> {
             }
         }
         functions.iter().for_each(|function| _ = promised.remove(&function.name));
-        if let Some((name, line)) = promised.into_iter().min_by_key(|promise| promise.1) {
-            return Err(Error::at(line, format!("the file ends without the body of `{name}`")));
+        if let Some((name, line)) = promised.into_iter().min_by_key(|&(_, line)| line) {
+            return Err(Error::malformed(line, format!("the file ends without the body of `{name}`")));
         }
         match (version, target) {
             (Some(version), Some(target)) if !functions.is_empty() => {
                 Ok(Module { functions, version, target, shared: self.scopes.shared })
             }
-            (_, None) => Err(Error::at(self.last_line, "the file ends without a `.target`")),
-            _ => Err(Error::at(self.last_line, "the file ends without a kernel or function")),
+            (_, None) => Err(Error::malformed(self.last_line, "the file ends without a `.target`")),
+            _ => Err(Error::malformed(self.last_line, "the file ends without a kernel or function")),
         }
     }
 
     /// A function, and whether it has a body.
-    fn function(&mut self, is_kernel: bool) -> Result<(Function, bool)> {
+    fn function(&mut self, is_kernel: bool) -> Result<(PtxFunction, bool)> {
         let line = self.rest[0].line;
         let mut header = Vec::new();
         let end = loop {
@@ -185,7 +191,7 @@ impl<'t, 'a> Parser<'t, 'a> {
             }
         };
 
-        let mut function = Function { line, is_kernel, ..Function::default() };
+        let mut function = PtxFunction { line, is_kernel, ..PtxFunction::default() };
         let (mut depth, mut parameters) = (0, Vec::new());
         for (index, token) in header.iter().enumerate() {
             depth += nesting(token);
@@ -201,11 +207,11 @@ impl<'t, 'a> Parser<'t, 'a> {
                     function.name = name.into();
                     self.scopes.define(name, Meaning::Function);
                 }
-                name => return Err(Error::at(token.line, format!("expected `{{` before `{name}`"))),
+                name => return Err(Error::malformed(token.line, format!("expected `{{` before `{name}`"))),
             }
         }
         if function.name.is_empty() {
-            return Err(Error::at(line, "this function has no name"));
+            return Err(Error::malformed(line, "this function has no name"));
         }
         if end.text == "{" {
             self.scopes.enter(line)?;
@@ -220,14 +226,14 @@ impl<'t, 'a> Parser<'t, 'a> {
         Statement::Verbatim(self.source[first.offset..last.end()].into())
     }
 
-    fn body(&mut self, function: &mut Function, brace: Token) -> Result<()> {
-        let place = format!("`{}`, which starts on line {}", function.name, function.line);
+    fn body(&mut self, function: &mut PtxFunction, brace: Token) -> Result<()> {
+        let construct = format!("`{}`, which starts on line {}", function.name, function.line);
         let (mut labels, mut references, mut registers) = (HashMap::new(), Vec::new(), HashMap::new());
         let outside = self.scopes.depth();
         self.scopes.enter(brace.line)?;
         function.body.push(Statement::Instruction(Instruction::silent(function.line, Vec::new())));
         let end = loop {
-            let &first = self.rest.first().ok_or_else(|| self.truncated(&place))?;
+            let &first = self.rest.first().ok_or_else(|| self.truncated(&construct))?;
             let ahead = |count: usize| self.rest.get(count).map_or("", |token| token.text);
             let statement = match first.text {
                 "{" | "}" => {
@@ -251,14 +257,14 @@ impl<'t, 'a> Parser<'t, 'a> {
                     self.verbatim(first, tokens[tokens.len() - 1])
                 }
                 name if first.is_name() && ahead(1) == ":" => {
-                    let (label, statement) = self.label(function, &place)?;
+                    let (label, statement) = self.label(function, &construct)?;
                     if labels.insert((self.scopes.current(), name), label).is_some() {
-                        return Err(Error::at(first.line, format!("the label `{name}` is defined twice")));
+                        return Err(Error::malformed(first.line, format!("the label `{name}` is defined twice")));
                     }
                     statement
                 }
                 directive if directive.starts_with('.') => {
-                    let (tokens, end) = self.until(&[";"], &place)?;
+                    let (tokens, end) = self.until(&[";"], &construct)?;
                     if is_variable(tokens) {
                         self.scopes.declare(tokens, first.line)?;
                     } else if directive != ".pragma" {
@@ -271,7 +277,7 @@ impl<'t, 'a> Parser<'t, 'a> {
                     self.verbatim(first, end)
                 }
                 _ => {
-                    let (tokens, end) = self.until(&[";"], &place)?;
+                    let (tokens, end) = self.until(&[";"], &construct)?;
                     let (scopes, sm) = (&self.scopes, self.sm);
                     let (registers, references) = (&mut registers, &mut references);
                     let mut instruction = Reader { function, scopes, sm, registers, references }.read(tokens)?;
@@ -288,20 +294,19 @@ impl<'t, 'a> Parser<'t, 'a> {
         Ok(())
     }
 
-    fn label(&mut self, function: &mut Function, place: &str) -> Result<(Label<'a>, Statement)> {
+    fn label(&mut self, function: &mut PtxFunction, construct: &str) -> Result<(Label<'a>, Statement)> {
         let name = self.take(2)[0];
         let directive = self.rest.first().map_or("", |token| token.text);
         if !matches!(directive, ".branchtargets" | ".callprototype" | ".calltargets") {
-            function.labels.push(name.text.into());
-            let label = function.labels.len() - 1;
-            return Ok((Label::Place(label), Statement::Label(label)));
+            let label = function.add_label(name.text);
+            return Ok((Label::Code(label), Statement::Label(label)));
         }
-        let (tokens, end) = self.until(&[";"], place)?;
+        let (tokens, end) = self.until(&[";"], construct)?;
         let mut label = Label::Other;
         if directive == ".branchtargets" {
             let target = |tokens: &[Token<'a>]| match tokens {
                 [target] => Ok(target.text),
-                _ => Err(Error::at(name.line, "write out each label of this list")),
+                _ => Err(Error::malformed(name.line, "write out each label of this list")),
             };
             label =
                 Label::List(self.scopes.current(), split(&tokens[1..]).into_iter().map(target).collect::<Result<_>>()?);
@@ -312,8 +317,8 @@ impl<'t, 'a> Parser<'t, 'a> {
     /// Gives each branch its targets.
     fn resolve(
         &self,
-        function: &mut Function,
-        labels: &HashMap<(usize, &'a str), Label<'a>>,
+        function: &mut PtxFunction,
+        labels: &HashMap<(ScopeId, &'a str), Label<'a>>,
         references: Vec<Reference<'a>>,
     ) -> Result<()> {
         for Reference { scope, name, statement } in references {
@@ -321,20 +326,22 @@ impl<'t, 'a> Parser<'t, 'a> {
             let line = instruction.line;
             let find = |scope, name: &'a str| {
                 let found = self.scopes.outwards(scope).find_map(|scope| labels.get(&(scope, name)));
-                let near = || did_you_mean(name, labels.keys().map(|label| label.1));
-                found.ok_or_else(|| Error::at(line, format!("`{name}` is not declared{}", near())))
+                let near = || did_you_mean(name, labels.keys().map(|&(_, name)| name));
+                found.ok_or_else(|| Error::malformed(line, format!("`{name}` is not declared{}", near())))
             };
-            let place = |scope, name| match find(scope, name)? {
-                Label::Place(label) => Ok(*label),
-                _ => Err(Error::at(line, format!("`{name}` is no place to branch to"))),
+            let target = |scope, name| match find(scope, name)? {
+                Label::Code(label) => Ok(*label),
+                _ => Err(Error::malformed(line, format!("`{name}` is no place to branch to"))),
             };
             let is_indexed = instruction.name.starts_with("brx");
             match (find(scope, name)?, &mut instruction.role) {
                 (Label::List(scope, names), Role::Branch(targets)) if is_indexed && !names.is_empty() => {
-                    *targets = names.iter().map(|name| place(*scope, name)).collect::<Result<_>>()?;
+                    *targets = names.iter().map(|name| target(*scope, name)).collect::<Result<_>>()?;
                 }
-                (_, Role::Branch(_)) if is_indexed => return Err(Error::at(line, format!("`{name}` lists no labels"))),
-                (_, Role::Branch(targets)) => *targets = vec![place(scope, name)?],
+                (_, Role::Branch(_)) if is_indexed => {
+                    return Err(Error::malformed(line, format!("`{name}` lists no labels")));
+                }
+                (_, Role::Branch(targets)) => *targets = vec![target(scope, name)?],
                 _ => {}
             }
         }

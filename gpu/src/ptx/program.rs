@@ -1,14 +1,29 @@
-//! A PTX module, as far as registers are concerned.
+//! A PTX module, as far as registers are concerned. A word is 32 bits, the size of one of the machine's registers.
 
 use std::ops::Range;
 
 use opsmith_regalloc::Access;
 
 use crate::flow::{self, Event, Queue};
-use crate::profile::Tensor;
+use crate::profile::{Tensor, WORD_BITS};
+
+/// The size by which a predicate is told from other registers.
+pub const PREDICATE_BITS: u32 = 1;
+
+/// A position in [`PtxFunction::registers`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct RegisterId(pub usize);
+
+/// A position in [`PtxFunction::labels`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LabelId(usize);
+
+/// A position in [`Module::shared`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SharedId(pub usize);
 
 pub struct Module {
-    pub functions: Vec<Function>,
+    pub functions: Vec<PtxFunction>,
     /// Where the arguments of `.version` and `.target` are in the source.
     pub version: Range<usize>,
     pub target: Range<usize>,
@@ -17,7 +32,7 @@ pub struct Module {
 }
 
 #[derive(Clone, Default)]
-pub struct Function {
+pub struct PtxFunction {
     pub name: String,
     pub line: usize,
     pub is_kernel: bool,
@@ -30,8 +45,8 @@ pub struct Function {
     /// It starts and ends with a silent instruction.
     pub body: Vec<Statement>,
     pub labels: Vec<String>,
-    /// The positions in [`Module::shared`] of the variables that it names.
-    pub shared: Vec<usize>,
+    /// The shared variables that it names.
+    pub shared: Vec<SharedId>,
     /// What it calls. An indirect call is `None`.
     pub callees: Vec<Option<String>>,
 }
@@ -39,25 +54,23 @@ pub struct Function {
 #[derive(Clone, Debug)]
 pub struct Register {
     pub name: String,
-    /// One for a predicate.
     pub bits: u32,
 }
 
 impl Register {
     pub fn is_predicate(&self) -> bool {
-        self.bits == 1
+        self.bits == PREDICATE_BITS
     }
 
     /// How many of the machine's registers it takes. A byte or a half has one to itself.
     pub fn words(&self) -> usize {
-        self.bits.div_ceil(32) as usize
+        self.bits.div_ceil(WORD_BITS) as usize
     }
 }
 
 #[derive(Clone, Debug)]
 pub enum Statement {
-    /// A position in [`Function::labels`].
-    Label(usize),
+    Label(LabelId),
     /// A brace or a directive, which is written back as it is.
     Verbatim(String),
     Instruction(Instruction),
@@ -66,11 +79,12 @@ pub enum Statement {
 #[derive(Clone, Debug, Default)]
 pub struct Instruction {
     pub line: usize,
-    /// With its modifiers. An instruction without one is silent: it stands for something that PTX does not spell out.
+    /// The opcode with its modifiers. It is empty in a silent instruction, which stands for something that PTX does not
+    /// spell out and is not printed.
     pub name: String,
-    /// All but the semicolon and the targets of a branch.
+    /// Its text, without the semicolon and a branch's targets.
     pub text: Vec<Piece>,
-    pub uses: Vec<Use>,
+    pub use_defs: Vec<UseDef>,
     pub tuples: Vec<Tuple>,
     pub is_guarded: bool,
     pub role: Role,
@@ -81,21 +95,21 @@ pub struct Instruction {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Piece {
     Text(String),
-    /// A position in [`Instruction::uses`].
-    Use(usize),
+    /// A position in [`Instruction::use_defs`].
+    Register(usize),
 }
 
+/// One mention of a register by an instruction: a use, a def or both.
 #[derive(Clone, Copy, Debug)]
-pub struct Use {
-    /// A position in [`Function::registers`].
-    pub register: usize,
+pub struct UseDef {
+    pub register: RegisterId,
     pub access: Access,
     /// The register that the calling convention requires.
     pub fixed: Option<u8>,
 }
 
-impl Use {
-    pub fn new(register: usize, access: Access) -> Self {
+impl UseDef {
+    pub fn new(register: RegisterId, access: Access) -> Self {
         Self { register, access, fixed: None }
     }
 }
@@ -103,15 +117,16 @@ impl Use {
 /// Operands that lie in consecutive registers.
 #[derive(Clone, Debug)]
 pub struct Tuple {
-    pub lanes: Vec<Lane>,
+    pub elements: Vec<Element>,
     pub access: Access,
-    /// The family whose accumulator it is.
+    /// If it is an accumulator, the family of its instruction.
     pub accumulates: Option<Tensor>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lane {
-    Use(usize),
+pub enum Element {
+    /// A position in [`Instruction::use_defs`].
+    Register(usize),
     /// A constant or `_`, which takes this many registers all the same.
     Blank(usize),
 }
@@ -120,12 +135,12 @@ pub enum Lane {
 pub enum Role {
     #[default]
     Plain,
-    /// An unguarded move from its second use to its first.
+    /// An unguarded move from its second register to its first.
     Copy,
-    /// Gives its only use the same value wherever it runs.
+    /// Gives its only register the same value wherever it runs.
     Constant,
     /// Goes to one of these labels.
-    Branch(Vec<usize>),
+    Branch(Vec<LabelId>),
     Return,
     /// Ends the thread.
     Exit,
@@ -136,7 +151,9 @@ pub enum Role {
     Send(Transfer),
     /// Holds its tuples until a wait.
     Issue(Queue),
+    /// Makes a group of the warpgroup operations issued since the last commit.
     Commit,
+    /// Waits until at most this many groups of operations are unfinished.
     Wait(Queue, u32),
     /// Sets the warpgroup's budget.
     Budget(u32),
@@ -150,37 +167,37 @@ pub enum Transfer {
 }
 
 impl Instruction {
-    /// An instruction whose text has `{}` for each use. Without a name it is silent.
-    pub fn new(line: usize, name: &str, operands: &str, uses: Vec<Use>) -> Self {
+    /// An instruction whose text has `{}` for each register. Without a name it is silent.
+    pub fn new(line: usize, name: &str, operands: &str, use_defs: Vec<UseDef>) -> Self {
         let mut text = vec![Piece::Text(format!("{name} "))];
         for (index, part) in operands.split("{}").enumerate() {
-            text.extend(index.checked_sub(1).map(Piece::Use).into_iter().chain([Piece::Text(part.into())]));
+            text.extend(index.checked_sub(1).map(Piece::Register).into_iter().chain([Piece::Text(part.into())]));
         }
-        Self { line, name: name.into(), text, uses, ..Self::default() }
+        Self { line, name: name.into(), text, use_defs, ..Self::default() }
     }
 
-    pub fn silent(line: usize, uses: Vec<Use>) -> Self {
-        Self { line, uses, ..Self::default() }
+    pub fn silent(line: usize, use_defs: Vec<UseDef>) -> Self {
+        Self { line, use_defs, ..Self::default() }
     }
 
-    pub fn copy(line: usize, to: usize, from: usize) -> Self {
-        let uses = vec![Use::new(to, Access::Write), Use::new(from, Access::Read)];
-        Self { role: Role::Copy, ..Self::silent(line, uses) }
+    pub fn copy(line: usize, to: RegisterId, from: RegisterId) -> Self {
+        let use_defs = vec![UseDef::new(to, Access::Write), UseDef::new(from, Access::Read)];
+        Self { role: Role::Copy, ..Self::silent(line, use_defs) }
     }
 
     pub fn because(self, reason: &'static str) -> Self {
         Self { reason: Some(reason), ..self }
     }
 
-    pub fn print<'a>(&'a self, name: impl Fn(usize) -> &'a str) -> String {
+    pub fn print<'a>(&'a self, name: impl Fn(RegisterId) -> &'a str) -> String {
         let piece = |piece: &'a Piece| match piece {
             Piece::Text(text) => text,
-            Piece::Use(index) => name(self.uses[*index].register),
+            Piece::Register(index) => name(self.use_defs[*index].register),
         };
         self.text.iter().map(piece).collect()
     }
 
-    pub fn targets(&self) -> &[usize] {
+    pub fn targets(&self) -> &[LabelId] {
         if let Role::Branch(targets) = &self.role { targets } else { &[] }
     }
 
@@ -192,15 +209,18 @@ impl Instruction {
         self.is_guarded || !self.ends_block()
     }
 
-    /// The positions of the uses that are in a tuple.
-    pub fn tuple_uses(&self) -> impl Iterator<Item = usize> {
-        self.tuples.iter().flat_map(Tuple::uses)
+    /// The positions in `use_defs` of the registers that are in a tuple.
+    pub fn tuple_registers(&self) -> impl Iterator<Item = usize> {
+        self.tuples.iter().flat_map(Tuple::registers)
     }
 }
 
 impl Tuple {
-    pub fn uses(&self) -> impl Iterator<Item = usize> {
-        self.lanes.iter().filter_map(|lane| if let Lane::Use(index) = lane { Some(*index) } else { None })
+    /// The positions in [`Instruction::use_defs`] of its registers.
+    pub fn registers(&self) -> impl Iterator<Item = usize> {
+        self.elements
+            .iter()
+            .filter_map(|element| if let Element::Register(index) = element { Some(*index) } else { None })
     }
 }
 
@@ -223,15 +243,32 @@ impl Statement {
     }
 }
 
-impl Function {
-    pub fn add_register(&mut self, name: impl Into<String>, bits: u32) -> usize {
-        self.registers.push(Register { name: name.into(), bits });
-        self.registers.len() - 1
+impl PtxFunction {
+    pub fn register(&self, id: RegisterId) -> &Register {
+        &self.registers[id.0]
     }
 
-    /// Another register with the same name and size.
-    pub fn duplicate(&mut self, register: usize) -> usize {
-        self.add_register(self.registers[register].name.clone(), self.registers[register].bits)
+    pub fn registers(&self) -> impl Iterator<Item = (RegisterId, &Register)> {
+        (0..).map(RegisterId).zip(&self.registers)
+    }
+
+    pub fn add_register(&mut self, name: impl Into<String>, bits: u32) -> RegisterId {
+        self.registers.push(Register { name: name.into(), bits });
+        RegisterId(self.registers.len() - 1)
+    }
+
+    /// Adds another register with the same name and size.
+    pub fn duplicate(&mut self, id: RegisterId) -> RegisterId {
+        self.add_register(self.register(id).name.clone(), self.register(id).bits)
+    }
+
+    pub fn label(&self, id: LabelId) -> &str {
+        &self.labels[id.0]
+    }
+
+    pub fn add_label(&mut self, name: impl Into<String>) -> LabelId {
+        self.labels.push(name.into());
+        LabelId(self.labels.len() - 1)
     }
 
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
@@ -240,17 +277,18 @@ impl Function {
 
     /// The statements that can follow each statement: a branch's targets first, then the next one.
     pub fn successors(&self) -> Vec<Vec<usize>> {
-        let mut places = vec![0; self.labels.len()];
-        for (place, statement) in self.body.iter().enumerate() {
+        let mut statement_of_label = vec![0; self.labels.len()];
+        for (at, statement) in self.body.iter().enumerate() {
             if let Statement::Label(label) = statement {
-                places[*label] = place;
+                statement_of_label[label.0] = at;
             }
         }
-        let of = |(place, statement): (usize, &Statement)| {
+        let of = |(at, statement): (usize, &Statement)| {
             let instruction = statement.instruction();
-            let targets = instruction.into_iter().flat_map(Instruction::targets).map(|&label| places[label]);
-            let goes_on = instruction.is_none_or(Instruction::falls_through) && place + 1 < self.body.len();
-            targets.chain(goes_on.then_some(place + 1)).collect()
+            let targets =
+                instruction.into_iter().flat_map(Instruction::targets).map(|label| statement_of_label[label.0]);
+            let goes_on = instruction.is_none_or(Instruction::falls_through) && at + 1 < self.body.len();
+            targets.chain(goes_on.then_some(at + 1)).collect()
         };
         self.body.iter().enumerate().map(of).collect()
     }
@@ -267,17 +305,17 @@ impl Function {
     pub fn awaited(&self) -> Vec<(usize, Vec<usize>)> {
         let mut awaited = Vec::new();
         for queue in [Queue::Warpgroup, Queue::TensorLoad, Queue::TensorStore] {
-            let is_wait = |place: usize| matches!(*self.body[place].role(), Role::Wait(own, _) if own == queue);
+            let is_wait = |at: usize| matches!(*self.body[at].role(), Role::Wait(own, _) if own == queue);
             if (0..self.body.len()).any(is_wait) {
                 let before = self.in_flight(&self.successors(), queue).into_iter().enumerate();
-                awaited.extend(before.filter(|(place, _)| is_wait(*place)));
+                awaited.extend(before.filter(|(at, _)| is_wait(*at)));
             }
         }
         awaited
     }
 
     fn in_flight(&self, successors: &[Vec<usize>], queue: Queue) -> Vec<Vec<usize>> {
-        flow::in_flight(successors, |place| match *self.body[place].role() {
+        flow::in_flight(successors, |at| match *self.body[at].role() {
             // Only a warpgroup's operations come in groups. The others count as committed at once.
             Role::Issue(own) if own == queue => Event { issues: true, commits: own != Queue::Warpgroup, waits: None },
             Role::Commit if queue == Queue::Warpgroup => Event { commits: true, ..Event::default() },

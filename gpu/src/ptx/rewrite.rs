@@ -8,19 +8,28 @@ use std::fmt::Write;
 
 use opsmith_regalloc::{Access, Action, Allocation, Edit, SlotMember};
 
-use super::allocate::{Code, Lowered, Rules, Writer};
+use super::allocate::{Code, LoweredFunction, Rules, Writer};
 use super::limits::{self, Limit};
-use super::program::{Function, Instruction, Piece, Statement, Use};
+use super::program::{Instruction, PREDICATE_BITS, Piece, PtxFunction, RegisterId, Statement, UseDef};
 use super::{convention, tuples};
 use crate::colouring::{self, CLASS, Colouring};
 use crate::error::Result;
+use crate::profile::{WORD_BITS, WORD_BYTES};
 use crate::{Profile, report};
 
-/// The start of the names of the registers with so many bits. The rest is the number of the first `%R` or `%P`.
-pub const NAMES: [(u32, &str); 6] = [(1, "%P"), (8, "%RB"), (16, "%RH"), (32, "%R"), (64, "%RD"), (128, "%RQ")];
+/// The prefix for the registers of each size in bits. The rest of a name is the number of its first `%R` or `%P`.
+const PREFIXES: [(u32, &str); 6] =
+    [(PREDICATE_BITS, "%P"), (8, "%RB"), (16, "%RH"), (WORD_BITS, "%R"), (64, "%RD"), (128, "%RQ")];
 
+pub fn register_prefix(bits: u32) -> Option<&'static str> {
+    PREFIXES.into_iter().find(|&(size, _)| size == bits).map(|(_, prefix)| prefix)
+}
+
+/// An inserted instruction ends in this comment and one of the reasons.
 const MARK: &str = " // opsmith: ";
-const REASONS: [&str; 7] = [MOVE, SPILL, RELOAD, PREDICATE_SPILL, PREDICATE_RELOAD, "pack", "unpack"];
+const REASONS: [&str; 7] = [MOVE, SPILL, RELOAD, PREDICATE_SPILL, PREDICATE_RELOAD, PACK, UNPACK];
+const PACK: &str = "pack";
+const UNPACK: &str = "unpack";
 const MOVE: &str = "move";
 const SPILL: &str = "spill";
 const RELOAD: &str = "reload";
@@ -33,37 +42,38 @@ pub fn reason(rest: &str) -> Option<&'static str> {
     REASONS.into_iter().find(|reason| comment.starts_with(reason))
 }
 
-/// The machine's registers among those of a function, by bits and number.
+/// The PTX registers that stand for the machine's, by size in bits and number. They are declared on first use.
 #[derive(Default)]
-struct Physical(BTreeMap<(u32, u8), usize>);
+struct Physical(BTreeMap<(u32, u8), RegisterId>);
 
 impl Physical {
-    fn get(&mut self, function: &mut Function, bits: u32, number: u8, access: Access) -> Use {
+    fn get(&mut self, function: &mut PtxFunction, bits: u32, number: u8, access: Access) -> UseDef {
         let register = *self.0.entry((bits, number)).or_insert_with(|| {
-            let prefix = NAMES.iter().find(|name| name.0 == bits).map_or("", |name| name.1);
+            let prefix = register_prefix(bits).unwrap_or_default();
             function.add_register(format!("{prefix}{number}"), bits)
         });
-        Use::new(register, access)
+        UseDef::new(register, access)
     }
 }
 
-/// A predicate that has no register goes to a general one, which is allocated afterwards like any other.
-struct Predicates<'w> {
+/// Writes the allocation of predicates. Their spill slots are general registers, which are allocated afterwards.
+struct PredicateWriter<'w> {
     physical: &'w mut Physical,
-    slots: HashMap<SlotMember, usize>,
+    slots: HashMap<SlotMember, RegisterId>,
 }
 
-impl Writer for Predicates<'_> {
-    fn edit(&mut self, function: &mut Function, edit: &Edit, line: usize, _: Option<&Instruction>) -> Code {
-        let mut slot = |function: &mut Function, slot, access| {
-            Use::new(
-                *self.slots.entry(slot).or_insert_with(|| function.add_register("(spilled predicate)", 32)),
+impl Writer for PredicateWriter<'_> {
+    fn edit(&mut self, function: &mut PtxFunction, edit: &Edit, line: usize, _: Option<&Instruction>) -> Code {
+        let mut slot = |function: &mut PtxFunction, slot, access| {
+            UseDef::new(
+                *self.slots.entry(slot).or_insert_with(|| function.add_register("(spilled predicate)", WORD_BITS)),
                 access,
             )
         };
-        let mut predicate = |function: &mut Function, number, access| self.physical.get(function, 1, number, access);
+        let mut predicate =
+            |function: &mut PtxFunction, number, access| self.physical.get(function, PREDICATE_BITS, number, access);
         let (write, read) = (Access::Write, Access::Read);
-        let (name, operands, uses, reason) = match edit.action {
+        let (name, operands, use_defs, reason) = match edit.action {
             Action::Move { from, to } => {
                 ("mov.pred", "{}, {}", [predicate(function, to, write), predicate(function, from, read)], MOVE)
             }
@@ -81,87 +91,90 @@ impl Writer for Predicates<'_> {
             ),
             Action::Materialise { .. } => return Vec::new(),
         };
-        vec![Instruction::new(line, name, operands, uses.into()).because(reason)]
+        vec![Instruction::new(line, name, operands, use_defs.into()).because(reason)]
     }
 
-    fn assign(&mut self, function: &mut Function, mut instruction: Instruction, numbers: &[Option<u8>]) -> Code {
-        for (used, number) in instruction.uses.iter_mut().zip(numbers) {
+    fn assign(&mut self, function: &mut PtxFunction, mut instruction: Instruction, numbers: &[Option<u8>]) -> Code {
+        for (use_def, number) in instruction.use_defs.iter_mut().zip(numbers) {
             if let Some(number) = number {
-                *used = self.physical.get(function, 1, *number, used.access);
+                *use_def = self.physical.get(function, PREDICATE_BITS, *number, use_def.access);
             }
         }
         vec![instruction]
     }
 }
 
-struct General<'w> {
+/// Writes the allocation of general registers.
+struct GeneralWriter<'w> {
     physical: &'w mut Physical,
-    /// The array in local memory, and where each slot starts in it. The last entry is its size.
+    /// The name of the array in local memory that holds the spill slots.
     stack: String,
+    /// Where each slot starts in the array, and then the array's size.
     offsets: Vec<usize>,
 }
 
-impl General<'_> {
+impl GeneralWriter<'_> {
     fn address(&self, slot: SlotMember, word: u8) -> String {
-        format!("[{}+{}]", self.stack, self.offsets[slot.slot as usize] + 4 * usize::from(slot.member + word))
+        format!("[{}+{}]", self.stack, self.offsets[slot.slot as usize] + WORD_BYTES * usize::from(slot.member + word))
     }
 
-    /// Moves an operand that is not of 32 bits into its staging register, or with `Access::Read` out of it.
-    fn stage(&mut self, function: &mut Function, line: usize, bits: u32, first: u8, access: Access) -> Instruction {
+    /// Packs words into the staging register of an operand that is not one word wide. With `Access::Read` it unpacks
+    /// them.
+    fn stage(&mut self, function: &mut PtxFunction, line: usize, bits: u32, first: u8, access: Access) -> Instruction {
         let packs = access.writes();
         let staged = self.physical.get(function, bits, first, access);
         let access = if packs { Access::Read } else { Access::Write };
-        let words = (first..).take(bits.div_ceil(32) as usize);
-        let mut uses: Vec<_> = words.map(|number| self.physical.get(function, 32, number, access)).collect();
-        let list = format!("{{{}}}", vec!["{}"; uses.len()].join(", "));
-        let (name, operands) = match (bits < 32, packs) {
+        let words = (first..).take(bits.div_ceil(WORD_BITS) as usize);
+        let mut use_defs: Vec<_> = words.map(|number| self.physical.get(function, WORD_BITS, number, access)).collect();
+        let list = format!("{{{}}}", vec!["{}"; use_defs.len()].join(", "));
+        let (name, operands) = match (bits < WORD_BITS, packs) {
             (true, true) => (format!("cvt.u{bits}.u32"), "{}, {}".into()),
             (true, false) => (format!("cvt.u32.u{bits}"), "{}, {}".into()),
             (false, true) => (format!("mov.b{bits}"), format!("{{}}, {list}")),
             (false, false) => (format!("mov.b{bits}"), format!("{list}, {{}}")),
         };
-        uses.insert(if packs { 0 } else { uses.len() }, staged);
-        Instruction::new(line, &name, &operands, uses).because(if packs { "pack" } else { "unpack" })
+        use_defs.insert(if packs { 0 } else { use_defs.len() }, staged);
+        Instruction::new(line, &name, &operands, use_defs).because(if packs { PACK } else { UNPACK })
     }
 }
 
-impl Writer for General<'_> {
-    fn edit(&mut self, function: &mut Function, edit: &Edit, line: usize, constant: Option<&Instruction>) -> Code {
+impl Writer for GeneralWriter<'_> {
+    fn edit(&mut self, function: &mut PtxFunction, edit: &Edit, line: usize, constant: Option<&Instruction>) -> Code {
         let one = |word: u8| {
-            let mut register = |first: u8, access| self.physical.get(function, 32, first + word, access);
+            let mut register = |first: u8, access| self.physical.get(function, WORD_BITS, first + word, access);
             Some(match edit.action {
                 Action::Move { from, to } => {
-                    let uses = vec![register(to, Access::Write), register(from, Access::Read)];
-                    Instruction::new(line, "mov.b32", "{}, {}", uses).because(MOVE)
+                    let use_defs = vec![register(to, Access::Write), register(from, Access::Read)];
+                    Instruction::new(line, "mov.b32", "{}, {}", use_defs).because(MOVE)
                 }
                 Action::Spill { from, to } => {
-                    let uses = vec![register(from, Access::Read)];
-                    Instruction::new(line, "st.local.b32", &format!("{}, {{}}", self.address(to, word)), uses)
+                    let use_defs = vec![register(from, Access::Read)];
+                    Instruction::new(line, "st.local.b32", &format!("{}, {{}}", self.address(to, word)), use_defs)
                         .because(SPILL)
                 }
                 Action::Reload { from, to } => {
-                    let uses = vec![register(to, Access::Write)];
-                    Instruction::new(line, "ld.local.b32", &format!("{{}}, {}", self.address(from, word)), uses)
+                    let use_defs = vec![register(to, Access::Write)];
+                    Instruction::new(line, "ld.local.b32", &format!("{{}}, {}", self.address(from, word)), use_defs)
                         .because(RELOAD)
                 }
                 Action::Materialise { to, .. } => {
-                    Instruction { uses: vec![register(to, Access::Write)], ..constant?.clone() }
+                    Instruction { use_defs: vec![register(to, Access::Write)], ..constant?.clone() }
                 }
             })
         };
         (0..edit.count).filter_map(one).collect()
     }
 
-    fn assign(&mut self, function: &mut Function, mut instruction: Instruction, numbers: &[Option<u8>]) -> Code {
+    fn assign(&mut self, function: &mut PtxFunction, mut instruction: Instruction, numbers: &[Option<u8>]) -> Code {
         let (mut packed, mut unpacked) = (BTreeSet::new(), BTreeSet::new());
         for piece in &instruction.text {
-            let &Piece::Use(index) = piece else { continue };
-            let (used, Some(number)) = (&mut instruction.uses[index], numbers[index]) else { continue };
-            let bits = function.registers[used.register].bits;
-            *used = self.physical.get(function, bits, number, used.access);
-            if bits != 32 {
-                packed.extend(used.access.needs_value().then_some((bits, number)));
-                unpacked.extend(used.access.writes().then_some((bits, number)));
+            let &Piece::Register(index) = piece else { continue };
+            let (use_def, Some(number)) = (&mut instruction.use_defs[index], numbers[index]) else { continue };
+            let bits = function.register(use_def.register).bits;
+            *use_def = self.physical.get(function, bits, number, use_def.access);
+            if bits != WORD_BITS {
+                packed.extend(use_def.access.needs_value().then_some((bits, number)));
+                unpacked.extend(use_def.access.writes().then_some((bits, number)));
             }
         }
         let line = instruction.line;
@@ -173,7 +186,7 @@ impl Writer for General<'_> {
 }
 
 fn allocate_predicates(
-    function: &mut Function,
+    function: &mut PtxFunction,
     profile: &Profile,
     physical: &mut Physical,
     prefix: &str,
@@ -183,15 +196,15 @@ fn allocate_predicates(
     let homes = function.registers.iter().map(|register| register.is_predicate().then(&mut add)).collect();
     let volatile = (0..profile.predicates).collect();
     let rules = Rules { volatile, warpgroup_floor: 0, budgets: vec![u32::MAX; function.body.len()] };
-    let lowered = Lowered::new(function, colouring, homes, &rules);
+    let lowered = LoweredFunction::new(function, colouring, homes, &rules);
     let allocation = lowered.solve(function, profile.predicates.into())?;
-    lowered.apply(function, &allocation, &mut Predicates { physical, slots: HashMap::new() }, prefix);
+    lowered.apply(function, &allocation, &mut PredicateWriter { physical, slots: HashMap::new() }, prefix);
     Ok(allocation)
 }
 
 /// The findings on a function, and the text between its braces. Names that it makes up start with `prefix`.
 pub fn rewrite(
-    mut function: Function,
+    mut function: PtxFunction,
     profile: &Profile,
     limit: Limit,
     prefix: &str,
@@ -208,12 +221,15 @@ pub fn rewrite(
         warpgroup_floor: profile.warpgroup_floor,
         budgets: limit.along(function, &function.successors()),
     };
-    let lowered = Lowered::new(function, colouring, homes, &rules);
+    let lowered = LoweredFunction::new(function, colouring, homes, &rules);
     let peak = lowered.peak(function)?;
     let allocation = lowered.tighten(function, lowered.solve(function, limit.most)?, peak.registers)?;
     let mut offsets = vec![0];
-    allocation.slots().iter().for_each(|slot| offsets.push(offsets[offsets.len() - 1] + 4 * usize::from(slot.count)));
-    let mut writer = General { physical, stack: format!("{prefix}spills"), offsets };
+    allocation
+        .slots()
+        .iter()
+        .for_each(|slot| offsets.push(offsets[offsets.len() - 1] + WORD_BYTES * usize::from(slot.count)));
+    let mut writer = GeneralWriter { physical, stack: format!("{prefix}spills"), offsets };
     lowered.apply(function, &allocation, &mut writer, prefix);
 
     let count = |reason| function.instructions().filter(|code| code.reason == Some(reason)).count() as u32;
@@ -232,28 +248,28 @@ pub fn rewrite(
     Ok((findings, print(function, &writer, prefix)))
 }
 
-fn print(function: &Function, writer: &General, prefix: &str) -> String {
+fn print(function: &PtxFunction, writer: &GeneralWriter, prefix: &str) -> String {
     let mut lines = Vec::new();
-    for (bits, name) in NAMES {
+    for (bits, name) in PREFIXES {
         if let Some(((_, highest), _)) = writer.physical.0.range((bits, 0)..=(bits, u8::MAX)).next_back() {
-            let kind = if bits == 1 { "pred".into() } else { format!("b{bits}") };
+            let kind = if bits == PREDICATE_BITS { "pred".into() } else { format!("b{bits}") };
             lines.push(format!("\t.reg .{kind} {name}<{}>;", u32::from(*highest) + 1));
         }
     }
     if let Some(bytes @ 1..) = writer.offsets.last() {
-        lines.push(format!("\t.local .align 4 .b8 {}[{bytes}];", writer.stack));
+        lines.push(format!("\t.local .align {WORD_BYTES} .b8 {}[{bytes}];", writer.stack));
     }
-    for (place, statement) in function.body.iter().enumerate() {
+    for (at, statement) in function.body.iter().enumerate() {
         match statement {
-            Statement::Label(label) => lines.push(format!("{}:", function.labels[*label])),
+            Statement::Label(label) => lines.push(format!("{}:", function.label(*label))),
             Statement::Verbatim(text) => lines.push(format!("\t{text}")),
             Statement::Instruction(instruction) if instruction.name.is_empty() => {}
             Statement::Instruction(instruction) => {
-                let mut text = instruction.print(|register| &function.registers[register].name).trim_end().to_string();
-                let targets: Vec<_> = instruction.targets().iter().map(|&label| &function.labels[label][..]).collect();
+                let mut text = instruction.print(|register| &function.register(register).name).trim_end().to_string();
+                let targets: Vec<_> = instruction.targets().iter().map(|&label| function.label(label)).collect();
                 if instruction.name.starts_with("brx") {
-                    lines.push(format!("\t{prefix}targets{place}: .branchtargets {};", targets.join(", ")));
-                    _ = write!(text, ", {prefix}targets{place}");
+                    lines.push(format!("\t{prefix}targets{at}: .branchtargets {};", targets.join(", ")));
+                    _ = write!(text, ", {prefix}targets{at}");
                 } else if let [target] = targets[..] {
                     _ = write!(text, " {target}");
                 }

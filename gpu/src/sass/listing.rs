@@ -7,18 +7,26 @@ use opsmith_regalloc::Registers;
 
 use super::COMMAND;
 use crate::Sm;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::sm::split_target;
 
 /// The kinds of register, in the order of [`COLUMNS`].
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum RegisterKind {
     General,
     Predicate,
     Uniform,
     UniformPredicate,
 }
 
+impl RegisterKind {
+    /// What the text of an instruction puts before a register's number.
+    pub fn prefix(self) -> &'static str {
+        ["R", "P", "UR", "UP"][self as usize]
+    }
+}
+
+/// The titles in the head of the table.
 const COLUMNS: [&str; 4] = ["GPR", "PRED", "UGPR", "UPRED"];
 
 /// The code of one kernel or device function, with the subroutines that ptxas has put behind it.
@@ -40,21 +48,22 @@ pub struct Row<'a> {
     pub line: usize,
     /// With its guard, and without its semicolon.
     pub text: &'a str,
-    /// By [`Kind`].
-    pub reads: [Registers; 4],
-    pub writes: [Registers; 4],
+    /// By [`RegisterKind`].
+    pub reads: [Registers; COLUMNS.len()],
+    pub writes: [Registers; COLUMNS.len()],
 }
 
 /// A register, and where its marks are in a cell.
 type Column = (u8, Range<usize>);
 
-/// The table beside the code.
+/// The table of live ranges that nvdisasm prints beside the code.
 #[derive(Default)]
 struct Table<'a> {
     /// The rows of its head so far, cut into cells.
     head: Vec<Vec<&'a str>>,
-    /// For each cell, its kind and its registers.
+    /// For each cell of a row, the index of its [`RegisterKind`] and its registers.
     columns: Vec<(usize, Vec<Column>)>,
+    /// Whether its bottom rule has been read.
     is_closed: bool,
 }
 
@@ -64,10 +73,10 @@ impl<'a> Table<'a> {
             for (index, cell) in cells.iter().enumerate() {
                 let title = self.head.first()?.get(index)?.trim();
                 let kind = COLUMNS.iter().position(|&column| column == title)?;
-                let places = (cell.find('#')? + 1..cell.len()).filter(|&at| cell.as_bytes()[at].is_ascii_digit());
+                let digits = (cell.find('#')? + 1..cell.len()).filter(|&at| cell.as_bytes()[at].is_ascii_digit());
                 // The narrow form writes each number downwards, and the wide one across.
                 let is_narrow = cell.split_whitespace().count() == 2;
-                let starts = places.filter(|&at| is_narrow || cell.as_bytes()[at - 1] == b' ');
+                let starts = digits.filter(|&at| is_narrow || cell.as_bytes()[at - 1] == b' ');
                 let register = |at: usize| {
                     let end = if is_narrow { at + 1 } else { at + cell[at..].find(' ')? };
                     let above = self.head[1..].iter().filter_map(|row| row.get(index)?.get(at..at + 1));
@@ -83,13 +92,13 @@ impl<'a> Table<'a> {
     }
 
     fn row(&self, line: usize, text: &'a str, cells: &[&str]) -> Option<Row<'a>> {
-        let mut row = Row { line, text, reads: [Registers::NONE; 4], writes: [Registers::NONE; 4] };
+        let mut row = Row { line, text, reads: [Registers::NONE; _], writes: [Registers::NONE; _] };
         if !cells.iter().map(|cell| cell.len()).eq(self.head.last()?.iter().map(|cell| cell.len())) {
             return None;
         }
         for ((kind, registers), cell) in self.columns.iter().zip(cells) {
-            for (number, place) in registers {
-                for mark in &cell.as_bytes()[place.clone()] {
+            for (number, span) in registers {
+                for mark in &cell.as_bytes()[span.clone()] {
                     let (reads, writes) = match mark {
                         b' ' | b':' => continue,
                         b'v' => (true, false),
@@ -113,7 +122,7 @@ fn target(code: &str) -> Option<u16> {
         (".headerflags", flags) => flags.split([' ', '"']).find_map(|flag| flag.strip_prefix("EF_CUDA_SM"))?,
         _ => return None,
     };
-    Some(split_target(name)?.0)
+    split_target(name).map(|(number, _)| number)
 }
 
 pub fn read(source: &str, sm: Sm) -> Result<Vec<Section<'_>>> {
@@ -125,7 +134,7 @@ pub fn read(source: &str, sm: Sm) -> Result<Vec<Section<'_>>> {
             text.split_once("//").map_or((text.trim(), ""), |(code, rest)| (code.trim(), rest.trim()));
         if let Some(number) = target(code) {
             if number != sm.number {
-                return Err(Error::at(line, format!("this listing is for sm_{number}, not {sm}")));
+                return Err(ErrorKind::WrongSm.at(line, format!("this listing is for sm_{number}, not {sm}")));
             }
             has_target = true;
         }
@@ -139,7 +148,7 @@ pub fn read(source: &str, sm: Sm) -> Result<Vec<Section<'_>>> {
         let Some((section, table)) = open.as_mut().filter(|(_, table)| !table.is_closed) else { continue };
         let cells = comment.strip_prefix('|').and_then(|cells| cells.strip_suffix('|'));
         let cells: Option<Vec<_>> = cells.map(|cells| cells.split('|').collect());
-        let unreadable = || Error::at(line, format!("expected live ranges here, as `{COMMAND}` prints them"));
+        let unreadable = || Error::malformed(line, format!("expected live ranges here, as `{COMMAND}` prints them"));
         if comment.starts_with("+-") && comment.ends_with("-+") {
             let width = |cells: &Vec<&str>| cells.iter().map(|cell| cell.len() + 1).sum::<usize>() + 1;
             table.is_closed = !section.rows.is_empty() && table.head.last().map(width) == Some(comment.len());
@@ -157,12 +166,13 @@ pub fn read(source: &str, sm: Sm) -> Result<Vec<Section<'_>>> {
             _ if let Some(label) = code.strip_suffix(':') => drop(section.labels.insert(label, section.rows.len())),
             _ if code.starts_with('.') || code.is_empty() => {}
             _ => {
-                let rest = code.strip_prefix("/*").and_then(|rest| rest.split_once("*/")).map_or(code, |parts| parts.1);
+                let rest =
+                    code.strip_prefix("/*").and_then(|rest| rest.split_once("*/")).map_or(code, |(_, rest)| rest);
                 // With `-hex`, the marks are on the next line, beside the second half of the encoding.
                 let (line, text) = match (rest.split_once(';'), section.rows.pop_if(|_| rest.is_empty())) {
                     (Some((text, _)), _) => (line, text),
                     (None, Some(started)) => (started.line, started.text),
-                    (None, None) => return Err(Error::at(line, "this instruction is cut short")),
+                    (None, None) => return Err(Error::malformed(line, "this instruction is cut short")),
                 };
                 let row =
                     cells.filter(|_| !table.columns.is_empty()).and_then(|cells| table.row(line, text.trim(), &cells));
@@ -172,10 +182,10 @@ pub fn read(source: &str, sm: Sm) -> Result<Vec<Section<'_>>> {
     }
     sections.extend(finish(open, last_line)?);
     if !has_target {
-        return Err(Error::at(1, "this listing does not name its SM"));
+        return Err(Error::malformed(1, "this listing does not name its SM"));
     }
     if sections.is_empty() {
-        return Err(Error::at(last_line, "the listing ends without any code"));
+        return Err(Error::malformed(last_line, "the listing ends without any code"));
     }
     Ok(sections)
 }
@@ -183,7 +193,7 @@ pub fn read(source: &str, sm: Sm) -> Result<Vec<Section<'_>>> {
 fn finish<'a>(open: Option<(Section<'a>, Table)>, line: usize) -> Result<Option<Section<'a>>> {
     match open {
         Some((Section { name, line: start, .. }, table)) if !table.is_closed => {
-            Err(Error::at(line, format!("the code of `{name}`, which starts on line {start}, is cut short")))
+            Err(Error::malformed(line, format!("the code of `{name}`, which starts on line {start}, is cut short")))
         }
         open => Ok(open.map(|(section, _)| section)),
     }

@@ -10,17 +10,17 @@ mod widths;
 
 use std::collections::BTreeSet;
 
-use code::Instruction;
-use listing::{Kind, Section};
+use code::MachineInstruction;
+use listing::{RegisterKind, Section};
 use opsmith_regalloc::Registers;
 
 use crate::error::Result;
 use crate::{Function, Machine, Options, Profile, Report};
 
-/// What prints a listing that can be read.
+/// The command whose output this module reads.
 pub const COMMAND: &str = "nvdisasm -c -plr -lrm narrow";
 
-/// PTX starts with `.version`, and a listing with one of these.
+/// Tells a listing from PTX by its first directive, which in PTX is `.version`.
 pub fn is_listing(source: &str) -> bool {
     let mut words = source.lines().filter_map(|line| line.split_whitespace().next());
     let first = words.find(|word| word.starts_with('.'));
@@ -48,13 +48,13 @@ pub fn analyse(source: &str, options: &Options) -> Result<Report> {
     Ok(report)
 }
 
-/// The registers that ptxas moves to or from the stack, with instructions of this opcode, for lack of room.
-fn spill_traffic(code: &[Instruction], opcode: &str) -> u32 {
+/// How many registers the instructions with this opcode spill or reload. nvdisasm marks those instructions.
+fn spill_traffic(code: &[MachineInstruction], opcode: &str) -> u32 {
     let spills = code.iter().filter(|code| code.name.opcode == opcode && code.row.text.contains("SpillRefill"));
     spills.filter_map(|code| widths::widths(&code.name, false)).map(|widths| widths.data[0] as u32).sum()
 }
 
-fn function(section: &Section, code: &[Instruction], options: &Options) -> Result<Function> {
+fn function(section: &Section, code: &[MachineInstruction], options: &Options) -> Result<Function> {
     let (profile, context) = (&options.profile, rules::Context::new(code));
     let used = |kind| code.iter().fold(Registers::NONE, |all, instruction| all | rules::touched(instruction, kind));
     let violations = rules::violations(code, &context, options);
@@ -64,12 +64,13 @@ fn function(section: &Section, code: &[Instruction], options: &Options) -> Resul
     // A device function has to keep what its callers have in registers, and the listing does not show that.
     let recoloured =
         if section.is_kernel && violations.is_empty() { ranges.recolour(&lowered, peak.registers)? } else { None };
-    let (bank_conflicts, uncached_bank_conflicts) = rules::bank_conflicts(code, profile);
-    let uniform_registers = used(Kind::Uniform).iter().last().map_or(0, |highest| u32::from(highest) + 1);
+    let rules::BankConflicts { all: bank_conflicts, uncached: uncached_bank_conflicts } =
+        rules::bank_conflicts(code, profile);
+    let uniform_registers = used(RegisterKind::Uniform).iter().last().map_or(0, |highest| u32::from(highest) + 1);
     let mut function = Function {
         name: section.name.replace(char::is_control, "?"),
-        registers: section.registers.unwrap_or_else(|| Profile::OBSERVED.count(used(Kind::General))),
-        predicates: used(Kind::Predicate).len() as u32,
+        registers: section.registers.unwrap_or_else(|| Profile::OBSERVED.count(used(RegisterKind::General))),
+        predicates: used(RegisterKind::Predicate).len() as u32,
         spills: spill_traffic(code, "STL"),
         reloads: spill_traffic(code, "LDL"),
         peak,

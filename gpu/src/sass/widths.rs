@@ -1,7 +1,8 @@
 //! How many registers each operand of a machine instruction takes. The listing names only the first.
 
-use crate::fragments::{self, Product, element_bits};
+use crate::fragments::{self, Product, WARPGROUP_THREADS, element_bits};
 use crate::pattern::Name;
+use crate::profile::WORD_BITS;
 
 /// Instructions whose operands are single registers, unless a modifier in [`widths`] says otherwise.
 const SCALAR: &str = "FADD*|FMUL*|FFMA*|FMNMX*|FSEL|FSET|FSETP|FCHK|FSWZADD|FHADD|FHFMA|MUFU|HADD2*|HMUL2*|HFMA2*|HMNMX2|\
@@ -12,12 +13,13 @@ const SCALAR: &str = "FADD*|FMUL*|FFMA*|FMNMX*|FSEL|FSET|FSETP|FCHK|FSWZADD|FHAD
 /// Instructions whose widths depend on more than the model knows. nvdisasm's marks give them.
 pub const MARKED: &str = "TEX|TLD|TLD4|TMML|TXD|TXQ|SU*|SYNCS|MOVM|CCTL*|QSPC|ARRIVES|ATOM*|LDSM|STSM|LDTM|STTM|BR*";
 
-/// The first operand that is no predicate has the first width, and so on. The last width repeats.
+/// Numbers of registers.
 pub struct Widths {
+    /// For the operands that are not predicates, in their order. The last width serves for all further ones.
     pub data: Vec<usize>,
     /// The width of an address that does not give its own.
     pub address: usize,
-    /// Whether the widths are a rule of the model, which nvdisasm's marks must bear out.
+    /// Whether the widths are a rule of the model, so that other marks are a violation. If not, the marks win.
     pub is_rule: bool,
 }
 
@@ -53,14 +55,17 @@ pub fn widths(name: &Name, has_matrix_a: bool) -> Option<Widths> {
         "IMAD" if name.has("HI") => usual(&[1, 1, 1, 2]),
         "IMUL" if name.has("WIDE") => usual(&[2, 1]),
         "CLMAD" | "LEPC" | "BRX" | "JMX" | "CALL" | "RET" | "MOV64IUR" => usual(&[2]),
-        "CS2R" => usual(&[3 - pair_if("CS2R.32")]),
+        "CS2R" => usual(&[if name.has("32") { 1 } else { 2 }]),
         "MATCH" => usual(&[1, pair_if("*.U64")]),
         "FRND" => usual(&[pair_if("*.F64")]),
         "F2I" => usual(&[pair_if("*.S64|U64"), pair_if("*.F64")]),
         "I2F" => usual(&[pair_if("*.F64"), pair_if("*.S64|U64")]),
         "F2F" => {
             let formats = name.modifiers.iter().filter_map(|modifier| element_bits(modifier));
-            usual(Some(&formats.map(|bits| bits.div_ceil(32)).collect::<Vec<_>>()).filter(|both| both.len() == 2)?)
+            usual(
+                Some(&formats.map(|bits| bits.div_ceil(WORD_BITS as usize)).collect::<Vec<_>>())
+                    .filter(|both| both.len() == 2)?,
+            )
         }
         "HMMA" if name.has("884") => usual(&[2]),
         "HMMA" | "IMMA" | "BMMA" | "DMMA" | "QMMA" | "OMMA" | "HGMMA" | "IGMMA" | "BGMMA" | "QGMMA" => {
@@ -72,6 +77,7 @@ pub fn widths(name: &Name, has_matrix_a: bool) -> Option<Widths> {
     }
 }
 
+/// The widths of a matrix product.
 fn product(name: &Name, has_matrix_a: bool) -> Option<Widths> {
     // `16816` is m16n8k16, and `884` m8n8k4.
     let packed = |shape: &str| {
@@ -80,6 +86,7 @@ fn product(name: &Name, has_matrix_a: bool) -> Option<Widths> {
     };
     let dense = name.modifiers.iter().find_map(|shape| Product::parse(shape).or_else(|| packed(shape)))?;
     let product = Product { is_sparse: name.has("SP"), ..dense };
+    // The opcode's first letter gives the bits of the elements.
     let (inputs, results) = match name.opcode.as_bytes()[0] {
         b'D' => (64, 64),
         b'B' => (1, 32),
@@ -91,7 +98,7 @@ fn product(name: &Name, has_matrix_a: bool) -> Option<Widths> {
         }
     };
     if name.opcode.ends_with("GMMA") {
-        let accumulator = Product { threads: 128, ..product }.accumulator(results);
+        let accumulator = Product { threads: WARPGROUP_THREADS, ..product }.accumulator(results);
         return if has_matrix_a {
             rule(&[accumulator, 4, 1, accumulator, 1])
         } else {
