@@ -8,6 +8,6 @@ pub type Describe = fn(&mut dyn FnMut(&'static str) -> bool) -> Description;
 /// x86-64.
 pub const X64: Describe = crate::x64::describe;
 /// AArch64.
-pub const AARCH64: Describe = crate::aarch64::isle::describe;
+pub const AARCH64: Describe = crate::aarch64::describe;
 /// RV64.
 pub const RISCV: Describe = crate::riscv::describe;

@@ -3,36 +3,21 @@
 //! `system_registers.txt` has each as `NAME=op0.op1.CRn.CRm.op2`, in the order of their encodings, with `r` after one
 //! that can only be read and `w` after one that can only be written.
 
-use proc_macro2::TokenStream;
-use quote::quote;
+use crate::model::aarch64::SystemRegister;
 
-use crate::generate::tokens::{array, number};
+/// The widths of op0, op1, CRn, CRm and op2.
+const FIELD_BITS: [u32; 5] = [2, 3, 4, 4, 3];
 
-pub fn generate() -> TokenStream {
+pub fn all() -> Vec<SystemRegister> {
     let read = |entry: &'static str| {
         let (name, encoding) = entry.split_once('=')?;
-        let directions: u8 = if encoding.ends_with('r') {
-            1
-        } else if encoding.ends_with('w') {
-            2
-        } else {
-            3
-        };
+        let (is_readable, is_writable) = (!encoding.ends_with('w'), !encoding.ends_with('r'));
         let mut fields = encoding.trim_end_matches(['r', 'w']).split('.');
         let add = |bits: u16, width: u32| {
             Some(bits << width | fields.next()?.parse().ok().filter(|&field: &u16| field >> width == 0)?)
         };
-        Some(([2, 3, 4, 4, 3].into_iter().try_fold(0, add)?, name, directions))
+        Some(SystemRegister { name, encoding: FIELD_BITS.into_iter().try_fold(0, add)?, is_readable, is_writable })
     };
     let entries = include_str!("system_registers.txt").split_ascii_whitespace();
-    let mut registers: Vec<_> =
-        entries.map(|entry| read(entry).unwrap_or_else(|| panic!("`{entry}` is no system register"))).collect();
-    registers.sort_by_key(|register| register.0);
-    let mut by_name: Vec<_> = (0..registers.len()).collect();
-    by_name.sort_by_cached_key(|&index| registers[index].1.to_ascii_uppercase());
-
-    let rows: Vec<_> = registers.iter().map(|(bits, name, directions)| quote!((#bits, #name, #directions))).collect();
-    let mut tokens = array("REGISTERS", quote!((u16, &str, u8)), &rows);
-    tokens.extend(array("BY_NAME", quote!(u16), &by_name.into_iter().map(number).collect::<Vec<_>>()));
-    tokens
+    entries.map(|entry| read(entry).unwrap_or_else(|| panic!("`{entry}` is no system register"))).collect()
 }

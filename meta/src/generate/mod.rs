@@ -1,5 +1,7 @@
 //! The generators. They read the model, and know nothing of the tables or their DSLs.
 
+#[cfg(feature = "aarch64")]
+pub(crate) mod aarch64;
 pub(crate) mod builder;
 pub(crate) mod features;
 pub(crate) mod forms;

@@ -130,6 +130,11 @@ impl Field {
         self.0.iter().fold(0, |all, (mask, rotation)| all | mask.rotate_right(*rotation))
     }
 
+    /// The value that `word` holds in it.
+    pub fn gather(&self, word: u32) -> u32 {
+        self.0.iter().fold(0, |value, (mask, rotation)| value | (word & mask).rotate_right(*rotation))
+    }
+
     pub fn scatter(&self, value: u32) -> u32 {
         self.0.iter().fold(0, |word, (mask, rotation)| word | value.rotate_left(*rotation) & mask)
     }

@@ -1,5 +1,7 @@
 //! The instruction model: what the three tables expand to, and all that the generators read.
 
+#[cfg(feature = "aarch64")]
+pub(crate) mod aarch64;
 pub(crate) mod bits;
 mod effects;
 mod enumeration;

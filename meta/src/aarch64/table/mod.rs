@@ -1,63 +1,39 @@
-//! The instructions, grouped as the manual's index by encoding groups them.
+//! The instructions: a folder for each Cargo feature, and in it a file for each extension.
+//!
+//! A constant such as `ADDSUB_IMM` is the diagram of the encoding class of that name in the manual's index by encoding.
 
-mod arithmetic;
-mod atomics;
-mod control;
-mod crypto;
-mod float;
-mod integer;
-mod maintenance;
-mod memory;
-mod memory_copy;
+mod base;
 mod neon;
-mod neon_aliases;
-mod neon_memory;
-mod pc_relative;
 mod sme;
-mod sme2_array;
-mod sme2_memory;
-mod sme2_moves;
-mod sme2_products;
-mod sme2_vectors;
 mod sve;
-mod sve2;
-mod sve2p1;
-mod sve_immediates;
-mod sve_memory;
+mod system;
 
-use super::dsl::{Access, Flow, Table};
-use super::features::*;
+use super::dsl::{XS, *};
+use super::features::{XS as FEAT_XS, *};
 use crate::model::features::{BASE, Requirement};
 
-type File = fn(&mut Table);
+type File = fn(&mut Lines);
 
-/// The files behind each Cargo feature.
 pub const GROUPS: [(Option<&str>, &[File]); 5] = [
-    (
-        None,
-        &[
-            arithmetic::table,
-            integer::table,
-            control::table,
-            memory::table,
-            pc_relative::table,
-            atomics::table,
-            memory_copy::table,
-            float::table,
-        ],
-    ),
-    (Some("system"), &[maintenance::table]),
-    (Some("neon"), &[neon::table, neon_aliases::table, neon_memory::table, crypto::table]),
-    (Some("sve"), &[sve::table, sve_immediates::table, sve_memory::table, sve2::table, sve2p1::table]),
-    (
-        Some("sme"),
-        &[
-            sme::table,
-            sme2_products::table,
-            sme2_moves::table,
-            sme2_array::table,
-            sme2_memory::table,
-            sme2_vectors::table,
-        ],
-    ),
+    (None, base::FILES),
+    (Some("system"), system::FILES),
+    (Some("neon"), neon::FILES),
+    (Some("sve"), sve::FILES),
+    (Some("sme"), sme::FILES),
 ];
+
+/// Their forms with two operands are rare, so the methods with three have the plain name.
+#[rustfmt::skip]
+pub const PLAIN_ARITIES: &[(&str, usize)] = &[
+    ("add", 3), ("sub", 3), ("fadd", 3), ("fsub", 3), ("bic", 3), ("orr", 3),
+    ("addp", 3), ("faddp", 3), ("fmaxp", 3), ("fminp", 3), ("fmaxnmp", 3), ("fminnmp", 3),
+];
+
+pub fn lines() -> Lines {
+    let mut lines = Lines::default();
+    for (group, files) in GROUPS {
+        lines.group = group;
+        files.iter().for_each(|file| file(&mut lines));
+    }
+    lines
+}

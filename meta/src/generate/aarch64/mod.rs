@@ -1,0 +1,121 @@
+//! Writes the types and tables that `opsmith-aarch64` includes.
+
+mod builder;
+#[cfg(feature = "isle")]
+pub(crate) mod isle;
+mod signature;
+mod system_registers;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+use super::GeneratedFile;
+use super::forms::{form_type, manual_row, spellings};
+use super::tokens::{Shared, array, hex, ident, number};
+use crate::model::aarch64::{Form, Syntax, SystemRegister, Table, manual_syntax, pieces};
+use crate::model::bits::overlapping;
+use crate::model::{Indexing, Role};
+use signature::Signatures;
+
+pub(crate) fn files(table: &Table, registers: &[SystemRegister], enabled: &dyn Fn(&str) -> bool) -> Vec<GeneratedFile> {
+    let mut chosen: Vec<_> =
+        (0..table.forms.len()).filter(|&index| table.forms[index].group.is_none_or(enabled)).collect();
+    // The forms without a type come last, where `FormId::all` stops and the parser tries them after the others.
+    chosen.sort_by_key(|&index| table.forms[index].role == Role::Spelling);
+    let profiles: Vec<_> = table.profiles.iter().map(|(name, features)| (*name, &features[..])).collect();
+    let mut files = vec![
+        GeneratedFile::new("features.rs", super::features::generate(table.features, &profiles)),
+        GeneratedFile::new("system_registers.rs", system_registers::tables(registers)),
+    ];
+    files.extend(form_files(&chosen.iter().map(|&index| &table.forms[index]).collect::<Vec<_>>()));
+    if enabled("builder") {
+        let mut rows = vec![None; table.forms.len()];
+        chosen.iter().enumerate().for_each(|(row, &index)| rows[index] = Some(row));
+        files.extend(builder::files(table, &rows));
+    }
+    files
+}
+
+fn form_files(forms: &[&Form]) -> [GeneratedFile; 3] {
+    let (mut signatures, mut requirements, mut mnemonics) = (Signatures::new(), Shared::new(), Shared::new());
+    let (mut rows, mut names, mut manual, mut printed) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut types = TokenStream::new();
+    let mut forms_by_spelling: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    for (index, (form, candidates)) in forms.iter().zip(print_candidates(forms)).enumerate() {
+        let Form { mnemonic, features, encoding, .. } = form;
+        let pieces = pieces(form);
+        let syntax = manual_syntax(form, &pieces);
+        let signature = number(signatures.index(form, &pieces));
+        let requirement = number(requirements.index(features.to_string(), || quote!(#features)));
+        let mnemonic_index = number(mnemonics.index(mnemonic, || quote!(#mnemonic)));
+        let (word, start, count) = (hex(encoding.fixed.value.into()), number(printed.len()), number(candidates.len()));
+        rows.push(quote!(Row(#word, #mnemonic_index, #signature, #requirement, #start, #count)));
+        printed.extend(candidates.into_iter().map(number));
+        forms_by_spelling.entry(mnemonic.clone()).or_default().push(index);
+        if form.role != Role::Spelling {
+            let slots = form.operands.iter().filter_map(signature::slot).map(ident);
+            let row = manual_row(form, &syntax, &encoding.diagram);
+            types.extend(form_type(&form.name, &row, form.source, &quote!((#(#slots,)*)), index));
+        }
+        names.push(&form.name);
+        manual.push(format!("{syntax}; {}", encoding.diagram));
+    }
+    let typed = number(forms.iter().filter(|form| form.role != Role::Spelling).count());
+    let mut tables = quote!(pub(crate) const TYPED: u16 = #typed;);
+    tables.extend([
+        signatures.tables(),
+        array("REQUIREMENTS", quote!(Requirement<Feature>), requirements.entries()),
+        array("MNEMONICS", quote!(&str), mnemonics.entries()),
+        array("ROWS", quote!(Row), &rows),
+        array("ACCESSES", quote!(u16), &accesses(forms)),
+        array("PRINTED", quote!(u16), &printed),
+        array("NAMES", quote!(&str), &names),
+        array("MANUAL", quote!(&str), &manual),
+    ]);
+    [
+        GeneratedFile::new("forms.rs", types),
+        GeneratedFile::new("tables.rs", tables),
+        GeneratedFile::new("spellings.rs", spellings(&forms_by_spelling)),
+    ]
+}
+
+/// The accesses to one register at a base plus an offset or a plain index, sorted by their fixed bits. The assembler
+/// chooses among them for an offset of any size.
+fn accesses(forms: &[&Form]) -> Vec<Literal> {
+    let is_access = |form: &Form| match &form.syntax[..] {
+        [Syntax::Operand { .. }, Syntax::Address { offset: Some(offset), indexing: Indexing::Offset, .. }] => {
+            form.role == Role::Instruction && matches!(**offset, Syntax::Operand { .. })
+        }
+        _ => false,
+    };
+    let mut indices: Vec<_> = (0..forms.len()).filter(|&index| is_access(forms[index])).collect();
+    indices.sort_by_key(|&index| forms[index].encoding.fixed.value);
+    indices.into_iter().map(number).collect()
+}
+
+/// For each form, the others that its words may print as, the preferred one first.
+fn print_candidates(forms: &[&Form]) -> Vec<Vec<usize>> {
+    // The narrower alias wins: that with more fixed bits, or that for the stack pointer only.
+    let rank = |index: usize| {
+        let Form { encoding, role, .. } = forms[index];
+        (Reverse((encoding.fixed.mask.count_ones(), encoding.when_sp)), role, index)
+    };
+    let is_printed = |index: usize| forms[index].role >= Role::Alias;
+    let mut candidates = vec![Vec::new(); forms.len()];
+    for (a, b) in overlapping(&forms.iter().map(|form| form.encoding.fixed).collect::<Vec<_>>()) {
+        for (form, other) in [(a, b), (b, a)] {
+            let may_yield = !is_printed(form) || forms[form].encoding.when_sp;
+            if forms[form].role != Role::Spelling && is_printed(other) && (may_yield || rank(other) < rank(form)) {
+                candidates[form].push(other);
+            }
+        }
+    }
+    for (form, list) in candidates.iter_mut().enumerate() {
+        list.extend(forms[form].encoding.when_sp.then_some(form));
+        list.sort_by_key(|&index| rank(index));
+    }
+    candidates
+}

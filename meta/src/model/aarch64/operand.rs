@@ -1,0 +1,144 @@
+//! What an operand is, and how it gets into its field.
+
+use super::Operand;
+use crate::model::bits::Field;
+use crate::model::enumeration;
+
+pub(crate) const SP_NUMBER: u8 = 31;
+/// Not the stack pointer's number, but the same in five bits.
+pub(crate) const ZR_NUMBER: u8 = 63;
+
+enumeration! {
+    /// `opsmith_aarch64` defines and documents the enum of this name.
+    enum RegisterKind { W, X, B, H, S, D, Q, V, Z, P, PN, }
+}
+
+enumeration! {
+    /// How a value is written and encoded. Up to `Tiles`, the value is `bias + scale * field`.
+    enum Codec {
+        Number,
+        Condition,
+        Pattern,
+        Prefetch,
+        SvePrefetch,
+        RangePrefetch,
+        Barrier,
+        ReadSystemRegister,
+        WriteSystemRegister,
+        /// The distance to a label.
+        Relative,
+        /// The distance to an earlier label.
+        Backward,
+        /// The distance to a label in pages.
+        Page,
+        /// The offset of a label within its page.
+        PageOffset,
+        Float,
+        /// The number of a tile of ZA.
+        Tile,
+        /// A set of ZA's 64-bit tiles.
+        Tiles,
+        InvertedCondition,
+        /// A bit for each byte.
+        ByteMask,
+        /// The manual's bitmask immediate.
+        Logical,
+        InvertedLogical,
+        /// A bitmask immediate that neither `movz` nor `movn` can make.
+        MoveLogical,
+        /// A bitmask immediate that `dup` cannot make.
+        DuplicateLogical,
+        /// `hw` and `imm16` of `movz`.
+        Wide,
+        /// `hw` and `imm16` of `movn`.
+        InvertedWide,
+        /// The field's top bit shifts the rest left by its own width.
+        Shifted,
+        /// `immr` and `imms` of `lsl`.
+        LeftShift,
+        InsertPosition,
+        /// The widths of bit fields depend on `immr`, which is in the word by then.
+        InsertWidth,
+        ExtractWidth,
+        Register,
+        /// A register that no field names.
+        Implicit,
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Kind {
+    pub field: Field,
+    /// The value for which the field is zero.
+    pub bias: i32,
+    pub value: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Value {
+    Register(Register),
+    Number(Number),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Register {
+    pub kind: RegisterKind,
+    /// A general register's 31 is the zero register unless one of these is set.
+    pub takes_sp: bool,
+    pub reserves_31: bool,
+    /// It leads a group whose other members the syntax does not show.
+    pub hides_group: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Number {
+    pub codec: Codec,
+    pub scale: i32,
+    /// The most that the field may be, where that is less than it holds.
+    pub max: Option<u32>,
+    /// The bits of the element that the value is for, or zero.
+    pub width: u32,
+    pub is_signed: bool,
+    pub is_hex: bool,
+    /// It can be the offset of a frame slot, which is known only later.
+    pub is_late: bool,
+}
+
+impl RegisterKind {
+    /// The scalar views, by the exponent of their size.
+    pub const SCALARS: [Self; 5] = [Self::B, Self::H, Self::S, Self::D, Self::Q];
+
+    pub fn is_general(self) -> bool {
+        matches!(self, Self::W | Self::X)
+    }
+
+    /// `None` where the vector length decides.
+    pub fn bytes(self) -> Option<u16> {
+        match self {
+            Self::B => Some(1),
+            Self::H => Some(2),
+            Self::W | Self::S => Some(4),
+            Self::X | Self::D => Some(8),
+            Self::Q | Self::V => Some(16),
+            Self::Z | Self::P | Self::PN => None,
+        }
+    }
+}
+
+impl Operand {
+    pub fn register(&self) -> Option<Register> {
+        if let Value::Register(register) = self.kind.value { Some(register) } else { None }
+    }
+
+    pub fn codec(&self) -> Codec {
+        match self.kind.value {
+            Value::Number(number) => number.codec,
+            Value::Register(_) if self.is_implicit => Codec::Implicit,
+            Value::Register(_) => Codec::Register,
+        }
+    }
+
+    pub fn takes_zr(&self) -> bool {
+        self.registers.is_some_and(|registers| registers.allowed >> ZR_NUMBER != 0)
+    }
+}
