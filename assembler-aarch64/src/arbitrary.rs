@@ -6,10 +6,10 @@ use arbitrary::{Result, Unstructured};
 use opsmith_core::internal::nth_member;
 use opsmith_core::{Label, Physical};
 
-use crate::body::SLOTS;
-use crate::codec::Codec;
+use crate::model::REGISTER_SLOTS;
 use crate::form::{Form, Id};
 use crate::inst::{Argument, Inst};
+use crate::model::Codec;
 use crate::parameter::Parameter;
 use crate::registers::AnyRegister;
 use crate::table::FormId;
@@ -22,7 +22,7 @@ impl Inst {
     /// A random instruction of `form`.
     pub fn arbitrary_of(form: FormId, input: &mut Unstructured<'_>) -> Result<Self> {
         let mut arguments = Vec::with_capacity(form.signature().parameters.len());
-        let (mut numbers, mut count, mut word) = ([0; SLOTS], 0, 0);
+        let (mut numbers, mut count, mut word) = ([0; REGISTER_SLOTS], 0, 0);
         for parameter in form.parameters() {
             arguments.push(if parameter.is_register() {
                 let must_differ = |slot| form.signature().distinct.contains(parameter.place.into(), slot);

@@ -4,20 +4,17 @@
 use opsmith_core::internal::{PackedTarget, refuse};
 use opsmith_core::{Error, ErrorKind, Fixup, Physical, Register, RegisterClass, Sink, Target, TrapCode};
 
-use crate::codec::Codec;
 use crate::inst::Argument;
+use crate::model::{Codec, REGISTER_SLOTS};
 use crate::parameter::Parameter;
 use crate::registers::AnyRegister;
 use crate::signature::Distinct;
 use crate::table::FormId;
 
-/// No form has more registers, if a list counts as one.
-pub(crate) const SLOTS: usize = 4;
-
 /// The operands of any form.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Body<R> {
-    pub(crate) registers: [R; SLOTS],
+    pub(crate) registers: [R; REGISTER_SLOTS],
     pub(crate) scalars: Scalars,
 }
 
@@ -50,7 +47,7 @@ impl<R: Register> Body<R> {
     /// A form whose arguments are still to be set.
     #[inline(always)]
     pub(crate) fn new(form: FormId) -> Self {
-        let mut registers = [R::from_number(RegisterClass::General, 0); SLOTS];
+        let mut registers = [R::from_number(RegisterClass::General, 0); REGISTER_SLOTS];
         if R::VIRTUAL {
             for parameter in form.operands().filter(|parameter| parameter.codec == Codec::Implicit) {
                 registers[usize::from(parameter.place)] =

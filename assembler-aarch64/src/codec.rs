@@ -1,6 +1,7 @@
 //! How numbers become bits, and back.
 
 use crate::immediates::{decode_logical, decode_wide, encode_logical, encode_wide, low_bits, replicate};
+use crate::model::Codec;
 use crate::names::{Barrier, Condition, Pattern, Prefetch, RangePrefetch, SvePrefetch};
 use crate::parameter::Parameter;
 
@@ -10,60 +11,6 @@ const IMMS_BITS: u32 = 6;
 const IMMR_OR_IMMS: u32 = (1 << IMMS_BITS) - 1;
 /// The immediate of SVE's `dup`, which can be shifted left by its own width.
 const DUP_BITS: u32 = 8;
-
-/// How an operand is encoded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
-pub(crate) enum Codec {
-    // The linear codecs, for which the value is `bias + scale * bits`. They differ only in their syntax.
-    Number,
-    Condition,
-    Pattern,
-    Prefetch,
-    SvePrefetch,
-    RangePrefetch,
-    Barrier,
-    ReadSystemRegister,
-    WriteSystemRegister,
-    Relative,
-    Backward,
-    Page,
-    PageOffset,
-    Float,
-    Tile,
-    Tiles,
-
-    /// The field holds the opposite condition, as in `cset`.
-    InvertedCondition,
-    /// Each bit stands for a byte of all zeros or all ones, as in `movi`.
-    ByteMask,
-    /// A [`LogicalImm`](crate::LogicalImm).
-    Logical,
-    /// The field holds the complement, as in SVE's `bic`.
-    InvertedLogical,
-    /// A logical immediate of `mov`, which is preferred only if neither `movz` nor `movn` can make the value.
-    MoveLogical,
-    /// A logical immediate of SVE's `mov`, which is preferred only if `dup` cannot make the value.
-    DuplicateLogical,
-    /// The fields hw and imm16 of `movz`.
-    Wide,
-    /// Those of `movn`, which is preferred only if `movz` cannot make the value.
-    InvertedWide,
-    /// An immediate of n bits, with a bit above it that shifts it left by n, as in `add`.
-    Shifted,
-    /// immr and imms of `lsl`.
-    LeftShift,
-    /// The lsb of `bfi` and its kin, as immr.
-    InsertPosition,
-    /// The width of `bfi` and its kin, as imms. Its range depends on immr, which is encoded first.
-    InsertWidth,
-    /// The width of `bfxil` and its kin, likewise.
-    ExtractWidth,
-
-    Register,
-    /// A register that the opcode fixes.
-    Implicit,
-}
 
 impl Codec {
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use opsmith_core::FixupKind;
 
-use crate::codec::Codec;
+use crate::model::Codec;
 use crate::parameter::{Field, Parameter};
 use crate::veneers;
 

@@ -53,6 +53,7 @@ mod form;
 mod immediates;
 mod inst;
 mod isa;
+mod model;
 mod movprfx;
 mod names;
 mod parameter;
@@ -62,6 +63,7 @@ mod signature;
 pub mod slots;
 mod system_register;
 mod table;
+mod template;
 #[cfg(feature = "text")]
 mod text;
 mod veneers;
@@ -97,24 +99,7 @@ mod features {
 /// The bits of [`FlagEffects`](opsmith_core::FlagEffects): the condition flags, as in the immediate of `ccmp`, and the
 /// floating-point environment.
 pub mod flags {
-    /// Negative.
-    pub const N: u32 = 8;
-    /// Zero.
-    pub const Z: u32 = 4;
-    /// Carry.
-    pub const C: u32 = 2;
-    /// Overflow.
-    pub const V: u32 = 1;
-    /// The floating-point control register: rounding, flushing, and the treatment of NaN.
-    pub const FPCR: u32 = 16;
-    /// The floating-point exception flags and NEON's saturation flag. They are sticky, so an instruction that can set
-    /// one also reads them.
-    pub const FPSR: u32 = 32;
-    /// The formats and scales of 8-bit floats.
-    pub const FPMR: u32 = 64;
-    /// Each flag with its name.
-    pub const NAMES: &[(&str, u32)] =
-        &[("N", N), ("Z", Z), ("C", C), ("V", V), ("FPCR", FPCR), ("FPSR", FPSR), ("FPMR", FPMR)];
+    include!(concat!(env!("OUT_DIR"), "/flags.rs"));
 }
 
 /// A type for every instruction form and alias. [`Form`] has their methods.

@@ -7,15 +7,7 @@ use crate::body::Body;
 use crate::inst::Inst;
 use crate::parameter::Field;
 use crate::registers::RegisterKind;
-use crate::signature::element_sizes;
-
-/// The two forms of `movprfx`, each as the mask of its fixed bits and their value.
-const UNPREDICATED: (u32, u32) = (0xFFFF_FC00, 0x0420_BC00);
-const PREDICATED: (u32, u32) = (0xFF3E_E000, 0x0410_2000);
-/// Their fields.
-const ZD: Field = Field::new(&[(0b11111, 0)]);
-const PG: Field = Field::new(&[(0b111 << 10, 10)]);
-const SIZE: Field = Field::new(&[(0b11 << 22, 22)]);
+use crate::signature::Prefix;
 
 #[inline(always)]
 pub(crate) const fn is_movprfx(word: u32) -> bool {
@@ -43,8 +35,8 @@ const NOT_PREFIXABLE: &str = "this cannot follow a movprfx";
 
 fn check(prefix: u32, next: &Body<Physical>) -> Result<(), &'static str> {
     let require = |holds: bool, reason| if holds { Ok(()) } else { Err(reason) };
-    let signature = next.form().signature();
-    let takes_predicate = signature.prefixable.ok_or(NOT_PREFIXABLE)?;
+    let allowed = next.form().signature().prefix;
+    require(allowed != Prefix::Never, NOT_PREFIXABLE)?;
     let registers = || next.form().parameters().filter(|parameter| parameter.is_register());
     let destination = ZD.gather(prefix) as u8;
     require(next.registers[0].0 == destination, "the destination must be that of the movprfx before it")?;
@@ -57,13 +49,12 @@ fn check(prefix: u32, next: &Body<Physical>) -> Result<(), &'static str> {
     if !is_predicated(prefix) {
         return Ok(());
     }
-    require(takes_predicate, "a movprfx before it cannot have a predicate")?;
+    let Prefix::Any { element_bytes } = allowed else { return Err("a movprfx before it cannot have a predicate") };
     let predicate =
         registers().find(|parameter| parameter.kind == RegisterKind::P).map(|parameter| next.register(parameter).0);
     require(predicate == Some(PG.gather(prefix) as u8), "the predicate must be that of the movprfx before it")?;
-    // If the syntax repeats the destination, as in the wide shifts, its element size counts. Otherwise, as in
-    // conversions, the largest one does.
-    let mut sizes = element_sizes(signature.template);
-    let size = if signature.template.matches("%z0").count() > 1 { sizes.next() } else { sizes.max() };
-    require(size == Some(1 << SIZE.gather(prefix)), "the element size must be that of the movprfx before it")
+    require(
+        u32::from(element_bytes) == 1 << SIZE.gather(prefix),
+        "the element size must be that of the movprfx before it",
+    )
 }

@@ -7,12 +7,11 @@ use core::ops::RangeInclusive;
 use opsmith_core::internal::refuse;
 use opsmith_core::{Access, Error, ErrorKind, Group, RegisterClass, RegisterSet, Target};
 
-use crate::codec::Codec;
 use crate::immediates::{low_bits, not_logical};
+use crate::model::{Codec, FIELD_PIECES};
 use crate::registers::{AnyRegister, RegisterKind, SP_NUMBER, ZR_NUMBER};
 
-/// No operand lies in more than three pieces of the word.
-pub(crate) type Field = opsmith_core::internal::Field<3>;
+pub(crate) type Field = opsmith_core::internal::Field<FIELD_PIECES>;
 
 /// What a [`Parameter`] takes. From [`Condition`](Self::Condition) on, its [`Argument`](crate::Argument) is the code of
 /// the operand, as an `Immediate`.

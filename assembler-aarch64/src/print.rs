@@ -7,13 +7,13 @@ use opsmith_core::Register;
 use opsmith_core::internal::LineWriter;
 
 use crate::body::{Body, Extra};
-use crate::codec::Codec;
 use crate::immediates::{FloatImm, low_bits};
 use crate::inst::Argument;
+use crate::model::Codec;
 use crate::parameter::Parameter;
 use crate::registers::{AnyRegister, RegisterKind};
-use crate::signature::Mention;
 use crate::system_register::{READ, SystemRegister, WRITE};
+use crate::template::{Mention, Piece};
 
 const LAST_VECTOR: u8 = 31;
 /// LLVM prints the immediate of `mov` to an SVE vector in decimal if it fits 16 bits, signed or not.
@@ -44,39 +44,55 @@ impl<R: Register> Body<R> {
             _ => Argument::Immediate(parameter.decode(word)),
         };
 
-        let (mnemonic, mut rest) = (form.mnemonic(), form.signature().template);
+        let mnemonic = form.mnemonic();
         f.write_str(mnemonic)?;
-        if !rest.is_empty() && !mnemonic.ends_with('.') {
+        if !form.signature().template.is_empty() && !mnemonic.ends_with('.') {
             f.write_char(' ')?;
         }
-        while let Some(at) = rest.bytes().position(|byte| byte == b'%') {
-            let (literal, marked) = (&rest[..at], &rest[at + 1..]);
-            f.write_str(literal)?;
-            let (mention, after) = Mention::read(marked);
-            let parameter = form.parameter(mention.index);
-            rest = after;
-            match argument(parameter) {
-                Argument::Register(first) if literal.ends_with('{') => {
-                    let (arrangement, after) = rest.split_at(rest.find('}').unwrap_or_default());
-                    write_list(first, parameter, arrangement, f)?;
-                    rest = after;
+        for piece in form.pieces() {
+            let (Mention { index, plus, kind }, list) = match *piece {
+                Piece::Operand(mention) => (mention, None),
+                Piece::List(first, arrangement) => (first, Some(arrangement)),
+                _ => {
+                    write_fixed(piece, f)?;
+                    continue;
                 }
-                Argument::Register(AnyRegister { kind, register }) => {
-                    let kind = RegisterKind::of_letter(mention.letter).unwrap_or(kind);
-                    write_member(AnyRegister { kind, register }, mention.offset, f)?;
+            };
+            let parameter = form.parameter(index.into());
+            match (argument(parameter), list) {
+                (Argument::Register(first), Some(arrangement)) => write_list(first, parameter, arrangement, f)?,
+                (Argument::Register(own), None) => {
+                    write_member(AnyRegister { kind: kind.unwrap_or(own.kind), ..own }, plus, f)?;
                 }
-                Argument::Immediate(value) => write_number(parameter, value.wrapping_add(mention.offset.into()), f)?,
-                Argument::Target(target, 0) => write!(f, "{target}")?,
-                Argument::Target(target, addend) => write!(f, "{target}{addend:+}")?,
+                (Argument::Immediate(value), _) => write_number(parameter, value.wrapping_add(plus.into()), f)?,
+                (Argument::Target(target, 0), _) => write!(f, "{target}")?,
+                (Argument::Target(target, addend), _) => write!(f, "{target}{addend:+}")?,
             }
         }
-        f.write_str(rest)
+        Ok(())
     }
 }
 
 impl<R: Register> fmt::Debug for Body<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {self}", self.form().name())
+    }
+}
+
+/// A piece that is the same in each instruction of its form.
+#[inline]
+fn write_fixed(piece: &Piece, f: &mut LineWriter) -> fmt::Result {
+    match *piece {
+        Piece::Mark(_, text)
+        | Piece::Filler(text)
+        | Piece::Keyword(text)
+        | Piece::Affix(text)
+        | Piece::Arrangement(text) => f.write_str(text),
+        Piece::Integer(value) => f.write_str(itoa::Buffer::new().format(value)),
+        Piece::Float(value) => write!(f, "{value:.1}"),
+        Piece::X(number) => AnyRegister { kind: RegisterKind::X, register: opsmith_core::Physical(number) }.write(f),
+        Piece::VectorGroup(group) => write!(f, ", {group}"),
+        Piece::Operand(_) | Piece::List(..) => Ok(()),
     }
 }
 
@@ -100,7 +116,7 @@ fn write_list<R: Register>(
     let is_range = first.kind == RegisterKind::Z && last > 1 && list.stride == 1 && !wraps;
     for member in (0..=last).filter(|&member| !is_range || member == 0 || member == last) {
         f.write_str(if member == 0 {
-            " "
+            "{ "
         } else if is_range {
             " - "
         } else {
@@ -109,7 +125,7 @@ fn write_list<R: Register>(
         write_member(first, member * list.stride, f)?;
         f.write_str(arrangement)?;
     }
-    f.write_char(' ')
+    f.write_str(" }")
 }
 
 fn write_number(parameter: &Parameter, value: i64, f: &mut LineWriter) -> fmt::Result {

@@ -7,8 +7,7 @@ use core::fmt;
 
 use opsmith_core::{Physical, Register, RegisterClass, register_constants};
 
-pub(crate) const SP_NUMBER: u8 = 31;
-pub(crate) const ZR_NUMBER: u8 = 63;
+pub(crate) use crate::model::{SP_NUMBER, ZR_NUMBER};
 
 /// A register file in one view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

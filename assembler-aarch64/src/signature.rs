@@ -1,23 +1,27 @@
 //! What forms with the same operands and effects share.
 
-use crate::body::SLOTS;
 use opsmith_core::{Access, Flow, MemoryAccess};
 
+use crate::model::REGISTER_SLOTS;
+
 pub(crate) struct Signature {
-    /// The syntax of the operands. A parameter is written `%`, then its register letter or `#`, then its index, and
-    /// perhaps `+` and a digit to add: `%x0, %x0+1, [%x1]`.
+    /// The operands' syntax. Each `char` is an index in the table of pieces: the compiler reads a string much faster
+    /// than an array.
     pub template: &'static str,
     /// Indices in the table of parameters: the arguments, then the implicit registers.
     pub parameters: &'static [u16],
     pub distinct: Distinct,
-    /// The flags that it reads, and the flags that it writes.
-    pub flags: (u8, u8),
+    pub flags_read: u8,
+    pub flags_written: u8,
     pub flow: Option<Flow>,
     pub memory: Option<MemoryAccess>,
-    /// How ZA, ZT0 and the first-fault register are accessed.
-    pub states: [Option<Access>; 3],
-    /// `None` if it cannot follow a `movprfx`. Otherwise, whether that `movprfx` can be predicated.
-    pub prefixable: Option<bool>,
+    pub za: Option<Access>,
+    pub zt0: Option<Access>,
+    /// SVE's first-fault register.
+    pub ffr: Option<Access>,
+    /// The size of the elements of the tile that a parameter numbers, or zero.
+    pub tile_bytes: u8,
+    pub prefix: Prefix,
     /// It is the preferred alias only if an operand is the stack pointer.
     pub when_sp: bool,
 }
@@ -30,31 +34,46 @@ impl Distinct {
     pub const NONE: Self = Self(0);
 
     const fn with(self, a: usize, b: usize) -> Self {
-        Self(self.0 | 1 << (SLOTS * a + b) | 1 << (SLOTS * b + a))
+        Self(self.0 | 1 << (REGISTER_SLOTS * a + b) | 1 << (REGISTER_SLOTS * b + a))
     }
 
     #[inline(always)]
     pub fn contains(self, a: usize, b: usize) -> bool {
-        self.0 >> (SLOTS * a + b) & 1 != 0
+        self.0 >> (REGISTER_SLOTS * a + b) & 1 != 0
     }
 
     /// A bit for each slot that has to differ from `slot`.
     pub fn row(self, slot: usize) -> u16 {
-        self.0 >> (SLOTS * slot) & ((1 << SLOTS) - 1)
+        self.0 >> (REGISTER_SLOTS * slot) & ((1 << REGISTER_SLOTS) - 1)
     }
 }
 
+/// Which `movprfx` may come before a form.
+#[derive(Clone, Copy, PartialEq)]
+#[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
+pub(crate) enum Prefix {
+    Never,
+    Unpredicated,
+    /// One with a predicate too, if its elements have this many bytes.
+    Any {
+        element_bytes: u8,
+    },
+}
+
 pub(crate) const fn signature(template: &'static str, parameters: &'static [u16]) -> Signature {
-    let (flow, memory, prefixable) = (None, None, None);
     Signature {
         template,
         parameters,
         distinct: Distinct::NONE,
-        flags: (0, 0),
-        flow,
-        memory,
-        states: [None; 3],
-        prefixable,
+        flags_read: 0,
+        flags_written: 0,
+        flow: None,
+        memory: None,
+        za: None,
+        zt0: None,
+        ffr: None,
+        tile_bytes: 0,
+        prefix: Prefix::Never,
         when_sp: false,
     }
 }
@@ -65,60 +84,44 @@ impl Signature {
         Self { distinct: self.distinct.with(a as usize, b as usize), ..self }
     }
 
-    pub const fn flags(self, read: u8, written: u8) -> Self {
-        Self { flags: (read, written), ..self }
+    pub const fn flags(self, flags_read: u8, flags_written: u8) -> Self {
+        Self { flags_read, flags_written, ..self }
     }
 
     pub const fn flow(self, flow: Flow) -> Self {
         Self { flow: Some(flow), ..self }
     }
 
-    pub const fn memory(self, access: Access, bytes: u16, aligned: bool) -> Self {
-        let alignment = if aligned { bytes } else { 1 };
+    /// Zero `bytes` mean that registers decide the extent.
+    pub const fn memory(self, access: Access, bytes: u16, alignment: u16) -> Self {
         Self { memory: Some(MemoryAccess::new(access, if bytes == 0 { None } else { Some(bytes) }, alignment)), ..self }
     }
 
-    pub const fn state(mut self, index: usize, access: Access) -> Self {
-        self.states[index] = Some(access);
-        self
+    pub const fn za(self, access: Access) -> Self {
+        Self { za: Some(access), ..self }
     }
 
-    pub const fn prefixable(self, takes_predicate: bool) -> Self {
-        Self { prefixable: Some(takes_predicate), ..self }
+    pub const fn zt0(self, access: Access) -> Self {
+        Self { zt0: Some(access), ..self }
+    }
+
+    pub const fn ffr(self, access: Access) -> Self {
+        Self { ffr: Some(access), ..self }
+    }
+
+    pub const fn tile_bytes(self, tile_bytes: u8) -> Self {
+        Self { tile_bytes, ..self }
+    }
+
+    pub const fn prefixable(self) -> Self {
+        Self { prefix: Prefix::Unpredicated, ..self }
+    }
+
+    pub const fn prefixable_with_predicate(self, element_bytes: u8) -> Self {
+        Self { prefix: Prefix::Any { element_bytes }, ..self }
     }
 
     pub const fn when_sp(self) -> Self {
         Self { when_sp: true, ..self }
     }
-}
-
-/// One occurrence of a parameter in a template.
-#[derive(Clone, Copy)]
-pub(crate) struct Mention {
-    pub letter: u8,
-    pub index: usize,
-    /// What is added to the parameter's value here.
-    pub offset: u8,
-}
-
-impl Mention {
-    /// Reads what follows a `%`, and returns the rest of the template.
-    #[inline]
-    pub fn read(text: &str) -> (Self, &str) {
-        let (letter, index) = (text.as_bytes()[0], usize::from(text.as_bytes()[1] - b'0'));
-        match text.as_bytes()[2..] {
-            [b'+', offset, ..] => (Self { letter, index, offset: offset - b'0' }, &text[4..]),
-            _ => (Self { letter, index, offset: 0 }, &text[2..]),
-        }
-    }
-}
-
-/// The size of the elements of each SVE vector in `template`.
-pub(crate) fn element_sizes(template: &str) -> impl Iterator<Item = u8> {
-    template.split("%z").skip(1).filter_map(|text| element_size(text.get(1..)?))
-}
-
-/// The size in bytes that an arrangement such as `.s` at the start of `text` gives.
-pub(crate) fn element_size(text: &str) -> Option<u8> {
-    Some(1 << "bhsdq".find(text.strip_prefix('.')?.chars().next()?)?)
 }

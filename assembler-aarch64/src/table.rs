@@ -6,11 +6,12 @@ use opsmith_core::Requirement;
 use opsmith_core::internal::{RequirementId, Table};
 
 use crate::architecture::Aarch64;
-use crate::codec::Codec;
 use crate::features::Feature;
+use crate::model::{Codec, SP_NUMBER};
 use crate::parameter::Parameter;
 use crate::registers::SP_NUMBER;
 use crate::signature::Signature;
+use crate::template::Piece;
 
 /// One form. In order:
 ///
@@ -23,10 +24,11 @@ mod generated {
     use opsmith_core::{Access, Flow, Requirement};
 
     use super::Row;
-    use crate::codec::Codec;
+    use crate::model::Codec;
     use crate::parameter::{Field, number};
     use crate::registers::RegisterKind;
     use crate::signature::{Signature, signature};
+    use crate::template::{Mention, Piece};
     use crate::{Feature, Parameter};
 
     include!(concat!(env!("OUT_DIR"), "/tables.rs"));
@@ -89,6 +91,12 @@ impl FormId {
     /// The parameters, then the implicit registers.
     pub(crate) fn operands(self) -> impl Iterator<Item = &'static Parameter> + Clone {
         self.signature().parameters.iter().map(|&index| &generated::PARAMETERS[usize::from(index)])
+    }
+
+    /// What follows the mnemonic.
+    #[inline]
+    pub(crate) fn pieces(self) -> impl Iterator<Item = &'static Piece> + Clone {
+        self.signature().template.chars().map(|index| &generated::PIECES[index as usize])
     }
 
     pub(crate) const fn parameter(self, position: usize) -> &'static Parameter {

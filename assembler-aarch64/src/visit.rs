@@ -10,12 +10,12 @@ use opsmith_core::{
 };
 
 use crate::body::Body;
-use crate::codec::Codec;
 use crate::flags;
+use crate::model::Codec;
 use crate::names::Condition;
 use crate::parameter::Parameter;
 use crate::registers::AnyRegister;
-use crate::signature::element_size;
+use crate::signature::Signature;
 use crate::system_register::SystemRegister;
 use crate::table::FormId;
 
@@ -59,7 +59,7 @@ impl<R: Register> Body<R> {
     pub(crate) fn visit(&self, mut visitor: impl FnMut(Operand<R>)) {
         let signature = self.form().signature();
         self.register_uses().for_each(|(parameter, usage)| visitor(Operand::Register(self.register(parameter), usage)));
-        let [za, zt0, ffr] = signature.states;
+        let Signature { za, zt0, ffr, .. } = *signature;
         let states = [
             za.map(|access| (RegisterClass::Tile, self.tiles(), access)),
             zt0.map(|access| (RegisterClass::Tile, ZT0, access)),
@@ -106,22 +106,18 @@ impl<R: Register> Body<R> {
     /// The set of 64-bit tiles that it accesses. Tile n of k-byte elements is every k-th row of ZA from row n, so it is
     /// made of every k-th 64-bit tile from n.
     fn tiles(&self) -> u64 {
-        let template = self.form().signature().template;
         let tile = self.form().parameters().find(|parameter| matches!(parameter.codec, Codec::Tile | Codec::Tiles));
         let Some(tile) = tile else { return ALL_TILES };
         let number = tile.decode(self.scalars.fields);
-        match template
-            .find("za%")
-            .and_then(|start| element_size(template[start + "za%#0".len()..].trim_start_matches(['h', 'v'])))
-        {
-            Some(size) => (number % 8..8).step_by(size.into()).fold(0, |set, tile| set | 1 << tile),
-            None => number as u64,
+        match self.form().signature().tile_bytes {
+            0 => number as u64,
+            bytes => (number % 8..8).step_by(bytes.into()).fold(0, |set, tile| set | 1 << tile),
         }
     }
 
     fn flags(&self) -> FlagEffects {
-        let (read, written) = self.form().signature().flags;
-        let (mut read, mut written) = (u32::from(read), u32::from(written));
+        let signature = self.form().signature();
+        let (mut read, mut written) = (u32::from(signature.flags_read), u32::from(signature.flags_written));
         for parameter in self.form().parameters() {
             let value = || parameter.decode(self.scalars.fields);
             match parameter.codec {
@@ -179,10 +175,10 @@ pub(crate) fn write_effects(form: FormId, f: &mut fmt::Formatter<'_>) -> fmt::Re
             _ => continue,
         });
     }
-    let states = signature.states.into_iter().zip(["za", "zt0", "ffr"]);
+    let states = [signature.za, signature.zt0, signature.ffr].into_iter().zip(["za", "zt0", "ffr"]);
     parts.extend(states.filter_map(|(access, name)| Some(format!("{} {name}", access?))));
     parts.extend(signature.memory.map(|memory| format!("{} memory", memory.access)));
-    for (verb, bits) in [("r", signature.flags.0), ("w", signature.flags.1)] {
+    for (verb, bits) in [("r", signature.flags_read), ("w", signature.flags_written)] {
         let names = flags::NAMES.iter().filter(|(_, bit)| u32::from(bits) & bit != 0);
         parts.extend((bits != 0).then(|| names.fold(verb.into(), |text: String, (name, _)| text + " " + name)));
     }

@@ -8,31 +8,15 @@
 //!
 //! `docs/isle.md` has the terms and what a backend supplies; the crate in `example` is the least that works.
 
+mod error;
 mod isa;
 
 use std::path::{Path, PathBuf};
-use std::{env, fmt, fs};
+use std::{env, fs};
 
 use cranelift_isle::codegen::CodegenOptions;
+pub use error::Error;
 pub use isa::Isa;
-
-/// Why nothing was generated.
-pub struct Error(String);
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-/// The same as `Display`, as this is what a build script's `main` prints.
-impl fmt::Debug for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Error {}
 
 /// What to generate.
 #[derive(Clone, Debug)]
@@ -72,8 +56,7 @@ impl Build {
 
     /// Writes `x64.isle` and `x64.rs`, or those of `aarch64` or `riscv`, into `OUT_DIR`, and has Cargo watch the rules.
     pub fn write(&self) -> Result<(), Error> {
-        let folder =
-            env::var_os("OUT_DIR").ok_or_else(|| Error("OUT_DIR is not set: this is no build script".into()))?;
+        let folder = env::var_os("OUT_DIR").ok_or(Error::NoOutDir)?;
         // A generated file is newer than the start of every build, so watching it would always rebuild.
         for file in self.rules.iter().filter(|file| !file.starts_with(&folder)) {
             println!("cargo::rerun-if-changed={}", file.display());
@@ -91,27 +74,27 @@ impl Build {
             self.extensions.iter().any(|name| name == group || name == "full")
         });
         if let Some(unknown) = self.extensions.iter().find(|name| *name != "full" && !known.contains(&name.as_str())) {
-            return Err(Error(format!("{} has no extension `{unknown}`; it has {}", details.name, known.join(", "))));
+            return Err(Error::UnknownExtension { isa: self.isa, name: unknown.clone(), known });
         }
-        let read = |file: &PathBuf| fs::read_to_string(file).map(|text| text + "\n").map_err(|error| at(file, error));
+        let read =
+            |file: &PathBuf| fs::read_to_string(file).map(|text| text + "\n").map_err(|error| Error::at(file, error));
         let rules: String = self.rules.iter().map(read).collect::<Result<_, _>>()?;
-        let generated =
-            description.generate(&self.mnemonics, (!self.rules.is_empty()).then_some(&rules)).map_err(|unknown| {
-                Error(format!("the chosen extensions of {} have no mnemonic `{unknown}`", details.name))
-            })?;
+        let generated = description
+            .generate(&self.mnemonics, (!self.rules.is_empty()).then_some(&rules))
+            .map_err(|unknown| Error::UnknownMnemonic { isa: self.isa, name: unknown.into() })?;
 
         let [isle_file, rust_file] = ["isle", "rs"].map(|ending| folder.join(details.name).with_extension(ending));
-        fs::write(&isle_file, details.isle(&generated)).map_err(|error| at(&isle_file, error))?;
+        fs::write(&isle_file, details.isle(&generated)).map_err(|error| Error::at(&isle_file, error))?;
         let mut rust = details.rust(&generated);
         if !self.rules.is_empty() {
             let options = CodegenOptions { exclude_global_allow_pragmas: true, ..CodegenOptions::default() };
             let compiled = cranelift_isle::compile::from_files([&isle_file].into_iter().chain(&self.rules), &options);
-            rust += &isa::module("rules", "use super::assembler::*;", &compiled.map_err(|all| Error(all.to_string()))?);
+            rust += &isa::module(
+                "rules",
+                "use super::assembler::*;",
+                &compiled.map_err(|all| Error::Rules(all.to_string()))?,
+            );
         }
-        fs::write(&rust_file, rust).map_err(|error| at(&rust_file, error))
+        fs::write(&rust_file, rust).map_err(|error| Error::at(&rust_file, error))
     }
-}
-
-fn at(file: &Path, error: std::io::Error) -> Error {
-    Error(format!("{}: {error}", file.display()))
 }

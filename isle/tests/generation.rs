@@ -95,6 +95,8 @@ fn a_wrong_request_names_its_cause() {
     let scalar = || Build::new(Isa::Riscv64).extensions(["system"]);
     assert_eq!(error(scalar().extensions(["neon"])), "riscv has no extension `neon`; it has crypto, system, vector");
     assert_eq!(error(scalar().mnemonics(["vadd"])), "the chosen extensions of riscv have no mnemonic `vadd`");
+    let unknown = scalar().mnemonics(["vadd"]).write_to(folder.path());
+    assert!(matches!(unknown, Err(opsmith_isle::Error::UnknownMnemonic { name, .. }) if name == "vadd"));
     let file = folder.path().join("lower.isle");
     assert!(error(scalar().rules([&file])).contains("lower.isle: "));
     fs::write(&file, format!("{BACKEND} (decl f (Gpr) Gpr) (rule (f x) (rv_fsgnj_d x x))")).unwrap();

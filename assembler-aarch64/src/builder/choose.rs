@@ -1,10 +1,7 @@
 //! Finds the first of a call's choices that holds its operands.
 //!
-//! In an optimised build, the fast path tries the first choice at the call site, with its row as a constant. The slow
-//! path tries all choices, with their rows as data. It also reports all errors.
-//!
-//! In an optimised build, the first is tried at the call site with its row as a constant. Whatever that does not
-//! settle, errors included, goes through all choices with the rows as data.
+//! In an optimised build, the fast path tries the first at the call site, with its row as a constant. The slow path,
+//! which also words the errors, tries all choices with the rows as data.
 
 use opsmith_core::internal::builder::{Arguments, Choice, Choices, no_choice};
 use opsmith_core::internal::{RequirementId, needs_feature, refuse};
@@ -15,10 +12,10 @@ use crate::architecture::Aarch64;
 use crate::assembler::Assembler;
 use crate::body::Body;
 use crate::branch::encodings;
-use crate::codec::Codec;
 use crate::forms;
 use crate::immediates::FloatImm;
 use crate::inst::Inst;
+use crate::model::Codec;
 use crate::movprfx::is_movprfx;
 use crate::parameter::Parameter;
 use crate::registers::{AnyRegister, X};
@@ -29,12 +26,8 @@ include!(concat!(env!("OUT_DIR"), "/recipes.rs"));
 
 /// No syntax has more registers and numbers.
 const MOST_NUMBERS: usize = 8;
-/// A choice's operand mapping has an index into `RECIPES` in this many low bits. Above them is the condition that the
-/// method's name includes, plus one, or zero if there is none.
-const RECIPE_BITS: u32 = 11;
-/// The pair of predicates `{ p15, p0 }` wraps round at 16. A list's stride is worked out modulo 32, which gives 17.
-const LAST_PREDICATE: i128 = 15;
-const WRAPPED_PREDICATE_STRIDE: i128 = 32 - LAST_PREDICATE;
+/// The first register and the stride of `{p15, p0}`. A call counts its strides modulo 32, but predicates wrap at 16.
+const WRAPPED_PREDICATES: (i128, i128) = (15, 32 - 15);
 
 /// The registers and numbers of a call's operands, in the order of the syntax. A floating-point number is its bits.
 pub struct OperandList {
@@ -105,8 +98,9 @@ struct Candidate {
 }
 
 impl Candidate {
+    /// The mapping has an index in `RECIPES`, and from `CONDITION_SHIFT` on a condition plus one.
     const fn new(Choice { form, mapping }: Choice) -> Self {
-        let (form, listed) = (FormId(form), RECIPES[mapping as usize % (1 << RECIPE_BITS)]);
+        let (form, listed) = (FormId(form), RECIPES[(mapping % (1 << CONDITION_SHIFT)) as usize]);
         let (mut steps, mut index) = ([None; MOST_NUMBERS], 0);
         while index < listed.len() {
             let parameter = match listed[index] {
@@ -116,9 +110,9 @@ impl Candidate {
             steps[index] = Some((listed[index], parameter));
             index += 1;
         }
-        let condition = match (mapping as u32 >> RECIPE_BITS).checked_sub(1) {
-            Some(code) => form.place(0).field.scatter(code),
-            None => 0,
+        let condition = match mapping >> CONDITION_SHIFT {
+            0 => 0,
+            code => form.place(0).field.scatter(code as u32 - 1),
         };
         let (word, requirement, distinct) = (form.word(), form.requirement(), form.signature().distinct);
         Self {
@@ -158,9 +152,7 @@ impl Candidate {
             Some((IsFloat(fixed), _)) => number == f64::from(*fixed).to_bits().into(),
             Some((Stride(stride), _)) => {
                 number == (*stride).into()
-                    || (self.lists_predicates(index)
-                        && number == WRAPPED_PREDICATE_STRIDE
-                        && list.numbers[index - 1] == LAST_PREDICATE)
+                    || (self.lists_predicates(index) && (list.numbers[index - 1], number) == WRAPPED_PREDICATES)
             }
             _ => true,
         }

@@ -9,24 +9,22 @@ use opsmith_core::suggest::did_you_mean;
 use opsmith_core::text::TextError;
 use opsmith_core::{Error, Physical};
 
-use super::token::{Token, Tokens, split_word};
+use super::token::{Token, Tokens, number};
 use crate::Features;
-use crate::codec::Codec;
 use crate::immediates::FloatImm;
 use crate::inst::{Argument, Inst};
+use crate::model::{Codec, MOST_OPERANDS};
 use crate::names::CONDITION_SYNONYMS;
 use crate::parameter::Parameter;
 use crate::registers::{AnyRegister, RegisterKind};
-use crate::signature::Mention;
 use crate::system_register::{READ, SystemRegister, WRITE};
 use crate::table::FormId;
+use crate::template::{Mention, Piece};
 
 include!(concat!(env!("OUT_DIR"), "/spellings.rs"));
 
 static MNEMONICS: Names<(u16, u16), 4096> = Names::new(&SPELLINGS);
 
-/// A template writes an argument's index as one digit.
-const MOST_ARGUMENTS: usize = 10;
 /// An error shows this many forms, which keeps it to about a line.
 const MOST_EXAMPLES: usize = 3;
 
@@ -85,8 +83,10 @@ impl<'a> Mnemonic<'a> {
     pub fn keywords(&self) -> Vec<&'static str> {
         let mut words = Vec::new();
         for form in self.forms() {
-            let parts = form.signature().template.split([' ', ',', '[', ']', '{', '}', ':', '/', '!']);
-            words.extend(parts.filter(|part| !part.contains('%')).filter_map(|part| part.split('.').next()));
+            words.extend(form.pieces().filter_map(|piece| match *piece {
+                Piece::Keyword(word) | Piece::VectorGroup(word) => Some(word),
+                _ => None,
+            }));
             for parameter in form.parameters() {
                 words.extend(parameter.codec.names().iter().map(|name| name.0));
                 match parameter.codec {
@@ -162,15 +162,15 @@ impl<'a> Mnemonic<'a> {
         let is_shiftable = |form: FormId| form.parameters().any(|it| matches!(it.codec, Codec::Shifted | Codec::Wide));
         // An immediate for byte elements cannot be shifted, but the syntax allows `lsl #0` as it does for wider
         // elements.
-        let is_byte_of_shiftable = |template: &str| {
-            let wider = template.replace(".b", ".h");
-            (self.name == "movi" && template.contains("b, #"))
-                || self.forms().any(|form| is_shiftable(form) && form.signature().template == wider)
+        let is_byte_of_shiftable = |form: FormId| {
+            let is_byte = |piece: &Piece| matches!(piece, Piece::Arrangement(".b" | ".8b" | ".16b"));
+            let wider = || form.pieces().map(|piece| if is_byte(piece) { &Piece::Arrangement(".h") } else { piece });
+            (self.name == "movi" && form.pieces().any(is_byte))
+                || self.forms().any(|other| is_shiftable(other) && other.pieces().eq(wider()))
         };
         self.forms().any(|form| {
-            let template = form.signature().template;
-            (template.contains("lsl") && has_shape(form, tokens))
-                || (has_shape(form, unshifted) && (is_shiftable(form) || is_byte_of_shiftable(template)))
+            (form.pieces().any(|piece| *piece == Piece::Keyword("lsl")) && has_shape(form, tokens))
+                || (has_shape(form, unshifted) && (is_shiftable(form) || is_byte_of_shiftable(form)))
         })
     }
 
@@ -243,8 +243,8 @@ struct Match<'t, 'a> {
     tokens: &'t [(Token<'a>, usize)],
     likeness: Likeness,
     next: usize,
-    arguments: ArrayVec<Argument, MOST_ARGUMENTS>,
-    offsets: ArrayVec<usize, MOST_ARGUMENTS>,
+    arguments: ArrayVec<Argument, MOST_OPERANDS>,
+    offsets: ArrayVec<usize, MOST_OPERANDS>,
     refusal: Option<Refusal>,
 }
 
@@ -288,51 +288,45 @@ impl<'t, 'a> Match<'t, 'a> {
     }
 
     fn walk(&mut self) -> Option<()> {
-        let mut rest = self.form.signature().template;
-        let (mut in_list, mut is_bare) = (false, false);
-        let lenient = self.likeness == Likeness::Lenient;
-        while let Some(first) = rest.bytes().next().map(char::from) {
-            let mut len = 1;
-            match first {
-                ' ' | '#' => {}
-                '%' => {
-                    let (mention, after) = Mention::read(&rest[1..]);
-                    self.parameter(mention, core::mem::take(&mut in_list))?;
-                    len = rest.len() - after.len();
+        let is_lenient = self.likeness == Likeness::Lenient;
+        for piece in self.form.pieces() {
+            match *piece {
+                Piece::Filler(_) => {}
+                Piece::Mark(mark, _) => self.expect(Token::Mark(mark))?,
+                Piece::Keyword(word) | Piece::Affix(word) | Piece::Arrangement(word) => {
+                    self.expect(Token::Word(word))?
                 }
-                '{' if lenient && rest.starts_with("{%z") && matches!(self.peek()?, Token::Register(..)) => {
-                    (in_list, is_bare) = (true, true);
+                Piece::Integer(value) => self.expect(number(value))?,
+                Piece::Float(value) => self.expect(Token::Float(value.into()))?,
+                Piece::X(number) => {
+                    self.expect(Token::Register(
+                        AnyRegister { kind: RegisterKind::X, register: Physical(number) },
+                        1,
+                        1,
+                    ))?;
                 }
-                '}' if is_bare => is_bare = false,
-                ',' if lenient && rest.starts_with(", vgx") && matches!(self.peek()?, Token::Mark(']')) => {
-                    len = ", vgx2".len()
-                }
-                _ if matches!(first, '.' | '-') || first.is_ascii_alphanumeric() => {
-                    len += rest[1..].bytes().take_while(|&byte| byte == b'.' || byte.is_ascii_alphanumeric()).count();
-                    self.word(&rest[..len])?;
-                }
-                _ => {
-                    in_list = rest.starts_with("{%");
-                    self.expect(Token::Mark(first))?;
+                Piece::Operand(mention) => self.parameter(mention, false)?,
+                Piece::List(first, arrangement) => self.list(first, arrangement, is_lenient)?,
+                Piece::VectorGroup(_) if is_lenient && matches!(self.peek()?, Token::Mark(']')) => {}
+                Piece::VectorGroup(group) => {
+                    self.expect(Token::Mark(','))?;
+                    self.expect(Token::Word(group))?;
                 }
             }
-            rest = &rest[len..];
         }
         Some(())
     }
 
-    fn word(&mut self, word: &str) -> Option<()> {
-        if word.starts_with('.') {
-            return self.expect(Token::Word(word));
+    fn list(&mut self, first: Mention, arrangement: &str, is_lenient: bool) -> Option<()> {
+        let is_bare = is_lenient && first.kind == Some(RegisterKind::Z) && matches!(self.peek()?, Token::Register(..));
+        if !is_bare {
+            self.expect(Token::Mark('{'))?;
         }
-        if word.starts_with(|first: char| first == '-' || first.is_ascii_digit()) {
-            return self.expect(
-                word.parse::<i32>().map(super::token::number).or_else(|_| word.parse().map(Token::Float)).ok()?,
-            );
+        self.parameter(first, true)?;
+        if !arrangement.is_empty() {
+            self.expect(Token::Word(arrangement))?;
         }
-        let mut result = Some(());
-        split_word(word, |token| result = result.and_then(|()| self.expect(token)));
-        result
+        if is_bare { Some(()) } else { self.expect(Token::Mark('}')) }
     }
 
     #[inline(always)]
@@ -355,9 +349,9 @@ impl<'t, 'a> Match<'t, 'a> {
     }
 
     fn parameter(&mut self, mention: Mention, in_list: bool) -> Option<()> {
-        let parameter = self.form.parameter(mention.index);
+        let (index, kind) = (usize::from(mention.index), mention.kind);
+        let parameter = self.form.parameter(index);
         let (token, offset) = *self.tokens.get(self.next)?;
-        let kind = RegisterKind::of_letter(mention.letter);
         if self.likeness == Likeness::Shape {
             self.next += 1;
             let given = if let Token::Register(register, ..) = token { Some(register.kind) } else { None };
@@ -375,22 +369,22 @@ impl<'t, 'a> Match<'t, 'a> {
             }),
         };
         self.next += 1;
-        match self.arguments.get(mention.index).copied() {
+        match self.arguments.get(index).copied() {
             None => {
                 self.arguments.push(argument);
                 self.offsets.push(offset);
             }
             Some(Argument::Register(first)) => {
                 let kind = kind?;
-                let wanted = AnyRegister { kind, register: Physical(kind.after(first.register.0, mention.offset)) };
+                let wanted = AnyRegister { kind, register: Physical(kind.after(first.register.0, mention.plus)) };
                 if argument != Argument::Register(wanted) {
                     self.refuse(offset, format_args!("this has to be {wanted}, to go with the {first} before it"));
                 }
             }
             Some(Argument::Immediate(first))
-                if argument == Argument::Immediate(first.wrapping_add(mention.offset.into())) => {}
+                if argument == Argument::Immediate(first.wrapping_add(mention.plus.into())) => {}
             Some(Argument::Immediate(first)) => {
-                self.refuse(offset, format_args!("this has to be {}", first.wrapping_add(mention.offset.into())));
+                self.refuse(offset, format_args!("this has to be {}", first.wrapping_add(mention.plus.into())));
             }
             Some(Argument::Target(..)) => return None,
         }

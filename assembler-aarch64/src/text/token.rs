@@ -9,7 +9,6 @@ use opsmith_core::{Label, Physical};
 
 use super::select::Mnemonic;
 use crate::registers::{AnyRegister, RegisterKind, SP_NUMBER, ZR_NUMBER};
-use crate::signature::element_size;
 
 /// Far more than any instruction has.
 const MOST_TOKENS: usize = 64;
@@ -122,7 +121,7 @@ fn split_arrangement(word: &str) -> (&str, &str) {
     word.split_at(word.bytes().position(|byte| byte == b'.').unwrap_or(word.len()))
 }
 
-/// Splits one word, of the source or of a template, into tokens.
+/// Passes on the tokens of one word: `za0h.s` has four.
 pub(super) fn split_word<'a>(word: &'a str, mut each: impl FnMut(Token<'a>)) {
     let (name, arrangement) = split_arrangement(word);
     let tile = || strip(name, "za").and_then(|rest| Some((index(rest.trim_end_matches(['h', 'v', 'H', 'V']))?, rest)));
@@ -277,9 +276,10 @@ fn tiles(reader: &mut Reader<'_>) -> Result<u8, TextError> {
         let before = *cursor;
         let word = cursor.word().unwrap_or_default().to_ascii_lowercase();
         let (name, arrangement) = split_arrangement(if word == "za" { "za0.b" } else { &word });
-        let size = element_size(arrangement).filter(|&size| size <= 8 && arrangement.len() == 2);
+        let size =
+            [".b", ".h", ".s", ".d"].iter().position(|&known| known == arrangement).map(|exponent| 1 << exponent);
         let tile = strip(name, "za").and_then(index).zip(size).filter(|(tile, size)| tile < size);
-        let (tile, size) = tile.ok_or_else(|| before.expected("a tile"))?;
+        let (tile, size): (u8, u8) = tile.ok_or_else(|| before.expected("a tile"))?;
         set = (tile..8).step_by(size.into()).fold(set, |set, tile| set | 1 << tile);
     }
     Ok(set)

@@ -14,8 +14,11 @@ use quote::quote;
 
 use super::GeneratedFile;
 use super::forms::{form_type, manual_row, spellings};
-use super::tokens::{Shared, array, hex, ident, number};
-use crate::model::aarch64::{Form, Syntax, SystemRegister, Table, manual_syntax, pieces};
+use super::tokens::{Shared, array, definition, hex, ident, number};
+use crate::model::aarch64::{
+    Codec, FIELD_PIECES, Form, MOST_OPERANDS, REGISTER_SLOTS, SP_NUMBER, Syntax, SystemRegister, Table, ZR_NUMBER,
+    manual_syntax, pieces, state,
+};
 use crate::model::bits::overlapping;
 use crate::model::{Indexing, Role};
 use signature::Signatures;
@@ -28,6 +31,8 @@ pub(crate) fn files(table: &Table, registers: &[SystemRegister], enabled: &dyn F
     let profiles: Vec<_> = table.profiles.iter().map(|(name, features)| (*name, &features[..])).collect();
     let mut files = vec![
         GeneratedFile::new("features.rs", super::features::generate(table.features, &profiles)),
+        GeneratedFile::new("flags.rs", flags()),
+        GeneratedFile::new("model.rs", model()),
         GeneratedFile::new("system_registers.rs", system_registers::tables(registers)),
     ];
     files.extend(form_files(&chosen.iter().map(|&index| &table.forms[index]).collect::<Vec<_>>()));
@@ -37,6 +42,32 @@ pub(crate) fn files(table: &Table, registers: &[SystemRegister], enabled: &dyn F
         files.extend(builder::files(table, &rows));
     }
     files
+}
+
+/// What the assembler has to agree on with the tables.
+fn model() -> TokenStream {
+    let codec = definition::<Codec>(quote!(#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)] pub(crate)));
+    quote! {
+        #codec
+        pub(crate) const REGISTER_SLOTS: usize = #REGISTER_SLOTS;
+        pub(crate) const FIELD_PIECES: usize = #FIELD_PIECES;
+        pub(crate) const MOST_OPERANDS: usize = #MOST_OPERANDS;
+        pub(crate) const SP_NUMBER: u8 = #SP_NUMBER;
+        pub(crate) const ZR_NUMBER: u8 = #ZR_NUMBER;
+    }
+}
+
+fn flags() -> TokenStream {
+    let constants = state::NAMED_FLAGS.map(|(name, bit, doc)| {
+        let (name, bit) = (ident(name), number(bit));
+        quote!(#[doc = #doc] pub const #name: u32 = #bit;)
+    });
+    let names = state::NAMED_FLAGS.map(|(name, bit, _)| quote!((#name, #bit)));
+    quote! {
+        #(#constants)*
+        /// Each flag with its name.
+        pub const NAMES: &[(&str, u32)] = &[#(#names),*];
+    }
 }
 
 fn form_files(forms: &[&Form]) -> [GeneratedFile; 3] {

@@ -3,8 +3,10 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use crate::generate::tokens::{Shared, array, hex, number, variant};
-use crate::model::aarch64::{Codec, Form, Mention, Number, Operand, Piece, Prefix, RegisterKind, Value, state};
+use crate::generate::tokens::{Shared, array, hex, ident, number, variant};
+use crate::model::aarch64::{
+    Arrangement, Codec, FixedRegister, Form, Mention, Number, Operand, Piece, Prefix, RegisterKind, Value, state,
+};
 use crate::model::{Access, Effects, Enumeration, Memory, OperandIndex};
 
 /// An operand, its position among the operands, and its register's slot.
@@ -12,6 +14,7 @@ type Parameter<'a> = (&'a Operand, usize, usize);
 
 pub struct Signatures<'a> {
     parameters: Shared<Parameter<'a>>,
+    pieces: Shared<Piece>,
     signatures: Shared<(String, Vec<usize>, &'a Effects, Prefix, bool)>,
 }
 
@@ -60,7 +63,7 @@ fn register_slot(form: &Form, index: OperandIndex) -> usize {
 
 impl<'a> Signatures<'a> {
     pub fn new() -> Self {
-        Self { parameters: Shared::new(), signatures: Shared::new() }
+        Self { parameters: Shared::new(), pieces: Shared::new(), signatures: Shared::new() }
     }
 
     pub fn index(&mut self, form: &'a Form, pieces: &[Piece]) -> usize {
@@ -68,36 +71,79 @@ impl<'a> Signatures<'a> {
             let slot = if operand.registers.is_some() { register_slot(form, OperandIndex(position)) } else { 0 };
             self.parameters.index((operand, position, slot), || parameter((operand, position, slot)))
         });
-        let (parameters, template): (Vec<_>, _) = (parameters.collect(), template(pieces));
+        let parameters: Vec<_> = parameters.collect();
+        let index = |&one: &Piece| char::from_u32(self.pieces.index(one, || piece(one)) as u32);
+        let template: String = pieces.iter().map(index).collect::<Option<_>>().expect("there are few pieces");
         let key = (template.clone(), parameters.clone(), &form.effects, form.encoding.prefix, form.encoding.when_sp);
-        self.signatures.index(key, || signature(form, &template, &parameters))
+        self.signatures.index(key, || signature(form, pieces, &template, &parameters))
     }
 
     pub fn tables(&self) -> TokenStream {
         let mut tokens = array("PARAMETERS", quote!(Parameter), self.parameters.entries());
+        tokens.extend(array("PIECES", quote!(Piece), self.pieces.entries()));
         tokens.extend(array("SIGNATURES", quote!(Signature), self.signatures.entries()));
         tokens
     }
 }
 
-fn template(pieces: &[Piece]) -> String {
+fn piece(piece: Piece) -> TokenStream {
     let mention = |Mention { index, plus, kind }| {
-        let letter = kind.map_or("#".into(), |kind: RegisterKind| kind.name()[kind.name().len() - 1..].to_lowercase());
-        format!("%{letter}{}{}", index.0, if plus > 0 { format!("+{plus}") } else { String::new() })
+        let (index, plus) = (number(index.0), number(plus));
+        let kind = kind.map(variant).map_or(quote!(None), |kind| quote!(Some(#kind)));
+        quote!(Mention { index: #index, plus: #plus, kind: #kind })
     };
-    let text = |piece: &Piece| match *piece {
-        Piece::Mark(_, word) | Piece::Filler(word) | Piece::Keyword(word) | Piece::Affix(word) => word.to_string(),
-        Piece::Arrangement(arrangement) => format!(".{arrangement}"),
-        Piece::Integer(value) => format!("{value}"),
-        Piece::Float(bits) => format!("{:?}", f32::from_bits(bits)),
-        Piece::Register(register) => format!("{register}"),
-        Piece::VectorGroup(count) => format!(", vgx{count}"),
-        Piece::Operand(it) => mention(it),
-        Piece::List(it, arrangement) => {
-            format!("{{{}{}}}", mention(it), arrangement.map_or(String::new(), |it| format!(".{it}")))
+    let dotted = |arrangement: Option<Arrangement>| arrangement.map_or(String::new(), |it| format!(".{it}"));
+    let text = |variant: &str, text: &str| {
+        let variant = ident(variant);
+        quote!(Piece::#variant(#text))
+    };
+    match piece {
+        Piece::Mark(mark, text) => quote!(Piece::Mark(#mark, #text)),
+        Piece::Filler(word) => text("Filler", word),
+        Piece::Keyword(word) => text("Keyword", word),
+        Piece::Affix(word) => text("Affix", word),
+        Piece::Arrangement(arrangement) => text("Arrangement", &dotted(Some(arrangement))),
+        Piece::Integer(value) => quote!(Piece::Integer(#value)),
+        Piece::Float(bits) => {
+            let value = f32::from_bits(bits);
+            quote!(Piece::Float(#value))
         }
-    };
-    pieces.iter().map(text).collect()
+        Piece::Register(FixedRegister::General(number)) => quote!(Piece::X(#number)),
+        Piece::Register(array) => text("Keyword", &array.to_string()),
+        Piece::VectorGroup(count) => text("VectorGroup", &format!("vgx{count}")),
+        Piece::Operand(operand) => {
+            let operand = mention(operand);
+            quote!(Piece::Operand(#operand))
+        }
+        Piece::List(first, arrangement) => {
+            let (first, arrangement) = (mention(first), dotted(arrangement));
+            quote!(Piece::List(#first, #arrangement))
+        }
+    }
+}
+
+/// Each operand that has an arrangement, with the bytes of its elements.
+fn element_sizes(pieces: &[Piece]) -> Vec<(Mention, u16)> {
+    let (mut sizes, mut last) = (Vec::new(), None);
+    for &piece in pieces {
+        match piece {
+            Piece::Operand(mention) => last = Some(mention),
+            Piece::Arrangement(arrangement) => sizes.extend(last.map(|last| (last, arrangement.element_bytes()))),
+            Piece::List(first, Some(arrangement)) => sizes.push((first, arrangement.element_bytes())),
+            Piece::Affix(_) => {}
+            _ => last = None,
+        }
+    }
+    sizes
+}
+
+/// The size of element that a predicated `movprfx` before the form must have. A destination that is also a source
+/// decides, as in the wide shifts. Otherwise the largest does, as in the conversions.
+fn prefix_bytes(pieces: &[Piece]) -> u16 {
+    let mut sizes = element_sizes(pieces);
+    sizes.retain(|(mention, _)| mention.kind == Some(RegisterKind::Z));
+    let destination: Vec<_> = sizes.iter().filter(|(mention, _)| mention.index == OperandIndex(0)).collect();
+    if destination.len() > 1 { destination[0].1 } else { sizes.iter().map(|size| size.1).max().unwrap_or(0) }
 }
 
 fn parameter((operand, position, slot): Parameter<'_>) -> TokenStream {
@@ -124,7 +170,7 @@ fn parameter((operand, position, slot): Parameter<'_>) -> TokenStream {
     }
 }
 
-fn signature(form: &Form, template: &str, parameters: &[usize]) -> TokenStream {
+fn signature(form: &Form, pieces: &[Piece], template: &str, parameters: &[usize]) -> TokenStream {
     let Effects { reads, writes, memory, flow, ref distinct, .. } = form.effects;
     let parameters = parameters.iter().map(|&index| number(index));
     let mut tokens = quote!(signature(#template, &[#(#parameters),*]));
@@ -138,21 +184,28 @@ fn signature(form: &Form, template: &str, parameters: &[usize]) -> TokenStream {
     }
     tokens.extend(flow.map(variant).map(|flow| quote!(.flow(#flow))));
     if let Some(Memory { access, bytes, alignment }) = memory {
-        let (access, bytes, is_aligned) = (variant(access), number(bytes.unwrap_or(0)), alignment > 1);
-        tokens.extend(quote!(.memory(#access, #bytes, #is_aligned)));
+        let (access, bytes, alignment) = (variant(access), number(bytes.unwrap_or(0)), number(alignment));
+        tokens.extend(quote!(.memory(#access, #bytes, #alignment)));
     }
-    for (index, bit) in [state::ZA, state::ZT0, state::FFR].into_iter().enumerate() {
+    for (name, bit) in [("za", state::ZA), ("zt0", state::ZT0), ("ffr", state::FFR)] {
         let access = match (reads & bit != 0, writes & bit != 0) {
             (false, false) => continue,
             (true, false) => Access::Read,
             (false, true) => Access::Write,
             (true, true) => Access::ReadWrite,
         };
-        let (index, access) = (number(index), variant(access));
-        tokens.extend(quote!(.state(#index, #access)));
+        let (name, access) = (ident(name), variant(access));
+        tokens.extend(quote!(.#name(#access)));
     }
-    let takes_predicate = form.encoding.prefix == Prefix::Any;
-    tokens.extend((form.encoding.prefix != Prefix::Never).then(|| quote!(.prefixable(#takes_predicate))));
+    if (reads | writes) & state::ZA != 0 {
+        let tile = element_sizes(pieces).into_iter().find(|(mention, _)| form[mention.index].codec() == Codec::Tile);
+        tokens.extend(tile.map(|(_, bytes)| number(bytes)).map(|bytes| quote!(.tile_bytes(#bytes))));
+    }
+    tokens.extend(match form.encoding.prefix {
+        Prefix::Never => None,
+        Prefix::Unpredicated => Some(quote!(.prefixable())),
+        Prefix::Any => Some(number(prefix_bytes(pieces))).map(|bytes| quote!(.prefixable_with_predicate(#bytes))),
+    });
     tokens.extend(form.encoding.when_sp.then(|| quote!(.when_sp())));
     tokens
 }

@@ -14,7 +14,7 @@ pub(crate) const REGISTER_SLOTS: usize = 4;
 pub(crate) const FIELD_PIECES: usize = 3;
 pub(crate) const MOST_OPERANDS: usize = 6;
 
-/// The bits of a form's `reads` and `writes`. The low byte is that of `opsmith_aarch64::flags`.
+/// The bits of a form's `reads` and `writes`.
 pub(crate) mod state {
     pub const V: u32 = 1 << 0;
     pub const C: u32 = 1 << 1;
@@ -25,6 +25,19 @@ pub(crate) mod state {
     pub const FPSR: u32 = 1 << 5;
     pub const FPMR: u32 = 1 << 6;
     pub const FLAGS: u32 = NZCV | FPCR | FPSR | FPMR;
+    pub const NAMED_FLAGS: [(&str, u32, &str); 7] = [
+        ("N", N, "Negative."),
+        ("Z", Z, "Zero."),
+        ("C", C, "Carry."),
+        ("V", V, "Overflow."),
+        ("FPCR", FPCR, "The floating-point control register: rounding, flushing, and the treatment of NaN."),
+        (
+            "FPSR",
+            FPSR,
+            "The floating-point exception flags and NEON's saturation flag. What can set one also reads them.",
+        ),
+        ("FPMR", FPMR, "The formats and scales of 8-bit floats."),
+    ];
     pub const ZA: u32 = 1 << 8;
     pub const ZT0: u32 = 1 << 9;
     /// SVE's first-fault register.

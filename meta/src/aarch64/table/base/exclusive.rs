@@ -9,7 +9,8 @@ const LDSTORD: &str = "size 001000 1 L 0 Rs=11111 o0 Rt2=11111 Rn Rt";
 #[rustfmt::skip]
 pub fn table(t: &mut Lines) {
     let base = at(XN_SP);
-    t.inst("L o0: stxr<b> 0 0, stlxr<b> 0 1", [ew(WS), RT, base], LDSTEXCLR, BASE).over(BHWX).stores("<bytes>").aligned().distinct([WS, RT]).distinct([WS, XN_SP]);
+    t.inst("L o0: stxr<b> 0 0, stlxr<b> 0 1", [ew(WS), RT, base], LDSTEXCLR, BASE).over(BHWX).stores("<bytes>").aligned()
+        .distinct([WS, RT]).distinct([WS, XN_SP]);
     t.inst("L o0: ldxr<b> 1 0, ldaxr<b> 1 1", [w(RT), base], LDSTEXCLR, BASE).fix("Rs=11111").over(BHWX).loads("<bytes>").aligned();
     t.inst("L o0: stxp 0 0, stlxp 0 1", [ew(WS), RT, RT2, base], LDSTEXCLP, BASE).over(SZ).stores("2*<bytes>").aligned()
         .distinct([WS, RT]).distinct([WS, RT2]).distinct([WS, XN_SP]);

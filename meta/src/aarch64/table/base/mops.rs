@@ -15,7 +15,8 @@ const SET_OPTIONS: Axis = "<tn> op2: - (stage 00), t (stage 01), n (stage 10), t
 pub fn table(t: &mut Lines) {
     let (to, size) = (written_back(at(XD.nozr())), written_back(XN.nozr()));
     let copy = [to, written_back(at(XS.nozr())), size];
-    t.inst("op1: cpy<f>p<t><n> 00", copy, MEMCMS, MOPS).over(COPY).over(PRIVILEGE).over(TEMPORAL).loads_and_stores(UNBOUNDED).distinct([XD, XS, XN]).sets_flags();
+    t.inst("op1: cpy<f>p<t><n> 00", copy, MEMCMS, MOPS).over(COPY).over(PRIVILEGE).over(TEMPORAL)
+        .loads_and_stores(UNBOUNDED).distinct([XD, XS, XN]).sets_flags();
     t.inst("op1: cpy<f>m<t><n> 01, cpy<f>e<t><n> 10", copy, MEMCMS, MOPS).over(COPY).over(PRIVILEGE).over(TEMPORAL)
         .loads_and_stores(UNBOUNDED).distinct([XD, XS, XN]).reads(NZCV);
 

@@ -9,7 +9,8 @@ const LDST_PAC: &str = "size=11 111 VR=0 00 M S=simm[12] 1 simm[11:3] W 1 Rn Rt"
 #[rustfmt::skip]
 pub fn table(t: &mut Lines) {
     t.inst("opcode: paci<k> (00000 M), pacd<k> (00001 M), auti<k> (00010 M), autd<k> (00011 M)", [rw(XD), XN_SP], DP_1SRC, PAUTH).fix(SIGN).over(KEY);
-    t.inst("opcode: paciz<k> (00100 M), pacdz<k> (00101 M), autiz<k> (00110 M), autdz<k> (00111 M)", [rw(XD)], DP_1SRC, PAUTH).fix(SIGN).fix("Rn=11111").over(KEY);
+    t.inst("opcode: paciz<k> (00100 M), pacdz<k> (00101 M), autiz<k> (00110 M), autdz<k> (00111 M)", [rw(XD)], DP_1SRC, PAUTH)
+        .fix(SIGN).fix("Rn=11111").over(KEY);
     t.inst("opcode Rn: xpaci 010000 11111, xpacd 010001 11111", [rw(XD)], DP_1SRC, PAUTH).fix(SIGN);
     t.inst("sf S opcode: pacga 1 0 001100", [w(XD), XN, XM_SP], DP_2SRC, PAUTH);
     t.inst("ldra<k>", [w(XT), indexed(XN_SP, SIMM)], LDST_PAC, PAUTH).over(KEY).over("<indexing> W: offset 0, pre 1").loads(8).distinct_from_writeback();

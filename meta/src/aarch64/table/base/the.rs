@@ -12,7 +12,8 @@ pub fn table(t: &mut Lines) {
         .loads_and_stores(8).aligned().sets_flags();
     t.inst("rcw<s><op>p<a><l>", [rw(XT).nozr(), rw(XT2).nozr(), base], MEMOP_128, D128 & THE).over(SOFTWARE).over(OPERATIONS).over(ORDER)
         .loads_and_stores(16).aligned().distinct([XT, XT2]).sets_flags();
-    t.inst("rcw<s>cas<a><l>", [rw(XS), XT, base], "0 S 011001 A R 1 Rs 000010 Rn Rt", THE).over(SOFTWARE).over(ORDER).loads_and_stores(8).aligned().sets_flags();
+    t.inst("rcw<s>cas<a><l>", [rw(XS), XT, base], "0 S 011001 A R 1 Rs 000010 Rn Rt", THE).over(SOFTWARE).over(ORDER)
+        .loads_and_stores(8).aligned().sets_flags();
     t.inst("rcw<s>casp<a><l>", [rw(XS), XS.plus(1), XT, XT.plus(1), base], "0 S 011001 A R 1 Rs[4:1] 0 000011 Rn Rt[4:1] 0", D128 & THE)
         .over(SOFTWARE).over(ORDER).loads_and_stores(16).aligned().sets_flags();
 }
