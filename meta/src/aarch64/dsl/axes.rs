@@ -17,7 +17,7 @@ pub const BHSD: Axis = "<T> size <esize>: b 00 8, h 01 16, s 10 32, d 11 64";
 pub const HSD: Axis = "<T> size <esize>: h 01 16, s 10 32, d 11 64";
 
 /// Zeroing or merging.
-pub const ZM: Axis = "<ZM> M: z 0, m 1";
+pub const PREDICATION: Axis = "<ZM> M: z 0, m 1";
 
 /// Signed or unsigned, as the first letter of a mnemonic.
 pub const SU: Axis = "<su> U: s 0, u 1";
