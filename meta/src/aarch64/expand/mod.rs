@@ -165,7 +165,11 @@ impl Expander {
             for (index, original) in originals.iter().filter(is_wanted) {
                 let problem = check_named(&named, &original.diagram).err();
                 if problem.is_none() {
-                    cases.extend(bind(line, &rows, original)?.into_iter().map(|case| (*index, case)));
+                    for case in bind(line, &rows, original)? {
+                        if !is_excepted(exceptions, &case.row)? {
+                            cases.push((*index, case));
+                        }
+                    }
                 }
                 nearest_problem.get_or_insert_with(|| problem.unwrap_or_else(|| NO_FORM.into()));
             }
@@ -176,12 +180,7 @@ impl Expander {
         if cases.is_empty() {
             return Err(nearest_problem.unwrap_or_else(|| format!("no line above has the instruction `{original}`")));
         }
-        for (index, case) in cases {
-            if !is_excepted(exceptions, &case.row)? {
-                self.add(line, &case, Some(index))?;
-            }
-        }
-        Ok(())
+        cases.iter().try_for_each(|(index, case)| self.add(line, case, Some(*index)))
     }
 
     /// Adds the form of a case, the aliases that leave optional operands out, and those of `printed_as`.
