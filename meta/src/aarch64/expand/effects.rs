@@ -78,6 +78,9 @@ pub fn inherit(alias: &mut Form, original: &Form, index: FormIndex) -> Result<()
         if operand.is_implicit && !binding.operands.contains(&Bound::Operand(OperandIndex(position))) {
             continue;
         }
+        // An alias that does not always write its result keeps the old value, so it also reads it.
+        let access =
+            if (operand.access, access) == (Access::ReadWrite, Access::Write) { operand.access } else { access };
         // An alias can share its list of operands with an instruction, so it may repeat an access.
         if operand.access != Access::Read && operand.access != access && access != Access::ReadWrite {
             return Err(format!("the original accesses `{}` in another way", operand.name));
