@@ -22,7 +22,7 @@ use crate::registers::{AnyRegister, X};
 use crate::signature::Distinct;
 use crate::table::FormId;
 
-include!(concat!(env!("OUT_DIR"), "/recipes.rs"));
+include!(concat!(env!("OUT_DIR"), "/mappings.rs"));
 
 /// No syntax has more registers and numbers.
 const MOST_NUMBERS: usize = 8;
@@ -98,9 +98,9 @@ struct Candidate {
 }
 
 impl Candidate {
-    /// The mapping has an index in `RECIPES`, and from `CONDITION_SHIFT` on a condition plus one.
+    /// The mapping has an index in `MAPPINGS`, and from `CONDITION_SHIFT` on a condition plus one.
     const fn new(Choice { form, mapping }: Choice) -> Self {
-        let (form, listed) = (FormId(form), RECIPES[(mapping % (1 << CONDITION_SHIFT)) as usize]);
+        let (form, listed) = (FormId(form), MAPPINGS[(mapping % (1 << CONDITION_SHIFT)) as usize]);
         let (mut steps, mut index) = ([None; MOST_NUMBERS], 0);
         while index < listed.len() {
             let parameter = match listed[index] {

@@ -59,12 +59,7 @@ impl Builder {
     }
 
     /// The variants of `D` are the details, by bit.
-    pub fn file_with<D: Enumeration>(self) -> GeneratedFile {
-        self.file(&D::VARIANTS.iter().map(|(name, doc)| (*name, doc[0].trim())).collect::<Vec<_>>())
-    }
-
-    /// `details` has the name and the documentation of each, by bit.
-    pub fn file(mut self, details: &[(&str, &str)]) -> GeneratedFile {
+    pub fn file<D: Enumeration>(mut self) -> GeneratedFile {
         let mut out = Output::default();
         for (name, Mnemonic { arity, shapes, .. }) in &mut self.0 {
             shapes.values_mut().for_each(|choices| choices.sort_by_key(|choice| choice.cost));
@@ -73,7 +68,7 @@ impl Builder {
                 out.method(&name, count, shapes.iter().filter(|(classes, _)| classes.len() == count).collect());
             }
         }
-        GeneratedFile { name: "builder.rs", text: out.text(details) }
+        GeneratedFile { name: "builder.rs", text: out.text(D::VARIANTS) }
     }
 }
 
@@ -137,12 +132,12 @@ impl Output {
         .expect("a string takes any text");
     }
 
-    fn text(mut self, details: &[(&str, &str)]) -> String {
+    fn text(mut self, details: &[(&str, &[&str])]) -> String {
         let mut text = String::from(
             "#[doc = \" What an operand can be besides its class. Compile errors use these names.\"] pub mod details {",
         );
         for (bit, (name, doc)) in details.iter().enumerate() {
-            text += &format!("#[doc = \" {doc}\"] #[derive(Debug)] pub enum {name} {{}}");
+            text += &format!("#[doc = {:?}] #[derive(Debug)] pub enum {name} {{}}", doc.concat());
             text += &format!("impl super::Detail for {name} {{ const BIT: u32 = 1 << {bit}; }}");
         }
         text += "}";

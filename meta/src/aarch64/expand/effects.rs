@@ -26,8 +26,9 @@ pub fn declared(said: &DeclaredEffects, row: &Row, reader: &mut Reader<'_>) -> R
         let access = if is_conditional { Access::ConditionalWrite } else { access };
         memory = Some(Memory { access, bytes, alignment: bytes.filter(|_| said.is_aligned).unwrap_or(1) });
     }
-    let (reads, writes) = (said.reads | reader.reads, said.writes | reader.writes);
-    #[allow(clippy::needless_update)]
+    // ZA under a merging predicate keeps its inactive elements, as a register does.
+    let kept = if reader.is_merging { reader.writes } else { 0 };
+    let (reads, writes) = (said.reads | reader.reads | kept, said.writes | reader.writes);
     Ok(Effects { reads, writes, memory, flow: said.flow, distinct, ..Effects::default() })
 }
 

@@ -1,7 +1,7 @@
 //! The ways to write each form as a call of its mnemonic.
 //!
-//! An operand of a call hands over its registers and numbers in the order of the syntax. A recipe maps them to the
-//! form's operands, with a `Step` for each.
+//! An operand of a call hands over its registers and numbers in the order of the syntax. A mapping gives
+//! them to the form's operands, with a `Step` for each.
 
 use std::fmt;
 
@@ -10,21 +10,27 @@ use quote::{ToTokens, quote};
 
 use crate::generate::GeneratedFile;
 use crate::generate::builder::{Builder, PLAIN, Slot};
-use crate::generate::tokens::{Shared, array, number};
+use crate::generate::tokens::{Shared, array, constant, number};
 use crate::model::aarch64::{
     Codec, Decoration, FixedRegister, Form, Modifier, Number, RegisterKind, Syntax, Table, Value,
 };
-use crate::model::{Enumeration, Indexing, OperandIndex, Role};
+use crate::model::{Enumeration, Indexing, OperandIndex, Role, enumeration};
 
-const DETAILS: &[(&str, &str)] = &[
-    ("Plain", "Any operand but the two below."),
-    ("MaybeSp", "A register of a type that can be the stack pointer."),
-    ("MaybeZr", "A register of a type that can be the zero register."),
-];
-const MAYBE_SP: u32 = 1 << 1;
-const MAYBE_ZR: u32 = 1 << 2;
+enumeration! {
+    /// What an operand of a call can be besides its class.
+    enum Detail {
+        /// Any operand but the two below.
+        Plain,
+        /// A register of a type that can be the stack pointer.
+        MaybeSp,
+        /// A register of a type that can be the zero register.
+        MaybeZr,
+    }
+}
+const MAYBE_SP: u32 = 1 << Detail::MaybeSp as u32;
+const MAYBE_ZR: u32 = 1 << Detail::MaybeZr as u32;
 
-/// From this bit on, a recipe's number has the condition that is part of the method's name, plus one.
+/// From this bit on, a mapping's number has the condition that is part of the method's name, plus one.
 const CONDITION_SHIFT: usize = 11;
 #[rustfmt::skip]
 const CONDITIONS: [(&str, usize); 22] = [
@@ -65,18 +71,17 @@ enum Class {
 
 /// `rows` has the row of each form that is compiled in.
 pub fn files(table: &Table, rows: &[Option<usize>]) -> [GeneratedFile; 2] {
-    let mut writer = Writer { builder: Builder::default(), recipes: Shared::new() };
+    let mut writer = Writer { builder: Builder::default(), mappings: Shared::new() };
     table.forms.iter().zip(rows).for_each(|(form, &row)| writer.form(form, row));
     table.plain_arities.iter().for_each(|&(name, arity)| writer.builder.prefer(name, arity));
-    let shift = number(CONDITION_SHIFT);
-    let mut recipes = quote!(const CONDITION_SHIFT: u16 = #shift;);
-    recipes.extend(array("RECIPES", quote!(&[Step]), writer.recipes.entries()));
-    [writer.builder.file(DETAILS), GeneratedFile::new("recipes.rs", recipes)]
+    let mut mappings = constant("CONDITION_SHIFT", quote!(u16), CONDITION_SHIFT);
+    mappings.extend(array("MAPPINGS", quote!(&[Step]), writer.mappings.entries()));
+    [writer.builder.file::<Detail>(), GeneratedFile::new("mappings.rs", mappings)]
 }
 
 struct Writer {
     builder: Builder,
-    recipes: Shared<Vec<Step>>,
+    mappings: Shared<Vec<Step>>,
 }
 
 impl Writer {
@@ -90,10 +95,10 @@ impl Writer {
             }
         }
         let mut add = |name: &str, slots: &[Slot], steps: &[Step], condition: Option<usize>, cost: Cost| {
-            let recipe = self.recipes.index(steps.to_vec(), || quote!(&[#(#steps),*]));
-            assert!(recipe < 1 << CONDITION_SHIFT, "the recipes outgrow their bits");
-            let recipe = condition.map_or(0, |code| code + 1) << CONDITION_SHIFT | recipe;
-            self.builder.add(name, slots.to_vec(), row, recipe, cost as usize);
+            let mapping = self.mappings.index(steps.to_vec(), || quote!(&[#(#steps),*]));
+            assert!(mapping < 1 << CONDITION_SHIFT, "the mappings outgrow their bits");
+            let mapping = condition.map_or(0, |code| code + 1) << CONDITION_SHIFT | mapping;
+            self.builder.add(name, slots.to_vec(), row, mapping, cost as usize);
         };
         let cost = if form.role == Role::Spelling { Cost::Spelling } else { Cost::Typed };
         for slots in shapes(&operands) {

@@ -28,9 +28,8 @@ pub(crate) fn files(table: &Table, registers: &[SystemRegister], enabled: &dyn F
         (0..table.forms.len()).filter(|&index| table.forms[index].group.is_none_or(enabled)).collect();
     // The forms without a type come last, where `FormId::all` stops and the parser tries them after the others.
     chosen.sort_by_key(|&index| table.forms[index].role == Role::Spelling);
-    let profiles: Vec<_> = table.profiles.iter().map(|(name, features)| (*name, &features[..])).collect();
     let mut files = vec![
-        GeneratedFile::new("features.rs", super::features::generate(table.features, &profiles)),
+        GeneratedFile::new("features.rs", super::features::of_table(table, TokenStream::new())),
         GeneratedFile::new("flags.rs", flags()),
         GeneratedFile::new("model.rs", model()),
         GeneratedFile::new("system_registers.rs", system_registers::tables(registers)),

@@ -40,7 +40,7 @@ pub fn file(selection: &Selection<'_>) -> GeneratedFile {
         }
     }
     selection.table.plain_arities.iter().for_each(|&(name, arity)| builder.prefer(name, arity));
-    builder.file_with::<Detail>()
+    builder.file::<Detail>()
 }
 
 /// The mask goes with the first operand, and the rounding mode with the last. `target` is the class of a branch target.

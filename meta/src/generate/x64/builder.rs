@@ -100,7 +100,7 @@ pub fn file(selection: &Selection<'_>) -> GeneratedFile {
         }
         add_any_width(shapes);
     }
-    builder.file_with::<Detail>()
+    builder.file::<Detail>()
 }
 
 fn add(builder: &mut Builder, form: &Form, id: Option<usize>) {

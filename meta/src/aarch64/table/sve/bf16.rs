@@ -4,14 +4,16 @@ use super::*;
 
 #[rustfmt::skip]
 pub fn table(t: &mut Lines) {
-    t.inst("opc opc2: bfcvt 10 10", [w(ZD.h()), PG.m(), ZN.s()], FP_2OP_P_ZD_B_0, SME).fp().prefixable();
-    t.inst("opc opc2: bfcvtnt 10 10", [w(ZD.h()), PG.m(), ZN.s()], FP_FCVT2, SME).fp();
+    // SME implies BF16.
+    let bf16 = || (SVE & BF16) | SME;
+    t.inst("opc opc2: bfcvt 10 10", [w(ZD.h()), PG.m(), ZN.s()], FP_2OP_P_ZD_B_0, bf16()).fp().prefixable();
+    t.inst("opc opc2: bfcvtnt 10 10", [w(ZD.h()), PG.m(), ZN.s()], FP_FCVT2, bf16()).fp();
     for (zm, class) in [(ZM.h(), FP_FMA_LONG), (ZM.h().lane(INDEX), FP_FMA_LONG_BY_INDEXED_ELEM)] {
-        t.inst("o2 op: bfmlal<bt> 1 0", [rw(ZDA.s()), ZN.h(), zm], class, SME).over(BOTTOM_TOP).fp().prefixable();
+        t.inst("o2 op: bfmlal<bt> 1 0", [rw(ZDA.s()), ZN.h(), zm], class, bf16()).over(BOTTOM_TOP).fp().prefixable();
     }
     // The dot product raises no exception.
-    t.inst("op o2: bfdot 1 0", [rw(ZDA.s()), ZN.h(), ZM.h()], FP_FDOT, SME).reads(FPCR).prefixable();
-    t.inst("op i2 opc2: bfdot 1 index:2 00", [rw(ZDA.s()), ZN.h(), ZM.h().lane(INDEX)], FP_FDOT_BY_INDEXED_ELEM, SME).reads(FPCR).prefixable();
+    t.inst("op o2: bfdot 1 0", [rw(ZDA.s()), ZN.h(), ZM.h()], FP_FDOT, bf16()).reads(FPCR).prefixable();
+    t.inst("op i2 opc2: bfdot 1 index:2 00", [rw(ZDA.s()), ZN.h(), ZM.h().lane(INDEX)], FP_FDOT_BY_INDEXED_ELEM, bf16()).reads(FPCR).prefixable();
 
     let b16b16 = || (SVE & SVE_B16B16) | (SVE_B16B16 & SME2);
     let bfloat = "<T>=h size=00";
