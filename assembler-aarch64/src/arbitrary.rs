@@ -6,10 +6,9 @@ use arbitrary::{Result, Unstructured};
 use opsmith_core::internal::nth_member;
 use opsmith_core::{Label, Physical};
 
-use crate::model::REGISTER_SLOTS;
 use crate::form::{Form, Id};
 use crate::inst::{Argument, Inst};
-use crate::model::Codec;
+use crate::model::{Codec, REGISTER_SLOTS};
 use crate::parameter::Parameter;
 use crate::registers::AnyRegister;
 use crate::table::FormId;

@@ -9,6 +9,14 @@ use crate::parameter::Field;
 use crate::registers::RegisterKind;
 use crate::signature::Prefix;
 
+/// The two forms of `movprfx`, each as the mask of its fixed bits and their value.
+const UNPREDICATED: (u32, u32) = (0xFFFF_FC00, 0x0420_BC00);
+const PREDICATED: (u32, u32) = (0xFF3E_E000, 0x0410_2000);
+/// Their fields.
+const ZD: Field = Field::new(&[(0b11111, 0)]);
+const PG: Field = Field::new(&[(0b111 << 10, 10)]);
+const SIZE: Field = Field::new(&[(0b11 << 22, 22)]);
+
 #[inline(always)]
 pub(crate) const fn is_movprfx(word: u32) -> bool {
     word & UNPREDICATED.0 == UNPREDICATED.1 || is_predicated(word)

@@ -17,7 +17,7 @@ use crate::*;
 
 /// An integer of any type. Offsets are in the unit of the syntax: bytes, or vectors with `mul vl`.
 #[derive(Debug)]
-pub struct Imm(());
+pub struct Integer(());
 /// An integer or a [`LogicalImm`].
 #[derive(Debug)]
 pub struct Logical(());
@@ -76,9 +76,9 @@ macro_rules! names {
 names!(Condition Pattern Barrier Prefetch SvePrefetch RangePrefetch);
 
 fits! {
-    i8 | i16 | i32 | i64 | isize | u8 | u16 | u32 => [Imm, Logical, Shifted, Offset, ShiftedOffset, Rel],
+    i8 | i16 | i32 | i64 | isize | u8 | u16 | u32 => [Integer, Logical, Shifted, Offset, ShiftedOffset, Rel],
     |value, body, to| body.set_number(&to, value as i64);
-    u64 | usize => [Imm, Logical, Shifted, Offset, ShiftedOffset, Rel], |value, body, to| {
+    u64 | usize => [Integer, Logical, Shifted, Offset, ShiftedOffset, Rel], |value, body, to| {
         body.set_unsigned(&to, value as u64)
     };
     u8 => [Pattern, Barrier, Prefetch, SvePrefetch, RangePrefetch], |code, body, to| body.set_number(&to, code.into());

@@ -113,11 +113,11 @@ operands! {
     for FenceSet => FenceSet, details::Plain, |set, list| list.push(Value::Code(set.0.into()));
     for FloatImm => FloatImm, details::Plain, |constant, list| list.push(Value::Code(constant.0.into()));
     for PushFrame => PushFrame, details::Plain, |frame, list| list.push(Value::Code(frame.0.into()));
-    impl[T: IntoOperand] for WithMask<T> => T::Class, details::Masked, |WithMask(register, mask), list| {
+    impl[T: IntoOperand] for WithMask<T> => T::Class, details::HasMask, |WithMask(register, mask), list| {
         register.add_to(list);
         list.mask = mask.map(|mask| mask.0);
     };
-    impl[T: IntoOperand] for Rounded<T> => T::Class, details::Rounded, |Rounded(register, rounding), list| {
+    impl[T: IntoOperand] for Rounded<T> => T::Class, details::HasRounding, |Rounded(register, rounding), list| {
         register.add_to(list);
         list.rounding = Some(rounding);
     };

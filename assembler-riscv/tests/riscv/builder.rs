@@ -10,8 +10,8 @@ fn wrong_operands_do_not_compile_and_the_message_says_why() {
         &[
             ("add(A0, A1, FA2)", "this instruction has no form for the operands `(Gpr, Gpr, Fpr)`"),
             ("ld(A0, A1)", "this instruction has no form for the operands `(Gpr, Gpr)`"),
-            ("vmv_v_v(V1.mask(V0_T), V2)", "an operand is `Masked`, where this instruction takes one of `(Plain,)`"),
-            ("fmin_s(FA0, FA1, FA2.round(Rounding::Up))", "an operand is `Rounded`"),
+            ("vmv_v_v(V1.mask(V0_T), V2)", "an operand is `HasMask`, where this instruction takes one of `(Plain,)`"),
+            ("fmin_s(FA0, FA1, FA2.round(Rounding::Up))", "an operand is `HasRounding`"),
             ("slli(A0, A1, LateOffset::new(0).unwrap())", "an operand is `Late`"),
             ("addi(A0, A1, 'a')", "`char` is not an operand"),
         ],

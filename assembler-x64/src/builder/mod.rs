@@ -231,23 +231,23 @@ operands! {
     for DefaultFlags => DefaultFlags, details::Plain, |flags, list| list.integer(flags.0.into());
     for Label => Label, details::Plain, |label, list| list.target(label.into());
     for Symbol => Symbol, details::Plain, |symbol, list| list.target(symbol.into());
-    for Broadcast => Mem, details::Broadcast, |memory, list| {
+    for Broadcast => Mem, details::HasBroadcast, |memory, list| {
         list.memory(memory.0);
         list.marks |= EVEX_B;
     };
-    impl[T: IntoOperand] for Masked<T, Physical> => T::Class, details::Masked, |Masked(operand, mask), list| {
+    impl[T: IntoOperand] for Masked<T, Physical> => T::Class, details::HasMask, |Masked(operand, mask), list| {
         operand.add_to(list);
         list.mask = Some(mask.0);
     };
-    impl[T: IntoOperand] for Zeroed<T, Physical> => T::Class, details::Zeroed, |Zeroed(masked), list| {
+    impl[T: IntoOperand] for Zeroed<T, Physical> => T::Class, details::HasZeroing, |Zeroed(masked), list| {
         masked.add_to(list);
         list.marks |= ZEROING;
     };
-    impl[T: IntoOperand] for Rounded<T> => T::Class, details::Rounded, |Rounded(register, rounding), list| {
+    impl[T: IntoOperand] for Rounded<T> => T::Class, details::HasRounding, |Rounded(register, rounding), list| {
         register.add_to(list);
         list.marks |= EVEX_B | (rounding as u8) << ROUNDING_SHIFT;
     };
-    impl[T: IntoOperand] for Suppressed<T> => T::Class, details::Suppressed, |Suppressed(register), list| {
+    impl[T: IntoOperand] for Suppressed<T> => T::Class, details::HasSae, |Suppressed(register), list| {
         register.add_to(list);
         list.marks |= EVEX_B;
     };

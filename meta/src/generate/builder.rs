@@ -1,4 +1,4 @@
-//! Writes an assembler's mnemonic methods. `opsmith_core::builder` explains shapes and choices.
+//! Writes an assembler's mnemonic methods. `opsmith_core::internal::builder` explains shapes and choices.
 //!
 //! A mnemonic costs one method and some numbers. The impls that check a call's operands belong to a *family*: all
 //! mnemonics that take the same shapes.

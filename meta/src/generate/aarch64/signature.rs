@@ -41,7 +41,7 @@ pub fn slot(operand: &Operand) -> Option<&'static str> {
             Codec::Relative | Codec::Backward | Codec::Page | Codec::PageOffset => "Rel",
             Codec::Float => "FloatImm",
             Codec::Logical | Codec::MoveLogical | Codec::DuplicateLogical => "Logical",
-            _ => "Imm",
+            _ => "Integer",
         },
     })
 }

@@ -12,9 +12,9 @@ enumeration! {
         /// An operand without a decoration.
         Plain,
         /// With `.mask(V0_T)`.
-        Masked,
+        HasMask,
         /// With `.round(..)`.
-        Rounded,
+        HasRounding,
         /// A `LateOffset`.
         Late,
     }
@@ -50,8 +50,8 @@ fn slots(form: &Form, target: &str) -> Vec<Slot> {
         let last = slots.len().wrapping_sub(1);
         let is_late = form[parameter.operand].kind.values.takes_late_offset;
         match parameter.takes {
-            ParameterKind::Mask => slots[0].1 |= bit(Detail::Masked),
-            ParameterKind::Rounding | ParameterKind::ExactRounding => slots[last].1 |= bit(Detail::Rounded),
+            ParameterKind::Mask => slots[0].1 |= bit(Detail::HasMask),
+            ParameterKind::Rounding | ParameterKind::ExactRounding => slots[last].1 |= bit(Detail::HasRounding),
             ParameterKind::Immediate if is_late => slots.push(("Imm".into(), bit(Detail::Plain) | bit(Detail::Late))),
             ParameterKind::Immediate => slots.push(("Imm".into(), PLAIN)),
             ParameterKind::Memory => slots.push(("Mem".into(), PLAIN)),

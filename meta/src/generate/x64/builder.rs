@@ -19,17 +19,17 @@ enumeration! {
         /// An operand without a decoration.
         Plain,
         /// With `.mask(K1)`.
-        Masked,
+        HasMask,
         /// With `.mask(K1).zero()`.
-        Zeroed,
+        HasZeroing,
         /// With `.round(..)`.
-        Rounded,
+        HasRounding,
         /// With `.sae()`.
-        Suppressed,
+        HasSae,
         /// `mem(..)`, where the other operands tell its size.
         Unsized,
         /// `mem(..).broadcast()`, where the other operands tell the vector's size.
-        Broadcast,
+        HasBroadcast,
         /// `byte(..)`
         Byte,
         /// `word(..)`
@@ -142,7 +142,7 @@ fn add(builder: &mut Builder, form: &Form, id: Option<usize>) {
             }
             for mut slots in shapes {
                 if slots.iter().any(|(class, _)| class == MEMORY) {
-                    slots.iter_mut().for_each(|(_, details)| *details &= !set(&[Rounded, Suppressed]));
+                    slots.iter_mut().for_each(|(_, details)| *details &= !set(&[HasRounding, HasSae]));
                 }
                 builder.add(&name, slots, id, mapping, cost(form));
             }
@@ -155,14 +155,14 @@ fn slots(form: &Form, (operand, decoration): (&Operand, Decoration)) -> Vec<Slot
     let plain = |classes: &[&str]| classes.iter().map(|class| (class.to_string(), PLAIN)).collect();
     let masking = set(match decoration.masking {
         Masking::None => &[Plain],
-        Masking::Plain => &[Plain, Masked],
-        Masking::MergingOrZeroing | Masking::Selecting => &[Plain, Masked, Zeroed],
-        Masking::Required => &[Masked],
+        Masking::Plain => &[Plain, HasMask],
+        Masking::MergingOrZeroing | Masking::Selecting => &[Plain, HasMask, HasZeroing],
+        Masking::Required => &[HasMask],
     });
     let embedded = set(match decoration.embedded {
         Embedded::None => &[],
-        Embedded::Sae => &[Suppressed],
-        Embedded::Rounding => &[Rounded],
+        Embedded::Sae => &[HasSae],
+        Embedded::Rounding => &[HasRounding],
     });
     let register = || (register_type(operand.kind.register).into(), masking | embedded);
     let memory = || {
@@ -180,12 +180,12 @@ fn slots(form: &Form, (operand, decoration): (&Operand, Decoration)) -> Vec<Slot
         });
         let broadcast = set(match (decoration.broadcast, operand.kind.bytes) {
             (0, _) => &[],
-            (_, 16) => &[Broadcast, XmmwordBroadcast],
-            (_, 32) => &[Broadcast, YmmwordBroadcast],
-            (_, 64) => &[Broadcast, ZmmwordBroadcast],
-            _ => &[Broadcast],
+            (_, 16) => &[HasBroadcast, XmmwordBroadcast],
+            (_, 32) => &[HasBroadcast, YmmwordBroadcast],
+            (_, 64) => &[HasBroadcast, ZmmwordBroadcast],
+            _ => &[HasBroadcast],
         });
-        (MEMORY.into(), size | broadcast | masking & set(&[Masked]))
+        (MEMORY.into(), size | broadcast | masking & set(&[HasMask]))
     };
     match operand.kind.takes {
         ParameterKind::Register | ParameterKind::Fixed => vec![register()],
@@ -228,7 +228,7 @@ fn require_size(choices: &mut [Choice], position: usize, forms: &[&Form]) {
     };
     if choices.iter().any(|choice| size(choice) != size(&choices[0])) {
         for choice in choices.iter_mut().filter(|choice| !forms[choice.form].encoding.text.is_default_size) {
-            choice.details[position] &= !set(&[Unsized, Broadcast]);
+            choice.details[position] &= !set(&[Unsized, HasBroadcast]);
         }
     }
 }

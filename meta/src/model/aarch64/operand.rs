@@ -38,30 +38,34 @@ enumeration! {
         Tile,
         /// A set of ZA's 64-bit tiles.
         Tiles,
+        /// The field holds the opposite condition, as in `cset`.
         InvertedCondition,
-        /// A bit for each byte.
+        /// Each bit stands for a byte of all zeros or all ones, as in `movi`.
         ByteMask,
         /// The manual's bitmask immediate.
         Logical,
+        /// The field holds the complement, as in SVE's `bic`.
         InvertedLogical,
-        /// A bitmask immediate that neither `movz` nor `movn` can make.
+        /// A logical immediate of `mov`, which is preferred only if neither `movz` nor `movn` can make the value.
         MoveLogical,
-        /// A bitmask immediate that `dup` cannot make.
+        /// A logical immediate of SVE's `mov`, which is preferred only if `dup` cannot make the value.
         DuplicateLogical,
-        /// `hw` and `imm16` of `movz`.
+        /// The fields hw and imm16 of `movz`.
         Wide,
-        /// `hw` and `imm16` of `movn`.
+        /// Those of `movn`, which is preferred only if `movz` cannot make the value.
         InvertedWide,
-        /// The field's top bit shifts the rest left by its own width.
+        /// An immediate of n bits, with a bit above it that shifts it left by n, as in `add`.
         Shifted,
-        /// `immr` and `imms` of `lsl`.
+        /// immr and imms of `lsl`.
         LeftShift,
+        /// The lsb of `bfi` and its kin, as immr.
         InsertPosition,
-        /// The widths of bit fields depend on `immr`, which is in the word by then.
+        /// The width of `bfi` and its kin, as imms. Its range depends on immr, which is encoded first.
         InsertWidth,
+        /// The width of `bfxil` and its kin, likewise.
         ExtractWidth,
         Register,
-        /// A register that no field names.
+        /// A register that the opcode fixes.
         Implicit,
     }
 }
