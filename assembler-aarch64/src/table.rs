@@ -9,7 +9,6 @@ use crate::architecture::Aarch64;
 use crate::features::Feature;
 use crate::model::{Codec, SP_NUMBER};
 use crate::parameter::Parameter;
-use crate::registers::SP_NUMBER;
 use crate::signature::Signature;
 use crate::template::Piece;
 

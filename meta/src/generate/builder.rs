@@ -12,6 +12,10 @@ use crate::model::Enumeration;
 /// The bit of the first detail, which every assembler has: an operand as it is.
 pub const PLAIN: u32 = 1;
 
+/// A choice is one word: the form, above it the operand mapping, and then the details that it admits.
+const MAPPING_SHIFT: u32 = u16::BITS;
+const DETAILS_SHIFT: u32 = 2 * u16::BITS;
+
 /// What a form takes in one position: the Rust type of its class, and a bit for each detail that it admits.
 pub type Slot = (String, u32);
 
@@ -99,7 +103,7 @@ impl Output {
             self.starts.push(self.choices.len());
             self.choices.extend(choices.iter().map(|Choice { form, mapping, details, .. }| {
                 let admitted = details.iter().fold(PLAIN, |all, set| all | set);
-                u64::from(admitted) << 32 | (mapping << 16 | form) as u64
+                u64::from(admitted) << DETAILS_SHIFT | (mapping << MAPPING_SHIFT | form) as u64
             }));
             let set = |position: usize| choices.iter().fold(0, |all, choice| all | choice.details[position]);
             key.push((classes.join(", "), (0..arity).map(set).collect::<Vec<_>>()));

@@ -39,18 +39,14 @@ impl ToTokens for Probe {
     }
 }
 
-/// The `Feature` enum of one instruction set. The first profile is its baseline.
-pub(crate) fn generate(all: &[Feature], profiles: &[(&str, &[Feature])]) -> TokenStream {
-    generate_with(all, profiles, TokenStream::new())
-}
-
-/// As [`generate`], with `overrides` for the provided items of the `Feature` trait.
-pub(crate) fn generate_with(all: &[Feature], profiles: &[(&str, &[Feature])], overrides: TokenStream) -> TokenStream {
+/// The `Feature` enum of one instruction set, with `overrides` for the provided items of the `Feature` trait.
+pub(crate) fn of_table<I: Isa>(table: &Table<I>, overrides: TokenStream) -> TokenStream {
+    let (all, profiles) = (table.features, &table.profiles);
     let variants = all.iter().map(|feature| {
         let (variant, doc) = (ident(feature.variant), format!(" `{}`", feature.name));
         quote!(#[doc = #doc] #variant)
     });
-    let baseline = profiles[0].1;
+    let baseline = &profiles[0].1;
     let profiles = profiles.iter().map(|(name, features)| quote!((#name, &[#(#features),*])));
     let count = Literal::usize_unsuffixed(all.len());
     let details = all.iter().map(|Feature { name, implies, probe, .. }| quote!((#name, &[#(#implies),*], #probe)));
@@ -79,10 +75,4 @@ pub(crate) fn generate_with(all: &[Feature], profiles: &[(&str, &[Feature])], ov
             fn requirement(index: u8) -> Option<opsmith_core::Requirement<Self>> { crate::architecture::requirement(index) }
         }
     }
-}
-
-/// [`generate_with`] for the features and profiles of a table.
-pub(crate) fn of_table<I: Isa>(table: &Table<I>, overrides: TokenStream) -> TokenStream {
-    let profiles: Vec<_> = table.profiles.iter().map(|(name, features)| (*name, &features[..])).collect();
-    generate_with(table.features, &profiles, overrides)
 }

@@ -24,7 +24,7 @@ pub(crate) struct FormIndex(pub usize);
 pub(crate) enum Role {
     /// Another way to write an instruction, which has no type.
     Spelling,
-    /// Another way to write an instruction, which has a type but is never printed.
+    /// Another way to write an instruction, which has a type or a method but is never printed.
     Synonym,
     /// The way in which some encodings of an instruction are printed.
     Alias,

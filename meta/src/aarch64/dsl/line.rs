@@ -30,8 +30,6 @@ pub struct Line {
     pub operands: Vec<Operand>,
     pub definition: Definition,
     pub features: Requirement,
-    /// Those of the original do not count.
-    pub replaces_features: bool,
     pub axes: Vec<Axis>,
     pub fixes: Vec<&'static str>,
     pub exceptions: Vec<&'static str>,
@@ -110,7 +108,6 @@ impl Lines {
             operands: operands.into(),
             definition,
             features,
-            replaces_features: false,
             axes: Vec::new(),
             fixes: Vec::new(),
             exceptions: Vec::new(),
@@ -148,8 +145,6 @@ words! {
 
     /// Adds to the features of the line, or of an alias's original.
     requires(line, features: impl Into<Requirement>) => line.features = line.features.clone() & features;
-    /// Replaces them.
-    needs(line, features: impl Into<Requirement>) => (line.features, line.replaces_features) = (features.into(), true);
 
     loads(line, bytes: impl Into<Amount>) => line.effects.memory = Some((Some(Access::Read), bytes.into()));
     stores(line, bytes: impl Into<Amount>) => line.effects.memory = Some((Some(Access::Write), bytes.into()));

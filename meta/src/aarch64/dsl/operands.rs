@@ -7,6 +7,7 @@ use crate::model::aarch64::{Codec, FixedRegister, SP_NUMBER, ZR_NUMBER};
 
 macro_rules! registers {
     ($takes_sp:literal; $($kind:expr => $($name:ident $field:literal),*;)*) => {$($(
+        #[allow(dead_code, reason = "a new line can need any of the manual's names")]
         pub const $name: Operand = Operand(&Node::Register { kind: $kind, field: $field, takes_sp: $takes_sp });
     )*)*};
 }

@@ -12,7 +12,7 @@ use row::{FEATURE, MNEMONIC, Row, is_symbol};
 use super::dsl::{Definition, Line};
 use super::features;
 use crate::model::aarch64::{Encoding, Form, name};
-use crate::model::features::{BASE, Feature, Requirement};
+use crate::model::features::{Feature, Requirement};
 use crate::model::{Effects, FormIndex, Role, TableError};
 
 const NO_FORM: &str = "its axes and terms leave no form";
@@ -111,7 +111,7 @@ fn bind(line: &Line, rows: &[Row], original: &Case) -> Result<Vec<Case>, String>
     for own in rows.iter().filter(|own| own.0.iter().all(agrees)) {
         let row = Row([&own.0[..], &original.row.0].concat());
         let Some(diagram) = original.diagram.bound(&own.0, &row)? else { continue };
-        let inherited = if line.replaces_features { BASE.into() } else { original.features.clone() };
+        let inherited = original.features.clone();
         cases.push(Case { features: with_row_features(inherited & line.features.clone(), own)?, row, diagram });
     }
     Ok(cases)

@@ -9,7 +9,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
 use crate::generate::GeneratedFile;
-use crate::generate::builder::{Builder, PLAIN, Slot};
+use crate::generate::builder::{Builder, Slot};
 use crate::generate::tokens::{Shared, array, constant, number};
 use crate::model::aarch64::{
     Codec, Decoration, FixedRegister, Form, Modifier, Number, RegisterKind, Syntax, Table, Value,
@@ -27,6 +27,7 @@ enumeration! {
         MaybeZr,
     }
 }
+const PLAIN: u32 = 1 << Detail::Plain as u32;
 const MAYBE_SP: u32 = 1 << Detail::MaybeSp as u32;
 const MAYBE_ZR: u32 = 1 << Detail::MaybeZr as u32;
 
