@@ -4,7 +4,8 @@
 //! - A [`FunctionBuilder`] takes instructions with virtual registers, and chooses the machine registers itself.
 //! - [`allocation`] has the allocators themselves, for any machine.
 
-#![cfg_attr(not(any(feature = "x64", feature = "aarch64", feature = "riscv")), allow(dead_code))]
+// Parts of the common code serve only some instruction sets.
+#![cfg_attr(not(all(feature = "x64", feature = "aarch64", feature = "riscv")), allow(dead_code, unused_imports))]
 
 // The modules in layers. Each imports only modules that come before it in this list.
 mod sealed;

@@ -25,7 +25,7 @@ pub enum Location {
     Register(MachineRegister),
     /// This many bytes above the stack pointer, measured just before the call instruction.
     Stack(u32),
-    /// This many bytes into the memory that [`Signature::result_pointer`] points to.
+    /// This many bytes into the memory that the [result pointer](crate::Signature::result_pointer) points to.
     ResultArea(u32),
 }
 

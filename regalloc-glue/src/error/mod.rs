@@ -85,6 +85,21 @@ pub struct Holder {
 
 impl Error {
     /// The cause inside [`Instruction`](Self::Instruction), or else the error itself.
+    ///
+    /// ```
+    /// # #[cfg(feature = "x64")] {
+    /// use opsmith_regalloc_glue::{x64::Abi, *};
+    /// use opsmith_x64::{Assembler, Features, forms::retq_zo};
+    ///
+    /// let (mut a, regs) = (Assembler::new(), RegisterManager::new(Abi::SysV, Features::baseline()));
+    /// let signature = Signature::new(Abi::SysV, &[], &[])?;
+    /// let mut f = FunctionBuilder::new(&mut a, &regs, "f", &signature)?;
+    /// let error = f.emit(retq_zo::new()).unwrap_err();
+    /// assert!(matches!(error, Error::Instruction { .. }));
+    /// assert_eq!(error.root(), &Error::Builder(BuilderError::PlainReturn));
+    /// # }
+    /// # Ok::<(), opsmith_regalloc_glue::Error>(())
+    /// ```
     pub fn root(&self) -> &Self {
         if let Self::Instruction { cause, .. } = self { cause.root() } else { self }
     }

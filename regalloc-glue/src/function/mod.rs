@@ -98,7 +98,8 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
 
     /// A new virtual register. It is moved and spilled as wide as `T`, or as the widest view that an instruction takes.
     ///
-    /// Past [`MAX_VALUES`], every use of the result is an error. A `T` that the target lacks makes `finish` fail.
+    /// Past [`MAX_VALUES`](crate::MAX_VALUES), every use of the result is an error. A `T` that the target lacks makes
+    /// `finish` fail.
     pub fn value<T: RegisterType<Isa = I>>(&mut self) -> T::Virtual {
         self.defer(self.frame.registers.check_view::<T>());
         T::Virtual::view(self.add_value(T::CLASS, size_of_view::<T>(), 1))
