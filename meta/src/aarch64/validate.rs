@@ -46,6 +46,8 @@ mod tests {
 
     const MADD: &str = "sf 00 11011 000 Rm o0 Ra Rn Rd";
 
+    const LDR: &str = "11 111 0 01 01 imm12=000000000000 Rn Rt";
+
     /// What is wrong with a line that follows that of `madd`.
     fn problem(add: impl FnOnce(&mut Lines) -> &mut Line) -> String {
         let (mut lines, mut errors) = (Lines::default(), TableError::default());
@@ -71,6 +73,7 @@ mod tests {
             (problem(|t| t.inst(msub, four, MADD, BASE).fix("sf=1")), "no axis gives `<R>` a value"),
             (problem(|t| t.inst(msub, four, MADD, BASE).over(SF).fix("<R>=Q")), "leave no form"),
             (problem(|t| t.inst(msub, four, MADD, BASE).over(SF).fix("FEAT=SVE9")), "there is no feature `SVE9`"),
+            (problem(|t| t.inst("ldr", [w(XT), at(XN_SP)], LDR, BASE)), "does not say whether it loads or stores"),
             (problem(|t| t.alias("mul", three, "msub", "Ra=11111")), "no line above has the instruction `msub`"),
             (problem(|t| t.alias("mul", three, "madd", "Rx=11111")), "the pattern has no field `Rx`"),
             (problem(|t| t.alias("mul", three, "madd", "Ra=111111")), "does not fit the operand `Ra`"),

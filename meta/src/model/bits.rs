@@ -36,7 +36,7 @@ pub(crate) fn bits(text: &str, width_of: impl Fn(&str) -> Option<u32>) -> Result
     let mut runs: Vec<(&str, u32, u32)> = Vec::new();
     for part in text.split_ascii_whitespace() {
         let bit = |digits: &str| digits.parse().ok().filter(|&bit: &u32| bit < 32);
-        let malformed = || format!("`{part}` is neither bits nor a field");
+        let malformed = || format!("`{part}` is neither bits nor a field, such as `imm:12`");
         if part.starts_with(['0', '1']) {
             let value = u32::from_str_radix(part, 2).map_err(|_| malformed())?;
             runs.push(("", value, part.len() as u32));
@@ -197,7 +197,7 @@ mod tests {
     fn a_malformed_pattern_is_refused() {
         assert_eq!(read("0101 rd").unwrap_err(), "the pattern has 9 bits, not 16 or 32");
         for part in ["012", "imm", "imm:0", "imm[1:2]", "imm[32]", ":3", "[3]"] {
-            assert_eq!(read(part).unwrap_err(), format!("`{part}` is neither bits nor a field"));
+            assert_eq!(read(part).unwrap_err(), format!("`{part}` is neither bits nor a field, such as `imm:12`"));
         }
     }
 

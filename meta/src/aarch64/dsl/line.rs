@@ -45,6 +45,7 @@ pub struct DeclaredEffects {
     /// Without an access, it loads exactly if it writes its first operand.
     pub memory: Option<(Option<Access>, Amount)>,
     pub is_aligned: bool,
+    pub only_computes_address: bool,
     pub flow: Option<Flow>,
     pub implicit: Vec<Operand>,
     pub distinct: Vec<Vec<Operand>>,
@@ -151,6 +152,8 @@ words! {
     loads_and_stores(line, bytes: impl Into<Amount>) => line.effects.memory = Some((Some(Access::ReadWrite), bytes.into()));
     /// For a line with both directions: a form loads if it writes its first operand, and else stores.
     loads_or_stores(line, bytes: impl Into<Amount>) => line.effects.memory = Some((None, bytes.into()));
+    /// Its address is only a way to write a sum.
+    only_computes_address(line) => line.effects.only_computes_address = true;
     /// The address has to be a multiple of the size.
     aligned(line) => line.effects.is_aligned = true;
 

@@ -11,7 +11,7 @@ use row::{FEATURE, MNEMONIC, Row, is_symbol};
 
 use super::dsl::{Definition, Line};
 use super::features;
-use crate::model::aarch64::{Encoding, Form, name};
+use crate::model::aarch64::{Codec, Encoding, Form, Operand, Syntax, name};
 use crate::model::features::{Feature, Requirement};
 use crate::model::{Effects, FormIndex, Role, TableError};
 
@@ -240,6 +240,14 @@ impl Expander {
         };
         if let Some(original) = original {
             effects::inherit(&mut form, &self.forms[original.0], original)?;
+        }
+        // A forgotten `.loads` or `.stores` would let a compiler drop or move the access.
+        let has_address = form.syntax.iter().any(|node| matches!(node, Syntax::Address { .. }));
+        let is_prefetch = |operand: &Operand| matches!(operand.codec(), Codec::Prefetch | Codec::SvePrefetch);
+        let is_exempt =
+            original.is_some() || line.effects.only_computes_address || form.operands.iter().any(is_prefetch);
+        if has_address && form.effects.memory.is_none() && !is_exempt {
+            return Err("it has an address, but does not say whether it loads or stores".into());
         }
         form.name = name::name(&form);
         self.forms.push(form);

@@ -380,7 +380,10 @@ impl<'a> Reader<'a> {
             }
             return Ok(Syntax::Operand { index: OperandIndex(position), plus });
         }
-        let field = self.field(name).ok_or_else(|| format!("the pattern has no field `{name}`"))?;
+        let field = self.field(name).ok_or_else(|| {
+            let others: Vec<_> = self.fields.iter().map(|field| field.0).collect();
+            format!("the pattern has no field `{name}`, which an operand needs; it has {}", others.join(", "))
+        })?;
         let (registers, access) = match value {
             Value::Register(register) => (Some(registers(field, register, said)), said.access),
             Value::Number(_) => (None, Access::Read),

@@ -68,6 +68,8 @@ pub fn table(t: &mut Lines) {
     t.inst("index", [w(ZD.t()), SIMM, RM], "00000100 size 1 Rm 010010 simm:5 Zd", SVE | SME).over(BHSD_GENERAL);
     t.inst("index", [w(ZD.t()), RN, RM], "00000100 size 1 Rm 010011 Rn Zd", SVE | SME).over(BHSD_GENERAL);
 
-    t.inst("adr", [w(ZD.d()), mem(ZN.d(), extended(ZM.d(), opt(IMM)))], INT_BIN_CONS_MISC_0_A, SVE).fix("msz=imm:2").over("<extend> opc: sxtw 00, uxtw 01");
-    t.inst("adr", [w(ZD.t()), mem(ZN.t(), lsl(ZM.t(), opt(SHIFT)))], INT_BIN_CONS_MISC_0_A, SVE).fix("msz=shift:2").over("<T> opc: s 10, d 11");
+    t.inst("adr", [w(ZD.d()), mem(ZN.d(), extended(ZM.d(), opt(IMM)))], INT_BIN_CONS_MISC_0_A, SVE).fix("msz=imm:2")
+        .over("<extend> opc: sxtw 00, uxtw 01").only_computes_address();
+    t.inst("adr", [w(ZD.t()), mem(ZN.t(), lsl(ZM.t(), opt(SHIFT)))], INT_BIN_CONS_MISC_0_A, SVE).fix("msz=shift:2")
+        .over("<T> opc: s 10, d 11").only_computes_address();
 }
