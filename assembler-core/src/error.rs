@@ -148,6 +148,20 @@ pub enum ErrorKind {
         /// The size of the memory.
         given: usize,
     },
+    /// An object file has a function of this name already.
+    DuplicateFunction {
+        /// The function's name.
+        name: String,
+    },
+    /// An object file cannot express a reference, as the linker has no relocation for its field.
+    NoRelocation {
+        /// The symbol or section that it refers to.
+        name: String,
+        /// The place of the field in the code.
+        offset: usize,
+        /// What kind of field it is.
+        field: &'static str,
+    },
     /// Anything else that is forbidden, for the given reason. Most are calls out of order, such as a gap that is filled
     /// twice.
     Invalid(String),
@@ -227,6 +241,10 @@ impl fmt::Display for ErrorKind {
             | Self::BranchOutOfReach { reason, .. }
             | Self::SymbolOutOfReach { reason, .. }
             | Self::Invalid(reason) => f.write_str(reason),
+            Self::DuplicateFunction { name } => write!(f, "function {name:?} is defined twice"),
+            Self::NoRelocation { name, offset, field } => {
+                write!(f, "ELF has no relocation for the {field} to {name:?} at offset {offset}")
+            }
             Self::OperandCount { expected, given } => write!(f, "it takes {expected} operands, not {given}"),
             Self::WrongOperand { expected, given: None } => write!(f, "expected {expected}"),
             Self::WrongOperand { expected, given: Some(given) } => write!(f, "expected {expected}, not {given}"),

@@ -30,6 +30,8 @@ fn refused_code_leaves_the_file_as_it_was() {
         assert_eq!(file.add(&code).unwrap_err().to_string(), reason);
         assert_eq!(file.to_bytes().unwrap(), before);
     }
+    let twice = file.add(&function("f")).unwrap_err();
+    assert!(matches!(twice.kind(), opsmith_core::ErrorKind::DuplicateFunction { name } if name == "f"));
     file.set_linkage("g", Binding::Local, Visibility::Default).unwrap();
     assert_eq!(file.to_bytes().unwrap_err().to_string(), "symbol \"g\" is local but never defined");
 }

@@ -8,8 +8,8 @@ use gimli::write::{Address, EndianVec, RelocateWriter};
 use object::write::{self, Object, SectionId, StandardSection, SymbolId, SymbolSection};
 use object::{BinaryFormat, Endianness, FileFlags, RelocationFlags, SectionKind, SymbolFlags, SymbolScope, elf};
 use opsmith_core::{
-    Binding, Code, Error, FunctionRecord, MAX_CODE_BYTES, RelocationTarget, Symbol, SymbolKind, SymbolRecord,
-    Visibility,
+    Binding, Code, Error, ErrorKind, FunctionRecord, MAX_CODE_BYTES, RelocationTarget, Symbol, SymbolKind,
+    SymbolRecord, Visibility,
 };
 
 use crate::eh_frame::{self, EntryState};
@@ -142,7 +142,7 @@ impl ObjectFile {
             check_name(name)?;
             let is_defined = |symbol: &Symbol| self.symbols[symbol.index() as usize].offset.is_some();
             if !names.insert(name) || self.by_name.get(name).is_some_and(is_defined) {
-                return Err(Error::invalid(format_args!("function {name:?} is defined twice")));
+                return Err(ErrorKind::DuplicateFunction { name: name.clone() }.into());
             }
         }
 
@@ -177,8 +177,7 @@ impl ObjectFile {
         };
         let types = relocation::types(self.machine, code.bytes(), from).ok_or_else(|| {
             let name = symbol.map_or(".text", |symbol| &self.symbols[symbol.index() as usize].name);
-            let (kind, offset) = (from.kind.name(), from.offset);
-            Error::invalid(format_args!("ELF has no relocation for the {kind} to {name:?} at offset {offset}"))
+            ErrorKind::NoRelocation { name: name.into(), offset: from.offset, field: from.kind.name() }
         })?;
         Ok(Relocation { offset: start + from.offset, types, symbol, addend })
     }
