@@ -314,6 +314,13 @@ fn check(qemu: &Qemu, forms: &[FormId], faults: &mut Faults) -> HashSet<FormId> 
     ran
 }
 
+/// User mode may run Zicbom only if the supervisor permits it. qemu-user 10.0.2 does, and 10.0.13 does not.
+fn qemu_forbids_zicbom() -> bool {
+    // `cbo.clean (a0); ret`, from `llvm-mc`.
+    let code = [0x0015_200F, 0x0000_8067].map(u32::to_le_bytes);
+    qemu().run(code.as_flattened(), &[0; 64]).ending == Ending::IllegalInstruction
+}
+
 /// What qemu-user cannot run, by the start of the mnemonic or by a feature, and why.
 fn excuse(form: FormId) -> Option<&'static str> {
     let is = |names: &str| names.split(' ').any(|name| form.mnemonic().starts_with(name));
@@ -323,6 +330,7 @@ fn excuse(form: FormId) -> Option<&'static str> {
         () if needs(Feature::Q) || needs(Feature::ZALASR) => Some("qemu lacks Q and Zalasr"),
         () if is("ssamoswap cm.j") => Some("needs a shadow stack or a jump table"),
         () if is("sret mret mnret dret wfi sctrclr sfence sinval hfence hinval hlv hsv") => Some("privileged"),
+        () if needs(Feature::ZICBOM) && qemu_forbids_zicbom() => Some("this qemu forbids Zicbom in user mode"),
         () => None,
     }
 }
