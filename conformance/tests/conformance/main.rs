@@ -3,6 +3,7 @@
 //! The ignored tests need LLVM 22 or qemu-user, which `scripts/test` installs.
 
 mod aarch64;
+mod arrows;
 mod common_names;
 mod exhaustive;
 mod oracles;
