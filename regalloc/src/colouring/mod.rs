@@ -13,11 +13,14 @@ mod graph;
 mod repair;
 mod state;
 
-use self::graph::{Graph, Pinned};
+use self::graph::{Graph, Pinned, Search};
 use self::state::Input;
 use crate::allocation::Allocation;
 use crate::liveness::LaneLiveness;
 use crate::problem::{AllocationError, Function, Pools, Settings};
+
+/// A random walk gets through the placements of a few pinned registers. Among many it would only delay the refusal.
+const MOST_MEMBERS_FOR_RANDOM_WALK: usize = 64;
 
 pub(crate) fn allocate(
     pools: &Pools,
@@ -25,13 +28,19 @@ pub(crate) fn allocate(
     liveness: LaneLiveness,
     settings: &Settings,
 ) -> Result<Allocation, AllocationError> {
-    // A web that is coalesced with a pinned one becomes pinned too, and then there may be more pinned webs than fit.
-    if function.values().iter().any(|value| value.is_pinned)
-        && let Ok(allocation) = attempt(pools, function, liveness.clone(), settings, Pinned::Coalesce)
-    {
-        return Ok(allocation);
+    let pinned_members: usize =
+        function.values().iter().filter(|value| value.is_pinned).map(|it| usize::from(it.count)).sum();
+    let attempt = |liveness, pinned, search| attempt(pools, function, liveness, settings, pinned, search);
+    if pinned_members == 0 {
+        return attempt(liveness, Pinned::KeepApart, Search::Greedy);
     }
-    attempt(pools, function, liveness, settings, Pinned::KeepApart)
+    // A web that is coalesced with a pinned one becomes pinned too, and then there may be more pinned webs than fit.
+    attempt(liveness.clone(), Pinned::Coalesce, Search::Greedy)
+        .or_else(|_| attempt(liveness.clone(), Pinned::KeepApart, Search::Greedy))
+        .or_else(|error| match pinned_members <= MOST_MEMBERS_FOR_RANDOM_WALK {
+            true => attempt(liveness, Pinned::KeepApart, Search::RandomWalk).map_err(|_| error),
+            false => Err(error),
+        })
 }
 
 fn attempt(
@@ -40,6 +49,7 @@ fn attempt(
     liveness: LaneLiveness,
     settings: &Settings,
     pinned: Pinned,
+    search: Search,
 ) -> Result<Allocation, AllocationError> {
     let LaneLiveness { flow, lanes, sets, undefined } = liveness;
     let (webs, mut live) = graph::renumber(function, &flow, sets, lanes.count(), &undefined);
@@ -48,7 +58,7 @@ fn attempt(
     if coalesces {
         graph::coalesce(&mut graph, settings.coalescing_factor, pinned);
     }
-    graph::colour(&mut graph, &live, settings.bank_weight)?;
+    graph::colour(&mut graph, &live, settings.bank_weight, search)?;
     // Both of these remove copies whose ends happen to have one colour, which is coalescing too.
     if coalesces {
         if undefined.is_empty()

@@ -119,22 +119,16 @@ fn small_pinned_problems_without_a_solution_are_refused() {
     assert!(count > seed_count() / 4, "only {count} cases have no solution");
 }
 
-/// The search for pinned registers is a heuristic, and misses some solutions: see docs/allocator-design.md.
 #[test]
-fn of_small_pinned_problems_with_a_solution_fewer_than_one_in_a_hundred_are_refused() {
+fn small_pinned_problems_with_a_solution_are_solved() {
     let cases = (0..10 * seed_count()).map(Case::random).filter(|case| case.can_be_completed(&mut Vec::new()));
-    let (mut count, mut refused) = (0, Vec::new());
+    let mut count = 0;
     for case in cases {
         let (file, problem) = (file(case.pool), case.problem());
-        match allocate(&file, &problem, &Settings::default()) {
-            Ok(allocation) => check(&file, &problem, &allocation).unwrap(),
-            Err(error) => {
-                assert_eq!(error.kind, AllocationErrorKind::Unsatisfiable("r"), "{case:?}");
-                refused.push(case);
-            }
-        }
+        let allocation = allocate(&file, &problem, &Settings::default());
+        check(&file, &problem, &allocation.unwrap_or_else(|error| panic!("{error}: {case:?}"))).unwrap();
         count += 1;
     }
-    println!("{} of {count} were refused", refused.len());
-    assert!(100 * refused.len() < count, "{refused:#?}");
+    println!("{count} were solved");
+    assert!(count > seed_count(), "only {count} cases have a solution");
 }

@@ -14,8 +14,20 @@ const VISITS_PER_EDGE: u64 = 40;
 /// Further visits that every graph gets. A small graph can be tight too, and these take little time.
 const EXTRA_VISITS: u64 = 200_000;
 
-#[derive(Default)]
+/// One turn in this many of a random walk ignores the costs. The others still work towards a solution.
+const RANDOM_TURNS: u64 = 3;
+
+/// How a node that finds no room chooses whom to displace.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Search {
+    /// Always the cheapest. Two groups can then keep displacing each other, where a dearer move would make room for both.
+    Greedy,
+    /// Now and then any, which leaves such a cycle.
+    RandomWalk,
+}
+
 pub(super) struct Displacer {
+    search: Search,
     /// How often each node has found no room. It is empty until the first one does.
     failures: IdVec<WebId, u32>,
     /// How many times room has been asked for.
@@ -46,7 +58,18 @@ fn for_each_rival(graph: &Graph, node: WebId, mut visit: impl FnMut(Rival)) {
     }
 }
 
+/// A fixed function of the turn that looks random, so that the same problem always gets the same result.
+fn scramble(turn: usize) -> u64 {
+    const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+    let mixed = (turn as u64).wrapping_mul(GOLDEN_RATIO);
+    (mixed ^ mixed >> 32).wrapping_mul(GOLDEN_RATIO) >> 32
+}
+
 impl Displacer {
+    pub fn new(search: Search) -> Self {
+        Self { search, failures: IdVec::default(), turn: 0, visits_left: 0 }
+    }
+
     /// Frees the cheapest first register for a pinned node, and adds the nodes that lose their colour to `pending`.
     /// It fails if no register suits the node, or if the search has run too long.
     pub fn make_room(&mut self, graph: &mut Graph, node: WebId, pending: &mut Vec<WebId>) -> Option<u8> {
@@ -100,6 +123,12 @@ impl Displacer {
             (!is_group || first.is_multiple_of(value.alignment))
                 && (0..).zip(&graph.webs[graph.members(node)]).all(suits_member)
         };
+        let random = scramble(self.turn);
+        if self.search == Search::RandomWalk && random.is_multiple_of(RANDOM_TURNS) {
+            let mut suitable = pool.order.iter().copied().filter(suits);
+            let position = (random / RANDOM_TURNS).checked_rem(suitable.clone().count() as u64)?;
+            return suitable.nth(position as usize);
+        }
         // The order is rotated each turn so that ties fall differently, or a few nodes could displace each other for
         // ever.
         let (front, back) = pool.order.split_at(self.turn.checked_rem(pool.order.len())?);

@@ -16,6 +16,7 @@ mod simplify;
 mod webs;
 
 pub(super) use coalesce::{Pinned, coalesce, coalesce_equal_colours};
+pub(super) use displace::Search;
 pub(super) use penalties::PenaltyTable;
 pub(super) use select::colour;
 pub(super) use webs::{Web, WebId, renumber};

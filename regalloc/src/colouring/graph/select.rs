@@ -1,7 +1,7 @@
 //! Selection: gives each node in turn the cheapest colour that its neighbours leave, if there is one.
 
 use super::banks::BankConflicts;
-use super::displace::Displacer;
+use super::displace::{Displacer, Search};
 use super::simplify::{colouring_order, spill_cost};
 use super::{Graph, Hint, Web, WebId, sort_key};
 use crate::containers::{Id, IdVec, Lists};
@@ -15,10 +15,15 @@ const NEIGHBOUR_HINT_COST: f32 = 0.01;
 const PARTNER_HINT_SHARE: f32 = 0.5;
 
 /// Colours the graph. A node that finds no colour is left to the repair walk, unless it is pinned.
-pub(crate) fn colour(graph: &mut Graph, live: &LiveSets<WebId>, bank_weight: f32) -> Result<(), AllocationError> {
+pub(crate) fn colour(
+    graph: &mut Graph,
+    live: &LiveSets<WebId>,
+    bank_weight: f32,
+    search: Search,
+) -> Result<(), AllocationError> {
     graph.merged.roots();
     let mut selector = Selector::new(graph, live, bank_weight);
-    let (mut pending, mut displacer) = (colouring_order(graph), Displacer::default());
+    let (mut pending, mut displacer) = (colouring_order(graph), Displacer::new(search));
     pending.reverse();
     while let Some(node) = pending.pop() {
         let (is_pinned, pending_before) = (graph.is_pinned(node), pending.len());
