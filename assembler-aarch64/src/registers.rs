@@ -66,6 +66,7 @@ impl RegisterKind {
 
     /// The kind whose prefix ends in `letter`.
     #[inline]
+    #[cfg(feature = "text")]
     pub(crate) fn of_letter(letter: u8) -> Option<Self> {
         use RegisterKind::*;
         const BY_LETTER: [Option<RegisterKind>; 128] = {

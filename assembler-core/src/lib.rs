@@ -12,6 +12,7 @@ extern crate alloc;
 
 mod architecture;
 mod buffer;
+mod by_bytes;
 mod code;
 mod error;
 mod features;

@@ -4,11 +4,11 @@
 //! within the code. An island lies right after one of the loads, since that is known to be a boundary between
 //! instructions.
 
-use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use super::sink::Sink;
 use super::{Buffer, running_totals};
+use crate::by_bytes::ByBytes;
 use crate::code::fixup::{Fixup, FixupKind};
 use crate::error::Error;
 use crate::label::{Label, Symbol};
@@ -104,14 +104,16 @@ impl Buffer {
         let last = &literals[literals.len() - 1];
         let after = self.fixups[last.field].instruction;
         let mut island = Island { at: after.bytes + WORD, bytes: alloc::vec![0; WORD], after, labels: Vec::new() };
-        let mut known = BTreeMap::new();
+        let mut known = ByBytes::new();
         for &Literal { field, value, len, .. } in literals {
-            let label = *known.entry((value, len)).or_insert_with(|| {
-                let label = self.label();
-                island.labels.push((label, island.bytes.len()));
-                island.bytes.extend_from_slice(&value.to_le_bytes()[..len]);
-                label
+            let bytes = &value.to_le_bytes()[..len];
+            let index = known.get(bytes).copied().unwrap_or_else(|| {
+                known.insert(bytes.into(), island.labels.len());
+                island.labels.push((self.label(), island.bytes.len()));
+                island.bytes.extend_from_slice(bytes);
+                island.labels.len() - 1
             });
+            let (label, _) = island.labels[index];
             self.check_label(label)?;
             self.fixups[field].fixup.target = label.into();
         }

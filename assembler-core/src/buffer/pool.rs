@@ -1,14 +1,17 @@
 //! The constant pool.
 
-use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
+use crate::by_bytes::ByBytes;
 use crate::label::Label;
 
 /// Constants that wait for their place. Equal bytes are kept once.
 #[derive(Debug, Default)]
-pub(crate) struct Pool(BTreeMap<Vec<u8>, Entry>);
+pub(crate) struct Pool {
+    indices: ByBytes,
+    entries: Vec<Entry>,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Entry {
@@ -19,23 +22,25 @@ pub(crate) struct Entry {
 impl Pool {
     /// The label of these bytes, if they are in the pool. They then get at least `alignment`.
     pub fn reuse(&mut self, bytes: &[u8], alignment: usize) -> Option<Label> {
-        let entry = self.0.get_mut(bytes)?;
+        let entry = &mut self.entries[*self.indices.get(bytes)?];
         entry.alignment = entry.alignment.max(alignment);
         Some(entry.label)
     }
 
     pub fn insert(&mut self, bytes: &[u8], entry: Entry) {
-        self.0.insert(bytes.to_vec(), entry);
+        self.indices.insert(bytes.to_vec(), self.entries.len());
+        self.entries.push(entry);
     }
 
     /// The most bytes that it can take, with its padding.
     pub fn largest_size(&self) -> usize {
-        self.0.iter().map(|(bytes, entry)| bytes.len() + entry.alignment - 1).sum()
+        self.indices.iter().map(|(bytes, &index)| bytes.len() + self.entries[index].alignment - 1).sum()
     }
 
     /// Empties the pool, the most aligned constant first, which leaves the least padding.
     pub fn take(&mut self) -> Vec<(Vec<u8>, Entry)> {
-        let mut entries: Vec<_> = core::mem::take(&mut self.0).into_iter().collect();
+        let Self { indices, entries } = core::mem::take(self);
+        let mut entries: Vec<_> = indices.into_iter().map(|(bytes, index)| (bytes, entries[index])).collect();
         entries.sort_unstable_by_key(|(_, entry)| (Reverse(entry.alignment), entry.label));
         entries
     }

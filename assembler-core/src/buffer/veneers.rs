@@ -3,11 +3,11 @@
 //! They lie in islands right after other branches. Only there is the buffer sure to be between two instructions, at a
 //! place where the user cannot rely on the size of the code.
 
-use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::vec::Vec;
 
 use super::{Buffer, running_totals};
+use crate::by_bytes::ByBytes;
 use crate::code::fixup::PAGE_BYTES;
 use crate::error::{Error, ErrorKind, Located};
 use crate::label::Label;
@@ -105,7 +105,7 @@ impl Buffer {
         let (hop, capacity) = (reach / 4 * QUARTERS_PER_HOP, (reach / ISLANDS_PER_REACH / bytes) as usize);
         let mut islands = self.islands(veneer, reach / 4);
         // By island and target, so that branches to one place share their veneers.
-        let mut known = BTreeMap::new();
+        let mut known = ByBytes::new();
         for index in 0..self.fragments.len() {
             let Some((&branch, distance)) = self.fragments[index].branch().zip(self.distance_of(index)) else {
                 continue;
@@ -119,8 +119,8 @@ impl Buffer {
             while (target - here).abs() > hop
                 && let Some(next) = next_island(&islands, (here, target), (hop, reach), capacity)
             {
-                let key = (next, branch.label, branch.addend);
-                let shared = known.get(&key).copied();
+                let key = [next as u32, branch.label.0, branch.addend.cast_unsigned()].map(u32::to_le_bytes);
+                let shared = known.get(key.as_flattened()).map(|&index| Label(index as u32, self.stamp));
                 let label = shared.unwrap_or_else(|| self.label());
                 self.check_label(label)?;
                 let from = match latest {
@@ -131,7 +131,7 @@ impl Buffer {
                 if shared.is_some() {
                     break;
                 }
-                known.insert(key, label);
+                known.insert(key.as_flattened().into(), label.0 as usize);
                 islands[next]
                     .veneers
                     .push((label, Branch { encodings: veneer.jump, payload: veneer.payload, ..branch }));

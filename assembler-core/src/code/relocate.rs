@@ -1,11 +1,11 @@
 //! Fills in the relocations of finished code, with veneers for the symbols that are out of reach.
 
-use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::vec::Vec;
 
 use super::fixup::FixupKind;
 use super::{Code, Relocation, RelocationTarget};
+use crate::by_bytes::ByBytes;
 use crate::error::{Error, ErrorKind};
 use crate::label::Symbol;
 
@@ -28,7 +28,7 @@ pub struct FarField<'a> {
     /// The symbol's address plus the addend.
     pub target: u64,
     address: u64,
-    shared: &'a mut BTreeMap<Vec<u8>, usize>,
+    shared: &'a mut ByBytes,
 }
 
 impl FarField<'_> {
@@ -80,7 +80,7 @@ impl Code {
     /// register of `tail`.
     pub fn relocated(&self, address: u64, mut symbol: impl FnMut(Symbol) -> Option<u64>) -> Result<Vec<u8>, Error> {
         self.check_address(address)?;
-        let (mut code, mut shared) = (self.bytes.clone(), BTreeMap::new());
+        let (mut code, mut shared) = (self.bytes.clone(), ByBytes::new());
         for relocation @ &Relocation { offset, kind, .. } in &self.relocations {
             let target = relocation.value(address, &mut symbol)?;
             let Err(error) = relocation.patch(&mut code, address, target) else { continue };

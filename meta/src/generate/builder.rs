@@ -3,14 +3,18 @@
 //! A mnemonic costs one method and some numbers. The impls that check a call's operands belong to a *family*: all
 //! mnemonics that take the same shapes.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 
 use super::GeneratedFile;
+use super::tokens::sort_by_number;
 use crate::model::Enumeration;
 
 /// The bit of the first detail, which every assembler has: an operand as it is.
 pub const PLAIN: u32 = 1;
+
+/// No method has more.
+const MOST_OPERANDS: usize = 6;
 
 /// A choice is one word: the form, above it the operand mapping, and then the details that it admits.
 const MAPPING_SHIFT: u32 = u16::BITS;
@@ -19,6 +23,7 @@ const DETAILS_SHIFT: u32 = 2 * u16::BITS;
 /// What a form takes in one position: the Rust type of its class, and a bit for each detail that it admits.
 pub type Slot = (String, u32);
 
+#[derive(Clone)]
 pub struct Choice {
     pub form: usize,
     pub mapping: usize,
@@ -44,6 +49,7 @@ impl Builder {
     /// Adds a way to write a form. One that is not compiled in has no index; it is added so that Cargo features
     /// change no method's name.
     pub fn add(&mut self, name: &str, slots: Vec<Slot>, form: Option<usize>, mapping: usize, cost: usize) {
+        assert!(slots.len() <= MOST_OPERANDS, "`{name}` has too many operands for a method");
         let new = || Mnemonic { arity: slots.len(), shapes: Shapes::new() };
         let mnemonic = self.0.entry(name.into()).or_insert_with(new);
         mnemonic.arity = mnemonic.arity.min(slots.len());
@@ -66,8 +72,8 @@ impl Builder {
     pub fn file<D: Enumeration>(mut self) -> GeneratedFile {
         let mut out = Output::default();
         for (name, Mnemonic { arity, shapes, .. }) in &mut self.0 {
-            shapes.values_mut().for_each(|choices| choices.sort_by_key(|choice| choice.cost));
-            for count in shapes.keys().map(Vec::len).collect::<BTreeSet<_>>() {
+            shapes.values_mut().for_each(|choices| sort_by_number(choices, &|choice| choice.cost));
+            for count in (0..=MOST_OPERANDS).filter(|&count| shapes.keys().any(|classes| classes.len() == count)) {
                 let name = if count == *arity { name.clone() } else { format!("{name}_{count}") };
                 out.method(&name, count, shapes.iter().filter(|(classes, _)| classes.len() == count).collect());
             }
@@ -86,7 +92,8 @@ struct Output {
     impls: String,
     /// The name and the documentation of each list of shapes.
     families: HashMap<Vec<Shape>, (String, String)>,
-    sets: BTreeSet<u32>,
+    /// Each set of details, once.
+    sets: Vec<u32>,
     starts: Vec<usize>,
     choices: Vec<u64>,
 }
@@ -112,7 +119,9 @@ impl Output {
             let family = format!("like_{name}");
             self.impls += &format!("pub enum {family} {{}}\n");
             for (index, (classes, sets)) in shapes.iter().enumerate() {
-                self.sets.extend(sets);
+                for set in sets {
+                    self.sets.extend((!self.sets.contains(set)).then_some(set));
+                }
                 let (comma, sets) =
                     (if arity == 1 { "," } else { "" }, tuple(sets.iter().map(|set| format!("Set{set}"))));
                 self.impls += &format!(

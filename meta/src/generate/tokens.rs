@@ -84,3 +84,14 @@ pub(crate) fn constant(name: &str, ty: TokenStream, value: usize) -> TokenStream
     let (name, value) = (ident(name), number(value));
     quote!(pub(crate) const #name: #ty = #value;)
 }
+
+/// A stable sort. It sorts pairs of numbers whatever `T` is, because each further instance of the standard sort would
+/// add to every user's build.
+pub(crate) fn sort_by_number<T: Clone>(items: &mut Vec<T>, key: &dyn Fn(&T) -> usize) {
+    let mut keys: Vec<(usize, usize)> = Vec::with_capacity(items.len());
+    for item in &*items {
+        keys.push((key(item), keys.len()));
+    }
+    keys.sort_unstable();
+    *items = keys.iter().map(|&(_, index)| items[index].clone()).collect();
+}

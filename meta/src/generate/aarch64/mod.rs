@@ -6,7 +6,6 @@ pub(crate) mod isle;
 mod signature;
 mod system_registers;
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use proc_macro2::{Literal, TokenStream};
@@ -14,7 +13,7 @@ use quote::quote;
 
 use super::GeneratedFile;
 use super::forms::{form_type, manual_row, spellings};
-use super::tokens::{Shared, array, definition, hex, ident, number};
+use super::tokens::{Shared, array, definition, hex, ident, number, sort_by_number};
 use crate::model::aarch64::{
     Codec, FIELD_PIECES, Form, MOST_OPERANDS, REGISTER_SLOTS, SP_NUMBER, Syntax, SystemRegister, Table, ZR_NUMBER,
     manual_syntax, pieces, state,
@@ -27,7 +26,7 @@ pub(crate) fn files(table: &Table, registers: &[SystemRegister], enabled: &dyn F
     let mut chosen: Vec<_> =
         (0..table.forms.len()).filter(|&index| table.forms[index].group.is_none_or(enabled)).collect();
     // The forms without a type come last, where `FormId::all` stops and the parser tries them after the others.
-    chosen.sort_by_key(|&index| table.forms[index].role == Role::Spelling);
+    sort_by_number(&mut chosen, &|&index| usize::from(table.forms[index].role == Role::Spelling));
     let mut files = vec![
         GeneratedFile::new("features.rs", super::features::of_table(table, TokenStream::new())),
         GeneratedFile::new("flags.rs", flags()),
@@ -122,16 +121,18 @@ fn accesses(forms: &[&Form]) -> Vec<Literal> {
         _ => false,
     };
     let mut indices: Vec<_> = (0..forms.len()).filter(|&index| is_access(forms[index])).collect();
-    indices.sort_by_key(|&index| forms[index].encoding.fixed.value);
+    sort_by_number(&mut indices, &|&index| forms[index].encoding.fixed.value as usize);
     indices.into_iter().map(number).collect()
 }
 
 /// For each form, the others that its words may print as, the preferred one first.
 fn print_candidates(forms: &[&Form]) -> Vec<Vec<usize>> {
-    // The narrower alias wins: that with more fixed bits, or that for the stack pointer only.
+    // The narrower alias wins: that with more fixed bits, or that for the stack pointer only. Then an alias wins
+    // over an instruction, and then the first.
     let rank = |index: usize| {
         let Form { encoding, role, .. } = forms[index];
-        (Reverse((encoding.fixed.mask.count_ones(), encoding.when_sp)), role, index)
+        let breadth = 2 * encoding.fixed.mask.count_zeros() as usize + usize::from(!encoding.when_sp);
+        (breadth * (Role::Instruction as usize + 1) + *role as usize) * forms.len() + index
     };
     let is_printed = |index: usize| forms[index].role >= Role::Alias;
     let mut candidates = vec![Vec::new(); forms.len()];
@@ -145,7 +146,7 @@ fn print_candidates(forms: &[&Form]) -> Vec<Vec<usize>> {
     }
     for (form, list) in candidates.iter_mut().enumerate() {
         list.extend(forms[form].encoding.when_sp.then_some(form));
-        list.sort_by_key(|&index| rank(index));
+        sort_by_number(list, &|&index| rank(index));
     }
     candidates
 }

@@ -3,13 +3,13 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::generate::tokens::{array, number};
+use crate::generate::tokens::{array, number, sort_by_number};
 use crate::model::aarch64::SystemRegister;
 
 /// The registers in the order of their encodings, and their indices in the order of their names.
 pub fn tables(registers: &[SystemRegister]) -> TokenStream {
     let mut registers: Vec<_> = registers.iter().collect();
-    registers.sort_by_key(|register| register.encoding);
+    sort_by_number(&mut registers, &|register| register.encoding.into());
     let mut by_name: Vec<_> = (0..registers.len()).collect();
     by_name.sort_by_cached_key(|&index| registers[index].name.to_ascii_uppercase());
 
