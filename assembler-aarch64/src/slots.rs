@@ -9,13 +9,14 @@
 //!
 //! What the type cannot rule out, such as an offset out of range or z8 where only z0 to z7 fit, `encode` refuses.
 
+use opsmith_core::internal::Integer as _;
 use opsmith_core::{Label, LateOffset, Register, Symbol};
 
 use crate::body::Body;
 use crate::registers::*;
 use crate::*;
 
-/// An integer of any type. Offsets are in the unit of the syntax: bytes, or vectors with `mul vl`.
+/// An integer of up to 64 bits. Offsets are in the unit of the syntax: bytes, or vectors with `mul vl`.
 #[derive(Debug)]
 pub struct Integer(());
 /// An integer or a [`LogicalImm`].
@@ -24,7 +25,7 @@ pub struct Logical(());
 /// An integer or a [`ShiftedImm`].
 #[derive(Debug)]
 pub struct Shifted(());
-/// An integer, or a [`LateOffset`], alone or in a pair with an `i32` to add.
+/// An integer, or a [`LateOffset`], alone or in a pair with an integer to add.
 #[derive(Debug)]
 pub struct Offset(());
 /// As [`Offset`], or a [`ShiftedImm`]. A late offset is never shifted, so it has to be below 4,096.
@@ -89,5 +90,16 @@ fits! {
     Label | Symbol => [Rel], |target, body, _| body.set_target(target.into(), 0);
     (Label, i32) | (Symbol, i32) => [Rel], |target, body, _| body.set_target(target.0.into(), target.1);
     LateOffset => [Offset, ShiftedOffset], |late, body, _| body.set_target(late.into(), 0);
-    (LateOffset, i32) => [Offset, ShiftedOffset], |late, body, _| body.set_target(late.0.into(), late.1);
 }
+
+/// A late offset and what is added to it.
+macro_rules! late_sums {
+    ($($integer:ty)*) => {$(
+        fits!((LateOffset, $integer) => [Offset, ShiftedOffset], |sum, body, to| match sum.1.fits_i32() {
+            true => body.set_target(sum.0.into(), sum.1.truncate()),
+            // No offset field has 32 bits, so this records the refusal.
+            false => Fits::<Offset, R>::place(sum.1, body, to),
+        };);
+    )*};
+}
+late_sums!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);

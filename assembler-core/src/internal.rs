@@ -14,6 +14,7 @@ pub use crate::isa::builder;
 pub use crate::isa::field::Field;
 pub use crate::isa::form::{Row, Slot};
 pub use crate::isa::inst::Isa;
+pub use crate::isa::integer::Integer;
 pub use crate::isa::packed_target::PackedTarget;
 pub use crate::isa::print::LineWriter;
 pub use crate::isa::register::{is_member, no_such_register, nth_member};

@@ -70,7 +70,7 @@ pub use constant::li;
 pub use features::Feature;
 pub use form::Form;
 pub use inst::Inst;
-pub use memory::{Mem, mem};
+pub use memory::{Displacement, Mem, mem};
 #[cfg(feature = "text")]
 pub use opsmith_core::text::TextError;
 pub use opsmith_core::{

@@ -6,7 +6,8 @@ use opsmith_core::{LateOffset, Physical};
 
 use crate::registers::Gpr;
 
-/// A base register and an offset. The instruction checks the offset against its own range.
+/// A base register and an offset, which is an integer of [any type](Displacement). The instruction checks the offset
+/// against its own range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Mem<R = Physical> {
     pub(crate) base: R,
@@ -46,25 +47,7 @@ pub(crate) fn has_overflowed(offset: i32) -> bool {
 impl<R> From<Gpr<R>> for Mem<R> {
     #[inline(always)]
     fn from(base: Gpr<R>) -> Self {
-        base + 0
-    }
-}
-
-impl<R> Add<i32> for Gpr<R> {
-    type Output = Mem<R>;
-
-    #[inline(always)]
-    fn add(self, offset: i32) -> Mem<R> {
-        Mem { base: self.0, offset, late: None }
-    }
-}
-
-impl<R> Sub<i32> for Gpr<R> {
-    type Output = Mem<R>;
-
-    #[inline(always)]
-    fn sub(self, offset: i32) -> Mem<R> {
-        Mem { base: self.0, offset: offset.saturating_neg(), late: None }
+        Mem { base: base.0, offset: 0, late: None }
     }
 }
 
@@ -77,20 +60,52 @@ impl<R> Add<LateOffset> for Gpr<R> {
     }
 }
 
-impl<R> Add<i32> for Mem<R> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn add(self, more: i32) -> Self {
-        if has_overflowed(self.offset) { self } else { Self { offset: self.offset.saturating_add(more), ..self } }
-    }
+opsmith_core::displacement_trait! {
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` cannot be a part of this address",
+        note = "an address is one register, perhaps a late offset, and integers"
+    )]
 }
 
-impl<R> Sub<i32> for Mem<R> {
-    type Output = Self;
+/// Adds or subtracts a term that does not fit 32 bits.
+#[cold]
+#[inline(never)]
+fn wide_sum(offset: i32, term: i128, is_subtracted: bool) -> i32 {
+    let sum = if is_subtracted { term.saturating_neg() } else { term }.saturating_add(offset.into());
+    sum.clamp(i32::MIN.into(), i32::MAX.into()) as i32
+}
 
-    #[inline(always)]
-    fn sub(self, less: i32) -> Self {
-        if has_overflowed(self.offset) { self } else { Self { offset: self.offset.saturating_sub(less), ..self } }
-    }
+macro_rules! offsets {
+    ($($trait:ident $method:ident $saturating:ident $is_subtracted:literal, |$term:ident| $alone:expr;)*) => {$(
+        impl<R, D: Displacement> $trait<D> for Gpr<R> {
+            type Output = Mem<R>;
+
+            #[inline(always)]
+            fn $method(self, term: D) -> Mem<R> {
+                let $term = term.truncate();
+                let offset =
+                    if D::IS_NARROW || term.fits_i32() { $alone } else { wide_sum(0, term.widen(), $is_subtracted) };
+                Mem { base: self.0, offset, late: None }
+            }
+        }
+
+        impl<R, D: Displacement> $trait<D> for Mem<R> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, term: D) -> Self {
+                if has_overflowed(self.offset) {
+                    self
+                } else if D::IS_NARROW || term.fits_i32() {
+                    Self { offset: self.offset.$saturating(term.truncate()), ..self }
+                } else {
+                    Self { offset: wide_sum(self.offset, term.widen(), $is_subtracted), ..self }
+                }
+            }
+        }
+    )*};
+}
+offsets! {
+    Add add saturating_add false, |narrow| narrow;
+    Sub sub saturating_sub true, |narrow| narrow.saturating_neg();
 }

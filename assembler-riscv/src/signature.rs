@@ -116,6 +116,9 @@ impl Parameter {
             return Ok(value as i32);
         }
         let what = match self.kind {
+            // The sum in a `Mem` saturates, so these two stand for all beyond them.
+            ParameterKind::Memory if value == i32::MAX.into() => "offset of at least",
+            ParameterKind::Memory if value == i32::MIN.into() => "offset of at most",
             ParameterKind::Memory => "offset",
             ParameterKind::Relative => "branch distance",
             ParameterKind::Immediate => "immediate",

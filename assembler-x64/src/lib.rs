@@ -94,7 +94,7 @@ pub use decorations::{Broadcast, Decorations, DefaultFlags, Masked, Rounded, Rou
 pub use features::Feature;
 pub use form::Form;
 pub use inst::Inst;
-pub use memory::{Mem, RegMem, Scaled, VectorMem, mem};
+pub use memory::{Displacement, Mem, RegMem, Scaled, VectorMem, mem};
 #[cfg(feature = "text")]
 pub use opsmith_core::text::TextError;
 pub use opsmith_core::{

@@ -7,7 +7,7 @@ use opsmith_core::internal::{Stamp, refuse};
 use opsmith_core::{Error, Label, LateOffset, Physical, Register, RegisterClass, Symbol, Target};
 
 use crate::body::is_extended;
-use crate::reference::Reference;
+use crate::reference::{EXACT_SUM_BITS, Reference};
 use crate::registers::{
     AnyRegister, Gpr32, Gpr32Ex, Gpr64, Gpr64Ex, RegisterKind, Segment, Xmm, XmmEx, Ymm, YmmEx, Zmm,
 };
@@ -43,8 +43,8 @@ impl Mode {
 /// assert_eq!(<Mem>::absolute(40).in_segment(FS).to_string(), "%fs:40");
 /// ```
 ///
-/// A sum that cannot be encoded, such as one with a scale of 3 or with rsp as its index, is refused when its
-/// instruction is encoded.
+/// The displacement is an integer of [any type](Displacement). A sum that cannot be encoded, such as one with a
+/// scale of 3 or with rsp as its index, is refused when its instruction is encoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Mem<R = Physical> {
     pub(crate) base: R,
@@ -179,10 +179,14 @@ impl<R: Register> Mem<R> {
             Reference::TWO_TARGETS => {
                 Err(refuse::address("a late offset cannot be added to a label, a symbol or another one"))
             }
-            Reference::OVERFLOW => {
-                let carry = if self.displacement < 0 { 1 << 32 } else { -(1 << 32) };
-                Err(displacement_out_of_range(i128::from(self.displacement) + carry))
-            }
+            Reference::OVERFLOW => Err(match self.reference.overflowed_sum(self.displacement) {
+                Some(sum) => displacement_out_of_range(sum),
+                None => refuse::address(format_args!(
+                    "a displacement of {EXACT_SUM_BITS} bits or more is outside the range {} to {}",
+                    i32::MIN,
+                    i32::MAX
+                )),
+            }),
             _ => Ok(()),
         }
     }
@@ -222,36 +226,56 @@ impl<R: Register> Mem<R> {
         self
     }
 
+    /// The same as `self + displacement` for an address that has neither a displacement nor a target yet. It is less
+    /// code for each call site to optimise.
     #[inline(always)]
-    fn moved(mut self, (displacement, overflowed): (i32, bool)) -> Self {
-        // The first overflow is the one that is reported.
-        let has_overflowed = self.reference.tag() == Reference::OVERFLOW;
-        self.displacement = if has_overflowed { self.displacement } else { displacement };
-        self.reference = if overflowed { self.reference.with(Reference::OVERFLOW, 0) } else { self.reference };
-        self
+    fn displaced<D: Displacement>(self, displacement: D) -> Self {
+        if D::IS_NARROW { Self { displacement: displacement.truncate(), ..self } } else { self + displacement }
     }
+}
+
+opsmith_core::displacement_trait! {
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` cannot be a part of this address",
+        note = "an address is a base, then an index of the same width or a scaled vector, then integers"
+    )]
 }
 
 pub(crate) fn displacement_out_of_range(value: i128) -> Error {
     Error::out_of_range("displacement", value, i32::MIN.into()..=i32::MAX.into())
 }
 
-impl<R: Register> Add<i32> for Mem<R> {
-    type Output = Self;
+macro_rules! displacements {
+    ($($trait:ident $method:ident $overflowing:ident $is_subtracted:literal;)*) => {$(
+        impl<R: Register, D: Displacement> $trait<D> for Mem<R> {
+            type Output = Self;
 
-    #[inline(always)]
-    fn add(self, displacement: i32) -> Self {
-        self.moved(self.displacement.overflowing_add(displacement))
-    }
+            #[inline(always)]
+            fn $method(mut self, term: D) -> Self {
+                let (sum, overflows) = self.displacement.$overflowing(term.truncate());
+                if overflows || !(D::IS_NARROW || term.fits_i32()) || self.reference.tag() == Reference::OVERFLOW {
+                    (self.reference, self.displacement) =
+                        self.reference.wide_sum(self.displacement, term.widen(), $is_subtracted);
+                } else {
+                    self.displacement = sum;
+                }
+                self
+            }
+        }
+
+        impl<I, R: Register, D: Displacement> $trait<D> for VectorMem<I, R> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, term: D) -> Self {
+                Self(self.0.$method(term), PhantomData)
+            }
+        }
+    )*};
 }
-
-impl<R: Register> Sub<i32> for Mem<R> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn sub(self, displacement: i32) -> Self {
-        self.moved(self.displacement.overflowing_sub(displacement))
-    }
+displacements! {
+    Add add overflowing_add false;
+    Sub sub overflowing_sub true;
 }
 
 impl<R: Register> Add<LateOffset> for Mem<R> {
@@ -285,10 +309,10 @@ pub enum RegMem<T, R = Physical> {
     Mem(Mem<R>),
 }
 
-/// Implements a binary operator for every register type `R`.
+/// Implements a binary operator for every register type `R`, and every type of displacement if one is named.
 macro_rules! operator {
-    ($trait:ident $method:ident: |$left:ident: $lhs:ty, $right:ident: $rhs:ty| -> $output:ty $body:block) => {
-        impl<R: Register> $trait<$rhs> for $lhs {
+    ($trait:ident $method:ident $(<$any:ident>)?: |$left:ident: $lhs:ty, $right:ident: $rhs:ty| -> $output:ty $body:block) => {
+        impl<R: Register $(, $any: Displacement)?> $trait<$rhs> for $lhs {
             type Output = $output;
 
             #[inline(always)]
@@ -320,15 +344,15 @@ macro_rules! general_addresses {
         address!(|base: $gpr<R>| Self::based(base.into()));
         address!(|index: Scaled<$gpr<R>>| Self::absolute(0).indexed(index.0.into(), index.1));
         operator!(Mul mul: |index: $gpr<R>, scale: u8| -> Scaled<$gpr<R>> { Scaled(index, scale) });
-        operator!(Add add: |base: $gpr<R>, offset: i32| -> Mem<R> { mem(base) + offset });
-        operator!(Sub sub: |base: $gpr<R>, offset: i32| -> Mem<R> { mem(base) - offset });
+        operator!(Add add<D>: |base: $gpr<R>, offset: D| -> Mem<R> { Mem::based(base.into()).displaced(offset) });
+        operator!(Sub sub<D>: |base: $gpr<R>, offset: D| -> Mem<R> { mem(base) - offset });
         operator!(Add add: |base: $gpr<R>, offset: LateOffset| -> Mem<R> { mem(base) + offset });
         $(operator!(Add add: |base: $gpr<R>, index: $index<R>| -> Mem<R> { base + index * 1 });
         operator!(Add add: |base: $gpr<R>, index: Scaled<$index<R>>| -> Mem<R> {
             mem(base).indexed(index.0.into(), index.1)
         });)*
-        operator!(Add add: |index: Scaled<$gpr<R>>, offset: i32| -> Mem<R> { mem(index) + offset });
-        operator!(Sub sub: |index: Scaled<$gpr<R>>, offset: i32| -> Mem<R> { mem(index) - offset });
+        operator!(Add add<D>: |index: Scaled<$gpr<R>>, offset: D| -> Mem<R> { mem(index) + offset });
+        operator!(Sub sub<D>: |index: Scaled<$gpr<R>>, offset: D| -> Mem<R> { mem(index) - offset });
     )*};
 }
 general_addresses! {
@@ -347,27 +371,10 @@ macro_rules! vector_addresses {
         operator!(Add add: |base: Gpr64Ex<R>, index: Scaled<$vector<R>>| -> VectorMem<$vector, R> {
             VectorMem(mem(base).indexed(index.0.into(), index.1), PhantomData)
         });
-        operator!(Add add: |index: Scaled<$vector<R>>, offset: i32| -> VectorMem<$vector, R> {
-            VectorMem(Mem::absolute(offset).indexed(index.0.into(), index.1), PhantomData)
+        operator!(Add add<D>: |index: Scaled<$vector<R>>, offset: D| -> VectorMem<$vector, R> {
+            VectorMem(Mem::absolute(0).displaced(offset).indexed(index.0.into(), index.1), PhantomData)
         });
+        operator!(Sub sub<D>: |index: Scaled<$vector<R>>, offset: D| -> VectorMem<$vector, R> { index + 0 - offset });
     )*};
 }
 vector_addresses!(Xmm XmmEx Ymm YmmEx Zmm);
-
-impl<I, R: Register> Add<i32> for VectorMem<I, R> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn add(self, displacement: i32) -> Self {
-        Self(self.0 + displacement, PhantomData)
-    }
-}
-
-impl<I, R: Register> Sub<i32> for VectorMem<I, R> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn sub(self, displacement: i32) -> Self {
-        Self(self.0 - displacement, PhantomData)
-    }
-}

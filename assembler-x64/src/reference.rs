@@ -24,6 +24,19 @@ const SEGMENT: u32 = 0b111;
 const SQUEEZED_INDEX_BITS: u32 = 18;
 const SQUEEZED_ADDEND_BITS: u32 = 16;
 
+/// A sum that overflows keeps its low 32 bits in the displacement, and the others in the index, for the error message.
+/// That is room for a number of this many bits plus a multiple of 2^63, so the ends of `i64` and `u64` are kept too.
+///
+/// ```text
+/// index bits  25..3                      2..0
+///             bits 54..32 of the number  the multiple
+/// ```
+pub(crate) const EXACT_SUM_BITS: u32 = 2 * u32::BITS - INDEX_SHIFT - MULTIPLE_BITS;
+const MULTIPLE_BITS: u32 = 3;
+const MULTIPLE_SHIFT: u32 = 63;
+/// The multiple of a sum that is not kept. The others are from -3 to 3.
+const INEXACT: i32 = -4;
+
 impl Reference {
     pub const NONE: Self = Self(0);
     pub const NO_TAG: u32 = 0;
@@ -102,6 +115,34 @@ impl Reference {
     #[inline]
     pub fn is_faulty(self) -> bool {
         self.tag() >= Self::BAD_SCALE
+    }
+
+    /// Adds or subtracts a term where 32 bits may not do, and records an overflow. The first one is the one reported.
+    #[cold]
+    #[inline(never)]
+    pub fn wide_sum(self, displacement: i32, term: i128, is_subtracted: bool) -> (Self, i32) {
+        if self.tag() == Self::OVERFLOW {
+            return (self, displacement);
+        }
+        let sum = if is_subtracted { term.saturating_neg() } else { term }.saturating_add(displacement.into());
+        if let Ok(sum) = i32::try_from(sum) {
+            return (self, sum);
+        }
+        let nearest = sum.saturating_add(1 << (MULTIPLE_SHIFT - 1)) >> MULTIPLE_SHIFT;
+        let rest = sum - (nearest << MULTIPLE_SHIFT);
+        let is_exact = nearest.abs() < (-INEXACT).into() && matches!(rest >> (EXACT_SUM_BITS - 1), 0 | -1);
+        let multiple = if is_exact { nearest as i32 } else { INEXACT };
+        let index = ((rest >> u32::BITS) as u32) << MULTIPLE_BITS | multiple as u32 % (1 << MULTIPLE_BITS);
+        (self.with(Self::OVERFLOW, index), rest as i32)
+    }
+
+    /// The sum that [`wide_sum`](Self::wide_sum) has recorded, if there was room for it.
+    pub fn overflowed_sum(self, displacement: i32) -> Option<i128> {
+        let unused = u32::BITS - MULTIPLE_BITS;
+        let multiple = (self.index() << unused).cast_signed() >> unused;
+        let high = self.0.cast_signed() >> (INDEX_SHIFT + MULTIPLE_BITS);
+        let rest = i128::from(high) << u32::BITS | i128::from(displacement.cast_unsigned());
+        (multiple != INEXACT).then(|| (i128::from(multiple) << MULTIPLE_SHIFT) + rest)
     }
 
     /// Packs `stamp` into the upper bits of a label's index and addend, if both are small enough. It is for an

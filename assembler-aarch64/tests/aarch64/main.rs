@@ -2,6 +2,7 @@
 
 mod assembler;
 mod builder;
+mod displacements;
 mod error_kinds;
 mod execution;
 mod parameters;

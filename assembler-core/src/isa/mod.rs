@@ -18,6 +18,7 @@ pub mod builder;
 pub(crate) mod field;
 pub(crate) mod form;
 pub(crate) mod inst;
+pub(crate) mod integer;
 pub(crate) mod packed_target;
 pub(crate) mod print;
 pub(crate) mod register;

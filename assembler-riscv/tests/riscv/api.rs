@@ -78,7 +78,7 @@ fn an_invalid_form_is_refused_with_its_cause_and_leaves_the_code_as_it_was() {
     cases! {
         addi::new(A0, A0, 4096) => "addi: operand 3: immediate 4096 is outside the range -2048 to 2047";
         slli::new(A0, A0, 65) => "slli: operand 3: immediate 65 is outside the range 0 to 63";
-        ld::new(A0, mem(A0 + i32::MAX + 9 - i32::MAX)) => "ld: operand 2: offset 2147483647 is outside the range -2048 to 2047";
+        ld::new(A0, mem(A0 + i32::MAX + 9 - i32::MAX)) => "ld: operand 2: offset of at least 2147483647 is outside the range -2048 to 2047";
         beq::new(A0, ZERO, 3) => "beq: operand 3: branch distance 3 is no multiple of 2";
         lr_w::new(A0, mem(A1 + 4)) => "lr_w: operand 2: offset 4 is outside the range 0 to 0";
         c_lw::new(A0, mem(A1 + 2)) => "c_lw: operand 2: offset 2 is no multiple of 4";

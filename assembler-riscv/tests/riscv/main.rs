@@ -4,6 +4,7 @@ mod api;
 mod branches;
 mod builder;
 mod constants;
+mod displacements;
 mod error_kinds;
 mod parameters;
 mod text;

@@ -3,6 +3,7 @@
 mod allocation;
 mod assembler;
 mod builder;
+mod displacements;
 mod error_kinds;
 mod parameters;
 mod programs;
