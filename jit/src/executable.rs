@@ -1,8 +1,10 @@
 //! Loaded code.
 
+use std::fmt::Debug;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
 use opsmith_core::{Code, Error, Label, Symbol};
 
-use crate::arena::Slot;
 use crate::error::LoadError;
 use crate::function::{Function, FunctionPointer};
 use crate::icache::IS_SUPPORTED;
@@ -26,7 +28,12 @@ pub struct Executable {
 #[derive(Debug)]
 pub(crate) enum Memory {
     Own { pages: Pages, start: usize },
-    Shared(Slot),
+    Shared(Box<dyn SharedMemory>),
+}
+
+/// A part of a heap. It is behind a trait so that a program without a heap does not link the code that frees one.
+pub(crate) trait SharedMemory: Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
+    fn bytes(&self) -> &[u8];
 }
 
 impl Memory {

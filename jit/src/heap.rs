@@ -4,7 +4,7 @@ use opsmith_core::{Code, Symbol};
 
 use crate::arena::{Arena, CODE_ALIGNMENT};
 use crate::error::LoadError;
-use crate::executable::{Executable, Memory, check_loadable, relocate};
+use crate::executable::{Executable, Memory, SharedMemory, check_loadable, relocate};
 use crate::icache::TRAP;
 
 /// Executable memory in which small functions lie side by side, and are added while others run.
@@ -22,6 +22,7 @@ impl CodeHeap {
     }
 
     /// Loads code that uses no [`Symbol`].
+    #[inline]
     pub fn add(&self, code: Code) -> Result<Executable, LoadError> {
         self.add_with_symbols(code, |_| None)
     }
@@ -38,7 +39,7 @@ impl CodeHeap {
         let mut bytes = relocate(&code, slot.address(), address)?;
         bytes.resize(bytes.len().next_multiple_of(CODE_ALIGNMENT), TRAP);
         slot.fill(&bytes).and_then(|()| crate::icache::publish(slot.bytes())).map_err(LoadError::Memory)?;
-        Executable::loaded(Memory::Shared(slot), code)
+        Executable::loaded(Memory::Shared(Box::new(slot)), code)
     }
 
     /// The bytes that loaded code occupies.

@@ -1,3 +1,7 @@
+//! Names for profilers.
+//!
+//! The functions are `#[inline]` or generic so that only a program that writes a map compiles them.
+
 use std::fmt::Write as _;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
@@ -11,6 +15,7 @@ pub struct PerfMap(File);
 
 impl PerfMap {
     /// Opens `/tmp/perf-PID.map`, where profilers look for this process.
+    #[inline]
     pub fn new() -> io::Result<Self> {
         Self::at(format!("/tmp/perf-{}.map", std::process::id()))
     }
@@ -27,12 +32,14 @@ impl PerfMap {
     }
 
     /// Adds every function of `executable` that has a name.
+    #[inline]
     pub fn add(&self, executable: &Executable) -> io::Result<()> {
         let functions = executable.code().functions().iter();
         self.write(functions.map(|function| (&function.name[..], &executable.bytes()[function.range.clone()])))
     }
 
     /// Gives `name` to loaded code, such as [`Executable::bytes`].
+    #[inline]
     pub fn add_named(&self, name: &str, code: &[u8]) -> io::Result<()> {
         self.write([(name, code)].into_iter())
     }

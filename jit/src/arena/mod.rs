@@ -1,14 +1,16 @@
 //! Allocates executable memory in blocks that many pieces of code share.
+//!
+//! What reaches the free list is `#[inline]`, so that only a program that has a heap compiles its B-trees.
 
 mod block;
 mod free;
 
-use std::collections::BTreeMap;
 use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use opsmith_core::MAX_ALIGNMENT;
 
+use crate::executable::SharedMemory;
 use crate::fork::{Epoch, NoFork};
 use crate::icache::TRAP;
 use block::Block;
@@ -26,8 +28,8 @@ pub(crate) struct Arena(Arc<Mutex<State>>);
 
 #[derive(Debug, Default)]
 struct State {
-    /// By address.
-    blocks: BTreeMap<usize, Block>,
+    /// Sorted by address.
+    blocks: Vec<Block>,
     free: FreeList,
     used: usize,
 }
@@ -57,6 +59,7 @@ impl Arena {
         work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), no_fork.epoch())
     }
 
+    #[inline]
     pub fn allocate(&self, len: usize, alignment: usize) -> io::Result<Slot> {
         self.with_state(|state, now| {
             let Allocation { block, address } = loop {
@@ -66,7 +69,7 @@ impl Arena {
                 let size = state.reserved().clamp(SMALLEST_BLOCK, LARGEST_BLOCK).max(len + alignment);
                 let block = Block::new(size.next_multiple_of(MAX_ALIGNMENT), now)?;
                 state.free.give(block.address, block.address, block.len);
-                state.blocks.insert(block.address, block);
+                state.blocks.insert(state.position(block.address), block);
             };
             state.used += len;
             Ok(Slot { arena: self.clone(), block, address, len, allocated_at: now })
@@ -76,21 +79,28 @@ impl Arena {
 
 impl State {
     fn reserved(&self) -> usize {
-        self.blocks.values().map(|block| block.len).sum()
+        self.blocks.iter().map(|block| block.len).sum()
     }
 
+    fn position(&self, address: usize) -> usize {
+        self.blocks.partition_point(|block| block.address < address)
+    }
+
+    /// A block lives as long as its slots, so theirs is always found.
     fn block(&mut self, address: usize) -> &mut Block {
-        self.blocks.get_mut(&address).expect("a block lives as long as its slots")
+        let position = self.position(address);
+        &mut self.blocks[position]
     }
 
+    #[inline]
     fn release(&mut self, block: usize, address: usize, len: usize) {
         self.used -= len;
         let whole = self.block(block).len;
         let is_empty = self.free.give(block, address, len) == whole;
         // One small block stays, so that adding and dropping in turn does not map and unmap each time.
         if is_empty && (whole > SMALLEST_BLOCK || self.blocks.len() > 1) {
-            self.free.forget(block);
-            self.blocks.remove(&block);
+            self.free.remove(block, block);
+            self.blocks.remove(self.position(block));
         }
     }
 }
@@ -100,12 +110,8 @@ impl Slot {
         self.address
     }
 
-    pub fn bytes(&self) -> &[u8] {
-        // SAFETY: the block is readable while it has a slot. Only the slot writes its room, through `&mut self`.
-        unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(self.address), self.len) }
-    }
-
     /// Writes `code`, and frees the rest of the slot, which was reserved for veneers.
+    #[inline]
     pub fn fill(&mut self, code: &[u8]) -> io::Result<()> {
         let (block, address, spare) = (self.block, self.address, self.len - code.len());
         self.arena.with_state(|state, now| {
@@ -125,7 +131,15 @@ impl Slot {
     }
 }
 
+impl SharedMemory for Slot {
+    fn bytes(&self) -> &[u8] {
+        // SAFETY: the block is readable while it has a slot. Only the slot writes its room, through `&mut self`.
+        unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(self.address), self.len) }
+    }
+}
+
 impl Drop for Slot {
+    #[inline]
     fn drop(&mut self) {
         self.arena.with_state(|state, now| {
             // A call through a stale pointer then traps.

@@ -1,10 +1,11 @@
 //! Relocatable ELF objects.
+//!
+//! The functions are `#[inline]` so that only a program that writes objects compiles them.
 
 mod relocation;
 
 use std::collections::HashMap;
 
-use gimli::write::{Address, EndianVec, RelocateWriter};
 use object::write::{self, Object, SectionId, StandardSection, SymbolId, SymbolSection};
 use object::{BinaryFormat, Endianness, FileFlags, RelocationFlags, SectionKind, SymbolFlags, SymbolScope, elf};
 use opsmith_core::{
@@ -12,7 +13,7 @@ use opsmith_core::{
     SymbolRecord, Visibility,
 };
 
-use crate::eh_frame::{self, EntryState};
+use crate::eh_frame::{self, Addresses, EntryState};
 use relocation::RelocationTypes;
 
 /// The processor that an object file is for.
@@ -38,6 +39,7 @@ impl Machine {
     /// RV64GC with LP64D, as Linux distributions have it.
     pub const RV64GC: Self = Self::Riscv64 { float_bytes: 8, compressed: true, total_store_order: false };
 
+    #[inline]
     fn flags(self) -> Result<elf::FileFlags, Error> {
         let Self::Riscv64 { float_bytes, compressed, total_store_order } = self else { return Ok(elf::FileFlags(0)) };
         let convention = match float_bytes {
@@ -84,12 +86,14 @@ const INT3: u8 = 0xCC;
 
 impl ObjectFile {
     /// An empty file.
+    #[inline]
     pub fn new(machine: Machine) -> Self {
         let (text, symbols, by_name, relocations, functions) = Default::default();
         Self { machine, text, alignment: FUNCTION_ALIGNMENT, symbols, by_name, relocations, functions }
     }
 
     /// A file that holds what a parser's `assemble_object` has returned.
+    #[inline]
     pub fn with_symbols(machine: Machine, code: &Code, symbols: Vec<SymbolRecord>) -> Result<Self, Error> {
         let mut this = Self::new(machine);
         for (index, record) in symbols.into_iter().enumerate() {
@@ -107,6 +111,7 @@ impl ObjectFile {
 
     /// The symbol by which code refers to `name`. That is a function which is added to this file, earlier or later, or
     /// else one that the linker finds.
+    #[inline]
     pub fn symbol(&mut self, name: &str) -> Result<Symbol, Error> {
         if let Some(&symbol) = self.by_name.get(name) {
             return Ok(symbol);
@@ -121,6 +126,7 @@ impl ObjectFile {
     }
 
     /// Sets the binding and the visibility of `name`. By default it is global and exported.
+    #[inline]
     pub fn set_linkage(&mut self, name: &str, binding: Binding, visibility: Visibility) -> Result<(), Error> {
         let index = self.symbol(name)?.index() as usize;
         (self.symbols[index].binding, self.symbols[index].visibility) = (binding, visibility);
@@ -128,6 +134,7 @@ impl ObjectFile {
     }
 
     /// Appends code. Each function that has a name defines that symbol.
+    #[inline]
     pub fn add(&mut self, code: &Code) -> Result<(), Error> {
         eh_frame::check(code)?;
         let start = self.text.len().next_multiple_of(code.alignment().max(FUNCTION_ALIGNMENT));
@@ -164,6 +171,7 @@ impl ObjectFile {
         Ok(())
     }
 
+    #[inline]
     fn relocation(&self, code: &Code, start: usize, from: &opsmith_core::Relocation) -> Result<Relocation, Error> {
         let (symbol, addend) = match from.target {
             RelocationTarget::Start => (None, from.addend.wrapping_add(start as i64)),
@@ -183,6 +191,7 @@ impl ObjectFile {
     }
 
     /// The bytes of the file.
+    #[inline]
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let (architecture, entry) = match self.machine {
             Machine::X64 => (object::Architecture::X86_64, EntryState::X64),
@@ -211,20 +220,18 @@ impl ObjectFile {
         }
 
         if !self.functions.is_empty() {
-            let out = FrameWriter { bytes: EndianVec::new(gimli::LittleEndian), fields: Vec::new() };
-            let pointers = gimli::DW_EH_PE_pcrel | gimli::DW_EH_PE_sdata4;
-            let address = |offset| Address::Symbol { symbol: 0, addend: offset as i64 };
-            let FrameWriter { bytes, fields } = eh_frame::write(out, entry, &self.functions, pointers, address)?;
+            let table = eh_frame::write(entry, &self.functions, Addresses::Relative)?;
             let (section, start) = (file.section_id(StandardSection::EhFrame), file.section_symbol(text));
-            file.set_section_data(section, bytes.into_vec(), 8);
-            for field in fields {
-                relocate(&mut file, section, field.offset, relocation::distance(self.machine), start, field.addend)?;
+            file.set_section_data(section, table.bytes, 8);
+            for (field, function) in table.distances {
+                relocate(&mut file, section, field, relocation::distance(self.machine), start, function as i64)?;
             }
         }
         file.write().map_err(Error::invalid)
     }
 }
 
+#[inline]
 fn check_name(name: &str) -> Result<(), Error> {
     match name.is_empty() || name.contains('\0') {
         true => Err(Error::invalid(format_args!("{name:?} cannot be the name of a symbol"))),
@@ -232,6 +239,7 @@ fn check_name(name: &str) -> Result<(), Error> {
     }
 }
 
+#[inline]
 fn add_symbol(file: &mut Object<'_>, text: SectionId, record: &SymbolRecord) -> Result<SymbolId, Error> {
     let (binding, scope) = match record.binding {
         Binding::Global => (elf::STB_GLOBAL, SymbolScope::Dynamic),
@@ -262,6 +270,7 @@ fn add_symbol(file: &mut Object<'_>, text: SectionId, record: &SymbolRecord) -> 
     }))
 }
 
+#[inline]
 fn relocate(
     file: &mut Object<'_>,
     section: SectionId,
@@ -273,26 +282,4 @@ fn relocate(
     let relocation =
         write::Relocation { offset: offset as u64, symbol, addend, flags: RelocationFlags::Elf { r_type } };
     file.add_relocation(section, relocation).map_err(Error::invalid)
-}
-
-/// Collects `.eh_frame`, and the fields in it that need a relocation.
-struct FrameWriter {
-    bytes: EndianVec<gimli::LittleEndian>,
-    fields: Vec<gimli::write::Relocation>,
-}
-
-impl RelocateWriter for FrameWriter {
-    type Writer = EndianVec<gimli::LittleEndian>;
-
-    fn writer(&self) -> &Self::Writer {
-        &self.bytes
-    }
-
-    fn writer_mut(&mut self) -> &mut Self::Writer {
-        &mut self.bytes
-    }
-
-    fn relocate(&mut self, relocation: gimli::write::Relocation) {
-        self.fields.push(relocation);
-    }
 }

@@ -42,6 +42,7 @@ pub(super) fn distance(machine: Machine) -> RelocationType {
 }
 
 /// The relocations for a field. ELF can have several for one kind of field, so this looks at the instruction too.
+#[inline]
 pub(super) fn types(machine: Machine, code: &[u8], relocation: &Relocation) -> Option<RelocationTypes> {
     let Relocation { offset, kind, addend, .. } = *relocation;
     let (before, field) = code.split_at_checked(offset)?;

@@ -1,7 +1,5 @@
 //! x86-64, which reports features through `cpuid` and XCR0.
 
-use std::collections::BTreeMap;
-
 use opsmith_core::Probe;
 
 /// In ecx of leaf 1: the system has enabled `xgetbv`.
@@ -15,8 +13,11 @@ pub fn prober(
     cpuid: impl Fn(u32, u32) -> [u32; 4],
     xcr0: impl FnOnce() -> u64,
 ) -> impl FnMut(&str, Probe) -> Option<bool> {
-    let mut known = BTreeMap::new();
-    let mut cpuid = move |leaf, subleaf| *known.entry((leaf, subleaf)).or_insert_with(|| cpuid(leaf, subleaf));
+    let mut known = Vec::new();
+    let mut cpuid = move |leaf, subleaf| match known.iter().find(|(question, _)| *question == (leaf, subleaf)) {
+        Some(&(_, answer)) => answer,
+        None => known.push_mut(((leaf, subleaf), cpuid(leaf, subleaf))).1,
+    };
     let enabled = if cpuid(1, 0)[2] & OSXSAVE != 0 { xcr0() } else { 0 };
     move |_, probe| {
         Some(match probe {

@@ -41,11 +41,13 @@ struct Member {
     /// Every registration that it has been part of.
     objects: Vec<Arc<Object>>,
     merges: u8,
-    /// The key of its batch.
+    /// The `first` of its batch.
     batch: Option<usize>,
 }
 
 struct Batch {
+    /// The address of its first member's code.
+    first: usize,
     /// The address of its last member's code.
     last: usize,
     /// The addresses of the tables, and a zero.
@@ -56,18 +58,19 @@ struct Batch {
     _object: Arc<Object>,
 }
 
-/// Members and batches are keyed by the address of their first code.
 struct Registry {
     has_list: Option<bool>,
+    /// By the address of their code.
     members: BTreeMap<usize, Member>,
-    batches: BTreeMap<usize, Batch>,
-    /// The members that were registered alone since the latest merge.
+    /// Sorted. libgcc's list has them all too, so a tree would gain nothing.
+    batches: Vec<Batch>,
+    /// The members that were registered alone since the latest merge, sorted.
     recent: Vec<usize>,
 }
 
 fn registry() -> MutexGuard<'static, Registry> {
     static REGISTRY: Mutex<Registry> =
-        Mutex::new(Registry { has_list: None, members: BTreeMap::new(), batches: BTreeMap::new(), recent: Vec::new() });
+        Mutex::new(Registry { has_list: None, members: BTreeMap::new(), batches: Vec::new(), recent: Vec::new() });
     REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -79,8 +82,9 @@ pub fn add(address: usize, table: &mut Vec<u64>) -> bool {
     if !crate::placement::window().contains(&address) || !*registry.has_list.get_or_insert_with(|| has_list(table)) {
         return false;
     }
-    if let Some((&first, _)) = registry.batches.range(..=address).next_back().filter(|(_, it)| address <= it.last) {
-        registry.split(first);
+    let index = registry.batch_from(address);
+    if registry.batches.get(index).is_some_and(|batch| batch.first <= address) {
+        registry.split(index);
     }
     let table = std::mem::take(table).into_iter().map(AtomicU64::new).collect();
     registry.members.insert(address, Member { table, objects: Vec::new(), merges: 0, batch: None });
@@ -102,29 +106,39 @@ pub fn remove(address: usize) {
         member.table[entry + LENGTH_WORD].store(0, Relaxed);
         entry = after(&member.table, entry);
     }
-    let batch = registry.batches.get_mut(&first).expect("a batch outlives its members");
+    let index = registry.batch_from(first);
+    let batch = &mut registry.batches[index];
     batch.dropped.push(member.table);
     batch.live -= 1;
     if batch.live == 0 {
         deregister(batch.tables.as_ptr().addr());
-        registry.batches.remove(&first);
+        registry.batches.remove(index);
     }
 }
 
 impl Registry {
+    /// The index of the batch whose range has `address`, or else of the next one.
+    fn batch_from(&self, address: usize) -> usize {
+        self.batches.partition_point(|batch| batch.last < address)
+    }
+
     fn register_alone(&mut self, address: usize) {
         let member = self.members.get_mut(&address).expect("it has been added");
         let object = member.objects.push_mut(Arc::default());
         // SAFETY: the table is well formed and terminated, and it and the object stay until they are deregistered.
         unsafe { __register_frame_info(member.table.as_ptr().cast(), object.0.get().cast()) };
         member.batch = None;
-        self.recent.extend((member.merges < MAX_MERGES).then_some(address));
+        if member.merges < MAX_MERGES
+            && let Err(index) = self.recent.binary_search(&address)
+        {
+            self.recent.insert(index, address);
+        }
     }
 
     /// The members are registered before their batch goes, so a lookup always finds one of the two.
-    fn split(&mut self, first: usize) {
-        let batch = self.batches.remove(&first).expect("it was found");
-        let members: Vec<_> = self.members.range(first..=batch.last).map(|(&address, _)| address).collect();
+    fn split(&mut self, index: usize) {
+        let batch = self.batches.remove(index);
+        let members: Vec<_> = self.members.range(batch.first..batch.last + 1).map(|(&address, _)| address).collect();
         // Highest first. A new registration hides the part of the batch above it, whose members are then registered
         // already.
         members.into_iter().rev().for_each(|address| self.register_alone(address));
@@ -134,10 +148,8 @@ impl Registry {
     fn merge_recent(&mut self) {
         let mut recent = std::mem::take(&mut self.recent);
         recent.retain(|address| self.members.get(address).is_some_and(|member| member.batch.is_none()));
-        recent.sort_unstable();
-        recent.dedup();
         let are_neighbours = |&low: &usize, &high: &usize| {
-            self.members.range(low + 1..high).next().is_none() && self.batches.range(low..high).next().is_none()
+            self.members.range(low + 1..high).next().is_none() && self.batch_from(low) == self.batch_from(high)
         };
         let runs: Vec<_> = recent.chunk_by(are_neighbours).filter(|run| run.len() > 1).collect();
         runs.into_iter().for_each(|run| self.merge(run));
@@ -159,8 +171,9 @@ impl Registry {
             member.objects.push(object.clone());
             (member.batch, member.merges) = (Some(run[0]), member.merges + 1);
         }
-        let batch = Batch { last: run[run.len() - 1], tables, live: run.len(), dropped: Vec::new(), _object: object };
-        self.batches.insert(run[0], batch);
+        let (first, last) = (run[0], run[run.len() - 1]);
+        let batch = Batch { first, last, tables, live: run.len(), dropped: Vec::new(), _object: object };
+        self.batches.insert(self.batch_from(first), batch);
     }
 }
 

@@ -5,11 +5,9 @@ mod batches;
 
 use std::ffi::c_void;
 
-use gimli::LittleEndian;
-use gimli::write::{Address, EndianVec};
 use opsmith_core::{Error, FunctionRecord};
 
-use crate::eh_frame::{self, EntryState};
+use crate::eh_frame::{self, Addresses, EntryState};
 use crate::fork::NoFork;
 
 unsafe extern "C" {
@@ -39,9 +37,8 @@ impl Registration {
     /// Registers `functions`, which lie in `code`. It has to be dropped before that memory is used for other code.
     pub fn new(code: &[u8], functions: &[FunctionRecord]) -> Result<Self, Error> {
         let Some(last) = eh_frame::with_unwind_info(functions).last() else { return Ok(Self::default()) };
-        let address = |offset: usize| Address::Constant(code[offset..].as_ptr().addr() as u64);
-        let bytes = eh_frame::write(EndianVec::new(LittleEndian), HOST, functions, gimli::DW_EH_PE_absptr, address)?;
-        let words = bytes.slice().as_chunks().0.iter().map(|word| u64::from_ne_bytes(*word));
+        let table = eh_frame::write(HOST, functions, Addresses::Absolute(code.as_ptr().addr()))?;
+        let words = table.bytes.as_chunks().0.iter().map(|word| u64::from_ne_bytes(*word));
         let mut this = Self { table: words.chain([0]).collect(), registered: Vec::new(), batched: None };
         // The unwinder has a lock of its own.
         let _no_fork = NoFork::new();

@@ -1,0 +1,214 @@
+//! Unwind steps as the DWARF table that unwinders read.
+
+#![cfg_attr(not(feature = "elf"), allow(dead_code, reason = "a loader needs only the host's part"))]
+
+use std::ops::Range;
+
+use opsmith_core::{Code, Error, FunctionRecord, UnwindStep};
+
+/// The state at a function's first instruction, in DWARF's register numbers.
+#[derive(Clone, Copy)]
+pub(crate) struct EntryState {
+    stack_pointer: u16,
+    return_address: u16,
+    /// The bytes that the call has pushed.
+    pushed: i32,
+}
+
+impl EntryState {
+    pub const X64: Self = Self { stack_pointer: 7, return_address: 16, pushed: 8 };
+    pub const AARCH64: Self = Self { stack_pointer: 31, return_address: 30, pushed: 0 };
+    pub const RISCV64: Self = Self { stack_pointer: 2, return_address: 1, pushed: 0 };
+}
+
+/// The functions that get an entry in the table.
+pub(crate) fn with_unwind_info(functions: &[FunctionRecord]) -> impl Iterator<Item = &FunctionRecord> {
+    functions.iter().filter(|function| !function.unwind.is_empty() && !function.range.is_empty())
+}
+
+/// Refuses steps that would be lost, or that would make an unwinder crash.
+pub(crate) fn check(code: &Code) -> Result<(), Error> {
+    if let Some((offset, step)) = code.loose_unwind_steps().first() {
+        return Err(Error::invalid(format_args!("`{step}` at offset {offset} lies in no function")));
+    }
+    for FunctionRecord { name, unwind, .. } in code.functions() {
+        let depth = unwind.iter().try_fold(0_usize, |depth, (_, step)| match step {
+            UnwindStep::RememberState => Some(depth + 1),
+            UnwindStep::RestoreState => depth.checked_sub(1),
+            _ => Some(depth),
+        });
+        depth.ok_or_else(|| Error::invalid(format_args!("function {name:?} restores a state it never remembered")))?;
+    }
+    Ok(())
+}
+
+/// How an FDE gives the place of its function.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Addresses {
+    /// In 8 bytes, for code that starts at this address.
+    #[cfg_attr(not(all(feature = "executable", unix)), allow(dead_code, reason = "only the loader knows an address"))]
+    Absolute(usize),
+    /// As a distance in 4 bytes, which is left to a relocation.
+    Relative,
+}
+
+/// The contents of `.eh_frame`, without a terminator.
+pub(crate) struct Table {
+    pub bytes: Vec<u8>,
+    /// For each relative address, the offset of its field in `bytes` and that of its function in the code.
+    pub distances: Vec<(usize, usize)>,
+}
+
+/// The opcodes of DWARF 5, section 7.24, without their `DW_CFA_`.
+mod opcode {
+    pub const NOP: u8 = 0x00;
+    pub const ADVANCE_LOC1: u8 = 0x02;
+    pub const ADVANCE_LOC2: u8 = 0x03;
+    pub const ADVANCE_LOC4: u8 = 0x04;
+    pub const OFFSET_EXTENDED: u8 = 0x05;
+    pub const RESTORE_EXTENDED: u8 = 0x06;
+    pub const REMEMBER_STATE: u8 = 0x0A;
+    pub const RESTORE_STATE: u8 = 0x0B;
+    pub const DEF_CFA: u8 = 0x0C;
+    pub const DEF_CFA_REGISTER: u8 = 0x0D;
+    pub const DEF_CFA_OFFSET: u8 = 0x0E;
+    pub const OFFSET_EXTENDED_SF: u8 = 0x11;
+    pub const DEF_CFA_SF: u8 = 0x12;
+    pub const DEF_CFA_OFFSET_SF: u8 = 0x13;
+    // These three have an operand up to `MAX_EMBEDDED` in their low bits.
+    pub const ADVANCE_LOC: u8 = 0x40;
+    pub const OFFSET: u8 = 0x80;
+    pub const RESTORE: u8 = 0xC0;
+    pub const MAX_EMBEDDED: u16 = 0x3F;
+}
+
+/// Writes one CIE, then an FDE for each function [`with_unwind_info`].
+pub(crate) fn write(entry: EntryState, functions: &[FunctionRecord], addresses: Addresses) -> Result<Table, Error> {
+    const CIE_ID: u32 = 0;
+    const VERSION: u8 = 1;
+    /// `DW_EH_PE_pcrel | DW_EH_PE_sdata4`
+    const RELATIVE_IN_4_BYTES: u8 = 0x1B;
+    let is_relative = addresses == Addresses::Relative;
+    let at_entry = UnwindStep::Cfa { register: entry.stack_pointer, offset: entry.pushed };
+    let mut table = Table { bytes: Vec::new(), distances: Vec::new() };
+
+    let start = table.begin_entry(CIE_ID);
+    table.put(&[VERSION]);
+    table.put(if is_relative { b"zR\0" } else { b"\0" });
+    // With alignment factors of one byte, every offset can be expressed.
+    table.unsigned(1).signed(-1).unsigned(entry.return_address.into());
+    if is_relative {
+        table.unsigned(1).put(&[RELATIVE_IN_4_BYTES]);
+    }
+    table.step(at_entry)?;
+    if entry.pushed != 0 {
+        table.step(UnwindStep::Saved { register: entry.return_address, offset: -entry.pushed })?;
+    }
+    table.end_entry(start);
+
+    for FunctionRecord { range, unwind, .. } in with_unwind_info(functions) {
+        let start = table.begin_entry((table.bytes.len() + LENGTH_BYTES) as u32);
+        if let Addresses::Absolute(code) = addresses {
+            table.put(&((code + range.start) as u64).to_le_bytes()).put(&(range.len() as u64).to_le_bytes());
+        } else {
+            table.distances.push((table.bytes.len(), range.start));
+            // The last number is the length of the data that the CIE's `z` announces.
+            table.put(&[0; 4]).put(&(range.len() as u32).to_le_bytes()).unsigned(0);
+        }
+        let mut place = range.start;
+        for &(offset, step) in unwind.strip_prefix(&[(place, at_entry)]).unwrap_or(unwind) {
+            table.advance((offset - place) as u32);
+            table.step(step)?;
+            place = offset;
+        }
+        table.end_entry(start);
+    }
+    Ok(table)
+}
+
+/// An entry starts with the length of its rest.
+const LENGTH_BYTES: usize = 4;
+
+/// In LEB128, the bit of each byte but the last.
+const MORE: u8 = 0x80;
+
+impl Table {
+    /// Returns where the entry starts. An FDE's `id` is the distance from that field back to the CIE.
+    fn begin_entry(&mut self, id: u32) -> usize {
+        let start = self.bytes.len();
+        self.put(&[0; LENGTH_BYTES]).put(&id.to_le_bytes());
+        start
+    }
+
+    fn end_entry(&mut self, start: usize) {
+        self.bytes.resize(self.bytes.len().next_multiple_of(size_of::<u64>()), opcode::NOP);
+        let (length, rest) = self.bytes[start..].split_at_mut(LENGTH_BYTES);
+        length.copy_from_slice(&(rest.len() as u32).to_le_bytes());
+    }
+
+    fn advance(&mut self, distance: u32) {
+        let bytes = distance.to_le_bytes();
+        match distance {
+            0 => self,
+            1..=0x3F => self.put(&[opcode::ADVANCE_LOC | bytes[0]]),
+            0x40..=0xFF => self.put(&[opcode::ADVANCE_LOC1]).put(&bytes[..1]),
+            0x100..=0xFFFF => self.put(&[opcode::ADVANCE_LOC2]).put(&bytes[..2]),
+            _ => self.put(&[opcode::ADVANCE_LOC4]).put(&bytes),
+        };
+    }
+
+    /// Every offset but the unsigned one of the CFA is negated, because the data alignment factor is -1.
+    fn step(&mut self, step: UnwindStep) -> Result<(), Error> {
+        use UnwindStep::*;
+        use opcode::*;
+        match step {
+            Cfa { offset: i32::MIN, .. } | CfaOffset(i32::MIN) | Saved { offset: i32::MIN, .. } => {
+                return Err(Error::invalid(format_args!("the offset in `{step}` is too far")));
+            }
+            Cfa { register, offset: offset @ 0.. } => self.put(&[DEF_CFA]).unsigned(register.into()).unsigned(offset),
+            Cfa { register, offset } => self.put(&[DEF_CFA_SF]).unsigned(register.into()).signed(-offset),
+            CfaOffset(offset @ 0..) => self.put(&[DEF_CFA_OFFSET]).unsigned(offset),
+            CfaOffset(offset) => self.put(&[DEF_CFA_OFFSET_SF]).signed(-offset),
+            CfaRegister(register) => self.put(&[DEF_CFA_REGISTER]).unsigned(register.into()),
+            Saved { register, offset: offset @ 1.. } => {
+                self.put(&[OFFSET_EXTENDED_SF]).unsigned(register.into()).signed(-offset)
+            }
+            Saved { register: register @ ..=MAX_EMBEDDED, offset } => {
+                self.put(&[OFFSET | register as u8]).unsigned(-offset)
+            }
+            Saved { register, offset } => self.put(&[OFFSET_EXTENDED]).unsigned(register.into()).unsigned(-offset),
+            Restored(register @ ..=MAX_EMBEDDED) => self.put(&[RESTORE | register as u8]),
+            Restored(register) => self.put(&[RESTORE_EXTENDED]).unsigned(register.into()),
+            RememberState => self.put(&[REMEMBER_STATE]),
+            RestoreState => self.put(&[RESTORE_STATE]),
+            _ => return Err(Error::invalid(format_args!("`{step}` has no DWARF form"))),
+        };
+        Ok(())
+    }
+
+    fn put(&mut self, bytes: &[u8]) -> &mut Self {
+        self.bytes.extend_from_slice(bytes);
+        self
+    }
+
+    /// ULEB128, of a value that is not negative.
+    fn unsigned(&mut self, value: i32) -> &mut Self {
+        self.leb128(value, 0..128)
+    }
+
+    fn signed(&mut self, value: i32) -> &mut Self {
+        self.leb128(value, -64..64)
+    }
+
+    /// Seven bits to a byte, lowest first, until the rest is among the values that a `last` byte can have.
+    fn leb128(&mut self, mut value: i32, last: Range<i32>) -> &mut Self {
+        while !last.contains(&value) {
+            self.put(&[value as u8 | MORE]);
+            value >>= 7;
+        }
+        self.put(&[value as u8 & !MORE])
+    }
+}
+
+#[cfg(test)]
+mod tests;
