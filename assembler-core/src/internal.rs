@@ -20,6 +20,7 @@ pub use crate::isa::print::LineWriter;
 pub use crate::isa::register::{is_member, no_such_register, nth_member};
 pub use crate::isa::table::{Table, needs_feature};
 pub use crate::layout::branch::{BranchEncoding, Veneer};
+pub use crate::sort::{SortKey, sort_by_number};
 pub use crate::stamp::Stamp;
 
 /// Cold constructors of errors.

@@ -24,6 +24,7 @@ mod label;
 mod layout;
 mod operand;
 mod refuse;
+mod sort;
 mod stamp;
 pub mod suggest;
 #[cfg(feature = "text")]

@@ -49,14 +49,24 @@ pub fn did_you_mean<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) ->
             nearest.push(name);
         }
     }
+    Suggestion { names: likeliest(word, &nearest), replaced: None }
+}
+
+/// The few to show among names that are equally near, in order.
+fn likeliest<'a>(word: &str, nearest: &[&'a str]) -> Vec<&'a str> {
     // Transposed and doubled letters are the likeliest typos, and the start of a word is usually right.
-    nearest.sort_by_key(|name| {
+    let rank = |name: &'a str| {
         let same_start = word.bytes().zip(name.bytes()).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count();
-        (letters(name) != own_letters, Reverse(same_start), name.len().abs_diff(word.len()), *name)
-    });
-    nearest.dedup();
-    nearest.truncate(MOST_SHOWN);
-    Suggestion { names: nearest, replaced: None }
+        (letters(name) != letters(word), Reverse(same_start), name.len().abs_diff(word.len()), name)
+    };
+    let mut shown: Vec<&str> = Vec::new();
+    for &name in nearest {
+        if let Err(index) = shown.binary_search_by_key(&rank(name), |other| rank(other)) {
+            shown.insert(index, name);
+            shown.truncate(MOST_SHOWN);
+        }
+    }
+    shown
 }
 
 impl<'a> Suggestion<'a> {

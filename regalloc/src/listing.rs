@@ -1,4 +1,6 @@
 //! A problem and its allocation as text.
+//!
+//! The functions are `#[inline]` or generic so that only a program that lists compiles them.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -76,6 +78,7 @@ struct Lister<'a> {
     lines: Vec<String>,
 }
 
+#[inline]
 fn slot_name(place: SlotMember) -> String {
     if place.member == 0 { format!("slot{}", place.slot) } else { format!("slot{}.{}", place.slot, place.member) }
 }
@@ -92,11 +95,13 @@ impl Lister<'_> {
         self.pressures.iter().map(column).collect()
     }
 
+    #[inline]
     fn registers(&self, class: ClassId, first: u8, count: u8) -> String {
         let name = self.file.class(class).register_name(first);
         if count == 1 { name } else { format!("{name} (x{count})") }
     }
 
+    #[inline]
     fn note_location(&mut self, value: ValueId, name: String) {
         let locations = &mut self.locations[value];
         if !locations.contains(&name) {
@@ -104,6 +109,7 @@ impl Lister<'_> {
         }
     }
 
+    #[inline]
     fn instruction(&mut self, instruction: usize, allocation: Option<&Allocation>, mut text: String) {
         if let Some(allocation) = allocation {
             self.edits(allocation.edits_before(instruction), instruction, None);
@@ -122,6 +128,7 @@ impl Lister<'_> {
         self.lines.push(format!("{instruction:>6}{pressures}  {text}"));
     }
 
+    #[inline]
     fn edits(&mut self, edits: &[Edit], instruction: usize, edge: Option<usize>) {
         for (index, edit) in edits.iter().enumerate() {
             let registers = |first| self.registers(edit.class, first, edit.count);
@@ -147,6 +154,7 @@ impl Lister<'_> {
 
     /// Guesses where and why a value was spilled, for an allocator that does not tell: too much pressure within its
     /// live ranges, else a clobber there, else a constraint.
+    #[inline]
     fn likely_reason(
         &self,
         value: ValueId,
@@ -164,6 +172,7 @@ impl Lister<'_> {
             .unwrap_or((stored_at, SpillReason::Constraint))
     }
 
+    #[inline]
     fn summary(&mut self, ranges: &[Vec<RangeInclusive<usize>>], allocation: Option<&Allocation>) {
         self.lines.push(String::new());
         let spills = allocation.into_iter().flat_map(Allocation::spills);

@@ -4,6 +4,7 @@
 //! block. Nearly all of these values would have been spilled anyway.
 
 use opsmith_core::RegisterClass;
+use opsmith_core::internal::sort_by_number;
 use opsmith_regalloc::{Access, ControlFlow, Problem, Size, ValueId};
 
 use super::clobbers::propagate;
@@ -61,7 +62,7 @@ pub(super) fn demote<I: Isa>(
     };
     let mut values: Vec<_> =
         body.values.ids().filter(can_move).filter_map(|it| Some((it, stored_as(body, it)?))).collect();
-    values.sort_by_key(|&(value, _)| span(value));
+    sort_by_number(&mut values, |&(value, _)| span(value));
     let totals = values.iter().scan(0, |total, &(value, _)| {
         *total += span(value) + 1;
         Some(*total)
@@ -87,7 +88,7 @@ pub(super) fn demote<I: Isa>(
             insertions.extend(before.map(|before| Transfer { before, is_load: true, item: load }));
         }
     }
-    insertions.sort_by_key(|it| (it.before, it.is_load));
+    sort_by_number(&mut insertions, |it| [it.before as u32, it.is_load.into()]);
     let mut insertions = insertions.into_iter().peekable();
     for (index, item) in std::mem::take(&mut body.items).into_iter().enumerate() {
         body.items.extend(std::iter::from_fn(|| insertions.next_if(|it| it.before == index)).map(|it| it.item));

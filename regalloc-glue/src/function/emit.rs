@@ -1,5 +1,6 @@
 //! Turns an allocated body into code.
 
+use opsmith_core::internal::sort_by_number;
 use opsmith_core::internal::watch::FAMILIES;
 use opsmith_core::{Fill, Label, RegisterClass};
 use opsmith_regalloc::{Action, Edit, Location, Size, Slot, SlotMember};
@@ -68,7 +69,7 @@ fn blocks<I: Isa>(
     // A skipped block has its label bound at the block that it leads to.
     let mut skipped: Vec<_> =
         (0..).zip(&emitter.threaded).filter(|(own, to)| own != *to).map(|(own, &to)| (to, own)).collect();
-    skipped.sort_unstable();
+    sort_by_number(&mut skipped, |&(to, _)| to);
     let mut skipped = skipped.into_iter().peekable();
     for (block, &label) in blocks.labels.iter().enumerate() {
         if kept.next_if_eq(&block).is_none() {

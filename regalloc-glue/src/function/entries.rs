@@ -3,7 +3,7 @@
 use opsmith_core::Buffer;
 
 use crate::error::{BuilderError, Error};
-use crate::ir::{Blocks, Body, Item};
+use crate::ir::{Blocks, Body, Item, sort_labels};
 
 /// Finds the unreachable blocks whose address is taken, and makes each a successor of a new first block. The allocator
 /// then keeps them, and refuses a register that they read before writing it.
@@ -15,12 +15,11 @@ pub(super) fn add_outer_entries<N, C>(body: &mut Body<N, C>, labels: &mut Buffer
         })
     };
     let (mut called, mut addressed) = (body.summary.called.clone(), body.summary.addressed.clone());
-    called.sort_unstable();
+    sort_labels(&mut called);
     if let Some(label) = (!called.is_empty()).then(|| is_bound(&called)).flatten() {
         return Err(BuilderError::CallsOwnLabel(label).into());
     }
-    addressed.sort_unstable();
-    addressed.dedup();
+    sort_labels(&mut addressed);
     if addressed.is_empty() || is_bound(&addressed).is_none() {
         body.summary.addressed.clear();
         return Ok(());

@@ -238,8 +238,7 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
         let temporaries = [(); 2].map(|()| self.add_value(RegisterClass::General, WORD, 1));
         self.note_use(temporaries[1], RegisterClass::General, WORD)?;
         let mut targets = [&entries[..], &[default]].concat();
-        targets.sort_unstable();
-        targets.dedup();
+        crate::ir::sort_labels(&mut targets);
         self.push(Item::Table(Box::new(TableItem { index, temporaries, entries, default, targets })));
         Ok(())
     }

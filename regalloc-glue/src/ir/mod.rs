@@ -10,6 +10,7 @@ mod stage;
 use std::ops::{Index, IndexMut, Range};
 
 use opsmith_core::internal::Stamp;
+use opsmith_core::internal::sort_by_number;
 use opsmith_core::internal::watch::Traits;
 use opsmith_core::{Label, RegisterClass};
 use opsmith_regalloc::{Size, ValueId};
@@ -149,7 +150,7 @@ impl Blocks {
             }
             blocks.items.last_mut().expect("a body starts with a label").end = index + 1;
         }
-        blocks.by_label.sort_unstable();
+        sort_by_number(&mut blocks.by_label, |&(label, _)| label);
         match blocks.by_label.array_windows().find(|[first, second]| first.0 == second.0) {
             Some([(twice, _), _]) => {
                 Err(Error::Assembler(opsmith_core::ErrorKind::DefinedTwice((*twice).into()).into()))
@@ -163,4 +164,10 @@ impl Blocks {
         let position = self.by_label.binary_search_by_key(&label, |entry| entry.0).ok()?;
         Some(self.by_label[position].1 as usize)
     }
+}
+
+/// Sorts labels, and keeps each once.
+pub(crate) fn sort_labels(labels: &mut Vec<Label>) {
+    sort_by_number(labels, |&label| label);
+    labels.dedup();
 }

@@ -1,5 +1,7 @@
 //! The last step of both allocators: it moves edits from edges into blocks where it can, and builds the [`Allocation`].
 
+use opsmith_core::internal::sort_by_number;
+
 use super::{Action, Allocation, EdgeEdits, Edit, Location, Slot, Spill};
 use crate::containers::{Id, IdVec, Lists};
 use crate::liveness::ControlFlow;
@@ -51,7 +53,7 @@ impl Draft {
                 edges.push(EdgeEdits { edge, edits: edits.collect() });
             }
         }
-        edges.sort_unstable_by_key(|edits| edits.edge);
+        sort_by_number(&mut edges, |edits| edits.edge.sort_key());
         let starts = function.all_instructions().map(|at| function.operand_ids(at).start.index() as u32);
         let edits = at_block_starts.iter().chain(&self.edits).chain(&at_block_ends).copied();
         let mut allocation = Allocation {

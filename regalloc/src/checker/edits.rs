@@ -1,5 +1,7 @@
 //! Runs edits on symbols.
 
+use opsmith_core::internal::sort_by_number;
+
 use super::symbols::{Storage, Symbol};
 use super::{Checker, EditId, size_of};
 use crate::allocation::{Action, Edit, SlotMember};
@@ -7,6 +9,7 @@ use crate::allocation::{Action, Edit, SlotMember};
 impl Checker<'_> {
     /// Runs the edits before the current instruction, or on one of the edges after it. The only reserved registers that
     /// they may write are those in `granted`.
+    #[inline]
     pub(super) fn run_edits(&mut self, edits: &[Edit], edge: Option<usize>, granted: &[Storage]) {
         for (index, edit) in edits.iter().enumerate() {
             if usize::from(edit.class.0) >= self.file.classes.len() {
@@ -49,7 +52,7 @@ impl Checker<'_> {
                     });
                 }
             }
-            carried.sort_unstable();
+            sort_by_number(&mut carried, |value| value.0);
             carried.dedup();
             self.carried.insert(EditId { instruction: self.instruction, edge, index }, carried);
         }

@@ -20,6 +20,7 @@ struct Extent {
 }
 
 impl<'a> Geometry<'a> {
+    #[inline]
     pub fn new(file: &'a RegisterFile, limits: &[(ClassId, u16)]) -> Self {
         let mut pools: Vec<Vec<u8>> = Vec::new();
         for (index, class) in file.classes.iter().enumerate() {
@@ -33,10 +34,12 @@ impl<'a> Geometry<'a> {
         Self { file, pools }
     }
 
+    #[inline]
     pub fn is_reserved(&self, storage: Storage) -> bool {
         matches!(storage, Storage::Register(class, number) if !self.pools[usize::from(class.0)].contains(&number))
     }
 
+    #[inline]
     fn extent(&self, class: ClassId, number: u8) -> Extent {
         let (whole, pieces) = self.file.class(class).pieces_of.unwrap_or((class, 1));
         let width = PARTS_PER_REGISTER / u32::from(pieces);
@@ -44,6 +47,7 @@ impl<'a> Geometry<'a> {
     }
 
     /// All storage that shares bits with `storage`. That includes itself, unless it is a register that does not exist.
+    #[inline]
     pub fn aliases(&self, storage: Storage) -> Vec<Storage> {
         let Storage::Register(class, number) = storage else { return vec![storage] };
         let Extent { whole, start, width } = self.extent(class, number);

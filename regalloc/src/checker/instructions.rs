@@ -12,6 +12,7 @@ use crate::problem::{InstructionKind, Operand};
 
 impl Checker<'_> {
     /// Where an operand's members are. Those that would lie past the end of the class are left out.
+    #[inline]
     fn operand_storage(&self, instruction: usize, position: usize) -> Vec<Storage> {
         let part = self.problem.operands(instruction)[position].part;
         let value = self.problem.value(part.value);
@@ -27,6 +28,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn run_block(&mut self, block: usize) {
         let (problem, instructions) = (self.problem, self.problem.instructions(block));
         self.instruction = instructions.start;
@@ -58,6 +60,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline]
     fn fixed_registers(&self, instruction: usize) -> impl Iterator<Item = Storage> {
         let operands = self.problem.operands(instruction).iter().enumerate();
         let fixed = operands.filter(|(_, operand)| operand.allowed.as_fixed().is_some());
@@ -66,6 +69,7 @@ impl Checker<'_> {
 
     /// Runs the current instruction with the edits before it. `granted` has the fixed registers of its run, which it
     /// may use even if they are reserved.
+    #[inline]
     fn run_instruction(&mut self, granted: &[Storage]) {
         let at = self.instruction;
         let (kind, operands) = (self.problem.kind(at), self.problem.operands(at));
@@ -97,6 +101,7 @@ impl Checker<'_> {
     }
 
     /// What is wrong with an operand's location, regardless of the other operands.
+    #[inline]
     fn misplacement(&self, operand: &Operand, storages: &[Storage], granted: &[Storage]) -> Option<&'static str> {
         let (value, part) = (self.problem.value(operand.part.value), operand.part);
         let first = match storages {
@@ -121,6 +126,7 @@ impl Checker<'_> {
     }
 
     /// Checks the operands of a plain instruction, then applies its clobbers and its writes.
+    #[inline]
     fn run_plain(&mut self, granted: &[Storage]) {
         let (at, operands) = (self.instruction, self.problem.operands(self.instruction));
         let storages: Vec<Vec<Storage>> =

@@ -4,6 +4,8 @@
 //! each read finds them. It reads only the problem, the register file and the result, through their public numbering.
 //! Liveness, aliasing and the shapes of groups are worked out again here, in the plainest way, so that it shares no
 //! fault with the allocators.
+//!
+//! The functions are `#[inline]` so that only a program that checks compiles them.
 
 mod edits;
 mod geometry;
@@ -38,11 +40,13 @@ pub(crate) struct EditId {
 ///
 /// # Errors
 /// [`AllocationErrorKind::Wrong`] with the first fault, or what is invalid about the arguments.
+#[inline]
 pub fn check(file: &RegisterFile, problem: &Problem, allocation: &Allocation) -> Result<(), AllocationError> {
     trace(file, problem, allocation).map(drop)
 }
 
 /// Checks an allocation, and returns the values that each edit carries.
+#[inline]
 pub(crate) fn trace(
     file: &RegisterFile,
     problem: &Problem,
@@ -113,6 +117,7 @@ struct Checker<'a> {
 }
 
 /// The size of a symbol at an instruction. A copy carries only as much as the smaller of its sides.
+#[inline]
 fn size_of(problem: &Problem, instruction: usize, symbol: Symbol) -> Size {
     match symbol {
         Symbol::Member(value, _) => problem.value(value).size,
@@ -124,11 +129,13 @@ fn size_of(problem: &Problem, instruction: usize, symbol: Symbol) -> Size {
 }
 
 impl Checker<'_> {
+    #[inline]
     fn fail(&mut self, fault: String) {
         let (instruction, kind) = (Some(self.instruction), AllocationErrorKind::Wrong(fault));
         self.fault.get_or_insert(AllocationError { instruction, kind });
     }
 
+    #[inline]
     fn name(&self, storage: Storage) -> String {
         match storage {
             Storage::Register(class, number) => self.file.class(class).register_name(number),
@@ -139,6 +146,7 @@ impl Checker<'_> {
 
     /// Overwrites a storage and its aliases. A symbol in the storage itself is kept if it fits into the surviving
     /// bytes.
+    #[inline]
     fn destroy(&mut self, storage: Storage, surviving_bytes: u16) {
         for alias in self.geometry.aliases(storage) {
             let is_too_wide = |symbol| size_of(self.problem, self.instruction, symbol) > Size::Bytes(surviving_bytes);
@@ -147,6 +155,7 @@ impl Checker<'_> {
     }
 
     /// Checks that a storage exists and can hold such a value, and that the allocation lists it as used.
+    #[inline]
     fn check_declared(&mut self, storage: Storage, class: ClassId, size: Size) {
         let is_known = match storage {
             Storage::Register(..) => {

@@ -6,6 +6,7 @@ use crate::problem::{Operand, Problem, ValueId};
 
 /// For each block, a superset of the values that are live into it. The checker forgets all others at the block's
 /// start, which keeps its state small.
+#[inline]
 pub(super) fn needed_values(problem: &Problem) -> Vec<BTreeSet<ValueId>> {
     let blocks = problem.block_count();
     let mut predecessors = vec![Vec::new(); blocks];

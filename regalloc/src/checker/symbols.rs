@@ -32,6 +32,7 @@ pub(super) struct Symbols {
 }
 
 impl Symbols {
+    #[inline]
     pub fn new(holders: Holders) -> Self {
         let mut contents: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
         for (&symbol, storages) in &holders {
@@ -40,25 +41,30 @@ impl Symbols {
         Self { holders, contents }
     }
 
+    #[inline]
     pub fn into_holders(self) -> Holders {
         self.holders
     }
 
     /// Where a symbol is, if it has been written.
+    #[inline]
     pub fn holders(&self, symbol: Symbol) -> Option<&BTreeSet<Storage>> {
         self.holders.get(&symbol)
     }
 
+    #[inline]
     pub fn contents(&self, storage: Storage) -> impl Iterator<Item = Symbol> {
         self.contents.get(&storage).into_iter().flatten().copied()
     }
 
     /// All storage that may hold a symbol.
+    #[inline]
     pub fn occupied(&self) -> impl Iterator<Item = Storage> {
         self.contents.keys().copied()
     }
 
     /// Puts a symbol in exactly these storages, or makes it unwritten, and returns where it was.
+    #[inline]
     pub fn replace(&mut self, symbol: Symbol, storages: Option<BTreeSet<Storage>>) -> Option<BTreeSet<Storage>> {
         let old = self.holders.remove(&symbol);
         old.iter().flatten().for_each(|&storage| _ = self.contents.entry(storage).or_default().remove(&symbol));
@@ -68,6 +74,7 @@ impl Symbols {
     }
 
     /// Notes that `storage` holds a symbol too.
+    #[inline]
     pub fn add(&mut self, symbol: Symbol, storage: Storage) {
         self.holders.entry(symbol).or_default().insert(storage);
         self.contents.entry(storage).or_default().insert(symbol);

@@ -8,6 +8,12 @@ pub(crate) trait Id: Copy + Ord {
     fn new(index: usize) -> Self;
     fn index(self) -> usize;
 
+    /// The index, for a part of a sort key.
+    #[inline]
+    fn number(self) -> u32 {
+        self.index() as u32
+    }
+
     #[inline]
     fn plus(self, count: usize) -> Self {
         Self::new(self.index() + count)

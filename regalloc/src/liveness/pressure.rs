@@ -1,4 +1,6 @@
 //! Live ranges and register pressure, for reports and for decisions that come before allocation.
+//!
+//! What only reports need is `#[inline]`, so that other programs do not compile it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
@@ -67,6 +69,7 @@ impl<'a> Liveness<'a> {
     }
 
     /// What makes up the [pressure](Self::pressure) of a class at an instruction.
+    #[inline]
     pub fn live_at(&self, class: ClassId, instruction: usize) -> Vec<Part> {
         let (widths, block) = (self.lane_widths(class), self.function.block_of(InstId::new(instruction)));
         let (mut live, mut fullest, mut most_units) = (BTreeSet::new(), BTreeSet::new(), 0);
@@ -87,6 +90,7 @@ impl<'a> Liveness<'a> {
     }
 
     /// For each value, the instructions at which any of it is live, in ascending order.
+    #[inline]
     pub fn ranges(&self) -> Vec<Vec<RangeInclusive<usize>>> {
         let mut ranges: Vec<Vec<RangeInclusive<usize>>> = vec![Vec::new(); self.function.values().len()];
         let mut live_members: BTreeMap<ValueId, u32> = BTreeMap::new();

@@ -25,6 +25,13 @@ pub(crate) struct Edge {
     pub position: u32,
 }
 
+impl Edge {
+    #[inline]
+    pub fn sort_key(self) -> [u32; 2] {
+        [self.from.number(), self.position]
+    }
+}
+
 /// A view of a valid [`Problem`].
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Function<'a> {

@@ -1,5 +1,7 @@
 //! Chooses the registers of a run that regalloc2 cannot express, by colouring a function that has nothing else.
 
+use opsmith_core::internal::sort_by_number;
+
 use super::ssa::value_of;
 use crate::allocation::Location;
 use crate::colouring;
@@ -28,7 +30,7 @@ pub(super) fn precolour(
     let mut stand_in = Problem::new();
     stand_in.allow_undefined();
     let mut values: Vec<ValueId> = run.iter().flat_map(|at| function.operands(at)).map(|it| it.part.value).collect();
-    values.sort_unstable();
+    sort_by_number(&mut values, |value| value.0);
     values.dedup();
     let renamed = |value: ValueId| ValueId::new(values.partition_point(|&other| other < value));
     for &value in &values {

@@ -1,7 +1,6 @@
 //! Turns regalloc2's output into locations and edits.
 
-use std::collections::BTreeMap;
-
+use opsmith_core::internal::sort_by_number;
 use regalloc2::{InstPosition, Output};
 
 use super::classes::Classes;
@@ -12,7 +11,7 @@ use crate::problem::{Allocator, ClassId, Function};
 
 pub(super) fn read_back(function: Function, classes: &Classes, translation: Translation, output: &Output) -> Draft {
     let Translation { code, sites, bindings, locations } = translation;
-    let mut reader = Reader { classes, draft: Draft::new(Allocator::Regalloc2, locations), slots: BTreeMap::new() };
+    let mut reader = Reader { classes, draft: Draft::new(Allocator::Regalloc2, locations), slots: Vec::new() };
     let (mut moves, mut bindings) = (output.edits.iter().peekable(), bindings.into_iter().peekable());
     // The edits that must come right after the current instruction, before any of regalloc2's moves.
     let mut following = Vec::new();
@@ -55,15 +54,15 @@ pub(super) fn read_back(function: Function, classes: &Classes, translation: Tran
         }
         following.clear();
     }
-    reader.draft.edge_edits.sort_by_key(|&(edge, _)| edge);
+    sort_by_number(&mut reader.draft.edge_edits, |(edge, _)| edge.sort_key());
     reader.draft
 }
 
 struct Reader<'a> {
     classes: &'a Classes,
     draft: Draft,
-    /// Our slot for each class and each of regalloc2's slots, which have no class.
-    slots: BTreeMap<(ClassId, usize), SlotMember>,
+    /// Our slots for each of regalloc2's slots, which have no class: one for each class that uses it.
+    slots: Vec<Vec<u32>>,
 }
 
 impl Reader<'_> {
@@ -71,11 +70,13 @@ impl Reader<'_> {
         if let Some(register) = place.as_reg() {
             return Location::Register(register.hw_enc() as u8);
         }
-        Location::Slot(*self.slots.entry((class, place.index())).or_insert_with(|| {
-            let slot = self.draft.slots.len() as u32;
-            self.draft.slots.push(Slot { class, size: self.classes.get(class).size, count: 1 });
-            SlotMember { slot, member: 0 }
-        }))
+        self.slots.resize_with(self.slots.len().max(place.index() + 1), Vec::new);
+        let (ours, kinds) = (&mut self.slots[place.index()], &mut self.draft.slots);
+        let slot = ours.iter().copied().find(|&slot| kinds[slot as usize].class == class).unwrap_or_else(|| {
+            kinds.push(Slot { class, size: self.classes.get(class).size, count: 1 });
+            *ours.push_mut(kinds.len() as u32 - 1)
+        });
+        Location::Slot(SlotMember { slot, member: 0 })
     }
 
     fn edit(&self, class: ClassId, action: Action) -> Edit {

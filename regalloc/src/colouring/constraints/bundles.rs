@@ -1,11 +1,13 @@
 //! Bundles: sets of operands whose registers all follow from the first register of one of them, the leader.
 
-use std::cmp::Reverse;
 use std::ops::Range;
+
+use opsmith_core::internal::sort_by_number;
 
 use super::reservations::ReservationId;
 use super::run::{Claim, ClaimId, Role, Run, RunOperandId, Time};
 use crate::colouring::state::{Input, State};
+use crate::containers::Id;
 use crate::problem::Registers;
 
 #[derive(Clone, Debug)]
@@ -23,7 +25,6 @@ pub(super) struct Bundle {
 
 /// Among equally constrained bundles, the order in which they choose. Inputs that are in registers are first, so that
 /// they can stay there.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Precedence {
     InputInRegister,
     InputInMemory,
@@ -44,7 +45,7 @@ impl Bundles {
     pub fn collect(&mut self, state: &State, run: &Run) {
         self.operands.clear();
         self.operands.extend(run.operands.ids().filter(|&id| !run.operands[id].is_deferred));
-        self.operands.sort_by_key(|&id| run.operands[id].leader);
+        sort_by_number(&mut self.operands, |&id| run.operands[id].leader.number());
         self.in_order.clear();
         let mut start = 0;
         for members in self.operands.chunk_by(|&a, &b| run.operands[a].leader == run.operands[b].leader) {
@@ -54,7 +55,7 @@ impl Bundles {
             self.in_order.push(Bundle { leader, operands, domain, untried: domain, checkpoint });
         }
         // The most constrained go first: those without a choice, then the widest, then those with the smallest domain.
-        self.in_order.sort_by_key(|bundle| {
+        sort_by_number(&mut self.in_order, |bundle| {
             let claim = run.first_claim(bundle.leader);
             let precedence = match claim.role {
                 Role::Result => Precedence::Result,
@@ -63,7 +64,7 @@ impl Bundles {
                 _ => Precedence::InputInMemory,
             };
             let (choices, width) = (bundle.domain.len(), run.operands[bundle.leader].operand.part.count);
-            (choices > 1, Reverse(width), choices, precedence)
+            [u16::from(choices > 1), !u16::from(width), choices as u16, precedence as u16]
         });
     }
 

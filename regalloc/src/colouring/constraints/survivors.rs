@@ -1,12 +1,14 @@
 //! Decides where the survivors go: the webs that are live across a run, and are its inputs or are in its way.
 
+use opsmith_core::internal::sort_by_number;
+
 use super::bundles::{Bundle, Bundles};
 use super::reservations::Reservations;
 use super::run::{Claim, Role, Run, Time};
 use crate::allocation::SpillReason;
 use crate::colouring::graph::{WebId, sort_key};
 use crate::colouring::state::{Input, State};
-use crate::containers::IdRange;
+use crate::containers::{Id, IdRange};
 use crate::problem::{AllocationError, ClassId, Size, Unit};
 
 /// Where a survivor is after the run: in a register, or else in memory.
@@ -16,11 +18,17 @@ pub(super) struct Destination {
     pub register: Option<u8>,
 }
 
-/// A survivor that has no destination yet. They sort by how soon they are needed.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// A survivor that has no destination yet.
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Unplaced {
     next_use_distance: u32,
     web: WebId,
+}
+
+impl Unplaced {
+    fn sort_key(&self) -> [u32; 2] {
+        [self.next_use_distance, self.web.number()]
+    }
 }
 
 #[derive(Default)]
@@ -92,7 +100,7 @@ impl Survivors {
         // The rest are displaced, and those that are needed first get the free registers.
         if self.unplaced.len() > 1 {
             self.unplaced.iter_mut().for_each(|it| it.next_use_distance = state.next_use_distance(it.web));
-            self.unplaced.sort_unstable();
+            sort_by_number(&mut self.unplaced, Unplaced::sort_key);
         }
         let mut exhausted = None;
         for &Unplaced { web, .. } in &self.unplaced {
@@ -120,7 +128,7 @@ impl Survivors {
         let survivors = run.inputs().map(|claim| claim.web).chain(in_the_way).filter(|&web| run.is_survived_by(web));
         self.unplaced.clear();
         self.unplaced.extend(survivors.map(|web| Unplaced { next_use_distance: 0, web }));
-        self.unplaced.sort_unstable();
+        sort_by_number(&mut self.unplaced, Unplaced::sort_key);
         self.unplaced.dedup();
     }
 

@@ -1,5 +1,7 @@
 //! The cost of bank conflicts: an instruction stalls if it reads more registers of one bank than the bank can deliver.
 
+use opsmith_core::internal::sort_by_number;
+
 use super::{Graph, WebId};
 use crate::containers::{Id, IdVec, Lists, id_types};
 use crate::liveness::LiveSets;
@@ -34,7 +36,7 @@ impl BankConflicts {
                     });
                     inputs.clear();
                     inputs.extend(singles.filter(|&web| graph.webs[web].class == class));
-                    inputs.sort_unstable();
+                    sort_by_number(&mut inputs, |web| web.number());
                     inputs.dedup();
                     if inputs.len() > pool.reads_per_bank.into() {
                         read_sets.items.extend(&inputs);

@@ -2,8 +2,9 @@
 //!
 //! With K registers, a neighbour is significant if its degree is K or more.
 
-use std::cmp::Reverse;
 use std::collections::HashSet;
+
+use opsmith_core::internal::sort_by_number;
 
 use super::{Graph, Mark, WebId, sort_key};
 use crate::containers::Id;
@@ -22,7 +23,7 @@ pub(crate) enum Pinned {
 
 /// Merges where Briggs's or George's test passes, the most frequent copies first. `factor` scales Briggs's limit.
 pub(crate) fn coalesce(graph: &mut Graph, factor: f32, pinned: Pinned) {
-    graph.affinities.sort_by_key(|affinity| Reverse(sort_key(affinity.weight)));
+    sort_by_number(&mut graph.affinities, |affinity| !sort_key(affinity.weight));
     let mut coalescer = Coalescer::new(graph, pinned);
     for index in 0..coalescer.graph.affinities.len() {
         let Some(candidate) = coalescer.candidate(index) else { continue };

@@ -4,8 +4,10 @@
 //! search. A node gets dearer to displace each time it finds no room, so in the end the nodes that are hard to place
 //! stay put and the easy ones move around them.
 
+use opsmith_core::internal::sort_by_number;
+
 use super::{Graph, Web, WebId};
-use crate::containers::IdVec;
+use crate::containers::{Id, IdVec};
 use crate::problem::Registers;
 
 /// The search gives up once it has visited each edge of the pinned webs this many times, so its time stays linear.
@@ -90,7 +92,7 @@ impl Displacer {
             }
         });
         // `pending` is a stack, so the widest choose first.
-        losers.sort_unstable_by_key(|&loser| (graph.webs[loser].count, loser));
+        sort_by_number(&mut losers, |&loser| [graph.webs[loser].count.into(), loser.number()]);
         losers.dedup();
         let affected = losers.iter().chain([&node]).flat_map(|&node| graph.members(node).iter());
         let visits = affected.map(|web| 1 + u64::from(graph.degrees[web])).sum();

@@ -1,6 +1,6 @@
 //! Simplification: finds the order in which to colour the nodes.
 
-use std::cmp::Reverse;
+use opsmith_core::internal::sort_by_number;
 
 use super::{Graph, Web, WebId, sort_key};
 use crate::containers::IdVec;
@@ -46,7 +46,7 @@ pub(super) fn colouring_order(graph: &mut Graph) -> Vec<WebId> {
     simplifier.remove_all(graph, &groups, true);
     let mut order = simplifier.stack;
     order.reverse();
-    order.sort_by_key(|&node| (!graph.is_pinned(node), Reverse(graph.webs[node].count)));
+    sort_by_number(&mut order, |&node| [u32::from(!graph.is_pinned(node)), !u32::from(graph.webs[node].count)]);
     order
 }
 
@@ -120,9 +120,9 @@ impl Simplifier {
     /// The significant ones among `nodes`, sorted by Chaitin's metric of cost over degree. The best to spill is last.
     fn spill_candidates(&self, graph: &Graph, nodes: &[WebId]) -> Vec<WebId> {
         let mut candidates: Vec<WebId> = nodes.iter().copied().filter(|&node| self.excess[node] != 0).collect();
-        candidates.sort_by_cached_key(|&node| {
+        sort_by_number(&mut candidates, |&node| {
             let cost_per_neighbour = spill_cost(graph, node) / (degree(graph, node) + 1) as f32;
-            Reverse((graph.is_pinned(node), sort_key(cost_per_neighbour)))
+            [u32::from(!graph.is_pinned(node)), !sort_key(cost_per_neighbour)]
         });
         candidates
     }

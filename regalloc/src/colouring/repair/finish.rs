@@ -1,5 +1,7 @@
 //! Turns the walk's log into edits: drops the stores that nothing loads, places the others, and assigns slots.
 
+use opsmith_core::internal::sort_by_number;
+
 use super::slots::SlotAssignment;
 use super::stores;
 use crate::allocation::{Action, Draft, Edit, Location, Site, Spill};
@@ -56,7 +58,7 @@ fn first_spills(input: Input, log: &Log, needs_slot: &IdVec<WebId, bool>) -> Vec
         first.map(|it| Spill { value: input.webs[web].value, instruction: it.instruction.index(), reason: it.reason })
     });
     let mut spills: Vec<Spill> = spilled.collect();
-    spills.sort_by_key(|spill| (spill.value, spill.instruction));
+    sort_by_number(&mut spills, |spill| [spill.value.0, spill.instruction as u32]);
     spills.dedup_by_key(|spill| spill.value);
     spills
 }

@@ -1,6 +1,6 @@
 //! Chooses where the webs are at a loop's header. Every iteration has to end with them there again.
 
-use std::cmp::Reverse;
+use opsmith_core::internal::sort_by_number;
 
 use super::boundaries::{Incoming, LiveIn};
 use crate::colouring::graph::WebId;
@@ -33,7 +33,7 @@ pub(super) fn choose_places(state: &mut State, incoming: &Incoming, id: LoopId) 
     let spare_units = input.pools.iter().map(spare).collect();
     let mut planner = HeaderPlanner { input, body: state.lookahead.loop_positions(id), summary, spare_units };
     let mut waiting: Vec<_> = incoming.live_ins().filter_map(|live_in| planner.offer_colour(state, live_in)).collect();
-    waiting.sort_by_key(|it| (Reverse(it.use_count), !it.has_usable_colour));
+    sort_by_number(&mut waiting, |it| [!(it.use_count as u32), u32::from(!it.has_usable_colour)]);
     waiting.into_iter().for_each(|it| planner.offer_spare_register(state, it));
     incoming.live_ins().for_each(|live_in| planner.decide_if_stored(state, live_in));
     state.preferences.open_loop(id, incoming.webs(), &input, &state.places);

@@ -1,7 +1,9 @@
 //! Spill slot assignment, by a linear scan over one interval for each spilled node.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BinaryHeap;
+
+use opsmith_core::internal::sort_by_number;
 
 use crate::allocation::{Slot, SlotMember};
 use crate::colouring::graph::WebId;
@@ -40,15 +42,18 @@ impl SlotAssignment {
         let intervals = intervals(input, lookahead, needs_slot);
         let mut nodes: Vec<_> =
             intervals.enumerated().filter_map(|(node, &interval)| Some((node, interval?))).collect();
-        nodes.sort_by_key(|(_, interval)| interval.first);
+        sort_by_number(&mut nodes, |(_, interval)| interval.first.number());
         let (mut slots, mut of_node) = (IdVec::default(), IdVec::filled(input.webs.len(), SlotId::default()));
-        let mut leases_by_kind: BTreeMap<Slot, BinaryHeap<Reverse<Lease>>> = BTreeMap::new();
+        let mut leases_by_kind: Vec<(Slot, BinaryHeap<Reverse<Lease>>)> = Vec::new();
         for (node, Interval { first, last }) in nodes {
             let leader = &input.webs[node];
             let members = &input.webs[IdRange::with_len(node, leader.count.into())];
             let size = members.iter().map(|member| member.size).fold(leader.size, Ord::max);
             let kind = Slot { class: leader.class, size, count: leader.count };
-            let leases = leases_by_kind.entry(kind).or_default();
+            let leases = match leases_by_kind.iter().position(|(other, _)| *other == kind) {
+                Some(index) => &mut leases_by_kind[index].1,
+                None => &mut leases_by_kind.push_mut((kind, BinaryHeap::new())).1,
+            };
             let slot = match leases.peek() {
                 Some(&Reverse(Lease { last: ended, slot })) if ended < first => {
                     leases.pop();
