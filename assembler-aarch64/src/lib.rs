@@ -38,6 +38,7 @@
 
 extern crate alloc;
 
+mod absolute;
 #[cfg(feature = "arbitrary")]
 mod arbitrary;
 mod architecture;
@@ -50,6 +51,7 @@ mod codec;
 mod constant;
 mod fixups;
 mod form;
+mod idioms;
 mod immediates;
 mod inst;
 mod isa;
@@ -80,7 +82,7 @@ pub use names::{Barrier, Condition, Pattern, Prefetch, RangePrefetch, SvePrefetc
 #[cfg(feature = "text")]
 pub use opsmith_core::text::TextError;
 pub use opsmith_core::{
-    Buffer, Code, Error, ErrorKind, Label, LateOffset, Operand, Physical, Sink, Symbol, Target, TrapCode,
+    Buffer, Code, CodeAddress, Error, ErrorKind, Label, LateOffset, Operand, Physical, Sink, Symbol, Target, TrapCode,
     VirtualRegister,
 };
 pub use parameter::{Parameter, ParameterKind};
@@ -88,6 +90,12 @@ pub use system_register::SystemRegister;
 pub use table::FormId;
 #[cfg(feature = "text")]
 pub use text::Parser;
+
+/// The registers and all that is in the crate's root, for one import. The typed forms stay in `forms`.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::{registers::*, *};
+}
 
 /// The features of a target.
 pub type Features = opsmith_core::FeatureSet<Feature>;

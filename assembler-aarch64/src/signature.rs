@@ -24,6 +24,8 @@ pub(crate) struct Signature {
     pub prefix: Prefix,
     /// It is the preferred alias only if an operand is the stack pointer.
     pub when_sp: bool,
+    /// If its last two registers are one and unshifted, the results do not depend on its value.
+    pub cancels: bool,
 }
 
 /// The pairs of register slots that must not hold the same register: a symmetric matrix of bits, with a row per slot.
@@ -75,6 +77,7 @@ pub(crate) const fn signature(template: &'static str, parameters: &'static [u16]
         tile_bytes: 0,
         prefix: Prefix::Never,
         when_sp: false,
+        cancels: false,
     }
 }
 
@@ -119,6 +122,10 @@ impl Signature {
 
     pub const fn prefixable_with_predicate(self, element_bytes: u8) -> Self {
         Self { prefix: Prefix::Any { element_bytes }, ..self }
+    }
+
+    pub const fn cancels(self) -> Self {
+        Self { cancels: true, ..self }
     }
 
     pub const fn when_sp(self) -> Self {

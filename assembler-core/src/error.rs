@@ -175,6 +175,11 @@ pub enum ErrorKind {
     ForeignLabel(Label),
     /// The sink cannot record what is named here.
     Unsupported(&'static str),
+    /// The loader's error, where it is not about the code itself: the host cannot run it, or has no memory for it.
+    NotLoaded {
+        /// The message.
+        reason: String,
+    },
 }
 
 impl Error {
@@ -240,6 +245,7 @@ impl fmt::Display for ErrorKind {
             | Self::UnknownName { reason, .. }
             | Self::BranchOutOfReach { reason, .. }
             | Self::SymbolOutOfReach { reason, .. }
+            | Self::NotLoaded { reason }
             | Self::Invalid(reason) => f.write_str(reason),
             Self::DuplicateFunction { name } => write!(f, "function {name:?} is defined twice"),
             Self::NoRelocation { name, offset, field } => {

@@ -10,7 +10,6 @@ pub use crate::buffer::watch;
 pub use crate::code::relocate::FarField;
 pub use crate::features::requirement::RequirementId;
 pub use crate::isa::assembler::{FastPath, append_as};
-pub use crate::isa::builder;
 pub use crate::isa::field::Field;
 pub use crate::isa::form::{Row, Slot};
 pub use crate::isa::inst::Isa;
@@ -19,7 +18,9 @@ pub use crate::isa::packed_target::PackedTarget;
 pub use crate::isa::print::LineWriter;
 pub use crate::isa::register::{is_member, no_such_register, nth_member};
 pub use crate::isa::table::{Table, needs_feature};
+pub use crate::isa::{builder, code_address};
 pub use crate::layout::branch::{BranchEncoding, Veneer};
+pub use crate::operand::idiom::IgnoredInputs;
 pub use crate::sort::{SortKey, sort_by_number};
 pub use crate::stamp::Stamp;
 

@@ -44,6 +44,7 @@ pub use features::probe::Probe;
 pub use features::requirement::Requirement;
 pub use features::{Feature, FeatureSet};
 pub use instruction_set::InstructionSet;
+pub use isa::code_address::CodeAddress;
 pub use label::{Label, LateOffset, Symbol, Target};
 pub use layout::fragment::Fill;
 pub use layout::position::Position;

@@ -31,7 +31,7 @@ pub struct Assembler {
     pub(crate) has_target: bool,
     fast_path: FastPath,
     compresses: bool,
-    scratch: Option<Gpr>,
+    pub(crate) scratch: Option<Gpr>,
 }
 
 impl Default for Assembler {

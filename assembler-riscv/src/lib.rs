@@ -32,6 +32,7 @@
 
 extern crate alloc;
 
+mod absolute;
 #[cfg(feature = "arbitrary")]
 mod arbitrary;
 mod architecture;
@@ -47,6 +48,7 @@ mod constant;
 mod encode;
 mod fields;
 mod form;
+mod idioms;
 mod inst;
 mod isa;
 mod isa_string;
@@ -74,7 +76,7 @@ pub use memory::{Displacement, Mem, mem};
 #[cfg(feature = "text")]
 pub use opsmith_core::text::TextError;
 pub use opsmith_core::{
-    Buffer, Code, Error, ErrorKind, Label, LateOffset, Operand, Physical, Sink, Symbol, Target, TrapCode,
+    Buffer, Code, CodeAddress, Error, ErrorKind, Label, LateOffset, Operand, Physical, Sink, Symbol, Target, TrapCode,
     VirtualRegister,
 };
 pub use options::{Csr, FenceSet, FloatImm, PushFrame, Rounding};
@@ -83,6 +85,12 @@ pub use table::FormId;
 #[cfg(feature = "text")]
 pub use text::Parser;
 pub use vtype::{Lmul, Sew, Vtype};
+
+/// The registers and all that is in the crate's root, for one import. The typed forms stay in `forms`.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::{registers::*, *};
+}
 
 /// The features of a target. They parse from an ISA string such as `rv64gcv_zba`, from a profile such as `rva23u64`,
 /// and from a list of these and of single extensions.

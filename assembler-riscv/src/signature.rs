@@ -19,6 +19,8 @@ pub(crate) struct Signature {
     pub memory: Option<MemoryAccess>,
     pub flow: Option<Flow>,
     pub elements: Elements,
+    /// If both sources are one register, the result does not depend on its value.
+    pub cancels: bool,
 }
 
 // `ParameterKind` and `Elements`.

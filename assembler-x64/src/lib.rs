@@ -53,6 +53,7 @@
 
 extern crate alloc;
 
+mod absolute;
 mod apx;
 #[cfg(feature = "arbitrary")]
 mod arbitrary;
@@ -69,6 +70,7 @@ mod encode;
 mod encoding;
 mod fields;
 mod form;
+mod idioms;
 mod inst;
 mod intel;
 mod isa;
@@ -98,13 +100,19 @@ pub use memory::{Displacement, Mem, RegMem, Scaled, VectorMem, mem};
 #[cfg(feature = "text")]
 pub use opsmith_core::text::TextError;
 pub use opsmith_core::{
-    Buffer, Code, Error, ErrorKind, Label, LateOffset, Operand, Physical, Sink, Symbol, Target, TrapCode,
+    Buffer, Code, CodeAddress, Error, ErrorKind, Label, LateOffset, Operand, Physical, Sink, Symbol, Target, TrapCode,
     VirtualRegister,
 };
 pub use signature::{Embedded, Masking, Parameter, ParameterKind};
 pub use table::FormId;
 #[cfg(feature = "text")]
 pub use text::{IntelParser, Parser};
+
+/// The registers and all that is in the crate's root, for one import. The typed forms stay in `forms`.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::{registers::*, *};
+}
 
 /// The features of a target.
 pub type Features = opsmith_core::FeatureSet<Feature>;

@@ -120,6 +120,10 @@ pub(crate) struct Signature {
     /// The extent of the memory access depends on registers.
     pub unbounded: bool,
     pub distinct: Distinct,
+    /// If both sources are one register, the results do not depend on its value.
+    pub cancels: bool,
+    /// The immediate is the truth table of the three sources.
+    pub has_truth_table: bool,
     pub addressing: Addressing,
     pub marker: Marker,
     /// The suffix that AT&T adds to the mnemonic when nothing else tells the size of the memory operand.
@@ -137,6 +141,8 @@ impl Signature {
         broadcast: 0,
         unbounded: false,
         distinct: Distinct::None,
+        cancels: false,
+        has_truth_table: false,
         addressing: Addressing::Any,
         marker: Marker::None,
         memory_suffix: "",

@@ -1,8 +1,9 @@
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::{fmt, io};
 
-use opsmith_core::{Error, InstructionSet};
+use opsmith_core::{Error, ErrorKind, InstructionSet};
 
-/// Why code could not be loaded.
+/// Why code could not be loaded. `?` converts it into an assembler's `Error`, or the glue's.
 #[non_exhaustive]
 pub enum LoadError {
     /// The code is empty, a relocation has no value or does not reach it, or its unwind steps are wrong.
@@ -42,3 +43,44 @@ impl fmt::Debug for LoadError {
 }
 
 impl std::error::Error for LoadError {}
+
+impl From<LoadError> for Error {
+    fn from(error: LoadError) -> Self {
+        match error {
+            LoadError::Code(error) => error,
+            other => ErrorKind::NotLoaded { reason: other.to_string() }.into(),
+        }
+    }
+}
+
+// The glue's error can hold this one, and has these traits. `io::Error` has none of them, but only its code and
+// its message matter here.
+impl Clone for LoadError {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Code(error) => Self::Code(error.clone()),
+            Self::Memory(error) => Self::Memory(match error.raw_os_error() {
+                Some(code) => io::Error::from_raw_os_error(code),
+                None => io::Error::new(error.kind(), error.to_string()),
+            }),
+            Self::UnsupportedHost => Self::UnsupportedHost,
+            Self::OtherInstructionSet(set) => Self::OtherInstructionSet(*set),
+            Self::MissingFeatures(features) => Self::MissingFeatures(features.clone()),
+        }
+    }
+}
+
+impl PartialEq for LoadError {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Code(own), Self::Code(other)) => own == other,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other) && self.to_string() == other.to_string(),
+        }
+    }
+}
+
+impl Eq for LoadError {}
+
+impl UnwindSafe for LoadError {}
+
+impl RefUnwindSafe for LoadError {}

@@ -16,7 +16,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The Cargo features `executable` and `elf` are on by default. Without them, only [`Host`] is left.
+//! The Cargo features `executable` and `elf` are on by default. Without them, only [`Host`] and [`LoadError`] are
+//! left.
 
 #![allow(unsafe_code)]
 
@@ -26,7 +27,6 @@ mod arena;
 mod eh_frame;
 #[cfg(feature = "elf")]
 mod elf;
-#[cfg(feature = "executable")]
 mod error;
 #[cfg(feature = "executable")]
 mod executable;
@@ -50,10 +50,10 @@ mod unwinder;
 
 #[cfg(feature = "elf")]
 pub use elf::{Machine, ObjectFile};
+pub use error::LoadError;
 pub use host::Host;
 #[cfg(feature = "executable")]
 pub use {
-    error::LoadError,
     executable::Executable,
     function::{Function, FunctionPointer},
     heap::CodeHeap,

@@ -15,6 +15,7 @@
 mod arbitrary;
 pub(crate) mod assembler;
 pub mod builder;
+pub mod code_address;
 pub(crate) mod field;
 pub(crate) mod form;
 pub(crate) mod inst;

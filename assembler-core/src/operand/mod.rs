@@ -1,6 +1,7 @@
 //! The one operand model of all instruction sets: what a visitor is told.
 
 pub(crate) mod constraint;
+pub(crate) mod idiom;
 pub(crate) mod register;
 
 use core::fmt;

@@ -50,4 +50,8 @@ pub(crate) struct Effects {
     pub flow: Option<Flow>,
     /// The pairs of operands that must not share a register.
     pub distinct: Vec<(OperandIndex, OperandIndex)>,
+    /// If its last two source registers are the same, nothing that it writes depends on their value.
+    pub cancels: bool,
+    /// Its immediate is the truth table of its three sources.
+    pub has_truth_table: bool,
 }

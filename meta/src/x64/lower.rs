@@ -175,6 +175,8 @@ fn effects(definition: &Definition) -> Effects {
         memory: None,
         flow: definition.flow,
         distinct: definition.distinct.map_or(Vec::new(), |which| distinct_pairs(&definition.operands, which)),
+        cancels: definition.cancels,
+        has_truth_table: definition.has_truth_table,
     }
 }
 

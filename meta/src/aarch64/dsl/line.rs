@@ -50,6 +50,7 @@ pub struct DeclaredEffects {
     pub implicit: Vec<Operand>,
     pub distinct: Vec<Vec<Operand>>,
     pub is_distinct_from_writeback: bool,
+    pub cancelling: &'static str,
     pub prefix: Prefix,
 }
 
@@ -176,6 +177,8 @@ words! {
     distinct(line, operands: impl AsRef<[Operand]>) => line.effects.distinct.push(operands.as_ref().into());
     /// The result is unpredictable if the base is written back and is one of the general registers that are moved.
     distinct_from_writeback(line) => line.effects.is_distinct_from_writeback = true;
+    /// With these of its mnemonics, if the last two registers are one and unshifted, the results do not depend on it.
+    cancels(line, mnemonics: &'static str) => line.effects.cancelling = mnemonics;
     /// It may follow a `movprfx`.
     prefixable(line) => line.effects.prefix = Prefix::Any;
     /// It may follow a `movprfx` that has no predicate, although it has one itself.

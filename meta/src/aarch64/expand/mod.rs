@@ -223,7 +223,9 @@ impl Expander {
         }
         // The line's effects reach its own aliases through their original.
         let is_derived = line.role == Role::Instruction && original.is_some();
-        let effects = if is_derived { Effects::default() } else { effects::declared(&line.effects, row, &mut reader)? };
+        let mut effects =
+            if is_derived { Effects::default() } else { effects::declared(&line.effects, row, &mut reader)? };
+        effects.cancels = line.effects.cancelling.split(' ').any(|cancelling| cancelling == mnemonic);
         let prefix = effects::prefix(line.effects.prefix, &reader);
         let mut form = Form {
             source: line.source,

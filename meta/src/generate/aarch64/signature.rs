@@ -206,6 +206,7 @@ fn signature(form: &Form, pieces: &[Piece], template: &str, parameters: &[usize]
         Prefix::Unpredicated => Some(quote!(.prefixable())),
         Prefix::Any => Some(number(prefix_bytes(pieces))).map(|bytes| quote!(.prefixable_with_predicate(#bytes))),
     });
+    tokens.extend(form.effects.cancels.then(|| quote!(.cancels())));
     tokens.extend(form.encoding.when_sp.then(|| quote!(.when_sp())));
     tokens
 }

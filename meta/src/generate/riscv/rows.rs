@@ -72,7 +72,7 @@ pub fn tables(selection: &Selection<'_>) -> TokenStream {
     for ((form, printed), compressed) in selection.instructions.iter().zip(printed).zip(compressed) {
         let Form { name, mnemonic, features, effects, encoding, .. } = form;
         let (own, elements) = (parameters_of(form), encoding.elements.unwrap_or(Elements::Integer));
-        let key = (own.clone(), effects.reads, effects.writes, effects.memory, effects.flow, elements);
+        let key = (own.clone(), effects.reads, effects.writes, effects.memory, effects.flow, effects.cancels, elements);
         let signature = number(signatures.index(key, || signature(&own, effects, elements)));
         let requirement = number(requirements.index(features.to_string(), || quote!(#features)));
         let (printed, compressed) = (append(&mut all_printed, printed), append(&mut all_compressed, compressed));
@@ -196,6 +196,7 @@ fn signature(parameters: &[usize], effects: &Effects, elements: Elements) -> Tok
         quote!(Some(MemoryAccess::new(#access, #bytes, #alignment)))
     });
     let flow = effects.flow.map(variant).map_or(quote!(None), |flow| quote!(Some(#flow)));
+    let cancels = effects.cancels;
     quote!(Signature {
         parameters: &[#(#parameters),*],
         checks: Checks::of(&[#(#parameters),*]),
@@ -204,6 +205,7 @@ fn signature(parameters: &[usize], effects: &Effects, elements: Elements) -> Tok
         memory: #memory,
         flow: #flow,
         elements: #elements,
+        cancels: #cancels,
     })
 }
 

@@ -160,6 +160,8 @@ impl<'a> Signature<'a> {
         field(notation != Notation::None, quote!(notation), variant(notation));
         field(broadcast != 0, quote!(broadcast), quote!(#broadcast_bytes));
         field(effects.is_unbounded, quote!(unbounded), quote!(true));
+        field(effects.cancels, quote!(cancels), quote!(true));
+        field(effects.has_truth_table, quote!(has_truth_table), quote!(true));
         field(distinct != Distinct::None, quote!(distinct), variant(distinct));
         field(addressing != Addressing::Any, quote!(addressing), variant(addressing));
         field(marker != Marker::None, quote!(marker), variant(marker));

@@ -200,6 +200,11 @@ impl Line {
         self.each(|definition| definition.distinct.extend(others.iter().map(|other| (operand.name, other.name))))
     }
 
+    /// If both sources are one register, the result does not depend on its value.
+    pub fn cancels(self) -> Self {
+        self.each(|definition| definition.effects.cancels = true)
+    }
+
     /// Its encodings lie among those of another instruction, as a hint's do.
     pub fn special_case(self) -> Self {
         self.each(|definition| definition.is_special_case = true)

@@ -15,9 +15,9 @@ pub fn table() -> Vec<Line> {
         shift("slli.uw", "000010", "001", OP_IMM_32, ZBA),
         alias("zext.w rd, rs1", "add.uw", "rs2=0"),
         // Basic
-        r_type("andn", "0100000", "111", OP, ZBB | ZBKB),
-        r_type("orn", "0100000", "110", OP, ZBB | ZBKB),
-        r_type("xnor", "0100000", "100", OP, ZBB | ZBKB),
+        r_type("andn", "0100000", "111", OP, ZBB | ZBKB).cancels(),
+        r_type("orn", "0100000", "110", OP, ZBB | ZBKB).cancels(),
+        r_type("xnor", "0100000", "100", OP, ZBB | ZBKB).cancels(),
         unary("clz", "011000000000", "001", OP_IMM, ZBB),
         unary("ctz", "011000000001", "001", OP_IMM, ZBB),
         unary("cpop", "011000000010", "001", OP_IMM, ZBB),

@@ -108,11 +108,11 @@ pub fn table() -> Vec<Line> {
         inst("c.add", &[rw(XD), XS2.except(ZERO)], "100 1 rd rs2 10", ZCA)
             .expands_to("add", "rs1=rd, rd!=0")
             .expands_to("add", "rs1=rs2, rs2=rd, rd!=0"),
-        arithmetic("sub", "100011", "00", ZCA),
-        commutative("xor", "100011", "01", ZCA),
+        arithmetic("sub", "100011", "00", ZCA).cancels(),
+        commutative("xor", "100011", "01", ZCA).cancels(),
         commutative("or", "100011", "10", ZCA),
         commutative("and", "100011", "11", ZCA),
-        arithmetic("subw", "100111", "00", ZCA),
+        arithmetic("subw", "100111", "00", ZCA).cancels(),
         commutative("addw", "100111", "01", ZCA),
         inst("c.ebreak", &[], "100 1 00000 00000 10", ZCA)
             .flow(Flow::Interrupt)

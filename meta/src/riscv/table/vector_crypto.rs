@@ -25,7 +25,7 @@ fn sha2(stem: &str, funct6: &str) -> Line {
 pub fn table() -> Vec<Line> {
     use Elements::{Carryless, EightWords};
     vec![
-        vector(OPI, "vandn", "000001", "vv vx").needs(ZVKB),
+        vector(OPI, "vandn", "000001", "vv vx").needs(ZVKB).cancels(),
         vector(OPI, "vror", "010100", "vv vx").needs(ZVKB),
         inst("vror.vi", &[VD, VS2, UIMM, VM], "01010 imm[5] vm vs2 imm[4:0] 011 vd 1010111", ZVKB)
             .reads(VL | VTYPE_CSR)

@@ -10,7 +10,7 @@ fn extend(mnemonic: &str, selector: &str, exponent: i8) -> Line {
 pub fn table() -> Vec<Line> {
     vec![
         vector(OPI, "vadd", "000000", "vv vx vi"),
-        vector(OPI, "vsub", "000010", "vv vx"),
+        vector(OPI, "vsub", "000010", "vv vx").cancels(),
         vector(OPI, "vrsub", "000011", "vx vi"),
         vector(OPM, "vwaddu", "110000", "vv vx").widening(),
         vector(OPM, "vwadd", "110001", "vv vx").widening(),
@@ -36,7 +36,7 @@ pub fn table() -> Vec<Line> {
         // Logic and shifts
         vector(OPI, "vand", "001001", "vv vx vi"),
         vector(OPI, "vor", "001010", "vv vx vi"),
-        vector(OPI, "vxor", "001011", "vv vx vi"),
+        vector(OPI, "vxor", "001011", "vv vx vi").cancels(),
         vector(OPI, "vsll", "100101", "vv vx vi").unsigned(),
         vector(OPI, "vsrl", "101000", "vv vx vi").unsigned(),
         vector(OPI, "vsra", "101001", "vv vx vi").unsigned(),

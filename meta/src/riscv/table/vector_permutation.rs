@@ -16,14 +16,14 @@ fn whole_move(count: u8) -> Line {
 pub fn table() -> Vec<Line> {
     vec![
         // Masks
-        vector(OPM, "vmandn", "011000", "mm").unmasked(),
+        vector(OPM, "vmandn", "011000", "mm").unmasked().cancels(),
         vector(OPM, "vmand", "011001", "mm").unmasked(),
         vector(OPM, "vmor", "011010", "mm").unmasked(),
-        vector(OPM, "vmxor", "011011", "mm").unmasked(),
-        vector(OPM, "vmorn", "011100", "mm").unmasked(),
+        vector(OPM, "vmxor", "011011", "mm").unmasked().cancels(),
+        vector(OPM, "vmorn", "011100", "mm").unmasked().cancels(),
         vector(OPM, "vmnand", "011101", "mm").unmasked(),
         vector(OPM, "vmnor", "011110", "mm").unmasked(),
-        vector(OPM, "vmxnor", "011111", "mm").unmasked(),
+        vector(OPM, "vmxnor", "011111", "mm").unmasked().cancels(),
         vector_unary(OPM, "vcpop.m", "010000", "10000", [XD, MASK_IN]),
         vector_unary(OPM, "vfirst.m", "010000", "10001", [XD, MASK_IN]),
         vector_unary(OPM, "vmsbf.m", "010100", "00001", [MASK_OUT, MASK_IN]).distinct(VD, SOURCES),

@@ -113,6 +113,8 @@ pub struct Definition {
     pub alignment: Option<Size>,
     pub is_unbounded: bool,
     pub distinct: Option<Distinct>,
+    pub cancels: bool,
+    pub has_truth_table: bool,
     pub addressing: Addressing,
     pub has_rex2: bool,
 
@@ -166,6 +168,8 @@ pub fn inst(
         alignment: None,
         is_unbounded: false,
         distinct: None,
+        cancels: false,
+        has_truth_table: false,
         addressing: Addressing::Any,
         has_rex2: true,
         broadcast: 0,
@@ -237,6 +241,10 @@ words! {
     distinct() distinct = Some(Distinct::All);
     /// The processor faults if the destination is a source too.
     distinct_destination() distinct = Some(Distinct::Destination);
+    /// If both sources are one register, the results do not depend on its value.
+    cancels() cancels = true;
+    /// The immediate is the truth table of the three sources, so it tells which of them matter.
+    truth_table() has_truth_table = true;
     /// The manual's `sibmem`.
     sibmem() addressing = Addressing::Sib;
     /// Keeps r16 to r31 out of a legacy form that REX2 could otherwise extend.

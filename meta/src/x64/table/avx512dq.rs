@@ -4,8 +4,8 @@ use crate::x64::dsl::*;
 
 pub fn table() -> Vec<Line> {
     vec![
-        packed("vandnpd", evex(0x66_0F_55).w1(), AVX512DQ).broadcast(64),
-        packed("vandnps", evex(0x0F_55).w0(), AVX512DQ).broadcast(32),
+        packed("vandnpd", evex(0x66_0F_55).w1(), AVX512DQ).broadcast(64).cancels(),
+        packed("vandnps", evex(0x0F_55).w0(), AVX512DQ).broadcast(32).cancels(),
         packed("vandpd", evex(0x66_0F_54).w1(), AVX512DQ).broadcast(64),
         packed("vandps", evex(0x0F_54).w0(), AVX512DQ).broadcast(32),
         unary("vbroadcastf32x2", xmm_m64, evex(0x66_0F_38_19).lengths([256, 512]).w0(), AVX512DQ),
@@ -59,7 +59,7 @@ pub fn table() -> Vec<Line> {
         unary("vreduceps", vec_m, evex(0x66_0F_3A_56).w0().ib(), AVX512DQ).broadcast(32).sae(),
         scalar("vreducesd", m64, evex(0x66_0F_3A_57).w1().ib(), AVX512DQ).sae(),
         scalar("vreducess", m32, evex(0x66_0F_3A_57).w0().ib(), AVX512DQ).sae(),
-        packed("vxorpd", evex(0x66_0F_57).w1(), AVX512DQ).broadcast(64),
-        packed("vxorps", evex(0x0F_57).w0(), AVX512DQ).broadcast(32),
+        packed("vxorpd", evex(0x66_0F_57).w1(), AVX512DQ).broadcast(64).cancels(),
+        packed("vxorps", evex(0x0F_57).w0(), AVX512DQ).broadcast(32).cancels(),
     ]
 }

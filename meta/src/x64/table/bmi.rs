@@ -6,7 +6,7 @@ pub fn table() -> Vec<Line> {
     let result = defines_only(CF | ZF | SF | OF);
     let count = defines_only(CF | ZF);
     vec![
-        inst("andn", fmt("RVM", [w(reg), r(reg), r(rm)]), vex(0x0F_38_F2).l0(), BMI1).widths(LQ).flags(result),
+        inst("andn", fmt("RVM", [w(reg), r(reg), r(rm)]), vex(0x0F_38_F2).l0(), BMI1).widths(LQ).flags(result).cancels(),
         inst("bextr", fmt("RMV", [w(reg), r(rm), r(reg)]), vex(0x0F_38_F7).l0(), BMI1).widths(LQ).flags(defines_only(CF | ZF | OF)),
         inst("blsi", fmt("VM", [w(reg), r(rm)]), vex(0x0F_38_F3).digit(3).l0(), BMI1).widths(LQ).flags(result),
         inst("blsmsk", fmt("VM", [w(reg), r(rm)]), vex(0x0F_38_F3).digit(2).l0(), BMI1).widths(LQ).flags(result),

@@ -36,10 +36,10 @@ pub fn table() -> Vec<Line> {
     vec![
         sized("kadd", "RVM", &binary, 0x0F_4A, USUAL, AVX512DQ.into()),
         sized("kand", "RVM", &binary, 0x0F_41, USUAL, AVX512F.into()),
-        sized("kandn", "RVM", &binary, 0x0F_42, USUAL, AVX512F.into()),
+        sized("kandn", "RVM", &binary, 0x0F_42, USUAL, AVX512F.into()).cancels(),
         sized("kor", "RVM", &binary, 0x0F_45, USUAL, AVX512F.into()),
-        sized("kxnor", "RVM", &binary, 0x0F_46, USUAL, AVX512F.into()),
-        sized("kxor", "RVM", &binary, 0x0F_47, USUAL, AVX512F.into()),
+        sized("kxnor", "RVM", &binary, 0x0F_46, USUAL, AVX512F.into()).cancels(),
+        sized("kxor", "RVM", &binary, 0x0F_47, USUAL, AVX512F.into()).cancels(),
         sized("knot", "RM", &|_| vec![w(k), r(k)], 0x0F_44, USUAL, AVX512F.into()),
         sized("kortest", "RM", &|_| vec![r(k), r(k)], 0x0F_98, USUAL, AVX512F.into()).flags(ARITHMETIC),
         sized("ktest", "RM", &|_| vec![r(k), r(k)], 0x0F_99, USUAL, AVX512DQ.into()).flags(ARITHMETIC),

@@ -6,7 +6,7 @@ pub fn table() -> Vec<Line> {
     vec![
         sse("addps", rex(0x0F_58), SSE).signals(),
         sse_scalar("addss", m32, rex(0xF3_0F_58), SSE).signals(),
-        sse("andnps", rex(0x0F_55), SSE),
+        sse("andnps", rex(0x0F_55), SSE).cancels(),
         sse("andps", rex(0x0F_54), SSE),
         sse("cmpps", rex(0x0F_C2).ib(), SSE).notation(Notation::Predicate).signals(),
         sse_scalar("cmpss", m32, rex(0xF3_0F_C2).ib(), SSE).notation(Notation::Predicate).signals(),
@@ -56,6 +56,6 @@ pub fn table() -> Vec<Line> {
         inst("ucomiss", fmt("RM", [r(xmm), r(xmm_m32)]), rex(0x0F_2E), SSE).flags(ARITHMETIC).signals(),
         sse("unpckhps", rex(0x0F_15), SSE),
         sse("unpcklps", rex(0x0F_14), SSE),
-        sse("xorps", rex(0x0F_57), SSE),
+        sse("xorps", rex(0x0F_57), SSE).cancels(),
     ]
 }

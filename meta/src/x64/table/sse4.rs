@@ -24,7 +24,7 @@ pub fn table() -> Vec<Line> {
         sse("packusdw", rex(0x66_0F_38_2B), SSE4_1),
         inst("pblendvb", fmt("RM0", [rw(xmm), r(xmm_m128), optional(r(xmm0))]), rex(0x66_0F_38_10), SSE4_1).avx_opcode(0x66_0F_3A_4C),
         sse("pblendw", rex(0x66_0F_3A_0E).ib(), SSE4_1),
-        sse("pcmpeqq", rex(0x66_0F_38_29), SSE4_1),
+        sse("pcmpeqq", rex(0x66_0F_38_29), SSE4_1).cancels(),
         inst("pextrb", fmt("MRI", [w(r32.or(m8)), r(xmm), r(uimm8)]), rex(0x66_0F_3A_14).ib(), SSE4_1),
         inst("pextrd", fmt("MRI", [w(rm32), r(xmm), r(uimm8)]), rex(0x66_0F_3A_16).ib(), SSE4_1),
         inst("pextrq", fmt("MRI", [w(rm64), r(xmm), r(uimm8)]), rex(0x66_0F_3A_16).w1().ib(), SSE4_1),
@@ -65,7 +65,7 @@ pub fn table() -> Vec<Line> {
             .implicit([w(ecx), r(eax), r(edx)]).unaligned().flags(ARITHMETIC),
         inst("pcmpestrm", fmt("RMI", [r(xmm), r(xmm_m128), r(uimm8)]), rex(0x66_0F_3A_60).ib(), SSE4_2)
             .implicit([w(xmm0), r(eax), r(edx)]).unaligned().flags(ARITHMETIC),
-        sse("pcmpgtq", rex(0x66_0F_38_37), SSE4_2),
+        sse("pcmpgtq", rex(0x66_0F_38_37), SSE4_2).cancels(),
         inst("pcmpistri", fmt("RMI", [r(xmm), r(xmm_m128), r(uimm8)]), rex(0x66_0F_3A_63).ib(), SSE4_2).implicit([w(ecx)]).unaligned().flags(ARITHMETIC),
         inst("pcmpistrm", fmt("RMI", [r(xmm), r(xmm_m128), r(uimm8)]), rex(0x66_0F_3A_62).ib(), SSE4_2).implicit([w(xmm0)]).unaligned().flags(ARITHMETIC),
     ]

@@ -39,8 +39,8 @@ pub fn table(t: &mut Lines) {
     }
 
     let rm = shifted(RM, opt(IMM));
-    t.inst(ADD, [w(RD), RN, rm], ADDSUB_SHIFT, BASE).over(SF).over(IMM6).over(SHIFTS);
-    t.inst(ADDS, [w(RD), RN, rm], ADDSUB_SHIFT, BASE).over(SF).over(IMM6).over(SHIFTS).sets_flags();
+    t.inst(ADD, [w(RD), RN, rm], ADDSUB_SHIFT, BASE).over(SF).over(IMM6).over(SHIFTS).cancels("sub");
+    t.inst(ADDS, [w(RD), RN, rm], ADDSUB_SHIFT, BASE).over(SF).over(IMM6).over(SHIFTS).sets_flags().cancels("subs");
     t.alias(CMP, [RN, rm], "adds subs", "Rd=11111");
     t.alias("neg", [RD, rm], "sub", "Rn=11111");
     t.alias("negs", [RD, rm], "subs", "Rn=11111");
@@ -53,8 +53,8 @@ pub fn table(t: &mut Lines) {
     t.alias(ADDS, [RD, RN_SP, unextended], "adds subs", "").over(UNEXTENDED).when_sp();
     t.alias(CMP, [RN_SP, unextended], "adds subs", "Rd=11111").over(UNEXTENDED).when_sp();
 
-    t.inst("op S: adc 0 0, sbc 1 0", [w(RD), RN, RM], ADDSUB_CARRY, BASE).over(SF).reads(C);
-    t.inst("op S: adcs 0 1, sbcs 1 1", [w(RD), RN, RM], ADDSUB_CARRY, BASE).over(SF).reads(C).sets_flags();
+    t.inst("op S: adc 0 0, sbc 1 0", [w(RD), RN, RM], ADDSUB_CARRY, BASE).over(SF).reads(C).cancels("sbc");
+    t.inst("op S: adcs 0 1, sbcs 1 1", [w(RD), RN, RM], ADDSUB_CARRY, BASE).over(SF).reads(C).sets_flags().cancels("sbcs");
     t.alias("ngc", [RD, RM], "sbc", "Rn=11111");
     t.alias("ngcs", [RD, RM], "sbcs", "Rn=11111");
 

@@ -22,8 +22,8 @@ pub fn table(t: &mut Lines) {
     t.inst("opc: movk 11", [rw(RD), lsl(IMM, opt(SHIFT))], MOVEWIDE, BASE).over(SF).over(HW);
 
     let rm = shifted(RM, opt(IMM));
-    t.inst("opc N: and 00 0, bic 00 1, orr 01 0, orn 01 1, eor 10 0, eon 10 1", [w(RD), RN, rm], LOG_SHIFT, BASE).over(SF).over(IMM6).over(SHIFTS);
-    t.inst("opc N: ands 11 0, bics 11 1", [w(RD), RN, rm], LOG_SHIFT, BASE).over(SF).over(IMM6).over(SHIFTS).sets_flags();
+    t.inst("opc N: and 00 0, bic 00 1, orr 01 0, orn 01 1, eor 10 0, eon 10 1", [w(RD), RN, rm], LOG_SHIFT, BASE).over(SF).over(IMM6).over(SHIFTS).cancels("bic orn eor eon");
+    t.inst("opc N: ands 11 0, bics 11 1", [w(RD), RN, rm], LOG_SHIFT, BASE).over(SF).over(IMM6).over(SHIFTS).sets_flags().cancels("bics");
     t.alias("tst", [RN, rm], "ands", "Rd=11111");
     t.alias("mvn", [RD, rm], "orn", "Rn=11111");
     t.alias("mov", [RD, RM], "orr", "shift=00 imm=0 Rn=11111");

@@ -19,10 +19,10 @@ const SCALAR_H: Axis = "<T> FEAT: h FULLFP16";
 pub fn table(t: &mut Lines) {
     t.inst("U opcode:
         sqadd 0 00001, sqsub 0 00101, sqshl 0 01001, sqrshl 0 01011
-        uqadd 1 00001, uqsub 1 00101, uqshl 1 01001, uqrshl 1 01011", [w(FD), FN, FM], ASISDSAME, NEON).over(BHSD).saturates();
+        uqadd 1 00001, uqsub 1 00101, uqshl 1 01001, uqrshl 1 01011", [w(FD), FN, FM], ASISDSAME, NEON).over(BHSD).saturates().cancels("sqsub uqsub");
     t.inst("U opcode:
         cmgt 0 00110, cmge 0 00111, sshl 0 01000, srshl 0 01010, add 0 10000, cmtst 0 10001
-        cmhi 1 00110, cmhs 1 00111, ushl 1 01000, urshl 1 01010, sub 1 10000, cmeq  1 10001", [w(DD), DN, DM], ASISDSAME, NEON).fix("size=11");
+        cmhi 1 00110, cmhs 1 00111, ushl 1 01000, urshl 1 01010, sub 1 10000, cmeq  1 10001", [w(DD), DN, DM], ASISDSAME, NEON).fix("size=11").cancels("cmgt cmge cmhi cmhs sub cmeq");
     t.spelling("U opcode: cmlt 0 00110, cmle 0 00111, cmlo 1 00110, cmls 1 00111", [DD, DM, DN], "cmgt cmge cmhi cmhs", "");
     t.inst("U opcode: sqdmulh 0 10110, sqrdmulh 1 10110", [w(FD), FN, FM], ASISDSAME, NEON).over(SCALAR_HS).saturates();
     t.inst("U opcode: sqdmlal 0 1001, sqdmlsl 0 1011", [rw(FD.ta()), FN, FM], ASISDDIFF, NEON).over(SCALAR_LONG).saturates();

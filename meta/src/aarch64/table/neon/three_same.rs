@@ -8,19 +8,19 @@ pub fn table(t: &mut Lines) {
     t.inst("U opcode:
         shadd 0 00000, srhadd 0 00010, shsub 0 00100, smax 0 01100, smin 0 01101, sabd 0 01110, smaxp 0 10100, sminp 0 10101, mul 0 10011
         uhadd 1 00000, urhadd 1 00010, uhsub 1 00100, umax 1 01100, umin 1 01101, uabd 1 01110, umaxp 1 10100, uminp 1 10101",
-        three, ASIMDSAME, NEON).over(VECTOR).except("size=11");
+        three, ASIMDSAME, NEON).over(VECTOR).except("size=11").cancels("shsub uhsub sabd uabd");
     t.inst("U opcode:
         cmgt 0 00110, cmge 0 00111, sshl 0 01000, srshl 0 01010, add 0 10000, cmtst 0 10001, addp 0 10111
-        cmhi 1 00110, cmhs 1 00111, ushl 1 01000, urshl 1 01010, sub 1 10000, cmeq  1 10001", three, ASIMDSAME, NEON).over(VECTOR);
+        cmhi 1 00110, cmhs 1 00111, ushl 1 01000, urshl 1 01010, sub 1 10000, cmeq  1 10001", three, ASIMDSAME, NEON).over(VECTOR).cancels("cmgt cmge cmhi cmhs sub cmeq");
     t.spelling("U opcode: cmlt 0 00110, cmle 0 00111, cmlo 1 00110, cmls 1 00111", swapped, "cmgt cmge cmhi cmhs", "");
     t.inst("U opcode:
         sqadd 0 00001, sqsub 0 00101, sqshl 0 01001, sqrshl 0 01011
-        uqadd 1 00001, uqsub 1 00101, uqshl 1 01001, uqrshl 1 01011", three, ASIMDSAME, NEON).over(VECTOR).saturates();
+        uqadd 1 00001, uqsub 1 00101, uqshl 1 01001, uqrshl 1 01011", three, ASIMDSAME, NEON).over(VECTOR).saturates().cancels("sqsub uqsub");
     t.inst("U opcode: saba 0 01111, uaba 1 01111, mla 0 10010, mls 1 10010", accumulate, ASIMDSAME, NEON).over(VECTOR).except("size=11");
     t.inst("U opcode: sqdmulh 0 10110, sqrdmulh 1 10110", three, ASIMDSAME, NEON).over(VECTOR_HS).saturates();
     t.inst("U size opcode: pmul 1 00 10011", three, ASIMDSAME, NEON).over(BYTES);
 
-    t.inst("U size: and 0 00, bic 0 01, orr 0 10, orn 0 11, eor 1 00", three, ASIMDSAME, NEON).fix("opcode=00011").over(BYTES);
+    t.inst("U size: and 0 00, bic 0 01, orr 0 10, orn 0 11, eor 1 00", three, ASIMDSAME, NEON).fix("opcode=00011").over(BYTES).cancels("bic orn eor");
     t.inst("U size: bsl 1 01, bit 1 10, bif 1 11", accumulate, ASIMDSAME, NEON).fix("opcode=00011").over(BYTES);
     t.alias("mov", [VD.t(), VN.t()], "orr", "Rm=Rn");
     t.spelling("mov", [VD.ta(), VN.ta()], "orr", "Rm=Rn").over("<Ta> Q: 4h 0, 8h 1, 2s 0, 4s 1, 1d 0, 2d 1");

@@ -9,7 +9,7 @@ pub fn table(t: &mut Lines) {
     let with = |second| [w(PD.t()), PG.z(), ZN.t(), second];
     let swapped = [PD.t(), PG.z(), ZM.t(), ZN.t()];
     t.inst("op o2 ne: cmphs 0 0 0, cmphi 0 0 1, cmpge 1 0 0, cmpgt 1 0 1, cmpeq 1 1 0, cmpne 1 1 1", with(ZM.t()), INT_CMP_0, SVE | SME)
-        .over(BHSD).sets_flags();
+        .over(BHSD).sets_flags().cancels("cmphs cmphi cmpge cmpgt cmpeq cmpne");
     t.inst("op o2 ne: cmpeq 0 1 0, cmpne 0 1 1", with(ZM.d()), INT_CMP_0, SVE | SME).over(BHS).sets_flags();
     // sve_int_cmp_1
     t.inst("U lt ne: cmpge 0 0 0, cmpgt 0 0 1, cmplt 0 1 0, cmple 0 1 1, cmphs 1 0 0, cmphi 1 0 1, cmplo 1 1 0, cmpls 1 1 1",

@@ -28,9 +28,9 @@ pub fn table(t: &mut Lines) {
     t.inst("opc: abs 110, neg 111", merging(), INT_UN_PRED_ARIT_0, SVE | SME).fix("M=1").over(BHSD).prefixable();
     t.inst("opc: cls 000, clz 001, cnt 010, cnot 011, not 110", merging(), INT_UN_PRED_ARIT_1, SVE | SME).fix("M=1").over(BHSD).prefixable();
 
-    t.inst("opc: add 000, sub 001, sqadd 100, uqadd 101, sqsub 110, uqsub 111", constructive(), INT_BIN_CONS_ARIT_0, SVE | SME).over(BHSD);
+    t.inst("opc: add 000, sub 001, sqadd 100, uqadd 101, sqsub 110, uqsub 111", constructive(), INT_BIN_CONS_ARIT_0, SVE | SME).over(BHSD).cancels("sub sqsub uqsub");
     // sve_int_bin_cons_log
-    t.inst("opc: and 00, orr 01, eor 10, bic 11", [w(ZD.d()), ZN.d(), ZM.d()], "00000100 opc 1 Zm 001100 Zn Zd", SVE | SME);
+    t.inst("opc: and 00, orr 01, eor 10, bic 11", [w(ZD.d()), ZN.d(), ZM.d()], "00000100 opc 1 Zm 001100 Zn Zd", SVE | SME).cancels("eor bic");
     t.alias("mov", [ZD.d(), ZN.d()], "orr", "Zm=Zn");
     t.spelling("opc: and 00, orr 01, eor 10, bic 11", constructive(), "and orr eor bic", "").over(BHS);
 

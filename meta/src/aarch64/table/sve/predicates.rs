@@ -11,7 +11,7 @@ pub fn table(t: &mut Lines) {
     // The suffix `s` sets the flags.
     for (suffix, flags) in [("<s>=- S=0", 0), ("<s>=s S=1", NZCV)] {
         t.inst("op o2 o3: and<s> 0 0 0, bic<s> 0 0 1, eor<s> 0 1 0, orr<s> 1 0 0, orn<s> 1 0 1, nor<s> 1 1 0, nand<s> 1 1 1", binary, INT_PRED_LOG, SVE | SME)
-            .fix(suffix).writes(flags);
+            .fix(suffix).writes(flags).cancels("bic<s> eor<s> orn<s>");
         t.alias("mov<s>", [PD.b(), PN.b()], "orr<s>", "Pg=Pn Pm=Pn");
         t.alias("mov<s>", unary, "and<s>", "Pm=Pn");
         t.alias("not<s>", unary, "eor<s>", "Pm=Pg");
