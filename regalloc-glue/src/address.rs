@@ -1,6 +1,6 @@
 //! The addresses of memory and of called functions.
 
-use opsmith_core::{Label, Symbol};
+use opsmith_core::{CodeAddress, Label, Symbol};
 
 use crate::error::Error;
 use crate::register::MachineRegister;
@@ -32,7 +32,7 @@ pub enum Callee<R = MachineRegister> {
     Label(Label),
     /// A function that the linker or loader finds.
     Symbol(Symbol),
-    /// A function of this process, at any distance: `Callee::Address(function as *const () as u64)`.
+    /// A function of this process, at any distance. `function as *const ()` converts into it.
     Address(u64),
     /// The function that a general register points to.
     Register(R),
@@ -47,6 +47,18 @@ impl<R> From<Label> for Callee<R> {
 impl<R> From<Symbol> for Callee<R> {
     fn from(symbol: Symbol) -> Self {
         Self::Symbol(symbol)
+    }
+}
+
+impl<R, T> From<*const T> for Callee<R> {
+    fn from(function: *const T) -> Self {
+        Self::Address(function.to_u64())
+    }
+}
+
+impl<R, T> From<*mut T> for Callee<R> {
+    fn from(function: *mut T) -> Self {
+        Self::Address(function.to_u64())
     }
 }
 

@@ -9,6 +9,7 @@ use std::fmt;
 use std::panic::Location;
 
 use opsmith_core::RegisterClass;
+use opsmith_jit::LoadError;
 use opsmith_regalloc::AllocationError;
 
 use crate::register::NamedRegister;
@@ -17,7 +18,8 @@ pub use frame::FrameError;
 pub use signature::SignatureError;
 pub use vector::VectorError;
 
-/// Why the manager, a frame or a function builder refused something.
+/// Why the manager, a frame or a function builder refused something. `?` converts the errors of the assemblers and the
+/// loader into it.
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
@@ -71,6 +73,8 @@ pub enum Error {
     },
     /// The assembler refused an instruction, or a number is out of range.
     Assembler(opsmith_core::Error),
+    /// The loader refused the finished code.
+    Load(LoadError),
 }
 
 /// A register that is in use, and the place in the program that took it.
@@ -124,6 +128,12 @@ impl Error {
 impl From<opsmith_core::Error> for Error {
     fn from(error: opsmith_core::Error) -> Self {
         Self::Assembler(error)
+    }
+}
+
+impl From<LoadError> for Error {
+    fn from(error: LoadError) -> Self {
+        Self::Load(error)
     }
 }
 
@@ -182,6 +192,7 @@ impl fmt::Display for Error {
             Self::Vector(error) => error.fmt(f),
             Self::Instruction { text, cause } => write!(f, "`{text}`: {cause}"),
             Self::Assembler(error) => error.fmt(f),
+            Self::Load(error) => error.fmt(f),
         }
     }
 }

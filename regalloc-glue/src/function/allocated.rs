@@ -10,7 +10,7 @@ use opsmith_regalloc::{
 };
 
 use super::problem::{Pool, describe};
-use super::{clobbers, demote, emit};
+use super::{clobbers, demote, emit, idioms};
 use crate::error::{BuilderError, Error, refusal};
 use crate::frame::Frame;
 use crate::ir::{Allocate, Body, Description, Insertion, Item, Solution, Stage};
@@ -124,12 +124,20 @@ impl<'a, I: Isa> Allocated<'a, I> {
         for index in reachable.flat_map(|(_, items)| items.clone()) {
             if let Item::Inst { inst, .. } | Item::Branch { inst, .. } = &body.items[index] {
                 let mut locations = allocation.locations(index).iter();
-                let allocated = I::Ops::allocated(inst, |register, _| match pool.manages(register) {
-                    true => match locations.next() {
-                        Some(&Location::Register(number)) => number,
-                        _ => unreachable!("an instruction's operands are in registers"),
-                    },
-                    false => machine_number(register),
+                let (ignored, mut destination) = (I::Ops::ignored_inputs(inst), None);
+                let allocated = I::Ops::allocated(inst, |register, usage| {
+                    if idioms::is_ignored_source(ignored, usage) {
+                        return idioms::stand_in(register, usage, destination);
+                    }
+                    let number = match pool.manages(register).then(|| locations.next()) {
+                        None => machine_number(register),
+                        Some(Some(&Location::Register(number))) => number,
+                        Some(_) => unreachable!("an instruction's operands are in registers"),
+                    };
+                    if usage.access.writes() {
+                        destination = Some((usage.class, number));
+                    }
+                    number
                 });
                 insts[index] = Some(allocated.map_err(|error| refusal(inst, error))?);
             }

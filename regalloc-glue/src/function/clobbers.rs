@@ -156,9 +156,10 @@ fn bit(register: Virtual) -> u64 {
 
 impl Effect {
     fn add<I: Isa>(&mut self, inst: &I::Inst, context: ContextOf<I>) {
+        let ignored = I::Ops::ignored_inputs(inst);
         I::Ops::visit(inst, context, |operand| match operand {
             Operand::Register(register, usage) => {
-                self.read |= if usage.access.needs_value() { bit(register) } else { 0 };
+                self.read |= if usage.access.needs_value() && !ignored.contains(usage.id) { bit(register) } else { 0 };
                 self.set |= if usage.access.writes() { bit(register) } else { 0 };
             }
             Operand::Flags(effects) => {

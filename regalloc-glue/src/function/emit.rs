@@ -71,6 +71,7 @@ fn blocks<I: Isa>(
         (0..).zip(&emitter.threaded).filter(|(own, to)| own != *to).map(|(own, &to)| (to, own)).collect();
     sort_by_number(&mut skipped, |&(to, _)| to);
     let mut skipped = skipped.into_iter().peekable();
+    let boundaries = boundaries(solved, &emitter.threaded);
     for (block, &label) in blocks.labels.iter().enumerate() {
         if kept.next_if_eq(&block).is_none() {
             if !allocation.is_reachable(block) {
@@ -78,6 +79,9 @@ fn blocks<I: Isa>(
                 emitter.a.bar_removed(label);
             }
             continue;
+        }
+        if let Some(&boundary @ 2..) = boundaries.get(block) {
+            I::Ops::align(emitter.a, boundary)?;
         }
         while let Some((_, own)) = skipped.next_if(|&(to, _)| to == block) {
             emitter.a.bind(blocks.labels[own])?;
@@ -90,6 +94,18 @@ fn blocks<I: Isa>(
         }
     }
     emitter.frame.close(a, None)
+}
+
+/// By block, its alignment. A skipped block passes its own to the block where its label is bound. It is empty if no
+/// block has one.
+fn boundaries<I: Isa>(solved: &Emittable<I>, threaded: &[usize]) -> Vec<usize> {
+    let mut boundaries = Vec::new();
+    for &(label, boundary) in &solved.body.summary.aligned {
+        boundaries.resize(threaded.len(), 1);
+        let block = threaded[solved.description.blocks.find(label).expect("it has been bound")];
+        boundaries[block] = boundary.max(boundaries[block]);
+    }
+    boundaries
 }
 
 /// Jump threading. By block, the first block from there on that emits code. A block that only jumps is skipped.

@@ -17,6 +17,7 @@ mod demote;
 mod emit;
 mod entries;
 mod group;
+mod idioms;
 mod problem;
 mod validate;
 
@@ -24,7 +25,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use opsmith_core::internal::watch::Traits;
-use opsmith_core::{FeatureSet, Label, RegisterClass, RegisterUse, Target};
+use opsmith_core::{FeatureSet, Label, MAX_ALIGNMENT, RegisterClass, RegisterUse, Target};
 use opsmith_regalloc::{Settings, Size};
 
 use crate::error::{BuilderError, Error, refusal};
@@ -60,6 +61,8 @@ pub struct FunctionBuilder<'a, I: Isa> {
     arguments: calls::Arguments<I>,
     /// The label of the fall-through block of the latest branch. No other branch can go there.
     fall_through: Option<Label>,
+    /// The label of the block that the latest `align` has started. No branch can go there.
+    after_align: Option<Label>,
     flags: LocalFlags,
     /// Whether the latest instruction is a `movprfx`.
     has_prefix: bool,
@@ -89,6 +92,7 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
             body,
             arguments: calls::Arguments::new(signature),
             fall_through: None,
+            after_align: None,
             flags: LocalFlags::default(),
             has_prefix: false,
             untyped_floats: Vec::new(),
@@ -130,11 +134,40 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
     /// Starts a block at `label`. The block before it falls through, unless it has ended.
     pub fn bind(&mut self, label: Label) {
         let Some(label) = self.defer(self.a.own_label(label)) else { return };
+        self.pass_on_alignment(label);
         if self.is_block_open() {
             self.push(Item::Jump(label));
         }
         self.flags = LocalFlags::default();
         self.body.items.push(Item::Bind(label));
+    }
+
+    /// Pads with no-operations, so that the label or instruction that comes next lies at a multiple of `boundary`.
+    ///
+    /// The moves that lead into a loop go before the padding, so its head stays aligned. The reloads that an
+    /// instruction needs may go after it. To align the function's entry, align the assembler before [`new`](Self::new).
+    pub fn align(&mut self, boundary: usize) -> Result<(), Error> {
+        Error::check_alignment(boundary, MAX_ALIGNMENT)?;
+        self.check_no_prefix()?;
+        let label = self.label();
+        self.bind(label);
+        match self.body.summary.aligned.last_mut() {
+            Some((aligned, earlier)) if *aligned == label => *earlier = boundary.max(*earlier),
+            _ => self.body.summary.aligned.push((label, boundary)),
+        }
+        self.after_align = Some(label);
+        Ok(())
+    }
+
+    /// Gives `label` the alignment of an empty block before it, since the allocator may put moves between the two.
+    fn pass_on_alignment(&mut self, label: Label) {
+        let aligned = &mut self.body.summary.aligned;
+        if let Some(&(previous, boundary)) = aligned.last()
+            && matches!(self.body.items.last(), Some(Item::Bind(last)) if *last == previous)
+        {
+            aligned.pop_if(|_| self.after_align == Some(previous));
+            aligned.push((label, boundary));
+        }
     }
 
     /// Appends an instruction. A branch has to go to a label of this function, and reaches it at any distance. Calls,
@@ -181,8 +214,8 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
         Ok(())
     }
 
-    /// Defines a register without any code. That serves an instruction whose result does not depend on what it reads,
-    /// such as `xor` of a register with itself.
+    /// Defines a register without any code. That serves an instruction which keeps a part of it that is never used,
+    /// such as the first insertion into a vector. An idiom such as `xor` of a register with itself does not need it.
     pub fn undefined<T: VirtualType<Machine: RegisterType<Isa = I>>>(&mut self, to: T) -> Result<(), Error> {
         let to = self.written(to)?;
         self.push(Item::Undefined { to, count: 1 });

@@ -4,7 +4,7 @@ use opsmith_core::internal::watch::{FAMILIES, Traits};
 use opsmith_core::{Access, RegisterClass, RegisterSet, RegisterUse, VirtualRegister};
 use opsmith_regalloc::{Allowed, Class, Operand, Part, Problem, RegisterFile, Size, Value, ValueId};
 
-use super::{is_system_call, size_of_use};
+use super::{idioms, is_system_call, size_of_use};
 use crate::address::Callee;
 use crate::convention::Placement;
 use crate::error::{BuilderError, Error};
@@ -149,8 +149,10 @@ impl<I: Isa> Describer<'_, I> {
 
     fn inst(&mut self, inst: &I::Inst, context: ContextOf<I>, is_joined: bool) -> Result<(), Error> {
         let (mut positions, mut clobbers, mut checked) = ([None; MAX_OPERANDS], RegisterSets::NONE, Ok(()));
+        let ignored = I::Ops::ignored_inputs(inst);
         I::Ops::visit(inst, context, |operand| match operand {
             opsmith_core::Operand::Register(register, usage) if checked.is_ok() => {
+                let Some(usage) = idioms::effective_use(ignored, register, usage, &self.body.values) else { return };
                 let position = self.operands.len() as u8;
                 checked = self.operand(register, usage).map(|found| {
                     positions[usize::from(usage.id)] = found.map(|_| position);

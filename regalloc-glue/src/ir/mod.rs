@@ -104,6 +104,8 @@ pub struct Summary {
     pub addressed: Vec<Label>,
     /// The labels that it calls.
     pub called: Vec<Label>,
+    /// The labels that are to lie at a multiple of some power of two, with that power.
+    pub aligned: Vec<(Label, usize)>,
     /// Whether the flags are live into some block.
     pub has_live_in_flags: bool,
 }

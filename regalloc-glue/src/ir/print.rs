@@ -41,7 +41,10 @@ impl<N: Display, C: Display> Body<N, C> {
         let name = |register| self.name(register);
         let members = |first: Virtual, count: u8| list((0..count).map(move |member| name(first.after(member))));
         match item {
-            Item::Bind(label) => write!(f, "{label}:"),
+            Item::Bind(label) => match self.summary.aligned.iter().find(|(aligned, _)| aligned == label) {
+                Some((_, boundary)) => write!(f, "{label}: aligned to {boundary}"),
+                None => write!(f, "{label}:"),
+            },
             Item::Entry(arguments) => {
                 write!(f, "entry({})", list(arguments.iter().map(|argument| name(argument.value))))
             }

@@ -1,7 +1,7 @@
 //! What the function builder asks of an instruction set, besides what frames do.
 
-use opsmith_core::internal::Stamp;
 use opsmith_core::internal::watch::Traits;
+use opsmith_core::internal::{IgnoredInputs, Stamp};
 use opsmith_core::{Error, FeatureSet, Label, Operand, RegisterClass, RegisterUse, Target};
 use opsmith_regalloc::Size;
 
@@ -73,6 +73,7 @@ pub trait BuilderOps<I: Isa> {
     fn check_available(inst: &I::Inst, features: &FeatureSet<I::Feature>) -> Result<(), Error>;
     fn summarize(inst: &I::Inst) -> InstSummary;
     fn visit(inst: &I::Inst, context: Self::Context, visitor: impl FnMut(Operand<Virtual>));
+    fn ignored_inputs(inst: &I::Inst) -> IgnoredInputs;
     /// Gives it machine registers. `number` is called for each register, in the order of `visit`.
     fn allocated(inst: &I::Inst, number: impl FnMut(Virtual, RegisterUse) -> u8) -> Result<Self::Allocated, Error>;
     fn emit(a: &mut I::Assembler, inst: Self::Allocated) -> Emitted;
@@ -84,6 +85,8 @@ pub trait BuilderOps<I: Isa> {
     /// Appends a conditional branch with its target replaced by `target`, which it reaches at any distance.
     fn branch(a: &mut I::Assembler, branch: Self::Allocated, target: Label) -> Emitted;
     fn jump(a: &mut I::Assembler, target: Label) -> Emitted;
+    /// Pads with no-operations.
+    fn align(a: &mut I::Assembler, boundary: usize) -> Emitted;
     fn table_jump(e: &mut Emitter<'_, I>, jump: TableJump) -> Emitted;
 
     fn address_of(e: &mut Emitter<'_, I>, to: u8, target: Target) -> Emitted;

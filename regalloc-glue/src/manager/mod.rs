@@ -98,6 +98,17 @@ impl<I: Isa> RegisterManager<I> {
         self.in_use.get().contains(register.machine())
     }
 
+    /// Whether someone holds the register with this number. One that the target lacks is not in use.
+    pub fn is_number_in_use(&self, class: RegisterClass, number: u8) -> bool {
+        self.family(class).in_use.contains(number)
+    }
+
+    /// How many registers of `class` the target has, the reserved ones too. They are numbered from zero. On AArch64,
+    /// general register 31 is sp.
+    pub fn register_count(&self, class: RegisterClass) -> u8 {
+        self.existing[class].count_ones() as u8
+    }
+
     /// Takes the cheapest free register: a caller-saved one, else a callee-saved one that the function saves already,
     /// else any.
     #[track_caller]

@@ -64,6 +64,11 @@ macro_rules! forward_to_assembler {
             $crate::isa::InstSummary { traits: inst.traits(), reference: inst.reference(), slot_frame: inst.slot() }
         }
 
+        #[inline]
+        fn ignored_inputs(inst: &$assembler::Inst<$crate::register::Virtual>) -> opsmith_core::internal::IgnoredInputs {
+            inst.ignored_inputs()
+        }
+
         fn allocated(
             inst: &$assembler::Inst<$crate::register::Virtual>,
             mut number: impl FnMut($crate::register::Virtual, opsmith_core::RegisterUse) -> u8,
@@ -77,6 +82,10 @@ macro_rules! forward_to_assembler {
 
         fn jump(a: &mut $assembler::Assembler, target: opsmith_core::Label) -> $crate::isa::Emitted {
             a.jump(target)
+        }
+
+        fn align(a: &mut $assembler::Assembler, boundary: usize) -> $crate::isa::Emitted {
+            a.align(boundary)
         }
     };
 }

@@ -1,6 +1,6 @@
 //! One vector instruction with its configuration: how it uses its elements, and which states serve it.
 
-use opsmith_core::{Operand, RegisterClass, Scaling};
+use opsmith_core::{Operand, RegisterClass, RegisterUse, Scaling};
 use opsmith_riscv::{Argument, Inst, Lmul, Sew, Vtype, state};
 
 use super::classify::extracts_first_element;
@@ -132,8 +132,10 @@ impl Operation {
     ) -> Self {
         let (mut operands, mut raises_flags, mut is_fault_only_first) = (Vec::new(), false, false);
         let (mut memory, mut may_trap) = (None, false);
+        let ignored = inst.ignored_inputs();
+        let counts = |usage: RegisterUse| usage.class == RegisterClass::Vector && !ignored.contains(usage.id);
         inst.visit(|operand| match operand {
-            Operand::Register(register, usage) if usage.class == RegisterClass::Vector => {
+            Operand::Register(register, usage) if counts(usage) => {
                 let (group, is_written) = (usage.constraint.group, usage.access.writes());
                 let (register, scaling, fields) = (reg(register), group.scaling, group.count);
                 operands.push(VectorOperand {
@@ -157,7 +159,7 @@ impl Operation {
         let some_type = valid.iter().next().expect("the builder has checked it");
         inst.visit_at_vlen(with_policies(some_type, false, request.keeps_masked), vlen.bits(), |operand| {
             if let Operand::Register(_, usage) = operand
-                && usage.class == RegisterClass::Vector
+                && counts(usage)
                 && let Some(operand) = each.next()
             {
                 operand.is_read = usage.access.needs_value();

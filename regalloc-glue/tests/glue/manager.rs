@@ -212,3 +212,31 @@ fn no_register_is_ever_owned_twice() {
         against_the_model::<rv::Vr, rv::Vr>(riscv(), seed);
     }
 }
+
+#[test]
+fn the_target_decides_how_many_registers_a_family_has() {
+    fn counts<I: Isa>(manager: &RegisterManager<I>) -> [u8; 4] {
+        [General, Vector, Mask, Float].map(|class| manager.register_count(class))
+    }
+    for (features, has, expected) in [
+        ("x86-64-v3", [false, false], [16, 16, 0, 0]),
+        ("x86-64-v4", [false, true], [16, 32, 8, 0]),
+        ("x86-64-v3,apxf", [true, false], [32, 16, 0, 0]),
+    ] {
+        let manager = x64(x64::Abi::SysV, features);
+        assert_eq!(([manager.has_apx(), manager.has_avx512()], counts(&manager)), (has, expected), "{features}");
+    }
+    assert_eq!(counts(&aarch64(aarch64::Abi::Aapcs64)), [32, 32, 16, 0]);
+    assert_eq!(counts(&riscv()), [32, 32, 0, 32]);
+}
+
+#[test]
+fn a_number_is_in_use_only_in_its_family_and_while_it_is_held() {
+    let manager = x64(x64::Abi::SysV, "x86-64-v4");
+    let in_use = |class| Vec::from_iter((0..=u8::MAX).filter(|&number| manager.is_number_in_use(class, number)));
+    manager.alloc_given(ECX).unwrap();
+    manager.alloc_given(ZMM17).unwrap();
+    assert_eq!([General, Vector, Mask, RegisterClass::Tile].map(in_use), [vec![1], vec![17], vec![], vec![]]);
+    manager.free(RCX).unwrap();
+    assert!(!manager.is_number_in_use(General, 1));
+}

@@ -4,6 +4,7 @@ mod abi;
 mod builder_ops;
 mod frame_ops;
 
+use opsmith_x64::Feature;
 use opsmith_x64::registers::*;
 
 use crate::isa::Isa;
@@ -13,6 +14,20 @@ use crate::sealed::Sealed;
 use crate::target::macros::register_types;
 pub use abi::Abi;
 
+/// One import for the usual program: the assembler's prelude, this crate's root, this module and the loader.
+///
+/// `Error` is this crate's, which takes the assembler's and the loader's with `?`. The loader's types come with the
+/// Cargo features `executable` and `elf`, of this crate or of `opsmith-jit`.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use {
+        super::{Abi, X64},
+        crate::{Error, *},
+        opsmith_jit::*,
+        opsmith_x64::prelude::*,
+    };
+}
+
 /// The instruction set x86-64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum X64 {}
@@ -20,7 +35,7 @@ pub enum X64 {}
 impl Sealed for X64 {}
 
 impl Isa for X64 {
-    type Feature = opsmith_x64::Feature;
+    type Feature = Feature;
     type Assembler = opsmith_x64::Assembler;
     type Inst = opsmith_x64::Inst<Virtual>;
     type Abi = Abi;
@@ -47,6 +62,16 @@ register_types! {
 }
 
 impl RegisterManager<X64> {
+    /// Whether the target has APX, and with it r16 to r31.
+    pub fn has_apx(&self) -> bool {
+        self.features().contains(Feature::APX_F)
+    }
+
+    /// Whether the target has AVX-512F, and with it zmm0 to zmm31 and the mask registers.
+    pub fn has_avx512(&self) -> bool {
+        self.features().contains(Feature::AVX512F)
+    }
+
     /// rsp.
     pub fn stack_pointer(&self) -> Gpr64 {
         self.mark_used(RSP)
