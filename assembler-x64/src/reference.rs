@@ -132,7 +132,7 @@ impl Reference {
         let rest = sum - (nearest << MULTIPLE_SHIFT);
         let is_exact = nearest.abs() < (-INEXACT).into() && matches!(rest >> (EXACT_SUM_BITS - 1), 0 | -1);
         let multiple = if is_exact { nearest as i32 } else { INEXACT };
-        let index = ((rest >> u32::BITS) as u32) << MULTIPLE_BITS | multiple as u32 % (1 << MULTIPLE_BITS);
+        let index = ((rest >> u32::BITS) as u32) << MULTIPLE_BITS | (multiple as u32 % (1 << MULTIPLE_BITS));
         (self.with(Self::OVERFLOW, index), rest as i32)
     }
 

@@ -2,7 +2,7 @@
 
 use super::operands::{Reader, field_name, implicit};
 use super::row::Row;
-use crate::aarch64::dsl::DeclaredEffects;
+use crate::aarch64::dsl::{DeclaredEffects, Line};
 use crate::model::aarch64::{Form, Operand, Prefix, SP_NUMBER};
 use crate::model::{Access, Binding, Bound, Effects, FormIndex, Memory, OperandIndex};
 
@@ -30,6 +30,15 @@ pub fn declared(said: &DeclaredEffects, row: &Row, reader: &mut Reader<'_>) -> R
     let kept = if reader.is_merging { reader.writes } else { 0 };
     let (reads, writes) = (said.reads | reader.reads | kept, said.writes | reader.writes);
     Ok(Effects { reads, writes, memory, flow: said.flow, distinct, ..Effects::default() })
+}
+
+/// Whether the line's `cancels` names this mnemonic.
+pub fn cancels(line: &Line, mnemonic: &str) -> Result<bool, String> {
+    let mut named = line.effects.cancelling.split_whitespace();
+    match named.clone().find(|&name| !line.mnemonics.split_whitespace().any(|word| word == name)) {
+        Some(stray) => Err(format!("`cancels` names `{stray}`, which is no mnemonic of the line")),
+        None => Ok(named.any(|name| name == mnemonic)),
+    }
 }
 
 fn distinct(said: &DeclaredEffects, reader: &Reader<'_>) -> Result<Vec<(OperandIndex, OperandIndex)>, String> {

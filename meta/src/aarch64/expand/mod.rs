@@ -225,7 +225,7 @@ impl Expander {
         let is_derived = line.role == Role::Instruction && original.is_some();
         let mut effects =
             if is_derived { Effects::default() } else { effects::declared(&line.effects, row, &mut reader)? };
-        effects.cancels = line.effects.cancelling.split(' ').any(|cancelling| cancelling == mnemonic);
+        effects.cancels = effects::cancels(line, mnemonic)?;
         let prefix = effects::prefix(line.effects.prefix, &reader);
         let mut form = Form {
             source: line.source,
