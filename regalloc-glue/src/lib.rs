@@ -36,11 +36,19 @@ mod function;
 
 mod target;
 
+mod instruction_sets;
+
 pub use address::Callee;
 pub use convention::{CraneliftConvention, Location, Placement};
 pub use error::{BuilderError, Error, FrameError, Holder, SignatureError, VectorError};
 pub use frame::{Frame, Input, MAX_FRAME_BYTES, MAX_SLOT_ALIGNMENT, StackSlot};
 pub use function::{Allocated, FunctionBuilder, MAX_TABLE_ENTRIES, VirtualGroup};
+#[cfg(feature = "aarch64")]
+pub use instruction_sets::aarch64;
+#[cfg(feature = "riscv")]
+pub use instruction_sets::riscv;
+#[cfg(feature = "x64")]
+pub use instruction_sets::x64;
 pub use isa::{Convention, Isa, RegisterType, VirtualType, pinned};
 pub use manager::{Family, Owned, RegisterGroup, RegisterManager, Scoped};
 pub use opsmith_core::{RegisterClass, RegisterSet};
@@ -48,10 +56,4 @@ pub use opsmith_jit::Host;
 pub use opsmith_regalloc as allocation;
 pub use register::{MAX_VALUES, MachineRegister, NamedRegister, Virtual};
 pub use signature::{MAX_SIGNATURE_VALUES, Signature};
-#[cfg(feature = "aarch64")]
-pub use target::aarch64;
-#[cfg(feature = "riscv")]
-pub use target::riscv;
-#[cfg(feature = "x64")]
-pub use target::x64;
 pub use value_type::Type;

@@ -1,4 +1,4 @@
-//! AArch64: its conventions and its reserved registers, which are sp, x16 to x18, x29 and x30.
+//! AArch64: its register types, and the manager's methods that only it has.
 
 mod abi;
 mod builder_ops;
@@ -12,20 +12,6 @@ use crate::register::{MachineRegister, Virtual};
 use crate::sealed::Sealed;
 use crate::target::macros::register_types;
 pub use abi::Abi;
-
-/// One import for the usual program: the assembler's prelude, this crate's root, this module and the loader.
-///
-/// `Error` is this crate's, which takes the assembler's and the loader's with `?`. The loader's types come with the
-/// Cargo features `executable` and `elf`, of this crate or of `opsmith-jit`.
-pub mod prelude {
-    #[doc(no_inline)]
-    pub use {
-        super::{Aarch64, Abi},
-        crate::{Error, *},
-        opsmith_aarch64::prelude::*,
-        opsmith_jit::*,
-    };
-}
 
 /// The instruction set AArch64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,4 +1,4 @@
-//! RV64: its convention and its reserved registers, which are zero, ra, sp, gp, tp, t1, s0 and v0.
+//! RV64: its register types, and the manager's methods that only it has.
 
 mod abi;
 mod builder_ops;
@@ -14,20 +14,6 @@ use crate::sealed::Sealed;
 use crate::target::macros::register_types;
 pub use crate::vsetvli::{Config, Length};
 pub use abi::Abi;
-
-/// One import for the usual program: the assembler's prelude, this crate's root, this module and the loader.
-///
-/// `Error` is this crate's, which takes the assembler's and the loader's with `?`. The loader's types come with the
-/// Cargo features `executable` and `elf`, of this crate or of `opsmith-jit`.
-pub mod prelude {
-    #[doc(no_inline)]
-    pub use {
-        super::{Abi, Config, Length, Riscv64},
-        crate::{Error, *},
-        opsmith_jit::*,
-        opsmith_riscv::prelude::*,
-    };
-}
 
 /// The instruction set RV64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

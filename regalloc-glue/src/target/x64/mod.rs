@@ -1,4 +1,4 @@
-//! x86-64: its conventions and its reserved registers, which are rsp, rbp and k0.
+//! x86-64: its register types, and the manager's methods that only it has.
 
 mod abi;
 mod builder_ops;
@@ -13,20 +13,6 @@ use crate::register::Virtual;
 use crate::sealed::Sealed;
 use crate::target::macros::register_types;
 pub use abi::Abi;
-
-/// One import for the usual program: the assembler's prelude, this crate's root, this module and the loader.
-///
-/// `Error` is this crate's, which takes the assembler's and the loader's with `?`. The loader's types come with the
-/// Cargo features `executable` and `elf`, of this crate or of `opsmith-jit`.
-pub mod prelude {
-    #[doc(no_inline)]
-    pub use {
-        super::{Abi, X64},
-        crate::{Error, *},
-        opsmith_jit::*,
-        opsmith_x64::prelude::*,
-    };
-}
 
 /// The instruction set x86-64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
