@@ -33,7 +33,7 @@ pub(crate) fn size_keyword(bytes: u16) -> Option<&'static str> {
 impl FormId {
     /// The Intel mnemonic, with `lock`, `rep` or `notrack` where the form has one.
     pub fn intel_mnemonic(self) -> &'static str {
-        generated::MNEMONICS[usize::from(generated::ROWS[usize::from(self.0)].0)]
+        &generated::MNEMONICS[usize::from(generated::ROWS[usize::from(self.0)].0)]
     }
 
     /// The size that is written before its memory operand, or zero.

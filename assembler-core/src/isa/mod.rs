@@ -23,4 +23,5 @@ pub(crate) mod integer;
 pub(crate) mod packed_target;
 pub(crate) mod print;
 pub(crate) mod register;
+pub(crate) mod strings;
 pub(crate) mod table;

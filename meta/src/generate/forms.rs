@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::tokens::{array, ident, number};
+use super::tokens::ident;
+use super::{GeneratedFile, text};
 use crate::model::{Form, Isa, Source};
 
 /// The first line of a form's documentation: its row in the manual.
@@ -15,31 +16,27 @@ pub(crate) fn manual_row<I: Isa>(form: &Form<I>, syntax: &str, opcode: &str) -> 
 }
 
 /// The type of a form: a named instance of its assembler's `Form`, whose impls are written once per operand count.
-pub(crate) fn form_type(name: &str, row: &str, source: Source, slots: &TokenStream, index: usize) -> TokenStream {
-    let doc = format!(" {row}\n\n Defined at `{source}`.");
-    let (name, index) = (ident(name), number(index));
-    quote!(#[doc = #doc] pub type #name<R = Physical> = Form<R, #slots, Id<#index>>;)
+pub(crate) fn form_type(name: &str, row: &str, source: Source, slots: &str, index: usize) -> String {
+    format!(
+        "/// {row}\n///\n/// Defined at `{source}`.\npub type {name}<R = Physical> = Form<R, {slots}, Id<{index}>>;\n"
+    )
 }
 
 /// A second name for a form.
-pub(crate) fn alias_type(name: &str, original: &str, row: &str, source: Source) -> TokenStream {
-    let doc = format!(" {row}\n\n Another name for [`{original}`]. Defined at `{source}`.");
-    let (name, original) = (ident(name), ident(original));
-    quote!(#[doc = #doc] pub type #name<R = Physical> = #original<R>;)
+pub(crate) fn alias_type(name: &str, original: &str, row: &str, source: Source) -> String {
+    let doc = format!("/// {row}\n///\n/// Another name for [`{original}`]. Defined at `{source}`.");
+    format!("{doc}\npub type {name}<R = Physical> = {original}<R>;\n")
 }
 
 /// The parser's index: each way to write a mnemonic, sorted, with the range of `CANDIDATES` that it can mean.
-pub(crate) fn spellings(forms_by_spelling: &BTreeMap<String, Vec<usize>>) -> TokenStream {
-    let mut candidates = Vec::new();
-    let mut entries = Vec::new();
+pub(crate) fn spellings(name: &'static str, forms_by_spelling: &BTreeMap<String, Vec<usize>>) -> GeneratedFile {
+    let (mut candidates, mut entries) = (Vec::new(), Vec::new());
     for (spelling, forms) in forms_by_spelling {
-        let (start, end) = (number(candidates.len()), number(candidates.len() + forms.len()));
-        candidates.extend(forms.iter().map(|&form| number(form)));
-        entries.push(quote!((#spelling, (#start, #end))));
+        entries.push(format!("({spelling:?}, ({}, {}))", candidates.len(), candidates.len() + forms.len()));
+        candidates.extend_from_slice(forms);
     }
-    let mut tokens = array("SPELLINGS", quote!((&str, (u16, u16))), &entries);
-    tokens.extend(array("CANDIDATES", quote!(u16), &candidates));
-    tokens
+    let spellings = text::array("SPELLINGS", "(&str, (u16, u16))", &entries);
+    GeneratedFile { name, text: spellings + &text::numbers("CANDIDATES", "u16", &candidates) }
 }
 
 pub(crate) fn parameter_name(index: usize) -> proc_macro2::Ident {

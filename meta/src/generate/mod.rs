@@ -10,6 +10,7 @@ pub mod isle;
 #[cfg(feature = "riscv")]
 pub(crate) mod riscv;
 mod selection;
+pub(crate) mod text;
 pub(crate) mod tokens;
 #[cfg(feature = "x64")]
 pub(crate) mod x64;
@@ -29,5 +30,11 @@ impl GeneratedFile {
     pub(crate) fn new(name: &'static str, tokens: TokenStream) -> Self {
         // Some of clippy's lints take a time for each item that grows with the length of its line.
         Self { name, text: tokens.to_string().replace(" pub ", "\npub ").replace(" impl ", "\nimpl ") }
+    }
+
+    /// Appends items that are text already.
+    pub(crate) fn with(mut self, items: &[String]) -> Self {
+        items.iter().for_each(|item| self.text += item);
+        self
     }
 }

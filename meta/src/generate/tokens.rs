@@ -24,24 +24,24 @@ pub(crate) fn hex(value: u64) -> Literal {
 /// A table of the generated code that holds each distinct entry once, in order of first use.
 ///
 /// The compiler's time goes by the item, so whatever many forms have in common is an index into one of these.
-pub(crate) struct Shared<K> {
+pub(crate) struct Shared<K, Entry = TokenStream> {
     indices: HashMap<K, usize>,
-    entries: Vec<TokenStream>,
+    entries: Vec<Entry>,
 }
 
-impl<K: Eq + Hash> Shared<K> {
+impl<K: Eq + Hash, Entry> Shared<K, Entry> {
     pub fn new() -> Self {
         Self { indices: HashMap::new(), entries: Vec::new() }
     }
 
-    pub fn index(&mut self, key: K, entry: impl FnOnce() -> TokenStream) -> usize {
+    pub fn index(&mut self, key: K, entry: impl FnOnce() -> Entry) -> usize {
         *self.indices.entry(key).or_insert_with(|| {
             self.entries.push(entry());
             self.entries.len() - 1
         })
     }
 
-    pub fn entries(&self) -> &[TokenStream] {
+    pub fn entries(&self) -> &[Entry] {
         &self.entries
     }
 }

@@ -13,7 +13,7 @@ use crate::{GeneratedFile, TableError};
 
 /// Checks the whole table, and generates the forms of the groups that `enabled` accepts: `x87`, `sse`, `avx`,
 /// `avx512`, `avx10`, `amx`, `apx` and `system`. The general-purpose forms are always there. `builder` adds the
-/// mnemonic methods.
+/// mnemonic methods, and `text` the parser's index.
 pub fn generate(enabled: &dyn Fn(&str) -> bool) -> Result<Vec<GeneratedFile>, TableError> {
     let table = model(&mut |_| true)?;
     validate::across_forms(&table.forms)?;
@@ -38,7 +38,7 @@ fn model(is_wanted: &mut dyn FnMut(&'static str) -> bool) -> Result<Table, Table
 #[cfg(test)]
 mod tests {
     fn texts(enabled: &dyn Fn(&str) -> bool) -> Vec<String> {
-        super::generate(enabled).unwrap().iter().map(|file| file.text.replace('\n', " ")).collect()
+        super::generate(enabled).unwrap().iter().map(|file| file.text.clone()).collect()
     }
 
     #[test]
@@ -53,13 +53,13 @@ mod tests {
         let file = include_str!("table/general.rs");
         let line = 1 + file.lines().position(|line| line.contains(r#"binary("and", "#)).unwrap();
         let doc =
-            format!(r#"" `andl r/m32, imm8`: `83 /4 ib`\n\n Defined at `meta/src/x64/table/general.rs:{line}`."]"#);
-        assert!(texts(&|_| false).concat().contains(&format!("{doc} pub type andl_mi_sxbl ")));
+            format!("/// `andl r/m32, imm8`: `83 /4 ib`\n///\n/// Defined at `meta/src/x64/table/general.rs:{line}`.");
+        assert!(texts(&|_| false).concat().contains(&format!("{doc}\npub type andl_mi_sxbl<")));
     }
 
     #[test]
     fn a_group_that_is_off_has_no_forms() {
-        let has_fadd = |enabled: &dyn Fn(&str) -> bool| texts(enabled).concat().contains("pub type faddl_m ");
+        let has_fadd = |enabled: &dyn Fn(&str) -> bool| texts(enabled).concat().contains("pub type faddl_m<");
         assert!(has_fadd(&|group| group == "x87") && !has_fadd(&|group| group != "x87"));
     }
 }

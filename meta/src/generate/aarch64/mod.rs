@@ -8,12 +8,12 @@ mod system_registers;
 
 use std::collections::BTreeMap;
 
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::GeneratedFile;
 use super::forms::{form_type, manual_row, spellings};
-use super::tokens::{Shared, array, definition, hex, ident, number, sort_by_number};
+use super::tokens::{Shared, array, definition, ident, number, sort_by_number};
+use super::{GeneratedFile, text};
 use crate::model::aarch64::{
     Codec, FIELD_PIECES, Form, MOST_OPERANDS, REGISTER_SLOTS, SP_NUMBER, Syntax, SystemRegister, Table, ZR_NUMBER,
     manual_syntax, pieces, state,
@@ -71,49 +71,44 @@ fn flags() -> TokenStream {
 fn form_files(forms: &[&Form]) -> [GeneratedFile; 3] {
     let (mut signatures, mut requirements, mut mnemonics) = (Signatures::new(), Shared::new(), Shared::new());
     let (mut rows, mut names, mut manual, mut printed) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let mut types = TokenStream::new();
+    let mut types = String::new();
     let mut forms_by_spelling: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (index, (form, candidates)) in forms.iter().zip(print_candidates(forms)).enumerate() {
         let Form { mnemonic, features, encoding, .. } = form;
         let pieces = pieces(form);
         let syntax = manual_syntax(form, &pieces);
-        let signature = number(signatures.index(form, &pieces));
-        let requirement = number(requirements.index(features.to_string(), || quote!(#features)));
-        let mnemonic_index = number(mnemonics.index(mnemonic, || quote!(#mnemonic)));
-        let (word, start, count) = (hex(encoding.fixed.value.into()), number(printed.len()), number(candidates.len()));
-        rows.push(quote!(Row(#word, #mnemonic_index, #signature, #requirement, #start, #count)));
-        printed.extend(candidates.into_iter().map(number));
+        let signature = signatures.index(form, &pieces);
+        let requirement = requirements.index(features.to_string(), || quote!(#features));
+        let mnemonic_index = mnemonics.index(mnemonic, || format!("{mnemonic:?}"));
+        let (word, start, count) = (encoding.fixed.value, printed.len(), candidates.len());
+        rows.push(format!("Row({word:#010X}, {mnemonic_index}, {signature}, {requirement}, {start}, {count})"));
+        printed.extend(candidates);
         forms_by_spelling.entry(mnemonic.clone()).or_default().push(index);
         if form.role != Role::Spelling {
-            let slots = form.operands.iter().filter_map(signature::slot).map(ident);
+            let slots: Vec<_> = form.operands.iter().filter_map(signature::slot).collect();
             let row = manual_row(form, &syntax, &encoding.diagram);
-            types.extend(form_type(&form.name, &row, form.source, &quote!((#(#slots,)*)), index));
+            types += &form_type(&form.name, &row, form.source, &text::tuple(&slots), index);
         }
-        names.push(&form.name);
+        names.push(format!("{:?}", form.name));
         manual.push(format!("{syntax}; {}", encoding.diagram));
     }
     let typed = number(forms.iter().filter(|form| form.role != Role::Spelling).count());
     let mut tables = quote!(pub(crate) const TYPED: u16 = #typed;);
-    tables.extend([
-        signatures.tables(),
-        array("REQUIREMENTS", quote!(Requirement<Feature>), requirements.entries()),
-        array("MNEMONICS", quote!(&str), mnemonics.entries()),
-        array("ROWS", quote!(Row), &rows),
-        array("ACCESSES", quote!(u16), &accesses(forms)),
-        array("PRINTED", quote!(u16), &printed),
-        array("NAMES", quote!(&str), &names),
-        array("MANUAL", quote!(&str), &manual),
+    tables.extend([signatures.tables(), array("REQUIREMENTS", quote!(Requirement<Feature>), requirements.entries())]);
+    let tables = GeneratedFile::new("tables.rs", tables).with(&[
+        text::array("MNEMONICS", "&str", mnemonics.entries()),
+        text::array("ROWS", "Row", &rows),
+        text::numbers("ACCESSES", "u16", &accesses(forms)),
+        text::numbers("PRINTED", "u16", &printed),
+        text::array("NAMES", "&str", &names),
+        text::strings("MANUAL", &manual),
     ]);
-    [
-        GeneratedFile::new("forms.rs", types),
-        GeneratedFile::new("tables.rs", tables),
-        GeneratedFile::new("spellings.rs", spellings(&forms_by_spelling)),
-    ]
+    [GeneratedFile { name: "forms.rs", text: types }, tables, spellings("spellings.rs", &forms_by_spelling)]
 }
 
 /// The accesses to one register at a base plus an offset or a plain index, sorted by their fixed bits. The assembler
 /// chooses among them for an offset of any size.
-fn accesses(forms: &[&Form]) -> Vec<Literal> {
+fn accesses(forms: &[&Form]) -> Vec<usize> {
     let is_access = |form: &Form| match &form.syntax[..] {
         [Syntax::Operand { .. }, Syntax::Address { offset: Some(offset), indexing: Indexing::Offset, .. }] => {
             form.role == Role::Instruction && matches!(**offset, Syntax::Operand { .. })
@@ -122,7 +117,7 @@ fn accesses(forms: &[&Form]) -> Vec<Literal> {
     };
     let mut indices: Vec<_> = (0..forms.len()).filter(|&index| is_access(forms[index])).collect();
     sort_by_number(&mut indices, &|&index| forms[index].encoding.fixed.value as usize);
-    indices.into_iter().map(number).collect()
+    indices
 }
 
 /// For each form, the others that its words may print as, the preferred one first.

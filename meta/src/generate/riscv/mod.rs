@@ -39,11 +39,11 @@ pub(crate) fn files(
         GeneratedFile::new("csrs.rs", csrs::generate(csr_names)),
         GeneratedFile::new("enums.rs", enums()),
         GeneratedFile::new("features.rs", features::of_table(table, overrides)),
-        GeneratedFile::new("forms.rs", rows::types(&selection)),
+        GeneratedFile { name: "forms.rs", text: rows::types(&selection) },
         GeneratedFile::new("slots.rs", slot_constants()),
-        GeneratedFile::new("spellings.rs", parser_index(&selection)),
+        parser_index(&selection),
         GeneratedFile::new("state.rs", state()),
-        GeneratedFile::new("tables.rs", rows::tables(&selection)),
+        rows::tables(&selection),
     ];
     files.extend(enabled("builder").then(|| builder::file(&selection)));
     files
@@ -66,11 +66,11 @@ fn slot_constants() -> TokenStream {
 }
 
 /// The aliases are numbered on from the last instruction.
-fn parser_index(selection: &Selection<'_>) -> TokenStream {
+fn parser_index(selection: &Selection<'_>) -> GeneratedFile {
     let mut by_mnemonic: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     let forms = selection.instructions.iter().chain(selection.bound.iter().map(|(alias, _)| alias));
     forms.enumerate().for_each(|(index, form)| by_mnemonic.entry(form.mnemonic.clone()).or_default().push(index));
-    spellings(&by_mnemonic)
+    spellings("spellings.rs", &by_mnemonic)
 }
 
 fn state() -> TokenStream {

@@ -5,16 +5,17 @@ use quote::quote;
 
 use super::Selection;
 use crate::generate::forms::{form_type, manual_row, parameter_constants, parameter_name};
-use crate::generate::tokens::{Shared, array, hex, ident, number, variant};
+use crate::generate::tokens::{Shared, array, hex, number, variant};
+use crate::generate::{GeneratedFile, text};
 use crate::model::bits::Field;
 use crate::model::riscv::{self, Elements, Form, Operand, ParameterKind, SLOTS, Scaling, Values};
 use crate::model::{Access, Binding, Bound, Effects, Memory, OperandIndex, Registers, Role};
 
-pub fn types(selection: &Selection<'_>) -> TokenStream {
+pub fn types(selection: &Selection<'_>) -> String {
     let form_type = |(id, form): (usize, &&Form)| {
         let row = manual_row(form, &manual_syntax(form), &form.encoding.drawing);
-        let slots = form.arguments().map(|parameter| ident(slot_type(form, parameter)));
-        form_type(&form.name, &row, form.source, &quote!((#(#slots,)*)), id)
+        let slots: Vec<_> = form.arguments().map(|parameter| slot_type(form, parameter)).collect();
+        form_type(&form.name, &row, form.source, &text::tuple(&slots), id)
     };
     selection.instructions.iter().enumerate().map(form_type).collect()
 }
@@ -43,7 +44,7 @@ fn slot_type(form: &Form, parameter: riscv::Parameter) -> &'static str {
     }
 }
 
-pub fn tables(selection: &Selection<'_>) -> TokenStream {
+pub fn tables(selection: &Selection<'_>) -> GeneratedFile {
     let (mut parameters, mut signatures, mut requirements) = (Shared::new(), Shared::new(), Shared::new());
     let mut parameters_of = |form| -> Vec<usize> {
         let own = Form::parameters(form).map(|parameter| Parameter::new(form, parameter));
@@ -79,7 +80,7 @@ pub fn tables(selection: &Selection<'_>) -> TokenStream {
         let word = hex(encoding.fixed.value.into());
         rows.push(quote!(Row(#word, #signature, #requirement, #printed, #compressed)));
         let (syntax, drawing) = (manual_syntax(form), &encoding.drawing);
-        texts.push(quote!([#name, #mnemonic, #syntax, #drawing]));
+        texts.push(format!("[{name:?}, {mnemonic:?}, {syntax:?}, {drawing:?}]"));
     }
     let aliases = selection.bound.iter().filter_map(|&(alias, original)| {
         let (mnemonic, written) = (&alias.mnemonic, parameters_of(alias).into_iter().map(parameter_name));
@@ -87,17 +88,17 @@ pub fn tables(selection: &Selection<'_>) -> TokenStream {
         Some(quote!(Alias { mnemonic: #mnemonic, written: &[#(#written),*], binding: #binding }))
     });
     let aliases: Vec<_> = aliases.collect();
-    TokenStream::from_iter([
+    let tables = TokenStream::from_iter([
         parameter_constants(parameters.entries()),
         array("SIGNATURES", quote!(Signature), signatures.entries()),
         array("REQUIREMENTS", quote!(Requirement<Feature>), requirements.entries()),
         array("ROWS", quote!(Row), &rows),
-        array("TEXTS", quote!([&str; 4]), &texts),
         array("ALIASES", quote!(Alias), &aliases),
         array("PRINTED_ALIASES", quote!(u16), &all_printed),
         array("EXPANSIONS", quote!((FormId, Binding)), &expansions),
         array("COMPRESSIONS", quote!(u16), &all_compressed),
-    ])
+    ]);
+    GeneratedFile::new("tables.rs", tables).with(&[text::array("TEXTS", "[&str; 4]", &texts)])
 }
 
 /// Gives the span of `all` that the `new` entries get.

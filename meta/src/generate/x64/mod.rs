@@ -12,8 +12,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::forms::spellings;
-use super::tokens::{Shared, array, constant, definition, hex, ident, number};
-use super::{GeneratedFile, features};
+use super::tokens::{Shared, constant, definition, hex, ident};
+use super::{GeneratedFile, features, text};
 use crate::model::x64::{
     Addressing, Embedded, Form, Marker, Masking, Notation, ParameterKind, Presence, Slot, Table, X64, flags,
 };
@@ -29,13 +29,15 @@ pub(crate) fn files(table: &Table, enabled: &dyn Fn(&str) -> bool) -> Vec<Genera
         GeneratedFile::new("enums.rs", enums()),
         GeneratedFile::new("features.rs", features::of_table(table, TokenStream::new())),
         GeneratedFile::new("flags.rs", flag_constants()),
-        GeneratedFile::new("forms.rs", types),
-        GeneratedFile::new("intel.rs", intel_rows(&selection.instructions)),
-        GeneratedFile::new("intel_spellings.rs", parser_index(&selection, intel_names)),
+        GeneratedFile { name: "forms.rs", text: types },
+        GeneratedFile { name: "intel.rs", text: intel_rows(&selection.instructions) },
         GeneratedFile::new("slots.rs", slot_constants()),
-        GeneratedFile::new("spellings.rs", parser_index(&selection, att_names)),
-        GeneratedFile::new("tables.rs", tables),
+        tables,
     ];
+    if enabled("text") {
+        files.push(spellings("intel_spellings.rs", &forms_by_name(&selection, &intel_names)));
+        files.push(spellings("spellings.rs", &forms_by_name(&selection, &att_names)));
+    }
     if enabled("builder") {
         files.extend([builder::file(&selection), GeneratedFile::new("mapping.rs", builder::mapping_constants())]);
     }
@@ -81,26 +83,21 @@ fn flag_constants() -> TokenStream {
     }
 }
 
-fn parser_index(selection: &Selection<'_>, names: impl Fn(&Form) -> Vec<String>) -> TokenStream {
+fn forms_by_name(selection: &Selection<'_>, names: &dyn Fn(&Form) -> Vec<String>) -> BTreeMap<String, Vec<usize>> {
     let mut forms_by_name: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (form, id) in selection.instructions.iter().copied().zip(0..).chain(selection.bound.iter().copied()) {
         names(form).into_iter().for_each(|name| forms_by_name.entry(name).or_default().push(id));
     }
-    spellings(&forms_by_name)
+    forms_by_name
 }
 
 /// For each form, the index of its Intel mnemonic in `MNEMONICS`, and the size of its memory operand.
-fn intel_rows(forms: &[&Form]) -> TokenStream {
-    let mut mnemonics = Shared::new();
-    let row = |form: &&Form| {
+fn intel_rows(forms: &[&Form]) -> String {
+    let (mut mnemonics, mut rows) = (Shared::new(), Vec::new());
+    for form in forms {
         let text = &form.encoding.text;
-        let mnemonic = &text.intel_names[0];
-        let (index, size) = (number(mnemonics.index(mnemonic.clone(), || quote!(#mnemonic))), number(text.intel_size));
-        quote!((#index, #size))
-    };
-    let rows: Vec<_> = forms.iter().map(row).collect();
-    TokenStream::from_iter([
-        array("ROWS", quote!((u16, u16)), &rows),
-        array("MNEMONICS", quote!(&str), mnemonics.entries()),
-    ])
+        let index = mnemonics.index(&text.intel_names[0], || text.intel_names[0].clone());
+        rows.push(format!("({index}, {})", text.intel_size));
+    }
+    text::array("ROWS", "(u16, u16)", &rows) + &text::strings("MNEMONICS", mnemonics.entries())
 }

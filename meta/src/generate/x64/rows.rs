@@ -8,6 +8,7 @@ use quote::quote;
 use super::{Selection, types};
 use crate::generate::forms::{alias_type, form_type, manual_row, parameter_constants, parameter_name};
 use crate::generate::tokens::{Shared, array, hex, number, variant};
+use crate::generate::{GeneratedFile, text};
 use crate::model::x64::{
     Addressing, Decoration, Embedded, Family, Field, File, Form, Kind, Marker, Masking, Notation, Operand,
     ParameterKind, Presence, REX2, RegisterKind, Trailer,
@@ -24,44 +25,44 @@ enumeration! {
     }
 }
 
-pub fn tables_and_types(selection: &Selection<'_>) -> (TokenStream, TokenStream) {
+pub fn tables_and_types(selection: &Selection<'_>) -> (GeneratedFile, String) {
     let (mut parameters, mut signatures) = (Shared::new(), Shared::new());
     let (mut requirements, mut mnemonics) = (Shared::new(), Shared::new());
     let (mut rows, mut names, mut manual, mut twins) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let (mut types, mut slots_by_signature) = (TokenStream::new(), HashMap::new());
+    let (mut types, mut slots_by_signature) = (String::new(), HashMap::new());
     for (id, form) in selection.instructions.iter().enumerate() {
         let Form { name, mnemonic, features, .. } = form;
         let own = (0..form.operands.len()).map(|index| Parameter::new(form, OperandIndex(index)));
         let signature = Signature::new(form, own.map(|one| parameters.index(one, || one.tokens())).collect());
         let signature = signatures.index(signature.clone(), || signature.tokens());
-        let requirement = number(requirements.index(features.to_string(), || quote!(#features)));
-        let mnemonic = number(mnemonics.index(mnemonic, || quote!(#mnemonic)));
-        let (encoding, signature_index) = (encoding(form), number(signature));
-        rows.push(quote!(Row(#encoding, #mnemonic, #signature_index, #requirement)));
+        let requirement = requirements.index(features.to_string(), || quote!(#features));
+        let mnemonic = mnemonics.index(mnemonic, || format!("{mnemonic:?}"));
+        rows.push(format!("Row({}, {mnemonic}, {signature}, {requirement})", encoding(form)));
 
         let (syntax, opcode) = (form.manual_syntax(), form.manual_opcode());
-        let slots = slots_by_signature.entry(signature).or_insert_with(|| types::slots(form));
-        types.extend(form_type(name, &manual_row(form, &syntax, &opcode), form.source, slots, id));
-        names.push(name);
+        let slots = slots_by_signature.entry(signature).or_insert_with(|| types::slots(form).to_string());
+        types += &form_type(name, &manual_row(form, &syntax, &opcode), form.source, slots, id);
+        names.push(format!("{name:?}"));
         manual.push(format!("{syntax}: {opcode}"));
         if let Some(twin) = form.encoding.avx_twin.and_then(|twin| selection.id(twin)) {
-            let (id, twin) = (number(id), number(twin));
-            twins.push(quote!((#id, #twin)));
+            twins.push(format!("({id}, {twin})"));
         }
     }
     for &(synonym, id) in &selection.bound {
         let row = manual_row(synonym, &synonym.manual_syntax(), &synonym.manual_opcode());
-        types.extend(alias_type(&synonym.name, &selection.instructions[id].name, &row, synonym.source));
+        types += &alias_type(&synonym.name, &selection.instructions[id].name, &row, synonym.source);
     }
     let tables = TokenStream::from_iter([
         parameter_constants(parameters.entries()),
         array("SIGNATURES", quote!(Signature), signatures.entries()),
         array("REQUIREMENTS", quote!(Requirement<Feature>), requirements.entries()),
-        array("MNEMONICS", quote!(&str), mnemonics.entries()),
-        array("ROWS", quote!(Row), &rows),
-        array("NAMES", quote!(&str), &names),
-        array("MANUAL", quote!(&str), &manual),
-        array("AVX_TWINS", quote!((u16, u16)), &twins),
+    ]);
+    let tables = GeneratedFile::new("tables.rs", tables).with(&[
+        text::array("MNEMONICS", "&str", mnemonics.entries()),
+        text::array("ROWS", "Row", &rows),
+        text::array("NAMES", "&str", &names),
+        text::strings("MANUAL", &manual),
+        text::array("AVX_TWINS", "(u16, u16)", &twins),
     ]);
     (tables, types)
 }
@@ -180,37 +181,46 @@ fn distinct(pairs: &[(OperandIndex, OperandIndex)]) -> Distinct {
 }
 
 /// A call of one of the assembler's `const fn`s that make an `Encoding`.
-fn encoding(form: &Form) -> TokenStream {
+fn encoding(form: &Form) -> String {
     const MOD_REGISTER: u8 = 0b11 << 6;
     const ADDRESS_BYTES: u16 = 8;
     let opcode = form.opcode();
-    let big_endian = |bytes: &[u8]| hex(bytes.iter().fold(0, |value, &byte| value << 8 | u64::from(byte)));
+    let big_endian = |bytes: &[u8]| bytes.iter().fold(0, |value, &byte| value << 8 | u64::from(byte));
     let rm = form.argument(Field::Rm);
     let escape = if opcode.family == Family::Legacy { opcode.escape() } else { &[] };
     let modrm = rm.map(|_| MOD_REGISTER | opcode.digit.unwrap_or(0) << 3);
     let bytes = [escape, &opcode.bytes, modrm.as_slice()].concat();
     let has_address = form.operands.iter().any(|operand| operand.kind.takes == ParameterKind::Offset);
-    let immediate = number(form.trailers().map(Trailer::bytes).sum::<u16>() + u16::from(has_address) * ADDRESS_BYTES);
-    let (prefixes, w) = (big_endian(&opcode.prefixes), number(u8::from(opcode.w == Some(true))));
-    let (len, bytes) = (number(bytes.len()), big_endian(&bytes));
-    let (map, length) = (number(opcode.map), number(opcode.length.field().unwrap_or(0)));
-    let mut tokens = match opcode.family {
-        Family::Legacy => quote!(legacy(#prefixes, #w, #bytes, #len, #immediate)),
-        Family::Vex => quote!(vex(#length, #prefixes, #map, #w, #bytes, #len, #immediate)),
+    let immediate = form.trailers().map(Trailer::bytes).sum::<u16>() + u16::from(has_address) * ADDRESS_BYTES;
+    let (prefixes, w) = (big_endian(&opcode.prefixes), u8::from(opcode.w == Some(true)));
+    let (len, bytes) = (bytes.len(), big_endian(&bytes));
+    let (map, length) = (opcode.map, opcode.length.field().unwrap_or(0));
+    let mut call = match opcode.family {
+        Family::Legacy => format!("legacy({prefixes:#04X}, {w}, {bytes:#04X}, {len}, {immediate})"),
+        Family::Vex => format!("vex({length}, {prefixes:#04X}, {map}, {w}, {bytes:#04X}, {len}, {immediate})"),
         Family::Evex => {
-            let (scale, broadcast) = (number(form.encoding.disp8_scale), number(form.decorations().broadcast.max(1)));
-            quote!(evex(#length, #prefixes, #map, #w, #bytes, #immediate, (#scale, #broadcast)))
+            let scales = (form.encoding.disp8_scale, form.decorations().broadcast.max(1));
+            format!("evex({length}, {prefixes:#04X}, {map}, {w}, {bytes:#04X}, {immediate}, {scales:?})")
         }
     };
     let is_byte = |operand: Option<&Operand>| operand.is_some_and(|it| it.kind.register == RegisterKind::Gpr8);
     let (byte_reg, byte_rm) = (is_byte(form.argument(Field::Reg)), is_byte(rm.or(form.argument(Field::Opcode))));
-    tokens.extend((byte_reg || byte_rm).then(|| quote!(.byte_registers(#byte_reg, #byte_rm))));
-    let (nd, nf) = (opcode.nd, opcode.nf);
-    tokens.extend((nd || nf).then(|| quote!(.apx(#nd, #nf))));
-    tokens.extend(opcode.scc.map(number).map(|code| quote!(.conditional(#code))));
-    tokens.extend((opcode.family == Family::Legacy && !form.encoding.is_extendable).then(|| quote!(.without_rex2())));
-    tokens.extend(is_irregular(form).then(|| quote!(.irregular())));
-    tokens
+    if byte_reg || byte_rm {
+        call += &format!(".byte_registers({byte_reg}, {byte_rm})");
+    }
+    if opcode.nd || opcode.nf {
+        call += &format!(".apx({}, {})", opcode.nd, opcode.nf);
+    }
+    if let Some(code) = opcode.scc {
+        call += &format!(".conditional({code})");
+    }
+    if opcode.family == Family::Legacy && !form.encoding.is_extendable {
+        call += ".without_rex2()";
+    }
+    if is_irregular(form) {
+        call += ".irregular()";
+    }
+    call
 }
 
 /// Whether the encoder's fast paths cannot take the form: operands of the right types can still be wrong, or it has a
