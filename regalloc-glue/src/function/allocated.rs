@@ -91,7 +91,7 @@ impl<'a, I: Isa> Allocated<'a, I> {
         let pool = Pool::of(frame.registers);
         let file = pool.register_file(frame.registers, frame.signature);
         let mut settings = settings.clone();
-        if body.summary.traits.has(Traits::MODE_CHANGE) {
+        if I::Ops::HAS_MODES && body.summary.traits.has(Traits::MODE_CHANGE) {
             keep_sizes_apart(&body, &mut settings)?;
         }
         let allocator =

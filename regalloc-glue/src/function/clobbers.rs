@@ -157,7 +157,7 @@ fn bit(register: Virtual) -> u64 {
 impl Effect {
     fn add<I: Isa>(&mut self, inst: &I::Inst, context: ContextOf<I>) {
         let ignored = I::Ops::ignored_inputs(inst);
-        I::Ops::visit(inst, context, |operand| match operand {
+        I::Ops::visit(inst, context, &mut |operand| match operand {
             Operand::Register(register, usage) => {
                 self.read |= if usage.access.needs_value() && !ignored.contains(usage.id) { bit(register) } else { 0 };
                 self.set |= if usage.access.writes() { bit(register) } else { 0 };
@@ -174,7 +174,7 @@ impl Effect {
 /// Refuses a scalable value that is live where the vector length may change.
 pub(super) fn check_mode_changes<I: Isa>(solution: &SolutionOf<I>, file: &RegisterFile) -> Result<(), Error> {
     let Solution { body, description, .. } = solution;
-    if !body.summary.traits.has(Traits::MODE_CHANGE) {
+    if !I::Ops::HAS_MODES || !body.summary.traits.has(Traits::MODE_CHANGE) {
         return Ok(());
     }
     // A system call leaves streaming mode.

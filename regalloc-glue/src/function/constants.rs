@@ -64,7 +64,7 @@ impl<I: Isa> FunctionBuilder<'_, I> {
 
     /// NaN-boxes the untyped constants that are read as narrow numbers.
     pub(super) fn box_floats(&mut self) -> Result<(), Error> {
-        if self.untyped_floats.is_empty() {
+        if !I::Ops::BOXES_FLOATS || self.untyped_floats.is_empty() {
             return Ok(());
         }
         let widths = self.widths_read();
@@ -134,7 +134,7 @@ impl<I: Isa> FunctionBuilder<'_, I> {
     fn each_access(&self, item: &ItemOf<I>, mut each: impl FnMut(Virtual, Option<u16>)) {
         let width = |bytes: u16| Some(bytes.min(WORD_BYTES));
         match item {
-            Item::Inst { inst, context, .. } => I::Ops::visit(inst, *context, |operand| match operand {
+            Item::Inst { inst, context, .. } => I::Ops::visit(inst, *context, &mut |operand| match operand {
                 Operand::Register(register, usage) if usage.class == RegisterClass::Float => {
                     // A vector instruction's scalar is as wide as an element.
                     let bytes = I::Ops::element_bytes(*context).or(usage.bytes).unwrap_or(WORD_BYTES);

@@ -150,7 +150,7 @@ impl<I: Isa> Describer<'_, I> {
     fn inst(&mut self, inst: &I::Inst, context: ContextOf<I>, is_joined: bool) -> Result<(), Error> {
         let (mut positions, mut clobbers, mut checked) = ([None; MAX_OPERANDS], RegisterSets::NONE, Ok(()));
         let ignored = I::Ops::ignored_inputs(inst);
-        I::Ops::visit(inst, context, |operand| match operand {
+        I::Ops::visit(inst, context, &mut |operand| match operand {
             opsmith_core::Operand::Register(register, usage) if checked.is_ok() => {
                 let Some(usage) = idioms::effective_use(ignored, register, usage, &self.body.values) else { return };
                 let position = self.operands.len() as u8;
@@ -193,7 +193,7 @@ impl<I: Isa> Describer<'_, I> {
     /// depend on the system and the request, so every general register that the function pins counts as an operand.
     fn system_call(&mut self, inst: &I::Inst, context: ContextOf<I>) -> RegisterSets {
         let mut own = RegisterSets::NONE;
-        I::Ops::visit(inst, context, |operand| {
+        I::Ops::visit(inst, context, &mut |operand| {
             if let opsmith_core::Operand::Register(register, usage) = operand {
                 let number = register.number().or(usage.constraint.fixed());
                 own = own | number.map(|number| MachineRegister { class: usage.class, number }).into_iter().collect();

@@ -73,7 +73,7 @@ impl<I: Isa> FunctionBuilder<'_, I> {
             _ => None,
         };
         let (mut flow, mut checked) = (None, Ok(()));
-        I::Ops::visit(inst, context, |operand| match operand {
+        I::Ops::visit(inst, context, &mut |operand| match operand {
             Operand::Register(register, usage) if checked.is_ok() => checked = self.note_operand(register, usage),
             Operand::Flags(effects) if checked.is_ok() => checked = flags.apply::<I>(effects, traits),
             Operand::Flow(found) => flow = Some(found),

@@ -51,6 +51,8 @@ pub trait BuilderOps<I: Isa> {
     const STATUS_FLAGS: u32 = 0;
     /// Whether narrow floating-point numbers are NaN-boxed: all bits above them in the register are set.
     const BOXES_FLOATS: bool = false;
+    /// Whether any instruction has [`Traits::MODE_CHANGE`]. If not, the checks for it are not compiled.
+    const HAS_MODES: bool = false;
 
     /// The registers that exist but cannot be moved and spilled at every size.
     fn unmovable(_features: &FeatureSet<I::Feature>) -> RegisterSets {
@@ -72,7 +74,8 @@ pub trait BuilderOps<I: Isa> {
     }
     fn check_available(inst: &I::Inst, features: &FeatureSet<I::Feature>) -> Result<(), Error>;
     fn summarize(inst: &I::Inst) -> InstSummary;
-    fn visit(inst: &I::Inst, context: Self::Context, visitor: impl FnMut(Operand<Virtual>));
+    /// The visitor is `dyn`, so that the walk is compiled once and not for each caller.
+    fn visit(inst: &I::Inst, context: Self::Context, visitor: &mut dyn FnMut(Operand<Virtual>));
     fn ignored_inputs(inst: &I::Inst) -> IgnoredInputs;
     /// Gives it machine registers. `number` is called for each register, in the order of `visit`.
     fn allocated(inst: &I::Inst, number: impl FnMut(Virtual, RegisterUse) -> u8) -> Result<Self::Allocated, Error>;

@@ -1,5 +1,8 @@
 //! The instruction sets: for each its conventions, its register types, and the instructions that frames and the
 //! function builder insert.
+//!
+//! The builder's methods here are `#[inline]` or generic. Otherwise the generic code behind them would be compiled in
+//! this crate, and again in the user's.
 
 #[cfg(feature = "aarch64")]
 pub mod aarch64;

@@ -4,6 +4,7 @@ use opsmith_core::{Operand, RegisterClass};
 use opsmith_riscv::Inst;
 use opsmith_riscv::state::VL;
 
+use super::visit::visit;
 use crate::register::Virtual;
 
 /// How an instruction uses one part of [`opsmith_riscv::state`].
@@ -21,7 +22,7 @@ impl StateAccess {
 
 pub fn state_access(inst: &Inst<Virtual>, part: u8) -> StateAccess {
     let mut found = StateAccess::default();
-    inst.visit(|operand| match operand {
+    visit(inst, &mut |operand| match operand {
         Operand::State(RegisterClass::Control, parts, access) if parts.contains(part) => {
             found = StateAccess { reads: access.needs_value(), writes: access.writes() };
         }

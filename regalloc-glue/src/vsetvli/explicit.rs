@@ -8,6 +8,7 @@ use opsmith_riscv::{Argument, Features, Inst, Vtype};
 use super::RiscvBody;
 use super::operation::all_types;
 use super::state::{Vlen, VtypeSet};
+use super::visit::{visit, visit_under};
 use crate::error::{Error, VectorError, refusal};
 use crate::ir::Item;
 use crate::register::Virtual;
@@ -40,13 +41,13 @@ fn types_set_by(inst: &Inst<Virtual>) -> VtypeSet {
 
 fn has_virtual_group(inst: &Inst<Virtual>, vtype: Vtype, vlen: Vlen) -> bool {
     let (mut scaled, mut found) = (0_u32, false);
-    inst.visit(|operand| match operand {
+    visit(inst, &mut |operand| match operand {
         Operand::Register(register, usage) if usage.class == RegisterClass::Vector && register.value_id().is_some() => {
             scaled |= u32::from(usage.constraint.group.scaling != Scaling::None) << usage.id;
         }
         _ => {}
     });
-    inst.visit_at_vlen(vtype, vlen.bits(), |operand| {
+    visit_under(inst, vtype, vlen, &mut |operand| {
         if let Operand::Register(_, usage) = operand {
             found |= scaled >> usage.id & 1 != 0 && usage.constraint.group.alignment > 1;
         }

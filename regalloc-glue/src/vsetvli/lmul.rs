@@ -1,7 +1,7 @@
 //! Chooses the open LMULs. A region is a set of operations and values that get the same VLMAX, either because they have
 //! to or because their values compete for the registers.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use opsmith_riscv::Vtype;
 
@@ -12,7 +12,7 @@ use super::state::{RATIOS, Ratio, Vlen, VtypeSet, ratio};
 use crate::error::{Error, VectorError};
 
 /// A register or a step, as a member of a [`UnionFind`]. The root of a set also names the set.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Node(usize);
 
 impl Node {
@@ -51,11 +51,11 @@ impl UnionFind {
 #[derive(Default)]
 pub(super) struct Regions {
     /// By step, the ratio that a stated LMUL imposes on it.
-    imposed: BTreeMap<usize, Ratio>,
+    imposed: Vec<Option<Ratio>>,
     /// By node, its region.
     region: Vec<Node>,
-    /// For each region with a choice, the ratios that are left. The last is being tried.
-    choices: BTreeMap<Node, Vec<Ratio>>,
+    /// By region, the ratios that are left, or none if it has no choice. The last is being tried.
+    choices: Vec<Vec<Ratio>>,
     /// The values that are live across a call, and so spilled at any LMUL.
     crosses_call: BTreeSet<RegId>,
 }
@@ -70,18 +70,22 @@ impl Regions {
         }
         let node = |step| Node::step(program, step);
         let mut sets = same_vlmax_sets(program);
-        let mut stated = BTreeMap::<_, BTreeSet<_>>::new();
+        let node_count = sets.0.len();
+        // By set, the least and the greatest ratio that is stated in it.
+        let mut stated: Vec<Option<(Ratio, Ratio)>> = vec![None; node_count];
         for (index, (request, _)) in requests() {
-            let own = request.lmul.map(|lmul| ratio(Vtype::new(request.sew, lmul)));
-            stated.entry(sets.find(node(index))).or_default().extend(own);
+            if let Some(own) = request.lmul.map(|lmul| ratio(Vtype::new(request.sew, lmul))) {
+                let (least, greatest) = stated[sets.find(node(index)).0].get_or_insert((own, own));
+                (*least, *greatest) = (own.min(*least), own.max(*greatest));
+            }
         }
         let mut free = Vec::new();
+        this.imposed = vec![None; program.steps.len()];
         for (index, (request, valid)) in requests().filter(|(_, (request, _))| request.lmul.is_none()) {
-            let ratios = &stated[&sets.find(node(index))];
-            match ratios.first() {
+            match stated[sets.find(node(index)).0] {
                 None => free.push((index, request, valid)),
-                Some(&only) if ratios.len() == 1 && admits(&program.steps[index], request, valid, only, vlen) => {
-                    this.imposed.insert(index, only);
+                Some((only, same)) if only == same && admits(&program.steps[index], request, valid, only, vlen) => {
+                    this.imposed[index] = Some(only);
                 }
                 Some(_) => {
                     return Err(body.refuse(index, VectorError::NoLmulForVlmax));
@@ -90,41 +94,39 @@ impl Regions {
         }
 
         this.crosses_call = union_live(program, &mut sets);
-        this.region = (0..sets.0.len()).map(|node| sets.find(Node(node))).collect();
-        let mut varying = BTreeSet::new();
+        this.region = (0..node_count).map(|node| sets.find(Node(node))).collect();
+        this.choices = vec![Vec::new(); node_count];
+        let (mut is_varying, mut widest) = (vec![false; node_count], vec![0; node_count]);
         for &(index, request, valid) in &free {
-            let region = this.region[node(index).0];
-            let choices = this.choices.entry(region).or_insert_with(|| RATIOS.rev().collect());
-            choices.retain(|&ratio| admits(&program.steps[index], request, valid, ratio, vlen));
+            let (Node(region), step) = (this.region[node(index).0], &program.steps[index]);
+            let choices = &mut this.choices[region];
+            if choices.is_empty() {
+                choices.extend(RATIOS.rev());
+            }
+            choices.retain(|&ratio| admits(step, request, valid, ratio, vlen));
             if choices.is_empty() {
                 return Err(body.refuse(index, VectorError::NoLmulForRegion));
             }
-            if !matches!((&program.steps[index], request.length), (Step::Operation { .. }, Avl::Constant(_))) {
-                varying.insert(region);
-            }
-        }
-        // Once the widest operand fits one register, a smaller LMUL frees no more registers.
-        let mut widest = BTreeMap::new();
-        for &(index, request, _) in &free {
-            if let Step::Operation { operation, .. } = &program.steps[index] {
+            is_varying[region] |= !matches!((step, request.length), (Step::Operation { .. }, Avl::Constant(_)));
+            if let Step::Operation { operation, .. } = step {
                 let widths = operation.operands.iter().filter(|it| it.has_lanes()).map(|it| it.width(request.sew));
-                let known = widest.entry(this.region[node(index).0]).or_insert(0);
-                *known = widths.fold(*known, u8::max);
+                widest[region] = widths.fold(widest[region], u8::max);
             }
         }
-        for (region, choices) in &mut this.choices {
-            let floor = widest.get(region).copied().unwrap_or(0).max(choices[choices.len() - 1]);
-            choices.retain(|&ratio| ratio <= floor);
+        for (region, choices) in this.choices.iter_mut().enumerate() {
+            let Some(&last) = choices.last() else { continue };
+            // Once the widest operand fits one register, a smaller LMUL frees no more registers.
+            choices.retain(|&ratio| ratio <= widest[region].max(last));
             // A region of constant lengths takes the smallest LMUL that holds them.
-            choices.truncate(if varying.contains(region) { choices.len() } else { 1 });
+            choices.truncate(if is_varying[region] { choices.len() } else { 1 });
         }
         Ok(this)
     }
 
     /// By step, the type of each operation and grant under the current choice.
     pub fn vtypes(&self, program: &Program<'_>) -> Vec<Option<Vtype>> {
-        let chosen = |index| self.choices.get(self.region.get(Node::step(program, index).0)?)?.last();
-        let ratio = |index| self.imposed.get(&index).or_else(|| chosen(index)).copied().unwrap_or(0);
+        let chosen = |index| self.choices[self.region.get(Node::step(program, index).0)?.0].last().copied();
+        let ratio = |index: usize| self.imposed.get(index).copied().flatten().or_else(|| chosen(index)).unwrap_or(0);
         program.steps.iter().enumerate().map(|(index, step)| step.request()?.0.at(ratio(index))).collect()
     }
 
@@ -135,10 +137,14 @@ impl Regions {
 
     /// Moves the regions of these values on to their next smaller LMUL. False if none has one.
     pub fn shrink(&mut self, values: &[RegId]) -> bool {
-        let regions: BTreeSet<_> =
-            values.iter().filter_map(|&register| self.region.get(Node::register(register).0)).collect();
-        let open = self.choices.iter_mut().filter(|(region, choices)| regions.contains(region) && choices.len() > 1);
-        open.filter_map(|(_, choices)| choices.pop()).count() > 0
+        let mut has_shrunk = vec![false; self.choices.len()];
+        for &Node(region) in values.iter().filter_map(|&register| self.region.get(Node::register(register).0)) {
+            if !has_shrunk[region] && self.choices[region].len() > 1 {
+                self.choices[region].pop();
+                has_shrunk[region] = true;
+            }
+        }
+        has_shrunk.contains(&true)
     }
 }
 
@@ -210,7 +216,9 @@ fn reached(program: &Program<'_>, edges: &ByReg<Vec<RegId>>, mut pending: Vec<Re
 fn union_live(program: &Program<'_>, sets: &mut UnionFind) -> BTreeSet<RegId> {
     let mut crosses_call = BTreeSet::new();
     program.solve_backwards(|block, successors: &mut dyn Iterator<Item = &BTreeSet<RegId>>, entry| {
-        let mut live: BTreeSet<RegId> = successors.flatten().copied().collect();
+        // `collect` and `append` would each compile a way of their own to build a tree.
+        let mut live = BTreeSet::new();
+        successors.flatten().for_each(|&register| _ = live.insert(register));
         sets.union(live.iter().copied().map(Node::register));
         for step in program.steps[program.range(block)].iter().rev() {
             let accesses = step.vector_accesses(program);
@@ -223,7 +231,7 @@ fn union_live(program: &Program<'_>, sets: &mut UnionFind) -> BTreeSet<RegId> {
             live.extend(accesses.iter().filter(|it| it.is_use).map(|it| it.register));
         }
         let known = entry.len();
-        entry.append(&mut live);
+        entry.extend(&live);
         entry.len() != known
     });
     crosses_call

@@ -23,6 +23,7 @@ mod placement;
 mod program;
 mod rewrite;
 mod state;
+mod visit;
 
 use opsmith_core::{Buffer, RegisterClass, VirtualRegister};
 use opsmith_regalloc::AllocationErrorKind;
@@ -39,6 +40,7 @@ use lmul::Regions;
 use program::{Program, RegId};
 use rewrite::Rewritten;
 use state::Vlen;
+pub use visit::{visit, visit_under};
 
 /// The most registers of one operand.
 pub const MAX_GROUP_REGISTERS: u8 = 8;

@@ -68,6 +68,10 @@ pub(super) fn invalid_vtype_moves(solution: &RiscvSolution) -> Vec<EditPlace> {
             }
         }
     }
-    places.sort_unstable();
+    // In the order of `EditPlace`. The edges out of one block are in order already.
+    opsmith_core::internal::sort_by_number(&mut places, |place| match *place {
+        EditPlace::Before(index) => [0, index as u32],
+        EditPlace::Edge { block, .. } => [1, block as u32],
+    });
     places
 }

@@ -6,6 +6,7 @@ use opsmith_riscv::{Argument, Inst, Lmul, Sew, Vtype, state};
 use super::classify::extracts_first_element;
 use super::program::{Avl, RegId};
 use super::state::{LengthSlack, Ratio, Requirement, Vlen, VtypeSet, lmul_at, ratio, width, with_policies};
+use super::visit::{visit, visit_under};
 use crate::register::Virtual;
 
 /// A [`Config`](super::Config) whose length is an [`Avl`].
@@ -134,7 +135,7 @@ impl Operation {
         let (mut memory, mut may_trap) = (None, false);
         let ignored = inst.ignored_inputs();
         let counts = |usage: RegisterUse| usage.class == RegisterClass::Vector && !ignored.contains(usage.id);
-        inst.visit(|operand| match operand {
+        visit(inst, &mut |operand| match operand {
             Operand::Register(register, usage) if counts(usage) => {
                 let (group, is_written) = (usage.constraint.group, usage.access.writes());
                 let (register, scaling, fields) = (reg(register), group.scaling, group.count);
@@ -157,7 +158,7 @@ impl Operation {
         });
         let mut each = operands.iter_mut();
         let some_type = valid.iter().next().expect("the builder has checked it");
-        inst.visit_at_vlen(with_policies(some_type, false, request.keeps_masked), vlen.bits(), |operand| {
+        visit_under(inst, with_policies(some_type, false, request.keeps_masked), vlen, &mut |operand| {
             if let Operand::Register(_, usage) = operand
                 && counts(usage)
                 && let Some(operand) = each.next()

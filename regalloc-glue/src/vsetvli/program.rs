@@ -14,6 +14,7 @@ use super::config::{Config, Context, Length};
 use super::moves::passes_vector;
 use super::operation::{Operation, ResolvedConfig, all_types};
 use super::state::{Vlen, VtypeSet};
+use super::visit::visit;
 use crate::error::{Error, VectorError};
 use crate::ir::Item;
 use crate::register::Virtual;
@@ -307,7 +308,7 @@ fn valid_types(check: impl Fn(Vtype) -> Result<(), opsmith_core::Error>) -> Vtyp
 
 fn names_machine_vector(inst: &Inst<Virtual>) -> bool {
     let mut found = false;
-    inst.visit(|operand| {
+    visit(inst, &mut |operand| {
         if let Operand::Register(register, usage) = operand {
             found |= usage.class == RegisterClass::Vector && register.value_id().is_none();
         }

@@ -296,7 +296,7 @@ impl Rewriter<'_> {
                     *entry = all[targets.binary_search(entry).expect("the targets have every entry")];
                 }
                 table.targets = all;
-                table.targets.sort_unstable();
+                crate::ir::sort_labels(&mut table.targets);
             }
             _ => {}
         }

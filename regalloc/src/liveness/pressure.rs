@@ -2,7 +2,7 @@
 //!
 //! What only reports need is `#[inline]`, so that other programs do not compile it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use opsmith_core::Access;
@@ -54,6 +54,7 @@ impl<'a> Liveness<'a> {
 
     /// For each instruction, how many registers of a class are in use there: as it reads its inputs or once it has
     /// written its results, whichever is more. Classes that alias it count too. Gaps due to alignment do not.
+    #[inline]
     pub fn pressure(&self, class: ClassId) -> Vec<u32> {
         let (widths, register_width) = (self.lane_widths(class), self.pools[class].width as u32);
         let mut pressure = IdVec::filled(self.function.instruction_count(), 0);
@@ -93,18 +94,27 @@ impl<'a> Liveness<'a> {
     #[inline]
     pub fn ranges(&self) -> Vec<Vec<RangeInclusive<usize>>> {
         let mut ranges: Vec<Vec<RangeInclusive<usize>>> = vec![Vec::new(); self.function.values().len()];
-        let mut live_members: BTreeMap<ValueId, u32> = BTreeMap::new();
+        // By value, how many of its members are live; and the values for which that is or lately was not zero.
+        let (mut live_members, mut live) = (IdVec::filled(ranges.len(), 0_u32), Vec::<ValueId>::new());
+        let mut is_listed = IdVec::filled(ranges.len(), false);
         for block in self.function.all_blocks().filter(|block| self.flow().is_reachable(block.index())) {
-            live_members.clear();
+            live.drain(..).for_each(|value| (live_members[value], is_listed[value]) = (0, false));
             self.replay(block, |step| match step {
-                Replayed::BecomesLive(lane) => *live_members.entry(self.live.lanes.value(lane)).or_default() += 1,
-                Replayed::Dies(lane) => {
-                    live_members.entry(self.live.lanes.value(lane)).and_modify(|members| *members -= 1);
+                Replayed::BecomesLive(lane) => {
+                    let value = self.live.lanes.value(lane);
+                    live_members[value] += 1;
+                    if !std::mem::replace(&mut is_listed[value], true) {
+                        live.push(value);
+                    }
                 }
+                Replayed::Dies(lane) => live_members[self.live.lanes.value(lane)] -= 1,
                 Replayed::Point(instruction) => {
                     let at = instruction.index();
-                    live_members.retain(|_, members| *members != 0);
-                    for value in live_members.keys() {
+                    live.retain(|&value| {
+                        is_listed[value] = live_members[value] != 0;
+                        is_listed[value]
+                    });
+                    for value in &live {
                         match ranges[value.index()].last_mut() {
                             Some(last) if last.end() + 1 >= at => *last = *last.start()..=at,
                             _ => ranges[value.index()].push(at..=at),
@@ -117,6 +127,7 @@ impl<'a> Liveness<'a> {
     }
 
     /// How many register units each lane takes in the family of `class`. Lanes of other families take none.
+    #[inline]
     fn lane_widths(&self, class: ClassId) -> IdVec<LaneId, u32> {
         let family = self.pools[class].family;
         let widths = self.function.values().iter().flat_map(|value| {

@@ -25,6 +25,7 @@ const OPPOSITES: [[FormId; 2]; 4] = [
 
 impl FunctionBuilder<'_, Aarch64> {
     /// Ends the block with a conditional jump.
+    #[inline]
     pub fn jump_if(&mut self, condition: Condition, target: Label) -> Result<(), Error> {
         self.emit(b_cond_label::new(condition, target))
     }
@@ -46,9 +47,10 @@ impl BuilderOps<Self> for Aarch64 {
     type Context = NoContext;
     type Stage = NoStage;
 
+    const HAS_MODES: bool = true;
     const STATUS_FLAGS: u32 = flags::N | flags::Z | flags::C | flags::V;
 
-    fn visit(inst: &Inst<Virtual>, _: NoContext, visitor: impl FnMut(Operand<Virtual>)) {
+    fn visit(inst: &Inst<Virtual>, _: NoContext, visitor: &mut dyn FnMut(Operand<Virtual>)) {
         inst.visit(visitor);
     }
 

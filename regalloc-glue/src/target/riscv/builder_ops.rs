@@ -12,7 +12,7 @@ use crate::function::FunctionBuilder;
 use crate::isa::{BuilderOps, Emitted, Emitter, FrameOps, TableJump, pinned};
 use crate::register::{MachineRegister, RegisterSets, Virtual, WORD};
 use crate::target::macros::forward_to_assembler;
-use crate::vsetvli::{Context, MAX_GROUP_REGISTERS, VsetvliStage};
+use crate::vsetvli::{Context, MAX_GROUP_REGISTERS, VsetvliStage, visit, visit_under};
 
 /// The index of a conditional branch in [`Condition::FORMS`], and its arguments. A compressed branch is expanded.
 fn decompose(branch: &Inst) -> Option<(usize, [Argument; 3])> {
@@ -28,6 +28,7 @@ fn decompose(branch: &Inst) -> Option<(usize, [Argument; 3])> {
 
 impl FunctionBuilder<'_, Riscv64> {
     /// Ends the block with a jump that is taken if `left` and `right` meet the condition.
+    #[inline]
     pub fn jump_if(
         &mut self,
         condition: Condition,
@@ -82,10 +83,10 @@ impl BuilderOps<Self> for Riscv64 {
         if let Context::Operation(config) = context { Some(u16::from(config.sew.bits() / 8)) } else { None }
     }
 
-    fn visit(inst: &Inst<Virtual>, context: Context, visitor: impl FnMut(Operand<Virtual>)) {
+    fn visit(inst: &Inst<Virtual>, context: Context, visitor: &mut dyn FnMut(Operand<Virtual>)) {
         match context {
-            Context::Configured(vtype, vlen) => inst.visit_at_vlen(vtype, vlen.bits(), visitor),
-            _ => inst.visit(visitor),
+            Context::Configured(vtype, vlen) => visit_under(inst, vtype, vlen, visitor),
+            _ => visit(inst, visitor),
         }
     }
 

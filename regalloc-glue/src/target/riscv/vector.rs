@@ -11,12 +11,12 @@ use crate::error::{Error, VectorError, refusal};
 use crate::function::FunctionBuilder;
 use crate::isa::{VirtualType, pinned};
 use crate::register::{Virtual, WORD};
-use crate::vsetvli::{Config, Context, Length, StateAccess, state_access, takes_config};
+use crate::vsetvli::{Config, Context, Length, StateAccess, state_access, takes_config, visit};
 
 /// The result and the start value of a reduction. `None` for any other instruction.
 fn reduction(inst: &Inst<Virtual>) -> Option<[Virtual; 2]> {
     let mut scalars = [None; 2];
-    inst.visit(|operand| match operand {
+    visit(inst, &mut |operand| match operand {
         Operand::Register(register, usage) if matches!(usage.constraint.group.scaling, Scaling::Scalar(_)) => {
             scalars[usize::from(!usage.access.writes())] = Some(register);
         }
@@ -45,6 +45,7 @@ impl FunctionBuilder<'_, Riscv64> {
     }
 
     /// At length zero a reduction writes nothing, so its result has to hold the start value already.
+    #[inline]
     fn reduce_from_start(
         &mut self,
         config: Config,
@@ -67,6 +68,7 @@ impl FunctionBuilder<'_, Riscv64> {
     }
 
     /// A new register with the length that `config` is granted: the step of a strip-mined loop, or VLMAX.
+    #[inline]
     pub fn vector_length(&mut self, config: Config) -> Result<Gpr<Virtual>, Error> {
         config.check(|vtype| vtype.check(self.features()))?;
         let (config, granted) = (self.with_virtual_length(config)?, self.value::<Gpr>());
@@ -91,6 +93,7 @@ impl FunctionBuilder<'_, Riscv64> {
     }
 
     /// Copies a length that is in a machine register, because the stage tracks only virtual ones.
+    #[inline]
     fn with_virtual_length(&mut self, config: Config) -> Result<Config, Error> {
         let Length::Value(register) = config.length else { return Ok(config) };
         self.note_use(register.into(), RegisterClass::General, WORD)?;

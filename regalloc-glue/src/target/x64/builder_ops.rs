@@ -35,6 +35,7 @@ fn branch_to<R: opsmith_core::Register>(form: FormId, target: Label) -> Result<I
 
 impl FunctionBuilder<'_, X64> {
     /// Ends the block with a conditional jump.
+    #[inline]
     pub fn jump_if(&mut self, condition: Condition, target: Label) -> Result<(), Error> {
         self.emit(branch_to(CONDITIONAL_JUMPS[condition as usize][1], target)?)
     }
@@ -63,7 +64,7 @@ impl BuilderOps<Self> for X64 {
         RegisterSets::vector(if features.contains(Feature::AVX512VL) { 0 } else { bit_range(16, 31) })
     }
 
-    fn visit(inst: &Inst<Virtual>, _: NoContext, visitor: impl FnMut(Operand<Virtual>)) {
+    fn visit(inst: &Inst<Virtual>, _: NoContext, visitor: &mut dyn FnMut(Operand<Virtual>)) {
         inst.visit(visitor);
     }
 
