@@ -160,6 +160,7 @@ impl<V: VirtualRegister> Body<V> {
 }
 
 /// Describes the effects in words. An argument is named by its position, and a fixed register by its name.
+#[inline] // Only a program that calls it has to compile it.
 pub(crate) fn write_effects(form: FormId, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let signature = form.signature();
     let mut parts: Vec<String> = Vec::new();

@@ -86,8 +86,8 @@ impl fmt::Display for Suggestion<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some((last, others)) = self.names.split_last() else { return Ok(()) };
         f.write_str("; did you mean ")?;
-        if !others.is_empty() {
-            write!(f, "`{}` or ", others.join("`, `"))?;
+        for (index, name) in others.iter().enumerate() {
+            write!(f, "`{name}`{}", if index + 1 < others.len() { ", " } else { " or " })?;
         }
         match self.replaced {
             Some(word) => write!(f, "`{last}` for `{word}`?"),

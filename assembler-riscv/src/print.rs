@@ -105,6 +105,7 @@ impl<R: Register> Body<R> {
 }
 
 /// Describes the effects in words. An operand is named by its position in the syntax, and an implicit one by its name.
+#[inline] // Only a program that calls it has to compile it.
 pub(crate) fn effects(signature: &Signature, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let mut parts: Vec<String> = Vec::new();
     for (index, parameter) in signature.parameters.iter().enumerate() {

@@ -9,6 +9,7 @@ use crate::flags;
 use crate::signature::{ParameterKind, Signature};
 
 /// An operand is named by its position in the manual's syntax, and a fixed one by its name.
+#[inline] // Only a program that calls it has to compile it.
 pub(crate) fn write(signature: &Signature, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     use ParameterKind::*;
     let mut parts: Vec<String> = Vec::new();

@@ -23,7 +23,7 @@ fn names(form: FormId) -> &'static [&'static str] {
 
 /// Splits a mnemonic where the predicate goes.
 pub(crate) fn split(mnemonic: &str) -> Option<(&str, &str)> {
-    Some(mnemonic.split_at(mnemonic.find("cmp")? + "cmp".len()))
+    Some(mnemonic.split_at(mnemonic.as_bytes().array_windows().position(|letters| letters == b"cmp")? + "cmp".len()))
 }
 
 pub(crate) fn name(form: FormId, value: u32) -> Option<&'static str> {

@@ -3,7 +3,7 @@
 use alloc::string::ToString;
 use core::fmt;
 
-use super::{Feature, FeatureSet, write_joined};
+use super::{Feature, FeatureSet};
 use crate::error::{Error, ErrorKind};
 use crate::operand::register::RegisterSet;
 
@@ -27,11 +27,19 @@ impl<F: Feature> Requirement<F> {
     }
 
     pub(crate) fn beyond(self, present: FeatureSet<F>) -> impl fmt::Display {
-        let alternative = move |all: &'static &'static [F]| {
-            let missing = all.iter().filter(move |&&feature| !present.contains(feature));
-            fmt::from_fn(move |f| write_joined(f, missing.clone().map(|feature| feature.name()), " and "))
-        };
-        fmt::from_fn(move |f| write_joined(f, self.0.iter().map(alternative), " or "))
+        fmt::from_fn(move |f| {
+            let mut or = "";
+            for all in self.0 {
+                f.write_str(core::mem::replace(&mut or, " or "))?;
+                let mut and = "";
+                for &feature in *all {
+                    if !present.contains(feature) {
+                        write!(f, "{}{}", core::mem::replace(&mut and, " and "), feature.name())?;
+                    }
+                }
+            }
+            Ok(())
+        })
     }
 }
 

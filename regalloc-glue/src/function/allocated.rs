@@ -115,7 +115,7 @@ impl<'a, I: Isa> Allocated<'a, I> {
         };
         clobbers::check_flags_and_scratch::<I>(&solution)?;
         clobbers::check_mode_changes::<I>(&solution, &file)?;
-        let Solution { body, description, allocation, insertions } = solution;
+        let Solution { body, description, allocation, insertions: unallocated } = solution;
 
         // The assembler may refuse an operand. That has to show now, before any of the function is emitted.
         let mut insts = vec![None; body.items.len()];
@@ -125,7 +125,7 @@ impl<'a, I: Isa> Allocated<'a, I> {
             if let Item::Inst { inst, .. } | Item::Branch { inst, .. } = &body.items[index] {
                 let mut locations = allocation.locations(index).iter();
                 let (ignored, mut destination) = (I::Ops::ignored_inputs(inst), None);
-                let allocated = I::Ops::allocated(inst, |register, usage| {
+                let allocated = I::Ops::allocated(inst, &mut |register, usage| {
                     if idioms::is_ignored_source(ignored, usage) {
                         return idioms::stand_in(register, usage, destination);
                     }
@@ -142,10 +142,11 @@ impl<'a, I: Isa> Allocated<'a, I> {
                 insts[index] = Some(allocated.map_err(|error| refusal(inst, error))?);
             }
         }
-        let allocate = |Insertion { place, inst }| {
-            I::Ops::allocated(&inst, |register, _| machine_number(register)).map(|inst| Insertion { place, inst })
-        };
-        let insertions = insertions.into_iter().map(allocate).collect::<Result<_, _>>()?;
+        let mut insertions = Vec::new();
+        for &Insertion { place, ref inst } in &unallocated {
+            let inst = I::Ops::allocated(inst, &mut |register, _| machine_number(register))?;
+            insertions.push(Insertion { place, inst });
+        }
         Ok(Self { a, name, frame, solved: Emittable { body, description, pool, file, allocation, insts, insertions } })
     }
 

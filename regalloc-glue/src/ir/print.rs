@@ -8,13 +8,16 @@ use crate::address::Callee;
 use crate::error::{Error, refusal};
 use crate::register::Virtual;
 
-fn list<T: Display>(items: impl Iterator<Item = T> + Clone) -> impl Display {
-    fmt::from_fn(move |f| {
-        items
-            .clone()
-            .enumerate()
-            .try_for_each(|(index, item)| write!(f, "{}{item}", if index == 0 { "" } else { ", " }))
-    })
+fn list(items: impl Iterator<Item = impl Display>) -> String {
+    let mut text = String::new();
+    for item in items {
+        append(&mut text, &item);
+    }
+    text
+}
+
+fn append(list: &mut String, item: &dyn Display) {
+    *list += &format!("{}{item}", if list.is_empty() { "" } else { ", " });
 }
 
 impl<N: Display, C: Display> Body<N, C> {

@@ -78,7 +78,7 @@ pub trait BuilderOps<I: Isa> {
     fn visit(inst: &I::Inst, context: Self::Context, visitor: &mut dyn FnMut(Operand<Virtual>));
     fn ignored_inputs(inst: &I::Inst) -> IgnoredInputs;
     /// Gives it machine registers. `number` is called for each register, in the order of `visit`.
-    fn allocated(inst: &I::Inst, number: impl FnMut(Virtual, RegisterUse) -> u8) -> Result<Self::Allocated, Error>;
+    fn allocated(inst: &I::Inst, number: &mut dyn FnMut(Virtual, RegisterUse) -> u8) -> Result<Self::Allocated, Error>;
     fn emit(a: &mut I::Assembler, inst: Self::Allocated) -> Emitted;
 
     /// The label that a branch goes to. `None` for a symbol, or a label with an offset.

@@ -69,7 +69,7 @@ impl<I: Isa> RegisterManager<I> {
             in_use: Cell::default(),
             guarded: Cell::default(),
             used: Cell::default(),
-            vector_widths: Default::default(),
+            vector_widths: [const { Cell::new(0) }; _],
             has_wide_vectors: Cell::new(false),
             holders: std::array::from_fn(|_| std::array::from_fn(|_| Cell::new(Location::caller()))),
         }

@@ -49,10 +49,14 @@ impl RegisterSets {
 
     /// Family by family, lowest first.
     pub fn iter(self) -> impl Iterator<Item = MachineRegister> + Clone {
-        FAMILIES.into_iter().flat_map(move |class| {
-            let rests = std::iter::successors(Some(self[class]), |rest| Some(rest & rest.wrapping_sub(1)));
-            let numbers = rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as u8);
-            numbers.map(move |number| MachineRegister { class, number })
+        let (mut rest, mut family) = (self.0, 0);
+        std::iter::from_fn(move || {
+            while *rest.get(family)? == 0 {
+                family += 1;
+            }
+            let number = rest[family].trailing_zeros() as u8;
+            rest[family] &= rest[family] - 1;
+            Some(MachineRegister { class: FAMILIES[family], number })
         })
     }
 }
@@ -93,10 +97,9 @@ macro_rules! set_operators {
 
             #[inline]
             fn $method(self, other: Self) -> Self {
-                Self(std::array::from_fn(|family| {
-                    let ($left, $right) = (self.0[family], other.0[family]);
-                    $bits
-                }))
+                let combine = |$left: u64, $right: u64| $bits;
+                let (Self(a), Self(b)) = (self, other);
+                Self([combine(a[0], b[0]), combine(a[1], b[1]), combine(a[2], b[2]), combine(a[3], b[3])])
             }
         }
     )*};

@@ -71,7 +71,7 @@ macro_rules! forward_to_assembler {
 
         fn allocated(
             inst: &$assembler::Inst<$crate::register::Virtual>,
-            mut number: impl FnMut($crate::register::Virtual, opsmith_core::RegisterUse) -> u8,
+            number: &mut dyn FnMut($crate::register::Virtual, opsmith_core::RegisterUse) -> u8,
         ) -> Result<$assembler::Inst, opsmith_core::Error> {
             inst.map_registers(|register, usage| opsmith_core::Physical(number(register, usage)))
         }

@@ -55,12 +55,12 @@ impl Draft {
         }
         sort_by_number(&mut edges, |edits| edits.edge.sort_key());
         let starts = function.all_instructions().map(|at| function.operand_ids(at).start.index() as u32);
-        let edits = at_block_starts.iter().chain(&self.edits).chain(&at_block_ends).copied();
+        let edits = [&at_block_starts[..], &self.edits, &at_block_ends].concat();
         let mut allocation = Allocation {
             allocator: self.allocator,
             starts: starts.chain([self.locations.len() as u32]).collect(),
             locations: self.locations.into_vec(),
-            edits: Lists::group(function.instruction_count(), edits),
+            edits: Lists::group(function.instruction_count(), edits.iter().copied()),
             edges,
             reachable: function.all_blocks().map(|block| flow.is_reachable(block.index())).collect(),
             slots: self.slots,

@@ -45,6 +45,11 @@ impl ControlFlow {
     /// # Panics
     /// If a successor is not below `count`.
     pub fn new<'a>(count: usize, successors: impl Fn(usize) -> &'a [u32]) -> Self {
+        Self::analyse(count, &successors)
+    }
+
+    /// Not generic, so that it is compiled once.
+    fn analyse<'a>(count: usize, successors: &dyn Fn(usize) -> &'a [u32]) -> Self {
         let (rank, outer_header) = (Rank::new(0), PackedOption::NONE);
         let unreached = BlockInfo { is_reachable: false, rank, outer_header, loop_size: 0, loop_depth: 0 };
         let (mut blocks, mut subtrees) = (IdVec::filled(count, unreached), IdVec::filled(count, Subtree::default()));

@@ -74,14 +74,16 @@ impl FromIterator<u8> for Registers {
 impl BitAnd for Registers {
     type Output = Self;
     fn bitand(self, other: Self) -> Self {
-        Self(std::array::from_fn(|index| self.0[index] & other.0[index]))
+        let (Self(a), Self(b)) = (self, other);
+        Self([a[0] & b[0], a[1] & b[1], a[2] & b[2], a[3] & b[3]])
     }
 }
 
 impl BitOr for Registers {
     type Output = Self;
     fn bitor(self, other: Self) -> Self {
-        Self(std::array::from_fn(|index| self.0[index] | other.0[index]))
+        let (Self(a), Self(b)) = (self, other);
+        Self([a[0] | b[0], a[1] | b[1], a[2] | b[2], a[3] | b[3]])
     }
 }
 
@@ -100,7 +102,7 @@ impl BitOrAssign for Registers {
 impl Not for Registers {
     type Output = Self;
     fn not(self) -> Self {
-        Self(self.0.map(|word| !word))
+        Self([!self.0[0], !self.0[1], !self.0[2], !self.0[3]])
     }
 }
 

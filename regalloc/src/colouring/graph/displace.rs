@@ -126,14 +126,15 @@ impl Displacer {
                 && (0..).zip(&graph.webs[graph.members(node)]).all(suits_member)
         };
         let random = scramble(self.turn);
-        if self.search == Search::RandomWalk && random.is_multiple_of(RANDOM_TURNS) {
-            let mut suitable = pool.order.iter().copied().filter(suits);
-            let position = (random / RANDOM_TURNS).checked_rem(suitable.clone().count() as u64)?;
-            return suitable.nth(position as usize);
-        }
+        let is_random = self.search == Search::RandomWalk && random.is_multiple_of(RANDOM_TURNS);
         // The order is rotated each turn so that ties fall differently, or a few nodes could displace each other for
         // ever.
-        let (front, back) = pool.order.split_at(self.turn.checked_rem(pool.order.len())?);
-        back.iter().chain(front).copied().filter(suits).min_by_key(|&first| costs[usize::from(first)])
+        let (front, back) = pool.order.split_at(if is_random { 0 } else { self.turn.checked_rem(pool.order.len())? });
+        let mut suitable = [back, front].concat();
+        suitable.retain(suits);
+        if is_random {
+            return Some(suitable[(random / RANDOM_TURNS).checked_rem(suitable.len() as u64)? as usize]);
+        }
+        suitable.iter().copied().min_by_key(|&first| costs[usize::from(first)])
     }
 }

@@ -128,11 +128,14 @@ impl Selector {
     /// Also sets each web's [`hint`](Web::hint).
     fn new(graph: &mut Graph, live: &LiveSets<WebId>, bank_weight: f32) -> Self {
         let (count, merged) = (graph.webs.len(), &graph.merged);
-        let copies = graph.affinities.iter().map(|it| (it.ends.map(|end| merged.root(end)), it.weight));
-        let partners = copies
-            .filter(|([a, b], _)| a != b)
-            .flat_map(|([a, b], weight)| [(a, Partner { web: b, weight }), (b, Partner { web: a, weight })]);
-        let partners = Lists::group(count, partners);
+        let mut partners = Vec::with_capacity(2 * graph.affinities.len());
+        for affinity in &graph.affinities {
+            let (a, b, weight) = (merged.root(affinity.ends[0]), merged.root(affinity.ends[1]), affinity.weight);
+            if a != b {
+                partners.extend_from_slice(&[(a, Partner { web: b, weight }), (b, Partner { web: a, weight })]);
+            }
+        }
+        let partners = Lists::group(count, partners.iter().copied());
         let hints = Lists::group(count, graph.hints.iter().map(|&(web, hint)| (merged.root(web), hint)));
         for (id, web) in graph.webs.ids().zip(graph.webs.iter_mut()) {
             web.hint = hints[id].iter().max_by_key(|hint| sort_key(hint.weight)).map(|hint| hint.register);

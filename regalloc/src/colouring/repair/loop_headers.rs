@@ -86,20 +86,24 @@ impl HeaderPlanner<'_> {
         let others = if web.is_group { &[][..] } else { &pool.order };
         let incoming = incoming_register(live_in);
         let candidates = incoming.into_iter().chain(web.colour).chain(others.iter().copied());
-        let within = |set: Registers| candidates.clone().filter(move |&register| set.contains(register));
+        let take_within = |state: &mut State, set: Registers| {
+            live_in.take_first_free(state, candidates.clone().filter(|&register| set.contains(register)))
+        };
         let is_placed = if use_count == 0 {
             // A web that the loop does not use is never loaded for it.
             let colour = web.colour.filter(|&colour| unclobbered.contains(colour));
-            let choices = within(unclobbered & idle).chain(colour).chain(within(unclobbered));
-            has_room && incoming.is_some() && live_in.take_first_free(state, choices)
+            has_room
+                && incoming.is_some()
+                && (take_within(state, unclobbered & idle)
+                    || live_in.take_first_free(state, colour)
+                    || take_within(state, unclobbered))
         } else {
-            let lasting = within(unclobbered & idle).chain(within(unclobbered)).filter(|_| has_room);
             // A register that the loop takes away still helps, if no clobber comes before the first use.
             let first_use = state.lookahead.uses_in(live_in.web, self.body)[0];
             let lasts_until_use = !state.lookahead.has_clobber_in(state.cursor.position.up_to(first_use));
-            let any = within(if has_room { Registers::ALL } else { Registers::NONE });
-            let temporary = web.colour.into_iter().chain(any).filter(|_| lasts_until_use);
-            live_in.take_first_free(state, lasting.chain(temporary))
+            has_room && (take_within(state, unclobbered & idle) || take_within(state, unclobbered))
+                || live_in.take_first_free(state, web.colour.filter(|_| lasts_until_use))
+                || has_room && lasts_until_use && take_within(state, Registers::ALL)
         };
         self.spare_units[pool.family] -= if is_placed { pool.width as isize } else { 0 };
     }
