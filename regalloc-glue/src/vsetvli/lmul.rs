@@ -166,8 +166,12 @@ fn same_vlmax_sets(program: &Program<'_>) -> UnionFind {
     for (index, step) in program.steps.iter().enumerate() {
         let (request, shared, observes_length): (_, Vec<_>, _) = match step {
             Step::Operation { operation, granted, .. } if !operation.is_scalar_move() => {
-                let vectors = operation.operands.iter().filter(|it| it.has_lanes()).flat_map(|it| it.members());
-                (operation.request, vectors.chain(*granted).collect(), !operation.is_elementwise())
+                let mut shared = Vec::new();
+                for operand in operation.operands.iter().filter(|it| it.has_lanes()) {
+                    shared.extend(operand.members());
+                }
+                shared.extend(*granted);
+                (operation.request, shared, !operation.is_elementwise())
             }
             &Step::Grant { request, result, .. } => (request, vec![result], true),
             Step::Move { to, from } => {

@@ -72,8 +72,8 @@ pub(super) struct VectorOperand {
 impl VectorOperand {
     /// The register of each field.
     pub fn members(&self) -> impl Iterator<Item = RegId> + use<> {
-        let fields = self.fields;
-        self.register.into_iter().flat_map(move |first| (0..fields).map(move |field| first.after(field)))
+        let first = self.register;
+        (0..self.fields).map_while(move |field| Some(first?.after(field)))
     }
 
     /// log2(EEW).

@@ -180,15 +180,17 @@ impl<'a> Program<'a> {
         let (mut reads, mut writes) = (Vec::new(), Vec::new());
         for operand in self.problem.operands(index) {
             let Some(first) = self.firsts.get(operand.part.value.0 as usize) else { continue };
-            let registers = (0..operand.part.count).map(|member| first.after(operand.part.first + member));
-            reads.extend(registers.clone().filter(|_| operand.access.needs_value()));
-            writes.extend(registers.filter(|_| operand.access.writes()));
+            for member in 0..operand.part.count {
+                let register = first.after(operand.part.first + member);
+                reads.extend(operand.access.needs_value().then_some(register));
+                writes.extend(operand.access.writes().then_some(register));
+            }
         }
         let (mut is_call, mut clobbers_state) = (false, false);
         let item = &body.items[index];
         match *item {
             Item::Inst { ref inst, context: Context::Operation(config), .. } => {
-                let valid = || valid_types(|vtype| inst.check_vtype(vtype, target));
+                let valid = || valid_types(&|vtype| inst.check_vtype(vtype, target));
                 // The valid types are cached by form. That fails with a machine register, whose number rules out the
                 // groups that cannot start there.
                 let valid =
@@ -198,7 +200,7 @@ impl<'a> Program<'a> {
                 return Ok(Step::Operation { operation, writes, granted: None });
             }
             Item::Inst { context: Context::Grant(config), .. } => {
-                let valid = valid_types(|vtype| vtype.check(target));
+                let valid = valid_types(&|vtype| vtype.check(target));
                 return Ok(Step::Grant { request: self.request(config), valid, result: writes[0] });
             }
             Item::Inst { context: Context::ReadVl, .. } => {
@@ -302,7 +304,7 @@ impl<'a> Program<'a> {
     }
 }
 
-fn valid_types(check: impl Fn(Vtype) -> Result<(), opsmith_core::Error>) -> VtypeSet {
+fn valid_types(check: &dyn Fn(Vtype) -> Result<(), opsmith_core::Error>) -> VtypeSet {
     all_types().filter(|&vtype| check(vtype).is_ok()).map(VtypeSet::only).collect()
 }
 
@@ -352,7 +354,11 @@ impl Step {
         match self {
             &Self::Assign { to, from: Avl::Value(from) } => vec![(from, to)],
             Self::Other { reads, writes, .. } => {
-                reads.iter().flat_map(|&from| writes.iter().map(move |&to| (from, to))).collect()
+                let mut flow = Vec::with_capacity(reads.len() * writes.len());
+                for &from in reads {
+                    flow.extend(writes.iter().map(|&to| (from, to)));
+                }
+                flow
             }
             _ => Vec::new(),
         }
@@ -362,11 +368,13 @@ impl Step {
         let access = |register, is_use| VectorAccess { register, is_use };
         match self {
             Self::Operation { operation, .. } => {
-                let operands = operation.operands.iter();
-                let keeps_tail = operation.request.keeps_tail;
-                operands
-                    .flat_map(|it| it.members().map(move |member| access(member, it.is_read || keeps_tail)))
-                    .collect()
+                let mut accesses = Vec::new();
+                for operand in &operation.operands {
+                    for member in operand.members() {
+                        accesses.push(access(member, operand.is_read || operation.request.keeps_tail));
+                    }
+                }
+                accesses
             }
             &Self::Move { to, from } => vec![access(to, false), access(from, true)],
             Self::Other { reads, writes, .. } => {

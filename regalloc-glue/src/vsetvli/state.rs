@@ -84,9 +84,17 @@ impl VtypeSet {
     }
 
     pub fn iter(self) -> impl Iterator<Item = Vtype> {
-        let rests = std::iter::successors(Some(self.0), |rest| Some(rest & rest.wrapping_sub(1)));
-        let indices = rests.take_while(|&rest| rest != 0).map(|rest| u64::from(rest.trailing_zeros()));
-        indices.filter_map(|index| Vtype::from_bits(index >> LOW_BITS << (LOW_BITS + 1) | index & LOW_MASK))
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            while rest != 0 {
+                let index = u64::from(rest.trailing_zeros());
+                rest &= rest - 1;
+                if let Some(vtype) = Vtype::from_bits(index >> LOW_BITS << (LOW_BITS + 1) | index & LOW_MASK) {
+                    return Some(vtype);
+                }
+            }
+            None
+        })
     }
 
     pub fn is_within(self, other: Self) -> bool {

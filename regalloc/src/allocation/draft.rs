@@ -60,7 +60,7 @@ impl Draft {
             allocator: self.allocator,
             starts: starts.chain([self.locations.len() as u32]).collect(),
             locations: self.locations.into_vec(),
-            edits: Lists::group(function.instruction_count(), edits.iter().copied()),
+            edits: Lists::group(function.instruction_count(), &edits),
             edges,
             reachable: function.all_blocks().map(|block| flow.is_reachable(block.index())).collect(),
             slots: self.slots,

@@ -24,17 +24,18 @@ fn sum_lengths(starts: &mut [u32]) {
 
 impl<K: Id, T: Copy> Lists<K, T> {
     /// Groups items by their keys. The items of one key keep their order.
-    pub fn group(key_count: usize, pairs: impl Iterator<Item = (K, T)> + Clone) -> Self {
+    pub fn group(key_count: usize, pairs: &[(K, T)]) -> Self {
         let mut starts = vec![0u32; key_count + 2];
-        pairs.clone().for_each(|(key, _)| starts[key.index() + 2] += 1);
+        for (key, _) in pairs {
+            starts[key.index() + 2] += 1;
+        }
         sum_lengths(&mut starts);
-        let total = starts[key_count + 1] as usize;
-        let mut items = pairs.clone().next().map_or(Vec::new(), |(_, filler)| vec![filler; total]);
-        pairs.for_each(|(key, item)| {
+        let mut items = pairs.first().map_or(Vec::new(), |&(_, filler)| vec![filler; pairs.len()]);
+        for &(key, item) in pairs {
             let cursor = &mut starts[key.index() + 1];
             items[*cursor as usize] = item;
             *cursor += 1;
-        });
+        }
         starts.pop();
         Self { starts, items, key: PhantomData }
     }

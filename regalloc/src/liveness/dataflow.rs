@@ -62,7 +62,7 @@ pub(super) fn solve(
         Some(UndefinedUse { instruction, lane }) if !function.allows_undefined() => {
             Err(AllocationError::at(instruction, AllocationErrorKind::Undefined(lanes.value(lane))))
         }
-        _ => Ok(Solution { live_in: Lists::group(function.block_count(), live_ins.iter().copied()), undefined }),
+        _ => Ok(Solution { live_in: Lists::group(function.block_count(), &live_ins), undefined }),
     }
 }
 
@@ -116,7 +116,7 @@ fn collect_events(
         }
     }
     events.retain(|&(lane, _)| seen[lane].is_upward_exposed);
-    Ok(Lists::group(lanes.count(), events.iter().copied()))
+    Ok(Lists::group(lanes.count(), &events))
 }
 
 /// What is known of a block. A fact holds for the current lane if its field names that lane, so nothing is cleared

@@ -75,10 +75,13 @@ impl ControlFlow {
                 }
             }
         }
-        let reversed_edges = |&from: &BlockId| {
-            successors(from.index()).iter().map(move |&to| (BlockId::new(to as usize), from.index() as u32))
-        };
-        let predecessors = Lists::group(count, postorder.iter().rev().flat_map(reversed_edges));
+        let mut reversed_edges = Vec::with_capacity(2 * postorder.len());
+        for from in postorder.iter().rev() {
+            for &to in successors(from.index()) {
+                reversed_edges.push((BlockId::new(to as usize), from.number()));
+            }
+        }
+        let predecessors = Lists::group(count, &reversed_edges);
         let mut flow = Self { order: vec![0; postorder.len()], predecessors, blocks };
         flow.find_loops(&postorder, &subtrees);
         flow.assign_ranks(&postorder);

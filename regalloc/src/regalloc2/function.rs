@@ -75,8 +75,11 @@ impl SsaFunction {
 
     /// Works out the predecessors, once all blocks are closed.
     pub fn finish(&mut self) {
-        let edges = self.instructions.ids().flat_map(|from| self.successors[from].iter().map(move |&to| (to, from)));
-        self.predecessors = Lists::group(self.instructions.len(), edges);
+        let mut edges = Vec::with_capacity(self.successors.items.len());
+        for from in self.instructions.ids() {
+            edges.extend(self.successors[from].iter().map(|&to| (to, from)));
+        }
+        self.predecessors = Lists::group(self.instructions.len(), &edges);
     }
 
     pub fn is_terminator(&self, inst: Inst) -> bool {

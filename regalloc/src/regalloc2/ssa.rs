@@ -99,7 +99,7 @@ impl Ssa {
                 edges_by_target.push((successor, latest_edge_into[successor]));
             }
         }
-        let edges_into = Lists::group(function.block_count(), edges_by_target.iter().copied());
+        let edges_into = Lists::group(function.block_count(), &edges_by_target);
         while ssa.remove_redundant_parameters(liveness, &edges_into) {}
         for name in ssa.operands.iter_mut().map(|names| &mut names.used).chain(&mut ssa.arguments.items) {
             if let Some(old) = name.get() {

@@ -65,8 +65,8 @@ impl Solved<'_> {
             return SpillReason::Clobbered;
         }
         let takes_register = |bundle: &Bundle| {
-            let mut claims = pool.units(register).iter().flat_map(|unit| reservations.claims_on(run, unit));
-            claims.any(|claim| run.operands[claim.operand].leader == bundle.leader)
+            let is_own = |claim: &Claim| run.operands[claim.operand].leader == bundle.leader;
+            pool.units(register).iter().any(|unit| reservations.claims_on(run, unit).any(is_own))
         };
         let is_forced = bundles.in_order.iter().any(|bundle| bundle.domain != pool.registers && takes_register(bundle));
         if is_forced { SpillReason::Constraint } else { SpillReason::Pressure }
@@ -120,14 +120,21 @@ impl Survivors {
     /// Lists each survivor once in `unplaced`.
     fn find(&mut self, state: &State, Solved { run, reservations }: Solved) {
         let Input { pools, function, .. } = state.input;
-        let clobbers = run.instructions.iter().flat_map(|instruction| function.clobbers(instruction));
-        let clobbered = clobbers.flat_map(|clobber| {
-            clobber.registers.iter().flat_map(|register| pools[clobber.class].units(register).iter())
-        });
-        let in_the_way = reservations.units().chain(clobbered).filter_map(|unit| state.places.occupant(unit));
-        let survivors = run.inputs().map(|claim| claim.web).chain(in_the_way).filter(|&web| run.is_survived_by(web));
         self.unplaced.clear();
-        self.unplaced.extend(survivors.map(|web| Unplaced { next_use_distance: 0, web }));
+        let mut consider = |web: Option<WebId>| {
+            if let Some(web) = web.filter(|&web| run.is_survived_by(web)) {
+                self.unplaced.push(Unplaced { next_use_distance: 0, web });
+            }
+        };
+        run.inputs().for_each(|claim| consider(Some(claim.web)));
+        reservations.units().for_each(|unit| consider(state.places.occupant(unit)));
+        for instruction in run.instructions.iter() {
+            for clobber in function.clobbers(instruction) {
+                for register in clobber.registers.iter() {
+                    pools[clobber.class].units(register).iter().for_each(|unit| consider(state.places.occupant(unit)));
+                }
+            }
+        }
         sort_by_number(&mut self.unplaced, Unplaced::sort_key);
         self.unplaced.dedup();
     }

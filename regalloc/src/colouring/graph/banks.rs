@@ -26,7 +26,7 @@ pub(super) struct BankConflicts {
 impl BankConflicts {
     pub fn new(graph: &Graph, live: &LiveSets<WebId>, bank_weight: f32) -> Self {
         let (mut read_sets, mut weights) = (Lists::with_capacity(0, 0), IdVec::default());
-        let mut inputs = Vec::new();
+        let (mut inputs, mut memberships) = (Vec::new(), Vec::new());
         for (class, pool) in graph.pools.iter().filter(|(_, pool)| pool.banks > 1 && bank_weight > 0.0) {
             for block in graph.flow.blocks() {
                 for instruction in graph.function.instructions(block).iter() {
@@ -40,14 +40,14 @@ impl BankConflicts {
                     inputs.dedup();
                     if inputs.len() > pool.reads_per_bank.into() {
                         read_sets.items.extend(&inputs);
-                        read_sets.close();
+                        let set = read_sets.close();
+                        inputs.iter().for_each(|&web| memberships.push((web, set)));
                         weights.push(bank_weight * graph.flow.frequency(block));
                     }
                 }
             }
         }
-        let memberships = weights.ids().flat_map(|set| read_sets[set].iter().map(move |&web| (web, set)));
-        let sets_of_web = Lists::group(if weights.is_empty() { 0 } else { graph.webs.len() }, memberships);
+        let sets_of_web = Lists::group(if weights.is_empty() { 0 } else { graph.webs.len() }, &memberships);
         Self { read_sets, weights, sets_of_web }
     }
 

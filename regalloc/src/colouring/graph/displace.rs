@@ -94,8 +94,10 @@ impl Displacer {
         // `pending` is a stack, so the widest choose first.
         sort_by_number(&mut losers, |&loser| [graph.webs[loser].count.into(), loser.number()]);
         losers.dedup();
-        let affected = losers.iter().chain([&node]).flat_map(|&node| graph.members(node).iter());
-        let visits = affected.map(|web| 1 + u64::from(graph.degrees[web])).sum();
+        let mut visits = 0;
+        for &affected in losers.iter().chain([&node]) {
+            graph.degrees[graph.members(affected)].iter().for_each(|&degree| visits += 1 + u64::from(degree));
+        }
         self.visits_left = self.visits_left.checked_sub(visits)?;
         for &loser in &losers {
             let members = graph.members(loser);

@@ -38,9 +38,10 @@ pub(crate) fn colour(
         for (offset, member) in (0..).zip(graph.members(node).iter()) {
             graph.webs[member].colour = pool.step(value, first, offset);
         }
-        let displaced = &pending[pending_before..];
-        for web in displaced.iter().chain([&node]).flat_map(|&changed| graph.members(changed).iter()) {
-            selector.interests[web] = Interest::of(&graph.webs[web]);
+        for &changed in pending[pending_before..].iter().chain([&node]) {
+            for web in graph.members(changed).iter() {
+                selector.interests[web] = Interest::of(&graph.webs[web]);
+            }
         }
     }
     Ok(())
@@ -135,8 +136,9 @@ impl Selector {
                 partners.extend_from_slice(&[(a, Partner { web: b, weight }), (b, Partner { web: a, weight })]);
             }
         }
-        let partners = Lists::group(count, partners.iter().copied());
-        let hints = Lists::group(count, graph.hints.iter().map(|&(web, hint)| (merged.root(web), hint)));
+        let partners = Lists::group(count, &partners);
+        let hints: Vec<_> = graph.hints.iter().map(|&(web, hint)| (merged.root(web), hint)).collect();
+        let hints = Lists::group(count, &hints);
         for (id, web) in graph.webs.ids().zip(graph.webs.iter_mut()) {
             web.hint = hints[id].iter().max_by_key(|hint| sort_key(hint.weight)).map(|hint| hint.register);
         }

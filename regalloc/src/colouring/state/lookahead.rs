@@ -180,7 +180,7 @@ impl<'a> Lookahead<'a> {
                 }
             }
         }
-        Lists::group(webs.len(), found.iter().copied())
+        Lists::group(webs.len(), &found)
     }
 
     /// The positions of a web's uses, in ascending order.
