@@ -1,9 +1,10 @@
 //! A buffer that knows AArch64's branches, literals and padding.
 
-use opsmith_core::internal::{FastPath, RequirementId, append_as};
-use opsmith_core::{Buffer, Error, Label, Target};
+use opsmith_core::internal::{MetRequirements, Table};
+use opsmith_core::{Buffer, Error, Label, Physical, Target};
 
 use crate::architecture::{ARCHITECTURE, Aarch64};
+use crate::body::Body;
 use crate::branch::{JUMP, encodings};
 use crate::fixups::WORDS_19;
 use crate::form::{Form, Id};
@@ -13,7 +14,7 @@ use crate::inst::{Argument, Inst};
 use crate::movprfx::append_checked;
 use crate::names::Condition;
 use crate::registers::{AnyRegister, RegisterKind, X};
-use crate::table::FormId;
+use crate::table::Spec;
 use crate::{Features, forms};
 
 const NOP: u32 = 0xD503_201F;
@@ -27,20 +28,21 @@ pub(crate) fn nops(code: &mut [u8]) {
 
 /// Assembles AArch64 code. Labels, constants and data are those of the [`Buffer`] that it dereferences to.
 #[derive(Debug)]
+#[repr(C)]
 pub struct Assembler {
     pub(crate) buffer: Buffer,
     pub(crate) scratch: Option<X>,
     target: Option<Features>,
-    fast_path: FastPath,
+    pub(crate) met: MetRequirements,
 }
 
 impl Default for Assembler {
     fn default() -> Self {
         Self {
-            buffer: Buffer::for_architecture(&ARCHITECTURE, false),
+            buffer: Buffer::new().of_architecture(&ARCHITECTURE),
             scratch: None,
             target: None,
-            fast_path: FastPath::default(),
+            met: MetRequirements::ALL,
         }
     }
 }
@@ -48,23 +50,25 @@ impl Default for Assembler {
 opsmith_core::assembler_methods! {
     pub trait Instruction;
     /// Appends an instruction in exactly the form that it has. After a `movprfx`, it has to be a legal partner.
-    impl Assembler { buffer: self.buffer, fast_path: self.fast_path }
-    isa: Aarch64, inst: Inst, form: Form, id: Id, is_fast: Self::is_fast, emit_slow: Self::emit_slow
+    impl Assembler { buffer: self.buffer, met: self.met }
+    isa: Aarch64, inst: Inst, form: Form, id: Id, emit_slow: Assembler::emit_slow
 }
 
 impl Assembler {
     /// From here on, refuses the instructions that `target` cannot run.
     #[must_use]
-    pub fn target(mut self, target: Features) -> Self {
-        self.fast_path.set_target::<Aarch64>(&target, &self.buffer);
-        Self { target: Some(target), ..self }
+    pub fn target(self, target: Features) -> Self {
+        Self { target: Some(target), met: MetRequirements::by::<Aarch64>(&target), ..self }
     }
 
-    pub(crate) fn check_target(&self, form: FormId) -> Result<(), Error> {
-        self.target
-            .iter()
-            .try_for_each(|target| form.features().check(target))
-            .map_err(|error| error.in_form(form.name()))
+    #[inline]
+    pub(crate) fn declared_target(&self) -> Option<&Features> {
+        self.target.as_ref()
+    }
+
+    #[inline]
+    pub(crate) fn check_target(&self, spec: &Spec) -> Result<(), Error> {
+        if self.met.contain(Some(spec.requirement)) { Ok(()) } else { check_target(self.declared_target(), spec) }
     }
 
     /// Lends `scratch` to the branches that follow, which overwrite it on their way beyond 128 MiB. Without one they go
@@ -78,33 +82,22 @@ impl Assembler {
         self.scratch.take()
     }
 
-    /// Whether a form with this requirement can take the fast path now.
-    #[inline(always)]
-    pub(crate) fn is_fast(&self, requirement: RequirementId) -> bool {
-        self.fast_path.admits(requirement) && self.buffer.prefix().is_none()
-    }
-
-    #[cfg(feature = "builder")]
-    pub(crate) fn has(&self, form: FormId) -> bool {
-        self.target.is_none_or(|target| form.features().is_met_by(&target))
-    }
-
-    #[cold]
-    fn emit_slow(&mut self, inst: Inst) -> Result<(), Error> {
-        self.check_target(inst.form())?;
-        append_as::<Aarch64>(&mut self.buffer, inst, || inst, |buffer| append_checked(buffer, &inst))
+    #[inline(never)]
+    pub(crate) fn emit_slow(&mut self, spec: &Spec, body: Body<Physical>) -> Result<(), Error> {
+        self.check_target(spec)?;
+        self.buffer.append_inst(&body, |buffer| append_checked(buffer, spec, &body))
     }
 
     /// Appends a jump that reaches `target`, as [`branch`](Self::branch) does.
     #[inline]
     pub fn jump(&mut self, target: Label) -> Result<(), Error> {
-        self.branch(b_label::new(target))
+        self.branch_to(<b_label>::new(target).erased())
     }
 
     /// Appends a conditional jump that reaches `target`, as [`branch`](Self::branch) does.
     #[inline]
     pub fn jump_if(&mut self, condition: Condition, target: Label) -> Result<(), Error> {
-        self.branch(b_cond_label::new(condition, target))
+        self.branch_to(<b_cond_label>::new(condition, target).erased())
     }
 
     /// Appends `b`, `bl`, `b.cond`, `bc.cond`, `cbz`, `cbnz`, `tbz`, `tbnz` or a `cb<cc>` to a label at any distance.
@@ -112,26 +105,33 @@ impl Assembler {
     /// If the label is out of its reach, the branch is relaxed to one over or to a `b`. Beyond the 128 MiB of that, a
     /// call goes through x30, and a jump through veneers or the register of [`set_scratch`](Self::set_scratch).
     pub fn branch(&mut self, branch: impl Instruction) -> Result<(), Error> {
-        self.branch_inst(branch.into())
+        let inst = branch.into();
+        self.branch_slow(&inst.form().spec(), *inst.body())
     }
 
-    fn branch_inst(&mut self, inst: Inst) -> Result<(), Error> {
-        let body = inst.body();
-        body.check()?;
-        self.check_target(inst.form())?;
+    #[inline(always)]
+    fn branch_to(&mut self, (spec, body): (&Spec, Body<Physical>)) -> Result<(), Error> {
+        if let (Some(encodings), Some((Target::Label(label), addend))) =
+            (encodings(spec.word | body.scalars.fields, self.scratch), body.target())
+            && let Some(tail) = self.buffer.try_branch(None, encodings, label, addend)
+        {
+            tail.commit();
+            return Ok(());
+        }
+        self.branch_slow(spec, body)
+    }
+
+    pub(crate) fn branch_slow(&mut self, spec: &Spec, body: Body<Physical>) -> Result<(), Error> {
+        body.check_as(spec, &|position| position)?;
+        self.check_target(spec)?;
         self.buffer.check_no_prefix()?;
         let (Some((encodings, payload)), Some((Target::Label(label), addend)), None) =
-            (encodings(body.word(), self.scratch), body.target(), body.scalars.trap)
+            (encodings(spec.word | body.scalars.fields, self.scratch), body.target(), body.scalars.trap)
         else {
-            return Err(Error::invalid("expected a branch to a label, without a trap code").in_form(inst.form().name()));
+            return Err(Error::invalid("expected a branch to a label, without a trap code").in_form(spec.name));
         };
-        append_as::<Aarch64>(
-            &mut self.buffer,
-            inst,
-            || inst,
-            |buffer| buffer.branch(encodings, payload, label, addend),
-        )?;
-        self.buffer.require(inst.form().requirement());
+        self.buffer.append_inst(&body, |buffer| buffer.branch(encodings, payload, label, addend))?;
+        self.buffer.require(spec.requirement);
         Ok(())
     }
 
@@ -143,19 +143,21 @@ impl Assembler {
         self.buffer.check_no_prefix()?;
         let (register, bits) = (register.into(), bits.into());
         let (load, _) = literal_load(register)?;
-        self.check_target(load.form())?;
-        append_as::<Aarch64>(
-            &mut self.buffer,
-            format_args!("ldr {register}, ={bits:#x}"),
-            || load,
-            |buffer| load_literal(buffer, register, bits),
-        )
+        self.check_target(&load.form().spec())?;
+        let text = format_args!("ldr {register}, ={bits:#x}");
+        self.buffer.append_as(text, || *load.body(), |buffer| load_literal(buffer, register, bits))
     }
 
     /// Pads with no-operations to a multiple of `boundary`.
     pub fn align(&mut self, boundary: usize) -> Result<(), Error> {
         self.buffer.pad_with_nops(boundary, nops)
     }
+}
+
+/// Refuses a `target` that lacks the form.
+pub(crate) fn check_target(target: Option<&Features>, spec: &Spec) -> Result<(), Error> {
+    let requirement = Aarch64::REQUIREMENTS[usize::from(spec.requirement.0)];
+    target.map_or(Ok(()), |target| requirement.check(target)).map_err(|error| error.in_form(spec.name))
 }
 
 /// The form that loads a literal into `register`, and the literal's size.

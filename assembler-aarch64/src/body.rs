@@ -2,14 +2,15 @@
 //! none was refused.
 
 use opsmith_core::internal::{PackedTarget, refuse};
-use opsmith_core::{Error, ErrorKind, Fixup, Physical, Register, RegisterClass, Sink, Target, TrapCode};
+use opsmith_core::{Buffer, Error, ErrorKind, Fixup, Physical, Register, RegisterClass, Sink, Target, TrapCode};
 
+use crate::architecture::ARCHITECTURE;
 use crate::inst::Argument;
 use crate::model::{Codec, REGISTER_SLOTS};
 use crate::parameter::Parameter;
 use crate::registers::AnyRegister;
 use crate::signature::Distinct;
-use crate::table::FormId;
+use crate::table::{FormId, Spec};
 
 /// The operands of any form.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -190,48 +191,68 @@ impl<R: Register> Body<R> {
     }
 
     /// Whether [`check`](Self::check) fails.
-    #[cfg(feature = "builder")]
+    #[inline]
     pub(crate) fn is_refused(&self, distinct: Distinct) -> bool {
         matches!({ self.scalars.extra }, Extra::Refused { .. }) || self.clash(distinct).is_some()
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
         let form = self.form();
+        if self.is_refused(form.signature().distinct) { self.check_as(&form.spec(), &|it| it) } else { Ok(()) }
+    }
+
+    /// `shown` turns the position of an argument of the form into the one that an error names.
+    pub(crate) fn check_as(&self, spec: &Spec, shown: &dyn Fn(usize) -> usize) -> Result<(), Error> {
         if let Extra::Refused { position, unsigned, value } = self.scalars.extra {
-            return Err(refusal(form, position, unsigned, i64::from_le_bytes(value)));
+            return Err(refusal(spec, position, unsigned, i64::from_le_bytes(value)).at_operand(shown(position.into())));
         }
-        self.clash(form.signature().distinct).map_or(Ok(()), |slots| Err(clash(form, slots, self.registers[slots.0])))
+        self.clash(spec.distinct).map_or(Ok(()), |slots| Err(clash(spec, slots, self.registers[slots.0], shown)))
     }
 }
 
 #[cold]
 #[inline(never)]
-pub(crate) fn refusal(form: FormId, position: u8, unsigned: bool, value: i64) -> Error {
+pub(crate) fn refusal(spec: &Spec, position: u8, unsigned: bool, value: i64) -> Error {
     let value = if unsigned { (value as u64).into() } else { value.into() };
-    form.parameter(position.into()).refuse(value).in_form(form.name())
+    spec.parameter(position.into()).refuse(value).in_form(spec.name)
 }
 
 #[cold]
 #[inline(never)]
-pub(crate) fn clash<R: Register>(form: FormId, (later, earlier): (usize, usize), register: R) -> Error {
+pub(crate) fn clash<R: Register>(
+    spec: &Spec,
+    (later, earlier): (usize, usize),
+    register: R,
+    shown: &dyn Fn(usize) -> usize,
+) -> Error {
     let position = |slot| {
         let is_there = |parameter: &Parameter| parameter.is_register() && usize::from(parameter.place) == slot;
-        form.parameters().position(is_there).unwrap_or_default()
+        spec.parameters().position(is_there).unwrap_or_default()
     };
     let number = register.to_number().expect("only machine registers clash");
     let (register, other) =
-        (AnyRegister { kind: form.parameter(position(later)).kind, register }, position(earlier) + 1);
+        (AnyRegister { kind: spec.parameter(position(later)).kind, register }, shown(position(earlier)) + 1);
     let error = refuse::overlap(number, format_args!("{register} is operand {other} too, which is unpredictable"));
-    error.at_operand(position(later)).in_form(form.name())
+    error.at_operand(shown(position(later))).in_form(spec.name)
 }
 
 impl Body<Physical> {
+    /// Encodes into a buffer with the `spec` as data, and records what the instruction needs.
+    pub(crate) fn encode_with(&self, spec: &Spec, buffer: &mut Buffer) -> Result<(), Error> {
+        match self.is_fast(spec.distinct) {
+            true => buffer.append_word(spec.word | self.scalars.fields),
+            false => self.encode_slow(spec, buffer)?,
+        }
+        buffer.note_requirement(&ARCHITECTURE, spec.requirement);
+        Ok(())
+    }
+
     /// The slow path. It takes the body by value, so that the fast path need not keep it in memory.
     #[inline(never)]
-    pub(crate) fn encode_slow(self, sink: &mut impl Sink) -> Result<(), Error> {
-        self.check()?;
-        let (mut word, mut fixup) = (self.word().to_le_bytes(), self.fixup());
-        let in_form = |error: Error| error.in_form(self.form().name());
+    pub(crate) fn encode_slow(self, spec: &Spec, sink: &mut impl Sink) -> Result<(), Error> {
+        self.check_as(spec, &|position| position)?;
+        let (mut word, mut fixup) = ((spec.word | self.scalars.fields).to_le_bytes(), self.fixup(spec));
+        let in_form = |error: Error| error.in_form(spec.name);
         if let Some(Fixup { kind, target: Target::LateOffset(late), addend, .. }) = fixup
             && let Some(known) = sink.late_offset(late)
         {
@@ -245,9 +266,9 @@ impl Body<Physical> {
         Ok(())
     }
 
-    fn fixup(&self) -> Option<Fixup> {
+    fn fixup(&self, spec: &Spec) -> Option<Fixup> {
         let (target, addend) = self.target()?;
-        let parameter = self.form().parameters().find(|parameter| parameter.takes(target));
+        let parameter = spec.parameters().find(|parameter| parameter.takes(target));
         let kind = crate::fixups::kind_of(parameter.expect("the target was given for one"));
         Some(Fixup { offset: 0, kind, target, addend: addend.into() })
     }

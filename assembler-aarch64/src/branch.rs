@@ -117,9 +117,15 @@ pub(crate) static VENEER: Veneer = Veneer {
     advice: "lend it a register with `set_scratch`",
 };
 
+/// Whether `word` is a branch that has [`encodings`].
+#[cfg(feature = "builder")]
+pub(crate) const fn is_branch(word: u32) -> bool {
+    encodings(word, None).is_some()
+}
+
 /// The encodings and payload of the branch `word`, whose distance is still zero. `scratch` is what the user has lent.
-#[inline]
-pub(crate) fn encodings(word: u32, scratch: Option<X>) -> Option<(&'static [BranchEncoding], u32)> {
+#[inline(always)]
+pub(crate) const fn encodings(word: u32, scratch: Option<X>) -> Option<(&'static [BranchEncoding], u32)> {
     // A branch is told by its top byte. Where there are four values, they are the two widths of it and of its opposite.
     const B: u32 = JUMP >> 24;
     const BL: u32 = (JUMP | LINK) >> 24;
@@ -139,6 +145,6 @@ pub(crate) fn encodings(word: u32, scratch: Option<X>) -> Option<(&'static [Bran
         0x74 | 0x75 | 0xF4 | 0xF5 => (&ON_COMPARISON, word, scratch),
         _ => return None,
     };
-    let number = scratch.map_or(0, |register| u32::from(register.number()));
-    Some((&encodings[..encodings.len() - usize::from(scratch.is_none())], word | number << SCRATCH_SHIFT))
+    let number = if let Some(register) = scratch { register.number() as u32 } else { 0 };
+    Some((encodings.split_at(encodings.len() - scratch.is_none() as usize).0, word | number << SCRATCH_SHIFT))
 }

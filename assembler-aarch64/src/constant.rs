@@ -2,15 +2,18 @@
 
 use core::ops::Range;
 
-use opsmith_core::Error;
 use opsmith_core::internal::refuse;
+use opsmith_core::{Error, Register, RegisterClass};
 
 use crate::assembler::{Assembler, Instruction};
+use crate::body::Body;
 use crate::forms::*;
 use crate::immediates::{IMM12, IMM12_BITS, ShiftedImm, encode_logical, encode_wide, low_bits, replicate};
 use crate::inst::{Argument, Inst};
-use crate::registers::{W, WZR, X, XOrSp, XZR};
-use crate::table::FormId;
+use crate::registers::{W, WOrZr, X, X0, XOrSp, XOrZr, ZR_NUMBER};
+use crate::table::{FormId, Spec};
+
+type Erased<R> = (&'static Spec, Body<R>);
 
 /// A load or store of one register with a scaled offset. The mask includes the offset, which has to be zero.
 const SCALED_ACCESS: u32 = 0x3900_0000;
@@ -37,14 +40,16 @@ fn differing(a: u64, b: u64) -> impl Iterator<Item = u32> {
 }
 
 /// The one instruction that makes `value`. Writing a W register clears the upper half.
-fn single(to: X, value: u64) -> Option<Inst> {
-    let narrow = u32::try_from(value).ok();
+fn single<R: Register>(to: X<R>, value: u64) -> Option<Erased<R>> {
+    let (narrow, zero) = (u32::try_from(value).ok(), R::from_number(RegisterClass::General, ZR_NUMBER));
     Some(match narrow {
-        _ if encode_wide(value).is_some() => mov_x_wide::new(to, value).into(),
-        _ if encode_wide(!value).is_some() => mov_x_inverted::new(to, value).into(),
-        _ if encode_logical(value).is_some() => orr_x_x_imm::new(to, XZR, value).into(),
-        Some(low) if encode_wide((!low).into()).is_some() => mov_w_inverted::new(W::from(to), low).into(),
-        Some(low) if encode_logical(replicate(value, 32)).is_some() => orr_w_w_imm::new(W::from(to), WZR, low).into(),
+        _ if encode_wide(value).is_some() => mov_x_wide::new(to, value).erased(),
+        _ if encode_wide(!value).is_some() => mov_x_inverted::new(to, value).erased(),
+        _ if encode_logical(value).is_some() => orr_x_x_imm::new(to, XOrZr(zero), value).erased(),
+        Some(low) if encode_wide((!low).into()).is_some() => mov_w_inverted::new(W::from(to), low).erased(),
+        Some(low) if encode_logical(replicate(value, 32)).is_some() => {
+            orr_w_w_imm::new(W::from(to), WOrZr(zero), low).erased()
+        }
         _ => return None,
     })
 }
@@ -57,15 +62,15 @@ fn wide_start(value: u64) -> u64 {
 
 /// A value that one instruction can make, and that differs from `value` in at most `count` halfwords. The halfwords
 /// below index `from` stay as they are.
-fn nearby(to: X, value: u64, count: u32, from: u32) -> Option<u64> {
+fn nearby(value: u64, count: u32, from: u32) -> Option<u64> {
     if count == 0 {
-        return single(to, value).map(|_| value);
+        return single(X0, value).map(|_| value);
     }
     // A halfword that `movk` overwrites is free. To complete a logical immediate, it is enough to try all zeros, all
     // ones, and a copy of another halfword.
     (from..4).find_map(|index| {
         let fillings = [0, 0xFFFF, halfword(value, index ^ 2), halfword(value, index ^ 1)];
-        fillings.into_iter().find_map(|bits| nearby(to, with_halfword(value, index, bits), count - 1, index + 1))
+        fillings.into_iter().find_map(|bits| nearby(with_halfword(value, index, bits), count - 1, index + 1))
     })
 }
 
@@ -91,12 +96,12 @@ fn two_masks(value: u64) -> Option<(u64, u64)> {
 }
 
 /// A value that one instruction can make, and the `orr`, `and` or `eor` that turns it into `value`.
-fn logical_pair(to: X, value: u64) -> Option<(u64, Inst)> {
+fn logical_pair<R: Register>(to: X<R>, value: u64) -> Option<(u64, Erased<R>)> {
     if let Some((first, second)) = two_masks(value) {
-        return Some((first, orr_x_x_imm::new(to, to, second).into()));
+        return Some((first, orr_x_x_imm::new(to, to, second).erased()));
     }
     if let Some((first, second)) = two_masks(!value) {
-        return Some((!first, and_x_x_imm::new(to, to, !second).into()));
+        return Some((!first, and_x_x_imm::new(to, to, !second).erased()));
     }
     // For `eor`, guess the immediate with the shorter period: repeat the bits that follow each edge of a run.
     let edges = value ^ value.rotate_left(1);
@@ -104,7 +109,30 @@ fn logical_pair(to: X, value: u64) -> Option<(u64, Inst)> {
     let mut guesses = turns
         .flat_map(|turn| [2, 4, 8, 16, 32].map(|period| replicate(value.rotate_right(turn), period).rotate_left(turn)));
     let first = guesses.find(|&guess| encode_logical(guess).and(encode_logical(guess ^ value)).is_some())?;
-    Some((first, eor_x_x_imm::new(to, to, first ^ value).into()))
+    Some((first, eor_x_x_imm::new(to, to, first ^ value).erased()))
+}
+
+/// The shortest of the known sequences that set `to` to `value`.
+pub(crate) fn sequence<R: Register>(to: X<R>, value: u64) -> impl Iterator<Item = Erased<R>> {
+    let wide = wide_start(value);
+    let movk_count = differing(value, wide).count() as u32;
+    let shorter = |count| if count < movk_count { nearby(value, count, 0) } else { None };
+    // One instruction makes `start`, a few `movk` turn that into `middle`, and `last` turns that into the value.
+    let (start, middle, last) = if let Some(start) = shorter(0).or_else(|| shorter(1)) {
+        (start, value, None)
+    } else if movk_count > 1
+        && let Some((start, second)) = logical_pair(to, value)
+    {
+        (start, start, Some(second))
+    } else if movk_count == 3 && replicate(value, 32) == value {
+        let low = value & low_bits(32);
+        (wide_start(low), low, Some(orr_x_x_x_lsl::new(to, to, to, 32).erased()))
+    } else {
+        (shorter(2).unwrap_or(wide), value, None)
+    };
+    let movk = move |index| movk_x_imm_lsl::new(to, halfword(middle, index), 16 * index).erased();
+    let first = single(to, start).expect("the start was chosen so");
+    [first].into_iter().chain(differing(middle, start).map(movk)).chain(last)
 }
 
 impl Assembler {
@@ -112,29 +140,7 @@ impl Assembler {
     /// the flags and memory alone.
     pub fn load_constant(&mut self, to: X, value: u64) -> Result<(), Error> {
         self.buffer.check_no_prefix()?;
-        let wide = wide_start(value);
-        let movk_count = differing(value, wide).count() as u32;
-        let shorter = |count| if count < movk_count { nearby(to, value, count, 0) } else { None };
-        if let Some(start) = shorter(0).or_else(|| shorter(1)) {
-            return self.emit_with_movks(to, start, value);
-        }
-        if movk_count > 1
-            && let Some((start, second)) = logical_pair(to, value)
-        {
-            return self.emit_with_movks(to, start, start).and_then(|()| self.emit(second));
-        }
-        if movk_count == 3 && replicate(value, 32) == value {
-            let low = value & low_bits(32);
-            self.emit_with_movks(to, wide_start(low), low)?;
-            return self.emit(orr_x_x_x_lsl::new(to, to, to, 32));
-        }
-        self.emit_with_movks(to, shorter(2).unwrap_or(wide), value)
-    }
-
-    fn emit_with_movks(&mut self, to: X, start: u64, value: u64) -> Result<(), Error> {
-        self.emit(single(to, start).expect("the start was chosen so"))?;
-        differing(value, start)
-            .try_for_each(|index| self.emit(movk_x_imm_lsl::new(to, halfword(value, index), 16 * index)))
+        sequence(to, value).try_for_each(|(spec, body)| self.emit_slow(spec, body))
     }
 
     /// Appends `to = from + value`, which leaves the flags alone. `scratch` changes if `value` needs more than 24
@@ -175,7 +181,7 @@ impl Assembler {
     fn access_inst(&mut self, inst: Inst, offset: i64, scratch: X) -> Result<(), Error> {
         let (body, form) = (inst.body(), inst.form());
         body.check()?;
-        self.check_target(form)?;
+        self.check_target(&form.spec())?;
         let word = body.word();
         let (Some(memory), SCALED_ACCESS, 2) =
             (form.signature().memory, word & SCALED_ACCESS_MASK, form.parameters().count())

@@ -78,7 +78,7 @@ static PAIR_OFFSETS: [FixupKind; 3] = [
 ];
 
 /// The fixup of a parameter that takes a target. Its codec, the width of its field and its scale tell which it is.
-pub(crate) fn kind_of(parameter: &Parameter) -> &'static FixupKind {
+pub(crate) const fn kind_of(parameter: &Parameter) -> &'static FixupKind {
     let mask = parameter.field.value_mask();
     match (parameter.codec, mask.count_ones()) {
         (Codec::Number, 7) => &PAIR_OFFSETS[mask.trailing_zeros() as usize - 2],

@@ -11,7 +11,7 @@ use crate::movprfx::is_movprfx;
 use crate::parameter::Parameter;
 use crate::signature::Distinct;
 use crate::slots::Fits;
-use crate::table::FormId;
+use crate::table::{FormId, Spec};
 
 opsmith_core::form_type! {
     pub struct Form;
@@ -34,6 +34,7 @@ impl<const N: u16, const POSITION: usize> Slot<N, POSITION> for Aarch64 {
 
 impl<const N: u16> Row<N> for Aarch64 {
     const REQUIREMENT: RequirementId = FormId(N).requirement();
+    const SPEC: &'static Spec = &FormId(N).spec();
     const IS_SLOW: bool = is_movprfx(FormId(N).word());
 
     #[inline(always)]
@@ -45,14 +46,15 @@ impl<const N: u16> Row<N> for Aarch64 {
     fn encode_row(body: &Body<Physical>, sink: &mut impl Sink) -> Result<(), Error> {
         // The errors are returned here and not by the slow path, so the optimiser sees that they never rejoin the fast
         // path.
+        let spec = <Self as Row<N>>::SPEC;
         if let Extra::Refused { position, unsigned, value } = body.scalars.extra {
-            return Err(refusal(FormId(N), position, unsigned, i64::from_le_bytes(value)));
+            return Err(refusal(spec, position, unsigned, i64::from_le_bytes(value)));
         }
         if let Some((later, earlier)) = body.clash(const { FormId(N).signature().distinct }) {
-            return Err(clash(FormId(N), (later, earlier), body.registers[later]));
+            return Err(clash(spec, (later, earlier), body.registers[later], &|position| position));
         }
         if !body.is_fast(Distinct::NONE) {
-            return Body { registers: body.registers, scalars: body.scalars }.encode_slow(sink);
+            return Body { registers: body.registers, scalars: body.scalars }.encode_slow(spec, sink);
         }
         sink.append_word(const { FormId(N).word() } | body.scalars.fields);
         Ok(())

@@ -128,11 +128,11 @@ impl Inst {
     #[inline]
     pub fn encode(&self, sink: &mut impl Sink) -> Result<(), Error> {
         if let Some(buffer) = sink.in_frame() {
-            return Aarch64::encode_in_frame(*self, buffer);
+            return Aarch64::encode_in_frame(&self.form().spec(), *self.body(), buffer);
         }
         match self {
             Self::Fast(body) => sink.append_word(body.word()),
-            Self::Slow(body) => body.encode_slow(sink)?,
+            Self::Slow(body) => body.encode_slow(&Aarch64::spec(body.form()), sink)?,
         }
         sink.note_requirement(&ARCHITECTURE, self.form().requirement());
         Ok(())

@@ -2,20 +2,25 @@
 
 use opsmith_core::internal::watch::{Effects, Summary};
 use opsmith_core::internal::{Architecture, Isa};
-use opsmith_core::{Buffer, Error, Operand, Register, RegisterUse, TrapCode, VirtualRegister};
+use opsmith_core::{Buffer, Error, Operand, Physical, Register, RegisterUse, TrapCode, VirtualRegister};
 
 use crate::architecture::{ARCHITECTURE, Aarch64};
 use crate::body::Body;
 use crate::inst::{Argument, Inst};
 use crate::movprfx::is_movprfx;
-use crate::table::FormId;
+use crate::table::{FormId, Spec};
 
 impl Isa for Aarch64 {
+    type Spec = Spec;
     type Body<R: Register> = Body<R>;
     type Inst<R: Register> = Inst<R>;
     type Argument<R: Register> = Argument<R>;
 
     const ARCHITECTURE: &'static Architecture = &ARCHITECTURE;
+
+    fn spec(form: FormId) -> Spec {
+        form.spec()
+    }
 
     #[inline(always)]
     fn blank<R: Register>(form: FormId) -> Body<R> {
@@ -83,8 +88,8 @@ impl Isa for Aarch64 {
 
     #[cold]
     #[inline(never)]
-    fn encode_in_frame(inst: Inst, buffer: &mut Buffer) -> Result<(), Error> {
-        buffer.append_watched(&inst, &Self::summarize(&inst), &mut |buffer| Self::append(&inst, buffer))
+    fn encode_in_frame(spec: &Spec, body: Body<Physical>, buffer: &mut Buffer) -> Result<(), Error> {
+        buffer.append_in_frame(&body, &mut |buffer| body.encode_with(spec, buffer))
     }
 
     /// The instruction after a `movprfx` has to be checked against it.

@@ -72,8 +72,10 @@ mod veneers;
 mod visit;
 
 pub use assembler::{Assembler, Instruction};
+#[cfg(feature = "generic")]
+pub use builder::Mnemonics;
 #[cfg(feature = "builder")]
-pub use builder::{Indexed, ZA, ZT0, lo12, lsl, mem, msl, tile, vl};
+pub use builder::{Emit, Indexed, ZA, ZT0, lo12, lsl, mem, msl, tile, vl};
 pub use features::Feature;
 pub use form::Form;
 pub use immediates::{FloatImm, LogicalImm, ShiftedImm};

@@ -4,10 +4,10 @@ use opsmith_core::internal::refuse;
 use opsmith_core::{Buffer, Error, Physical};
 
 use crate::body::Body;
-use crate::inst::Inst;
 use crate::parameter::Field;
 use crate::registers::RegisterKind;
 use crate::signature::Prefix;
+use crate::table::Spec;
 
 /// The two forms of `movprfx`, each as the mask of its fixed bits and their value.
 const UNPREDICATED: (u32, u32) = (0xFFFF_FC00, 0x0420_BC00);
@@ -28,24 +28,26 @@ const fn is_predicated(word: u32) -> bool {
 }
 
 /// Appends `next`, unless it is no legal partner of a `movprfx` before it.
-pub(crate) fn append_checked(buffer: &mut Buffer, next: &Inst) -> Result<(), Error> {
-    let body = next.body();
-    if let Some(prefix) = buffer.prefix() {
-        body.check()?;
-        check(prefix, body).map_err(|reason| refuse::after_movprfx(reason).in_form(next.form().name()))?;
+pub(crate) fn append_checked(buffer: &mut Buffer, spec: &Spec, next: &Body<Physical>) -> Result<(), Error> {
+    let earlier = buffer.prefix();
+    if let Some(prefix) = earlier {
+        next.check_as(spec, &|position| position)?;
+        check(prefix, spec, next).map_err(|reason| refuse::after_movprfx(reason).in_form(spec.name))?;
     }
-    next.encode(buffer)?;
-    buffer.set_prefix(Some(body.word()).filter(|&word| is_movprfx(word)));
+    next.encode_with(spec, buffer)?;
+    if earlier.is_some() || is_movprfx(spec.word) {
+        buffer.set_prefix(is_movprfx(spec.word).then_some(spec.word | next.scalars.fields));
+    }
     Ok(())
 }
 
 const NOT_PREFIXABLE: &str = "this cannot follow a movprfx";
 
-fn check(prefix: u32, next: &Body<Physical>) -> Result<(), &'static str> {
+fn check(prefix: u32, spec: &Spec, next: &Body<Physical>) -> Result<(), &'static str> {
     let require = |holds: bool, reason| if holds { Ok(()) } else { Err(reason) };
-    let allowed = next.form().signature().prefix;
+    let allowed = spec.prefix;
     require(allowed != Prefix::Never, NOT_PREFIXABLE)?;
-    let registers = || next.form().parameters().filter(|parameter| parameter.is_register());
+    let registers = || spec.parameters().filter(|parameter| parameter.is_register());
     let destination = ZD.gather(prefix) as u8;
     require(next.registers[0].0 == destination, "the destination must be that of the movprfx before it")?;
     let mut sources = registers().skip(1).filter(|source| source.kind.class() == RegisterKind::Z.class());

@@ -179,7 +179,7 @@ impl Parameter {
 
     /// Whether it takes a label or a symbol as well as a number.
     #[inline]
-    pub fn takes_target(&self) -> bool {
+    pub const fn takes_target(&self) -> bool {
         matches!(self.codec, Codec::Relative | Codec::Backward | Codec::Page | Codec::PageOffset)
     }
 

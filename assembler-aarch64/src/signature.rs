@@ -35,6 +35,11 @@ pub(crate) struct Distinct(u16);
 impl Distinct {
     pub const NONE: Self = Self(0);
 
+    #[cfg(feature = "builder")]
+    pub const fn is_some(self) -> bool {
+        self.0 != 0
+    }
+
     const fn with(self, a: usize, b: usize) -> Self {
         Self(self.0 | 1 << (REGISTER_SLOTS * a + b) | 1 << (REGISTER_SLOTS * b + a))
     }

@@ -7,9 +7,9 @@ use opsmith_core::internal::{RequirementId, Table};
 
 use crate::architecture::Aarch64;
 use crate::features::Feature;
-use crate::model::{Codec, SP_NUMBER};
+use crate::model::{Codec, MOST_OPERANDS, SP_NUMBER};
 use crate::parameter::Parameter;
-use crate::signature::Signature;
+use crate::signature::{Distinct, Prefix, Signature};
 use crate::template::Piece;
 
 /// One form. In order:
@@ -18,6 +18,29 @@ use crate::template::Piece;
 /// - its indices in `MNEMONICS`, `SIGNATURES` and `REQUIREMENTS`;
 /// - the start and the length of its part of `PRINTED`, which lists the aliases that it may print as.
 pub(crate) struct Row(u32, u16, u16, u16, u16, u16);
+
+/// All that is needed to check and encode one form. It refers to no table, so a constant one links none.
+pub struct Spec {
+    pub(crate) form: FormId,
+    /// What errors call it.
+    pub(crate) name: &'static str,
+    pub(crate) word: u32,
+    pub(crate) requirement: RequirementId,
+    pub(crate) distinct: Distinct,
+    pub(crate) prefix: Prefix,
+    parameters: [Option<&'static Parameter>; MOST_OPERANDS],
+}
+
+impl Spec {
+    /// As [`FormId::parameters`].
+    pub(crate) fn parameters(&self) -> impl Iterator<Item = &'static Parameter> + Clone {
+        self.parameters.into_iter().flatten()
+    }
+
+    pub(crate) fn parameter(&self, position: usize) -> &'static Parameter {
+        self.parameters[position].expect("the form has this operand")
+    }
+}
 
 mod generated {
     use opsmith_core::{Access, Flow, Requirement};
@@ -58,8 +81,8 @@ impl Table for Aarch64 {
 
 impl FormId {
     /// The name of its type in [`forms`](crate::forms).
-    pub fn name(self) -> &'static str {
-        generated::NAMES[usize::from(self.0)]
+    pub const fn name(self) -> &'static str {
+        generated::NAMES[self.0 as usize]
     }
 
     /// The mnemonic. Those that a condition completes end in a dot: `b.`.
@@ -89,7 +112,7 @@ impl FormId {
 
     /// The parameters, then the implicit registers.
     pub(crate) fn operands(self) -> impl Iterator<Item = &'static Parameter> + Clone {
-        self.signature().parameters.iter().map(|&index| &generated::PARAMETERS[usize::from(index)])
+        self.signature().parameters.iter().map(|&index| generated::PARAMETERS[usize::from(index)])
     }
 
     /// What follows the mnemonic.
@@ -99,13 +122,23 @@ impl FormId {
     }
 
     pub(crate) const fn parameter(self, position: usize) -> &'static Parameter {
-        &generated::PARAMETERS[self.signature().parameters[position] as usize]
+        generated::PARAMETERS[self.signature().parameters[position] as usize]
     }
 
     /// The parameter by value, so that it is a constant in the user's crate. The optimiser cannot see into this crate's
     /// statics from there.
     pub(crate) const fn place(self, position: usize) -> Parameter {
         *self.parameter(position)
+    }
+
+    pub(crate) const fn spec(self) -> Spec {
+        let (&Signature { distinct, prefix, .. }, mut parameters, mut index) = (self.signature(), [None; _], 0);
+        while index < self.signature().parameters.len() && !matches!(self.parameter(index).codec, Codec::Implicit) {
+            parameters[index] = Some(self.parameter(index));
+            index += 1;
+        }
+        let (name, word, requirement) = (self.name(), self.word(), self.requirement());
+        Spec { form: self, name, word, requirement, distinct, prefix, parameters }
     }
 
     /// The load or store of one register that has these fixed bits and takes an offset or an index.

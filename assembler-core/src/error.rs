@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 use alloc::string::{String, ToString};
 use core::fmt;
 use core::ops::RangeInclusive;
+use core::panic::Location;
 
 use crate::instruction_set::InstructionSet;
 use crate::label::{Label, Symbol, Target};
@@ -22,6 +23,7 @@ struct Details {
     kind: ErrorKind,
     form: Option<&'static str>,
     operand: Option<usize>,
+    location: Option<&'static Location<'static>>,
 }
 
 /// The cause of an [`Error`].
@@ -195,7 +197,7 @@ impl Error {
         ErrorKind::Invalid(reason.to_string()).into()
     }
 
-    /// Names the form that was being built or encoded.
+    /// Names the form or the method that was being built or encoded.
     #[must_use]
     pub fn in_form(mut self, form: &'static str) -> Self {
         self.0.form = Some(form);
@@ -209,12 +211,39 @@ impl Error {
         self
     }
 
+    /// Names the file and the line of the user's call.
+    #[must_use]
+    pub(crate) fn at(mut self, location: &'static Location<'static>) -> Self {
+        self.0.location = Some(location);
+        self
+    }
+
+    /// Rewrites the messages that name registers.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn reworded(mut self, rewrite: fn(&mut String)) -> Self {
+        use ErrorKind::*;
+        match &mut self.0.kind {
+            RegisterNotAllowed { reason, .. } | RegisterOverlap { reason, .. } | InvalidAddress { reason } => {
+                rewrite(reason);
+            }
+            WrongOperand { expected, given } => given.iter_mut().chain([expected]).for_each(rewrite),
+            _ => {}
+        }
+        self
+    }
+
+    /// The file and the line of the call at fault. An assembler with a listing reports them in a debug build.
+    pub fn location(&self) -> Option<&'static Location<'static>> {
+        self.0.location
+    }
+
     /// The cause.
     pub fn kind(&self) -> &ErrorKind {
         &self.0.kind
     }
 
-    /// The position of the operand at fault among the form's arguments, from zero.
+    /// The position of the operand at fault among the arguments of the form or the method, from zero.
     pub fn operand(&self) -> Option<usize> {
         self.0.operand
     }
@@ -223,7 +252,7 @@ impl Error {
 impl From<ErrorKind> for Error {
     #[cold]
     fn from(kind: ErrorKind) -> Self {
-        Self(Box::new(Details { kind, form: None, operand: None }))
+        Self(Box::new(Details { kind, form: None, operand: None, location: None }))
     }
 }
 
@@ -273,6 +302,9 @@ impl fmt::Display for ErrorKind {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(location) = self.0.location {
+            write!(f, "{}:{}: ", location.file(), location.line())?;
+        }
         if let Some(form) = self.0.form {
             write!(f, "{form}: ")?;
         }

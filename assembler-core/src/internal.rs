@@ -4,12 +4,14 @@
 //! module, so they are hidden where they stand.
 
 pub use crate::architecture::Architecture;
+pub use crate::buffer::bytes::{Gate, Tail};
 pub use crate::buffer::checkpoint::Checkpoint;
+pub use crate::buffer::observer::Observer;
 pub use crate::buffer::sink::InstructionBytes;
 pub use crate::buffer::watch;
 pub use crate::code::relocate::FarField;
 pub use crate::features::requirement::RequirementId;
-pub use crate::isa::assembler::{FastPath, append_as};
+pub use crate::isa::assembler::{MetRequirements, observer};
 pub use crate::isa::field::Field;
 pub use crate::isa::form::{Row, Slot};
 pub use crate::isa::inst::Isa;
@@ -18,7 +20,7 @@ pub use crate::isa::packed_target::PackedTarget;
 pub use crate::isa::print::LineWriter;
 pub use crate::isa::register::{is_member, no_such_register, nth_member};
 pub use crate::isa::strings::Strings;
-pub use crate::isa::table::{Table, needs_feature};
+pub use crate::isa::table::{Table, needs_feature, to_record};
 pub use crate::isa::{builder, code_address};
 pub use crate::layout::branch::{BranchEncoding, Veneer};
 pub use crate::operand::idiom::IgnoredInputs;

@@ -76,6 +76,15 @@ identifier! {
     LateOffset, "late offset index", "late"
 }
 
+#[doc(hidden)]
+impl LateOffset {
+    /// Puts it together again from an operand's packed fields.
+    #[inline(always)]
+    pub const fn from_index(index: u32) -> Self {
+        Self(index & Self::MAX_INDEX)
+    }
+}
+
 /// What a field refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -1,47 +1,47 @@
 //! A buffer that knows RISC-V's compression, branches and padding.
 
-use opsmith_core::internal::{FastPath, RequirementId, append_as};
-use opsmith_core::{Buffer, Error, Label, Physical, Target};
+use opsmith_core::internal::{MetRequirements, RequirementId, Table};
+use opsmith_core::{Buffer, Error, Label, Physical, Sink, Target};
 
 use crate::Features;
-use crate::architecture::{ARCHITECTURE, Riscv64};
+use crate::architecture::{ARCHITECTURE, Riscv64, WIDE_ELEMENTS};
 use crate::body::Body;
-use crate::branch::{Condition, tail_register};
-use crate::encode::zero_as_address;
+use crate::branch::{Condition, relax, tail_register};
+use crate::encode::{append_either, zero_as_address};
 use crate::features::Feature;
 use crate::form::{Form, Id};
 use crate::forms::{addi, c_nop, jal, jalr};
 use crate::inst::Inst;
 use crate::registers::{Gpr, RA, ZERO};
+use crate::table::Spec;
 
 /// Fills `code` with `nop`. The one to three bytes that are left over come first, as a zero and a `c.nop`, so that each
 /// `nop` is aligned.
 pub(crate) fn nops(code: &mut [u8]) {
     let (rest, words) = code.split_at_mut(code.len() % 4);
-    let [low, high, ..] = <c_nop>::ID.word().to_le_bytes();
+    let [low, high, ..] = const { <c_nop>::ID.word() }.to_le_bytes();
     rest.copy_from_slice([&[][..], &[0], &[low, high], &[0, low, high]][rest.len()]);
-    words.chunks_exact_mut(4).for_each(|word| word.copy_from_slice(&<addi>::ID.word().to_le_bytes()));
+    words.chunks_exact_mut(4).for_each(|word| word.copy_from_slice(&const { <addi>::ID.word() }.to_le_bytes()));
 }
 
 /// Assembles RV64 code. Labels, constants and data are those of the [`Buffer`] that it dereferences to.
 #[derive(Debug)]
+#[repr(C)]
 pub struct Assembler {
     pub(crate) buffer: Buffer,
     pub(crate) target: Features,
     pub(crate) has_target: bool,
-    fast_path: FastPath,
-    compresses: bool,
+    pub(crate) met: MetRequirements,
     pub(crate) scratch: Option<Gpr>,
 }
 
 impl Default for Assembler {
     fn default() -> Self {
         Self {
-            buffer: Buffer::for_architecture(&ARCHITECTURE, false),
+            buffer: Buffer::new().of_architecture(&ARCHITECTURE),
             target: Features::none(),
             has_target: false,
-            fast_path: FastPath::default(),
-            compresses: false,
+            met: MetRequirements::ALL,
             scratch: None,
         }
     }
@@ -50,8 +50,8 @@ impl Default for Assembler {
 opsmith_core::assembler_methods! {
     pub trait Instruction;
     /// Appends an instruction, [compressed](Inst::compressed) if compression is on. A `c.` form is never changed.
-    impl Assembler { buffer: self.buffer, fast_path: self.fast_path }
-    isa: Riscv64, inst: Inst, form: Form, id: Id, is_fast: Self::is_fast, emit_slow: Self::emit_slow
+    impl Assembler { buffer: self.buffer, met: self.met }
+    isa: Riscv64, inst: Inst, form: Form, id: Id, emit_slow: Assembler::emit_slow
 }
 
 impl Assembler {
@@ -60,14 +60,14 @@ impl Assembler {
     #[must_use]
     pub fn target(mut self, target: Features) -> Self {
         (self.target, self.has_target) = (target, true);
-        self.fast_path.set_target::<Riscv64>(&target, &self.buffer);
+        self.met = MetRequirements::by::<Riscv64>(&target);
         self.set_compression(true);
         self
     }
 
     /// Turns compression off for what follows, as for code that is patched later, or on again if the target has it.
     pub fn set_compression(&mut self, is_on: bool) {
-        self.compresses = is_on && self.target.contains(Feature::ZCA);
+        self.buffer.set_compresses(is_on && self.target.contains(Feature::ZCA));
     }
 
     /// Lends `scratch` to the jumps and branches that follow, which overwrite it on their way beyond 1 MiB. Without one
@@ -85,26 +85,32 @@ impl Assembler {
         self.scratch.take()
     }
 
-    /// Whether a form with this requirement can take the fast path now.
-    #[inline(always)]
-    pub(crate) fn is_fast(&self, requirement: RequirementId) -> bool {
-        !self.compresses && self.fast_path.admits(requirement)
+    #[inline]
+    pub(crate) fn declared_target(&self) -> Option<&Features> {
+        self.has_target.then_some(&self.target)
     }
 
     #[inline(never)]
-    fn emit_slow(&mut self, inst: Inst) -> Result<(), Error> {
-        if self.has_target && (!self.fast_path.is_met(inst.form().requirement()) || inst.form().has_vtype()) {
-            inst.check()?;
-            inst.check_available(&self.target)?;
+    pub(crate) fn emit_slow(&mut self, spec: &Spec, body: Body<Physical>) -> Result<(), Error> {
+        body.check_as(spec)?;
+        if !self.met.contain(Some(spec.requirement)) || body.needs_wide_elements(spec.parameters) {
+            check_target(self.declared_target(), spec, body.needs_wide_elements(spec.parameters))?;
         }
-        let short = if self.compresses { inst.compressed(&self.target) } else { None };
-        let inst = short.as_ref().unwrap_or(&inst);
-        append_as::<Riscv64>(&mut self.buffer, inst, || *inst, |buffer| inst.encode(buffer))
+        let compressions = if self.buffer.compresses() { spec.compressions } else { &[] };
+        let Some(compression) = body.compression(compressions, |id| self.met.contain(Some(id))) else {
+            return self.buffer.append_inst(&body, |buffer| body.encode_with(spec, buffer));
+        };
+        self.buffer.append_inst(&compression.body(&body), |buffer| {
+            buffer.annotate(body.scalars.trap, None)?;
+            append_either(buffer, compression.word(&body), size_of::<u16>());
+            buffer.require(compression.requirement);
+            Ok(())
+        })
     }
 
     /// Loads any value, with the instructions of [`li`](crate::li).
     pub fn li(&mut self, rd: Gpr, value: i64) -> Result<(), Error> {
-        crate::li(rd, value, &self.target).try_for_each(|inst| self.emit(inst))
+        crate::constant::sequence(rd, value, &self.target).try_for_each(|(spec, body)| self.emit_slow(spec, body))
     }
 
     /// As [`li`](Self::li), under the name that the other instruction sets have for it.
@@ -115,42 +121,35 @@ impl Assembler {
 
     /// Loads the address of a label or symbol, with `auipc` and `addi`.
     pub fn la(&mut self, rd: Gpr, target: impl Into<Target>) -> Result<(), Error> {
-        let (low, target) = (Inst::from(addi::new(rd, rd, 0)), target.into());
-        append_as::<Riscv64>(
-            &mut self.buffer,
-            format_args!("la {rd}, {target}"),
-            || low,
-            |buffer| low.body().encode_after_auipc(buffer, target, 0),
-        )
+        let ((spec, low), target) = (addi::new(rd, rd, 0).erased(), target.into());
+        let append = |buffer: &mut Buffer| low.encode_after_auipc(spec, buffer, target, 0);
+        self.buffer.append_as(format_args!("la {rd}, {target}"), || low, append)
     }
 
     /// Appends the shortest jump that reaches `target`.
     #[inline]
     pub fn jump(&mut self, target: Label) -> Result<(), Error> {
-        self.relaxed(*Inst::from(jal::new(ZERO, 0)).body(), target)
+        let (spec, body) = jal::new(ZERO, 0).erased();
+        self.relaxed(self.scratch, (body, spec.word), target)
     }
 
     /// Appends the shortest code that goes to `target` if `left` and `right` meet the condition.
     #[inline]
     pub fn jump_if(&mut self, condition: Condition, left: Gpr, right: Gpr, target: Label) -> Result<(), Error> {
-        self.relaxed(condition.branch(left, right), target)
+        self.relaxed(self.scratch, condition.branch(left, right), target)
     }
 
+    /// Appends a branch or `jal`, which is given as a body and as a word.
     #[inline]
-    pub(crate) fn relaxed(&mut self, body: Body<Physical>, target: Label) -> Result<(), Error> {
-        self.relaxed_through(self.scratch, body, target)
-    }
-
-    #[inline]
-    fn relaxed_through(&mut self, scratch: Option<Gpr>, mut body: Body<Physical>, target: Label) -> Result<(), Error> {
-        let compresses = self.compresses;
+    pub(crate) fn relaxed(
+        &mut self,
+        scratch: Option<Gpr>,
+        (mut body, word): (Body<Physical>, u32),
+        target: Label,
+    ) -> Result<(), Error> {
         body.set_target(target.into(), 0);
-        append_as::<Riscv64>(
-            &mut self.buffer,
-            body,
-            move || Inst::from_body(body),
-            move |buffer| body.relax(buffer, (target, 0), compresses, scratch),
-        )
+        let compresses = self.buffer.compresses();
+        self.buffer.append_inst(&body, |buffer| relax(word, buffer, (target, 0), compresses, scratch))
     }
 
     /// Calls a symbol, or a label with the shortest code that reaches it. It changes ra, and the veneer to a far symbol
@@ -166,22 +165,26 @@ impl Assembler {
     }
 
     fn transfer(&mut self, mnemonic: &str, link: Gpr, base: Gpr, target: Target) -> Result<(), Error> {
-        let mut jump = *Inst::from(jal::new(link, 0)).body();
+        let (spec, mut jump) = jal::new(link, 0).erased();
         if let Target::Label(label) = target {
-            return self.relaxed_through(Some(base), jump, label);
+            return self.relaxed(Some(base), (jump, spec.word | jump.scalars.word), label);
         }
         jump.set_target(target, 0);
-        let (low, text) = (Inst::from(jalr::new(link, base + 0)), format_args!("{mnemonic} {target}"));
-        append_as::<Riscv64>(
-            &mut self.buffer,
-            text,
-            || Inst::from_body(jump),
-            |buffer| low.body().encode_after_auipc(buffer, target, 0),
-        )
+        let (spec, low) = jalr::new(link, base + 0).erased();
+        let append = |buffer: &mut Buffer| low.encode_after_auipc(spec, buffer, target, 0);
+        self.buffer.append_as(format_args!("{mnemonic} {target}"), || jump, append)
     }
 
     /// Pads with no-operations to a multiple of `boundary`.
     pub fn align(&mut self, boundary: usize) -> Result<(), Error> {
         self.buffer.pad_with_nops(boundary, nops)
     }
+}
+
+/// Refuses a `target` that lacks the form, or elements of 64 bits if the instruction `is_wide`.
+pub(crate) fn check_target(target: Option<&Features>, spec: &Spec, is_wide: bool) -> Result<(), Error> {
+    let (Some(target), RequirementId(index)) = (target, spec.requirement) else { return Ok(()) };
+    let check_operands = |()| if is_wide { WIDE_ELEMENTS.check(target) } else { Ok(()) };
+    let of_form = Riscv64::REQUIREMENTS[usize::from(index)];
+    of_form.check(target).and_then(check_operands).map_err(|error| error.in_form(spec.name))
 }

@@ -3,8 +3,7 @@
 use opsmith_core::internal::PackedTarget;
 use opsmith_core::{Physical, Register};
 
-use crate::Features;
-use crate::body::{Body, SLOTS, Scalars};
+use crate::body::{Body, SLOTS};
 use crate::signature::Parameter;
 use crate::table::FormId;
 use crate::table::generated::EXPANSIONS;
@@ -18,6 +17,7 @@ pub(crate) enum Origin {
 }
 
 /// Makes an instruction of the form `original` from the operands of an alias or of a compressed form.
+#[derive(Clone, Copy)]
 pub(crate) struct Binding {
     pub original: FormId,
     pub registers: [Origin; SLOTS],
@@ -66,57 +66,37 @@ impl Binding {
         Some(found)
     }
 
-    /// The original instruction for the operands in `given`. `fields` has the encoded operands that are neither
-    /// registers nor the immediate.
-    pub fn apply(&self, given: &Body<Physical>, fields: u32) -> Body<Physical> {
+    /// The original instruction, which has `parameters`, for the operands in `given`. `fields` has the encoded operands
+    /// that are neither registers nor the immediate.
+    pub fn apply<R: Register>(&self, parameters: &[Parameter], given: &Body<R>, fields: u32) -> Body<R> {
         let mut body = Body::new(self.original);
         (body.scalars.word, body.scalars.trap) = (fields | self.bits, given.scalars.trap);
-        for parameter in self.original.signature().parameters {
-            match self.registers[usize::from(parameter.slot)] {
-                Origin::Slot(from) if parameter.has_register() => {
-                    body.set_register(parameter, given.registers[usize::from(from)]);
-                }
-                Origin::Number(number) if parameter.has_register() => body.set_register(parameter, Physical(number)),
-                _ => {}
-            }
-            if parameter.has_immediate() {
-                body.set_offset(
-                    parameter,
-                    given.scalars.target.get(),
-                    self.immediate.unwrap_or(given.scalars.immediate),
-                );
-            }
-        }
+        parameters.iter().for_each(|parameter| self.apply_to(parameter, given, &mut body));
         body
+    }
+
+    #[inline(always)]
+    pub fn apply_to<R: Register>(&self, parameter: &Parameter, given: &Body<R>, body: &mut Body<R>) {
+        match self.registers[usize::from(parameter.slot)] {
+            Origin::Slot(from) if parameter.has_register() => {
+                body.shift_register(parameter, given.registers[usize::from(from)]);
+            }
+            Origin::Number(number) if parameter.has_register() => {
+                body.shift_register(parameter, R::from_number(parameter.class(), number));
+            }
+            _ => {}
+        }
+        if parameter.has_immediate() {
+            body.set_offset(parameter, given.scalars.target.get(), self.immediate.unwrap_or(given.scalars.immediate));
+        }
     }
 }
 
 impl Body<Physical> {
-    /// The instruction must be valid. One with a target is left alone, as its distance is not known.
-    #[inline]
-    pub(crate) fn compressed(&self, target: &Features) -> Option<Self> {
-        if self.scalars.target.is_some() {
-            return None;
-        }
-        self.scalars.form.compressions().find_map(|(form, binding)| {
-            let signature = form.signature();
-            let registers = binding.invert(self)?.map(|register| register.unwrap_or(Physical(0)));
-            let immediate = if binding.immediate.is_some() { 0 } else { self.scalars.immediate };
-            let mut short = Self { registers, scalars: Scalars { immediate, word: 0, form: *form, ..self.scalars } };
-            if short.violation(&signature.checks).is_some() || !form.features().is_met_by(target) {
-                return None;
-            }
-            for parameter in signature.parameters {
-                short.scalars.word |= parameter.register.scatter(registers[usize::from(parameter.slot)].0.into());
-                if parameter.has_immediate() {
-                    short.set_immediate(parameter, immediate);
-                }
-            }
-            Some(short)
-        })
-    }
-
     pub(crate) fn expanded(&self) -> Option<Self> {
-        EXPANSIONS.iter().find(|(form, _)| *form == self.scalars.form).map(|(_, binding)| binding.apply(self, 0))
+        EXPANSIONS
+            .iter()
+            .find(|(form, _)| *form == self.scalars.form)
+            .map(|(_, binding)| binding.apply(binding.original.signature().parameters, self, 0))
     }
 }

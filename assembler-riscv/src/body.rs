@@ -72,6 +72,15 @@ impl<R: Register> Body<R> {
         }
     }
 
+    /// As [`set_register`](Self::set_register), with a shift in place of the table. That is less code at a call site.
+    #[inline(always)]
+    pub(crate) fn shift_register(&mut self, parameter: &Parameter, register: R) {
+        self.registers[usize::from(parameter.slot)] = register;
+        if !R::VIRTUAL {
+            self.scalars.word |= parameter.register.scatter_small(register.to_number().unwrap_or(0));
+        }
+    }
+
     #[inline]
     pub(crate) fn register(&self, parameter: &Parameter) -> R {
         if parameter.is_implicit && !R::VIRTUAL {

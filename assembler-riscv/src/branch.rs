@@ -4,7 +4,7 @@
 
 use core::ops::{Not, Range, RangeInclusive};
 
-use opsmith_core::internal::{BranchEncoding, Veneer, refuse};
+use opsmith_core::internal::{BranchEncoding, RequirementId, Veneer, refuse};
 use opsmith_core::{Buffer, Error, Flow, Label, Physical};
 
 use crate::Features;
@@ -59,16 +59,24 @@ impl Condition {
         ["eq", "ne", "lt", "ge", "ltu", "geu", "gt", "le", "gtu", "leu"][self as usize]
     }
 
-    /// The branch, without its target.
+    /// The branch without its target, and its word.
     #[inline]
-    pub(crate) fn branch(self, left: Gpr, right: Gpr) -> Body<Physical> {
+    pub(crate) fn branch(self, left: Gpr, right: Gpr) -> (Body<Physical>, u32) {
+        const WORDS: [u32; 6] = {
+            let (mut words, mut index) = ([0; _], 0);
+            while index < words.len() {
+                words[index] = Condition::FORMS[index].word();
+                index += 1;
+            }
+            words
+        };
         let (index, rs1, rs2) = match self as usize {
             index @ ..6 => (index, left, right),
             index => (index - 4, right, left),
         };
-        let mut body = *crate::Inst::from(beq::new(rs1, rs2, 0)).body();
+        let (_, mut body) = beq::new(rs1, rs2, 0).erased();
         body.scalars.form = Self::FORMS[index];
-        body
+        (body, WORDS[index] | body.scalars.word)
     }
 }
 
@@ -82,6 +90,14 @@ impl Not for Condition {
 
 /// The low bit of a branch's `funct3` inverts it. In `c.beqz` that bit lies one higher.
 const INVERT: u32 = 1 << FUNCT3_SHIFT;
+/// The bit of `funct3` that the branches on an order have, and `beq` and `bne` lack.
+const ORDERS: u32 = 0b100 << FUNCT3_SHIFT;
+/// The words of the forms, as constants so that the table is not linked for them.
+const JAL: u32 = <jal>::ID.word();
+const JALR: u32 = <jalr>::ID.word();
+const AUIPC: u32 = <auipc>::ID.word();
+const C_J: u32 = <c_j>::ID.word();
+const C_BEQZ: u32 = <c_beqz>::ID.word();
 /// The highest five bits of a branch or `jal` belong to its distance, so the payload can keep the register there.
 const SCRATCH_SHIFT: u32 = 27;
 /// The registers that the three-bit fields of compressed instructions can name, by their low bits.
@@ -104,19 +120,19 @@ fn conditional(code: &mut [u8], payload: u32, distance: i64) -> Result<(), Error
         return put(code, instruction(payload), &B_TYPE, distance);
     }
     let register = (payload >> RS1_SHIFT | payload >> RS2_SHIFT) & 0b111;
-    put(code, <c_beqz>::ID.word() | (payload & INVERT) << 1 | register << RD_SHIFT, &CB_TYPE, distance)
+    put(code, C_BEQZ | (payload & INVERT) << 1 | register << RD_SHIFT, &CB_TYPE, distance)
 }
 
 /// Writes a jump as long as `code`: `c.j`, `jal`, or `auipc` and `jalr`.
 fn unconditional(code: &mut [u8], payload: u32, distance: i64) -> Result<(), Error> {
     match code.len() {
-        2 => put(code, <c_j>::ID.word(), &CJ_TYPE, distance),
+        2 => put(code, C_J, &CJ_TYPE, distance),
         4 => put(code, instruction(payload), &J_TYPE, distance),
         _ if distance % 2 != 0 => Err(refuse::misaligned("branch distance", distance.into(), 2)),
         _ => {
             let (link, scratch) = (payload & REGISTER << RD_SHIFT, payload >> SCRATCH_SHIFT);
-            code[..4].copy_from_slice(&(<auipc>::ID.word() | scratch << RD_SHIFT).to_le_bytes());
-            code[4..].copy_from_slice(&(<jalr>::ID.word() | scratch << RS1_SHIFT | link).to_le_bytes());
+            code[..4].copy_from_slice(&(AUIPC | scratch << RD_SHIFT).to_le_bytes());
+            code[4..].copy_from_slice(&(JALR | scratch << RS1_SHIFT | link).to_le_bytes());
             patch_pair(code, &crate::encode::I_TYPE, distance);
             Ok(())
         }
@@ -128,7 +144,7 @@ fn inverted<const FIRST: usize>(code: &mut [u8], payload: u32, distance: i64) ->
     let past_the_jump = code.len() as i64;
     let (branch, jump) = code.split_at_mut(FIRST);
     conditional(branch, payload ^ INVERT, past_the_jump)?;
-    unconditional(jump, payload - instruction(payload) + <jal>::ID.word(), distance - FIRST as i64)
+    unconditional(jump, payload - instruction(payload) + JAL, distance - FIRST as i64)
 }
 
 const fn reach(format: Parameter, from: i64) -> RangeInclusive<i64> {
@@ -166,44 +182,55 @@ static COMPRESSED_BRANCH: [BranchEncoding; 4] = [
 
 pub(crate) static VENEER: Veneer = Veneer {
     jump: &[encoding!(4, reach(J_TYPE, 0), unconditional)],
-    payload: <jal>::ID.word(),
+    payload: JAL,
     flow: |payload| match instruction(payload) {
-        word if word == <jal>::ID.word() => Flow::Jump,
-        word if word & OPCODE == <jal>::ID.word() => Flow::Call,
+        word if word == JAL => Flow::Jump,
+        word if word & OPCODE == JAL => Flow::Call,
         _ => Flow::Branch,
     },
     advice: "lend it a register with `set_scratch`, or in text go through `jump label, register`",
 };
 
-impl Body<Physical> {
-    /// Appends this 32-bit branch or `jal`. Branch relaxation picks the shortest encoding that reaches the label plus
-    /// the addend. Beyond 1 MiB that uses the link register or `scratch`, or without either, veneers.
-    #[inline]
-    pub(crate) fn relax(
-        &self,
-        buffer: &mut Buffer,
-        (label, addend): (Label, i32),
-        compresses: bool,
-        scratch: Option<Gpr>,
-    ) -> Result<(), Error> {
-        let [Physical(first), Physical(second), ..] = self.registers;
-        let (encodings, scratch): (&'static [_], _) = match self.scalars.form {
-            <jal>::ID if first != 0 => (&JUMP[1..], Some(Gpr(Physical(first)))),
-            <jal>::ID => (&JUMP[usize::from(!compresses)..], scratch),
-            <beq>::ID | <bne>::ID
-                if compresses && first.min(second) == 0 && COMPRESSIBLE.contains(&(first | second)) =>
-            {
-                (&COMPRESSED_BRANCH, scratch)
-            }
-            _ => (&BRANCH, scratch),
+/// The encodings and the payload of the 32-bit branch or `jal` that has this `word`, and what they need. Beyond 1 MiB
+/// they use the link register or `scratch`, or without either, veneers.
+#[inline(always)]
+pub(crate) fn encodings(
+    word: u32,
+    compresses: bool,
+    scratch: Option<Gpr>,
+) -> ((&'static [BranchEncoding], u32), Option<RequirementId>) {
+    let [rd, rs1, rs2] =
+        [(word >> RD_SHIFT) as u8 % 32, (word >> RS1_SHIFT) as u8 % 32, (word >> RS2_SHIFT) as u8 % 32];
+    let is_jump = word & OPCODE == JAL;
+    let is_short = compresses
+        && match is_jump {
+            true => rd == 0,
+            false => word & ORDERS == 0 && rs1.min(rs2) == 0 && COMPRESSIBLE.contains(&(rs1 | rs2)),
         };
-        let payload = self.bits() | scratch.map_or(0, |it| u32::from(it.number())) << SCRATCH_SHIFT;
-        buffer.branch(&encodings[..encodings.len() - usize::from(scratch.is_none())], payload, label, addend)?;
-        if encodings[0].bytes == 2 {
-            buffer.require(const { <c_j>::ID.requirement() });
-        }
-        Ok(())
-    }
+    let encodings: &'static [_] = match (is_jump, is_short) {
+        (true, _) => &JUMP[usize::from(!is_short)..],
+        (false, true) => &COMPRESSED_BRANCH,
+        (false, false) => &BRANCH,
+    };
+    let scratch = if is_jump && rd != 0 { Some(rd) } else { scratch.map(Gpr::number) };
+    let payload = word | u32::from(scratch.unwrap_or(0)) << SCRATCH_SHIFT;
+    let usable = &encodings[..encodings.len() - usize::from(scratch.is_none())];
+    ((usable, payload), is_short.then_some(const { <c_j>::ID.requirement() }))
+}
+
+/// Appends the branch of [`encodings`]. Branch relaxation picks the shortest that reaches the label plus the addend.
+#[inline]
+pub(crate) fn relax(
+    word: u32,
+    buffer: &mut Buffer,
+    (label, addend): (Label, i32),
+    compresses: bool,
+    scratch: Option<Gpr>,
+) -> Result<(), Error> {
+    let ((encodings, payload), requirement) = encodings(word, compresses, scratch);
+    buffer.branch(encodings, payload, label, addend)?;
+    requirement.into_iter().for_each(|id| buffer.require(id));
+    Ok(())
 }
 
 /// The register that the psABI gives to `tail`. With Zicfilp it is t2, since a jump through t2 needs no landing pad.

@@ -9,6 +9,7 @@ use crate::body::{Body, MASK, SLOTS};
 use crate::memory::has_overflowed;
 use crate::registers::names;
 use crate::signature::{Parameter, ParameterKind, Values};
+use crate::table::Spec;
 
 /// A signature's rules, by slot. It holds no pointer, so for a typed form the rules that do not apply fold away.
 #[derive(Clone, Copy)]
@@ -99,15 +100,20 @@ impl<R: Register> Body<R> {
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
-        self.violation(&self.scalars.form.signature().checks).map_or(Ok(()), |violation| Err(self.explain(violation)))
+        let form = self.scalars.form;
+        self.violation(&form.signature().checks).map_or(Ok(()), |violation| Err(self.explain(&form.spec(), violation)))
+    }
+
+    pub(crate) fn check_as(&self, spec: &Spec) -> Result<(), Error> {
+        self.violation(&spec.checks).map_or(Ok(()), |violation| Err(self.explain(spec, violation)))
     }
 
     /// The error for `violation`. It ignores `word`, so the fast path need not compute that for the call.
     #[cold]
     #[inline(never)]
-    pub(crate) fn explain(self, violation: Violation) -> Error {
+    pub(crate) fn explain(self, spec: &Spec, violation: Violation) -> Error {
         let find = |is_wanted: &dyn Fn(&Parameter) -> bool| {
-            let mut parameters = self.scalars.form.signature().parameters.iter().enumerate();
+            let mut parameters = spec.parameters.iter().enumerate();
             parameters.find(|(_, parameter)| is_wanted(parameter)).expect("the checks were made from the parameters")
         };
         let in_slot = |slot: usize| find(&|parameter| parameter.has_register() && usize::from(parameter.slot) == slot);
@@ -131,7 +137,7 @@ impl<R: Register> Body<R> {
                 (position, error)
             }
         };
-        error.at_operand(position).in_form(self.scalars.form.name())
+        error.at_operand(position).in_form(spec.name)
     }
 
     /// Refuses two groups, each with its count of registers.

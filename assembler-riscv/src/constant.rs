@@ -4,11 +4,15 @@
 //! strategy loads a related value in that way, and then turns it into the wanted one. The strategies are tried in
 //! LLVM's order and win only if they are shorter, so both assemblers give the same instructions.
 
+use opsmith_core::{Register, RegisterClass};
+
 use crate::Features;
+use crate::body::Body;
 use crate::features::Feature;
 use crate::forms::*;
 use crate::inst::Inst;
-use crate::registers::{Gpr, ZERO};
+use crate::registers::Gpr;
+use crate::table::Spec;
 
 /// The length of the longest basic sequence.
 const MOST_OPERATIONS: usize = 8;
@@ -184,26 +188,36 @@ fn rotation_to_twelve_bits(value: i64) -> Option<u32> {
 
 /// The instructions that load `value` into `rd` on `target`: at most eight, which use no other register.
 pub fn li(rd: Gpr, value: i64, target: &Features) -> impl ExactSizeIterator<Item = Inst> + use<> {
+    sequence(rd, value, target).map(|(_, body)| Inst::from_body(body))
+}
+
+/// [`li`] for any type of register, and without a use for the tables.
+pub(crate) fn sequence<R: Register>(
+    rd: Gpr<R>,
+    value: i64,
+    target: &Features,
+) -> impl ExactSizeIterator<Item = (&'static Spec, Body<R>)> + use<R> {
     let [zba, zbb, zbs, zbkb] = [Feature::ZBA, Feature::ZBB, Feature::ZBS, Feature::ZBKB].map(|it| target.contains(it));
     let sequence = Planner { zba, zbb, zbs, zbkb }.best(value);
+    let zero = Gpr(R::from_number(RegisterClass::General, 0));
     (0..sequence.len).map(move |index| {
-        let rs = if index == 0 { ZERO } else { rd };
+        let rs = if index == 0 { zero } else { rd };
         match sequence.operations[index] {
-            Operation::Upper(value) => lui::new(rd, value).into(),
-            Operation::Add(value) => addi::new(rd, rs, value).into(),
-            Operation::AddWord(value) => addiw::new(rd, rs, value).into(),
-            Operation::Left(count) => slli::new(rd, rs, count as i32).into(),
-            Operation::LeftUnsigned(count) => slli_uw::new(rd, rs, count as i32).into(),
-            Operation::Right(count) => srli::new(rd, rs, count as i32).into(),
-            Operation::Rotate(count) => rori::new(rd, rs, count as i32).into(),
-            Operation::Set(bit) => bseti::new(rd, rs, bit as i32).into(),
-            Operation::Clear(bit) => bclri::new(rd, rs, bit as i32).into(),
-            Operation::Invert => xori::new(rd, rs, -1).into(),
-            Operation::ZeroExtend => add_uw::new(rd, rs, ZERO).into(),
-            Operation::Repeat => pack::new(rd, rs, rs).into(),
-            Operation::Times(3) => sh1add::new(rd, rs, rs).into(),
-            Operation::Times(5) => sh2add::new(rd, rs, rs).into(),
-            Operation::Times(_) => sh3add::new(rd, rs, rs).into(),
+            Operation::Upper(value) => lui::new(rd, value).erased(),
+            Operation::Add(value) => addi::new(rd, rs, value).erased(),
+            Operation::AddWord(value) => addiw::new(rd, rs, value).erased(),
+            Operation::Left(count) => slli::new(rd, rs, count as i32).erased(),
+            Operation::LeftUnsigned(count) => slli_uw::new(rd, rs, count as i32).erased(),
+            Operation::Right(count) => srli::new(rd, rs, count as i32).erased(),
+            Operation::Rotate(count) => rori::new(rd, rs, count as i32).erased(),
+            Operation::Set(bit) => bseti::new(rd, rs, bit as i32).erased(),
+            Operation::Clear(bit) => bclri::new(rd, rs, bit as i32).erased(),
+            Operation::Invert => xori::new(rd, rs, -1).erased(),
+            Operation::ZeroExtend => add_uw::new(rd, rs, zero).erased(),
+            Operation::Repeat => pack::new(rd, rs, rs).erased(),
+            Operation::Times(3) => sh1add::new(rd, rs, rs).erased(),
+            Operation::Times(5) => sh2add::new(rd, rs, rs).erased(),
+            Operation::Times(_) => sh3add::new(rd, rs, rs).erased(),
         }
     })
 }

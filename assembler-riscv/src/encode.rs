@@ -1,13 +1,14 @@
 //! Appends words, and describes the fields that labels, symbols and late offsets fill.
 
 use opsmith_core::internal::{Field, refuse};
-use opsmith_core::{Error, Fixup, FixupKind, Physical, RegisterSet, Sink, Target};
+use opsmith_core::{Buffer, Error, Fixup, FixupKind, Physical, RegisterSet, Sink, Target};
 
 use crate::architecture::ARCHITECTURE;
 use crate::body::{Body, MOST_PIECES};
 use crate::fields::{LOW_PART_BIAS, RD_SHIFT, upper_part};
-use crate::forms::{addi, auipc, beq, c_beqz, c_j, jal, sw};
+use crate::forms::{addi, auipc, beq, c_beqz, c_j, jal, jalr, sw};
 use crate::signature::Parameter;
+use crate::table::{Spec, bytes_of};
 use crate::veneers;
 
 /// Appends an instruction of two or four bytes, without a branch on which it is.
@@ -78,6 +79,11 @@ pub(crate) fn zero_as_address() -> Error {
     refuse::register(0, RegisterSet(u64::from(u32::MAX << 1)), "zero cannot hold an address")
 }
 
+/// The operand that holds the form's immediate, offset or distance.
+fn immediate(spec: &Spec) -> Option<&'static Parameter> {
+    spec.parameters.iter().find(|parameter| parameter.has_immediate())
+}
+
 impl Body<Physical> {
     /// The whole instruction, if it is valid.
     #[inline]
@@ -85,38 +91,54 @@ impl Body<Physical> {
         self.scalars.form.word() | self.scalars.word
     }
 
+    /// Encodes into a buffer with the `spec` as data, and records what the instruction needs.
+    pub(crate) fn encode_with(&self, spec: &Spec, buffer: &mut Buffer) -> Result<(), Error> {
+        self.encode_slow(spec, buffer)?;
+        buffer.note_requirement(&ARCHITECTURE, spec.requirement);
+        self.note_operands(spec.parameters, buffer);
+        Ok(())
+    }
+
     /// The slow path. It takes the body by value, so that the fast path need not keep it in memory.
-    #[cold]
     #[inline(never)]
-    pub(crate) fn encode_slow(self, sink: &mut impl Sink) -> Result<(), Error> {
+    pub(crate) fn encode_slow(self, spec: &Spec, sink: &mut impl Sink) -> Result<(), Error> {
         let known = match self.scalars.target.get() {
             Some(Target::LateOffset(late)) => sink.late_offset(late),
             _ => None,
         };
-        let (word, fixup) = self.prepare(known)?;
-        sink.annotate(self.scalars.trap, fixup).map_err(|error| error.in_form(self.scalars.form.name()))?;
-        append_either(sink, word, self.scalars.form.bytes());
+        let (word, fixup) = self.prepare(spec, known)?;
+        if fixup.is_some() || self.scalars.trap.is_some() {
+            sink.annotate(self.scalars.trap, fixup).map_err(|error| error.in_form(spec.name))?;
+        }
+        append_either(sink, word, bytes_of(word));
         Ok(())
     }
 
-    fn prepare(&self, late_offset: Option<i32>) -> Result<(u32, Option<Fixup>), Error> {
-        self.check()?;
-        let (Some(target), Some(parameter)) = (self.scalars.target.get(), self.scalars.form.immediate()) else {
-            return Ok((self.bits(), None));
+    fn prepare(&self, spec: &Spec, late_offset: Option<i32>) -> Result<(u32, Option<Fixup>), Error> {
+        self.check_as(spec)?;
+        let word = spec.word | self.scalars.word;
+        let Some((target, parameter)) = self.scalars.target.get().and_then(|target| Some((target, immediate(spec)?)))
+        else {
+            return Ok((word, None));
         };
         let addend = i64::from(self.scalars.immediate);
         if let Some(known) = late_offset {
-            let value = parameter
-                .check_value(i64::from(known) + addend)
-                .map_err(|error| error.in_form(self.scalars.form.name()))?;
-            return Ok((self.bits() | parameter.value.scatter(value as u32), None));
+            let value = parameter.check_value(i64::from(known) + addend).map_err(|error| error.in_form(spec.name))?;
+            return Ok((word | parameter.value.scatter(value as u32), None));
         }
         let (_, kind) = KINDS.iter().find(|(field, _)| *field == parameter.value).expect("it can hold a target");
-        Ok((self.bits(), Some(Fixup { offset: 0, kind, target, addend })))
+        Ok((word, Some(Fixup { offset: 0, kind, target, addend })))
     }
 
     /// Appends `auipc base` and this instruction, whose offset from `base` then reaches `target + addend`.
-    pub(crate) fn encode_after_auipc(&self, sink: &mut impl Sink, target: Target, addend: i64) -> Result<(), Error> {
+    #[inline]
+    pub(crate) fn encode_after_auipc(
+        &self,
+        spec: &Spec,
+        sink: &mut impl Sink,
+        target: Target,
+        addend: i64,
+    ) -> Result<(), Error> {
         let base = u32::from(self.registers[1].0);
         if base == 0 {
             return Err(zero_as_address());
@@ -124,15 +146,16 @@ impl Body<Physical> {
         if let Target::LateOffset(_) = target {
             return Err(Error::invalid(format_args!("{target} is no address")));
         }
-        let kind = match self.scalars.form.immediate() {
+        let kind = match immediate(spec) {
             Some(offset) if offset.value == S_TYPE.value => &STORE_PAIR,
-            _ if self.scalars.form.signature().flow.is_some() => &CALL_PAIR,
+            _ if spec.form == <jalr>::ID => &CALL_PAIR,
             _ => &LOAD_PAIR,
         };
         sink.annotate(None, Some(Fixup { offset: 0, kind, target, addend }))?;
-        let pair = u64::from(<auipc>::ID.word() | base << RD_SHIFT) | u64::from(self.bits()) << 32;
-        sink.append(&pair.to_le_bytes());
-        sink.note_requirement(&ARCHITECTURE, self.scalars.form.requirement());
+        let pair =
+            u64::from(const { <auipc>::ID.word() } | base << RD_SHIFT) | u64::from(spec.word | self.scalars.word) << 32;
+        sink.append_with(|window| window.put(pair.to_le_bytes(), size_of::<u64>()));
+        sink.note_requirement(&ARCHITECTURE, spec.requirement);
         Ok(())
     }
 }

@@ -10,7 +10,7 @@ use crate::encode::append_known;
 use crate::inst::Inst;
 use crate::signature::Parameter;
 use crate::slots::Fits;
-use crate::table::FormId;
+use crate::table::{FormId, Spec};
 
 opsmith_core::form_type! {
     pub struct Form;
@@ -32,6 +32,7 @@ impl<const N: u16, const POSITION: usize> Slot<N, POSITION> for Riscv64 {
 
 impl<const N: u16> Row<N> for Riscv64 {
     const REQUIREMENT: RequirementId = FormId(N).requirement();
+    const SPEC: &'static Spec = &FormId(N).spec();
     const IS_SLOW: bool = FormId(N).has_vtype();
 
     #[inline(always)]
@@ -41,17 +42,18 @@ impl<const N: u16> Row<N> for Riscv64 {
 
     #[inline(always)]
     fn encode_row(body: &Body<Physical>, sink: &mut impl Sink) -> Result<(), Error> {
+        let spec = <Self as Row<N>>::SPEC;
         if body.is_annotated() {
-            return body.encode_slow(sink);
+            return body.encode_slow(spec, sink);
         }
         // This call only builds an error and does not get the sink, so the caller can keep the sink's length in a
         // register.
         if let Some(violation) = body.violation(&const { FormId(N).signature().checks }) {
-            return Err(Body { scalars: Scalars { word: 0, ..body.scalars }, ..*body }.explain(violation));
+            return Err(Body { scalars: Scalars { word: 0, ..body.scalars }, ..*body }.explain(spec, violation));
         }
         append_known(sink, const { FormId(N).word() } | body.scalars.word, const { FormId(N).bytes() });
         if const { FormId(N).has_vtype() } {
-            body.note_operands(sink);
+            body.note_operands(spec.parameters, sink);
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Instructions whose form is known only at run time.
 
 use opsmith_core::internal::watch::Traits;
-use opsmith_core::internal::{Isa, Stamp};
+use opsmith_core::internal::{Isa, RequirementId, Stamp, Table};
 use opsmith_core::{Error, Flow, Operand, Physical, Register, Sink, Target, TrapCode};
 
 use crate::Features;
@@ -129,14 +129,14 @@ impl Inst {
     #[inline]
     pub fn encode(&self, sink: &mut impl Sink) -> Result<(), Error> {
         if let Some(buffer) = sink.in_frame() {
-            return Riscv64::encode_in_frame(*self, buffer);
+            return Riscv64::encode_in_frame(&self.form().spec(), *self.body(), buffer);
         }
         match self {
             Self::Fast(body) => append_either(sink, body.bits(), body.scalars.form.bytes()),
-            Self::Slow(body) => body.encode_slow(sink)?,
+            Self::Slow(body) => body.encode_slow(&Riscv64::spec(self.form()), sink)?,
         }
         sink.note_requirement(&ARCHITECTURE, self.form().requirement());
-        self.body().note_operands(sink);
+        self.body().note_operands(self.form().signature().parameters, sink);
         Ok(())
     }
 
@@ -144,9 +144,11 @@ impl Inst {
     /// label, symbol or late offset has none.
     #[inline]
     pub fn compressed(&self, target: &Features) -> Option<Self> {
+        let is_met = |id: RequirementId| Riscv64::REQUIREMENTS[usize::from(id.0)].is_met_by(target);
+        let compressed = |body: &Body<_>| Some(body.compression(self.form().compressions(), is_met)?.body(body));
         match self {
-            Self::Fast(body) => body.compressed(target).map(Self::Fast),
-            Self::Slow(body) => body.check().ok().and_then(|()| body.compressed(target)).map(Self::Slow),
+            Self::Fast(body) => compressed(body).map(Self::Fast),
+            Self::Slow(body) => body.check().ok().and_then(|()| compressed(body)).map(Self::Slow),
         }
     }
 

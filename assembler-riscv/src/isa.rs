@@ -2,21 +2,26 @@
 
 use opsmith_core::internal::watch::{Effects, Summary};
 use opsmith_core::internal::{Architecture, Isa};
-use opsmith_core::{Buffer, Error, Operand, Register, RegisterUse, Requirement, TrapCode, VirtualRegister};
+use opsmith_core::{Buffer, Error, Operand, Physical, Register, RegisterUse, Requirement, TrapCode, VirtualRegister};
 
 use crate::architecture::{ARCHITECTURE, Riscv64, WIDE_ELEMENTS};
 use crate::argument::Argument;
 use crate::body::Body;
 use crate::features::Feature;
 use crate::inst::Inst;
-use crate::table::FormId;
+use crate::table::{FormId, Spec};
 
 impl Isa for Riscv64 {
+    type Spec = Spec;
     type Body<R: Register> = Body<R>;
     type Inst<R: Register> = Inst<R>;
     type Argument<R: Register> = Argument<R>;
 
     const ARCHITECTURE: &'static Architecture = &ARCHITECTURE;
+
+    fn spec(form: FormId) -> Spec {
+        form.spec()
+    }
 
     #[inline(always)]
     fn blank<R: Register>(form: FormId) -> Body<R> {
@@ -84,13 +89,13 @@ impl Isa for Riscv64 {
 
     #[cold]
     #[inline(never)]
-    fn encode_in_frame(inst: Inst, buffer: &mut Buffer) -> Result<(), Error> {
-        buffer.append_watched(&inst, &Self::summarize(&inst), &mut |buffer| Self::append(&inst, buffer))
+    fn encode_in_frame(spec: &Spec, body: Body<Physical>, buffer: &mut Buffer) -> Result<(), Error> {
+        buffer.append_in_frame(&body, &mut |buffer| body.encode_with(spec, buffer))
     }
 
     #[inline]
     fn operand_features<R: Register>(body: &Body<R>) -> Option<Requirement<Feature>> {
-        body.needs_wide_elements().then_some(WIDE_ELEMENTS)
+        body.needs_wide_elements(body.scalars.form.signature().parameters).then_some(WIDE_ELEMENTS)
     }
 
     /// A vector type can need a feature that its form does not.

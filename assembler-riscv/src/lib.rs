@@ -44,6 +44,7 @@ mod branch;
 #[cfg(feature = "builder")]
 pub mod builder;
 mod check;
+mod compress;
 mod constant;
 mod encode;
 mod fields;
@@ -68,6 +69,10 @@ mod vtype;
 pub use argument::Argument;
 pub use assembler::{Assembler, Instruction};
 pub use branch::Condition;
+#[cfg(feature = "builder")]
+pub use builder::Emit;
+#[cfg(feature = "generic")]
+pub use builder::Mnemonics;
 pub use constant::li;
 pub use features::Feature;
 pub use form::Form;

@@ -6,7 +6,9 @@ use opsmith_core::Requirement;
 use opsmith_core::internal::{RequirementId, Table};
 
 use crate::architecture::Riscv64;
-use crate::binding::{Alias, Binding};
+use crate::binding::Alias;
+use crate::check::Checks;
+use crate::compress::{COMPRESSIONS, Compression};
 use crate::features::Feature;
 use crate::signature::{Parameter, Signature};
 
@@ -16,6 +18,26 @@ use crate::signature::{Parameter, Signature};
 /// - its indices in `SIGNATURES` and `REQUIREMENTS`;
 /// - the start and the end of its parts of `PRINTED_ALIASES` and of `COMPRESSIONS`.
 pub(crate) struct Row(u32, u16, u16, [u16; 2], [u16; 2]);
+
+/// All that is needed to check, compress and encode one form. It refers to no table but the small one of compressed
+/// instructions, so a constant one links none.
+pub struct Spec {
+    pub(crate) form: FormId,
+    /// What errors call it.
+    pub(crate) name: &'static str,
+    pub(crate) word: u32,
+    pub(crate) requirement: RequirementId,
+    pub(crate) parameters: &'static [Parameter],
+    pub(crate) checks: Checks,
+    pub(crate) compressions: &'static [Compression],
+}
+
+/// The length of the instruction that has this word.
+#[inline(always)]
+pub(crate) const fn bytes_of(word: u32) -> usize {
+    // The low two bits are 11 in every instruction that is not compressed.
+    if word & 0b11 == 0b11 { 4 } else { 2 }
+}
 
 /// The columns of `TEXTS`.
 enum Column {
@@ -64,7 +86,7 @@ impl Table for Riscv64 {
 
 impl FormId {
     /// The name of its type in [`forms`](crate::forms).
-    pub fn name(self) -> &'static str {
+    pub const fn name(self) -> &'static str {
         self.text(Column::Name)
     }
 
@@ -87,8 +109,7 @@ impl FormId {
     /// Its length: 2 or 4.
     #[inline(always)]
     pub const fn bytes(self) -> usize {
-        // The low two bits are 11 in every instruction that is not compressed.
-        if self.word() & 0b11 == 0b11 { 4 } else { 2 }
+        bytes_of(self.word())
     }
 
     /// What it reads and writes, in words. [`Inst::visit`](crate::Inst::visit) gives the same for programs.
@@ -116,11 +137,6 @@ impl FormId {
         &generated::SIGNATURES[self.row().1 as usize]
     }
 
-    /// The operand that holds its immediate, offset or distance.
-    pub(crate) fn immediate(self) -> Option<&'static Parameter> {
-        self.signature().parameters.iter().find(|parameter| parameter.has_immediate())
-    }
-
     /// The aliases to print in its place, the preferred one first.
     #[inline]
     pub(crate) fn printed_aliases(self) -> impl Iterator<Item = &'static Alias> {
@@ -129,8 +145,17 @@ impl FormId {
 
     /// The compressed forms that can replace it, the preferred one first.
     #[inline]
-    pub(crate) fn compressions(self) -> impl Iterator<Item = &'static (Self, Binding)> {
-        span(&generated::COMPRESSIONS, self.row().4).map(|index| &generated::EXPANSIONS[index])
+    pub(crate) const fn compressions(self) -> &'static [Compression] {
+        match self.row().4 {
+            [start, end] if start == end => &[],
+            [start, end] => COMPRESSIONS.split_at(end as usize).0.split_at(start as usize).1,
+        }
+    }
+
+    pub(crate) const fn spec(self) -> Spec {
+        let &Signature { parameters, checks, .. } = self.signature();
+        let (name, word, requirement) = (self.name(), self.word(), self.requirement());
+        Spec { form: self, name, word, requirement, parameters, checks, compressions: self.compressions() }
     }
 
     #[inline(always)]
@@ -145,8 +170,8 @@ impl FormId {
     }
 
     #[inline]
-    fn text(self, column: Column) -> &'static str {
-        generated::TEXTS[usize::from(self.0)][column as usize]
+    const fn text(self, column: Column) -> &'static str {
+        generated::TEXTS[self.0 as usize][column as usize]
     }
 }
 

@@ -267,8 +267,8 @@ impl Shape {
 impl<R: Register> Body<R> {
     /// Whether it sets a vector type that is illegal where elements have at most 32 bits.
     #[inline]
-    pub(crate) fn needs_wide_elements(&self) -> bool {
-        match self.scalars.form.signature().parameters {
+    pub(crate) fn needs_wide_elements(&self, parameters: &[Parameter]) -> bool {
+        match parameters {
             [.., last @ Parameter { kind: ParameterKind::Vtype, .. }] => {
                 Vtype::from_bits(self.field(last).into()).is_some_and(|vtype| vtype.least_elen() > 32)
             }
@@ -278,8 +278,8 @@ impl<R: Register> Body<R> {
 
     /// Tells `sink` what its operands need beyond its form.
     #[inline]
-    pub(crate) fn note_operands(&self, sink: &mut impl Sink) {
-        if self.needs_wide_elements() {
+    pub(crate) fn note_operands(&self, parameters: &[Parameter], sink: &mut impl Sink) {
+        if self.needs_wide_elements(parameters) {
             sink.note_requirement(&ARCHITECTURE, RequirementId::OF_OPERANDS);
         }
     }

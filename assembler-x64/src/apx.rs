@@ -6,6 +6,7 @@ use crate::body::{Body, EXTENDED, INDEX, REG, RM};
 use crate::encoding::{Encoding, Family};
 use crate::fields::Layout;
 use crate::memory::Mode;
+use crate::signature::Signature;
 use crate::word::{ESCAPE, EVEX_B4, EVEX_V_PRIME, EVEX_X4, REX_WRXB, REX2, VEX_X};
 
 /// Bit 4 of a register number.
@@ -38,13 +39,13 @@ pub(crate) fn write_with_rex2(
 
 /// The bits to flip in an EVEX word that has r16 to r31 in r/m or as an index. The tables put the fifth bit into X or
 /// V', which is right for a vector register. A general register has it in B4 or X4.
-pub(crate) fn evex_correction(body: &Body<Physical>) -> u64 {
+pub(crate) fn evex_correction(body: &Body<Physical>, signature: &Signature) -> u64 {
     let (rm, index) = (body.number(RM) >> 4, body.number(INDEX) >> 4);
     if body.has_memory() {
         let index = if body.scalars.mode().has(Mode::VECTOR_INDEX) { 0 } else { index };
         return (rm * EVEX_B4) | (index * (EVEX_V_PRIME | EVEX_X4));
     }
-    let mut parameters = body.form().parameters();
+    let mut parameters = signature.arguments();
     let is_general = parameters.any(|parameter| {
         usize::from(parameter.place) == RM
             && parameter.has_register()

@@ -75,20 +75,21 @@ impl<R: Register> Body<R> {
             body.set_argument(parameter, argument).map_err(|error| error.at_operand(position))?;
         }
         body.decorate(decorations).map_err(refuse::decoration)?;
-        body.checked()
+        body.checked(form.rules())
     }
 
     fn set_argument(&mut self, parameter: &Parameter, argument: Argument<R>) -> Result<(), Error> {
         use ParameterKind as Kind;
+        let has_room = self.form().encoding().has_room_for_stamp();
         match (parameter.kind, argument) {
             (Kind::Register | Kind::RegisterOrMemory, Argument::Register(register))
                 if parameter.takes(register.kind) =>
             {
                 self.set_register(parameter.place, register);
             }
-            (Kind::RegisterOrMemory | Kind::Memory, Argument::Memory(memory)) => self.set_memory(memory),
+            (Kind::RegisterOrMemory | Kind::Memory, Argument::Memory(memory)) => self.set_memory(memory, has_room),
             (Kind::VectorMemory, Argument::Memory(memory)) if memory.vector == Some(parameter.register) => {
-                self.set_memory(memory);
+                self.set_memory(memory, has_room);
             }
             (Kind::DefaultFlags, Argument::Immediate(bits @ 0..16)) => self.set_default_flags(bits as u8),
             (Kind::DefaultFlags, Argument::Immediate(bits)) => {
@@ -157,7 +158,7 @@ impl<R: Register> Body<R> {
             | ParameterKind::Memory
             | ParameterKind::VectorMemory => {
                 if self.is_memory(parameter) {
-                    Argument::Memory(self.memory(parameter))
+                    Argument::Memory(self.memory(parameter, self.form().encoding()))
                 } else {
                     Argument::Register(self.register(parameter))
                 }

@@ -2,16 +2,19 @@
 
 use core::ops::Not;
 
-use opsmith_core::internal::{BranchEncoding, FastPath, RequirementId, append_as};
-use opsmith_core::{Buffer, Error, Label};
+use opsmith_core::internal::{BranchEncoding, MetRequirements, Table};
+use opsmith_core::{Buffer, Error, Label, Physical};
 
 use crate::Features;
-use crate::architecture::{ARCHITECTURE, X64};
+use crate::architecture::{ARCHITECTURE, EXTENDED_REGISTERS, X64};
+use crate::body::{Body, EXTENDED};
 use crate::check::MAX_BYTES;
+use crate::encode::encode_with;
 use crate::form::{Form, Id};
 use crate::forms::{jmp_d32, movabsq_oi, movl_oi, movq_mi_sxlq};
 use crate::inst::Inst;
 use crate::registers::{Gpr32Ex, Gpr64Ex};
+use crate::table::Spec;
 use crate::word::ESCAPE;
 
 /// A condition of the flags, under the manual's names. `!condition` is its opposite.
@@ -109,7 +112,7 @@ const JUMP_IF: &[BranchEncoding] = &[
 /// The encodings of the branch whose short form has this opcode, if it has a long form too.
 #[cfg(any(feature = "builder", feature = "text"))]
 #[inline(always)]
-pub(crate) fn branch_encodings(short: u8) -> Option<&'static [BranchEncoding]> {
+pub(crate) const fn branch_encodings(short: u8) -> Option<&'static [BranchEncoding]> {
     match short {
         SHORT_JUMP => Some(JUMP),
         _ if short & !0b1111 == SHORT_JUMP_IF => Some(JUMP_IF),
@@ -153,18 +156,19 @@ impl core::fmt::Display for JumpText<'_> {
 
 /// Assembles x86-64 code. Labels, constants and data are those of the [`Buffer`] that it dereferences to.
 #[derive(Debug)]
+#[repr(C)]
 pub struct Assembler {
     pub(crate) buffer: Buffer,
     pub(crate) target: Features,
-    fast_path: FastPath,
+    pub(crate) met: MetRequirements,
 }
 
 impl Default for Assembler {
     fn default() -> Self {
         Self {
-            buffer: Buffer::for_architecture(&ARCHITECTURE, false),
+            buffer: Buffer::new().of_architecture(&ARCHITECTURE),
             target: Features::all(),
-            fast_path: FastPath::default(),
+            met: MetRequirements::ALL,
         }
     }
 }
@@ -172,28 +176,29 @@ impl Default for Assembler {
 opsmith_core::assembler_methods! {
     pub trait Instruction;
     /// Appends an instruction in exactly the form that it has.
-    impl Assembler { buffer: self.buffer, fast_path: self.fast_path }
-    isa: X64, inst: Inst, form: Form, id: Id, is_fast: Self::is_fast, emit_slow: Self::emit_slow
+    impl Assembler { buffer: self.buffer, met: self.met }
+    isa: X64, inst: Inst, form: Form, id: Id, emit_slow: Assembler::emit_slow
 }
 
 impl Assembler {
     /// From here on, refuses the instructions that `target` cannot run.
     #[must_use]
-    pub fn target(mut self, target: Features) -> Self {
-        self.fast_path.set_target::<X64>(&target, &self.buffer);
-        Self { target, ..self }
+    pub fn target(self, target: Features) -> Self {
+        Self { target, met: MetRequirements::by::<X64>(&target), ..self }
     }
 
-    /// Whether a form with this requirement can take the fast path now.
-    #[inline(always)]
-    pub(crate) fn is_fast(&self, requirement: RequirementId) -> bool {
-        self.fast_path.admits(requirement)
+    #[cfg(feature = "builder")]
+    #[inline]
+    pub(crate) fn declared_target(&self) -> Option<&Features> {
+        Some(&self.target)
     }
 
-    #[cold]
-    fn emit_slow(&mut self, inst: Inst) -> Result<(), Error> {
-        inst.check_available(&self.target)?;
-        append_as::<X64>(&mut self.buffer, inst, || inst, |buffer| inst.append_to(buffer))
+    #[inline(never)]
+    pub(crate) fn emit_slow(&mut self, spec: &Spec, body: Body<Physical>) -> Result<(), Error> {
+        if !self.met.contain(Some(spec.requirement)) || body.is_marked(EXTENDED) {
+            check_target(&self.target, spec, body.is_marked(EXTENDED))?;
+        }
+        self.buffer.append_inst(&body, |buffer| encode_with(spec, &body, buffer))
     }
 
     /// Appends the shortest `mov` that sets `to` to `value`. It leaves the flags alone.
@@ -227,28 +232,20 @@ impl Assembler {
         suffix: &str,
         target: Label,
     ) -> Result<(), Error> {
-        self.relaxed(JumpText { suffix, target }, encodings, short, target)
-    }
-
-    /// Appends a branch whose size branch relaxation chooses.
-    #[inline(always)]
-    pub(crate) fn relaxed(
-        &mut self,
-        text: impl core::fmt::Display + Copy,
-        encodings: &'static [BranchEncoding],
-        short: u8,
-        target: Label,
-    ) -> Result<(), Error> {
-        append_as::<X64>(
-            &mut self.buffer,
-            text,
-            move || jmp_d32::new(target).into(),
-            move |buffer| buffer.branch(encodings, short.into(), target, 0),
-        )
+        let body = move || <jmp_d32>::new(target).0;
+        let append = move |buffer: &mut Buffer| buffer.branch(encodings, short.into(), target, 0);
+        self.buffer.append_as(JumpText { suffix, target }, body, append)
     }
 
     /// Pads with no-operations to a multiple of `boundary`.
     pub fn align(&mut self, boundary: usize) -> Result<(), Error> {
         self.buffer.pad_with_nops(boundary, nops)
     }
+}
+
+/// Refuses a `target` that lacks the form, or r16 to r31 if the instruction `is_extended`.
+pub(crate) fn check_target(target: &Features, spec: &Spec, is_extended: bool) -> Result<(), Error> {
+    let check_operands = |()| if is_extended { EXTENDED_REGISTERS.check(target) } else { Ok(()) };
+    let of_form = X64::REQUIREMENTS[usize::from(spec.requirement.0)];
+    of_form.check(target).and_then(check_operands).map_err(|error| error.in_form(spec.name))
 }

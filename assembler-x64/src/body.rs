@@ -3,6 +3,7 @@
 use opsmith_core::internal::Stamp;
 use opsmith_core::{Physical, Register, RegisterClass, Target, TrapCode};
 
+use crate::encoding::Encoding;
 use crate::memory::{Mem, Mode};
 use crate::reference::Reference;
 use crate::registers::{AnyRegister, RegisterKind};
@@ -83,16 +84,10 @@ const MARKS_SHIFT: u32 = 24;
 const STAMP_SHIFT: u32 = 8;
 
 impl Scalars {
-    /// Whether a displacement and an immediate of more than a byte take the bytes where a stamp would go.
-    #[inline]
-    fn lacks_room_for_stamp(&self) -> bool {
-        self.mode().has(Mode::MEMORY) && self.form().encoding().immediate_len > 1
-    }
-
-    /// Keeps the stamp of the label that has just been set.
+    /// Keeps the stamp of the label that has just been set in an address.
     #[inline(never)]
-    fn with_stamp(mut self, stamp: Stamp) -> Self {
-        if !self.lacks_room_for_stamp() {
+    fn with_stamp(mut self, stamp: Stamp, has_room: bool) -> Self {
+        if has_room {
             self.numbers |= u64::from(stamp.bits()) << STAMP_SHIFT;
         } else if let Some((reference, addend)) = self.reference().squeeze(self.displacement(), stamp) {
             self.replace_reference(reference, addend);
@@ -100,14 +95,14 @@ impl Scalars {
         self
     }
 
-    /// The fields without a label's stamp, and that stamp.
+    /// The fields without a label's stamp, and that stamp. `has_room` is [`Encoding::has_room_for_stamp`].
     #[inline]
-    pub fn without_stamp(mut self) -> (Self, Stamp) {
+    pub fn without_stamp(mut self, has_room: bool) -> (Self, Stamp) {
         if let Some((reference, addend, stamp)) = self.reference().unsqueeze(self.displacement()) {
             self.replace_reference(reference, addend);
             return (self, stamp);
         }
-        if !self.reference().is_label() || self.lacks_room_for_stamp() {
+        if !self.reference().is_label() || (self.mode().has(Mode::MEMORY) && !has_room) {
             return (self, Stamp::NONE);
         }
         let stamp = Stamp::from_bits(self.immediate() >> STAMP_SHIFT);
@@ -118,7 +113,7 @@ impl Scalars {
     /// The label, symbol or late offset.
     #[inline]
     pub fn target(self) -> Option<Target> {
-        let (scalars, stamp) = self.without_stamp();
+        let (scalars, stamp) = self.without_stamp(self.form().encoding().has_room_for_stamp());
         scalars.reference().target(stamp)
     }
 
@@ -205,18 +200,25 @@ impl<R: Register> Body<R> {
         self.scalars.mark(MASKED);
     }
 
+    /// Sets an address without its [`Reference`].
     #[inline(always)]
-    pub(crate) fn set_memory(&mut self, memory: Mem<R>) {
+    pub(crate) fn set_address(&mut self, memory: &Mem<R>) {
         self.registers[RM] = memory.base;
         self.registers[INDEX] = memory.index;
         self.scalars.mark(u8::from(memory.is_extended) * EXTENDED);
         // `memory.mode` has this bit already. Setting it again lets the optimiser know it, wherever `memory` came from.
         self.scalars.set_mode(Mode(memory.mode.0 | Mode::MEMORY));
         self.scalars.set_displacement(memory.displacement);
+    }
+
+    /// `has_room` is [`Encoding::has_room_for_stamp`].
+    #[inline(always)]
+    pub(crate) fn set_memory(&mut self, memory: Mem<R>, has_room: bool) {
+        self.set_address(&memory);
         self.scalars.set_reference(memory.reference);
         // The stamp is tested first, since for an address without a label that test folds away.
         if memory.stamp != [0; 3] && memory.reference.is_label() {
-            self.scalars = self.scalars.with_stamp(Stamp::from_bytes(memory.stamp));
+            self.scalars = self.scalars.with_stamp(Stamp::from_bytes(memory.stamp), has_room);
         }
     }
 
@@ -230,8 +232,8 @@ impl<R: Register> Body<R> {
 
     /// The memory operand, which stands for `parameter`.
     #[inline]
-    pub(crate) fn memory(&self, parameter: &Parameter) -> Mem<R> {
-        let (scalars, stamp) = self.scalars.without_stamp();
+    pub(crate) fn memory(&self, parameter: &Parameter, encoding: &Encoding) -> Mem<R> {
+        let (scalars, stamp) = self.scalars.without_stamp(encoding.has_room_for_stamp());
         let (mode, displacement, reference) = (scalars.mode(), scalars.displacement(), scalars.reference());
         let vector = (parameter.kind == ParameterKind::VectorMemory).then_some(parameter.register);
         let (base, index) = (self.registers[RM], self.registers[INDEX]);
@@ -288,8 +290,8 @@ impl<R: Register> Body<R> {
 impl Body<Physical> {
     /// Takes a label's stamp out of the fields, which can then be encoded.
     #[inline]
-    pub(crate) fn remove_stamp(&mut self) -> Stamp {
-        let (scalars, stamp) = self.scalars.without_stamp();
+    pub(crate) fn remove_stamp(&mut self, encoding: &Encoding) -> Stamp {
+        let (scalars, stamp) = self.scalars.without_stamp(encoding.has_room_for_stamp());
         self.scalars = scalars;
         stamp
     }

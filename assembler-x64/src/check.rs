@@ -5,12 +5,12 @@ use opsmith_core::internal::refuse;
 use opsmith_core::{Error, Physical, Register, RegisterClass};
 
 use crate::body::{Body, EVEX_B, HIGH_REG, HIGH_RM, INDEX, MASK, RM, SLOTS, is_extended};
-use crate::encoding::Family;
+use crate::encoding::{Encoding, Family};
 use crate::memory::{Mem, Mode, NO_INDEX};
 use crate::reference::Reference;
 use crate::registers::{AnyRegister, RegisterKind};
 use crate::signature::{Addressing, Parameter, ParameterKind};
-use crate::table::FormId;
+use crate::table::{Rules, Spec};
 use crate::visit::Occurrence;
 
 pub(crate) const ROUNDED_MEMORY: &str = "a rounding mode or {sae} cannot go with a memory operand";
@@ -21,14 +21,14 @@ pub(crate) const TOO_LONG: &str = "the instruction would be longer than 15 bytes
 /// The error that an operator has recorded in an address. If there is none, the address has rsp as its index.
 #[cold]
 #[inline(never)]
-pub(crate) fn refuse_address(form: FormId, mode: Mode, reference: Reference, displacement: i32) -> Error {
+pub(crate) fn refuse_address(spec: &Spec, mode: Mode, reference: Reference, displacement: i32) -> Error {
     let memory = Mem::<Physical> { mode, reference, ..Mem::absolute(displacement) };
     let error = memory
         .check()
         .err()
         .unwrap_or_else(|| not_an_index(AnyRegister { kind: memory.address_kind(), register: memory.index }));
-    let position = form.parameters().position(Parameter::takes_memory);
-    error.at_operand(position.unwrap_or_default()).in_form(form.name())
+    let position = spec.signature.arguments().position(Parameter::takes_memory);
+    error.at_operand(position.unwrap_or_default()).in_form(spec.name)
 }
 
 fn not_an_index<R: Register>(register: AnyRegister<R>) -> Error {
@@ -38,24 +38,23 @@ fn not_an_index<R: Register>(register: AnyRegister<R>) -> Error {
 impl<R: Register> Body<R> {
     /// Refuses what cannot be encoded, or what the processor would refuse. Virtual registers pass. The result has its
     /// `EXTENDED` mark brought up to date.
-    pub(crate) fn checked(mut self) -> Result<Self, Error> {
-        let form = self.form();
+    pub(crate) fn checked(mut self, rules: Rules<'_>) -> Result<Self, Error> {
         if let Some((position, parameter)) =
-            form.parameters().enumerate().find(|(_, parameter)| self.is_memory(parameter))
+            rules.signature.arguments().enumerate().find(|(_, parameter)| self.is_memory(parameter))
         {
-            self.check_memory(parameter).map_err(|error| error.at_operand(position))?;
+            self.check_memory(rules, parameter).map_err(|error| error.at_operand(position))?;
         }
-        if self.is_marked(HIGH_REG | HIGH_RM) && !form.encoding().admits_high_bytes() {
+        if self.is_marked(HIGH_REG | HIGH_RM) && !rules.encoding.admits_high_bytes() {
             return Err(Error::invalid(format_args!("{HIGH_BYTE}, which this form always has")));
         }
         let mut result = Ok(());
         let mut numbers = [None; SLOTS];
         let mut has_extended = false;
-        self.for_each_register(|found| {
+        self.for_each_register(rules, |found| {
             let number = found.register.register.to_number();
             let is_taken = |slot: usize| found.usage.constraint.apart_from >> slot & 1 != 0 && numbers[slot] == number;
             if result.is_ok() {
-                result = self.check_allowed(&found);
+                result = self.check_allowed(rules.encoding, &found);
             }
             if result.is_ok()
                 && let Some(number) = number
@@ -73,19 +72,19 @@ impl<R: Register> Body<R> {
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
-        self.checked().map(drop).map_err(|error| error.in_form(self.form().name()))
+        self.checked(self.form().rules()).map(drop).map_err(|error| error.in_form(self.form().name()))
     }
 
-    fn check_memory(&self, parameter: &Parameter) -> Result<(), Error> {
-        let memory = self.memory(parameter);
+    fn check_memory(&self, Rules { encoding, signature }: Rules<'_>, parameter: &Parameter) -> Result<(), Error> {
+        let memory = self.memory(parameter, encoding);
         memory.check()?;
         if memory.mode.has(Mode::VECTOR_INDEX) && parameter.kind != ParameterKind::VectorMemory {
             return Err(refuse::address("only a gather or scatter takes a vector register as an index"));
         }
-        if self.is_marked(EVEX_B) && self.form().signature().broadcast == 0 {
+        if self.is_marked(EVEX_B) && signature.broadcast == 0 {
             return Err(refuse::decoration(ROUNDED_MEMORY));
         }
-        match self.form().signature().addressing {
+        match signature.addressing {
             Addressing::Sib if memory.is_rip_relative() => {
                 return Err(refuse::address("a tile's address cannot be relative to rip"));
             }
@@ -94,10 +93,10 @@ impl<R: Register> Body<R> {
             }
             _ => {}
         }
-        if memory.segment().is_some() && self.form().encoding().has_segment_prefix() {
+        if memory.segment().is_some() && encoding.has_segment_prefix() {
             return Err(refuse::address("`notrack` is a segment prefix, so it cannot go with another"));
         }
-        if self.is_too_long(false, false) {
+        if self.is_too_long(encoding, false, false) {
             return Err(refuse::address(TOO_LONG));
         }
         Ok(())
@@ -106,8 +105,8 @@ impl<R: Register> Body<R> {
     /// Whether an instruction with a memory operand exceeds [`MAX_BYTES`]. The arguments say whether to assume a base
     /// that needs a SIB byte, and a register that needs REX2. Only an APX instruction with a prefix, a 32-bit immediate
     /// and a 32-bit displacement gets that long.
-    pub(crate) fn is_too_long(&self, base_needs_sib: bool, is_extended: bool) -> bool {
-        let (encoding, mode, reference) = (self.form().encoding(), self.scalars.mode(), self.scalars.reference());
+    pub(crate) fn is_too_long(&self, encoding: &Encoding, base_needs_sib: bool, is_extended: bool) -> bool {
+        let (mode, reference) = (self.scalars.mode(), self.scalars.reference());
         if encoding.immediate_len != 4 {
             return false;
         }
@@ -122,7 +121,7 @@ impl<R: Register> Body<R> {
             > MAX_BYTES
     }
 
-    pub(crate) fn check_allowed<T: Register>(&self, found: &Occurrence<T>) -> Result<(), Error> {
+    pub(crate) fn check_allowed<T: Register>(&self, encoding: &Encoding, found: &Occurrence<T>) -> Result<(), Error> {
         let Occurrence { register, usage, argument } = *found;
         let allowed = usage.constraint.allowed;
         let Some(number) = register.register.to_number().filter(|&number| !allowed.contains(number)) else {
@@ -143,7 +142,7 @@ impl<R: Register> Body<R> {
             _ if self.is_marked(HIGH_REG | HIGH_RM) && register.kind.name(number).is_some() => {
                 refuse::register(number, allowed, format_args!("{HIGH_BYTE}, which {register} needs"))
             }
-            RM | INDEX if number < 32 && self.has_memory() && self.is_too_long(true, true) => {
+            RM | INDEX if number < 32 && self.has_memory() && self.is_too_long(encoding, true, true) => {
                 refuse::register(number, allowed, format_args!("with {register} {TOO_LONG}"))
             }
             _ => refuse::register(

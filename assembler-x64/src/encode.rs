@@ -7,7 +7,7 @@
 use core::hint::select_unpredictable;
 
 use opsmith_core::internal::{InstructionBytes, RequirementId, refuse};
-use opsmith_core::{Error, Fixup, FixupKind, Physical, Register, Sink, Target, Window};
+use opsmith_core::{Buffer, Error, Fixup, FixupKind, Physical, Register, Sink, Target, Window};
 
 use crate::architecture::ARCHITECTURE;
 use crate::body::{Body, EVEX_B, EVEX_MARKS, EXTENDED, HIGH_REG, HIGH_RM, INDEX, IS4, MASK, REG, RM, VVVV};
@@ -18,6 +18,7 @@ use crate::forms::leaq_rm;
 use crate::memory::{Mode, NO_INDEX, displacement_out_of_range};
 use crate::reference::Reference;
 use crate::signature::Addressing;
+use crate::table::Spec;
 use crate::word::{
     DECORATIONS_SHIFT, EVEX_LL, MOD_REGISTER, MOD_SHIFT, NO_BASE, REX, REX_W, REX_WRXB, RM_4_TO_7, SIB_FOLLOWS, VEX_B,
     VEX_MAP, VEX_MAP_0F, VEX_R, VEX_W, VEX_X, VEX2,
@@ -48,6 +49,12 @@ macro_rules! shapes {
         /// in which at least the layout is a constant.
         #[inline(always)]
         pub(crate) fn encode_any(shape: Shape, body: &Body<Physical>, sink: &mut impl Sink) -> Result<(), Error> {
+            #[cold]
+            #[inline(never)]
+            fn slow_path(body: Body<Physical>, sink: &mut impl Sink) -> Result<(), Error> {
+                encode_slow(&body.form().spec(), body, sink)
+            }
+
             match shape {
                 $(Shape::$shape => {
                     #[$inline]
@@ -56,7 +63,7 @@ macro_rules! shapes {
                     }
                     encode(body, sink)
                 })*
-                Shape::Slow => encode_slow(*body, sink),
+                Shape::Slow => slow_path(*body, sink),
             }
         }
     };
@@ -95,7 +102,7 @@ impl Shape {
 /// False if the operands' types have ruled out every error. An error that is recorded in the `Reference` is tested
 /// apart.
 #[inline(always)]
-fn may_be_invalid<R: Register>(body: &Body<R>, encoding: &Encoding) -> bool {
+pub(crate) fn may_be_invalid<R: Register>(body: &Body<R>, encoding: &Encoding) -> bool {
     encoding.irregular
         || body.is_marked(HIGH_REG | HIGH_RM | EXTENDED)
         || body.scalars.mode().has(Mode::VECTOR_INDEX)
@@ -108,22 +115,53 @@ fn is_indexed_by_rsp<R: Register>(body: &Body<R>) -> bool {
         && body.registers[INDEX].to_number() == Some(NO_INDEX)
 }
 
-/// Encodes an instruction whose `encoding` is a constant.
+/// Encodes an instruction whose `spec` is a constant.
 #[inline(always)]
-pub(crate) fn encode_constant(body: &Body<Physical>, encoding: &Encoding, sink: &mut impl Sink) -> Result<(), Error> {
+pub(crate) fn encode_constant(body: &Body<Physical>, spec: &Spec, sink: &mut impl Sink) -> Result<(), Error> {
     // The call that only builds an error gets neither the sink nor the body, so the caller can keep both in registers.
-    let scalars = body.scalars;
-    let refused = || Err(refuse_address(scalars.form(), scalars.mode(), scalars.reference(), scalars.displacement()));
+    let (scalars, encoding) = (body.scalars, &spec.encoding);
+    let refused = || Err(refuse_address(spec, scalars.mode(), scalars.reference(), scalars.displacement()));
     if is_indexed_by_rsp(body) {
         return refused();
     }
     match (Shape::of(body, encoding), body.has_memory()) {
         (Shape::Slow, true) if scalars.reference().is_faulty() => refused(),
         // By value, so that the other paths need not keep the operands in memory.
-        (Shape::Slow, _) => encode_slow(*body, sink),
+        (Shape::Slow, _) => encode_slow(spec, *body, sink),
         (_, false) => encode_fast::<true>(body, encoding, encoding.layout, false, sink),
         (_, true) => encode_fast::<true>(body, encoding, encoding.layout, true, sink),
     }
+}
+
+/// Encodes into a buffer with the `spec` as data, and records what the instruction needs.
+pub(crate) fn encode_with(spec: &Spec, body: &Body<Physical>, buffer: &mut Buffer) -> Result<(), Error> {
+    match Shape::of(body, &spec.encoding) {
+        Shape::Slow => encode_slow(spec, *body, buffer)?,
+        _ => encode_fast::<false>(body, &spec.encoding, spec.encoding.layout, body.has_memory(), buffer)?,
+    }
+    buffer.note_requirement(&ARCHITECTURE, spec.requirement);
+    Ok(())
+}
+
+/// Appends a valid instruction whose address is relative to rip, or whose last field is `target`. The displacement of
+/// `body` is the addend.
+#[cfg(feature = "builder")]
+pub(crate) fn encode_relative(
+    spec: &Spec,
+    body: &Body<Physical>,
+    target: Target,
+    buffer: &mut Buffer,
+) -> Result<(), Error> {
+    let (encoding, layout, mut plain) = (&spec.encoding, spec.encoding.layout, *body);
+    plain.scalars.replace_displacement(0);
+    let rm = if body.has_memory() { Rm::without_base(&plain, layout) } else { Rm::register(&plain, layout) };
+    let parts = Parts::new::<false>(&plain, encoding, layout, rm);
+    let len = usize::from(encoding.prefixes_len + encoding.immediate_len) + parts.len + rm.displacement_len;
+    let fixup = fixup(body, encoding, len, target, body.scalars.displacement().into());
+    buffer.annotate(None, Some(fixup)).map_err(|error| error.in_form(spec.name))?;
+    buffer.append_with(|out| parts.write(out));
+    buffer.require(spec.requirement);
+    Ok(())
 }
 
 /// The fast path. `IS_CONSTANT` says that `encoding` is a constant, so that branching on it costs nothing.
@@ -139,8 +177,7 @@ fn encode_fast<const IS_CONSTANT: bool>(
         core::hint::cold_path();
         sink.annotate(trap, None)?;
     }
-    let rm = if has_memory { Rm::based(body, encoding, layout, false) } else { Rm::register(body, layout) };
-    let parts = Parts::new::<IS_CONSTANT>(body, encoding, layout, rm);
+    let parts = Parts::plain::<IS_CONSTANT>(body, encoding, layout, has_memory);
     sink.append_with(
         #[inline(always)]
         |out| parts.write(out),
@@ -208,7 +245,7 @@ fn index_and_scale(body: &Body<Physical>, layout: Layout) -> u64 {
 }
 
 /// An instruction that only remains to be stored.
-struct Parts<'a> {
+pub(crate) struct Parts<'a> {
     body: &'a Body<Physical>,
     encoding: &'a Encoding,
     layout: Layout,
@@ -218,15 +255,28 @@ struct Parts<'a> {
     needs_rex: Option<bool>,
     len: usize,
     rm: Rm,
+    is_constant: bool,
 }
 
 impl<'a> Parts<'a> {
+    /// For a body whose [`Shape`] is not the slow one.
+    #[inline(always)]
+    pub fn plain<const IS_CONSTANT: bool>(
+        body: &'a Body<Physical>,
+        encoding: &'a Encoding,
+        layout: Layout,
+        has_memory: bool,
+    ) -> Self {
+        let rm = if has_memory { Rm::based(body, encoding, layout, false) } else { Rm::register(body, layout) };
+        Self::new::<IS_CONSTANT>(body, encoding, layout, rm)
+    }
+
     #[inline(always)]
     fn new<const IS_CONSTANT: bool>(body: &'a Body<Physical>, encoding: &'a Encoding, layout: Layout, rm: Rm) -> Self {
         let fields = layout.fields();
         let operands = rm.bits ^ body.look_up(REG, &fields.reg);
         let (word, len) = (encoding.word ^ operands, layout.modrm() as usize / 8 + 1 + rm.sib_len);
-        let parts = Self { body, encoding, layout, word, needs_rex: None, len, rm };
+        let parts = Self { body, encoding, layout, word, needs_rex: None, len, rm, is_constant: IS_CONSTANT };
         match layout {
             Layout::Vex => {
                 let long = word ^ body.look_up(VVVV, &fields.vvvv);
@@ -268,7 +318,7 @@ impl<'a> Parts<'a> {
     }
 
     #[inline(always)]
-    fn write(&self, out: &mut Window<'_>) {
+    pub fn write(&self, out: &mut Window<'_>) {
         if !matches!(self.layout, Layout::Vex | Layout::Evex) && self.encoding.prefixes_len != 0 {
             // A one-byte opcode has a prefix only if it is a 16-bit or locked operation, which is rare.
             if self.layout == Layout::Legacy1 {
@@ -282,7 +332,13 @@ impl<'a> Parts<'a> {
             out.put([word as u8], needs_rex.into());
             word >>= 8;
         }
-        out.put(word.to_le_bytes(), self.len);
+        // A store of four bytes takes a constant directly, and one of eight needs a register for it.
+        let most = self.layout.modrm() / 8 + 1 + u32::from(self.rm.is_memory) - u32::from(self.needs_rex.is_some());
+        if self.is_constant && most <= 4 {
+            out.put((word as u32).to_le_bytes(), self.len);
+        } else {
+            out.put(word.to_le_bytes(), self.len);
+        }
         self.write_numbers(out);
     }
 
@@ -293,15 +349,22 @@ impl<'a> Parts<'a> {
         }
         if self.encoding.immediate_len != 0 {
             let register = if self.layout == Layout::Vex { self.body.number(IS4) << IS4_SHIFT } else { 0 };
-            out.put((self.body.wide_immediate() | register).to_le_bytes(), self.encoding.immediate_len.into());
+            let (bits, len) = (self.body.wide_immediate() | register, self.encoding.immediate_len.into());
+            if self.is_constant && len <= 4 {
+                out.put((bits as u32).to_le_bytes(), len);
+            } else {
+                out.put(bits.to_le_bytes(), len);
+            }
         }
     }
 }
 
 #[cold]
 #[inline(never)]
-fn encode_slow(body: Body<Physical>, sink: &mut impl Sink) -> Result<(), Error> {
-    let late = match body.scalars.target() {
+fn encode_slow(spec: &Spec, mut body: Body<Physical>, sink: &mut impl Sink) -> Result<(), Error> {
+    let stamp = body.remove_stamp(&spec.encoding);
+    let target = body.scalars.reference().target(stamp);
+    let late = match target {
         Some(Target::LateOffset(offset)) => sink.late_offset(offset),
         _ => None,
     };
@@ -315,7 +378,7 @@ fn encode_slow(body: Body<Physical>, sink: &mut impl Sink) -> Result<(), Error> 
         }
         Ok(())
     };
-    slow_bytes(body, late).and_then(append).map_err(|error| error.in_form(body.form().name()))
+    slow_bytes(spec, body, target, late).and_then(append).map_err(|error| error.in_form(spec.name))
 }
 
 /// A fourth register lies in the upper half of an immediate byte.
@@ -326,37 +389,42 @@ const HIGH_BYTE_OFFSET: u8 = 4;
 const SEGMENT_PREFIXES: [u8; 6] = [0x26, 0x2E, 0x36, 0x3E, 0x64, 0x65];
 const ADDRESS_SIZE_PREFIX: u8 = 0x67;
 
-/// Encodes any instruction. `late` is the value of its late offset, if that is known.
-fn slow_bytes(mut body: Body<Physical>, late: Option<i32>) -> Result<(InstructionBytes, Option<Fixup>), Error> {
-    let (mut encoding, stamp) = (*body.form().encoding(), body.remove_stamp());
+/// Encodes any instruction, whose stamp has been removed. `late` is the value of its late offset, if that is known.
+fn slow_bytes(
+    spec: &Spec,
+    mut body: Body<Physical>,
+    target: Option<Target>,
+    late: Option<i32>,
+) -> Result<(InstructionBytes, Option<Fixup>), Error> {
+    let mut encoding = spec.encoding;
     let (mode, reference) = (body.scalars.mode(), body.scalars.reference());
     if may_be_invalid(&body, &encoding)
         || reference.is_faulty()
         || reference.segment().is_some()
         || mode.has(Mode::ADDRESS_32)
     {
-        body.checked()?;
+        body.checked(spec.rules())?;
     }
     if body.is_marked(HIGH_REG | HIGH_RM) {
         body.registers[REG].0 += if body.is_marked(HIGH_REG) { HIGH_BYTE_OFFSET } else { 0 };
         body.registers[RM].0 += if body.is_marked(HIGH_RM) { HIGH_BYTE_OFFSET } else { 0 };
         encoding = encoding.byte_registers(false, false);
     }
-    let unresolved = reference.target(stamp).filter(|_| late.is_none());
+    let unresolved = target.filter(|_| late.is_none());
     let addend = i64::from(body.scalars.displacement()) + i64::from(late.unwrap_or(0));
     if unresolved.is_some() {
         body.scalars.replace_displacement(0);
     } else if late.is_some() {
         body.scalars.replace_displacement(i32::try_from(addend).map_err(|_| displacement_out_of_range(addend.into()))?);
     }
-    if encoding.irregular && body.form().signature().addressing == Addressing::Sib {
+    if encoding.irregular && spec.signature.addressing == Addressing::Sib {
         // This forces a SIB byte. The index slot already holds "no index".
         body.scalars.set_mode(Mode(Mode::INDEXED));
     }
     let layout = encoding.layout;
     let needs_rex2 = apx::needs_rex2(&body, &encoding);
     if layout == Layout::Evex && body.is_marked(EXTENDED) {
-        encoding.word ^= apx::evex_correction(&body);
+        encoding.word ^= apx::evex_correction(&body, &spec.signature);
     }
     let rm = if !body.has_memory() {
         Rm::register(&body, layout)
@@ -382,21 +450,25 @@ fn slow_bytes(mut body: Body<Physical>, late: Option<i32>) -> Result<(Instructio
     if bytes.len() > MAX_BYTES.into() {
         return Err(refuse::address(TOO_LONG));
     }
-    let fixup = unresolved.map(|target| {
-        let (kind, after) = match (rm.is_memory, encoding.immediate_len) {
-            (true, immediate) if mode.has(Mode::RIP) && !matches!(target, Target::LateOffset(_)) => {
-                let is_address = body.form() == <leaq_rm>::ID && reference.segment().is_none();
-                (if is_address { &veneers::ADDRESS } else { &FixupKind::RELATIVE_32 }, immediate)
-            }
-            (true, immediate) => (&FixupKind::ABSOLUTE_32, immediate),
-            (false, 1) => (&FixupKind::RELATIVE_8, 0),
-            (false, 4) => (&veneers::BRANCH, 0),
-            (false, _) => (&FixupKind::ABSOLUTE_64, 0),
-        };
-        let to_end = kind.bytes() + usize::from(after);
-        // The processor counts from the end of the instruction, and a fixup from its field.
-        let addend = if kind.is_relative() { addend - to_end as i64 } else { addend };
-        Fixup { offset: (bytes.len() - to_end) as u8, kind, target, addend }
-    });
+    let fixup = unresolved.map(|target| fixup(&body, &encoding, bytes.len(), target, addend));
     Ok((bytes, fixup))
+}
+
+/// The field for `target` in an instruction of `len` bytes.
+#[inline]
+fn fixup(body: &Body<Physical>, encoding: &Encoding, len: usize, target: Target, addend: i64) -> Fixup {
+    let (kind, after) = match (body.has_memory(), encoding.immediate_len) {
+        (true, immediate) if body.scalars.mode().has(Mode::RIP) && !matches!(target, Target::LateOffset(_)) => {
+            let is_address = body.form() == <leaq_rm>::ID && body.scalars.reference().segment().is_none();
+            (if is_address { &veneers::ADDRESS } else { &FixupKind::RELATIVE_32 }, immediate)
+        }
+        (true, immediate) => (&FixupKind::ABSOLUTE_32, immediate),
+        (false, 1) => (&FixupKind::RELATIVE_8, 0),
+        (false, 4) => (&veneers::BRANCH, 0),
+        (false, _) => (&FixupKind::ABSOLUTE_64, 0),
+    };
+    let to_end = kind.bytes() + usize::from(after);
+    // The processor counts from the end of the instruction, and a fixup from its field.
+    let addend = if kind.is_relative() { addend - to_end as i64 } else { addend };
+    Fixup { offset: (len - to_end) as u8, kind, target, addend }
 }

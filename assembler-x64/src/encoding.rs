@@ -135,6 +135,12 @@ impl Encoding {
         matches!(self.family(), Family::Legacy) && self.word & REX_W == 0
     }
 
+    /// Whether a body with an address has room for a label's stamp. An immediate of more than a byte takes that room.
+    #[inline(always)]
+    pub const fn has_room_for_stamp(&self) -> bool {
+        self.immediate_len <= 1
+    }
+
     pub const fn irregular(self) -> Self {
         Self { irregular: true, ..self }
     }

@@ -86,10 +86,10 @@ impl Layout {
     #[inline(always)]
     pub fn fields(self) -> &'static Fields {
         use Layout::*;
-        // A constant rather than a static, so that a register that is a constant folds away in other crates too.
-        const ALL: &[Fields; 6] =
-            &[fields(Legacy0), fields(Legacy1), fields(Legacy2), fields(Legacy3), fields(Vex), fields(Evex)];
-        &ALL[self as usize]
+        // Constants rather than statics, so that a register that is a constant folds away in other crates too.
+        const ALL: [&Fields; 6] =
+            [&fields(Legacy0), &fields(Legacy1), &fields(Legacy2), &fields(Legacy3), &fields(Vex), &fields(Evex)];
+        ALL[self as usize]
     }
 }
 

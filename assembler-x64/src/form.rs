@@ -8,8 +8,8 @@ use crate::architecture::X64;
 use crate::body::Body;
 use crate::encode::{Shape, encode_constant};
 use crate::inst::Inst;
-use crate::slots::Fits;
-use crate::table::FormId;
+use crate::slots::{Fits, Place};
+use crate::table::{FormId, Spec};
 
 opsmith_core::form_type! {
     pub struct Form;
@@ -23,13 +23,15 @@ opsmith_core::form_type! {
 }
 
 impl<const N: u16, const POSITION: usize> Slot<N, POSITION> for X64 {
-    type Place = u8;
+    type Place = Place;
 
-    const PLACE: u8 = FormId(N).place(POSITION);
+    const PLACE: Place =
+        Place { index: FormId(N).place(POSITION), has_room_for_stamp: FormId(N).encoding().has_room_for_stamp() };
 }
 
 impl<const N: u16> Row<N> for X64 {
     const REQUIREMENT: RequirementId = FormId(N).requirement();
+    const SPEC: &'static Spec = &FormId(N).spec();
 
     #[inline(always)]
     fn row_inst<R: Register>(body: Body<R>) -> Inst<R> {
@@ -38,6 +40,6 @@ impl<const N: u16> Row<N> for X64 {
 
     #[inline(always)]
     fn encode_row(body: &Body<Physical>, sink: &mut impl Sink) -> Result<(), Error> {
-        encode_constant(body, &const { *FormId(N).encoding() }, sink)
+        encode_constant(body, <Self as Row<N>>::SPEC, sink)
     }
 }

@@ -127,7 +127,7 @@ impl Inst {
     #[inline(always)]
     pub fn encode(&self, sink: &mut impl Sink) -> Result<(), Error> {
         if let Some(buffer) = sink.in_frame() {
-            return X64::encode_in_frame(*self, buffer);
+            return X64::encode_in_frame(&self.form().spec(), *self.body(), buffer);
         }
         encode_any(self.shape(), self.body(), sink)?;
         sink.note_requirement(&ARCHITECTURE, self.form().requirement());

@@ -7,16 +7,23 @@ use opsmith_core::{Buffer, Error, Operand, Physical, Register, RegisterUse, Requ
 use crate::architecture::{ARCHITECTURE, EXTENDED_REGISTERS, X64};
 use crate::argument::Argument;
 use crate::body::{Body, EXTENDED};
+use crate::encode::encode_with;
 use crate::features::Feature;
 use crate::inst::Inst;
-use crate::table::FormId;
+use crate::table::{FormId, Spec};
 
 impl Isa for X64 {
+    type Spec = Spec;
     type Body<R: Register> = Body<R>;
     type Inst<R: Register> = Inst<R>;
     type Argument<R: Register> = Argument<R>;
 
     const ARCHITECTURE: &'static Architecture = &ARCHITECTURE;
+
+    #[inline]
+    fn spec(form: FormId) -> Spec {
+        form.spec()
+    }
 
     #[inline(always)]
     fn blank<R: Register>(form: FormId) -> Body<R> {
@@ -85,8 +92,8 @@ impl Isa for X64 {
 
     #[cold]
     #[inline(never)]
-    fn encode_in_frame(inst: Inst, buffer: &mut Buffer) -> Result<(), Error> {
-        buffer.append_watched(&inst, &Self::summarize(&inst), &mut |buffer| Self::append(&inst, buffer))
+    fn encode_in_frame(spec: &Spec, body: Body<Physical>, buffer: &mut Buffer) -> Result<(), Error> {
+        buffer.append_in_frame(&body, &mut |buffer| encode_with(spec, &body, buffer))
     }
 
     #[inline]

@@ -90,8 +90,10 @@ mod word;
 
 pub use argument::Argument;
 pub use assembler::{Assembler, Condition, Instruction};
+#[cfg(feature = "generic")]
+pub use builder::Mnemonics;
 #[cfg(feature = "builder")]
-pub use builder::{Vmm, absolute, byte, dword, fword, qword, tbyte, word, xmmword, ymmword, zmmword};
+pub use builder::{Emit, Vmm, absolute, byte, dword, fword, qword, tbyte, word, xmmword, ymmword, zmmword};
 pub use decorations::{Broadcast, Decorations, DefaultFlags, Masked, Rounded, Rounding, Suppressed, Zeroed};
 pub use features::Feature;
 pub use form::Form;

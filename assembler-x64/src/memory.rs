@@ -9,7 +9,7 @@ use opsmith_core::{Error, Label, LateOffset, Physical, Register, RegisterClass, 
 use crate::body::is_extended;
 use crate::reference::{EXACT_SUM_BITS, Reference};
 use crate::registers::{
-    AnyRegister, Gpr32, Gpr32Ex, Gpr64, Gpr64Ex, RegisterKind, Segment, Xmm, XmmEx, Ymm, YmmEx, Zmm,
+    AnyRegister, FIRST_16, Gpr32, Gpr32Ex, Gpr64, Gpr64Ex, RegisterKind, Segment, Xmm, XmmEx, Ymm, YmmEx, Zmm,
 };
 use crate::word::MOD_SHIFT;
 
@@ -144,6 +144,7 @@ impl<R: Register> Mem<R> {
     }
 
     /// The label, symbol or late offset that is added.
+    #[inline]
     pub fn target(&self) -> Option<Target> {
         self.reference.target(Stamp::from_bytes(self.stamp))
     }
@@ -159,6 +160,14 @@ impl<R: Register> Mem<R> {
     fn at(target: Target) -> Self {
         let (reference, stamp) = Reference::to(target);
         Self { reference, stamp: stamp.to_bytes(), ..Self::rip(0) }
+    }
+
+    /// Its label or symbol, if it is nothing but that and a displacement.
+    #[cfg(feature = "builder")]
+    #[inline(always)]
+    pub(crate) fn relative_target(&self) -> Option<Target> {
+        let is_relative = self.mode == Self::rip(0).mode && self.reference.segment().is_none();
+        self.target().filter(|target| is_relative && !matches!(target, Target::LateOffset(_)))
     }
 
     /// Whether it is relative to rip.
@@ -204,6 +213,12 @@ impl<R: Register> Mem<R> {
             mode: Mode(Mode::MEMORY | width),
             ..Self::absolute(0)
         }
+    }
+
+    /// Tells the optimiser what the registers' types say, as it cannot see that from their numbers.
+    #[inline(always)]
+    fn within(self, numbers: u64) -> Self {
+        Self { is_extended: self.is_extended && numbers != FIRST_16.into(), ..self }
     }
 
     #[inline(always)]
@@ -341,15 +356,15 @@ address!(|symbol: Symbol| Self::at(symbol.into()));
 
 macro_rules! general_addresses {
     ($($gpr:ident: $($index:ident)*;)*) => {$(
-        address!(|base: $gpr<R>| Self::based(base.into()));
+        address!(|base: $gpr<R>| Self::based(base.into()).within(<$gpr>::NUMBERS));
         address!(|index: Scaled<$gpr<R>>| Self::absolute(0).indexed(index.0.into(), index.1));
         operator!(Mul mul: |index: $gpr<R>, scale: u8| -> Scaled<$gpr<R>> { Scaled(index, scale) });
-        operator!(Add add<D>: |base: $gpr<R>, offset: D| -> Mem<R> { Mem::based(base.into()).displaced(offset) });
+        operator!(Add add<D>: |base: $gpr<R>, offset: D| -> Mem<R> { Mem::from(base).displaced(offset) });
         operator!(Sub sub<D>: |base: $gpr<R>, offset: D| -> Mem<R> { mem(base) - offset });
         operator!(Add add: |base: $gpr<R>, offset: LateOffset| -> Mem<R> { mem(base) + offset });
         $(operator!(Add add: |base: $gpr<R>, index: $index<R>| -> Mem<R> { base + index * 1 });
         operator!(Add add: |base: $gpr<R>, index: Scaled<$index<R>>| -> Mem<R> {
-            mem(base).indexed(index.0.into(), index.1)
+            mem(base).indexed(index.0.into(), index.1).within(<$gpr>::NUMBERS | <$index>::NUMBERS)
         });)*
         operator!(Add add<D>: |index: Scaled<$gpr<R>>, offset: D| -> Mem<R> { mem(index) + offset });
         operator!(Sub sub<D>: |index: Scaled<$gpr<R>>, offset: D| -> Mem<R> { mem(index) - offset });

@@ -106,7 +106,7 @@ impl fmt::Display for Parameter {
 }
 
 /// All that forms with the same operands have in common.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Signature {
     /// In the manual's order.
     pub parameters: &'static [Parameter],

@@ -57,6 +57,15 @@ slots! {
     Rel;
 }
 
+/// Where an operand goes in a body.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    /// The register slot, or the byte offset among the immediates.
+    pub(crate) index: u8,
+    pub(crate) has_room_for_stamp: bool,
+}
+
 /// A value that can be the operand in slot `S` of an instruction with registers of type `R`.
 #[diagnostic::on_unimplemented(
     message = "this form takes `{S}` here, not `{Self}`",
@@ -65,7 +74,7 @@ slots! {
 )]
 pub trait Fits<S, R> {
     #[doc(hidden)]
-    fn place(self, body: &mut Body<R>, place: u8);
+    fn place(self, body: &mut Body<R>, place: Place);
 }
 
 /// Which kinds of operand each slot takes. The traits cannot be named outside, so no one can widen a slot.
@@ -102,7 +111,7 @@ macro_rules! fits {
         #[diagnostic::do_not_recommend]
         impl<R: Register, $($generics)*> Fits<$slot, R> for $value {
             #[inline(always)]
-            fn place(self, $body: &mut Body<R>, $place: u8) {
+            fn place(self, $body: &mut Body<R>, $place: Place) {
                 let $operand = self;
                 $action
             }
@@ -114,7 +123,7 @@ macro_rules! registers {
     ($($type:ident)*) => {$(
         impl sealed::TakesRegister<$type> for $type {}
         fits!([S: sealed::TakesRegister<$type>] $type<R> => S, |register, body, slot| {
-            body.set_register(slot, register.into());
+            body.set_register(slot.index, register.into());
         };);
     )*};
 }
@@ -125,7 +134,7 @@ macro_rules! extended_registers {
         impl sealed::TakesRegister<$type> for $type {}
         impl sealed::TakesRegister<$narrow> for $type {}
         fits!([S: sealed::TakesRegister<$type>] $type<R> => S, |register, body, slot| {
-            body.set_register(slot, register.into());
+            body.set_register(slot.index, register.into());
             body.scalars.mark(u8::from(is_extended(register.0)) * EXTENDED);
         };);
     )*};
@@ -144,7 +153,7 @@ masked!(K Kz MustK);
 
 macro_rules! immediates {
     ($($slot:ty: $($type:ty)|+ as $unsigned:ty;)*) => {$($(
-        fits!([] $type => $slot, |value, body, offset| body.set_immediate(offset, (value as $unsigned).into()););
+        fits!([] $type => $slot, |value, body, at| body.set_immediate(at.index, (value as $unsigned).into()););
     )+)*};
 }
 immediates! {
@@ -159,14 +168,16 @@ immediates! {
 }
 
 fits! {
-    [S: sealed::TakesMemory] Mem<R> => S, |memory, body, _| body.set_memory(memory);
-    [S: sealed::TakesVectorMemory<I>, I] VectorMem<I, R> => S, |memory, body, _| body.set_memory(memory.0);
+    [S: sealed::TakesMemory] Mem<R> => S, |memory, body, at| body.set_memory(memory, at.has_room_for_stamp);
+    [S: sealed::TakesVectorMemory<I>, I] VectorMem<I, R> => S, |memory, body, at| {
+        body.set_memory(memory.0, at.has_room_for_stamp);
+    };
     [S: sealed::TakesMemory, T: Fits<S, R>] RegMem<T, R> => S, |either, body, slot| match either {
         RegMem::Reg(register) => register.place(body, slot),
-        RegMem::Mem(memory) => body.set_memory(memory),
+        RegMem::Mem(memory) => body.set_memory(memory, slot.has_room_for_stamp),
     };
-    [S: sealed::TakesBroadcast] Broadcast<R> => S, |memory, body, _| {
-        body.set_memory(memory.0);
+    [S: sealed::TakesBroadcast] Broadcast<R> => S, |memory, body, at| {
+        body.set_memory(memory.0, at.has_room_for_stamp);
         body.scalars.mark(EVEX_B);
     };
     [S, T: Fits<S, R>] Zeroed<T, R> => Kz<S>, |zeroed, body, slot| {

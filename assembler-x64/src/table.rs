@@ -14,6 +14,37 @@ use crate::signature::{Embedded, Masking, Notation, Parameter, Presence, Signatu
 /// linked, so it holds no pointer that the dynamic loader would have to relocate.
 pub(crate) struct Row(Encoding, u16, u16, u16);
 
+/// All that is needed to check and encode one form. It refers to no table, so a constant one links none.
+pub struct Spec {
+    pub(crate) form: FormId,
+    /// What errors call it.
+    pub(crate) name: &'static str,
+    pub(crate) requirement: RequirementId,
+    pub(crate) encoding: Encoding,
+    pub(crate) signature: Signature,
+}
+
+impl Spec {
+    /// Whether it is a branch whose only operand is its distance.
+    #[cfg(feature = "builder")]
+    #[inline]
+    pub(crate) fn is_relative(&self) -> bool {
+        self.signature.parameters.first().is_some_and(|first| first.kind == crate::ParameterKind::Relative)
+    }
+
+    #[inline(always)]
+    pub(crate) fn rules(&self) -> Rules<'_> {
+        Rules { encoding: &self.encoding, signature: &self.signature }
+    }
+}
+
+/// The parts of a [`Spec`] or of the tables that decide which operands are valid.
+#[derive(Clone, Copy)]
+pub(crate) struct Rules<'a> {
+    pub encoding: &'a Encoding,
+    pub signature: &'a Signature,
+}
+
 #[allow(unused_imports, reason = "which ones are used depends on the Cargo features")]
 mod generated {
     use opsmith_core::{Access, FlagEffects, Flow, Requirement};
@@ -52,8 +83,8 @@ impl Table for X64 {
 
 impl FormId {
     /// The name of its type in [`forms`](crate::forms).
-    pub fn name(self) -> &'static str {
-        generated::NAMES[usize::from(self.0)]
+    pub const fn name(self) -> &'static str {
+        generated::NAMES[self.0 as usize]
     }
 
     /// The AT&T mnemonic, with `lock`, `rep` or `notrack` where the form has one.
@@ -122,6 +153,16 @@ impl FormId {
             index += 1;
         }
         parameters[index].place
+    }
+
+    pub(crate) const fn spec(self) -> Spec {
+        let (encoding, signature) = (*self.encoding(), *self.signature());
+        Spec { form: self, name: self.name(), requirement: self.requirement(), encoding, signature }
+    }
+
+    #[inline]
+    pub(crate) fn rules(self) -> Rules<'static> {
+        Rules { encoding: self.encoding(), signature: self.signature() }
     }
 
     pub(crate) fn is_legacy(self) -> bool {

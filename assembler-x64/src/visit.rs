@@ -5,10 +5,12 @@ use opsmith_core::{
 };
 
 use crate::body::{Body, EVEX_B, HIGH_REG, HIGH_RM, INDEX, MASK, MASKED, RM, SLOTS, VVVV, ZEROING};
+use crate::encoding::Encoding;
 use crate::flags::{MXCSR_EXCEPTIONS, X87_STATUS};
 use crate::memory::NO_INDEX;
 use crate::registers::{ALL_32, AnyRegister, FIRST_4, FIRST_8, FIRST_16, RegisterKind, WRITE_MASKS};
-use crate::signature::{Distinct, Masking, Parameter, ParameterKind};
+use crate::signature::{Distinct, Masking, Parameter, ParameterKind, Signature};
+use crate::table::Rules;
 
 const X87_REGISTERS: RegisterSet = RegisterSet(FIRST_8 as u64);
 const EXTENDED_REGISTERS: u32 = !FIRST_16;
@@ -25,8 +27,8 @@ pub(crate) struct Occurrence<R> {
 }
 
 impl<R: Register> Body<R> {
-    pub(crate) fn for_each_register(&self, mut each: impl FnMut(Occurrence<R>)) {
-        let signature = self.form().signature();
+    pub(crate) fn for_each_register(&self, rules: Rules<'_>, mut each: impl FnMut(Occurrence<R>)) {
+        let Rules { encoding, signature } = rules;
         let mut report =
             |register: AnyRegister<R>, slot: usize, allowed: u32, access, argument: Option<usize>, group| {
                 let allowed = if argument.is_some() { allowed & self.within_reach(register.kind) } else { allowed };
@@ -34,7 +36,7 @@ impl<R: Register> Body<R> {
                 constraint.group = group;
                 let class = register.kind.class();
                 if signature.distinct != Distinct::None && argument.is_some() {
-                    constraint.apart_from = self.apart_from(slot, class);
+                    constraint.apart_from = self.apart_from(signature, slot, class);
                 }
                 // A high byte is the upper half of a 16-bit view.
                 let bytes = if register.kind == RegisterKind::Gpr8High { 2 } else { register.kind.bytes() };
@@ -49,11 +51,11 @@ impl<R: Register> Body<R> {
             let argument = parameter.is_argument().then_some(position);
             position += usize::from(argument.is_some());
             if self.is_memory(parameter) {
-                let memory = self.memory(parameter);
-                let is_extendable = self.form().encoding().extendable && !self.is_too_long(false, true);
+                let memory = self.memory(parameter, encoding);
+                let is_extendable = encoding.extendable && !self.is_too_long(encoding, false, true);
                 let general = if is_extendable { ALL_32 } else { !EXTENDED_REGISTERS };
                 if let Some(base) = memory.base() {
-                    report(base, RM, general & !self.bases_too_long(), Access::Read, argument, Group::SINGLE);
+                    report(base, RM, general & !self.bases_too_long(encoding), Access::Read, argument, Group::SINGLE);
                 }
                 if let Some((index, _)) = memory.index() {
                     let allowed = if memory.vector.is_some() { parameter.allowed } else { general & !(1 << NO_INDEX) };
@@ -80,19 +82,18 @@ impl<R: Register> Body<R> {
     }
 
     /// The bases whose SIB byte would make the instruction too long.
-    fn bases_too_long(&self) -> u32 {
+    fn bases_too_long(&self, encoding: &Encoding) -> u32 {
         match () {
-            () if !self.is_too_long(true, true) => 0,
-            () if self.is_too_long(true, false) => BASES_WITH_SIB,
+            () if !self.is_too_long(encoding, true, true) => 0,
+            () if self.is_too_long(encoding, true, false) => BASES_WITH_SIB,
             () => BASES_WITH_SIB & EXTENDED_REGISTERS,
         }
     }
 
     /// The slots whose registers have to differ from the one in `slot`.
-    fn apart_from(&self, slot: usize, class: RegisterClass) -> u16 {
-        let form = self.form();
+    fn apart_from(&self, signature: &Signature, slot: usize, class: RegisterClass) -> u16 {
         let mut slots =
-            form.parameters().filter(|parameter| parameter.register.class() == class).filter_map(|parameter| {
+            signature.arguments().filter(|parameter| parameter.register.class() == class).filter_map(|parameter| {
                 match parameter.kind {
                     ParameterKind::VectorMemory => Some(1 << INDEX),
                     ParameterKind::Register | ParameterKind::RegisterOrMemory if !self.is_memory(parameter) => {
@@ -103,7 +104,7 @@ impl<R: Register> Body<R> {
             });
         let first: u16 = slots.next().unwrap_or(0);
         let all = slots.fold(first, |all, slot| all | slot);
-        match (form.signature().distinct, 1 << slot) {
+        match (signature.distinct, 1 << slot) {
             (_, own) if all & own == 0 => 0,
             (Distinct::Destination, own) if own != first => first,
             (_, own) => all & !own,
@@ -120,8 +121,8 @@ impl<R: Register> Body<R> {
     }
 
     pub(crate) fn visit(&self, mut visitor: impl FnMut(Operand<R>)) {
-        self.for_each_register(|found| visitor(Operand::Register(found.register.register, found.usage)));
-        let signature = self.form().signature();
+        let rules @ Rules { signature, .. } = self.form().rules();
+        self.for_each_register(rules, |found| visitor(Operand::Register(found.register.register, found.usage)));
         for parameter in signature.parameters {
             if parameter.kind == ParameterKind::State {
                 visitor(Operand::State(parameter.register.class(), parameter.allowed(), parameter.access));
@@ -195,23 +196,22 @@ impl<R: Register> Body<R> {
         if self.form().signature().default_flags().is_some() {
             registers[VVVV] = T::from_number(RegisterClass::General, self.registers[VVVV].to_number().unwrap_or(0));
         }
-        let mut fixed_ones = Ok(());
-        self.for_each_register(|Occurrence { register: old, usage, argument }| {
+        let (rules, mut fixed_ones) = (self.form().rules(), Ok(()));
+        self.for_each_register(rules, |Occurrence { register: old, usage, argument }| {
             let register = map(old.register, usage);
             // A body does not store a fixed machine register, so `checked` could not test it later.
             if argument.is_none() && fixed_ones.is_ok() {
-                fixed_ones = self.check_allowed(&Occurrence {
-                    register: AnyRegister { kind: old.kind, register },
-                    usage,
-                    argument,
-                });
+                fixed_ones = self.check_allowed(
+                    rules.encoding,
+                    &Occurrence { register: AnyRegister { kind: old.kind, register }, usage, argument },
+                );
             }
             if argument.is_some() || T::VIRTUAL {
                 registers[usize::from(usage.id)] = register;
             }
         });
         let body = Body { registers, scalars: self.scalars };
-        fixed_ones.and_then(|()| body.checked()).map_err(|error| error.in_form(self.form().name()))
+        fixed_ones.and_then(|()| body.checked(rules)).map_err(|error| error.in_form(self.form().name()))
     }
 
     pub(crate) fn with_fixed(mut self, values: &[R]) -> Result<Self, Error> {

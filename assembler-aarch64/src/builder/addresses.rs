@@ -2,15 +2,15 @@
 
 use core::ops::{Add, Sub};
 
-use opsmith_core::internal::builder::Arguments;
-use opsmith_core::{Label, LateOffset};
+use opsmith_core::internal::builder::{Absent, Arguments};
+use opsmith_core::{Label, LateOffset, Register};
 
-use super::{Imm, IntoOperand, ZD, ZS, details, value};
+use super::{Imm, IntoOperand, OperandList, ZD, ZS, details, value};
 use crate::registers::{X, XOrSp, XOrZr};
 
 /// The memory at a base and what is added to it, from [`mem`].
 #[derive(Clone, Copy, Debug)]
-pub struct Mem<Base, Offset = ()>(Base, Offset);
+pub struct Mem<Base, Offset = Absent>(Base, Offset);
 
 /// An operand that is changed by the access, as `!` says, from [`Mem::pre`].
 #[derive(Clone, Copy, Debug)]
@@ -18,7 +18,7 @@ pub struct Pre<T>(T);
 
 /// The memory at a base that moves on after the access, from [`Mem::post`].
 #[derive(Clone, Copy, Debug)]
-pub struct Post<Step>(XOrSp, Step);
+pub struct Post<Step, Base = X>(Base, Step);
 
 /// An offset in vectors, from [`vl`].
 #[derive(Clone, Copy, Debug)]
@@ -74,16 +74,16 @@ impl<Base, Offset> Address for Mem<Base, Offset> {
 
 macro_rules! bases {
     ($($base:ident)*) => {$(
-        impl Address for $base {
+        impl<R> Address for $base<R> {
             type Mem = Mem<Self>;
 
             #[inline(always)]
             fn into_mem(self) -> Mem<Self> {
-                Mem(self, ())
+                Mem(self, Absent)
             }
         }
 
-        impl<T: IntoOperand> Add<T> for $base {
+        impl<R: Register, T: IntoOperand<R>> Add<T> for $base<R> {
             type Output = Mem<Self, T>;
 
             #[inline(always)]
@@ -92,7 +92,7 @@ macro_rules! bases {
             }
         }
 
-        impl<T: IntoOperand<Class = Imm>> Sub<T> for $base {
+        impl<R, T: IntoOperand<Class = Imm>> Sub<T> for $base<R> {
             type Output = Mem<Self, i128>;
 
             #[inline(always)]
@@ -163,17 +163,17 @@ impl<Base, Offset> Mem<Base, Offset> {
     }
 }
 
-impl<Base: Into<XOrSp>> Mem<Base> {
+impl<Base> Mem<Base> {
     /// `[base], step`: an integer or a register is added to the base after the access.
     #[inline(always)]
-    pub fn post<Step: IntoOperand>(self, step: Step) -> Post<Step> {
-        Post(self.0.into(), step)
+    pub fn post<Step>(self, step: Step) -> Post<Step, Base> {
+        Post(self.0, step)
     }
 }
 
 macro_rules! counts {
     ($($type:ident)*) => {$(
-        impl $type {
+        impl<R> $type<R> {
             /// `x2!`: the count of a memory copy or set.
             #[inline(always)]
             pub fn pre(self) -> Pre<Self> {
@@ -185,18 +185,18 @@ macro_rules! counts {
 counts!(X XOrZr);
 
 operands! {
-    impl[Base: IntoOperand] for Mem<Base> => Mem<Base::Class>, details::Plain, |Mem(base, ()), list| base.add_to(list);
-    impl[Base: IntoOperand, Offset: IntoOperand] for Mem<Base, Offset> => Mem<Base::Class, Offset::Class>,
+    impl[Base: IntoOperand<R>, Offset: IntoOperand<R>] for Mem<Base, Offset> => Mem<Base::Class, Offset::Class>,
     details::Plain, |Mem(base, offset), list| {
         base.add_to(list);
         offset.add_to(list);
     };
-    impl[T: IntoOperand] for Pre<T> => Pre<T::Class>, T::Detail, |Pre(operand), list| operand.add_to(list);
-    impl[Step: IntoOperand] for Post<Step> => Post<Step::Class>, details::Plain, |Post(base, step), list| {
+    impl[T: IntoOperand<R>] for Pre<T> => Pre<T::Class>, T::Detail, |Pre(operand), list| operand.add_to(list);
+    impl[Step: IntoOperand<R>, Base: IntoOperand<R>] for Post<Step, Base> => Post<Step::Class, Base::Class>,
+    details::Plain, |Post(base, step), list| {
         base.add_to(list);
         step.add_to(list);
     };
     for Late => LateOffset, details::Plain, |Late(late, more), list| list.late_offset(late, more);
     for Vl => Vl, details::Plain, |Vl(count), list| list.integer(count);
-    impl[T: IntoOperand] for Lo12<T> => Lo12, details::Plain, |Lo12(target), list| target.add_to(list);
+    impl[T: IntoOperand<R>] for Lo12<T> => Lo12, details::Plain, |Lo12(target), list| target.add_to(list);
 }

@@ -1,218 +1,120 @@
-//! Finds the first of a call's choices that holds its operands.
-//!
-//! In an optimised build, the fast path tries the first at the call site, with its row as a constant. The slow path,
-//! which also words the errors, tries all choices with the rows as data.
+//! The slow path: finds the first of a call's choices that holds its operands, or says why none does.
 
-use opsmith_core::internal::builder::{Arguments, Choice, Choices, no_choice};
-use opsmith_core::internal::{RequirementId, needs_feature, refuse};
-use opsmith_core::{Error, LateOffset, Physical, RegisterClass, RegisterSet, Sink, Target};
+use opsmith_core::internal::builder::{Call, Choice, no_choice};
+use opsmith_core::internal::refuse;
+use opsmith_core::{Error, Physical, Register, RegisterSet, Target};
 
-use self::Step::{Follows, Is, IsFloat, Set, Stride};
-use crate::architecture::Aarch64;
-use crate::assembler::Assembler;
+use super::Emit;
+use super::list::Step::{Follows, Is, IsFloat, Set, Stride};
+use super::list::{FIRST_RANK, OperandList, Step, following, mapped};
+use crate::assembler::{Assembler, check_target};
 use crate::body::Body;
-use crate::branch::encodings;
-use crate::forms;
+use crate::branch::is_branch;
 use crate::immediates::FloatImm;
 use crate::inst::Inst;
 use crate::model::Codec;
-use crate::movprfx::is_movprfx;
 use crate::parameter::Parameter;
-use crate::registers::{AnyRegister, X};
-use crate::signature::Distinct;
-use crate::table::FormId;
+use crate::registers::{AnyRegister, RegisterKind, SP_NUMBER, X};
+use crate::table::{FormId, Spec};
+use crate::{Features, constant, forms};
 
-include!(concat!(env!("OUT_DIR"), "/mappings.rs"));
-
-/// No syntax has more registers and numbers.
-const MOST_NUMBERS: usize = 8;
-/// The first register and the stride of `{p15, p0}`. A call counts its strides modulo 32, but predicates wrap at 16.
-const WRAPPED_PREDICATES: (i128, i128) = (15, 32 - 15);
-
-/// The registers and numbers of a call's operands, in the order of the syntax. A floating-point number is its bits.
-pub struct OperandList {
-    numbers: [i128; MOST_NUMBERS],
-    len: usize,
-    target: Option<(Target, i32)>,
-}
-
-impl Arguments for OperandList {
-    const EMPTY: Self = Self { numbers: [0; _], len: 0, target: None };
-
-    #[inline(always)]
-    fn integer(&mut self, value: i128) {
-        self.numbers[self.len] = value;
-        self.len += 1;
-    }
-}
-
-impl OperandList {
-    #[inline(always)]
-    pub(super) fn target(&mut self, target: Target, addend: i32) {
-        self.target = Some((target, addend));
-        self.integer(0);
-    }
-
-    /// The addend can be too large for an `i32`. It goes among the numbers, so that its range is checked with theirs.
-    #[inline(always)]
-    pub(super) fn late_offset(&mut self, late: LateOffset, more: i128) {
-        self.target = Some((late.into(), 0));
-        self.integer(more);
-    }
-
-    #[inline(always)]
-    pub(super) fn first(&self) -> i128 {
-        self.numbers[0]
-    }
-}
-
-/// What a form does with one number of a call.
-#[derive(Clone, Copy)]
-#[allow(dead_code, reason = "which ones are used depends on the Cargo features")]
-pub(crate) enum Step {
-    /// It is the argument at this position.
-    Set(u8),
-    /// It repeats the argument at this position. The other fields are the index of the number that gave that argument,
-    /// and what is added to it.
-    Follows(u8, u8, u8),
-    /// The syntax fixes it to this integer.
-    Is(i32),
-    /// The syntax fixes it to this floating-point number.
-    IsFloat(f32),
-    /// It is the distance between the registers of a list.
-    Stride(u8),
-}
-
-/// A choice with copies of what it needs from the tables. As constants these fold in the user's crate, where the
-/// optimiser cannot see into this crate's statics.
-#[derive(Clone, Copy)]
-struct Candidate {
-    form: FormId,
-    word: u32,
-    requirement: RequirementId,
-    needs_feature: bool,
-    distinct: Distinct,
-    steps: [Option<(Step, Option<Parameter>)>; MOST_NUMBERS],
+/// A choice with a copy of its row, under the name of the method.
+pub(super) struct Candidate {
+    spec: Spec,
+    steps: &'static [Step],
     /// The bits of the condition in the method's name.
     condition: u32,
 }
 
+#[inline(always)]
+pub(super) fn candidates<C: Call>() -> &'static [Option<Candidate>] {
+    opsmith_core::candidates!(C, Candidate, Candidate::new)
+}
+
 impl Candidate {
-    /// The mapping has an index in `MAPPINGS`, and from `CONDITION_SHIFT` on a condition plus one.
-    const fn new(Choice { form, mapping }: Choice) -> Self {
-        let (form, listed) = (FormId(form), MAPPINGS[(mapping % (1 << CONDITION_SHIFT)) as usize]);
-        let (mut steps, mut index) = ([None; MOST_NUMBERS], 0);
-        while index < listed.len() {
-            let parameter = match listed[index] {
-                Set(position) | Follows(position, ..) => Some(form.place(position as usize)),
-                _ => None,
-            };
-            steps[index] = Some((listed[index], parameter));
-            index += 1;
-        }
-        let condition = match mapping >> CONDITION_SHIFT {
-            0 => 0,
-            code => form.place(0).field.scatter(code as u32 - 1),
-        };
-        let (word, requirement, distinct) = (form.word(), form.requirement(), form.signature().distinct);
-        Self {
-            form,
-            word,
-            requirement,
-            needs_feature: needs_feature::<Aarch64>(requirement),
-            distinct,
-            steps,
-            condition,
-        }
+    const fn new(name: &'static str, Choice { form, mapping }: Choice) -> Self {
+        let (form, (steps, condition)) = (FormId(form), mapped(mapping));
+        let condition = if let Some(code) = condition { form.place(0).field.scatter(code) } else { 0 };
+        let mut spec = form.spec();
+        spec.name = name;
+        Self { spec, steps, condition }
+    }
+
+    fn parameter(&self, step: Step) -> Option<&'static Parameter> {
+        step.argument().map(|position| self.spec.parameter(position))
     }
 
     /// Puts the operands into a body. The error is the index of a number that the syntax rules out. A number that only
     /// its field cannot hold is recorded in the body.
-    #[inline(always)]
-    fn bind(&self, list: &OperandList) -> Result<Body<Physical>, usize> {
-        let mut body = Body::new(self.form);
+    fn bind<R: Register>(&self, list: &OperandList<R>) -> Result<Body<R>, usize> {
+        let mut body = Body::new(self.spec.form);
         body.scalars.fields = self.condition;
-        // Unrolled by hand. The optimiser would judge a loop too large to unroll, as it has not folded the body yet.
-        macro_rules! steps {
-            ($($index:literal)*) => { $(self.step($index, list, &mut body).then_some(()).ok_or($index as usize)?;)* };
+        for (index, &step) in self.steps.iter().enumerate() {
+            let fits = match (step, self.parameter(step)) {
+                (Set(_), Some(parameter)) => place(parameter, index, list, &mut body),
+                (_, parameter) => list.meets(index, step, parameter),
+            };
+            fits.then_some(()).ok_or(index)?;
         }
-        steps!(0 1 2 3 4 5 6 7);
         Ok(body)
     }
 
-    #[inline(always)]
-    fn step(&self, index: usize, list: &OperandList, body: &mut Body<Physical>) -> bool {
-        let number = list.numbers[index];
-        match &self.steps[index] {
-            Some((Set(_), Some(parameter))) => place(parameter, number, list, body),
-            Some((Follows(_, first, offset), Some(parameter))) => {
-                number == following(parameter, list.numbers[usize::from(*first)], *offset)
-            }
-            Some((Is(fixed), _)) => number == (*fixed).into(),
-            Some((IsFloat(fixed), _)) => number == f64::from(*fixed).to_bits().into(),
-            Some((Stride(stride), _)) => {
-                number == (*stride).into()
-                    || (self.lists_predicates(index) && (list.numbers[index - 1], number) == WRAPPED_PREDICATES)
-            }
-            _ => true,
-        }
-    }
-
-    #[inline(always)]
-    fn lists_predicates(&self, stride: usize) -> bool {
-        let first = &self.steps[stride.saturating_sub(1)];
-        matches!(first, Some((_, Some(first))) if first.kind.class() == RegisterClass::Mask)
+    /// The position in the call of the operand that has the form's argument at `position`.
+    fn shown<R>(&self, position: usize, list: &OperandList<R>) -> usize {
+        let index = self.steps.iter().position(|step| step.argument() == Some(position));
+        index.map_or(0, |index| list.positions[index].into())
     }
 
     #[cold]
-    fn explain(&self, index: usize, list: &OperandList) -> Error {
-        let (number, syntax) = (list.numbers[index], self.form.syntax());
+    fn explain<R: Register>(&self, index: usize, list: &OperandList<R>) -> Error {
+        let (number, step) = (list.numbers[index], self.steps[index]);
         let float = f64::from_bits(number as u64);
-        let error = match self.steps[index] {
-            Some((Set(_), Some(parameter))) if parameter.codec == Codec::Float => {
+        let name = |kind, register| AnyRegister { kind, register };
+        let error = match (step, self.parameter(step)) {
+            (Set(_), Some(parameter)) if parameter.codec == Codec::Float => {
                 FloatImm::new(float).err().unwrap_or_else(no_choice)
             }
-            Some((Set(_), Some(parameter))) => parameter.refuse(number),
-            Some((Follows(_, first, offset), Some(parameter))) => {
-                let wanted = following(&parameter, list.numbers[usize::from(first)], offset);
-                let name = |number: i128| AnyRegister { kind: parameter.kind, register: Physical(number as u8) };
-                match parameter.is_register() {
-                    true => {
-                        let reason = format_args!("`{syntax}` needs {} in place of {}", name(wanted), name(number));
+            (Set(_), Some(parameter)) => parameter.refuse(number),
+            (Follows(_, first, offset), Some(parameter)) => {
+                let (given, first) = (name(parameter.kind, list.registers[index]), usize::from(first));
+                match following(parameter, list.numbers[first], offset) {
+                    wanted if !parameter.is_register() => {
+                        refuse::immediate(number, format_args!("expected {wanted}, not {number}"))
+                    }
+                    wanted @ 0..FIRST_RANK => {
+                        let register = name(parameter.kind, R::from_number(parameter.kind.class(), wanted as u8));
+                        let reason = format_args!("expected {register}, not {given}");
                         refuse::register(number as u8, RegisterSet(1 << wanted), reason)
                     }
-                    false => refuse::immediate(number, format_args!("`{syntax}` needs {wanted} in place of {number}")),
+                    _ => {
+                        let (first, after) =
+                            (list.registers[first], if offset == 0 { "" } else { "the member after " });
+                        refuse::operand(&format_args!("{after}{first}"), Some(&given))
+                    }
                 }
             }
-            Some((Is(fixed), _)) => {
-                refuse::immediate(number, format_args!("`{syntax}` needs {fixed} in place of {number}"))
+            (Is(fixed), _) if list.possible[index] != 0 => {
+                let wanted = AnyRegister { kind: RegisterKind::X, register: Physical(fixed as u8) };
+                refuse::operand(&wanted, Some(&name(RegisterKind::X, list.registers[index])))
             }
-            Some((IsFloat(fixed), _)) => {
-                refuse::float(float, format_args!("`{syntax}` needs {fixed} in place of {float}"))
+            (Is(fixed), _) => refuse::immediate(number, format_args!("expected {fixed}, not {number}")),
+            (IsFloat(fixed), _) => refuse::float(float, format_args!("expected {fixed}, not {float}")),
+            (Stride(_), _) if list.numbers[index - 1] >= FIRST_RANK => {
+                Error::invalid("the registers of this list have to be the members of one group, in their order")
             }
-            Some((Stride(stride), _)) => {
+            (Stride(stride), _) => {
                 Error::invalid(format_args!("the registers of this list have to rise in steps of {stride}"))
             }
             _ => no_choice(),
         };
-        error.in_form(self.form.name())
+        error.at_operand(list.positions[index].into()).in_form(self.spec.name)
     }
 }
 
-/// The register or number that comes `offset` after `first`.
-#[inline(always)]
-fn following(parameter: &Parameter, first: i128, offset: u8) -> i128 {
-    match offset {
-        0 => first,
-        _ if parameter.is_register() => parameter.kind.after(first as u8, offset).into(),
-        _ => first.saturating_add(offset.into()),
-    }
-}
-
-#[inline(always)]
-fn place(parameter: &Parameter, number: i128, list: &OperandList, body: &mut Body<Physical>) -> bool {
+fn place<R: Register>(parameter: &Parameter, index: usize, list: &OperandList<R>, body: &mut Body<R>) -> bool {
+    let number = list.numbers[index];
     match list.target {
-        _ if parameter.is_register() => body.set_register(parameter, Physical(number as u8), true),
+        _ if parameter.is_register() => body.set_register(parameter, list.registers[index], true),
         Some((late @ Target::LateOffset(_), _)) if parameter.late => match i32::try_from(number) {
             Ok(addend) => body.set_target(late, addend),
             Err(_) => return false,
@@ -229,90 +131,78 @@ fn place(parameter: &Parameter, number: i128, list: &OperandList, body: &mut Bod
     true
 }
 
-/// The first choice of a call.
-pub(super) struct Plan(Option<Candidate>);
+enum Chosen<R> {
+    One(&'static Spec, Body<R>),
+    Constant(X<R>, u64),
+}
 
-impl Plan {
-    pub const fn new(mut choices: Choices) -> Self {
-        Self(if let Some(choice) = choices.pop() { Some(Candidate::new(choice)) } else { None })
+/// If no choice fits, it reports a missing feature first, then a value that a field refuses, then the choice that
+/// matched the most numbers.
+fn choose<R: Register>(
+    candidates: &'static [Option<Candidate>],
+    list: &OperandList<R>,
+    target: Option<&Features>,
+) -> Result<Chosen<R>, Error> {
+    let (mut miss, mut refused, mut lack) = (None::<(usize, &Candidate)>, None, None);
+    for candidate @ Candidate { spec, .. } in candidates.iter().flatten() {
+        match candidate.bind(list) {
+            Ok(body) if body.is_refused(spec.distinct) => _ = refused.get_or_insert((candidate, body)),
+            Ok(body) => match check_target(target, spec) {
+                Ok(()) => return Ok(Chosen::One(spec, body)),
+                Err(error) => _ = lack.get_or_insert(error),
+            },
+            Err(index) => miss = miss.filter(|&(furthest, _)| furthest >= index).or(Some((index, candidate))),
+        }
     }
+    lack.map_or(Ok(()), Err)?;
+    if let Some((register, bits)) = constant_move(candidates, list) {
+        return Ok(Chosen::Constant(register, bits));
+    }
+    if let Some((candidate, body)) = refused {
+        body.check_as(&candidate.spec, &|position| candidate.shown(position, list))?;
+    }
+    Err(miss.map_or_else(no_choice, |(index, candidate)| candidate.explain(index, list)))
 }
 
 impl Assembler {
-    /// The fast path. `None` leaves the call to the slow path. A debug build does not inline it, and so compiles it
-    /// only once.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn build_fast(&mut self, Plan(candidate): &Plan, list: &OperandList) -> Option<Result<(), Error>> {
-        let candidate = candidate
-            .as_ref()
-            .filter(|candidate| !is_movprfx(candidate.word) && self.is_fast(candidate.requirement))?;
-        let body = candidate.bind(list).ok()?;
-        let word = candidate.word | body.scalars.fields;
-        if body.is_fast(candidate.distinct) {
-            self.buffer.append_word(word);
-            self.note_requirement_of(candidate);
-            return Some(Ok(()));
-        }
-        let ((encodings, payload), (Target::Label(label), addend)) =
-            encodings(word, self.scratch).zip(body.target())?
-        else {
-            return None;
-        };
-        Some(self.buffer.branch(encodings, payload, label, addend).map(|()| self.note_requirement_of(candidate)))
-    }
-
-    #[inline(always)]
-    fn note_requirement_of(&mut self, candidate: &Candidate) {
-        if candidate.needs_feature {
-            self.buffer.require(candidate.requirement);
-        }
-    }
-
-    /// The slow path. If no choice fits, it reports a missing feature first, then a value that a field refuses, then
-    /// the choice that matched the most numbers.
-    pub(super) fn build_slow(&mut self, choices: Choices, list: &OperandList) -> Result<(), Error> {
-        let (mut miss, mut refused, mut lacking) = (None, None, None);
-        for choice in choices {
-            let candidate = Candidate::new(choice);
-            let body = match candidate.bind(list) {
-                Ok(body) if body.is_refused(candidate.distinct) => {
-                    refused.get_or_insert(body);
-                    continue;
-                }
-                Ok(body) => body,
-                Err(index) => {
-                    miss = miss.filter(|&(furthest, _)| furthest >= index).or(Some((index, choice)));
-                    continue;
-                }
-            };
-            if !self.has(candidate.form) {
-                lacking.get_or_insert(candidate.form);
-                continue;
+    #[inline(never)]
+    pub(super) fn append_any(
+        &mut self,
+        candidates: &'static [Option<Candidate>],
+        list: &OperandList<Physical>,
+    ) -> Result<(), Error> {
+        match (choose(candidates, list, self.declared_target())?, list.target) {
+            (Chosen::One(spec, body), Some((Target::Label(_), _))) if is_branch(spec.word) => {
+                self.branch_slow(spec, body)
             }
-            let inst = Inst::with_distinct(body, candidate.distinct);
-            return match (encodings(body.word(), None), list.target) {
-                (Some(_), Some((Target::Label(_), _))) => self.branch(inst),
-                _ => self.emit(inst),
-            };
+            (Chosen::One(spec, body), _) => self.emit_slow(spec, body),
+            (Chosen::Constant(register, bits), _) => self.load_constant(register, bits),
         }
-        lacking.map_or(Ok(()), |form| self.check_target(form))?;
-        if let Some((to, bits)) = constant_move(choices, list) {
-            return self.load_constant(to, bits);
-        }
-        refused.map_or(Ok(()), |body| body.check())?;
-        Err(miss.map_or_else(no_choice, |(index, choice)| Candidate::new(choice).explain(index, list)))
     }
 }
 
-/// If the call is a `mov` of a number, its register and bits. That takes several instructions if no form holds the
-/// number.
-fn constant_move(mut choices: Choices, list: &OperandList) -> Option<(X, u64)> {
-    let width = choices.find_map(|choice| match FormId(choice.form) {
+pub(super) fn generic<E: Emit + ?Sized>(
+    to: &mut E,
+    candidates: &'static [Option<Candidate>],
+    list: &OperandList<E::Register>,
+) -> Result<(), E::Error> {
+    match choose(candidates, list, to.target_features())? {
+        Chosen::One(_, body) => to.emit_inst(Inst::from_body(body)),
+        Chosen::Constant(register, bits) => {
+            constant::sequence(register, bits).try_for_each(|(_, body)| to.emit_inst(Inst::from_body(body)))
+        }
+    }
+}
+
+/// If the call is a `mov` of a number to a general register, the register and the bits. That takes several instructions
+/// if no form holds the number.
+fn constant_move<R: Register>(candidates: &[Option<Candidate>], list: &OperandList<R>) -> Option<(X<R>, u64)> {
+    let width = candidates.iter().flatten().find_map(|candidate| match candidate.spec.form {
         <forms::mov_w_wide>::ID => Some(32),
         <forms::mov_x_wide>::ID => Some(64),
         _ => None,
     })?;
-    let [register, value, ..] = list.numbers;
-    let fits = (-(1 << (width - 1))..1 << width).contains(&value);
-    X::new(register as u8).ok().filter(|_| fits).map(|to| (to, value as u64 & u64::MAX >> (64 - width)))
+    let (register, value) = (list.registers[0], list.numbers[1]);
+    let fits = (-(1 << (width - 1))..1 << width).contains(&value) && register.to_number() < Some(SP_NUMBER);
+    fits.then(|| (X(register), value as u64 & u64::MAX >> (64 - width)))
 }

@@ -37,21 +37,25 @@
 /// Implements [`IntoOperand`]: `impl[generics] for type => class, detail, |value, list| action;`.
 macro_rules! operands {
     ($($impls:tt)*) => {
-        opsmith_core::operand_impls!($crate::builder::IntoOperand, $crate::builder::OperandList; $($impls)*);
+        opsmith_core::operand_impls!(IntoOperand, OperandList; $($impls)*);
     };
 }
 
 mod addresses;
 mod choose;
+mod fast;
+mod list;
 mod modifiers;
 mod vectors;
 
 use opsmith_core::internal::builder::Arguments;
-use opsmith_core::{Error, Label, LateOffset, Symbol};
+use opsmith_core::{Error, Label, LateOffset, Register, Symbol};
 
 pub use self::addresses::{Address, Late, Lo12, Mem, Post, Pre, Vl, lo12, mem, vl};
-use self::choose::{OperandList, Plan};
-pub use self::generated::details;
+#[cfg(feature = "generic")]
+pub use self::generated::Mnemonics;
+pub use self::generated::{Emit, details};
+use self::list::OperandList;
 pub use self::modifiers::*;
 pub use self::vectors::*;
 use crate::assembler::Assembler;
@@ -68,21 +72,23 @@ opsmith_core::operand_trait! {
 
 #[allow(non_camel_case_types, reason = "a family is named after a mnemonic")]
 mod generated {
-    use opsmith_core::internal::builder::{Allows, Detail, Shape, Takes};
-
+    use super::choose::{Candidate, candidates, generic};
+    use super::fast::{fast, second};
     use super::*;
+    use crate::inst::Inst;
 
     opsmith_core::operand_tuples! {
-        pub trait Operands;
-        assembler: Assembler, operand: IntoOperand, list: OperandList, tables: [CHOICES, STARTS],
-        plan: Plan::new, fast: Assembler::build_fast, slow: Assembler::build_slow;
-        ()
-        (a: A)
-        (a: A, b: B)
-        (a: A, b: B, c: C)
-        (a: A, b: B, c: C, d: D)
-        (a: A, b: B, c: C, d: D, e: E)
-        (a: A, b: B, c: C, d: D, e: E, f: F)
+        assembler: Assembler, inst: Inst, features: crate::Features, operand: IntoOperand, list: OperandList,
+        tables: [CHOICES, STARTS, METHODS], fast: fast, second: second,
+        candidates: candidates -> Candidate, slow: append_any, generic: generic;
+        [0 a, 1 b, 2 c, 3 d, 4 e, 5 f]
+        (; Absent Absent Absent Absent Absent Absent)
+        (a: A; Absent Absent Absent Absent Absent)
+        (a: A, b: B; Absent Absent Absent Absent)
+        (a: A, b: B, c: C; Absent Absent Absent)
+        (a: A, b: B, c: C, d: D; Absent Absent)
+        (a: A, b: B, c: C, d: D, e: E; Absent)
+        (a: A, b: B, c: C, d: D, e: E, f: F;)
     }
 
     include!(concat!(env!("OUT_DIR"), "/builder.rs"));
@@ -94,15 +100,15 @@ pub enum Float {}
 
 /// The first number of an operand: an integer's value, or a register's number.
 #[inline(always)]
-fn value(operand: impl IntoOperand) -> i128 {
-    let mut list = OperandList::EMPTY;
+fn value<R: Register>(operand: impl IntoOperand<R>) -> i128 {
+    let mut list = OperandList::empty();
     operand.add_to(&mut list);
-    list.first()
+    list.numbers[0]
 }
 
 macro_rules! registers {
     ($($type:ident $class:ident $detail:ident,)*) => {$(
-        operands!(for $type => $class, details::$detail, |register, list| list.integer(register.number().into()););
+        operands!(for $type<R> => $class, details::$detail, |register, list| list.register(register.0, <$type>::NUMBERS););
     )*};
 }
 

@@ -2,23 +2,23 @@
 
 use opsmith_core::internal::builder::Arguments;
 
-use super::{Imm, IntoOperand, ZD, ZS, value};
+use super::{Imm, IntoOperand, OperandList, ZD, ZS, value};
 use crate::names::Pattern;
 use crate::registers::{W, WOrZr, X, XOrZr};
 
 /// Defines operands that are another one and an amount, and the methods that make them.
 macro_rules! amounts {
-    ($($name:ident $method:ident $syntax:literal: $($type:ty),*;)*) => {$(
+    ($($name:ident $method:ident $syntax:literal: $([$($generics:tt)*] $type:ty),*;)*) => {$(
         #[doc = concat!("An operand with `", $syntax, "`.")]
         #[derive(Clone, Copy, Debug)]
         pub struct $name<T>(T, i128);
 
-        operands!(impl[T: IntoOperand] for $name<T> => $name<T::Class>, T::Detail, |$name(operand, amount), list| {
+        operands!(impl[T: IntoOperand<R>] for $name<T> => $name<T::Class>, T::Detail, |$name(operand, amount), list| {
             operand.add_to(list);
             list.integer(amount);
         };);
 
-        $(impl $type {
+        $(impl<$($generics)*> $type {
             #[doc = concat!("With `", $syntax, "`.")]
             #[inline(always)]
             pub fn $method(self, amount: impl IntoOperand<Class = Imm>) -> $name<Self> {
@@ -29,12 +29,12 @@ macro_rules! amounts {
 }
 
 amounts! {
-    Lsl lsl "lsl #amount": W, WOrZr, X, XOrZr, ZS, ZD;
-    Lsr lsr "lsr #amount": W, WOrZr, X, XOrZr;
-    Asr asr "asr #amount": W, WOrZr, X, XOrZr;
-    Ror ror "ror #amount": W, WOrZr, X, XOrZr;
+    Lsl lsl "lsl #amount": [R] W<R>, [R] WOrZr<R>, [R] X<R>, [R] XOrZr<R>, [R] ZS<R>, [R] ZD<R>;
+    Lsr lsr "lsr #amount": [R] W<R>, [R] WOrZr<R>, [R] X<R>, [R] XOrZr<R>;
+    Asr asr "asr #amount": [R] W<R>, [R] WOrZr<R>, [R] X<R>, [R] XOrZr<R>;
+    Ror ror "ror #amount": [R] W<R>, [R] WOrZr<R>, [R] X<R>, [R] XOrZr<R>;
     Msl msl "msl #amount":;
-    Times times "mul #amount": Pattern;
+    Times times "mul #amount": [] Pattern;
 }
 
 /// `#immediate, lsl #amount`
@@ -50,8 +50,8 @@ pub fn msl<T: IntoOperand<Class = Imm>>(immediate: T, amount: impl IntoOperand<C
 }
 
 macro_rules! extensions {
-    ($($name:ident $method:ident: $($type:ty),*;)*) => {$(
-        wrappers!($name $method concat!("With `", stringify!($method), "`."), for $([] $type),*;);
+    ($($name:ident $method:ident: $($type:ident),*;)*) => {$(
+        wrappers!($name $method concat!("With `", stringify!($method), "`."), for $([R] $type<R>),*;);
 
         impl<T> $name<T> {
             /// Shifts the extended value left.
@@ -71,7 +71,7 @@ macro_rules! wrappers {
         pub struct $name<T>(T);
 
         operands! {
-            impl[T: IntoOperand] for $name<T> => $name<T::Class>, T::Detail, |$name(inner), list| inner.add_to(list);
+            impl[T: IntoOperand<R>] for $name<T> => $name<T::Class>, T::Detail, |$name(inner), list| inner.add_to(list);
         }
 
         $(impl<$($generics)*> $type {

@@ -12,11 +12,11 @@ use opsmith_core::text::{self, Syntax, TextError};
 use opsmith_core::{Error, Physical};
 
 use crate::architecture::ARCHITECTURE;
-use crate::assembler::{Instruction, load_literal, nops};
+use crate::assembler::{load_literal, nops};
 use crate::features::Feature;
 use crate::immediates::{encode_wide, low_bits};
 use crate::inst::{Argument, Inst};
-use crate::movprfx::append_checked;
+use crate::movprfx::{append_checked, is_movprfx};
 use crate::registers::{AnyRegister, FP, LR, RegisterKind, SP_NUMBER};
 use crate::table::FormId;
 use crate::{Features, forms};
@@ -106,7 +106,10 @@ impl InstructionSyntax<Feature> for Aarch64Syntax {
                         .select(&mut tokens, target, start)
                         .map_err(|(offset, why)| reader.cursor.error_at(offset, why))?,
                 };
-                append_checked(&mut reader.buffer, &inst)
+                match reader.buffer.prefix().is_some() || is_movprfx(inst.form().word()) {
+                    true => append_checked(&mut reader.buffer, &inst.form().spec(), inst.body()),
+                    false => inst.encode(&mut reader.buffer),
+                }
             }
         };
         result.map_err(|error| reader.cursor.error_at(start, error.kind()))
@@ -127,7 +130,7 @@ fn load(reader: &mut Reader<'_>, to: AnyRegister<Physical>, value: i128) -> Resu
     };
     match form.filter(|_| encode_wide(bits).is_some() && bits <= low_bits(width)) {
         Some(form) => {
-            Inst::new(form, &[Argument::Register(to), Argument::Immediate(bits as i64)])?.append_to(&mut reader.buffer)
+            Inst::new(form, &[Argument::Register(to), Argument::Immediate(bits as i64)])?.encode(&mut reader.buffer)
         }
         None => load_literal(&mut reader.buffer, to, bits.into()),
     }

@@ -70,5 +70,6 @@ impl Buffer {
         }
         self.marks.is_in_function = to.is_in_function;
         (self.alignment, self.requirements, self.prefix) = (to.alignment, to.requirements, to.prefix);
+        self.update_gates();
     }
 }

@@ -22,14 +22,14 @@ impl Buffer {
     /// Appends bytes as they are. An instruction after them has to lie at its alignment, or `finish` fails.
     pub fn data(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.start_data(bytes.len())?;
-        self.bytes.extend_from_slice(bytes);
+        self.bytes.extend(bytes);
         Ok(())
     }
 
     /// Appends `count` copies of `byte`, as [`data`](Self::data).
     pub fn skip(&mut self, count: usize, byte: u8) -> Result<(), Error> {
         self.start_data(count)?;
-        self.bytes.resize(self.bytes.len() + count, byte);
+        self.bytes.edit(|bytes| bytes.resize(bytes.len() + count, byte));
         Ok(())
     }
 

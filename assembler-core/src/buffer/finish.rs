@@ -91,7 +91,7 @@ impl Buffer {
         let offset = |binding: &PackedPosition| binding.get().map(|position| layout.offset(position) as u32);
         let labels: Vec<_> = self.labels.iter().map(offset).collect();
         if is_last_use && self.fragments.is_empty() && !self.has_odd_data {
-            return Ok((core::mem::take(&mut self.bytes), labels));
+            return Ok((self.bytes.take(), labels));
         }
         Ok((layout.write(&self.fragments, &self.bytes, &labels)?, labels))
     }
@@ -137,7 +137,13 @@ impl Buffer {
     fn check_bound(&self, are_branches_bound: bool) -> Result<(), Located> {
         let fragments = if are_branches_bound { &[] } else { &self.fragments[..] };
         match self.label_uses(fragments).filter(|&(_, label)| !self.is_bound(label)).min() {
-            Some((origin, label)) => Err((ErrorKind::Unresolved(label.into()).into(), origin)),
+            Some((origin, label)) => {
+                let error = Error::from(ErrorKind::Unresolved(label.into()));
+                match self.label_sites.iter().find(|(made, _)| made.0 == label.0) {
+                    Some((_, site)) => Err((error.at(site), origin)),
+                    None => Err((error, origin)),
+                }
+            }
             None => Ok(()),
         }
     }

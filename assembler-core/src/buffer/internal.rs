@@ -1,9 +1,10 @@
 //! The methods of a buffer that only the assemblers and the glue call.
 
-use alloc::vec::Vec;
 use core::fmt::Display;
 
 use super::Buffer;
+use super::bytes::{Gate, Tail};
+use super::sink::Window;
 use crate::architecture::Architecture;
 use crate::error::{Error, ErrorKind};
 use crate::features::requirement::RequirementId;
@@ -14,9 +15,78 @@ use crate::refuse;
 
 #[doc(hidden)]
 impl Buffer {
-    /// An empty buffer for an assembler.
-    pub fn for_architecture(architecture: &'static Architecture, with_listing: bool) -> Self {
-        Self { architecture: Some(architecture), listing: with_listing.then(Vec::new), ..Self::default() }
+    /// Makes it an assembler's buffer.
+    #[inline]
+    #[must_use]
+    pub fn of_architecture(self, architecture: &'static Architecture) -> Self {
+        Self { architecture: Some(architecture), ..self }
+    }
+
+    /// Whether an instruction can take the fast path now.
+    #[inline(always)]
+    pub fn is_open(&self, gate: Gate) -> bool {
+        self.bytes.is_open(gate)
+    }
+
+    /// The fast path of an instruction. `None` if it cannot be taken now.
+    #[inline(always)]
+    pub fn try_append(
+        &mut self,
+        gate: Gate,
+        requirement: Option<RequirementId>,
+        write: impl FnOnce(&mut Window<'_>),
+    ) -> Option<Tail<'_>> {
+        let tail = self.bytes.try_write(gate, write)?;
+        if let Some(id) = requirement {
+            self.requirements[usize::from(id.0)] = true;
+        }
+        Some(tail)
+    }
+
+    /// The fast path of [`branch`](Self::branch), for encodings that are known to be sorted.
+    #[inline(always)]
+    pub fn try_branch(
+        &mut self,
+        requirement: Option<RequirementId>,
+        (encodings, payload): (&'static [BranchEncoding], u32),
+        label: Label,
+        addend: i32,
+    ) -> Option<Tail<'_>> {
+        let has_room = self.is_open(Gate::Final) && self.fragments.len() != self.fragments.capacity();
+        if !has_room || label.1 != self.stamp || label.0 as usize >= self.labels.len() {
+            return None;
+        }
+        self.push_fragment(FragmentKind::Branch(Branch { encodings, payload, label, addend }));
+        if let Some(id) = requirement {
+            self.require(id);
+        }
+        Some(self.tail())
+    }
+
+    /// The end of the bytes as it is.
+    #[inline(always)]
+    pub fn tail(&mut self) -> Tail<'_> {
+        self.bytes.tail()
+    }
+
+    /// Whether a RISC-V assembler compresses.
+    #[inline(always)]
+    pub fn compresses(&self) -> bool {
+        self.compresses
+    }
+
+    /// Closes or opens [`Gate::Uncompressed`].
+    pub fn set_compresses(&mut self, compresses: bool) {
+        self.compresses = compresses;
+        self.update_gates();
+    }
+
+    /// With a listing and debug assertions, makes `error` name the line of the user's call. In a release build the
+    /// lines would add a third to the size of each call site.
+    #[inline(always)]
+    #[track_caller]
+    pub fn locate(&self, error: Error) -> Error {
+        if cfg!(debug_assertions) && self.is_listing() { error.at(core::panic::Location::caller()) } else { error }
     }
 
     /// Appends a branch to `label + addend` that takes the first of `encodings` that reaches.
@@ -52,6 +122,7 @@ impl Buffer {
     #[inline]
     pub fn set_prefix(&mut self, word: Option<u32>) {
         self.prefix = word;
+        self.update_gates();
     }
 
     /// Refuses to go on right after a `movprfx`. Everything but an ordinary instruction calls this first.

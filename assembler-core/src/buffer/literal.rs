@@ -109,7 +109,7 @@ impl Buffer {
             let bytes = &value.to_le_bytes()[..len];
             let index = known.get(bytes).copied().unwrap_or_else(|| {
                 known.insert(bytes.into(), island.labels.len());
-                island.labels.push((self.label(), island.bytes.len()));
+                island.labels.push((self.internal_label(), island.bytes.len()));
                 island.bytes.extend_from_slice(bytes);
                 island.labels.len() - 1
             });
@@ -134,7 +134,7 @@ impl Buffer {
         self.move_positions(|position| shift(&mut position.bytes));
 
         let mut unmoved = self.bytes.len();
-        self.bytes.resize(unmoved + inserted[islands.len()], 0);
+        self.bytes.edit(|bytes| bytes.resize(unmoved + inserted[islands.len()], 0));
         for (island, &earlier) in islands.iter().zip(&inserted).rev() {
             let start = island.at + earlier;
             self.bytes.copy_within(island.at..unmoved, start + island.bytes.len());

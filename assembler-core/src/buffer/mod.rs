@@ -1,11 +1,13 @@
 //! The code buffer: what is appended to it, and how that becomes finished code.
 
+pub(crate) mod bytes;
 pub(crate) mod checkpoint;
 mod data;
 mod finish;
 pub(crate) mod frame;
 mod internal;
 mod literal;
+pub(crate) mod observer;
 mod pool;
 pub(crate) mod sink;
 #[cfg(feature = "text")]
@@ -18,9 +20,12 @@ use alloc::collections::BTreeMap;
 use alloc::string::ToString;
 use alloc::vec::Vec;
 use core::fmt;
+use core::panic::Location;
 
+use self::bytes::{Bytes, Gate};
+use self::observer::Observer;
 use self::pool::{Entry, Pool};
-use self::sink::{Sink, Window};
+use self::sink::{InstructionBytes, Sink, Window};
 use self::watch::Watch;
 use crate::architecture::Architecture;
 use crate::code::fixup::{Fixup, PAGE_BYTES};
@@ -43,9 +48,11 @@ pub const MAX_ALIGNMENT: usize = 1 << 16;
 ///
 /// A call that returns an error leaves the buffer as it was.
 #[derive(Debug)]
+// The fields of the fast path come first, where a short displacement reaches them.
+#[repr(C)]
 pub struct Buffer {
     /// The bytes of a fixed size. The fragments lie between them.
-    bytes: Vec<u8>,
+    bytes: Bytes,
     fragments: Vec<Fragment>,
     /// Marks its labels and gaps as its own. It changes when the buffer is cleared.
     stamp: Stamp,
@@ -70,7 +77,12 @@ pub struct Buffer {
     has_odd_data: bool,
     /// The word of an AArch64 `movprfx` that was appended last, and so still needs its instruction.
     prefix: Option<u32>,
-    pub(crate) watch: Option<Box<Watch>>,
+    /// Whether a RISC-V assembler compresses.
+    compresses: bool,
+    watch: Option<Box<Watch>>,
+    observer: Option<&'static Observer>,
+    /// With a listing, where the user has made each label.
+    label_sites: Vec<(Label, &'static Location<'static>)>,
     /// Where in a source text the current statement is, for errors that only the layout finds.
     pub(crate) origin: usize,
     /// The labels of a source text that a linker resolves, whether or not they are bound.
@@ -90,7 +102,7 @@ struct PendingFixup {
 impl Default for Buffer {
     fn default() -> Self {
         Self {
-            bytes: Vec::new(),
+            bytes: Bytes::default(),
             fragments: Vec::new(),
             stamp: Stamp::fresh(),
             labels: Vec::new(),
@@ -109,7 +121,10 @@ impl Default for Buffer {
             data_runs: Vec::new(),
             has_odd_data: false,
             prefix: None,
+            compresses: false,
             watch: None,
+            observer: None,
+            label_sites: Vec::new(),
             origin: 0,
             linked: BTreeMap::new(),
         }
@@ -124,7 +139,9 @@ impl Buffer {
 
     /// An empty buffer that keeps the text of its contents for [`Code::listing`](crate::Code::listing).
     pub fn with_listing() -> Self {
-        Self { listing: Some(Vec::new()), ..Self::default() }
+        let mut buffer = Self { listing: Some(Vec::new()), ..Self::default() };
+        buffer.update_gates();
+        buffer
     }
 
     /// Forgets all contents, and keeps the memory. The labels so far are refused from now on.
@@ -134,7 +151,9 @@ impl Buffer {
         self.requirements = [false; _];
         self.data_runs.clear();
         (self.has_odd_data, self.prefix, self.watch) = (false, None, None);
-        self.bytes.clear();
+        self.update_gates();
+        self.bytes.truncate(0);
+        self.label_sites.clear();
         self.fragments.clear();
         self.labels.clear();
         self.fixups.clear();
@@ -149,7 +168,22 @@ impl Buffer {
 
     /// A new label, not bound yet. Past [`Label::MAX_INDEX`] labels, every use of the result is an error.
     #[inline]
+    #[track_caller]
     pub fn label(&mut self) -> Label {
+        let label = self.internal_label();
+        if cfg!(debug_assertions) && self.is_listing() {
+            self.note_label_site(label, Location::caller());
+        }
+        label
+    }
+
+    #[cold]
+    fn note_label_site(&mut self, label: Label, site: &'static Location<'static>) {
+        self.label_sites.push((label, site));
+    }
+
+    #[inline]
+    pub(crate) fn internal_label(&mut self) -> Label {
         let label = Label(self.labels.len() as u32, self.stamp);
         if label.0 < Label::MAX_INDEX {
             self.labels.push(PackedPosition::NONE);
@@ -159,22 +193,33 @@ impl Buffer {
 
     /// Makes `label` stand for the current position.
     #[inline]
+    #[track_caller]
     pub fn bind(&mut self, label: Label) -> Result<(), Error> {
+        if self.is_listing() { crate::located!(self, self.bind_listed(label)) } else { self.bind_unlisted(label) }
+    }
+
+    #[cold]
+    fn bind_listed(&mut self, label: Label) -> Result<(), Error> {
         self.bind_unlisted(label)?;
-        self.list(self.position(), fmt::from_fn(move |f| write!(f, "{label}:")));
+        self.push_line(self.position(), &format_args!("{label}:"));
         Ok(())
     }
 
     #[inline]
     pub(crate) fn bind_unlisted(&mut self, label: Label) -> Result<(), Error> {
-        self.check_label(label)?;
         let here = self.position();
-        let binding = &mut self.labels[label.0 as usize];
-        if binding.get().is_some() {
-            return Err(ErrorKind::DefinedTwice(label.into()).into());
+        match self.labels.get_mut(label.0 as usize) {
+            Some(binding) if self.stamp.owns(label.1) && binding.get().is_none() => {
+                *binding = PackedPosition::new(here)
+            }
+            _ => return Err(self.refuse_binding(label)),
         }
-        *binding = PackedPosition::new(here);
         Ok(())
+    }
+
+    #[cold]
+    fn refuse_binding(&self, label: Label) -> Error {
+        self.check_label(label).err().unwrap_or_else(|| ErrorKind::DefinedTwice(label.into()).into())
     }
 
     /// Gives a late offset its value, before or after the instructions that use it. Before is shorter.
@@ -193,7 +238,7 @@ impl Buffer {
             return Ok(label);
         }
         self.check_room(bytes.len())?;
-        let label = self.label();
+        let label = self.internal_label();
         self.check_label(label)?;
         self.pool.insert(bytes, Entry { label, alignment });
         Ok(label)
@@ -247,6 +292,7 @@ impl Buffer {
         self.fragments.push(Fragment { at: self.bytes.len(), origin: self.origin, kind });
     }
 
+    #[inline]
     fn record_fixup(&mut self, fixup: Fixup, minus: Option<Label>) -> Result<(), Error> {
         if let Target::Label(label) = fixup.target {
             self.check_label(label)?;
@@ -276,6 +322,13 @@ impl Buffer {
         }
     }
 
+    /// Has to follow every change of what it reads.
+    #[inline]
+    fn update_gates(&mut self) {
+        let last = if self.compresses { Gate::Final } else { Gate::Uncompressed };
+        self.bytes.open((!self.is_observed() && self.prefix.is_none()).then_some(last));
+    }
+
     fn check_room(&self, more: usize) -> Result<(), Error> {
         check_size(self.bytes.len() as i128 + more as i128)
     }
@@ -296,19 +349,27 @@ fn check_alignment(alignment: usize) -> Result<(), Error> {
 impl Sink for Buffer {
     #[inline]
     fn append(&mut self, instruction: &[u8]) {
-        self.bytes.extend_from_slice(instruction);
+        self.bytes.extend(instruction);
     }
 
     #[inline(always)]
     fn append_with(&mut self, write: impl FnOnce(&mut Window<'_>)) {
-        self.bytes.append_with(write);
+        if self.bytes.is_open(Gate::Final) {
+            if let Some(tail) = self.bytes.try_write(Gate::Final, write) {
+                tail.commit();
+            }
+        } else {
+            core::hint::cold_path();
+            self.bytes.extend(&InstructionBytes::new(write));
+        }
     }
 
     #[inline(always)]
     fn append_word(&mut self, word: u32) {
-        self.bytes.append_word(word);
+        self.append_with(|window| window.put(word.to_le_bytes(), size_of::<u32>()));
     }
 
+    #[inline]
     fn annotate(&mut self, trap: Option<TrapCode>, fixup: Option<Fixup>) -> Result<(), Error> {
         fixup.map_or(Ok(()), |fixup| self.record_fixup(fixup, None))?;
         self.traps.extend(trap.map(|code| (self.position(), code)));

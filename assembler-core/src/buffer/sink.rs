@@ -1,4 +1,4 @@
-//! Where instructions go. The uninitialised memory of the append is this crate's only `unsafe`.
+//! Where instructions go. An append writes into uninitialised memory, which takes `unsafe`.
 
 #![allow(unsafe_code)]
 
@@ -64,7 +64,7 @@ pub trait Sink {
 }
 
 /// An instruction of at most 31 bytes, and 8 for the overhang of its last store.
-const ROOM: usize = 40;
+pub(super) const ROOM: usize = 40;
 
 /// The room for one instruction, filled by overlapping stores so that optional parts need no branch.
 #[derive(Debug)]
@@ -79,7 +79,7 @@ impl Window<'_> {
     /// that count. [`put`](Self::put) initialises every byte that it counts, and the higher-ranked lifetime keeps
     /// `write` from swapping the window for another.
     #[inline(always)]
-    fn fill(room: &mut [MaybeUninit<u8>; ROOM], write: impl FnOnce(&mut Window<'_>)) -> usize {
+    pub(super) fn fill(room: &mut [MaybeUninit<u8>; ROOM], write: impl FnOnce(&mut Window<'_>)) -> usize {
         let mut window = Window { room, len: 0 };
         write(&mut window);
         window.len

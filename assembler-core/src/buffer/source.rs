@@ -51,7 +51,7 @@ impl Buffer {
         for &LinkedBranch { fragment: index, bytes, fixup } in branches {
             let is_linked = |fixup: &Fixup| matches!(fixup.target, Target::Label(to) if linked.contains_key(&to));
             let Some(fixup) = fixup.filter(is_linked) else { continue };
-            let (origin, itself) = (self.fragments[index].origin, self.label());
+            let (origin, itself) = (self.fragments[index].origin, self.internal_label());
             self.check_label(itself).map_err(|error| (error, origin))?;
             let instruction = Position { bytes: self.fragments[index].at, fragments: index };
             self.labels[itself.0 as usize] = PackedPosition::new(instruction);

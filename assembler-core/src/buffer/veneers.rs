@@ -121,7 +121,7 @@ impl Buffer {
             {
                 let key = [next as u32, branch.label.0, branch.addend.cast_unsigned()].map(u32::to_le_bytes);
                 let shared = known.get(key.as_flattened()).map(|&index| Label(index as u32, self.stamp));
-                let label = shared.unwrap_or_else(|| self.label());
+                let label = shared.unwrap_or_else(|| self.internal_label());
                 self.check_label(label)?;
                 let from = match latest {
                     Some(island) => Island::last_veneer(&mut islands[island]),
@@ -152,7 +152,7 @@ impl Buffer {
             self.fragments.push(host);
             let Some(island) = islands.next_if(|island| island.host == index) else { continue };
             let fragment = |branch| Fragment { at, origin, kind: FragmentKind::Branch(branch) };
-            let end = self.label();
+            let end = self.internal_label();
             self.check_label(end)?;
             let over = Branch { encodings: veneer.jump, payload: veneer.payload, label: end, addend: 0 };
             self.fragments.extend(island.falls_through.then(|| fragment(over)));

@@ -214,13 +214,8 @@ impl Buffer {
         self.watch.is_some()
     }
 
-    /// Opens or closes a frame. Only an assembler may call this, since it has to update its fast path too.
-    pub fn replace_watch(&mut self, watch: Option<Watch>) -> Option<Watch> {
-        core::mem::replace(&mut self.watch, watch.map(Into::into)).map(|watch| *watch)
-    }
-
     /// Has `append` add `inst` if the open frame admits it. A plain return becomes a gap for the epilogue instead.
-    pub fn append_watched(
+    pub(super) fn append_watched(
         &mut self,
         text: &dyn Display,
         inst: &Summary,
@@ -239,6 +234,7 @@ impl Buffer {
         let appended =
             append(self).map(|()| watch.iter_mut().for_each(|watch| watch.note(text, inst, self.position())));
         self.watch = watch;
+        self.update_gates();
         appended
     }
 }

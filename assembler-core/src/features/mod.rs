@@ -35,6 +35,10 @@ pub trait Feature: Copy + Eq + 'static {
         None
     }
 
+    /// Calls `FeatureSet::apply_list`. It is not generic, so a user's crate does not compile the parser again.
+    #[doc(hidden)]
+    fn apply_list(set: FeatureSet<Self>, list: &str) -> Result<FeatureSet<Self>, Error>;
+
     /// The position in [`ALL`](Self::ALL).
     #[doc(hidden)]
     fn index(self) -> u8;
@@ -114,7 +118,13 @@ impl<F: Feature> FeatureSet<F> {
 
     /// Applies a list of features, profiles and RISC-V ISA strings, separated by commas. A `-` before a feature removes
     /// it, and `all` stands for [`all`](Self::all).
-    pub fn with_list(mut self, list: &str) -> Result<Self, Error> {
+    #[inline]
+    pub fn with_list(self, list: &str) -> Result<Self, Error> {
+        F::apply_list(self, list)
+    }
+
+    #[doc(hidden)]
+    pub fn apply_list(mut self, list: &str) -> Result<Self, Error> {
         for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
             if item.eq_ignore_ascii_case("all") {
                 self = Self::all();

@@ -4,6 +4,12 @@
 //! together are the call's *shape*. Mnemonics that take the same shapes are a *family*, which has an impl of [`Takes`]
 //! for each shape, so the compiler finds a call's shape or refuses the call. A generated table then lists the
 //! [`Choices`] of that mnemonic and shape, the preferred form first. The first choice that holds the values is taken.
+//!
+//! A call has up to three paths, each of which an assembler defines:
+//!
+//! 1. The *fast path* encodes the usual choice. It is small, and the optimiser inlines it at the call site.
+//! 2. The *second path* is one function for each mnemonic and shape, for what is common but would bloat a call site.
+//! 3. The *slow path* is one function for all. It reads copies of the choices' rows as data, and words the errors.
 
 use crate::error::Error;
 
@@ -32,6 +38,26 @@ impl Choices {
         Self { packed: all.split_at(starts[shape + 1] as usize).0.split_at(starts[shape] as usize).1, details }
     }
 
+    /// The one at `index`.
+    pub const fn get(mut self, mut index: usize) -> Option<Choice> {
+        while let Some(choice) = self.pop() {
+            if index == 0 {
+                return Some(choice);
+            }
+            index -= 1;
+        }
+        None
+    }
+
+    /// How many there are.
+    pub const fn count(mut self) -> usize {
+        let mut count = 0;
+        while self.pop().is_some() {
+            count += 1;
+        }
+        count
+    }
+
     /// Takes the next one.
     #[inline]
     pub const fn pop(&mut self) -> Option<Choice> {
@@ -45,13 +71,25 @@ impl Choices {
     }
 }
 
-impl Iterator for Choices {
-    type Item = Choice;
+/// A mnemonic with the shape and the details of its operands, as a type.
+pub trait Call {
+    /// The name of the method.
+    const NAME: &'static str;
+    /// The forms that it can mean.
+    const CHOICES: Choices;
+    /// How many those are.
+    const COUNT: usize = Self::CHOICES.count();
+}
 
-    #[inline]
-    fn next(&mut self) -> Option<Choice> {
-        self.pop()
-    }
+/// Stands for the operands that a call does not have.
+#[derive(Clone, Copy, Debug)]
+pub struct Absent;
+
+/// `operand`, for a call that is off the fast path. A large one is passed by address, and without a copy the fast path
+/// would store it for the sake of that call.
+#[inline(always)]
+pub fn apart<T>(operand: T) -> T {
+    if const { size_of::<T>() > size_of::<[u64; 2]>() } { core::hint::black_box(operand) } else { operand }
 }
 
 /// The error of a call whose details each suit some form, and no form together.
@@ -63,7 +101,10 @@ pub fn no_choice() -> Error {
 /// The values of a call's operands. Each operand adds itself in turn.
 pub trait Arguments {
     /// Before the first operand.
-    const EMPTY: Self;
+    fn empty() -> Self;
+
+    /// Says that what follows belongs to the call's operand at `position`.
+    fn start(&mut self, position: u8);
 
     /// Adds an integer.
     fn integer(&mut self, value: i128);
@@ -101,12 +142,15 @@ pub struct Shape<const N: u8, Sets>(Sets);
 pub trait Admits<Details> {
     /// The shape's index in its family.
     const INDEX: u8;
+    /// The [`Detail::BIT`] of each of `Details`.
+    const DETAILS: u32;
 }
 
 macro_rules! admits {
     ($(($($detail:ident in $set:ident),*))*) => {$(
-        impl<const N: u8, $($detail, $set: Allows<$detail>),*> Admits<($($detail,)*)> for Shape<N, ($($set,)*)> {
+        impl<const N: u8, $($detail: Detail, $set: Allows<$detail>),*> Admits<($($detail,)*)> for Shape<N, ($($set,)*)> {
             const INDEX: u8 = N;
+            const DETAILS: u32 = 0 $(| $detail::BIT)*;
         }
     )*};
 }
@@ -125,6 +169,8 @@ admits! {
 pub trait Member<Family> {
     /// The index of the call's shape in the family.
     const INDEX: u8;
+    /// [`Admits::DETAILS`]
+    const DETAILS: u32;
 }
 
 impl<Family, Classes, Details> Member<Family> for (Classes, Details)
@@ -132,6 +178,7 @@ where
     Family: Takes<Classes, Shape: Admits<Details>>,
 {
     const INDEX: u8 = <Family::Shape as Admits<Details>>::INDEX;
+    const DETAILS: u32 = <Family::Shape as Admits<Details>>::DETAILS;
 }
 
 /// Delays a bound until the compiler has inferred `Self`.
@@ -149,130 +196,254 @@ impl<Class> Known for Class {
 
 /// Defines an assembler's trait of operands, and implements it for the integers.
 ///
-/// `$list` implements [`Arguments`], and `$plain` is the [`Detail`] of an operand that has no other.
+/// `$list<R>` implements [`Arguments`], and `$plain` is the [`Detail`] of an operand that has no other.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! operand_trait {
-    (pub trait $operand:ident; pub enum $integer:ident; list: $list:ty, plain: $plain:ty) => {
-        /// A value that can be an operand of a mnemonic.
+    (pub trait $operand:ident; pub enum $integer:ident; list: $list:ident, plain: $plain:ty) => {
+        /// A value that can be an operand of a mnemonic, where the registers are of type `R`.
         #[diagnostic::on_unimplemented(
-            message = "`{Self}` is not an operand",
+            message = "`{Self}` is not an operand here",
             label = "not an operand",
-            note = "the module `builder` lists the operands; a guard or a reference needs a `*` before it"
+            note = "the module `builder` lists the operands; a guard goes by reference, as `&guard`",
+            note = "the registers have to be `{R}`; among virtual ones, a machine register is `pinned(..)`"
         )]
-        pub trait $operand: Copy {
+        pub trait $operand<R: $crate::Register = $crate::Physical>: Copy {
             /// What the documentation of a mnemonic calls it.
             type Class;
             #[doc(hidden)]
             type Detail: $crate::internal::builder::Detail;
             #[doc(hidden)]
-            fn add_to(self, list: &mut $list);
+            fn add_to(self, list: &mut $list<R>);
+
+            /// The same, in a type that is passed to a function in registers. Only machine registers are asked for it.
+            #[doc(hidden)]
+            #[inline(always)]
+            fn compact(self) -> impl $operand<R> {
+                self
+            }
         }
 
         /// The class of integers, of any type. A literal beyond the range of `i32` needs a suffix, as in `1_u64 << 40`.
         #[derive(Debug)]
         pub enum $integer {}
 
+        $crate::operand_impls!($operand, $list; for $crate::internal::builder::Absent => Self, $plain, |_, _| (););
         $crate::operand_trait!($operand, $integer, $list, $plain; i8 i16 i32 i64 i128 isize u8 u16 u32 u64 usize);
     };
-    ($operand:ident, $integer:ident, $list:ty, $plain:ty; $($type:ty)*) => {
+    ($operand:ident, $integer:ident, $list:ident, $plain:ty; $($type:ty)*) => {
         $crate::operand_impls!($operand, $list; $(for $type => $integer, $plain, |value, list| {
             $crate::internal::builder::Arguments::integer(list, value as i128)
         };)*);
     };
 }
 
-/// Implements the trait of `operand_trait!`: `impl[generics] for type => class, detail, |value, list| action;`.
+/// Implements the trait of `operand_trait!` for every register type `R`:
+/// `impl[generics] for type => class, detail, |value, list| action;`. A further `, |value| compact` is optional.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! operand_impls {
-    ($operand:path, $list_type:ty; $(
+    ($operand:ident, $list_type:ident; $(
         $(impl[$($generics:tt)*])? for $type:ty => $class:ty, $detail:ty,
-        |$value:pat_param, $list:pat_param| $action:expr;
+        |$value:pat_param, $list:pat_param| $action:expr $(, |$whole:pat_param| $compact:expr)?;
     )*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<$($($generics)*)?> $operand for $type {
+        impl<R: $crate::Register, $($($generics)*)?> $operand<R> for $type {
             type Class = $class;
             type Detail = $detail;
 
             #[inline(always)]
-            fn add_to(self, $list: &mut $list_type) {
+            fn add_to(self, $list: &mut $list_type<R>) {
                 let $value = self;
                 $action
             }
+
+            $(#[inline(always)]
+            fn compact(self) -> impl $operand<R> {
+                let $whole = self;
+                $compact
+            })?
         }
     )*};
 }
 
-/// Defines the trait `$tuples`, through which each generated method appends its tuple of operands.
+/// A constant slice with `$make(name, choice)` for each choice of `$call`. It refers to no table, so the forms that a
+/// program never names stay out of its binary.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! candidates {
+    ($call:ty, $type:ty, $make:path) => {{
+        /// Empty unless this is the least of the sizes that holds the choices.
+        const fn array<C: $crate::internal::builder::Call, const N: usize>(least: usize) -> [Option<$type>; N] {
+            let (mut all, mut choices, mut index) = ([const { None }; N], C::CHOICES, 0);
+            while least <= C::COUNT
+                && C::COUNT <= N
+                && let Some(choice) = choices.pop()
+            {
+                all[index] = Some($make(C::NAME, choice));
+                index += 1;
+            }
+            all
+        }
+
+        let all: &'static [Option<$type>] = match const { <$call>::COUNT } {
+            0 | 1 => &const { array::<$call, 1>(0) },
+            2 => &const { array::<$call, 2>(2) },
+            3 | 4 => &const { array::<$call, 4>(3) },
+            _ => &const { array::<$call, { $crate::internal::builder::MOST_CHOICES }>(5) },
+        };
+        all
+    }};
+}
+
+/// No call has more choices. The generator asserts it.
+pub const MOST_CHOICES: usize = 12;
+
+/// Defines what the generated methods call: the trait `Operands` of their tuples, and the trait `Emit` of their
+/// receivers.
 ///
-/// - `$choices` and `$starts` are the generated tables of [`Choices::new`].
-/// - `$plan` is a `const fn` that copies from the tables all that the first choices need.
-/// - `$fast` tries those at the call site, and returns `None` to leave the call to `$slow`, which tries all choices.
+/// - `$choices`, `$starts` and `$methods` are the generated tables.
+/// - `$fast` is the fast path. It returns a [`Tail`](crate::internal::Tail), or `None` to leave the call to `$second`.
+/// - `$second` returns `None` to leave it to the method `$slow`, which gets the `$candidates`.
+/// - `$generic` hands a call's instructions to any receiver.
 ///
-/// Each list in parentheses adds one more number of operands.
+/// The list in brackets has the most operands, and each list in parentheses a number of them and what it lacks.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! operand_tuples {
     (
-        pub trait $tuples:ident;
-        assembler: $assembler:ty, operand: $trait:ident, list: $list:ty, tables: [$choices:ident, $starts:ident],
-        plan: $plan:path, fast: $fast:path, slow: $slow:path;
-        $(($($value:ident: $operand:ident),*))*
+        assembler: $assembler:ident, inst: $inst:ident, features: $features:ty, operand: $trait:ident, list: $list:ident,
+        tables: [$choices:ident, $starts:ident, $methods:ident], fast: $fast:ident, second: $second:ident,
+        candidates: $candidates:ident -> $candidate:ty, slow: $slow:ident, generic: $generic:ident;
+        [$($position:literal $each:ident),*]
+        $(($($value:ident: $operand:ident),*; $($absent:ident)*))*
     ) => {
-        pub trait $tuples<Family> {
-            /// `FIRST` is the index of the mnemonic's first shape in the table of starts.
-            fn append<const FIRST: u16>(self, assembler: &mut $assembler) -> Result<(), $crate::Error>;
+        use $crate::internal::builder::{Absent, Allows, Arguments, Call, Choices, Detail, Member, Shape, Takes, apart};
+
+        /// What takes instructions: an [`Assembler`], or a compiler's own builder with virtual registers. With the
+        /// Cargo feature `generic`, it gets a method for every mnemonic from the trait `Mnemonics`.
+        pub trait Emit {
+            /// The type of its registers.
+            type Register: $crate::Register;
+            /// The type of its errors.
+            type Error: From<$crate::Error>;
+
+            /// The features that decide between the forms of a mnemonic. `None` refuses no form.
+            fn target_features(&self) -> Option<&$features>;
+
+            /// Appends one instruction.
+            fn emit_inst(&mut self, inst: $inst<Self::Register>) -> Result<(), Self::Error>;
+
+            #[doc(hidden)]
+            #[inline]
+            fn emit_call<C: Call>(&mut self, $($each: impl $trait<Self::Register>),*) -> Result<(), Self::Error> {
+                $generic(self, $candidates::<C>(), &list($($each),*))
+            }
         }
 
-        const _: () = {
-            use $crate::Error;
-            use $crate::internal::builder::{Arguments, Choices, Detail, Member};
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn list<R: $crate::Register>($($each: impl $trait<R>),*) -> $list<R> {
+            let mut list = $list::empty();
+            $(list.start($position);
+            $each.add_to(&mut list);)*
+            list
+        }
 
-            $(impl<Family, $($operand: $trait),*> $tuples<Family> for ($($operand,)*)
-            where
-                $crate::operand_tuples!(@known [$($operand)*] (($($operand::Class,)*), ($($operand::Detail,)*))):
-                    Member<Family>,
-            {
-                #[cfg_attr(debug_assertions, inline)]
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                fn append<const FIRST: u16>(self, assembler: &mut $assembler) -> Result<(), Error> {
-                    #[cfg_attr(not(debug_assertions), inline(always))]
-                    fn list($($value: impl $trait),*) -> $list {
-                        #[allow(unused_mut)]
-                        let mut list = <$list as Arguments>::EMPTY;
-                        $($value.add_to(&mut list);)*
-                        list
-                    }
+        impl Emit for $assembler {
+            type Register = $crate::Physical;
+            type Error = $crate::Error;
 
-                    /// It takes the operands one by one, so they arrive in registers and the call site stays small.
-                    #[cold]
-                    #[inline(never)]
-                    #[allow(clippy::too_many_arguments)]
-                    fn slow_path(
-                        assembler: &mut $assembler,
-                        choices: &Choices,
-                        $($value: impl $trait),*
-                    ) -> Result<(), Error> {
-                        $slow(assembler, *choices, &list($($value),*))
-                    }
+            #[inline]
+            fn target_features(&self) -> Option<&$features> {
+                self.declared_target()
+            }
 
-                    let (plan, choices) = &const {
-                        let index = <(($($operand::Class,)*), ($($operand::Detail,)*)) as Member<Family>>::INDEX;
-                        let details = 0 $(| <$operand::Detail as Detail>::BIT)*;
-                        let choices = Choices::new(&$choices, &$starts, FIRST as usize + index as usize, details);
-                        ($plan(choices), choices)
-                    };
-                    let ($($value,)*) = self;
-                    match $fast(assembler, plan, &list($($value),*)) {
-                        Some(result) => result,
-                        // `black_box` forces copies. Without them the fast path would keep a large operand in memory
-                        // for the sake of this call.
-                        None => slow_path(assembler, choices, $(::core::hint::black_box($value)),*),
-                    }
+            #[inline]
+            #[track_caller]
+            fn emit_inst(&mut self, inst: $inst) -> Result<(), $crate::Error> {
+                self.emit(inst)
+            }
+
+            /// Without the optimiser, constants gain little and take long to compile.
+            #[cfg(debug_assertions)]
+            #[track_caller]
+            fn emit_call<C: Call>(&mut self, $($each: impl $trait),*) -> Result<(), $crate::Error> {
+                $crate::located!(self.buffer, slow(self, $candidates::<C>(), $($each),*))
+            }
+
+            #[cfg(not(debug_assertions))]
+            #[inline(always)]
+            #[track_caller]
+            fn emit_call<C: Call>(&mut self, $($each: impl $trait),*) -> Result<(), $crate::Error> {
+                #[inline(always)]
+                fn compacted<C: Call>(assembler: &mut $assembler, $($each: impl $trait),*) -> Result<(), $crate::Error> {
+                    append::<C>(assembler, $($each.compact()),*)
                 }
-            })*
-        };
+
+                $crate::located!(self.buffer, compacted::<C>(self, $($each),*))
+            }
+        }
+
+        /// The optimiser folds this once, and then inlines what is left unless that is large.
+        #[inline]
+        #[cfg_attr(debug_assertions, allow(dead_code))]
+        fn append<C: Call>(assembler: &mut $assembler, $($each: impl $trait),*) -> Result<(), $crate::Error> {
+            let tail = match $fast::<C>(assembler, &list($($each),*)) {
+                Some(tail) => tail,
+                None => {
+                    out_of_line::<C>(assembler, $(apart($each)),*)?;
+                    assembler.buffer.tail()
+                }
+            };
+            tail.commit();
+            Ok(())
+        }
+
+        #[inline(never)]
+        fn out_of_line<C: Call>(assembler: &mut $assembler, $($each: impl $trait),*) -> Result<(), $crate::Error> {
+            match $second::<C>(assembler, &list($($each),*)) {
+                Some(result) => result,
+                None => slow(assembler, $candidates::<C>(), $($each),*),
+            }
+        }
+
+        #[inline(never)]
+        #[allow(clippy::too_many_arguments)]
+        fn slow(
+            assembler: &mut $assembler,
+            candidates: &'static [Option<$candidate>],
+            $($each: impl $trait),*
+        ) -> Result<(), $crate::Error> {
+            assembler.$slow(candidates, &list($($each),*))
+        }
+
+        /// The call of the method at this index of the table, with operands of the `Kinds`.
+        struct Site<Family, Kinds, const METHOD: usize>(Family, Kinds);
+
+        impl<Family, Kinds: Member<Family>, const METHOD: usize> Call for Site<Family, Kinds, METHOD> {
+            const NAME: &'static str = $methods[METHOD].0;
+            const CHOICES: Choices =
+                Choices::new(&$choices, &$starts, $methods[METHOD].1 as usize + Kinds::INDEX as usize, Kinds::DETAILS);
+        }
+
+        pub trait Operands<Family, R = $crate::Physical> {
+            fn append<const METHOD: usize, To: Emit<Register = R> + ?Sized>(self, to: &mut To) -> Result<(), To::Error>;
+        }
+
+        $(impl<Family, R: $crate::Register, $($operand: $trait<R>),*> Operands<Family, R> for ($($operand,)*)
+        where
+            $crate::operand_tuples!(@known [$($operand)*] (($($operand::Class,)*), ($($operand::Detail,)*))):
+                Member<Family>,
+        {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            #[track_caller]
+            fn append<const METHOD: usize, To: Emit<Register = R> + ?Sized>(self, to: &mut To) -> Result<(), To::Error> {
+                let ($($value,)*) = self;
+                to.emit_call::<Site<Family, (($($operand::Class,)*), ($($operand::Detail,)*)), METHOD>>(
+                    $($value,)* $($absent),*
+                )
+            }
+        })*
     };
     (@known [] $type:ty) => { $type };
     (@known [$first:ident $($rest:ident)*] $type:ty) => {

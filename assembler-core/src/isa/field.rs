@@ -32,6 +32,14 @@ impl<const N: usize> Field<N> {
         word
     }
 
+    /// As [`scatter`](Self::scatter), for a value below 32, such as a register's number. Most fields then need no mask.
+    #[inline(always)]
+    pub const fn scatter_small(&self, value: u8) -> u32 {
+        const FIVE_BITS: u32 = 0b11111;
+        let is_whole = self.masks[0] == FIVE_BITS << self.rotations[0];
+        if is_whole { (value as u32) << self.rotations[0] } else { self.scatter(value as u32) }
+    }
+
     /// The value that `word` holds, not sign-extended.
     #[inline(always)]
     pub const fn gather(&self, word: u32) -> u32 {

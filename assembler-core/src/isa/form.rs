@@ -1,7 +1,7 @@
 //! Instructions whose form is a type, so that its row of the table is a constant.
 
 use super::inst::Isa;
-use super::table::needs_feature;
+use super::table::to_record;
 use crate::buffer::sink::Sink;
 use crate::error::Error;
 use crate::features::requirement::RequirementId;
@@ -13,8 +13,10 @@ pub trait Row<const N: u16>: Isa + Sized {
     const REQUIREMENT: RequirementId;
     /// [`Isa::is_slow_form`] of this form.
     const IS_SLOW: bool = false;
-    /// Whether a buffer has to record [`REQUIREMENT`](Self::REQUIREMENT).
-    const NEEDS_FEATURE: bool = needs_feature::<Self>(Self::REQUIREMENT);
+    /// [`REQUIREMENT`](Self::REQUIREMENT), if a target has to meet it and a buffer has to record it.
+    const TO_RECORD: Option<RequirementId> = to_record::<Self>(Self::REQUIREMENT);
+    /// [`Isa::spec`] of this form.
+    const SPEC: &'static Self::Spec;
 
     /// [`Isa::inst`], with this row as a constant.
     fn row_inst<R: Register>(body: Self::Body<R>) -> Self::Inst<R>;
@@ -102,6 +104,15 @@ macro_rules! form_type {
                 }
             }
 
+            impl<R, S, const N: u16> $form<R, S, $id<N>> {
+                /// It without its type, and unlike an `Inst` without a use for the tables.
+                #[inline(always)]
+                #[allow(dead_code, reason = "not every assembler has sequences")]
+                pub(crate) fn erased(self) -> (&'static <$isa as Isa>::Spec, $body<R>) {
+                    (<$isa as Row<N>>::SPEC, self.0)
+                }
+            }
+
             impl<V: VirtualRegister, S, const N: u16> $form<V, S, $id<N>> {
                 /// As [`Inst::with_fixed`](crate::Inst::with_fixed).
                 pub fn with_fixed(self, values: &[V]) -> Result<Self, Error> {
@@ -114,7 +125,7 @@ macro_rules! form_type {
                 #[inline(always)]
                 pub fn encode(&self, sink: &mut impl Sink) -> Result<(), Error> {
                     if let Some(buffer) = sink.in_frame() {
-                        return <$isa>::encode_in_frame(<$isa as Row<N>>::row_inst(self.0), buffer);
+                        return <$isa>::encode_in_frame(<$isa as Row<N>>::SPEC, { self.0 }, buffer);
                     }
                     <$isa as Row<N>>::encode_row(&self.0, sink)?;
                     sink.note_requirement(<$isa>::ARCHITECTURE, <$isa as Row<N>>::REQUIREMENT);

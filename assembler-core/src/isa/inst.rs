@@ -13,7 +13,9 @@ use crate::operand::register::{Physical, Register, VirtualRegister};
 use crate::operand::{Operand, RegisterUse, TrapCode};
 
 /// An instruction set's instructions. `R` is the type of their registers.
-pub trait Isa: Table {
+pub trait Isa: Table + 'static {
+    /// All that is needed to check and encode one form. It refers to no table, so a constant one links none.
+    type Spec: 'static;
     /// A form's id and its operands. A typed form holds nothing else.
     type Body<R: Register>: Copy + Display + Debug;
     /// A body, tagged with the path that encodes it.
@@ -23,6 +25,9 @@ pub trait Isa: Table {
 
     /// What a buffer has to know of the instruction set.
     const ARCHITECTURE: &'static Architecture;
+
+    /// Copies the form's row out of the tables.
+    fn spec(form: Self::FormId) -> Self::Spec;
 
     /// A body whose operands are still to be set.
     fn blank<R: Register>(form: Self::FormId) -> Self::Body<R>;
@@ -63,9 +68,9 @@ pub trait Isa: Table {
     /// What an open frame has to know of the instruction.
     fn summarize(inst: &Self::Inst<Physical>) -> Summary;
 
-    /// Encodes into a buffer whose frame is open. A provided method would be generic, and so would compile the printer
-    /// and the encoder again in each user's crate.
-    fn encode_in_frame(inst: Self::Inst<Physical>, buffer: &mut Buffer) -> Result<(), Error>;
+    /// Encodes into a buffer whose frame is open. A provided method would be generic, and so would compile the encoder
+    /// again in each user's crate.
+    fn encode_in_frame(spec: &Self::Spec, body: Self::Body<Physical>, buffer: &mut Buffer) -> Result<(), Error>;
 
     /// What these operands need beyond their form.
     #[inline]

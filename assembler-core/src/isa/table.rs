@@ -34,6 +34,11 @@ pub const fn needs_feature<T: Table>(id: RequirementId) -> bool {
     !T::REQUIREMENTS[id.0 as usize].0[0].is_empty()
 }
 
+/// The requirement, unless every processor meets it.
+pub const fn to_record<T: Table>(id: RequirementId) -> Option<RequirementId> {
+    if needs_feature::<T>(id) { Some(id) } else { None }
+}
+
 /// Defines the [`Table::FormId`] of `$table`.
 #[doc(hidden)]
 #[macro_export]

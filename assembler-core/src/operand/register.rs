@@ -72,6 +72,13 @@ pub trait VirtualRegister: Copy + fmt::Display {
 
     /// The machine register that this value stands for, if it has one.
     fn number(self) -> Option<u8>;
+
+    /// A number that tells this value from all others, and that rises by one from a member of a group to the next.
+    /// Different groups are more than 32 apart. AArch64's mnemonic methods need it for the registers of a list, and for
+    /// a register that is written twice.
+    fn rank(self) -> Option<u64> {
+        None
+    }
 }
 
 /// What an instruction's registers can be: [`Physical`], or any [`VirtualRegister`].
@@ -84,6 +91,9 @@ pub trait Register: Copy + fmt::Display + sealed::Sealed {
 
     /// The machine register that this value stands for, if it has one.
     fn to_number(self) -> Option<u8>;
+
+    /// [`VirtualRegister::rank`]
+    fn to_rank(self) -> Option<u64>;
 }
 
 mod sealed {
@@ -104,6 +114,11 @@ impl Register for Physical {
     fn to_number(self) -> Option<u8> {
         Some(self.0)
     }
+
+    #[inline(always)]
+    fn to_rank(self) -> Option<u64> {
+        None
+    }
 }
 
 impl<V: VirtualRegister> Register for V {
@@ -115,6 +130,10 @@ impl<V: VirtualRegister> Register for V {
 
     fn to_number(self) -> Option<u8> {
         self.number()
+    }
+
+    fn to_rank(self) -> Option<u64> {
+        self.rank()
     }
 }
 

@@ -89,7 +89,7 @@ impl<S: Syntax> Parser<S> {
             return Err(TextError::after("", format_args!("the text is longer than {MAX_SOURCE_BYTES} bytes")));
         }
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
-        let buffer = Buffer::for_architecture(S::ARCHITECTURE, self.listing);
+        let buffer = if self.listing { Buffer::with_listing() } else { Buffer::new() }.of_architecture(S::ARCHITECTURE);
         let mut reader = Reader {
             cursor: Cursor::new(source, &S::COMMENT),
             buffer,

@@ -1,196 +1,152 @@
-//! Finds the first of a call's choices that the target has.
-//!
-//! In an optimised build, the fast path tries the first choice at the call site, with its row as a constant. The slow
-//! path reads the rows as data. It handles aliases, labels, compression and errors.
+//! The slow path: finds the first of a call's choices that the target has, or says why none does.
 
-use opsmith_core::internal::builder::{Arguments, Choice, Choices, no_choice};
-use opsmith_core::internal::{RequirementId, needs_feature};
-use opsmith_core::{Error, Physical, Target};
+use opsmith_core::internal::Table;
+use opsmith_core::internal::builder::{Call, Choice, no_choice};
+use opsmith_core::{Error, Physical, Register, Target};
 
+use super::Emit;
+use super::list::OperandList;
 use crate::Features;
 use crate::architecture::Riscv64;
-use crate::assembler::Assembler;
+use crate::assembler::{Assembler, check_target};
+use crate::binding::{Binding, Origin};
 use crate::body::Body;
-use crate::check::Checks;
-use crate::encode::append_known;
 use crate::forms::{add_uw, sext_b, sext_h, slli, srai, srli, zext_h};
 use crate::inst::Inst;
-use crate::memory::Mem;
-use crate::options::Rounding;
 use crate::registers::Gpr;
 use crate::signature::{Parameter, ParameterKind};
-use crate::table::FormId;
 use crate::table::generated::ALIASES;
+use crate::table::{FormId, Spec, bytes_of};
 
-/// This includes the mask or the rounding mode.
-const MOST_OPERANDS: usize = 5;
+/// A choice with a copy of its row, under the name of the method.
+pub(super) struct Candidate {
+    spec: Spec,
+    /// The operands of the call.
+    written: &'static [Parameter],
+    /// If it is an alias.
+    binding: Option<Binding>,
+    extension: Option<Extension>,
+}
 
+/// A sign or zero extension that two shifts can replace.
 #[derive(Clone, Copy)]
-pub(super) enum Value {
-    Register(Physical),
-    Memory(Mem),
-    Integer(i128),
-    /// The bits of a field, which their type has checked.
-    Code(u32),
-    Target(Target),
+pub(super) struct Extension {
+    kept_bits: u8,
+    is_signed: bool,
 }
 
-/// The operands of a call.
-pub struct OperandList {
-    values: [Value; MOST_OPERANDS],
-    len: usize,
-    pub(super) mask: Option<Physical>,
-    pub(super) rounding: Option<Rounding>,
+#[inline(always)]
+pub(super) fn candidates<C: Call>() -> &'static [Option<Candidate>] {
+    opsmith_core::candidates!(C, Candidate, Candidate::new)
 }
 
-impl Arguments for OperandList {
-    const EMPTY: Self = Self { values: [Value::Code(0); _], len: 0, mask: None, rounding: None };
-
-    #[inline(always)]
-    fn integer(&mut self, value: i128) {
-        self.push(Value::Integer(value));
+/// A choice's mapping is zero for the form itself, or else one more than an index into `ALIASES`.
+pub(super) const fn written(Choice { form, mapping }: Choice) -> (&'static [Parameter], Option<Binding>) {
+    match (mapping as usize).checked_sub(1) {
+        None => (FormId(form).signature().parameters, None),
+        Some(index) => (ALIASES[index].written, Some(ALIASES[index].binding)),
     }
 }
 
-impl OperandList {
-    #[inline(always)]
-    pub(super) fn push(&mut self, value: Value) {
-        self.values[self.len] = value;
-        self.len += 1;
+pub(super) const fn extension(Choice { form, mapping }: Choice) -> Option<Extension> {
+    let (kept_bits, is_signed) = match (FormId(form), mapping) {
+        (<sext_b>::ID, _) => (8, true),
+        (<sext_h>::ID, _) => (16, true),
+        (<zext_h>::ID, _) => (16, false),
+        (<add_uw>::ID, 1..) => (32, false),
+        _ => return None,
+    };
+    Some(Extension { kept_bits, is_signed })
+}
+
+impl Candidate {
+    const fn new(name: &'static str, choice: Choice) -> Self {
+        let (written, binding) = written(choice);
+        Self { spec: Spec { name, ..FormId(choice.form).spec() }, written, binding, extension: extension(choice) }
     }
 
-    /// Puts the operand at `position` into `body`. The error is an integer that no instruction holds.
-    #[inline(always)]
-    fn place(&self, position: usize, parameter: &Parameter, body: &mut Body<Physical>) -> Result<(), i128> {
-        let rounding = |default| self.rounding.unwrap_or(default) as u32;
-        match (parameter.kind, self.values[position]) {
-            (ParameterKind::Mask, _) => body.set_mask(parameter, self.mask),
-            (ParameterKind::Rounding, _) => body.set_field(parameter, rounding(Rounding::Dynamic)),
-            (ParameterKind::ExactRounding, _) => body.set_field(parameter, rounding(Rounding::NearestEven)),
-            (_, Value::Register(register)) => body.set_register(parameter, register),
-            (_, Value::Memory(memory)) => body.set_memory(parameter, memory),
-            (_, Value::Integer(value)) => body.set_immediate(parameter, value.try_into().map_err(|_| value)?),
-            (_, Value::Code(bits)) => body.set_field(parameter, bits),
-            (_, Value::Target(target)) => body.set_target(target, 0),
-        }
-        Ok(())
-    }
-
-    /// A choice's operand mapping is zero for the form itself, or else one more than an index into `ALIASES`.
-    fn bind(&self, Choice { form, mapping }: Choice) -> Result<Body<Physical>, Error> {
-        let (form, alias) = (FormId(form), mapping.checked_sub(1).map(|index| &ALIASES[usize::from(index)]));
-        let written = alias.map_or(form.signature().parameters, |alias| alias.written);
-        let mut body = Body::new(form);
-        for (position, parameter) in written.iter().filter(|parameter| parameter.is_argument()).enumerate() {
-            self.place(position, parameter, &mut body).map_err(|value| {
+    fn bind<R: Register>(&self, list: &OperandList<R>) -> Result<Body<R>, Error> {
+        let mut body = Body::new(self.spec.form);
+        for (position, parameter) in self.written.iter().filter(|parameter| parameter.is_argument()).enumerate() {
+            if !list.place(position, parameter, &mut body) {
                 let allowed = parameter.values.min.into()..=parameter.values.max.into();
-                Error::out_of_range("immediate", value, allowed).at_operand(position).in_form(form.name())
-            })?;
+                let error = Error::out_of_range("immediate", list.numbers[position], allowed);
+                return Err(error.at_operand(position).in_form(self.spec.name));
+            }
+            if let Some(target) = list.target.filter(|_| parameter.has_immediate()) {
+                // What has been placed is the addend, which stays out of the word.
+                body.scalars.word &= !parameter.value.word_mask();
+                body.set_target(target, body.scalars.immediate);
+            }
         }
-        Ok(alias.map_or(body, |alias| alias.binding.apply(&body, body.scalars.word)))
+        let body = self.binding.map_or(body, |binding| binding.apply(self.spec.parameters, &body, body.scalars.word));
+        body.check_as(&self.spec).map(|()| body).map_err(|error| self.reword(error))
     }
-}
 
-/// A choice with copies of what it needs from the tables. As constants these fold in the user's crate, where the
-/// optimiser cannot see into this crate's statics.
-struct Candidate {
-    form: FormId,
-    word: u32,
-    bytes: usize,
-    requirement: RequirementId,
-    needs_feature: bool,
-    checks: Checks,
-    parameters: [Option<Parameter>; MOST_OPERANDS],
-}
-
-/// The first choice of a call, unless that is an alias or depends on the target.
-pub(super) struct Plan(Option<Candidate>);
-
-impl Plan {
-    pub const fn new(mut choices: Choices) -> Self {
-        let Some(choice @ Choice { form, mapping: 0 }) = choices.pop() else { return Self(None) };
-        let (form, mut parameters, mut index) = (FormId(form), [None; _], 0);
-        let signature = form.signature();
-        while index < signature.parameters.len() && signature.parameters[index].is_argument() {
-            parameters[index] = Some(signature.parameters[index]);
-            index += 1;
-        }
-        let (word, bytes, requirement) = (form.word(), form.bytes(), form.requirement());
-        let candidate = Candidate {
-            form,
-            word,
-            bytes,
-            requirement,
-            needs_feature: needs_feature::<Riscv64>(requirement),
-            checks: signature.checks,
-            parameters,
+    /// Makes an error of the form name the operand of the call.
+    #[cold]
+    fn reword(&self, error: Error) -> Error {
+        let Some(culprit) = error.operand().map(|position| &self.spec.parameters[position]) else { return error };
+        let slot = match self.binding.map(|binding| binding.registers[usize::from(culprit.slot)]) {
+            Some(Origin::Slot(slot)) => slot,
+            _ => culprit.slot,
         };
-        Self(if extension(choice).is_some() || form.has_vtype() { None } else { Some(candidate) })
+        let is_culprit = |written: &Parameter| match culprit.has_register() {
+            true => written.has_register() && written.slot == slot,
+            false => written.has_immediate(),
+        };
+        // A mask is written with the first operand.
+        let position = self.written.iter().position(is_culprit).filter(|_| culprit.kind != ParameterKind::Mask);
+        error.at_operand(position.unwrap_or(0))
     }
 }
 
-/// If the choice is a sign or zero extension that two shifts can replace, the bits that it keeps and whether they are
-/// signed.
-const fn extension(Choice { form, mapping }: Choice) -> Option<(i32, bool)> {
-    match (FormId(form), mapping) {
-        (<sext_b>::ID, _) => Some((8, true)),
-        (<sext_h>::ID, _) => Some((16, true)),
-        (<zext_h>::ID, _) => Some((16, false)),
-        (<add_uw>::ID, 1..) => Some((32, false)),
-        _ => None,
-    }
+/// One instruction, or the two shifts for an extension that the target lacks.
+type Chosen<R> = ((&'static Spec, Body<R>), Option<(&'static Spec, Body<R>)>);
+
+fn choose<R: Register>(
+    candidates: &'static [Option<Candidate>],
+    list: &OperandList<R>,
+    target: Option<&Features>,
+) -> Result<Chosen<R>, Error> {
+    let first = candidates.iter().flatten().next().ok_or_else(no_choice)?;
+    let features = target.copied().unwrap_or(Features::none());
+    let is_there = |it: &&Candidate| Riscv64::REQUIREMENTS[usize::from(it.spec.requirement.0)].is_met_by(&features);
+    let candidate = match (candidates.iter().flatten().find(is_there), first.extension) {
+        (Some(candidate), _) => candidate,
+        (None, Some(Extension { kept_bits, is_signed })) => {
+            let (rd, rs, unused) = (Gpr(list.registers[0]), Gpr(list.registers[1]), 64 - i32::from(kept_bits));
+            let back = if is_signed { srai::new(rd, rd, unused).erased() } else { srli::new(rd, rd, unused).erased() };
+            return Ok((slli::new(rd, rs, unused).erased(), Some(back)));
+        }
+        (None, None) => check_target(target, &first.spec, false).map(|()| first)?,
+    };
+    Ok(((&candidate.spec, candidate.bind(list)?), None))
 }
 
 impl Assembler {
-    /// The fast path. `None` leaves the call to the slow path. A debug build does not inline it, and so compiles it
-    /// only once.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn build_fast(&mut self, Plan(candidate): &Plan, list: &OperandList) -> Option<Result<(), Error>> {
-        let candidate = candidate.as_ref().filter(|candidate| self.is_fast(candidate.requirement))?;
-        let mut body = Body::new(candidate.form);
-        // Unrolled by hand. The optimiser would judge a loop too large to unroll, as it has not folded the body yet.
-        macro_rules! place {
-            ($($position:literal)*) => {$(
-                if let Some(parameter) = &candidate.parameters[$position] {
-                    list.place($position, parameter, &mut body).ok()?;
-                }
-            )*};
+    #[inline(never)]
+    pub(super) fn append_any(
+        &mut self,
+        candidates: &'static [Option<Candidate>],
+        list: &OperandList<Physical>,
+    ) -> Result<(), Error> {
+        let ((spec, body), next) = choose(candidates, list, self.declared_target())?;
+        match list.target {
+            Some(Target::Label(label)) if bytes_of(spec.word) == 4 => {
+                self.relaxed(self.scratch, (body, spec.word | body.scalars.word), label)?;
+            }
+            _ => self.emit_slow(spec, body)?,
         }
-        place!(0 1 2 3 4);
-        if body.is_annotated() || body.violation(&candidate.checks).is_some() {
-            return None;
-        }
-        append_known(&mut self.buffer, candidate.word | body.scalars.word, candidate.bytes);
-        if candidate.needs_feature {
-            self.buffer.require(candidate.requirement);
-        }
-        Some(Ok(()))
+        next.map_or(Ok(()), |(spec, body)| self.emit_slow(spec, body))
     }
+}
 
-    pub(super) fn build_slow(&mut self, choices: Choices, list: &OperandList) -> Result<(), Error> {
-        let first = { choices }.next().ok_or_else(no_choice)?;
-        let has = |target: &Features, choice: &Choice| FormId(choice.form).features().is_met_by(target);
-        let choice = match ({ choices }.find(|choice| has(&self.target, choice)), extension(first), list.values) {
-            (Some(choice), ..) => choice,
-            (None, Some((bits, is_signed)), [Value::Register(rd), Value::Register(rs), ..]) => {
-                let (rd, unused) = (Gpr(rd), 64 - bits);
-                self.emit(slli::new(rd, Gpr(rs), unused))?;
-                return if is_signed {
-                    self.emit(srai::new(rd, rd, unused))
-                } else {
-                    self.emit(srli::new(rd, rd, unused))
-                };
-            }
-            _ if self.has_target => {
-                let form = FormId(first.form);
-                return form.features().check(&self.target).map_err(|error| error.in_form(form.name()));
-            }
-            _ => first,
-        };
-        let body = list.bind(choice)?;
-        match body.scalars.target.get() {
-            Some(Target::Label(label)) if body.scalars.form.bytes() == 4 => self.relaxed(body, label),
-            _ => self.emit(Inst::from_body(body)),
-        }
-    }
+pub(super) fn generic<E: Emit + ?Sized>(
+    to: &mut E,
+    candidates: &'static [Option<Candidate>],
+    list: &OperandList<E::Register>,
+) -> Result<(), E::Error> {
+    let (first, next) = choose(candidates, list, to.target_features())?;
+    [first].into_iter().chain(next).try_for_each(|(_, body)| to.emit_inst(Inst::from_body(body)))
 }

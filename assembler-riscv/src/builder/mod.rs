@@ -23,16 +23,21 @@
 /// Implements [`IntoOperand`]: `impl[generics] for type => class, detail, |value, list| action;`.
 macro_rules! operands {
     ($($impls:tt)*) => {
-        opsmith_core::operand_impls!($crate::builder::IntoOperand, $crate::builder::OperandList; $($impls)*);
+        opsmith_core::operand_impls!(IntoOperand, OperandList; $($impls)*);
     };
 }
 
 mod choose;
+mod fast;
+mod list;
 
-use opsmith_core::{Error, Label, LateOffset, Symbol};
+use opsmith_core::internal::builder::Arguments;
+use opsmith_core::{Error, Label, LateOffset, Physical, Symbol};
 
-use self::choose::{OperandList, Plan, Value};
-pub use self::generated::details;
+#[cfg(feature = "generic")]
+pub use self::generated::Mnemonics;
+pub use self::generated::{Emit, details};
+use self::list::{OperandList, PackedMem};
 use crate::assembler::Assembler;
 use crate::memory::Mem;
 use crate::options::{Csr, FenceSet, FloatImm, PushFrame, Rounding};
@@ -47,19 +52,21 @@ opsmith_core::operand_trait! {
 
 #[allow(non_camel_case_types, reason = "a family is named after a mnemonic")]
 mod generated {
-    use opsmith_core::internal::builder::{Allows, Detail, Shape, Takes};
-
+    use super::choose::{Candidate, candidates, generic};
+    use super::fast::{fast, second};
     use super::*;
+    use crate::inst::Inst;
 
     opsmith_core::operand_tuples! {
-        pub trait Operands;
-        assembler: Assembler, operand: IntoOperand, list: OperandList, tables: [CHOICES, STARTS],
-        plan: Plan::new, fast: Assembler::build_fast, slow: Assembler::build_slow;
-        ()
-        (a: A)
-        (a: A, b: B)
-        (a: A, b: B, c: C)
-        (a: A, b: B, c: C, d: D)
+        assembler: Assembler, inst: Inst, features: crate::Features, operand: IntoOperand, list: OperandList,
+        tables: [CHOICES, STARTS, METHODS], fast: fast, second: second,
+        candidates: candidates -> Candidate, slow: append_any, generic: generic;
+        [0 a, 1 b, 2 c, 3 d]
+        (; Absent Absent Absent Absent)
+        (a: A; Absent Absent Absent)
+        (a: A, b: B; Absent Absent)
+        (a: A, b: B, c: C; Absent)
+        (a: A, b: B, c: C, d: D;)
     }
 
     include!(concat!(env!("OUT_DIR"), "/builder.rs"));
@@ -67,7 +74,7 @@ mod generated {
 
 /// The first operand of an instruction that may be masked, from `mask`.
 #[derive(Clone, Copy, Debug)]
-pub struct WithMask<T>(T, Option<Masked>);
+pub struct WithMask<T, R = Physical>(T, Option<Masked<R>>);
 
 /// The last operand of an instruction with a rounding mode, from `round`.
 #[derive(Clone, Copy, Debug)]
@@ -75,11 +82,11 @@ pub struct Rounded<T>(T, Rounding);
 
 macro_rules! maskable {
     ($($type:ident)*) => {$(
-        impl $type {
+        impl<R> $type<R> {
             /// As the first operand, makes the instruction work only on the elements that v0 selects. It takes
             /// [`V0_T`](crate::registers::V0_T), or an `Option` of that.
             #[inline(always)]
-            pub fn mask(self, mask: impl Into<Option<Masked>>) -> WithMask<Self> {
+            pub fn mask(self, mask: impl Into<Option<Masked<R>>>) -> WithMask<Self, R> {
                 WithMask(self, mask.into())
             }
         }
@@ -89,7 +96,7 @@ maskable!(Gpr Vr);
 
 macro_rules! roundable {
     ($($type:ident)*) => {$(
-        impl $type {
+        impl<R> $type<R> {
             /// As the last operand, gives the instruction a rounding mode in place of the dynamic one.
             #[inline(always)]
             pub fn round(self, rounding: Rounding) -> Rounded<Self> {
@@ -101,23 +108,24 @@ macro_rules! roundable {
 roundable!(Gpr Fpr);
 
 operands! {
-    for Gpr => Gpr, details::Plain, |Gpr(register), list| list.push(Value::Register(register));
-    for Fpr => Fpr, details::Plain, |Fpr(register), list| list.push(Value::Register(register));
-    for Vr => Vr, details::Plain, |Vr(register), list| list.push(Value::Register(register));
-    for Mem => Mem, details::Plain, |memory, list| list.push(Value::Memory(memory));
-    for Label => Label, details::Plain, |label, list| list.push(Value::Target(label.into()));
-    for Symbol => Label, details::Plain, |symbol, list| list.push(Value::Target(symbol.into()));
-    for LateOffset => Imm, details::Late, |late, list| list.push(Value::Target(late.into()));
-    for Csr => Csr, details::Plain, |csr, list| list.push(Value::Code(csr.0.into()));
-    for Vtype => Vtype, details::Plain, |vtype, list| list.push(Value::Code(vtype.bits().into()));
-    for FenceSet => FenceSet, details::Plain, |set, list| list.push(Value::Code(set.0.into()));
-    for FloatImm => FloatImm, details::Plain, |constant, list| list.push(Value::Code(constant.0.into()));
-    for PushFrame => PushFrame, details::Plain, |frame, list| list.push(Value::Code(frame.0.into()));
-    impl[T: IntoOperand] for WithMask<T> => T::Class, details::HasMask, |WithMask(register, mask), list| {
+    for Gpr<R> => Gpr, details::Plain, |Gpr(register), list| list.register(register);
+    for Fpr<R> => Fpr, details::Plain, |Fpr(register), list| list.register(register);
+    for Vr<R> => Vr, details::Plain, |Vr(register), list| list.register(register);
+    for Mem<R> => Mem, details::Plain, |memory, list| list.memory(memory), |memory| PackedMem::new(memory);
+    for PackedMem => Mem, details::Plain, |memory, list| list.memory(memory.get());
+    for Label => Label, details::Plain, |label, list| list.target = Some(label.into());
+    for Symbol => Label, details::Plain, |symbol, list| list.target = Some(symbol.into());
+    for LateOffset => Imm, details::Late, |late, list| list.target = Some(late.into());
+    for Csr => Csr, details::Plain, |csr, list| list.integer(csr.0.into());
+    for Vtype => Vtype, details::Plain, |vtype, list| list.integer(vtype.bits().into());
+    for FenceSet => FenceSet, details::Plain, |set, list| list.integer(set.0.into());
+    for FloatImm => FloatImm, details::Plain, |constant, list| list.integer(constant.0.into());
+    for PushFrame => PushFrame, details::Plain, |frame, list| list.integer(frame.0.into());
+    impl[T: IntoOperand<R>] for WithMask<T, R> => T::Class, details::HasMask, |WithMask(register, mask), list| {
         register.add_to(list);
         list.mask = mask.map(|mask| mask.0);
     };
-    impl[T: IntoOperand] for Rounded<T> => T::Class, details::HasRounding, |Rounded(register, rounding), list| {
+    impl[T: IntoOperand<R>] for Rounded<T> => T::Class, details::HasRounding, |Rounded(register, rounding), list| {
         register.add_to(list);
         list.rounding = Some(rounding);
     };

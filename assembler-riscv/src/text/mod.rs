@@ -17,6 +17,7 @@ use crate::architecture::ARCHITECTURE;
 use crate::assembler::nops;
 use crate::binding::Binding;
 use crate::body::Body;
+use crate::branch::relax;
 use crate::features::Feature;
 use crate::inst::Inst;
 use crate::registers::SP;
@@ -178,7 +179,8 @@ impl<'a> Statement<'_, 'a> {
         let (form, binding, written) = candidate(index);
         let mut operands = self.operands(form, written)?;
         if let Some(binding) = binding {
-            operands.body = binding.apply(&operands.body, operands.body.scalars.word);
+            operands.body =
+                binding.apply(binding.original.signature().parameters, &operands.body, operands.body.scalars.word);
         }
         match operands.far {
             Some((label, addend)) => self.append_after_auipc(Inst::from_body(operands.body), label.into(), addend),
@@ -201,7 +203,7 @@ impl<'a> Statement<'_, 'a> {
         let buffer = &mut self.reader.buffer;
         let result = match body.scalars.target.get() {
             Some(Target::Label(label)) if body.scalars.form.bytes() == 4 => {
-                let relaxed = body.relax(buffer, (label, body.scalars.immediate), self.compresses, None);
+                let relaxed = relax(body.bits(), buffer, (label, body.scalars.immediate), self.compresses, None);
                 relaxed.and_then(|()| self.reader.if_linked(|sink| inst.encode(sink)))
             }
             _ if self.compresses => inst.compressed(self.named).unwrap_or(inst).encode(buffer),
@@ -212,6 +214,7 @@ impl<'a> Statement<'_, 'a> {
 
     fn append_after_auipc(&mut self, low: impl Into<Inst>, target: Target, addend: i32) -> Result<(), Failure<'a>> {
         let low = self.admit(&low.into())?;
-        low.encode_after_auipc(&mut self.reader.buffer, target, addend.into()).map_err(|error| self.refused(error))
+        low.encode_after_auipc(&low.scalars.form.spec(), &mut self.reader.buffer, target, addend.into())
+            .map_err(|error| self.refused(error))
     }
 }

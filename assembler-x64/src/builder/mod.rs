@@ -25,19 +25,23 @@
 /// Implements [`IntoOperand`]: `impl[generics] for type => class, detail, |value, list| action;`.
 macro_rules! operands {
     ($($impls:tt)*) => {
-        opsmith_core::operand_impls!($crate::builder::IntoOperand, $crate::builder::OperandList; $($impls)*);
+        opsmith_core::operand_impls!(IntoOperand, OperandList; $($impls)*);
     };
 }
 
 mod choose;
+mod fast;
+mod list;
 
 use core::marker::PhantomData;
 
 use opsmith_core::internal::builder::Arguments;
-use opsmith_core::{Error, Label, Physical, Symbol};
+use opsmith_core::{Error, Label, Physical, Register, Symbol};
 
-use self::choose::{OperandList, Plan};
-pub use self::generated::details;
+#[cfg(feature = "generic")]
+pub use self::generated::Mnemonics;
+pub use self::generated::{Emit, details};
+use self::list::{OperandList, PackedMem};
 use crate::assembler::Assembler;
 use crate::body::{EVEX_B, ROUNDING_SHIFT, ZEROING};
 use crate::decorations::{Broadcast, DefaultFlags, Masked, Rounded, Suppressed, Zeroed};
@@ -52,19 +56,21 @@ opsmith_core::operand_trait! {
 
 #[allow(non_camel_case_types, reason = "a family is named after a mnemonic")]
 mod generated {
-    use opsmith_core::internal::builder::{Allows, Detail, Shape, Takes};
-
+    use super::choose::{Candidate, candidates, generic};
+    use super::fast::{fast, second};
     use super::*;
+    use crate::inst::Inst;
 
     opsmith_core::operand_tuples! {
-        pub trait Operands;
-        assembler: Assembler, operand: IntoOperand, list: OperandList, tables: [CHOICES, STARTS],
-        plan: Plan::new, fast: Assembler::build_fast, slow: Assembler::build_slow;
-        ()
-        (a: A)
-        (a: A, b: B)
-        (a: A, b: B, c: C)
-        (a: A, b: B, c: C, d: D)
+        assembler: Assembler, inst: Inst, features: crate::Features, operand: IntoOperand, list: OperandList,
+        tables: [CHOICES, STARTS, METHODS], fast: fast, second: second,
+        candidates: candidates -> Candidate, slow: append_any, generic: generic;
+        [0 a, 1 b, 2 c, 3 d]
+        (; Absent Absent Absent Absent)
+        (a: A; Absent Absent Absent)
+        (a: A, b: B; Absent Absent)
+        (a: A, b: B, c: C; Absent)
+        (a: A, b: B, c: C, d: D;)
     }
 
     include!(concat!(env!("OUT_DIR"), "/builder.rs"));
@@ -74,14 +80,16 @@ mod generated {
 ///
 /// It stands where an instruction has its widest registers, which then have to be of one width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Vmm(AnyRegister);
+pub struct Vmm<R = Physical>(AnyRegister<R>);
 
 impl Vmm {
     /// Its number in the encoding.
     pub const fn number(self) -> u8 {
         self.0.register.0
     }
+}
 
+impl<R: Register> Vmm<R> {
     /// Its width: 16, 32 or 64.
     pub const fn bytes(self) -> u16 {
         self.0.kind.bytes()
@@ -89,7 +97,7 @@ impl Vmm {
 
     /// As a destination, takes only the elements that `mask` selects.
     #[inline(always)]
-    pub fn mask(self, mask: WriteMask) -> Masked<Self> {
+    pub fn mask(self, mask: WriteMask<R>) -> Masked<Self, R> {
         Masked(self, mask)
     }
 
@@ -106,19 +114,19 @@ impl Vmm {
     }
 }
 
-impl Masked<Vmm> {
+impl<R> Masked<Vmm<R>, R> {
     /// Clears the other elements instead of keeping them.
     #[inline(always)]
-    pub fn zero(self) -> Zeroed<Vmm> {
+    pub fn zero(self) -> Zeroed<Vmm<R>, R> {
         Zeroed(self)
     }
 }
 
 macro_rules! vectors {
     ($($type:ident)*) => {$(
-        impl From<$type> for Vmm {
+        impl<R> From<$type<R>> for Vmm<R> {
             #[inline(always)]
-            fn from(register: $type) -> Self {
+            fn from(register: $type<R>) -> Self {
                 Self(register.into())
             }
         }
@@ -127,45 +135,48 @@ macro_rules! vectors {
 vectors!(Xmm XmmEx Ymm YmmEx Zmm);
 
 /// The lowest 128 bits.
-impl From<Vmm> for XmmEx {
+impl<R> From<Vmm<R>> for XmmEx<R> {
     #[inline(always)]
-    fn from(register: Vmm) -> Self {
+    fn from(register: Vmm<R>) -> Self {
         Self(register.0.register)
     }
 }
 
 /// Memory with its size, from [`dword`] and its kin.
 #[derive(Debug)]
-pub struct SizedMem<Size>(Mem, PhantomData<Size>);
+pub struct SizedMem<Size, R = Physical>(Mem<R>, PhantomData<Size>);
 
-impl<Size> Clone for SizedMem<Size> {
+impl<Size, R: Copy> Clone for SizedMem<Size, R> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<Size> Copy for SizedMem<Size> {}
+impl<Size, R: Copy> Copy for SizedMem<Size, R> {}
 
 macro_rules! sizes {
     ($($function:ident $size:ident $bytes:literal $(, $broadcast:ident)?;)*) => {$(
         #[doc = concat!("The ", $bytes, "-byte memory at an address: Intel's `", stringify!($function), " ptr`.")]
         #[inline(always)]
-        pub fn $function(address: impl Into<Mem>) -> SizedMem<details::$size> {
+        pub fn $function<R>(address: impl Into<Mem<R>>) -> SizedMem<details::$size, R> {
             SizedMem(address.into(), PhantomData)
         }
 
-        operands!(for SizedMem<details::$size> => Mem, details::$size, |memory, list| list.memory(memory.0););
+        operands! {
+            for SizedMem<details::$size, R> => Mem, details::$size, |memory, list| list.memory(memory.0),
+            |memory| PackedMem::new(memory.0);
+        }
 
-        $(impl SizedMem<details::$size> {
+        $(impl<R> SizedMem<details::$size, R> {
             /// Reads one element, and repeats it to fill a vector of this size.
             #[inline(always)]
-            pub fn broadcast(self) -> SizedMem<details::$broadcast> {
+            pub fn broadcast(self) -> SizedMem<details::$broadcast, R> {
                 SizedMem(self.0, PhantomData)
             }
         }
 
         operands! {
-            for SizedMem<details::$broadcast> => Mem, details::$broadcast, |memory, list| {
+            for SizedMem<details::$broadcast, R> => Mem, details::$broadcast, |memory, list| {
                 memory.0.broadcast().add_to(list);
             };
         })?
@@ -197,7 +208,7 @@ pub fn absolute(address: u64) -> Absolute {
 macro_rules! registers {
     ($($class:ident: $($type:ident)*;)*) => {$($(
         operands! {
-            for $type => $class, details::Plain, |register, list| {
+            for $type<R> => $class, details::Plain, |register, list| {
                 list.register(register.into(), <$type>::NUMBERS as u32);
             };
         }
@@ -222,32 +233,33 @@ registers! {
 }
 
 operands! {
-    for Vmm => Vmm, details::Plain, |register, list| list.register(register.0, ALL_32);
-    for Mem => Mem, details::Unsized, |memory, list| list.memory(memory);
-    impl[I: IntoOperand] for VectorMem<I> => VectorMem<I::Class>, details::Plain, |memory, list| {
+    for Vmm<R> => Vmm, details::Plain, |register, list| list.register(register.0, ALL_32);
+    for Mem<R> => Mem, details::Unsized, |memory, list| list.memory(memory), |memory| PackedMem::new(memory);
+    for PackedMem => Mem, details::Unsized, |memory, list| list.memory(memory.get());
+    impl[I: IntoOperand] for VectorMem<I, R> => VectorMem<I::Class>, details::Plain, |memory, list| {
         list.memory(memory.0);
     };
     for Absolute => Absolute, details::Plain, |address, list| list.integer(address.0.into());
     for DefaultFlags => DefaultFlags, details::Plain, |flags, list| list.integer(flags.0.into());
     for Label => Label, details::Plain, |label, list| list.target(label.into());
     for Symbol => Symbol, details::Plain, |symbol, list| list.target(symbol.into());
-    for Broadcast => Mem, details::HasBroadcast, |memory, list| {
+    for Broadcast<R> => Mem, details::HasBroadcast, |memory, list| {
         list.memory(memory.0);
         list.marks |= EVEX_B;
     };
-    impl[T: IntoOperand] for Masked<T, Physical> => T::Class, details::HasMask, |Masked(operand, mask), list| {
+    impl[T: IntoOperand<R>] for Masked<T, R> => T::Class, details::HasMask, |Masked(operand, mask), list| {
         operand.add_to(list);
         list.mask = Some(mask.0);
     };
-    impl[T: IntoOperand] for Zeroed<T, Physical> => T::Class, details::HasZeroing, |Zeroed(masked), list| {
+    impl[T: IntoOperand<R>] for Zeroed<T, R> => T::Class, details::HasZeroing, |Zeroed(masked), list| {
         masked.add_to(list);
         list.marks |= ZEROING;
     };
-    impl[T: IntoOperand] for Rounded<T> => T::Class, details::HasRounding, |Rounded(register, rounding), list| {
+    impl[T: IntoOperand<R>] for Rounded<T> => T::Class, details::HasRounding, |Rounded(register, rounding), list| {
         register.add_to(list);
         list.marks |= EVEX_B | (rounding as u8) << ROUNDING_SHIFT;
     };
-    impl[T: IntoOperand] for Suppressed<T> => T::Class, details::HasSae, |Suppressed(register), list| {
+    impl[T: IntoOperand<R>] for Suppressed<T> => T::Class, details::HasSae, |Suppressed(register), list| {
         register.add_to(list);
         list.marks |= EVEX_B;
     };

@@ -10,15 +10,15 @@ use alloc::borrow::Cow;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use opsmith_core::internal::Architecture;
 use opsmith_core::internal::text::{InstructionSyntax, Reader, Shortlists};
+use opsmith_core::internal::{Architecture, Isa};
 use opsmith_core::text::{self, Syntax, TextError};
 use opsmith_core::{Error, Fixup, Sink, Target};
 
 use crate::Features;
-use crate::architecture::ARCHITECTURE;
+use crate::architecture::{ARCHITECTURE, X64};
 use crate::argument::Argument;
-use crate::assembler::{Instruction, branch_encodings, nops};
+use crate::assembler::{branch_encodings, nops};
 use crate::features::Feature;
 use crate::inst::Inst;
 use mnemonic::Mnemonic;
@@ -145,9 +145,9 @@ fn append(inst: Inst, waits: bool, reader: &mut Reader<'_>) -> Result<(), Error>
         reader.buffer.data(&[WAIT])?;
     }
     let opcode = inst.form().encoding().last_byte();
-    let Some(encodings) = branch_encodings(opcode) else { return inst.append_to(&mut reader.buffer) };
+    let Some(encodings) = branch_encodings(opcode) else { return X64::append(&inst, &mut reader.buffer) };
     let Some(Argument::Target(target @ Target::Label(label), addend)) = inst.arguments().next() else {
-        return inst.append_to(&mut reader.buffer);
+        return X64::append(&inst, &mut reader.buffer);
     };
     reader.buffer.branch(encodings, opcode.into(), label, addend)?;
     // For a linker, the branch takes its longest encoding, which ends in a distance of four bytes.

@@ -12,8 +12,8 @@ macro_rules! same_on_every_isa {
                 let lack = $extended.check_available(&target).unwrap_err().to_string();
                 assert!(lack.ends_with(concat!("the target lacks ", $lack)), "{lack}");
                 for mut a in [Assembler::new(), Assembler::with_listing()].map(|a| a.target(target)) {
-                    assert_eq!(a.emit($extended).unwrap_err().to_string(), lack);
-                    assert_eq!(a.emit(Inst::from($extended)).unwrap_err().to_string(), lack);
+                    assert!(a.emit($extended).unwrap_err().to_string().ends_with(&lack));
+                    assert!(a.emit(Inst::from($extended)).unwrap_err().to_string().ends_with(&lack));
                     assert!(a.finish_and_clear().unwrap().bytes().is_empty());
                     a.emit($base).unwrap();
                 }

@@ -16,6 +16,9 @@ pub const PLAIN: u32 = 1;
 /// No method has more.
 const MOST_OPERANDS: usize = 6;
 
+/// No call has more choices, as `opsmith_core::internal::builder` assumes.
+const MOST_CHOICES: usize = 12;
+
 /// A choice is one word: the form, above it the operand mapping, and then the details that it admits.
 const MAPPING_SHIFT: u32 = u16::BITS;
 const DETAILS_SHIFT: u32 = 2 * u16::BITS;
@@ -68,9 +71,9 @@ impl Builder {
         self.0.iter_mut().map(|(name, mnemonic)| (name.as_str(), &mut mnemonic.shapes))
     }
 
-    /// The variants of `D` are the details, by bit.
-    pub fn file<D: Enumeration>(mut self) -> GeneratedFile {
-        let mut out = Output::default();
+    /// The variants of `D` are the details, by bit. `is_generic` adds the trait `Mnemonics`.
+    pub fn file<D: Enumeration>(mut self, is_generic: bool) -> GeneratedFile {
+        let mut out = Output { generic_methods: is_generic.then(String::new), ..Output::default() };
         for (name, Mnemonic { arity, shapes, .. }) in &mut self.0 {
             shapes.values_mut().for_each(|choices| sort_by_number(choices, &|choice| choice.cost));
             for count in (0..=MOST_OPERANDS).filter(|&count| shapes.keys().any(|classes| classes.len() == count)) {
@@ -89,6 +92,9 @@ type Shape = (String, Vec<u32>);
 #[derive(Default)]
 struct Output {
     methods: String,
+    generic_methods: Option<String>,
+    /// The name of each method, and the index of its first shape in `starts`.
+    names: Vec<(String, usize)>,
     impls: String,
     /// The name and the documentation of each list of shapes.
     families: HashMap<Vec<Shape>, (String, String)>,
@@ -102,11 +108,24 @@ fn tuple(members: impl Iterator<Item = impl std::fmt::Display>) -> String {
     format!("({})", members.map(|member| format!("{member},")).collect::<String>())
 }
 
+/// How many of a shape's choices one call can have at most.
+fn most_admitting(choices: &[Choice]) -> usize {
+    let admits = |choice: &Choice, bit: u32| choice.details.iter().any(|set| set & bit != 0);
+    let needs_detail = choices.iter().all(|choice| choice.details.iter().any(|set| set & PLAIN == 0));
+    if choices.len() <= MOST_CHOICES || !needs_detail {
+        return choices.len();
+    }
+    let counts = (1..u32::BITS).map(|bit| choices.iter().filter(|choice| admits(choice, 1 << bit)).count());
+    counts.max().unwrap_or(0)
+}
+
 impl Output {
     fn method(&mut self, name: &str, arity: usize, shapes: Vec<(&Vec<String>, &Vec<Choice>)>) {
-        let first = self.starts.len();
+        let index = self.names.len();
+        self.names.push((name.into(), self.starts.len()));
         let mut key = Vec::new();
         for (classes, choices) in shapes {
+            assert!(most_admitting(choices) <= MOST_CHOICES, "`{name}` has too many forms for {classes:?}");
             self.starts.push(self.choices.len());
             self.choices.extend(choices.iter().map(|Choice { form, mapping, details, .. }| {
                 let admitted = details.iter().fold(PLAIN, |all, set| all | set);
@@ -132,17 +151,23 @@ impl Output {
         });
         let (types, values) = (&["A", "B", "C", "D", "E", "F"][..arity], &["a", "b", "c", "d", "e", "f"][..arity]);
         let parameters: String = values.iter().zip(types).map(|(value, ty)| format!(", {value}: {ty}")).collect();
-        let bound =
-            if arity == 0 { String::new() } else { format!("where {}: Operands<{family}>", tuple(types.iter())) };
         let raw = if matches!(name, "in" | "loop" | "match" | "move" | "yield") { "r#" } else { "" };
-        writeln!(
-            self.methods,
-            "#[doc = \" Takes {doc}.\"] #[inline] pub fn {raw}{name}<{}>(&mut self{parameters}) -> Result<(), Error> \
-             {bound} {{ Operands::<{family}>::append::<{first}>({}, self) }}",
-            types.join(","),
-            tuple(values.iter()),
-        )
-        .expect("a string takes any text");
+        let (generics, types, values) = (types.join(","), tuple(types.iter()), tuple(values.iter()));
+        let write = |out: &mut String, start: &str, error: &str, register: &str| {
+            let operands = format!("Operands::<{family}{register}>");
+            let bound = if arity == 0 { String::new() } else { format!("where {types}: {operands}") };
+            writeln!(
+                out,
+                "#[doc = \" Takes {doc}.\"] #[inline] #[track_caller] {start} {raw}{name}<{generics}>\
+                 (&mut self{parameters}) -> Result<(), {error}> {bound} \
+                 {{ {operands}::append::<{index}, Self>({values}, self) }}"
+            )
+            .expect("a string takes any text");
+        };
+        write(&mut self.methods, "pub fn", "Error", "");
+        if let Some(out) = &mut self.generic_methods {
+            write(out, "fn", "Self::Error", ", Self::Register");
+        }
     }
 
     fn text(mut self, details: &[(&str, &[&str])]) -> String {
@@ -166,6 +191,12 @@ impl Output {
         self.starts.push(self.choices.len());
         text += &format!("static STARTS: [u16; {}] = {:?};", self.starts.len(), self.starts);
         text += &format!("static CHOICES: [u64; {}] = {:?};", self.choices.len(), self.choices);
+        text += &format!("static METHODS: [(&str, u16); {}] = {:?};", self.names.len(), self.names);
+        if let Some(methods) = self.generic_methods {
+            let doc = "The mnemonic methods of [`Assembler`], for whatever implements [`Emit`].";
+            text += &format!("#[doc = \" {doc}\"] pub trait Mnemonics: Emit {{ {methods} }}");
+            text += "impl<E: Emit + ?Sized> Mnemonics for E {}";
+        }
         let doc = "A method for each mnemonic. The module [`builder`](crate::builder) describes their operands.";
         format!("{text} {} #[doc = \" {doc}\"] impl Assembler {{ {} }}", self.impls, self.methods)
     }

@@ -69,6 +69,8 @@ pub(crate) fn of_table<I: Isa>(table: &Table<I>, overrides: TokenStream) -> Toke
 
             #[inline]
             fn index(self) -> u8 { self as u8 }
+            #[inline(never)]
+            fn apply_list(set: crate::Features, list: &str) -> Result<crate::Features, opsmith_core::Error> { set.apply_list(list) }
             fn name(self) -> &'static str { DETAILS[self as usize].0 }
             fn implies(self) -> &'static [Self] { DETAILS[self as usize].1 }
             fn probe(self) -> opsmith_core::Probe { DETAILS[self as usize].2 }

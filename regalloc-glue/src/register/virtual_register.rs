@@ -90,6 +90,11 @@ impl VirtualRegister for Virtual {
     fn number(self) -> Option<u8> {
         (self.bits & PINNED != 0).then_some(self.bits as u8)
     }
+
+    #[inline]
+    fn rank(self) -> Option<u64> {
+        Some(u64::from(self.function.bits()) << u32::BITS | u64::from(self.bits))
+    }
 }
 
 impl fmt::Display for Virtual {

@@ -71,13 +71,13 @@ enum Class {
 }
 
 /// `rows` has the row of each form that is compiled in.
-pub fn files(table: &Table, rows: &[Option<usize>]) -> [GeneratedFile; 2] {
+pub fn files(table: &Table, rows: &[Option<usize>], is_generic: bool) -> [GeneratedFile; 2] {
     let mut writer = Writer { builder: Builder::default(), mappings: Shared::new() };
     table.forms.iter().zip(rows).for_each(|(form, &row)| writer.form(form, row));
     table.plain_arities.iter().for_each(|&(name, arity)| writer.builder.prefer(name, arity));
     let mut mappings = constant("CONDITION_SHIFT", quote!(u16), CONDITION_SHIFT);
     mappings.extend(array("MAPPINGS", quote!(&[Step]), writer.mappings.entries()));
-    [writer.builder.file::<Detail>(), GeneratedFile::new("mappings.rs", mappings)]
+    [writer.builder.file::<Detail>(is_generic), GeneratedFile::new("mappings.rs", mappings)]
 }
 
 struct Writer {

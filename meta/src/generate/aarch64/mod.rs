@@ -37,7 +37,7 @@ pub(crate) fn files(table: &Table, registers: &[SystemRegister], enabled: &dyn F
     if enabled("builder") {
         let mut rows = vec![None; table.forms.len()];
         chosen.iter().enumerate().for_each(|(row, &index)| rows[index] = Some(row));
-        files.extend(builder::files(table, &rows));
+        files.extend(builder::files(table, &rows, enabled("generic")));
     }
     files
 }

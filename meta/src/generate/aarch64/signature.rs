@@ -69,7 +69,10 @@ impl<'a> Signatures<'a> {
     pub fn index(&mut self, form: &'a Form, pieces: &[Piece]) -> usize {
         let parameters = form.operands.iter().enumerate().map(|(position, operand)| {
             let slot = if operand.registers.is_some() { register_slot(form, OperandIndex(position)) } else { 0 };
-            self.parameters.index((operand, position, slot), || parameter((operand, position, slot)))
+            self.parameters.index((operand, position, slot), || {
+                let parameter = parameter((operand, position, slot));
+                quote!(&#parameter)
+            })
         });
         let parameters: Vec<_> = parameters.collect();
         let index = |&one: &Piece| char::from_u32(self.pieces.index(one, || piece(one)) as u32);
@@ -79,7 +82,8 @@ impl<'a> Signatures<'a> {
     }
 
     pub fn tables(&self) -> TokenStream {
-        let mut tokens = array("PARAMETERS", quote!(Parameter), self.parameters.entries());
+        // By reference, so that a program links only those of the forms that it names.
+        let mut tokens = array("PARAMETERS", quote!(&Parameter), self.parameters.entries());
         tokens.extend(array("PIECES", quote!(Piece), self.pieces.entries()));
         tokens.extend(array("SIGNATURES", quote!(Signature), self.signatures.entries()));
         tokens

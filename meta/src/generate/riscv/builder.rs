@@ -28,7 +28,7 @@ fn bit(detail: Detail) -> u32 {
 const LOAD_IMMEDIATE: &str = "li";
 
 /// A choice's mapping is zero for an instruction, and one more than its index for an alias.
-pub fn file(selection: &Selection<'_>) -> GeneratedFile {
+pub fn file(selection: &Selection<'_>, is_generic: bool) -> GeneratedFile {
     let mut builder = Builder::default();
     let instructions = selection.instructions.iter().enumerate().map(|(id, &form)| ((form, id), 0));
     let aliases = selection.bound.iter().copied().zip(1..);
@@ -40,7 +40,7 @@ pub fn file(selection: &Selection<'_>) -> GeneratedFile {
         }
     }
     selection.table.plain_arities.iter().for_each(|&(name, arity)| builder.prefer(name, arity));
-    builder.file::<Detail>()
+    builder.file::<Detail>(is_generic)
 }
 
 /// The mask goes with the first operand, and the rounding mode with the last. `target` is the class of a branch target.

@@ -45,7 +45,7 @@ pub(crate) fn files(
         GeneratedFile::new("state.rs", state()),
         rows::tables(&selection),
     ];
-    files.extend(enabled("builder").then(|| builder::file(&selection)));
+    files.extend(enabled("builder").then(|| builder::file(&selection, enabled("generic"))));
     files
 }
 

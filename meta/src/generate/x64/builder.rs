@@ -87,7 +87,7 @@ pub fn mapping_constants() -> TokenStream {
     ])
 }
 
-pub fn file(selection: &Selection<'_>) -> GeneratedFile {
+pub fn file(selection: &Selection<'_>, is_generic: bool) -> GeneratedFile {
     let mut builder = Builder::default();
     selection.all().for_each(|(form, id)| add(&mut builder, form, id));
     selection.table.plain_arities.iter().for_each(|&(name, arity)| builder.prefer(name, arity));
@@ -100,7 +100,7 @@ pub fn file(selection: &Selection<'_>) -> GeneratedFile {
         }
         add_any_width(shapes);
     }
-    builder.file::<Detail>()
+    builder.file::<Detail>(is_generic)
 }
 
 fn add(builder: &mut Builder, form: &Form, id: Option<usize>) {

@@ -39,7 +39,10 @@ pub(crate) fn files(table: &Table, enabled: &dyn Fn(&str) -> bool) -> Vec<Genera
         files.push(spellings("spellings.rs", &forms_by_name(&selection, &att_names)));
     }
     if enabled("builder") {
-        files.extend([builder::file(&selection), GeneratedFile::new("mapping.rs", builder::mapping_constants())]);
+        files.extend([
+            builder::file(&selection, enabled("generic")),
+            GeneratedFile::new("mapping.rs", builder::mapping_constants()),
+        ]);
     }
     files
 }
