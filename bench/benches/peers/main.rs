@@ -5,6 +5,7 @@ mod aarch64;
 #[cfg(target_arch = "x86_64")]
 mod clif;
 mod dynasm_sink;
+mod jit;
 mod race;
 mod regalloc;
 mod riscv;
@@ -27,6 +28,9 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("encode-x64", x64::run), //
     ("encode-builder", x64::run_builder),
     ("encode-riscv64", riscv::run),
+    ("jit-x64", jit::run_x64),
+    ("jit-aarch64", jit::run_aarch64),
+    ("jit-riscv64", jit::run_riscv64),
     ("vsetvli", vsetvli::run),
     ("regalloc", regalloc::run),
     ("text", text::run),

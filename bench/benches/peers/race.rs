@@ -38,7 +38,7 @@ impl Report {
     /// Takes down what each contestant needs for `items` of work. Ours is the first.
     pub fn record(&mut self, workload: &str, items: usize, times: &[(&str, Duration)]) {
         for (index, (name, time)) in times.iter().enumerate() {
-            println!("{workload:<18} {name:<10} {:>8.2} ns", time.as_secs_f64() * 1e9 / items as f64);
+            println!("{workload:<28} {name:<10} {:>8.2} ns", time.as_secs_f64() * 1e9 / items as f64);
             if index > 0 {
                 self.compare(workload, name, time.div_duration_f64(times[0].1));
             }
