@@ -13,7 +13,8 @@ enum Reference {
     /// The index of an instruction in the function.
     Instruction(usize),
     Constant([u8; 8]),
-    Symbol(u32),
+    /// A symbol, and the distance that stands in the field until a loader fills it.
+    Symbol(u32, Option<i64>),
 }
 
 /// Opsmith's code in the shape of dynasm's.
@@ -50,7 +51,7 @@ fn listing(decode: Decode, functions: &[Compiled]) -> Vec<(String, Option<Refere
             let symbol = function.symbols.iter().find(|(at, _)| (*start..start + instruction.length).contains(at));
             let target = instruction.distance.map(|distance| (*start as i64 + distance) as usize);
             let reference = match (symbol, target) {
-                (Some(&(_, symbol)), _) => Some(Reference::Symbol(symbol)),
+                (Some(&(_, symbol)), _) => Some(Reference::Symbol(symbol, instruction.distance)),
                 (None, Some(target)) if target >= function.end => {
                     Some(Reference::Constant(*function.bytes[target..].first_chunk().expect("a whole constant")))
                 }
