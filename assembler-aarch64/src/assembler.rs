@@ -1,6 +1,6 @@
 //! A buffer that knows AArch64's branches, literals and padding.
 
-use opsmith_core::internal::{MetRequirements, Table};
+use opsmith_core::internal::{MetRequirements, OwnedBuffer, Table};
 use opsmith_core::{Buffer, Error, Label, Physical, Target};
 
 use crate::architecture::{ARCHITECTURE, Aarch64};
@@ -30,7 +30,7 @@ pub(crate) fn nops(code: &mut [u8]) {
 #[derive(Debug)]
 #[repr(C)]
 pub struct Assembler {
-    pub(crate) buffer: Buffer,
+    pub(crate) buffer: OwnedBuffer,
     pub(crate) scratch: Option<X>,
     target: Option<Features>,
     pub(crate) met: MetRequirements,
@@ -39,7 +39,7 @@ pub struct Assembler {
 impl Default for Assembler {
     fn default() -> Self {
         Self {
-            buffer: Buffer::new().of_architecture(&ARCHITECTURE),
+            buffer: OwnedBuffer::new(&ARCHITECTURE),
             scratch: None,
             target: None,
             met: MetRequirements::ALL,

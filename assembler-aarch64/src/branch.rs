@@ -30,9 +30,27 @@ const ALWAYS_HOLDS: u32 = 0b1110;
 /// Bits 5 to 9 of every branch belong to its distance, so the payload can keep the scratch register there.
 const SCRATCH_SHIFT: u32 = 5;
 const SCRATCH: u32 = 31 << SCRATCH_SHIFT;
+/// Where the distance of a conditional branch starts.
+const CONDITIONAL_SHIFT: u32 = 5;
 /// `adrp`, `add` and `br`.
 const FAR_BYTES: u8 = 12;
 const ANYWHERE: RangeInclusive<i64> = i32::MIN as i64..=i32::MAX as i64;
+
+/// Writes a branch that reaches by itself, with a distance of `BITS` bits from bit `SHIFT` on.
+fn near<const BITS: u32, const SHIFT: u32>(code: &mut [u8], payload: u32, distance: i64, _: usize) -> Result<(), Error> {
+    if distance % 4 != 0 {
+        return Err(misaligned(distance));
+    }
+    let mask = ((1 << BITS) - 1) << SHIFT;
+    code.copy_from_slice(&(payload & !mask | ((distance >> 2) as u32) << SHIFT & mask).to_le_bytes());
+    Ok(())
+}
+
+#[cold]
+#[inline(never)]
+fn misaligned(distance: i64) -> Error {
+    refuse::misaligned("branch distance", distance.into(), 4)
+}
 
 fn put(code: &mut [u8], word: u32, kind: &FixupKind, distance: i64) -> Result<(), Error> {
     code[..4].copy_from_slice(&word.to_le_bytes());
@@ -46,7 +64,7 @@ fn jump(code: &mut [u8], payload: u32, distance: i64, offset: usize) -> Result<(
         return put(code, payload, &WORDS_26, distance);
     }
     if distance % 4 != 0 {
-        return Err(refuse::misaligned("branch distance", distance.into(), 4));
+        return Err(misaligned(distance));
     }
     let (scratch, target) = ((payload & SCRATCH) >> SCRATCH_SHIFT, offset as i64 + distance);
     let words = [
@@ -79,14 +97,9 @@ const fn reach(bits: u32, from: i64) -> RangeInclusive<i64> {
 }
 
 macro_rules! conditional {
-    ($kind:ident, $bits:literal, $before:literal, $long:expr) => {
+    ($bits:literal, $before:literal, $long:expr) => {
         [
-            BranchEncoding {
-                bytes: 4,
-                reach: reach($bits, 0),
-                is_paged: false,
-                write: |code, word, distance, _| put(code, word, &$kind, distance),
-            },
+            BranchEncoding { bytes: 4, reach: reach($bits, 0), is_paged: false, write: near::<$bits, CONDITIONAL_SHIFT> },
             BranchEncoding { bytes: $before + 4, reach: reach(26, $before), is_paged: false, write: $long },
             BranchEncoding { bytes: $before + FAR_BYTES, reach: ANYWHERE, is_paged: true, write: $long },
         ]
@@ -95,16 +108,16 @@ macro_rules! conditional {
 
 // The last encoding of each needs a scratch register.
 static ALWAYS: [BranchEncoding; 2] = [
-    BranchEncoding { bytes: 4, reach: reach(26, 0), is_paged: false, write: jump },
+    BranchEncoding { bytes: 4, reach: reach(26, 0), is_paged: false, write: near::<26, 0> },
     BranchEncoding { bytes: FAR_BYTES, reach: ANYWHERE, is_paged: true, write: jump },
 ];
 static ON_FLAGS: [BranchEncoding; 3] =
-    conditional!(WORDS_19, 19, 4, |code, word, to, at| inverted(code, word ^ INVERT_CONDITION, &WORDS_19, to, at));
+    conditional!(19, 4, |code, word, to, at| inverted(code, word ^ INVERT_CONDITION, &WORDS_19, to, at));
 static ON_ZERO: [BranchEncoding; 3] =
-    conditional!(WORDS_19, 19, 4, |code, word, to, at| inverted(code, word ^ INVERT_TEST, &WORDS_19, to, at));
+    conditional!(19, 4, |code, word, to, at| inverted(code, word ^ INVERT_TEST, &WORDS_19, to, at));
 static ON_BIT: [BranchEncoding; 3] =
-    conditional!(WORDS_14, 14, 4, |code, word, to, at| inverted(code, word ^ INVERT_TEST, &WORDS_14, to, at));
-static ON_COMPARISON: [BranchEncoding; 3] = conditional!(WORDS_9, 9, 8, over_two_jumps);
+    conditional!(14, 4, |code, word, to, at| inverted(code, word ^ INVERT_TEST, &WORDS_14, to, at));
+static ON_COMPARISON: [BranchEncoding; 3] = conditional!(9, 8, over_two_jumps);
 
 pub(crate) static VENEER: Veneer = Veneer {
     jump: ALWAYS.split_at(1).0,

@@ -328,6 +328,7 @@ impl core::error::Error for Error {}
 pub(crate) type Located = (Error, usize);
 
 /// Refuses a `value` outside `allowed`.
+#[inline]
 pub(crate) fn check_range(what: &'static str, value: i128, allowed: RangeInclusive<i128>) -> Result<(), Error> {
     if allowed.contains(&value) { Ok(()) } else { Err(Error::out_of_range(what, value, allowed)) }
 }

@@ -7,6 +7,7 @@ pub use crate::architecture::Architecture;
 pub use crate::buffer::bytes::{Gate, Tail};
 pub use crate::buffer::checkpoint::Checkpoint;
 pub use crate::buffer::observer::Observer;
+pub use crate::buffer::owned::OwnedBuffer;
 pub use crate::buffer::sink::InstructionBytes;
 pub use crate::buffer::watch;
 pub use crate::code::relocate::FarField;

@@ -1,6 +1,6 @@
 //! A buffer that knows RISC-V's compression, branches and padding.
 
-use opsmith_core::internal::{MetRequirements, RequirementId, Table};
+use opsmith_core::internal::{MetRequirements, OwnedBuffer, RequirementId, Table};
 use opsmith_core::{Buffer, Error, Label, Physical, Sink, Target};
 
 use crate::Features;
@@ -28,7 +28,7 @@ pub(crate) fn nops(code: &mut [u8]) {
 #[derive(Debug)]
 #[repr(C)]
 pub struct Assembler {
-    pub(crate) buffer: Buffer,
+    pub(crate) buffer: OwnedBuffer,
     pub(crate) target: Features,
     pub(crate) has_target: bool,
     pub(crate) met: MetRequirements,
@@ -38,7 +38,7 @@ pub struct Assembler {
 impl Default for Assembler {
     fn default() -> Self {
         Self {
-            buffer: Buffer::new().of_architecture(&ARCHITECTURE),
+            buffer: OwnedBuffer::new(&ARCHITECTURE),
             target: Features::none(),
             has_target: false,
             met: MetRequirements::ALL,

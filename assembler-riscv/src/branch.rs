@@ -103,8 +103,10 @@ const SCRATCH_SHIFT: u32 = 27;
 /// The registers that the three-bit fields of compressed instructions can name, by their low bits.
 const COMPRESSIBLE: Range<u8> = 8..16;
 
+#[inline(always)]
 fn put(code: &mut [u8], word: u32, format: &Parameter, distance: i64) -> Result<(), Error> {
-    let word = word | format.value.scatter(format.check_value(distance)? as u32);
+    let is_valid = distance % 2 == 0 && reach(*format, 0).contains(&distance);
+    let word = word | format.value.scatter(if is_valid { distance as i32 } else { format.check_value(distance)? } as u32);
     code.copy_from_slice(&word.to_le_bytes()[..code.len()]);
     Ok(())
 }
@@ -115,6 +117,7 @@ fn instruction(payload: u32) -> u32 {
 
 /// Writes a conditional branch as long as `code`. A compressed one compares with zero, so ORing both register fields
 /// gives the other register.
+#[inline(always)]
 fn conditional(code: &mut [u8], payload: u32, distance: i64) -> Result<(), Error> {
     if code.len() == 4 {
         return put(code, instruction(payload), &B_TYPE, distance);
@@ -124,6 +127,7 @@ fn conditional(code: &mut [u8], payload: u32, distance: i64) -> Result<(), Error
 }
 
 /// Writes a jump as long as `code`: `c.j`, `jal`, or `auipc` and `jalr`.
+#[inline(always)]
 fn unconditional(code: &mut [u8], payload: u32, distance: i64) -> Result<(), Error> {
     match code.len() {
         2 => put(code, C_J, &CJ_TYPE, distance),

@@ -2,7 +2,7 @@
 
 use core::ops::Not;
 
-use opsmith_core::internal::{BranchEncoding, MetRequirements, Table};
+use opsmith_core::internal::{BranchEncoding, MetRequirements, OwnedBuffer, Table};
 use opsmith_core::{Buffer, Error, Label, Physical};
 
 use crate::Features;
@@ -158,7 +158,7 @@ impl core::fmt::Display for JumpText<'_> {
 #[derive(Debug)]
 #[repr(C)]
 pub struct Assembler {
-    pub(crate) buffer: Buffer,
+    pub(crate) buffer: OwnedBuffer,
     pub(crate) target: Features,
     pub(crate) met: MetRequirements,
 }
@@ -166,7 +166,7 @@ pub struct Assembler {
 impl Default for Assembler {
     fn default() -> Self {
         Self {
-            buffer: Buffer::new().of_architecture(&ARCHITECTURE),
+            buffer: OwnedBuffer::new(&ARCHITECTURE),
             target: Features::all(),
             met: MetRequirements::ALL,
         }

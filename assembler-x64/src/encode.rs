@@ -13,7 +13,7 @@ use crate::architecture::ARCHITECTURE;
 use crate::body::{Body, EVEX_B, EVEX_MARKS, EXTENDED, HIGH_REG, HIGH_RM, INDEX, IS4, MASK, REG, RM, VVVV};
 use crate::check::{MAX_BYTES, TOO_LONG, refuse_address};
 use crate::encoding::Encoding;
-use crate::fields::{self, Layout, TAILS};
+use crate::fields::{self, Layout};
 use crate::forms::leaq_rm;
 use crate::memory::{Mode, NO_INDEX, displacement_out_of_range};
 use crate::reference::Reference;
@@ -220,12 +220,13 @@ impl Rm {
         let steps = displacement.cast_unsigned().wrapping_add(128 << disp8_shift).rotate_right(disp8_shift.into());
         let is_short = (steps < 256) & !must_be_long;
         let entry = fields::based(body.registers[RM].0, is_short, (displacement == 0) & !must_be_long);
+        let tail = layout.fields().tails[entry];
         Self {
             is_memory: true,
             bits: layout.fields().base[usize::from(is_indexed)][entry] ^ index_and_scale(body, layout),
-            sib_len: usize::from(is_indexed | TAILS[entry].has_sib),
+            sib_len: usize::from(is_indexed | tail.has_sib),
             displacement: select_unpredictable(is_short, displacement >> disp8_shift, displacement),
-            displacement_len: TAILS[entry].displacement as usize,
+            displacement_len: tail.displacement as usize,
         }
     }
 

@@ -33,7 +33,7 @@ pub(crate) struct Tail {
 }
 
 /// Indexed by [`based`].
-pub(crate) const TAILS: &[Tail; BASED] = &{
+const TAILS: [Tail; BASED] = {
     let mut tails = [Tail { has_sib: false, displacement: DisplacementLen::Long }; _];
     let mut entry = 0;
     while entry < BASED {
@@ -70,6 +70,8 @@ pub(crate) struct Fields {
     /// Indexed by whether there is an index register, then by [`based`]. An entry also changes mod from the form's
     /// register mode.
     pub base: [[u64; BASED]; 2],
+    /// Indexed by [`based`]. Each layout has a copy, so that one pointer reaches all that an instruction looks up.
+    pub tails: [Tail; BASED],
 }
 
 impl Layout {
@@ -101,7 +103,7 @@ const fn fields(layout: Layout) -> Fields {
     let (reg_4, rm_4, index_4) =
         if matches!(layout, Layout::Evex) { (EVEX_R_PRIME, x, EVEX_V_PRIME) } else { (0, 0, 0) };
     let (modrm, sib) = (layout.modrm(), layout.modrm() + 8);
-    let mut fields = Fields { reg: [0; _], rm: [0; _], vvvv: [0; _], index: [0; _], base: [[0; _]; _] };
+    let mut fields = Fields { reg: [0; _], rm: [0; _], vvvv: [0; _], index: [0; _], base: [[0; _]; _], tails: TAILS };
     let mut number = 0;
     while number < 32 {
         let (low, bit_3, bit_4) = (number as u64 & 7, number as u64 >> 3 & 1, number as u64 >> 4);

@@ -11,12 +11,22 @@ use crate::code::{Code, Relocation, RelocationTarget, Trap};
 use crate::error::{Error, ErrorKind, Located, check_range};
 use crate::features::requirement::RequirementSet;
 use crate::label::{Label, Target};
+use crate::layout::Obstacle;
 use crate::layout::fragment::{Fill, Fragment};
 use crate::layout::position::PackedPosition;
+
+/// The code with its fixups still zero, and the offset of each label.
+type Written = (Vec<u8>, Vec<Option<u32>>);
 
 impl Buffer {
     /// Places the constants, sizes the branches and fills in the fields.
     pub fn finish(mut self) -> Result<Code, Error> {
+        self.finish_last()
+    }
+
+    /// [`finish`](Self::finish), for an owner that drops the buffer next.
+    #[doc(hidden)]
+    pub fn finish_last(&mut self) -> Result<Code, Error> {
         self.finish_located(true).map_err(|(error, _)| error)
     }
 
@@ -38,19 +48,16 @@ impl Buffer {
         check_range("count of branches", self.fragments.len() as i128, 0..=i32::MAX.into())
             .and_then(|()| self.check_room(0))
             .map_err(|error| (error, self.origin))?;
-        // In most code every branch reaches with its shortest encoding. Writing the code and seeing whether that fails
-        // is cheaper than relaxation.
-        self.layout.place(&self.fragments);
-        let mut written = self.write(is_last_use);
-        let are_branches_bound = written.is_ok() || self.layout.relax(&mut self.fragments, &self.labels).is_some();
-        self.check_bound(are_branches_bound)?;
-        if written.is_err() {
-            self.reach_far_targets()?;
-            written = self.write(is_last_use);
-        }
-        self.check_instruction_alignment()?;
-        self.check_barred()?;
-        let ((mut bytes, labels), layout) = (written?, &self.layout);
+        let (mut bytes, labels) = match self.layout.write_in_place(&self.fragments, &mut self.bytes, &self.labels) {
+            Ok(()) => {
+                self.check_bound(true)?;
+                self.check_layout()?;
+                let labels = self.labels.iter().map(|binding| binding.get().map(|at| at.bytes as u32)).collect();
+                (if is_last_use { self.bytes.take() } else { self.bytes.to_vec() }, labels)
+            }
+            Err(obstacle) => self.grow(obstacle)?,
+        };
+        let layout = &self.layout;
         let label_offset = |label: Label| labels[label.0 as usize].expect("every label in use is bound") as usize;
 
         let mut relocations = Vec::new();
@@ -84,15 +91,39 @@ impl Buffer {
         Ok(code)
     }
 
-    /// The code under the current layout, with its fixups still zero, and the offset of each label.
-    fn write(&mut self, is_last_use: bool) -> Result<(Vec<u8>, Vec<Option<u32>>), Located> {
+    /// As [`write`](Self::write), for code in which some fragment takes more than it has reserved.
+    fn grow(&mut self, obstacle: Obstacle) -> Result<Written, Located> {
+        // In most code every branch reaches with its shortest encoding. Writing the code and seeing whether that fails
+        // is cheaper than relaxation.
+        let unrelaxed = match obstacle {
+            Obstacle::Growth => {
+                self.layout.place(&self.fragments);
+                self.write().ok()
+            }
+            Obstacle::Branch => None,
+        };
+        let are_branches_bound = unrelaxed.is_some() || self.layout.relax(&mut self.fragments, &self.labels).is_some();
+        self.check_bound(are_branches_bound)?;
+        let written = match unrelaxed {
+            Some(written) => Ok(written),
+            None => self.reach_far_targets().map(|()| self.write())?,
+        };
+        self.check_layout()?;
+        written
+    }
+
+    #[inline]
+    fn check_layout(&self) -> Result<(), Located> {
+        self.check_instruction_alignment()?;
+        self.check_barred()
+    }
+
+    /// Writes the code under the current layout.
+    fn write(&self) -> Result<Written, Located> {
         let layout = &self.layout;
         check_size(layout.offset(self.position()) as i128).map_err(|error| (error, self.origin))?;
         let offset = |binding: &PackedPosition| binding.get().map(|position| layout.offset(position) as u32);
         let labels: Vec<_> = self.labels.iter().map(offset).collect();
-        if is_last_use && self.fragments.is_empty() && !self.has_odd_data {
-            return Ok((self.bytes.take(), labels));
-        }
         Ok((layout.write(&self.fragments, &self.bytes, &labels)?, labels))
     }
 
@@ -123,6 +154,9 @@ impl Buffer {
     }
 
     fn place_constants(&mut self) -> Result<(), Error> {
+        if self.pool.is_empty() {
+            return Ok(());
+        }
         for (bytes, Entry { label, alignment }) in self.pool.take() {
             self.pad(alignment, usize::MAX, Fill::Byte(0))?;
             self.bind(label)?;

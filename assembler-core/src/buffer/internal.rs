@@ -4,21 +4,24 @@ use core::fmt::Display;
 
 use super::Buffer;
 use super::bytes::{Gate, Tail};
-use super::sink::Window;
+use super::sink::{Sink, Window};
 use crate::architecture::Architecture;
 use crate::error::{Error, ErrorKind};
 use crate::features::requirement::RequirementId;
 use crate::label::Label;
 use crate::layout::branch::{Branch, BranchEncoding};
-use crate::layout::fragment::{Fill, FragmentKind};
+use crate::layout::fragment::{Fill, Fragment, FragmentKind};
 use crate::refuse;
+
+/// The shortest encoding of a branch is no longer on any instruction set.
+const MOST_RESERVED: usize = 4;
 
 #[doc(hidden)]
 impl Buffer {
     /// Makes it an assembler's buffer.
     #[inline]
     #[must_use]
-    pub fn of_architecture(self, architecture: &'static Architecture) -> Self {
+    pub(crate) fn of_architecture(self, architecture: &'static Architecture) -> Self {
         Self { architecture: Some(architecture), ..self }
     }
 
@@ -43,7 +46,7 @@ impl Buffer {
         Some(tail)
     }
 
-    /// The fast path of [`branch`](Self::branch), for encodings that are known to be sorted.
+    /// The fast path of [`branch`](Self::branch), for encodings that are known to be sorted and to start with a single instruction.
     #[inline(always)]
     pub fn try_branch(
         &mut self,
@@ -52,15 +55,18 @@ impl Buffer {
         label: Label,
         addend: i32,
     ) -> Option<Tail<'_>> {
-        let has_room = self.is_open(Gate::Final) && self.fragments.len() != self.fragments.capacity();
+        let has_room = self.fragments.len() != self.fragments.capacity();
         if !has_room || label.1 != self.stamp || label.0 as usize >= self.labels.len() {
             return None;
         }
-        self.push_fragment(FragmentKind::Branch(Branch { encodings, payload, label, addend }));
+        let (at, reserved) = (self.bytes.len(), encodings[0].bytes);
+        let tail = self.bytes.try_write(Gate::Final, |window| window.put([0; MOST_RESERVED], reserved.into()))?;
+        let kind = FragmentKind::Branch(Branch { encodings, payload, label, addend });
+        self.fragments.push(Fragment { at, origin: self.origin, reserved, kind });
         if let Some(id) = requirement {
-            self.require(id);
+            self.requirements[usize::from(id.0)] = true;
         }
-        Some(self.tail())
+        Some(tail)
     }
 
     /// The end of the bytes as it is.
@@ -102,7 +108,13 @@ impl Buffer {
             return Err(Error::invalid("a branch needs its steps, from the shortest to the longest"));
         }
         self.check_label(label)?;
-        self.push_fragment(FragmentKind::Branch(Branch { encodings, payload, label, addend }));
+        let (at, reserved) = (self.bytes.len(), encodings[0].bytes);
+        let kind = FragmentKind::Branch(Branch { encodings, payload, label, addend });
+        self.fragments.push(Fragment { at, origin: self.origin, reserved, kind });
+        match usize::from(reserved) {
+            len @ ..=MOST_RESERVED => self.append_with(|window| window.put([0; MOST_RESERVED], len)),
+            len => self.append(&[0; u8::MAX as usize][..len]),
+        }
         Ok(())
     }
 

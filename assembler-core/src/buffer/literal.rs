@@ -66,7 +66,7 @@ impl Buffer {
             return Ok(());
         }
         // Distances are judged with every branch and padding at its largest, so the layout can only shorten them.
-        let before = running_totals(self.fragments.iter().map(Fragment::largest_size));
+        let before = running_totals(self.fragments.iter().map(Fragment::most_growth));
         let offset = |position: Position| position.bytes + before[position.fragments];
 
         let mut end = offset(self.position()) + self.pool.largest_size();

@@ -8,6 +8,7 @@ pub(crate) mod frame;
 mod internal;
 mod literal;
 pub(crate) mod observer;
+pub(crate) mod owned;
 mod pool;
 pub(crate) mod sink;
 #[cfg(feature = "text")]
@@ -145,6 +146,7 @@ impl Buffer {
     }
 
     /// Forgets all contents, and keeps the memory. The labels so far are refused from now on.
+    #[inline]
     pub fn clear(&mut self) {
         self.stamp = Stamp::fresh();
         self.barred.clear();
@@ -158,8 +160,9 @@ impl Buffer {
         self.labels.clear();
         self.fixups.clear();
         self.traps.clear();
-        self.late_offsets.clear();
-        self.pool = Pool::default();
+        if !self.late_offsets.is_empty() || !self.pool.is_empty() {
+            (self.late_offsets, self.pool) = Default::default();
+        }
         self.literals.clear();
         self.marks.clear();
         self.alignment = 0;
@@ -289,7 +292,7 @@ impl Buffer {
 
     #[inline]
     fn push_fragment(&mut self, kind: FragmentKind) {
-        self.fragments.push(Fragment { at: self.bytes.len(), origin: self.origin, kind });
+        self.fragments.push(Fragment { at: self.bytes.len(), origin: self.origin, reserved: 0, kind });
     }
 
     #[inline]

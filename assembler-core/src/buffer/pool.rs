@@ -27,6 +27,11 @@ impl Pool {
         Some(entry.label)
     }
 
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     pub fn insert(&mut self, bytes: &[u8], entry: Entry) {
         self.indices.insert(bytes.to_vec(), self.entries.len());
         self.entries.push(entry);

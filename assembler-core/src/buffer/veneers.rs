@@ -79,7 +79,7 @@ impl Buffer {
         let flow = |index: usize| Some((veneer.flow)(self.fragments.get(index)?.branch()?.payload));
         let hosts = (0..self.fragments.len()).filter_map(|host| {
             let is_in_table =
-                flow(host + 1) == Some(Flow::Jump) && self.fragments[host + 1].at == self.fragments[host].at;
+                flow(host + 1) == Some(Flow::Jump) && self.fragments[host + 1].at == self.fragments[host].end();
             let falls_through = match flow(host)? {
                 Flow::Branch => true,
                 // No island goes into a run of jumps, which may be a jump table. None follows a call, whose return
@@ -148,10 +148,10 @@ impl Buffer {
         self.move_positions(|at| at.fragments += inserted[islands.partition_point(|it| it.host < at.fragments)]);
         let mut islands = islands.iter().peekable();
         for (index, host) in core::mem::take(&mut self.fragments).into_iter().enumerate() {
-            let Fragment { at, origin, .. } = host;
+            let (at, origin) = (host.end(), host.origin);
             self.fragments.push(host);
             let Some(island) = islands.next_if(|island| island.host == index) else { continue };
-            let fragment = |branch| Fragment { at, origin, kind: FragmentKind::Branch(branch) };
+            let fragment = |branch| Fragment { at, origin, reserved: 0, kind: FragmentKind::Branch(branch) };
             let end = self.internal_label();
             self.check_label(end)?;
             let over = Branch { encodings: veneer.jump, payload: veneer.payload, label: end, addend: 0 };

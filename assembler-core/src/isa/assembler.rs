@@ -45,7 +45,7 @@ pub const fn observer<I: Isa>() -> Observer {
 
 /// Defines the trait `$instruction`, and the common methods of `$assembler`. The attributes document `emit`.
 ///
-/// The assembler implements `Default`, and has a [`Buffer`](crate::Buffer) and [`MetRequirements`] in the fields that
+/// The assembler implements `Default`, and has an [`OwnedBuffer`](crate::internal::OwnedBuffer) and [`MetRequirements`] in the fields that
 /// are named here. `$emit_slow` appends any body, given its [`Isa::Spec`].
 #[doc(hidden)]
 #[macro_export]
@@ -99,7 +99,7 @@ macro_rules! assembler_methods {
                         ::core::hint::cold_path();
                         return $emit_slow(assembler, <$isa as Row<N>>::SPEC, { self.0 });
                     }
-                    <$isa as Row<N>>::encode_row(&self.0, &mut assembler.$buffer)?;
+                    <$isa as Row<N>>::encode_row(&self.0, &mut *assembler.$buffer)?;
                     if let Some(id) = requirement {
                         assembler.$buffer.require(id);
                     }
@@ -129,8 +129,8 @@ macro_rules! assembler_methods {
                 }
 
                 /// Places the constants, sizes the branches and fills in the labels.
-                pub fn finish(self) -> Result<Code, Error> {
-                    self.$buffer.finish()
+                pub fn finish(mut self) -> Result<Code, Error> {
+                    self.$buffer.finish_last()
                 }
 
                 /// Starts or stops showing each instruction to a frame, and returns the watch so far.

@@ -399,6 +399,7 @@ macro_rules! operand_tuples {
             Ok(())
         }
 
+        #[cold]
         #[inline(never)]
         fn out_of_line<C: Call>(assembler: &mut $assembler, $($each: impl $trait),*) -> Result<(), $crate::Error> {
             match $second::<C>(assembler, &list($($each),*)) {

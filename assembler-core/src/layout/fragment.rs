@@ -1,4 +1,7 @@
 //! Fragments: the parts of the code whose size is not known when they are appended.
+//!
+//! A branch reserves the bytes of its shortest encoding among the fixed ones, so code in which every branch reaches is
+//! finished where it lies. The layout counts in *growth*: what a fragment takes beyond the bytes that it has reserved.
 
 use super::branch::Branch;
 use crate::error::{Error, ErrorKind};
@@ -20,6 +23,8 @@ pub(crate) struct Fragment {
     pub at: usize,
     /// Where its statement is in a source text.
     pub origin: usize,
+    /// How many of the fixed bytes from there on are its own.
+    pub reserved: u8,
     pub kind: FragmentKind,
 }
 
@@ -41,32 +46,38 @@ impl Fragment {
         if let FragmentKind::Branch(branch) = &self.kind { Some(branch) } else { None }
     }
 
+    /// The fixed bytes up to its end.
+    #[inline]
+    pub fn end(&self) -> usize {
+        self.at + usize::from(self.reserved)
+    }
+
     pub fn branch_mut(&mut self) -> Option<&mut Branch> {
         if let FragmentKind::Branch(branch) = &mut self.kind { Some(branch) } else { None }
     }
 
     #[inline]
-    pub(super) fn least_size(&self) -> usize {
+    pub(super) fn least_growth(&self) -> usize {
         match &self.kind {
             FragmentKind::Padding { .. } => 0,
-            FragmentKind::Branch(branch) => branch.encodings[0].bytes.into(),
+            FragmentKind::Branch(branch) => (branch.encodings[0].bytes - self.reserved).into(),
             FragmentKind::Gap(size) => *size,
         }
     }
 
-    /// Its size if the fragments before it have `before` bytes in all. A branch counts with its current encoding.
+    /// Its growth if the fragments before it grow by `before` bytes in all. A branch counts with its current encoding.
     #[inline]
-    pub(super) fn size_after(&self, before: i64) -> i64 {
-        let FragmentKind::Padding { boundary, most, .. } = self.kind else { return self.least_size() as i64 };
+    pub(super) fn growth_after(&self, before: i64) -> i64 {
+        let FragmentKind::Padding { boundary, most, .. } = self.kind else { return self.least_growth() as i64 };
         let padding = -(self.at as i64 + before) & i64::from(boundary - 1);
         if padding <= most.into() { padding } else { 0 }
     }
 
     #[inline]
-    pub fn largest_size(&self) -> usize {
+    pub fn most_growth(&self) -> usize {
         match &self.kind {
             FragmentKind::Padding { boundary, most, .. } => (boundary - 1).min(*most) as usize,
-            FragmentKind::Branch(branch) => branch.encodings[branch.encodings.len() - 1].bytes.into(),
+            FragmentKind::Branch(branch) => (branch.encodings[branch.encodings.len() - 1].bytes - self.reserved).into(),
             FragmentKind::Gap(size) => *size,
         }
     }

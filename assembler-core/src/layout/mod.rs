@@ -11,6 +11,7 @@ mod relaxation;
 use alloc::vec::Vec;
 use core::hint::{cold_path, select_unpredictable};
 
+use self::branch::Branch;
 use self::fragment::{Fragment, FragmentKind};
 use self::position::{PackedPosition, Position};
 use self::relaxation::Sweeps;
@@ -19,7 +20,7 @@ use crate::error::Located;
 /// The sizes of all fragments. A buffer keeps one between functions, to reuse its allocations.
 #[derive(Debug, Default)]
 pub(crate) struct Layout {
-    /// Entry `n` is the total size of the first `n` fragments.
+    /// Entry `n` is the total growth of the first `n` fragments.
     before: Vec<i64>,
     /// The least and the most that each entry of `before` can be.
     bounds: Vec<[i64; 2]>,
@@ -28,13 +29,47 @@ pub(crate) struct Layout {
     sweeps: Sweeps,
 }
 
+/// Why the branches cannot be written into the bytes that they have reserved.
+pub(crate) enum Obstacle {
+    /// A fragment may take more than it has reserved, whatever the distances are.
+    Growth,
+    /// A branch does not reach its label, or has another fault.
+    Branch,
+}
+
 impl Layout {
+    /// Writes each branch into the bytes that it has reserved.
+    pub fn write_in_place(
+        &mut self,
+        fragments: &[Fragment],
+        fixed: &mut [u8],
+        labels: &[PackedPosition],
+    ) -> Result<(), Obstacle> {
+        for fragment in fragments {
+            let Some(branch @ Branch { encodings: [encoding, ..], .. }) = fragment.branch() else {
+                return Err(Obstacle::Growth);
+            };
+            if encoding.bytes != fragment.reserved {
+                return Err(Obstacle::Growth);
+            }
+            let (distance, _) = branch.target(fragment.at, labels).ok_or(Obstacle::Branch)?;
+            if distance < *encoding.reach.start() || distance > *encoding.reach.end() {
+                return Err(Obstacle::Branch);
+            }
+            let code = &mut fixed[fragment.at..fragment.end()];
+            (encoding.write)(code, branch.payload, distance, fragment.at).map_err(|_| Obstacle::Branch)?;
+        }
+        self.before.clear();
+        self.before.resize(fragments.len() + 1, 0);
+        Ok(())
+    }
+
     /// Places the fragments with each branch at its current encoding.
     pub fn place(&mut self, fragments: &[Fragment]) {
         let mut total = 0;
         self.before.resize(fragments.len() + 1, 0);
         for (fragment, after) in fragments.iter().zip(&mut self.before[1..]) {
-            total += fragment.size_after(total);
+            total += fragment.growth_after(total);
             *after = total;
         }
     }
@@ -47,7 +82,7 @@ impl Layout {
         let (mut least, mut most) = (0, 0);
         self.bounds.resize(fragments.len() + 1, [0; 2]);
         for (fragment, after) in fragments.iter().zip(&mut self.bounds[1..]) {
-            (least, most) = (least + fragment.least_size() as i64, most + fragment.largest_size() as i64);
+            (least, most) = (least + fragment.least_growth() as i64, most + fragment.most_growth() as i64);
             *after = [least, most];
         }
 
@@ -68,7 +103,7 @@ impl Layout {
                     let is_far = ((high < least) | (most < low)) & (encodings.len() == 2);
                     let is_decided = is_far | (least <= low) & (high <= most);
                     let chosen = &encodings[usize::from(is_far)..];
-                    total += select_unpredictable(is_decided, chosen[0].bytes.into(), 0);
+                    total += select_unpredictable(is_decided, (chosen[0].bytes - fragment.reserved).into(), 0);
                     count += usize::from(!is_decided);
                     branch.encodings = chosen;
                 }
@@ -95,7 +130,7 @@ impl Layout {
         let mut code = Vec::with_capacity(fixed.len() + self.before[fragments.len()] as usize + RUN);
         let mut copied = 0;
         for (fragment, &[before, after]) in fragments.iter().zip(self.before.array_windows()) {
-            let (start, end) = (fragment.at + before as usize, fragment.at + after as usize);
+            let (start, end) = (fragment.at + before as usize, fragment.end() + after as usize);
             match fixed[copied..].first_chunk::<RUN>() {
                 Some(run) if end - code.len() <= RUN => code.extend_from_slice(run),
                 _ => {
@@ -106,7 +141,7 @@ impl Layout {
             }
             code.truncate(end);
             fragment.write(&mut code[start..], start, labels).map_err(|error| (error, fragment.origin))?;
-            copied = fragment.at;
+            copied = fragment.end();
         }
         code.extend_from_slice(&fixed[copied..]);
         Ok(code)

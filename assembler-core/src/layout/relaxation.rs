@@ -23,14 +23,15 @@ struct VariableFragment {
     fixed: i64,
     /// The number of variable fragments before its target.
     target: usize,
-    size: i64,
+    growth: i64,
     /// The current encoding's reach. Padding has none.
     reach: Option<(i64, i64)>,
 }
 
 impl VariableFragment {
-    fn take(&mut self, encoding: &BranchEncoding) {
-        (self.size, self.reach) = (encoding.bytes.into(), Some((*encoding.reach.start(), *encoding.reach.end())));
+    fn take(&mut self, encoding: &BranchEncoding, reserved: u8) {
+        self.growth = (encoding.bytes - reserved).into();
+        self.reach = Some((*encoding.reach.start(), *encoding.reach.end()));
     }
 
     /// Whether it is a branch that is out of reach if the variable fragments up to its target add `spanned` to the
@@ -40,13 +41,13 @@ impl VariableFragment {
         self.reach.is_some_and(|(least, most)| (self.fixed + spanned < least) | (most < self.fixed + spanned))
     }
 
-    /// Grows to the first encoding that reaches, or else to the last. `spanned` gets the branch's own size, which a
+    /// Grows to the first encoding that reaches, or else to the last. `spanned` gets the branch's own growth, which a
     /// forward branch spans too.
     fn grow(&mut self, fragments: &mut [Fragment], spanned: impl Fn(i64) -> i64) {
-        let FragmentKind::Branch(Branch { encodings, .. }) = &mut fragments[self.fragment].kind else { return };
-        while encodings.len() > 1 && self.falls_short(spanned(self.size)) {
+        let Fragment { kind: FragmentKind::Branch(Branch { encodings, .. }), reserved, .. } = &mut fragments[self.fragment] else { return };
+        while encodings.len() > 1 && self.falls_short(spanned(self.growth)) {
             *encodings = &encodings[1..];
-            self.take(&encodings[0]);
+            self.take(&encodings[0], *reserved);
         }
         // It cannot grow further, so the sweeps treat it as reaching anywhere. The real reach is checked when it is
         // written.
@@ -59,14 +60,14 @@ impl VariableFragment {
 #[derive(Debug, Default)]
 pub(super) struct Sweeps {
     variable: Vec<VariableFragment>,
-    /// Entry `n` is the total size of the first `n` variable fragments.
+    /// Entry `n` is the total growth of the first `n` variable fragments.
     before: Vec<i64>,
     /// Entry `n` is what the last backward sweep has added to the variable fragments from `n` on.
-    growth: Vec<i64>,
+    added: Vec<i64>,
 }
 
 impl Sweeps {
-    /// Collects the fragments at `indices`. Entry `n` of `decided` is the total size of the other fragments before
+    /// Collects the fragments at `indices`. Entry `n` of `decided` is the total growth of the other fragments before
     /// fragment `n`.
     pub fn prepare(
         &mut self,
@@ -77,8 +78,8 @@ impl Sweeps {
     ) -> Option<()> {
         self.variable.clear();
         for (rank, fragment) in indices.iter().map(|&index| index as usize).enumerate() {
-            let mut variable = VariableFragment { fragment, fixed: 0, target: rank, size: 0, reach: None };
-            if let Fragment { at, kind: FragmentKind::Branch(branch), .. } = &fragments[fragment] {
+            let mut variable = VariableFragment { fragment, fixed: 0, target: rank, growth: 0, reach: None };
+            if let Fragment { at, reserved, kind: FragmentKind::Branch(branch), .. } = &fragments[fragment] {
                 let (fixed, target) = branch.target(*at, labels)?;
                 // At most as many variable fragments as fragments lie between the branch and its target, which narrows
                 // the search.
@@ -86,16 +87,16 @@ impl Sweeps {
                 let near = &indices[first..indices.len().min(rank + target.saturating_sub(fragment))];
                 variable.target = first + near.partition_point(|&index| (index as usize) < target);
                 variable.fixed = fixed + decided[target] - decided[fragment];
-                variable.take(&branch.encodings[0]);
+                variable.take(&branch.encodings[0], *reserved);
             }
             self.variable.push(variable);
         }
         Some(())
     }
 
-    /// Sweeps until no branch grows, then adds the sizes of the variable fragments to `decided`.
+    /// Sweeps until no branch grows, then adds the growth of the variable fragments to `decided`.
     pub fn run(&mut self, fragments: &mut [Fragment], decided: &mut [i64]) {
-        for totals in [&mut self.before, &mut self.growth] {
+        for totals in [&mut self.before, &mut self.added] {
             totals.clear();
             totals.resize(self.variable.len() + 1, 0);
         }
@@ -122,9 +123,9 @@ impl Sweeps {
             if (variable.target <= index) & variable.falls_short(spanned) {
                 variable.grow(fragments, |_| spanned);
             } else if variable.reach.is_none() {
-                variable.size = fragments[variable.fragment].size_after(decided[variable.fragment] + here);
+                variable.growth = fragments[variable.fragment].growth_after(decided[variable.fragment] + here);
             }
-            self.before[index + 1] = here + variable.size;
+            self.before[index + 1] = here + variable.growth;
         }
     }
 
@@ -132,24 +133,24 @@ impl Sweeps {
     fn sweep_backward(&mut self, fragments: &mut [Fragment]) -> bool {
         let mut next_padding = self.variable.len();
         for (index, variable) in self.variable.iter_mut().enumerate().rev() {
-            self.growth[index] = self.growth[index + 1];
+            self.added[index] = self.added[index + 1];
             // Padding before the target may absorb the growth. Only the next forward sweep can tell.
             let grown =
-                if variable.target > next_padding { 0 } else { self.growth[index] - self.growth[variable.target] };
-            let (between, size) = (self.before[variable.target] - self.before[index + 1] + grown, variable.size);
-            if (variable.target > index) & variable.falls_short(between + size) {
+                if variable.target > next_padding { 0 } else { self.added[index] - self.added[variable.target] };
+            let (between, growth) = (self.before[variable.target] - self.before[index + 1] + grown, variable.growth);
+            if (variable.target > index) & variable.falls_short(between + growth) {
                 variable.grow(fragments, |own| between + own);
-                self.growth[index] += variable.size - size;
+                self.added[index] += variable.growth - growth;
             }
             next_padding = if variable.reach.is_none() { index } else { next_padding };
         }
-        self.growth[0] != 0
+        self.added[0] != 0
     }
 
     /// Makes each branch long enough for the case that everything it spans takes its largest size.
     fn grow_for_worst_case(&mut self, fragments: &mut [Fragment]) {
         for (index, variable) in self.variable.iter().enumerate() {
-            self.before[index + 1] = self.before[index] + fragments[variable.fragment].largest_size() as i64;
+            self.before[index + 1] = self.before[index] + fragments[variable.fragment].most_growth() as i64;
         }
         for (variable, here) in self.variable.iter_mut().zip(&self.before) {
             let distance = self.before[variable.target] - here;

@@ -232,11 +232,13 @@ pub(super) fn fast<'a, C: Call>(a: &'a mut Assembler, list: &OperandList<Physica
     if Shape::of(&body, &encoding) == Shape::Slow {
         return None;
     }
+    // This comes before the test of the buffer, so that the next call sites can reuse its parts.
+    let parts = Parts::plain::<true>(&body, &encoding, encoding.layout, list.memory.is_some());
     a.buffer.try_append(
         Gate::Final,
         requirement,
         #[inline(always)]
-        |out| Parts::plain::<true>(&body, &encoding, encoding.layout, list.memory.is_some()).write(out),
+        |out| parts.write(out),
     )
 }
 
