@@ -38,12 +38,7 @@ pub struct Assembler {
 
 impl Default for Assembler {
     fn default() -> Self {
-        Self {
-            buffer: OwnedBuffer::new(&ARCHITECTURE),
-            scratch: None,
-            target: None,
-            met: MetRequirements::ALL,
-        }
+        Self { buffer: OwnedBuffer::new(&ARCHITECTURE), scratch: None, target: None, met: MetRequirements::ALL }
     }
 }
 

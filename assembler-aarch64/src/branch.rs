@@ -37,7 +37,12 @@ const FAR_BYTES: u8 = 12;
 const ANYWHERE: RangeInclusive<i64> = i32::MIN as i64..=i32::MAX as i64;
 
 /// Writes a branch that reaches by itself, with a distance of `BITS` bits from bit `SHIFT` on.
-fn near<const BITS: u32, const SHIFT: u32>(code: &mut [u8], payload: u32, distance: i64, _: usize) -> Result<(), Error> {
+fn near<const BITS: u32, const SHIFT: u32>(
+    code: &mut [u8],
+    payload: u32,
+    distance: i64,
+    _: usize,
+) -> Result<(), Error> {
     if distance % 4 != 0 {
         return Err(misaligned(distance));
     }
@@ -99,7 +104,12 @@ const fn reach(bits: u32, from: i64) -> RangeInclusive<i64> {
 macro_rules! conditional {
     ($bits:literal, $before:literal, $long:expr) => {
         [
-            BranchEncoding { bytes: 4, reach: reach($bits, 0), is_paged: false, write: near::<$bits, CONDITIONAL_SHIFT> },
+            BranchEncoding {
+                bytes: 4,
+                reach: reach($bits, 0),
+                is_paged: false,
+                write: near::<$bits, CONDITIONAL_SHIFT>,
+            },
             BranchEncoding { bytes: $before + 4, reach: reach(26, $before), is_paged: false, write: $long },
             BranchEncoding { bytes: $before + FAR_BYTES, reach: ANYWHERE, is_paged: true, write: $long },
         ]

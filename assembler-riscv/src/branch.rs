@@ -106,7 +106,8 @@ const COMPRESSIBLE: Range<u8> = 8..16;
 #[inline(always)]
 fn put(code: &mut [u8], word: u32, format: &Parameter, distance: i64) -> Result<(), Error> {
     let is_valid = distance % 2 == 0 && reach(*format, 0).contains(&distance);
-    let word = word | format.value.scatter(if is_valid { distance as i32 } else { format.check_value(distance)? } as u32);
+    let word =
+        word | format.value.scatter(if is_valid { distance as i32 } else { format.check_value(distance)? } as u32);
     code.copy_from_slice(&word.to_le_bytes()[..code.len()]);
     Ok(())
 }

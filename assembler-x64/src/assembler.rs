@@ -165,11 +165,7 @@ pub struct Assembler {
 
 impl Default for Assembler {
     fn default() -> Self {
-        Self {
-            buffer: OwnedBuffer::new(&ARCHITECTURE),
-            target: Features::all(),
-            met: MetRequirements::ALL,
-        }
+        Self { buffer: OwnedBuffer::new(&ARCHITECTURE), target: Features::all(), met: MetRequirements::ALL }
     }
 }
 

@@ -44,7 +44,11 @@ impl VariableFragment {
     /// Grows to the first encoding that reaches, or else to the last. `spanned` gets the branch's own growth, which a
     /// forward branch spans too.
     fn grow(&mut self, fragments: &mut [Fragment], spanned: impl Fn(i64) -> i64) {
-        let Fragment { kind: FragmentKind::Branch(Branch { encodings, .. }), reserved, .. } = &mut fragments[self.fragment] else { return };
+        let Fragment { kind: FragmentKind::Branch(Branch { encodings, .. }), reserved, .. } =
+            &mut fragments[self.fragment]
+        else {
+            return;
+        };
         while encodings.len() > 1 && self.falls_short(spanned(self.growth)) {
             *encodings = &encodings[1..];
             self.take(&encodings[0], *reserved);

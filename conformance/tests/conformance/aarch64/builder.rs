@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use opsmith_aarch64::*;
-use opsmith_conformance::calls::{self, Call, THINNING, integer};
+use opsmith_conformance::calls::{self, Call, integer};
 use opsmith_conformance::{Arch, Faults, llvm};
 
 use opsmith_conformance::aarch64::cases::{instances, own_text};
@@ -163,13 +163,54 @@ fn a_call_for_every_form_gets_the_encoding_that_llvm_chooses() {
     let cases: Vec<_> = FormId::all().map(of_form).chain(spellings).collect();
     let plain: Vec<_> = TERNARY.split(' ').map(|name| (name, 3)).collect();
     let texts = calls::spell(cases.iter().map(|case| &case.1), &plain);
-    let (lines, texts): (Vec<_>, Vec<_>) = cases.into_iter().map(|case| case.0).zip(texts).step_by(THINNING).unzip();
-    // With a listing, no choice is made at the call site.
-    let outcomes = calls::run(Arch::Aarch64, ["Assembler::new()", "Assembler::with_listing()"], &texts);
+    let lines: Vec<_> = cases.into_iter().map(|case| case.0).collect();
+    let outcomes = calls::sweep(Arch::Aarch64, ["Assembler::new()", "Assembler::with_listing()"], &texts);
     let mut faults = Faults::default();
     for ((call, ours), theirs) in texts.iter().zip(outcomes).zip(llvm::assemble(Arch::Aarch64, &lines)) {
         let holds = theirs.is_ok() && ours.iter().all(|ours| *ours == theirs);
         faults.require(call, holds, || format!("{ours:x?}, and for LLVM {theirs:x?}"));
     }
     faults.finish();
+}
+
+#[test]
+#[ignore = "builds the assemblers for release"]
+fn the_fast_paths_agree_with_the_slow_path_at_every_limit() {
+    let prelude = "
+        const PLAIN: [X; 4] = [X0, X1, X17, X30];
+        fn or_sp() -> [XOrSp; 3] { [X0.into(), X30.into(), SP] }
+        fn or_zr() -> [XOrZr; 3] { [X0.into(), X30.into(), XZR] }
+        fn numbers() -> impl Iterator<Item = i128> {
+            let powers = [0, 3, 5, 6, 8, 9, 12, 15, 16, 24, 32, 63, 64].into_iter().flat_map(|bit| [1 << bit, -1 << bit]);
+            powers.flat_map(|n: i128| [n - 1, n, n + 1, n - 8, n - 4096])
+        }";
+    let loops = [
+        ("r in or_sp(); b in or_sp()", "mov(r, b)"),
+        ("r in or_zr(); b in or_zr()", "mov(r, b)"),
+        ("r in or_zr(); n in numbers()", "mov(r, n)"),
+        ("r in PLAIN; n in numbers()", "mov(W::from(r), n)"),
+        ("r in or_sp(); n in numbers()", "add(r, X3, n)"),
+        ("r in or_sp(); n in numbers()", "cmp(r, n)"),
+        ("r in or_sp(); n in numbers()", "and(r, X3, n)"),
+        ("r in or_zr(); n in numbers()", "sub(r, r, X3.lsl(n))"),
+        ("r in PLAIN; n in numbers()", "lsl(r, r, n)"),
+        ("n in numbers(); m in [0, 1, 56, 57, 64]", "ubfx(X1, X2, n, m)"),
+        ("r in or_zr(); b in or_sp(); n in numbers()", "ldr(r, mem(b + n))"),
+        ("r in PLAIN; b in PLAIN; n in numbers()", "str(r, mem(b + n).pre())"),
+        ("r in PLAIN; t in PLAIN; b in PLAIN; n in [0, 8, 504, 512]", "ldp(r, t, mem(b).post(n))"),
+        ("i in or_zr(); n in 0..5", "ldr(W1, mem(X2 + i.lsl(n)))"),
+        ("x in [0.0, 1.5, 0.1, -31.0]", "fmov(D3, x)"),
+        ("v in [V0, V30, V31]; w in [V0, V1, V31]", "ld1([v.s4(), w.s4()], mem(X0))"),
+        ("v in [V15, V16]; n in numbers()", "mul(V0.h8(), V1.h8(), v.h().lane(n))"),
+        ("z in [Z0, Z1]; p in [P7, P8]", "add_4(Z0.s(), p.m(), z.s(), Z2.s())"),
+        ("n in numbers()", "add(Z0.h(), Z0.h(), n)"),
+        ("c in [Condition::Less, Condition::Always]", "b_cond(c, l)"),
+        ("r in PLAIN; n in numbers()", "tbz(r, n, l)"),
+        ("r in PLAIN", "adr(r, l)"),
+        ("r in PLAIN; n in [0, 8]", "adrp(r, (s, n))"),
+        ("r in PLAIN", "ldr(r, mem(r + lo12(s)))"),
+        ("_ in [()]", "bl(l)"),
+        ("_ in [()]", "bl(s)"),
+    ];
+    calls::check_fast_paths(Arch::Aarch64, prelude, &["armv8-a", "all"], &loops);
 }

@@ -1,6 +1,6 @@
 //! The mnemonic builder, with the text of every form and alias turned into a call.
 
-use opsmith_conformance::calls::{self, Call, THINNING, integer};
+use opsmith_conformance::calls::{self, Call, integer};
 use opsmith_conformance::riscv::{features_of, has_oracle};
 use opsmith_conformance::{Arch, Faults};
 use opsmith_riscv::*;
@@ -96,9 +96,8 @@ fn a_call_for_every_form_gets_the_encoding_that_llvm_chooses() {
     }
     cases.extend(ALIASES.split('|').map(|text| (call(text).expect("it can be written"), all, text.to_owned())));
     let texts = calls::spell(cases.iter().map(|case| &case.0), &PLAIN_NAMES);
-    let (cases, texts): (Vec<_>, Vec<_>) = cases.into_iter().zip(texts).step_by(THINNING).unzip();
     let assemblers = ["Assembler::new()", "Assembler::with_listing()", "Assembler::new().target(Features::all())"];
-    let outcomes = calls::run(Arch::Riscv64, assemblers, &texts);
+    let outcomes = calls::sweep(Arch::Riscv64, assemblers, &texts);
 
     // Without a target, the assembler's own choices are those of RV64I.
     let uncompressed = cases.iter().map(|(_, target, text)| match text.split(' ').next() {
@@ -116,4 +115,41 @@ fn a_call_for_every_form_gets_the_encoding_that_llvm_chooses() {
         faults.require(call, holds, || format!("{ours:x?}, and for LLVM {long:x?} and {short:x?}"));
     }
     faults.finish();
+}
+
+#[test]
+#[ignore = "builds the assemblers for release"]
+fn the_fast_paths_agree_with_the_slow_path_at_every_limit() {
+    let prelude = "
+        const SOME: [Gpr; 7] = [ZERO, RA, SP, T2, S0, A5, A6];
+        fn numbers() -> impl Iterator<Item = i64> {
+            let powers = [0, 2, 4, 5, 6, 7, 8, 9, 10, 11, 20, 32].into_iter().flat_map(|bit| [1 << bit, -1 << bit]);
+            powers.flat_map(|n: i64| [n - 1, n, n + 1, n - 4, n - 8, n - 16])
+        }";
+    let loops = [
+        ("r in SOME; b in SOME; n in numbers()", "addi(r, b, n)"),
+        ("r in SOME; b in SOME; n in numbers()", "andi(r, b, n)"),
+        ("r in SOME; b in SOME; n in numbers()", "slli(r, b, n)"),
+        ("r in SOME; n in numbers()", "lui(r, n)"),
+        ("r in SOME; b in SOME; c in SOME", "add(r, b, c)"),
+        ("r in SOME; b in SOME; c in SOME", "xor(r, b, c)"),
+        ("r in SOME; b in SOME; c in SOME", "mul(r, b, c)"),
+        ("r in SOME; b in SOME", "mv(r, b)"),
+        ("r in SOME; b in SOME", "not(r, b)"),
+        ("r in SOME; b in SOME", "zext_h(r, b)"),
+        ("r in SOME; b in SOME; n in numbers()", "ld(r, mem(b + n))"),
+        ("r in SOME; b in SOME; n in numbers()", "sb(r, mem(b + n))"),
+        ("f in [FT0, FA0]; b in SOME; n in numbers()", "fsd(f, mem(b + n))"),
+        ("r in SOME; b in SOME; n in [0, 8]", "jalr(r, mem(b + n))"),
+        ("m in [Rounding::TowardZero, Rounding::Dynamic]", "fcvt_w_s(A0, FA0.round(m))"),
+        ("v in [V0, V2, V4]; m in [None, Some(V0_T)]", "vwadd_vv(v.mask(m), V4, V8)"),
+        ("r in SOME; b in SOME", "bne(r, b, l)"),
+        ("r in SOME; b in SOME", "bgt(r, b, l)"),
+        ("r in SOME; n in numbers()", "beqz(r, n)"),
+        ("r in SOME", "jal(r, l)"),
+        ("r in SOME", "jal(r, s)"),
+        ("_ in [()]", "j(l)"),
+        ("_ in [()]", "ret()"),
+    ];
+    calls::check_fast_paths(Arch::Riscv64, prelude, &["rv64i", "rv64g", "rv64gc", "all"], &loops);
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use opsmith_conformance::calls::{self, Call, THINNING, check_messages, integer};
+use opsmith_conformance::calls::{self, Call, check_messages, integer};
 use opsmith_conformance::roundtrip::samples;
 use opsmith_conformance::x64::X64;
 use opsmith_conformance::{Arch, Faults, Oracle, llvm};
@@ -161,9 +161,7 @@ fn a_call_for_every_form_gets_the_encoding_that_llvm_chooses() {
     let reached: HashSet<_> = cases.iter().map(|case| case.0.form().intel_mnemonic()).collect();
     assert_eq!(FormId::all().find(|form| !reached.contains(form.intel_mnemonic())), None);
     let texts = calls::spell(cases.iter().map(|case| &case.2), &PLAIN_NAMES);
-    let (cases, texts): (Vec<_>, Vec<_>) = cases.into_iter().zip(texts).step_by(THINNING).unzip();
-    // With a listing, no choice is made at the call site.
-    let outcomes = calls::run(Arch::X64, ["Assembler::new()", "Assembler::with_listing()"], &texts);
+    let outcomes = calls::sweep(Arch::X64, ["Assembler::new()", "Assembler::with_listing()"], &texts);
     let theirs = llvm::assemble(Arch::X64, &cases.iter().map(|case| for_llvm(&case.0)).collect::<Vec<_>>());
     let (mut faults, mut equal) = (Faults::default(), 0);
     for ((((inst, text, _), call), [ours, listed]), theirs) in cases.iter().zip(&texts).zip(outcomes).zip(theirs) {
@@ -198,4 +196,58 @@ fn memory_needs_a_size_wherever_its_text_does() {
     let texts = calls::spell(ambiguous.iter().chain(all.iter().map(|case| &case.2)), &PLAIN_NAMES);
     let expected = "an operand is `Unsized`";
     check_messages(Arch::X64, &texts[..ambiguous.len()].iter().map(|text| (&text[..], expected)).collect::<Vec<_>>());
+}
+
+#[test]
+#[ignore = "builds the assemblers for release"]
+fn the_fast_paths_agree_with_the_slow_path_at_every_limit() {
+    let prelude = "
+        fn wide() -> impl Iterator<Item = Gpr64> { (0..16).map(|number| Gpr64::new(number).unwrap()) }
+        fn extended() -> impl Iterator<Item = Gpr64Ex> { [0, 5, 12, 16, 29].map(|it| Gpr64Ex::new(it).unwrap()).into_iter() }
+        fn vectors() -> [XmmEx; 5] { [0, 7, 8, 15, 16].map(|number| XmmEx::new(number).unwrap()) }
+        const BYTES: [Gpr8; 6] = [AL, BL, SPL, R8B, AH, BH];
+        const OFFSETS: [i32; 12] = [0, 1, 127, 128, -128, -129, 64, 8128, 8192, -8192, i32::MAX, i32::MIN];
+        fn numbers() -> impl Iterator<Item = i128> {
+            [0, 1, 7, 8, 15, 16, 31, 32, 63, 64].into_iter().flat_map(|bit| [1 << bit, -1 << bit]).flat_map(|n: i128| [n - 1, n, n - 128, n - 129])
+        }
+        fn odd(l: Label, s: Symbol, which: usize) -> Mem {
+            [mem(l), mem(l) + 9, mem(s) - 4, Mem::rip(8), Mem::absolute(8), mem(l).in_segment(FS), mem(EAX), RAX + RCX * 3, RAX + i32::MAX + 1][which]
+        }";
+    let loops = [
+        ("r in wide(); b in wide()", "mov(r, b)"),
+        ("r in extended(); b in extended()", "add(r, b)"),
+        ("r in BYTES; b in BYTES", "xor(r, b)"),
+        ("r in BYTES; b in wide()", "mov(mem(b), r)"),
+        ("r in wide(); b in wide(); d in OFFSETS", "mov(r, mem(b + d))"),
+        ("b in wide(); i in wide(); c in [1, 2, 8, 5]; d in OFFSETS", "movzx(ECX, byte(b + i * c + d))"),
+        ("b in extended(); i in extended()", "lea(RAX, mem(b + i * 4))"),
+        ("r in wide(); n in numbers()", "add(r, n)"),
+        ("r in wide(); n in numbers()", "cmp(Gpr32::from(r), n)"),
+        ("r in wide(); n in numbers()", "sub(Gpr16::from(r), n)"),
+        ("r in BYTES; n in numbers()", "and(r, n)"),
+        ("r in wide(); n in numbers()", "test(r, n)"),
+        ("r in wide(); n in numbers()", "mov(r, n)"),
+        ("r in wide(); n in numbers()", "shl(r, n)"),
+        ("r in BYTES; n in numbers()", "ror(r, n)"),
+        ("r in wide(); c in BYTES.into_iter().chain([CL, CH])", "sar(r, c)"),
+        ("r in wide(); n in numbers()", "imul_3(r, RAX, n)"),
+        ("n in numbers()", "push(n)"),
+        ("r in wide(); b in wide()", "xchg(Gpr32::from(r), Gpr32::from(b))"),
+        ("b in wide(); n in numbers(); d in OFFSETS", "or(dword(b + d), n)"),
+        ("w in 0..9; n in numbers()", "cmp(qword(odd(l, s, w)), n)"),
+        ("w in 0..9; r in extended()", "lea(r, odd(l, s, w))"),
+        ("w in 0..9; r in BYTES", "mov(r, odd(l, s, w))"),
+        ("w in 0..9; x in vectors()", "vpshufd(x, odd(l, s, w), 27)"),
+        ("x in vectors(); y in vectors()", "vmovaps(x, y)"),
+        ("x in vectors(); b in wide(); d in OFFSETS", "movsd(x, mem(b + d))"),
+        ("x in vectors(); b in wide(); d in OFFSETS", "vaddps(Zmm::from(x).mask(K1), ZMM9, mem(b + d))"),
+        ("v in [Vmm::from(XMM9), YMM1.into(), YMM20.into(), ZMM2.into()]; d in OFFSETS", "vmulps(v, v, mem(R13 + d))"),
+        ("r in wide()", "mov(r, s)"),
+        ("_ in [()]", "call(l)"),
+        ("_ in [()]", "call(s)"),
+        ("_ in [()]", "jmp(s)"),
+        ("_ in [()]", "jne(l)"),
+        ("_ in [()]", "jrcxz(l)"),
+    ];
+    calls::check_fast_paths(Arch::X64, prelude, &["x86-64", "x86-64-v3", "all"], &loops);
 }

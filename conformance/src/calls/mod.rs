@@ -3,16 +3,32 @@
 //! Only the compiler can choose among a builder's impls, so a sweep has to be source code. It is written when the test
 //! runs, and linked to an assembler that Cargo builds for it.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
-use std::sync::LazyLock;
-use std::{env, fs};
+mod rustc;
+mod virtuals;
 
-use crate::Arch;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::env;
+
+use self::rustc::{Profile, compile, line_of, output_of};
+use crate::{Arch, Faults};
 
 /// Compile time grows faster than a function's length, so the calls are split among short functions.
 const CALLS_PER_FUNCTION: usize = 50;
+/// An optimised call takes far longer to compile, so a sweep takes one in this many, or as the variable says.
+const STRIDE: usize = 16;
+const STRIDE_VARIABLE: &str = "OPSMITH_CALL_STRIDE";
+/// This bounds the compiler's memory.
+const OPTIMISED_CALLS_PER_PROGRAM: usize = 1000;
+
+/// Binds label 0 at the start of an empty assembler. An assembler without memory would take the slow path to get some.
+const WARM: &str = "fn warm(a: &mut Assembler) -> Label {
+    let l = a.label();
+    a.jump(l).unwrap();
+    a.clear();
+    let l = a.label();
+    a.bind(l).unwrap();
+    l
+}";
 
 /// A mnemonic and the Rust text of its operands. `l` is a label at the start of the code.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -55,28 +71,58 @@ pub fn integer(text: &str) -> Option<String> {
     Some(format!("{value}{suffix}"))
 }
 
-/// What each call appends to each of `assemblers`, which are Rust expressions, or its error.
-///
-/// In a release build, where each call has its own copy of the encoder, the program is optimised too.
+/// What a call appends, or its error.
+pub type Outcome = Result<Vec<u8>, String>;
+
+/// The outcome of each call on each of `assemblers`, which are Rust expressions, in a debug build.
 ///
 /// # Panics
 /// If the program does not compile, or fails.
-pub fn run<const N: usize>(
+pub fn run<const N: usize>(arch: Arch, assemblers: [&str; N], calls: &[impl AsRef<str>]) -> Vec<[Outcome; N]> {
+    run_as(arch, Profile::Debug, "type Receiver = Assembler;", assemblers, calls)
+}
+
+/// As [`run`], and checks that an optimised build and virtual registers give the same.
+///
+/// # Panics
+/// If they do not.
+pub fn sweep<const N: usize>(arch: Arch, assemblers: [&str; N], calls: &[String]) -> Vec<[Outcome; N]> {
+    let (outcomes, mut faults) = (run(arch, assemblers, calls), Faults::default());
+    let stride = env::var(STRIDE_VARIABLE).map_or(STRIDE, |text| text.parse().expect("the stride is a number"));
+    let some: Vec<_> = calls.iter().zip(&outcomes).step_by(stride).collect();
+    for part in some.chunks(OPTIMISED_CALLS_PER_PROGRAM) {
+        let calls: Vec<_> = part.iter().map(|case| case.0).collect();
+        let optimised = run_as(arch, Profile::Release, "type Receiver = Assembler;", assemblers, &calls);
+        for ((call, expected), outcome) in part.iter().zip(optimised) {
+            faults.require(call, outcome == **expected, || format!("optimised {outcome:x?}, else {expected:x?}"));
+        }
+    }
+    virtuals::check(arch, calls, outcomes.iter().map(|outcome| &outcome[0]), &mut faults);
+    faults.finish();
+    outcomes
+}
+
+/// `prelude` defines the type `Receiver` of the calls, which is an assembler or dereferences to one.
+fn run_as<const N: usize>(
     arch: Arch,
-    assemblers: [&str; N],
+    profile: Profile,
+    prelude: &str,
+    receivers: [&str; N],
     calls: &[impl AsRef<str>],
-) -> Vec<[Result<Vec<u8>, String>; N]> {
+) -> Vec<[Outcome; N]> {
     let functions = calls.chunks(CALLS_PER_FUNCTION).enumerate().map(|(index, calls)| {
         let body: String = calls.iter().map(|call| format!("show(a.{}, a, new);\n", call.as_ref())).collect();
-        format!("fn f{index}(a: &mut Assembler, l: Label, new: New) {{\n{body}}}\n")
+        format!("fn f{index}(a: &mut Receiver, l: Label, new: New) {{\n{body}}}\n")
     });
     let names: String = (0..functions.len()).map(|index| format!("f{index}, ")).collect();
     let source = format!(
-        "type New = fn() -> Assembler;
-        fn fresh(new: New) -> Assembler {{ let mut a = new(); let l = a.label(); a.bind(l).unwrap(); a }}
+        "{prelude}
+        {WARM}
+        type New = fn() -> Receiver;
+        fn fresh(new: New) -> Receiver {{ let mut a = new(); warm(&mut a); a }}
         #[inline(never)]
-        fn show(result: Result<(), Error>, a: &mut Assembler, new: New) {{
-            let code = std::mem::replace(a, fresh(new)).finish();
+        fn show(result: Result<(), Error>, a: &mut Receiver, new: New) {{
+            let code = std::mem::replace(a, fresh(new)).finish_and_clear();
             assert!(result.is_ok() || code.as_ref().unwrap().bytes().is_empty(), \"{{result:?}} left bytes behind\");
             match result.and(code) {{
                 Ok(code) => println!(\"{{:?}}\", code.bytes()),
@@ -84,34 +130,71 @@ pub fn run<const N: usize>(
             }}
         }}
         {}
-        static FUNCTIONS: &[fn(&mut Assembler, Label, New)] = &[{names}];
+        static FUNCTIONS: &[fn(&mut Receiver, Label, New)] = &[{names}];
         fn main() {{
             for new in [{}] {{
                 FUNCTIONS.iter().for_each(|function| function(&mut fresh(new), Label::new(0).unwrap(), new));
             }}
         }}",
         functions.collect::<String>(),
-        assemblers.map(|assembler| format!("(|| {assembler}) as New")).join(", "),
+        receivers.map(|receiver| format!("(|| {receiver}) as New")).join(", "),
     );
-    let folder = tempfile::tempdir().expect("there is a folder for temporary files");
-    let optimisation = if cfg!(debug_assertions) { "-Copt-level=0" } else { "-Copt-level=3" };
-    let compiled = compile(arch, &source, folder.path(), &[optimisation, "--error-format=short"]);
-    let messages = String::from_utf8_lossy(&compiled.stderr);
-    let quoted = messages.lines().take(60).map(|line| {
-        let call = line_of(line).and_then(|number| source.lines().nth(number));
-        format!("{}\n    {line}\n", call.unwrap_or_default())
-    });
-    assert!(compiled.status.success(), "the calls do not compile:\n{}", quoted.collect::<String>());
-
-    let output = Command::new(folder.path().join("calls")).output().expect("the program starts");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let read = |line: &str| match line.strip_prefix('!') {
         Some(error) => Err(error.to_owned()),
         None => Ok(line.split(['[', ',', ' ', ']']).filter_map(|byte| byte.parse().ok()).collect()),
     };
-    let outcomes: Vec<_> = String::from_utf8_lossy(&output.stdout).lines().map(read).collect();
+    let outcomes: Vec<_> = output_of(arch, profile, &source).lines().map(read).collect();
     assert_eq!(outcomes.len(), N * calls.len());
     (0..calls.len()).map(|call| std::array::from_fn(|index| outcomes[index * calls.len() + call].clone())).collect()
+}
+
+/// Checks in an optimised build that the fast paths give what the slow path gives, errors included.
+///
+/// Each of `loops` is the head of nested loops, such as `r in [RAX, R8]; n in 0..9`, and a call that uses their
+/// variables, which the optimiser cannot see through. `l` is a label and `s` a symbol.
+///
+/// # Panics
+/// If they differ.
+pub fn check_fast_paths(arch: Arch, prelude: &str, targets: &[&str], loops: &[(&str, &str)]) {
+    let function = |(index, (heads, call)): (usize, &(&str, &str))| {
+        let body = format!("same(pair, {call:?}, &|a, l, s| a.{call})");
+        let nest = |body, head: &str| {
+            let (variable, values) = head.split_once(" in ").expect("it is the head of a loop");
+            format!("for {variable} in std::hint::black_box({values}) {{ {body} }}")
+        };
+        format!("fn f{index}(pair: &mut [Assembler; 2]) {{ {} }}\n", heads.split("; ").fold(body, nest))
+    };
+    let source = format!(
+        "{prelude}
+        {WARM}
+        #[inline(never)]
+        fn same(pair: &mut [Assembler; 2], text: &str, call: &dyn Fn(&mut Assembler, Label, Symbol) -> Result<(), Error>) {{
+            let [fast, slow] = pair.each_mut().map(|a| {{
+                let l = warm(a);
+                let result = call(a, l, Symbol::new(7).unwrap());
+                let code = a.finish_and_clear().unwrap();
+                let features: Vec<_> = code.requirements::<Feature>().collect();
+                (result.map_err(|error| error.to_string()), code.bytes().to_vec(), code.relocations().to_vec(), features)
+            }});
+            assert!(fast == slow, \"{{text}}: {{fast:x?}}, and with a listing {{slow:x?}}\");
+            println!(\"{{text}} {{}}\", fast.0.is_ok());
+        }}
+        {}
+        fn main() {{
+            for target in {targets:?} {{
+                // A listing sends every call down the slow path.
+                let pair = &mut [Assembler::new(), Assembler::with_listing()].map(|a| a.target(target.parse().unwrap()));
+                {}
+            }}
+        }}",
+        loops.iter().enumerate().map(function).collect::<String>(),
+        (0..loops.len()).map(|index| format!("f{index}(pair);")).collect::<String>(),
+    );
+    let output = output_of(arch, Profile::Release, &source);
+    let lines: BTreeSet<_> = output.lines().collect();
+    for (_, call) in loops {
+        assert!(lines.contains(format!("{call} true").as_str()), "`{call}` never gave an instruction");
+    }
 }
 
 /// The headline of the compiler's first error for each call, or `None` if it compiles.
@@ -119,8 +202,13 @@ pub fn refusals(arch: Arch, calls: &[impl AsRef<str>]) -> Vec<Option<String>> {
     let function = |(index, call): (usize, &str)| format!("fn f{index}(a: &mut Assembler, l: Label) {{ a.{call}; }}\n");
     let source: String = calls.iter().map(AsRef::as_ref).enumerate().map(function).collect();
     let folder = tempfile::tempdir().expect("there is a folder for temporary files");
-    let compiled =
-        compile(arch, &(source + "fn main() {}"), folder.path(), &["--emit=metadata", "--error-format=short"]);
+    let compiled = compile(
+        arch,
+        Profile::Debug,
+        &(source + "fn main() {}"),
+        folder.path(),
+        &["--emit=metadata", "--error-format=short"],
+    );
     let mut errors = BTreeMap::new();
     for line in String::from_utf8_lossy(&compiled.stderr).lines() {
         if let Some((number, (_, message))) = line_of(line).zip(line.split_once("]: ")) {
@@ -137,55 +225,12 @@ fn without_paths(message: &str) -> String {
     start.split("::").map(|part| part.trim_end_matches(is_name)).chain([last]).collect()
 }
 
-/// The index of the line that a message is about.
-fn line_of(message: &str) -> Option<usize> {
-    message.split_once("calls.rs:")?.1.split(':').next()?.parse::<usize>().ok()?.checked_sub(1)
-}
-
-fn compile(arch: Arch, source: &str, folder: &Path, options: &[&str]) -> Output {
-    let name = ["opsmith_x64", "opsmith_aarch64", "opsmith_riscv"][arch as usize];
-    let header = format!("#![allow(unused)] use {name}::{{registers::*, *}}; ");
-    fs::write(folder.join("calls.rs"), header + source).expect("the folder takes a file");
-    let files = || LIBRARIES.values().flatten();
-    let library = LIBRARIES[name].iter().find(|file| file.extension() == Some("rlib".as_ref())).expect("it is built");
-    let folders: BTreeSet<_> = files().filter_map(|file| file.parent()).collect();
-    Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()))
-        .args(["--edition=2024", "--out-dir"])
-        .args([folder, &folder.join("calls.rs")])
-        .args(folders.iter().map(|folder| format!("-Ldependency={}", folder.display())))
-        .arg(format!("--extern={name}={}", library.display()))
-        .args(options)
-        .output()
-        .expect("rustc is installed")
-}
-
-/// The files of the assemblers and of their dependencies, by crate. Cargo brings them up to date and names them.
-static LIBRARIES: LazyLock<HashMap<String, Vec<PathBuf>>> = LazyLock::new(|| {
-    let output = Command::new(env!("CARGO"))
-        .args(["build", "--offline", "--all-features", "--message-format=json-render-diagnostics"])
-        .args(["--profile", if cfg!(debug_assertions) { "test" } else { "release" }])
-        .args(["-p", "opsmith-x64", "-p", "opsmith-aarch64", "-p", "opsmith-riscv"])
-        .current_dir(env!("CARGO_MANIFEST_DIR"))
-        .output()
-        .expect("Cargo starts");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<serde_json::Value>();
-    let artifact = |message: serde_json::Value| {
-        let files = message["filenames"].as_array()?.iter().filter_map(|file| file.as_str().map(PathBuf::from));
-        Some((message["target"]["name"].as_str()?.to_owned(), files.collect()))
-    };
-    messages.filter_map(|message| artifact(message.expect("Cargo prints JSON"))).collect()
-});
-
-/// A sweep compiles one call in this many, as an optimised call takes far longer to compile.
-pub const THINNING: usize = if cfg!(debug_assertions) { 1 } else { 16 };
-
 /// Checks that the compiler refuses each call, with a message that contains the given text.
 ///
 /// # Panics
 /// If one is not.
 pub fn check_messages(arch: Arch, cases: &[(&str, &str)]) {
-    let mut faults = crate::Faults::default();
+    let mut faults = Faults::default();
     let calls: Vec<_> = cases.iter().map(|case| case.0).collect();
     for ((call, expected), message) in cases.iter().zip(refusals(arch, &calls)) {
         let holds = message.as_ref().is_some_and(|message| message.contains(expected));
@@ -199,7 +244,7 @@ pub fn check_messages(arch: Arch, cases: &[(&str, &str)]) {
 /// # Panics
 /// If one does not.
 pub fn check_outcomes(arch: Arch, target: Option<&str>, cases: &[(&str, &str)]) {
-    let mut faults = crate::Faults::default();
+    let mut faults = Faults::default();
     let target = target.map(|target| format!(".target({target:?}.parse().unwrap())")).unwrap_or_default();
     let assemblers = ["new", "with_listing"].map(|new| format!("Assembler::{new}(){target}"));
     let calls: Vec<_> = cases.iter().map(|case| case.0).collect();
