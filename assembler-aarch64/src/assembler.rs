@@ -1,7 +1,7 @@
 //! A buffer that knows AArch64's branches, literals and padding.
 
 use opsmith_core::internal::{MetRequirements, OwnedBuffer, Table};
-use opsmith_core::{Buffer, Error, Label, Physical, Target};
+use opsmith_core::{Buffer, Error, Label, Physical, Target, located};
 
 use crate::architecture::{ARCHITECTURE, Aarch64};
 use crate::body::Body;
@@ -85,23 +85,26 @@ impl Assembler {
 
     /// Appends a jump that reaches `target`, as [`branch`](Self::branch) does.
     #[inline]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn jump(&mut self, target: Label) -> Result<(), Error> {
-        self.branch_to(<b_label>::new(target).erased())
+        located!(self.buffer, self.branch_to(<b_label>::new(target).erased()))
     }
 
     /// Appends a conditional jump that reaches `target`, as [`branch`](Self::branch) does.
     #[inline]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn jump_if(&mut self, condition: Condition, target: Label) -> Result<(), Error> {
-        self.branch_to(<b_cond_label>::new(condition, target).erased())
+        located!(self.buffer, self.branch_to(<b_cond_label>::new(condition, target).erased()))
     }
 
     /// Appends `b`, `bl`, `b.cond`, `bc.cond`, `cbz`, `cbnz`, `tbz`, `tbnz` or a `cb<cc>` to a label at any distance.
     ///
     /// If the label is out of its reach, the branch is relaxed to one over or to a `b`. Beyond the 128 MiB of that, a
     /// call goes through x30, and a jump through veneers or the register of [`set_scratch`](Self::set_scratch).
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn branch(&mut self, branch: impl Instruction) -> Result<(), Error> {
         let inst = branch.into();
-        self.branch_slow(&inst.form().spec(), *inst.body())
+        located!(self.buffer, self.branch_slow(&inst.form().spec(), *inst.body()))
     }
 
     #[inline(always)]
@@ -134,9 +137,13 @@ impl Assembler {
     ///
     /// Equal literals share a place. The pool follows the code. If that is out of reach, the pool lies within the code,
     /// with a jump over it.
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn load_literal(&mut self, register: impl Into<AnyRegister>, bits: impl Into<u128>) -> Result<(), Error> {
+        located!(self.buffer, self.append_literal_load(register.into(), bits.into()))
+    }
+
+    fn append_literal_load(&mut self, register: AnyRegister, bits: u128) -> Result<(), Error> {
         self.buffer.check_no_prefix()?;
-        let (register, bits) = (register.into(), bits.into());
         let (load, _) = literal_load(register)?;
         self.check_target(&load.form().spec())?;
         let text = format_args!("ldr {register}, ={bits:#x}");
@@ -144,8 +151,9 @@ impl Assembler {
     }
 
     /// Pads with no-operations to a multiple of `boundary`.
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn align(&mut self, boundary: usize) -> Result<(), Error> {
-        self.buffer.pad_with_nops(boundary, nops)
+        located!(self.buffer, self.buffer.pad_with_nops(boundary, nops))
     }
 }
 

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use opsmith_core::internal::refuse;
-use opsmith_core::{Error, Register, RegisterClass};
+use opsmith_core::{Error, Register, RegisterClass, located};
 
 use crate::assembler::{Assembler, Instruction};
 use crate::body::Body;
@@ -138,13 +138,19 @@ pub(crate) fn sequence<R: Register>(to: X<R>, value: u64) -> impl Iterator<Item 
 impl Assembler {
     /// Appends the shortest of the known sequences that set `to` to `value`: one to four instructions, which leave
     /// the flags and memory alone.
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn load_constant(&mut self, to: X, value: u64) -> Result<(), Error> {
+        located!(self.buffer, self.append_constant(to, value))
+    }
+
+    fn append_constant(&mut self, to: X, value: u64) -> Result<(), Error> {
         self.buffer.check_no_prefix()?;
         sequence(to, value).try_for_each(|(spec, body)| self.emit_slow(spec, body))
     }
 
     /// Appends `to = from + value`, which leaves the flags alone. `scratch` changes if `value` needs more than 24
     /// bits; it can be `to`, but not `from`.
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn add_constant(
         &mut self,
         to: impl Into<XOrSp>,
@@ -152,7 +158,11 @@ impl Assembler {
         value: i64,
         scratch: X,
     ) -> Result<(), Error> {
-        let (to, mut from, size) = (to.into(), from.into(), value.unsigned_abs());
+        located!(self.buffer, self.append_sum(to.into(), from.into(), value, scratch))
+    }
+
+    fn append_sum(&mut self, to: XOrSp, mut from: XOrSp, value: i64, scratch: X) -> Result<(), Error> {
+        let size = value.unsigned_abs();
         check_scratch(scratch, from.number())?;
         if size >> (2 * IMM12_BITS) != 0 {
             self.load_constant(scratch, value as u64)?;
@@ -174,8 +184,9 @@ impl Assembler {
     /// `a.access(ldr_x_at_x::new(X0, SP), 0x12345, X16)`.
     ///
     /// `scratch` changes if no form holds the offset. It cannot be the base, or the register that is stored.
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn access(&mut self, access: impl Instruction, offset: i64, scratch: X) -> Result<(), Error> {
-        self.access_inst(access.into(), offset, scratch)
+        located!(self.buffer, self.access_inst(access.into(), offset, scratch))
     }
 
     fn access_inst(&mut self, inst: Inst, offset: i64, scratch: X) -> Result<(), Error> {

@@ -1,7 +1,7 @@
 //! A buffer that knows RISC-V's compression, branches and padding.
 
 use opsmith_core::internal::{MetRequirements, OwnedBuffer, RequirementId, Table};
-use opsmith_core::{Buffer, Error, Label, Physical, Sink, Target};
+use opsmith_core::{Buffer, Error, Label, Physical, Sink, Target, located};
 
 use crate::Features;
 use crate::architecture::{ARCHITECTURE, Riscv64, WIDE_ELEMENTS};
@@ -72,9 +72,10 @@ impl Assembler {
 
     /// Lends `scratch` to the jumps and branches that follow, which overwrite it on their way beyond 1 MiB. Without one
     /// they go through veneers. [`tail`](Self::tail) uses it too. With landing pads enforced it has to be t2.
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn set_scratch(&mut self, scratch: Gpr) -> Result<(), Error> {
         if scratch == ZERO {
-            return Err(zero_as_address());
+            return Err(self.buffer.locate(zero_as_address()));
         }
         self.scratch = Some(scratch);
         Ok(())
@@ -109,34 +110,55 @@ impl Assembler {
     }
 
     /// Loads any value, with the instructions of [`li`](crate::li).
-    pub fn li(&mut self, rd: Gpr, value: i64) -> Result<(), Error> {
+    #[cfg_attr(debug_assertions, track_caller)]
+    #[inline]
+    pub fn li(&mut self, rd: impl Into<Gpr>, value: i64) -> Result<(), Error> {
+        located!(self.buffer, self.append_constant(rd.into(), value))
+    }
+
+    fn append_constant(&mut self, rd: Gpr, value: i64) -> Result<(), Error> {
         crate::constant::sequence(rd, value, &self.target).try_for_each(|(spec, body)| self.emit_slow(spec, body))
     }
 
     /// As [`li`](Self::li), under the name that the other instruction sets have for it.
     #[inline]
-    pub fn load_constant(&mut self, to: Gpr, value: u64) -> Result<(), Error> {
+    #[cfg_attr(debug_assertions, track_caller)]
+    pub fn load_constant(&mut self, to: impl Into<Gpr>, value: u64) -> Result<(), Error> {
         self.li(to, value.cast_signed())
     }
 
     /// Loads the address of a label or symbol, with `auipc` and `addi`.
-    pub fn la(&mut self, rd: Gpr, target: impl Into<Target>) -> Result<(), Error> {
-        let ((spec, low), target) = (addi::new(rd, rd, 0).erased(), target.into());
+    #[cfg_attr(debug_assertions, track_caller)]
+    #[inline]
+    pub fn la(&mut self, rd: impl Into<Gpr>, target: impl Into<Target>) -> Result<(), Error> {
+        located!(self.buffer, self.append_address(rd.into(), target.into()))
+    }
+
+    fn append_address(&mut self, rd: Gpr, target: Target) -> Result<(), Error> {
+        let (spec, low) = addi::new(rd, rd, 0).erased();
         let append = |buffer: &mut Buffer| low.encode_after_auipc(spec, buffer, target, 0);
         self.buffer.append_as(format_args!("la {rd}, {target}"), || low, append)
     }
 
     /// Appends the shortest jump that reaches `target`.
     #[inline]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn jump(&mut self, target: Label) -> Result<(), Error> {
         let (spec, body) = jal::new(ZERO, 0).erased();
-        self.relaxed(self.scratch, (body, spec.word), target)
+        located!(self.buffer, self.relaxed(self.scratch, (body, spec.word), target))
     }
 
     /// Appends the shortest code that goes to `target` if `left` and `right` meet the condition.
     #[inline]
-    pub fn jump_if(&mut self, condition: Condition, left: Gpr, right: Gpr, target: Label) -> Result<(), Error> {
-        self.relaxed(self.scratch, condition.branch(left, right), target)
+    #[cfg_attr(debug_assertions, track_caller)]
+    pub fn jump_if(
+        &mut self,
+        condition: Condition,
+        left: impl Into<Gpr>,
+        right: impl Into<Gpr>,
+        target: Label,
+    ) -> Result<(), Error> {
+        located!(self.buffer, self.relaxed(self.scratch, condition.branch(left.into(), right.into()), target))
     }
 
     /// Appends a branch or `jal`, which is given as a body and as a word.
@@ -154,14 +176,19 @@ impl Assembler {
 
     /// Calls a symbol, or a label with the shortest code that reaches it. It changes ra, and the veneer to a far symbol
     /// changes t1.
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn call(&mut self, target: impl Into<Target>) -> Result<(), Error> {
-        self.transfer("call", RA, RA, target.into())
+        located!(self.buffer, self.transfer("call", RA, RA, target.into()))
     }
 
     /// Jumps to a function at a label or symbol. As in the psABI it may change t1, or t2 on a target that names
     /// Zicfilp, unless [`set_scratch`](Self::set_scratch) has given it another register.
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn tail(&mut self, target: impl Into<Target>) -> Result<(), Error> {
-        self.transfer("tail", ZERO, self.scratch.unwrap_or_else(|| tail_register(&self.target)), target.into())
+        located!(
+            self.buffer,
+            self.transfer("tail", ZERO, self.scratch.unwrap_or_else(|| tail_register(&self.target)), target.into())
+        )
     }
 
     fn transfer(&mut self, mnemonic: &str, link: Gpr, base: Gpr, target: Target) -> Result<(), Error> {
@@ -176,8 +203,9 @@ impl Assembler {
     }
 
     /// Pads with no-operations to a multiple of `boundary`.
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn align(&mut self, boundary: usize) -> Result<(), Error> {
-        self.buffer.pad_with_nops(boundary, nops)
+        located!(self.buffer, self.buffer.pad_with_nops(boundary, nops))
     }
 }
 

@@ -22,6 +22,19 @@ register_methods!(Gpr, ALL_32, |register| Gpr(register));
 register_methods!(Fpr, ALL_32, |register| Fpr(register));
 register_methods!(Vr, ALL_32, |register| Vr(register));
 
+macro_rules! untyped {
+    ($($type:ident)*) => {$(
+        impl<R> $type<R> {
+            /// The register behind it, for code that takes machine registers and virtual ones.
+            #[doc(hidden)]
+            pub fn untyped(self) -> R {
+                self.0
+            }
+        }
+    )*};
+}
+untyped!(Gpr Fpr Vr);
+
 register_constants!(Gpr() from 0; ZERO RA SP GP TP T0 T1 T2 S0 S1 A0 A1 A2 A3 A4 A5 A6 A7);
 register_constants!(Gpr() from 18; S2 S3 S4 S5 S6 S7 S8 S9 S10 S11 T3 T4 T5 T6);
 register_constants!(Gpr() from 8; FP);

@@ -3,7 +3,7 @@
 use core::ops::Not;
 
 use opsmith_core::internal::{BranchEncoding, MetRequirements, OwnedBuffer, Table};
-use opsmith_core::{Buffer, Error, Label, Physical};
+use opsmith_core::{Buffer, Error, Label, Physical, located};
 
 use crate::Features;
 use crate::architecture::{ARCHITECTURE, EXTENDED_REGISTERS, X64};
@@ -199,25 +199,29 @@ impl Assembler {
 
     /// Appends the shortest `mov` that sets `to` to `value`. It leaves the flags alone.
     #[inline]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn load_constant(&mut self, to: impl Into<Gpr64Ex>, value: u64) -> Result<(), Error> {
         let to = to.into();
-        match (u32::try_from(value), i32::try_from(value.cast_signed())) {
+        let appended = match (u32::try_from(value), i32::try_from(value.cast_signed())) {
             (Ok(value), _) => self.emit(movl_oi::new(Gpr32Ex::from(to), value)),
             (_, Ok(value)) => self.emit(movq_mi_sxlq::new(to, value)),
             _ => self.emit(movabsq_oi::new(to, value)),
-        }
+        };
+        located!(self.buffer, appended)
     }
 
     /// Appends the shortest `jmp` that reaches `target`.
     #[inline]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn jump(&mut self, target: Label) -> Result<(), Error> {
-        self.listed_branch(JUMP, SHORT_JUMP, "mp", target)
+        located!(self.buffer, self.listed_branch(JUMP, SHORT_JUMP, "mp", target))
     }
 
     /// Appends the shortest conditional jump that reaches `target`.
     #[inline]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn jump_if(&mut self, condition: Condition, target: Label) -> Result<(), Error> {
-        self.listed_branch(JUMP_IF, SHORT_JUMP_IF + condition as u8, condition.suffix(), target)
+        located!(self.buffer, self.listed_branch(JUMP_IF, SHORT_JUMP_IF + condition as u8, condition.suffix(), target))
     }
 
     #[inline]
@@ -234,8 +238,9 @@ impl Assembler {
     }
 
     /// Pads with no-operations to a multiple of `boundary`.
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn align(&mut self, boundary: usize) -> Result<(), Error> {
-        self.buffer.pad_with_nops(boundary, nops)
+        located!(self.buffer, self.buffer.pad_with_nops(boundary, nops))
     }
 }
 

@@ -121,8 +121,8 @@ macro_rules! maskable {
         impl<$($parameter),*> $type<$($parameter),*> {
             /// As a destination, takes only the elements that `mask` selects.
             #[inline(always)]
-            pub fn mask(self, mask: WriteMask<R>) -> Masked<Self, R> {
-                Masked(self, mask)
+            pub fn mask(self, mask: impl Into<WriteMask<R>>) -> Masked<Self, R> {
+                Masked(self, mask.into())
             }
         }
     )*};

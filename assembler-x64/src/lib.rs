@@ -29,7 +29,7 @@
 //! let _ = vaddps_rvm_128::new(XMM0, XMM1, XMM16);
 //! ```
 //! k0 as a mask:
-//! ```compile_fail,E0308
+//! ```compile_fail,E0277
 //! # use opsmith_x64::{forms::*, registers::*, *};
 //! let _ = vaddps_rvm_e512::new(ZMM0.mask(K0), ZMM1, ZMM2);
 //! ```

@@ -2,3 +2,4 @@
 
 pub mod rvv_kernels;
 pub mod sgemm;
+pub mod softmax;

@@ -2,6 +2,8 @@
 //!
 //! - A [`RegisterManager`] hands out machine registers, and a [`Frame`] makes a function of the code that uses them.
 //! - A [`FunctionBuilder`] takes instructions with virtual registers, and chooses the machine registers itself.
+//! - Code that is written once for both takes its instruction set's `FunctionWriter`, which a [`FunctionBuilder`] and a
+//!   [`MachineBuilder`] implement.
 //! - [`allocation`] has the allocators themselves, for any machine.
 
 // Parts of the common code serve only some instruction sets.
@@ -34,6 +36,8 @@ mod frame;
 
 mod function;
 
+mod machine_builder;
+
 mod target;
 
 mod instruction_sets;
@@ -50,10 +54,11 @@ pub use instruction_sets::riscv;
 #[cfg(feature = "x64")]
 pub use instruction_sets::x64;
 pub use isa::{Convention, Isa, RegisterType, VirtualType, pinned};
+pub use machine_builder::MachineBuilder;
 pub use manager::{Family, Owned, RegisterGroup, RegisterManager, Scoped};
 pub use opsmith_core::{RegisterClass, RegisterSet};
 pub use opsmith_jit::Host;
 pub use opsmith_regalloc as allocation;
-pub use register::{MAX_VALUES, MachineRegister, NamedRegister, Virtual};
+pub use register::{MAX_VALUES, MachineRegister, NamedRegister, UntypedRegister, Virtual};
 pub use signature::{MAX_SIGNATURE_VALUES, Signature};
 pub use value_type::Type;

@@ -55,7 +55,8 @@ pub use self::addresses::{Address, Late, Lo12, Mem, Post, Pre, Vl, lo12, mem, vl
 #[cfg(feature = "generic")]
 pub use self::generated::Mnemonics;
 pub use self::generated::{Emit, details};
-use self::list::OperandList;
+#[doc(hidden)]
+pub use self::list::OperandList;
 pub use self::modifiers::*;
 pub use self::vectors::*;
 use crate::assembler::Assembler;

@@ -32,12 +32,14 @@ mod fast;
 mod list;
 
 use opsmith_core::internal::builder::Arguments;
-use opsmith_core::{Error, Label, LateOffset, Physical, Symbol};
+use opsmith_core::{Error, Label, LateOffset, Physical, Symbol, VirtualRegister};
 
 #[cfg(feature = "generic")]
 pub use self::generated::Mnemonics;
 pub use self::generated::{Emit, details};
-use self::list::{OperandList, PackedMem};
+#[doc(hidden)]
+pub use self::list::OperandList;
+use self::list::PackedMem;
 use crate::assembler::Assembler;
 use crate::memory::Mem;
 use crate::options::{Csr, FenceSet, FloatImm, PushFrame, Rounding};
@@ -84,7 +86,7 @@ macro_rules! maskable {
     ($($type:ident)*) => {$(
         impl<R> $type<R> {
             /// As the first operand, makes the instruction work only on the elements that v0 selects. It takes
-            /// [`V0_T`](crate::registers::V0_T), or an `Option` of that.
+            /// [`V0_T`](crate::registers::V0_T), an `Option` of that, or a virtual register, which then has to become v0.
             #[inline(always)]
             pub fn mask(self, mask: impl Into<Option<Masked<R>>>) -> WithMask<Self, R> {
                 WithMask(self, mask.into())
@@ -93,6 +95,12 @@ macro_rules! maskable {
     )*};
 }
 maskable!(Gpr Vr);
+
+impl<V: VirtualRegister> From<Vr<V>> for Option<Masked<V>> {
+    fn from(mask: Vr<V>) -> Self {
+        Some(Masked(mask.0))
+    }
+}
 
 macro_rules! roundable {
     ($($type:ident)*) => {$(

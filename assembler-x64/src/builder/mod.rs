@@ -41,7 +41,9 @@ use opsmith_core::{Error, Label, Physical, Register, Symbol};
 #[cfg(feature = "generic")]
 pub use self::generated::Mnemonics;
 pub use self::generated::{Emit, details};
-use self::list::{OperandList, PackedMem};
+#[doc(hidden)]
+pub use self::list::OperandList;
+use self::list::PackedMem;
 use crate::assembler::Assembler;
 use crate::body::{EVEX_B, ROUNDING_SHIFT, ZEROING};
 use crate::decorations::{Broadcast, DefaultFlags, Masked, Rounded, Suppressed, Zeroed};
@@ -97,8 +99,8 @@ impl<R: Register> Vmm<R> {
 
     /// As a destination, takes only the elements that `mask` selects.
     #[inline(always)]
-    pub fn mask(self, mask: WriteMask<R>) -> Masked<Self, R> {
-        Masked(self, mask)
+    pub fn mask(self, mask: impl Into<WriteMask<R>>) -> Masked<Self, R> {
+        Masked(self, mask.into())
     }
 
     /// As the last register, gives the instruction a rounding mode.

@@ -55,9 +55,9 @@ pub enum BuilderError {
     NoAddress(Target),
     /// A jump or branch is indirect, or goes to something other than a label.
     JumpOutside,
-    /// A call was given to `emit`.
+    /// A call was given to `emit` or to a mnemonic method.
     PlainCall,
-    /// A return was given to `emit`.
+    /// A return was given to `emit` or to a mnemonic method.
     PlainReturn,
     /// An instruction of `emit_unit` comes after a branch.
     BranchInsideUnit,
@@ -98,9 +98,13 @@ impl fmt::Display for BuilderError {
                 f.write_str("its register is read at several widths: use `constant_f32` or `constant_f64`")
             }
             Self::NoAddress(target) => write!(f, "{target} has no address"),
-            Self::JumpOutside => f.write_str("a jump goes to a label of the function, or through `jump_table`"),
-            Self::PlainCall => f.write_str("a call needs its signature: use `call`"),
-            Self::PlainReturn => f.write_str("a return needs the epilogue: use `ret`"),
+            Self::JumpOutside => f.write_str(
+                "a jump goes to a label of the function, or through `jump_table`; to leave it, use `call` and `ret`",
+            ),
+            Self::PlainCall => {
+                f.write_str("a call needs its signature: use `call(callee, signature, arguments, results)`")
+            }
+            Self::PlainReturn => f.write_str("a return needs the epilogue: use `ret(results)`"),
             Self::BranchInsideUnit => f.write_str("it follows the end of its unit's block"),
             Self::AfterPrefix => f.write_str("only an instruction can follow a movprfx"),
             Self::MissingEnd => f.write_str("the function goes on after it, but has no more code"),

@@ -8,7 +8,7 @@ mod vector;
 use std::fmt;
 use std::panic::Location;
 
-use opsmith_core::RegisterClass;
+use opsmith_core::{Buffer, RegisterClass};
 use opsmith_jit::LoadError;
 use opsmith_regalloc::AllocationError;
 
@@ -52,6 +52,8 @@ pub enum Error {
         error: AllocationError,
         /// The same with the instruction's text.
         message: String,
+        /// The call that appended the instruction, if the assembler has a listing.
+        location: Option<&'static Location<'static>>,
     },
     /// An alignment is not a power of two.
     Alignment(usize),
@@ -68,6 +70,15 @@ pub enum Error {
     Instruction {
         /// The instruction's text.
         text: String,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
+    /// Another error, with the call that it is about. Only an assembler with a listing gives it. [`root`](Self::root)
+    /// unwraps it.
+    #[non_exhaustive]
+    Located {
+        /// The file and the line of the call.
+        location: &'static Location<'static>,
         /// What is wrong with it.
         cause: Box<Error>,
     },
@@ -88,7 +99,7 @@ pub struct Holder {
 }
 
 impl Error {
-    /// The cause inside [`Instruction`](Self::Instruction), or else the error itself.
+    /// The cause inside [`Instruction`](Self::Instruction) and [`Located`](Self::Located), or else the error itself.
     ///
     /// ```
     /// # #[cfg(feature = "x64")] {
@@ -105,7 +116,42 @@ impl Error {
     /// # Ok::<(), opsmith_regalloc_glue::Error>(())
     /// ```
     pub fn root(&self) -> &Self {
-        if let Self::Instruction { cause, .. } = self { cause.root() } else { self }
+        if let Self::Instruction { cause, .. } | Self::Located { cause, .. } = self { cause.root() } else { self }
+    }
+
+    /// The file and the line of the call at fault, if the assembler has a listing. The manager's errors have none, and
+    /// an [`Assembler`](Self::Assembler) error has them only in a debug build.
+    pub fn location(&self) -> Option<&'static Location<'static>> {
+        match self {
+            Self::Located { location, .. } => Some(location),
+            Self::Allocation { location, .. } => *location,
+            Self::Assembler(error) => error.location(),
+            _ => None,
+        }
+    }
+
+    /// Names `location`. The variants that callers match on to recover stay as they are.
+    #[cold]
+    pub(crate) fn at(self, location: Option<&'static Location<'static>>) -> Self {
+        use Error::*;
+        match (self, location) {
+            (Located { cause, .. }, Some(location)) => Located { location, cause },
+            (
+                error @ (Alignment(_) | Signature(_) | Frame(_) | Builder(_) | Vector(_) | Instruction { .. }),
+                Some(location),
+            ) => Located { location, cause: Box::new(error) },
+            (error, _) => error,
+        }
+    }
+
+    /// Names the line of the caller, if `buffer` has a listing.
+    #[cold]
+    #[track_caller]
+    pub(crate) fn located(self, buffer: &Buffer) -> Self {
+        match self {
+            Self::Assembler(error) => Self::Assembler(buffer.locate(error)),
+            error => error.at(buffer.is_listing().then_some(Location::caller())),
+        }
     }
 
     /// Refuses a `value` outside `least..=most`.
@@ -184,7 +230,9 @@ impl fmt::Display for Error {
                 }
                 holders.iter().try_for_each(|holder| write!(f, "\n  {holder}"))
             }
-            Self::Allocation { message, .. } => f.write_str(message),
+            Self::Allocation { message, location: None, .. } => f.write_str(message),
+            Self::Allocation { message, location: Some(at), .. } => write!(f, "{}:{}: {message}", at.file(), at.line()),
+            Self::Located { location, cause } => write!(f, "{}:{}: {cause}", location.file(), location.line()),
             Self::Alignment(alignment) => write!(f, "alignment {alignment} is not a power of two"),
             Self::Signature(error) => error.fmt(f),
             Self::Frame(error) => error.fmt(f),
@@ -205,6 +253,17 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// `result`, whose error names the line of the caller if `buffer` has a listing.
+#[inline]
+#[track_caller]
+pub(crate) fn located<T>(result: Result<T, Error>, buffer: &Buffer) -> Result<T, Error> {
+    // A closure would not pass the caller on.
+    match result {
+        Ok(value) => Ok(value),
+        Err(error) => Err(error.located(buffer)),
+    }
+}
 
 /// An error that names the instruction at fault.
 #[cold]

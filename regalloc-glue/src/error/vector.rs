@@ -10,6 +10,8 @@ pub enum VectorError {
     TakesNoConfig,
     /// `vector_until_fault` was given another kind of instruction.
     NotFaultOnlyFirst,
+    /// `loaded_length` does not directly follow a fault-only-first load.
+    NoLoadBefore,
     /// In a function that uses `vector`, `emit` was given an instruction that reads or sets `vl`.
     ExplicitState,
     /// In a function that uses `vector`, `emit` was given `vmv.x.s` or `vfmv.f.s`.
@@ -38,10 +40,13 @@ impl fmt::Display for VectorError {
         match self {
             Self::TakesNoConfig => f.write_str("it takes no vector configuration: use `emit`"),
             Self::NotFaultOnlyFirst => f.write_str("it is no fault-only-first load"),
-            Self::ExplicitState => f.write_str("the builder owns vl and vtype in a function that uses `vector`"),
-            Self::NeedsElementWidth => f.write_str("it needs its element width: use `vector`"),
+            Self::NoLoadBefore => f.write_str("`loaded_length` has to follow a fault-only-first load directly"),
+            Self::ExplicitState => f.write_str(
+                "the builder owns vl and vtype in a function that uses `vector` or `with_config`; use that here too",
+            ),
+            Self::NeedsElementWidth => f.write_str("it needs its element width: use `vector` or `with_config`"),
             Self::GroupNeedsConfig(vtype) => {
-                write!(f, "under `{vtype}` it has a group of registers, which needs `vector`")
+                write!(f, "under `{vtype}` it has a group of registers, which needs `vector` or `with_config`")
             }
             Self::NoLmulForVlmax => {
                 f.write_str("no LMUL gives it the VLMAX of those that share its values or its length")

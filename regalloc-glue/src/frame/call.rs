@@ -5,7 +5,7 @@ use super::moves::{Input, Move, Source};
 use super::{Deferred, Frame};
 use crate::address::{Address, Callee};
 use crate::convention::{Location, Places, STACK_ALIGNMENT};
-use crate::error::{Error, SignatureError};
+use crate::error::{Error, SignatureError, located};
 use crate::isa::{CallTarget, Direction, FrameOps, Isa};
 use crate::register::{MachineRegister, MoveSize, RegisterSets};
 use crate::signature::Signature;
@@ -27,6 +27,7 @@ impl<I: Isa> Frame<'_, I> {
     ///
     /// Every other register that is in use keeps its value. Those that the callee may clobber are saved around the
     /// call, each as wide as its widest view in the function. The flags are lost, and on RISC-V so are vl and vtype.
+    #[track_caller]
     pub fn call(
         &mut self,
         a: &mut I::Assembler,
@@ -36,7 +37,7 @@ impl<I: Isa> Frame<'_, I> {
         results: &[MachineRegister],
     ) -> Result<(), Error> {
         let callee = callee.into();
-        self.unchecked_with(a, |frame, a| frame.checked_call(a, callee, signature, arguments, results))?;
+        located(self.unchecked_with(a, |frame, a| frame.checked_call(a, callee, signature, arguments, results)), a)?;
         // The call's code may end in a gap, which the watch does not see. Execution goes on after that.
         let end = a.position();
         a.watch().into_iter().for_each(|watch| watch.open_end = Some(end));
@@ -187,7 +188,12 @@ impl<I: Isa> Frame<'_, I> {
     }
 
     /// Returns `results` to the caller. A function can return in any number of places.
+    #[track_caller]
     pub fn ret(&mut self, a: &mut I::Assembler, results: &[Input]) -> Result<(), Error> {
+        located(self.checked_return(a, results), a)
+    }
+
+    fn checked_return(&mut self, a: &mut I::Assembler, results: &[Input]) -> Result<(), Error> {
         SignatureError::check_result_count(results.len(), self.signature.results().len())?;
         let sources = self.sources(results, self.signature.results())?;
         self.unchecked_with(a, |frame, a| frame.make_return(a, sources))

@@ -13,7 +13,7 @@ use opsmith_core::{Code, Gap, Label, Position, RegisterClass};
 
 use crate::address::Address;
 use crate::convention::{Location, Preserved};
-use crate::error::{Error, FrameError, SignatureError};
+use crate::error::{Error, FrameError, SignatureError, located};
 use crate::isa::{Direction, Emitted, Emitter, FrameOps, Isa, RegisterType};
 use crate::manager::RegisterManager;
 use crate::register::{MachineRegister, MoveSize, RegisterSets};
@@ -88,6 +88,16 @@ impl<'a, I: Isa> Frame<'a, I> {
         name: &str,
         signature: &'a Signature<I>,
     ) -> Result<Self, Error> {
+        located(Self::open(a, registers, name, signature), a)
+    }
+
+    #[track_caller]
+    fn open(
+        a: &mut I::Assembler,
+        registers: &'a RegisterManager<I>,
+        name: &str,
+        signature: &'a Signature<I>,
+    ) -> Result<Self, Error> {
         let mut frame = Self::new(registers, signature)?;
         let arguments: RegisterSets = signature.parameters().iter().filter_map(|place| place.register()).collect();
         arguments.iter().try_for_each(|register| registers.check_free(register))?;
@@ -150,6 +160,11 @@ impl<'a, I: Isa> Frame<'a, I> {
     /// register of its family is loaded into a new register at this point.
     #[track_caller]
     pub fn argument<T: RegisterType<Isa = I>>(&mut self, a: &mut I::Assembler, index: usize) -> Result<T, Error> {
+        located(self.take_argument(a, index), a)
+    }
+
+    #[track_caller]
+    fn take_argument<T: RegisterType<Isa = I>>(&mut self, a: &mut I::Assembler, index: usize) -> Result<T, Error> {
         let place = self.signature.parameter_for::<T>(index)?;
         self.registers.check_view::<T>()?;
         if self.is_argument_taken[index] {
@@ -209,6 +224,7 @@ impl<'a, I: Isa> Frame<'a, I> {
     }
 
     /// Loads a register of a fixed width from `offset` bytes into `slot`, however far that is from the stack pointer.
+    #[track_caller]
     pub fn load<T: RegisterType<Isa = I>>(
         &mut self,
         a: &mut I::Assembler,
@@ -216,10 +232,11 @@ impl<'a, I: Isa> Frame<'a, I> {
         slot: StackSlot,
         offset: usize,
     ) -> Result<(), Error> {
-        self.access(a, Direction::Load, to, slot, offset)
+        located(self.access(a, Direction::Load, to, slot, offset), a)
     }
 
     /// The opposite of [`load`](Self::load).
+    #[track_caller]
     pub fn store<T: RegisterType<Isa = I>>(
         &mut self,
         a: &mut I::Assembler,
@@ -227,10 +244,11 @@ impl<'a, I: Isa> Frame<'a, I> {
         slot: StackSlot,
         offset: usize,
     ) -> Result<(), Error> {
-        self.access(a, Direction::Store, from, slot, offset)
+        located(self.access(a, Direction::Store, from, slot, offset), a)
     }
 
     /// Sets a general register to the address `offset` bytes into `slot`.
+    #[track_caller]
     pub fn address(
         &mut self,
         a: &mut I::Assembler,
@@ -238,11 +256,21 @@ impl<'a, I: Isa> Frame<'a, I> {
         slot: StackSlot,
         offset: usize,
     ) -> Result<(), Error> {
+        located(self.load_address(a, to.machine(), slot, offset), a)
+    }
+
+    fn load_address(
+        &mut self,
+        a: &mut I::Assembler,
+        to: MachineRegister,
+        slot: StackSlot,
+        offset: usize,
+    ) -> Result<(), Error> {
         self.check_scratch()?;
-        self.check_register(to.machine(), Type::I64)?;
+        self.check_register(to, Type::I64)?;
         self.check_open(a)?;
         let at = self.slot_address(slot, offset, 0)?;
-        Ok(I::Ops::address(&mut self.emitter(a), to.machine().number, at)?)
+        Ok(I::Ops::address(&mut self.emitter(a), to.number, at)?)
     }
 
     fn access<T: RegisterType<Isa = I>>(
@@ -277,7 +305,12 @@ impl<'a, I: Isa> Frame<'a, I> {
     ///
     /// If execution can fall off the end of the body and there is anything to restore, an epilogue is added there.
     /// After an error, the assembler has nothing of the function.
-    pub fn end(mut self, a: &mut I::Assembler) -> Result<Label, Error> {
+    #[track_caller]
+    pub fn end(self, a: &mut I::Assembler) -> Result<Label, Error> {
+        located(self.finish(a), a)
+    }
+
+    fn finish(mut self, a: &mut I::Assembler) -> Result<Label, Error> {
         let untaken =
             self.signature.parameters().iter().zip(&self.is_argument_taken).filter(|(_, is_taken)| !**is_taken);
         self.registers.release(untaken.filter_map(|(place, _)| place.register()).collect());

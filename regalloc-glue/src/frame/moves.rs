@@ -8,6 +8,7 @@ use crate::address::Address;
 use crate::convention::Placement;
 use crate::error::{Error, SignatureError};
 use crate::isa::{Direction, FrameOps, Isa, RegisterType};
+use crate::manager::Scoped;
 use crate::register::{MachineRegister, MoveSize, RegisterSets, WORD_BYTES};
 use crate::value_type::Type;
 
@@ -26,6 +27,12 @@ enum InputKind {
 impl<T: RegisterType> From<T> for Input {
     fn from(register: T) -> Self {
         register.machine().into()
+    }
+}
+
+impl<T: RegisterType> From<&Scoped<'_, T>> for Input {
+    fn from(guard: &Scoped<'_, T>) -> Self {
+        guard.machine().into()
     }
 }
 

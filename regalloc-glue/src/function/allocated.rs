@@ -11,7 +11,7 @@ use opsmith_regalloc::{
 
 use super::problem::{Pool, describe};
 use super::{clobbers, demote, emit, idioms};
-use crate::error::{BuilderError, Error, refusal};
+use crate::error::{BuilderError, Error};
 use crate::frame::Frame;
 use crate::ir::{Allocate, Body, Description, Insertion, Item, Solution, Stage};
 use crate::isa::{BodyOf, BuilderOps, ContextOf, Isa, SolutionOf};
@@ -139,7 +139,7 @@ impl<'a, I: Isa> Allocated<'a, I> {
                     }
                     number
                 });
-                insts[index] = Some(allocated.map_err(|error| refusal(inst, error))?);
+                insts[index] = Some(allocated.map_err(|error| body.refuse(index, error))?);
             }
         }
         let mut insertions = Vec::new();
@@ -216,5 +216,6 @@ fn explain<I: Isa>(body: &BodyOf<I>, description: &Description, error: Allocatio
         Some(index) => format!("`{}`: {reason}", body.text(index)),
         None => reason,
     };
-    Error::Allocation { error, message }
+    let location = error.instruction.and_then(|index| body.site(index));
+    Error::Allocation { error, message, location }
 }

@@ -29,43 +29,48 @@ impl<I: Isa> Arguments<I> {
 
     /// Replaces the empty `Entry` that follows the body's first label.
     pub fn insert_into(&self, body: &mut BodyOf<I>) {
-        let entry = std::iter::once(Item::Entry(self.in_registers.clone()));
-        body.items.splice(1..2, entry.chain(self.fetches.iter().cloned()));
+        body.items[1] = Item::Entry(self.in_registers.clone());
+        body.insert(2, self.fetches.clone());
     }
 }
 
 impl<I: Isa> FunctionBuilder<'_, I> {
     /// The virtual register that holds the argument at `index` at the function's entry.
+    #[track_caller]
     pub fn argument<T: RegisterType<Isa = I>>(&mut self, index: usize) -> Result<T::Virtual, Error> {
-        let place = self.frame.signature.parameter_for::<T>(index)?;
-        self.frame.registers.check_view::<T>()?;
-        if let Some(known) = self.arguments.values[index] {
-            return Ok(T::Virtual::view(known));
-        }
-        let value = self.add_value(T::CLASS, size_of_view::<T>().max(Size::Bytes(place.ty.bytes())), 1);
-        let is_direct = !place.by_reference && place.register().is_none_or(|register| register.class == T::CLASS);
-        let received = if is_direct { value } else { self.add_value(RegisterClass::General, WORD, 1) };
-        self.note_use(received, if is_direct { T::CLASS } else { RegisterClass::General }, Size::Bytes(1))?;
-        let Arguments { values, in_registers, fetches } = &mut self.arguments;
-        match place.location {
-            Location::Register(register) => in_registers.push(RegisterArgument { value: received, register }),
-            Location::Stack(offset) => {
-                fetches.push(Item::Fetch { to: received, from: FetchSource::Caller { offset, size: place.size } });
+        self.traced(|f| {
+            let place = f.frame.signature.parameter_for::<T>(index)?;
+            f.frame.registers.check_view::<T>()?;
+            if let Some(known) = f.arguments.values[index] {
+                return Ok(T::Virtual::view(known));
             }
-            Location::ResultArea(_) => unreachable!("it is an argument"),
-        }
-        if !is_direct {
-            let from = if place.by_reference { FetchSource::Through } else { FetchSource::Bits }(received, place.ty);
-            fetches.push(Item::Fetch { to: value, from });
-        }
-        values[index] = Some(value);
-        Ok(T::Virtual::view(value))
+            let value = f.add_value(T::CLASS, size_of_view::<T>().max(Size::Bytes(place.ty.bytes())), 1);
+            let is_direct = !place.by_reference && place.register().is_none_or(|register| register.class == T::CLASS);
+            let received = if is_direct { value } else { f.add_value(RegisterClass::General, WORD, 1) };
+            f.note_use(received, if is_direct { T::CLASS } else { RegisterClass::General }, Size::Bytes(1))?;
+            let Arguments { values, in_registers, fetches } = &mut f.arguments;
+            match place.location {
+                Location::Register(register) => in_registers.push(RegisterArgument { value: received, register }),
+                Location::Stack(offset) => {
+                    fetches.push(Item::Fetch { to: received, from: FetchSource::Caller { offset, size: place.size } });
+                }
+                Location::ResultArea(_) => unreachable!("it is an argument"),
+            }
+            if !is_direct {
+                let from =
+                    if place.by_reference { FetchSource::Through } else { FetchSource::Bits }(received, place.ty);
+                fetches.push(Item::Fetch { to: value, from });
+            }
+            values[index] = Some(value);
+            Ok(T::Virtual::view(value))
+        })
     }
 
     /// Calls a function, whose convention may be another than this one's, and leaves its first results in `results`.
     ///
     /// All other virtual registers keep their values, and so do those that are held through the manager. The flags
     /// are lost.
+    #[track_caller]
     pub fn call(
         &mut self,
         callee: impl Into<Callee<Virtual>>,
@@ -73,68 +78,73 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         arguments: &[Virtual],
         results: &[Virtual],
     ) -> Result<(), Error> {
-        let (roles, mut callee, places) = (&I::Ops::ROLES, callee.into(), signature.results());
-        if let Callee::Label(label) = &mut callee {
-            *label = self.a.own_label(*label)?;
-        }
-        self.check_no_prefix()?;
-        self.frame.check_call(signature)?;
-        SignatureError::check_argument_count(arguments.len(), signature.parameters().len())?;
-        SignatureError::check_result_count(results.len().max(places.len()), places.len())?;
-        callee.try_map(|register| self.note_passed(register, Type::I64))?;
-        let typed = arguments.iter().zip(signature.parameters()).chain(results.iter().zip(places));
-        typed.into_iter().try_for_each(|(&register, place)| self.note_passed(register, place.ty))?;
-        for (index, &result) in results.iter().enumerate() {
-            self.check_writable(result)?;
-            if results[..index].contains(&result) {
-                return Err(SignatureError::DuplicateResult(self.body.name(result).to_string()).into());
+        self.traced(|f| {
+            let (roles, mut callee, places) = (&I::Ops::ROLES, callee.into(), signature.results());
+            if let Callee::Label(label) = &mut callee {
+                *label = f.a.own_label(*label)?;
             }
-        }
+            f.check_no_prefix()?;
+            f.frame.check_call(signature)?;
+            SignatureError::check_argument_count(arguments.len(), signature.parameters().len())?;
+            SignatureError::check_result_count(results.len().max(places.len()), places.len())?;
+            callee.try_map(|register| f.note_passed(register, Type::I64))?;
+            let typed = arguments.iter().zip(signature.parameters()).chain(results.iter().zip(places));
+            typed.into_iter().try_for_each(|(&register, place)| f.note_passed(register, place.ty))?;
+            for (index, &result) in results.iter().enumerate() {
+                f.check_writable(result)?;
+                if results[..index].contains(&result) {
+                    return Err(SignatureError::DuplicateResult(f.body.name(result).to_string()).into());
+                }
+            }
 
-        let (bytes, alignment) = (signature.places.result_area_bytes, signature.places.result_area_alignment());
-        let result_area = match signature.result_pointer() {
-            Some(_) => {
-                Some(Address::at(roles.stack_pointer, self.frame.slot(bytes as usize, alignment as usize)?.offset()))
+            let (bytes, alignment) = (signature.places.result_area_bytes, signature.places.result_area_alignment());
+            let result_area = match signature.result_pointer() {
+                Some(_) => {
+                    Some(Address::at(roles.stack_pointer, f.frame.slot(bytes as usize, alignment as usize)?.offset()))
+                }
+                None => None,
+            };
+            let mut passed = Vec::with_capacity(arguments.len());
+            for (&from, place) in arguments.iter().zip(signature.parameters()) {
+                passed.push(if place.by_reference {
+                    let at = f.frame.slots.for_registers(roles, place.ty.size(), 1)?;
+                    f.push(Item::Store { from, ty: place.ty, at });
+                    CallArgument::Reference(at)
+                } else {
+                    CallArgument::Value(from)
+                });
             }
-            None => None,
-        };
-        let mut passed = Vec::with_capacity(arguments.len());
-        for (&from, place) in arguments.iter().zip(signature.parameters()) {
-            passed.push(if place.by_reference {
-                let at = self.frame.slots.for_registers(roles, place.ty.size(), 1)?;
-                self.push(Item::Store { from, ty: place.ty, at });
-                CallArgument::Reference(at)
-            } else {
-                CallArgument::Value(from)
-            });
-        }
-        let in_registers = results.iter().zip(places).map(|(&to, place)| place.register().map(|_| to)).collect();
-        self.body.summary.called.extend(if let Callee::Label(label) = callee { Some(label) } else { None });
-        let call = CallItem {
-            callee,
-            places: signature.places.clone(),
-            arguments: passed,
-            result_area,
-            results: in_registers,
-        };
-        self.push(Item::Call(Box::new(call)));
-        self.flags = LocalFlags::AFTER_CALL;
-        for (&to, place) in results.iter().zip(places) {
-            if let (Location::ResultArea(offset), Some(area)) = (place.location, result_area) {
-                self.push(Item::Fetch { to, from: FetchSource::Memory(area.plus(offset as i32), place.ty) });
+            let in_registers = results.iter().zip(places).map(|(&to, place)| place.register().map(|_| to)).collect();
+            f.body.summary.called.extend(if let Callee::Label(label) = callee { Some(label) } else { None });
+            let call = CallItem {
+                callee,
+                places: signature.places.clone(),
+                arguments: passed,
+                result_area,
+                results: in_registers,
+            };
+            f.push(Item::Call(Box::new(call)));
+            f.flags = LocalFlags::AFTER_CALL;
+            for (&to, place) in results.iter().zip(places) {
+                if let (Location::ResultArea(offset), Some(area)) = (place.location, result_area) {
+                    f.push(Item::Fetch { to, from: FetchSource::Memory(area.plus(offset as i32), place.ty) });
+                }
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     /// Ends the block by returning `results` to the caller.
+    #[track_caller]
     pub fn ret(&mut self, results: &[Virtual]) -> Result<(), Error> {
-        let places = self.frame.signature.results();
-        self.check_no_prefix()?;
-        SignatureError::check_result_count(results.len(), places.len())?;
-        results.iter().zip(places).try_for_each(|(&register, place)| self.note_passed(register, place.ty))?;
-        self.push(Item::Return(results.into()));
-        Ok(())
+        self.traced(|f| {
+            let places = f.frame.signature.results();
+            f.check_no_prefix()?;
+            SignatureError::check_result_count(results.len(), places.len())?;
+            results.iter().zip(places).try_for_each(|(&register, place)| f.note_passed(register, place.ty))?;
+            f.push(Item::Return(results.into()));
+            Ok(())
+        })
     }
 
     /// Checks and records a use of `register` as an argument, result or callee of type `ty`.

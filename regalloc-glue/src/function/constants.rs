@@ -18,31 +18,38 @@ impl<I: Isa> FunctionBuilder<'_, I> {
     /// On RISC-V a narrow floating-point number is NaN-boxed for the width at which the register is read. If that width
     /// is ambiguous, `finish` fails and asks for [`constant_f32`](Self::constant_f32) or
     /// [`constant_f64`](Self::constant_f64).
+    #[track_caller]
     pub fn constant<T: VirtualType<Machine: RegisterType<Isa = I>>>(&mut self, to: T, bits: u128) -> Result<(), Error> {
-        self.typed_constant(to, bits)?;
-        if I::Ops::BOXES_FLOATS && T::Machine::CLASS == RegisterClass::Float && bits >> u32::BITS == 0 {
-            self.untyped_floats.push(self.body.items.len() - 1);
-        }
-        Ok(())
+        self.traced(|f| {
+            f.typed_constant(to, bits)?;
+            if I::Ops::BOXES_FLOATS && T::Machine::CLASS == RegisterClass::Float && bits >> u32::BITS == 0 {
+                f.untyped_floats.push(f.body.items.len() - 1);
+            }
+            Ok(())
+        })
     }
 
     /// As [`constant`](Self::constant), for an `f32` in the lowest bits.
+    #[track_caller]
     pub fn constant_f32<T: VirtualType<Machine: RegisterType<Isa = I>>>(
         &mut self,
         to: T,
         value: f32,
     ) -> Result<(), Error> {
-        let is_boxed = I::Ops::BOXES_FLOATS && T::Machine::CLASS == RegisterClass::Float;
-        self.typed_constant(to, u128::from(value.to_bits()) | if is_boxed { nan_box(4) } else { 0 })
+        self.traced(|f| {
+            let is_boxed = I::Ops::BOXES_FLOATS && T::Machine::CLASS == RegisterClass::Float;
+            f.typed_constant(to, u128::from(value.to_bits()) | if is_boxed { nan_box(4) } else { 0 })
+        })
     }
 
     /// As [`constant`](Self::constant), for an `f64` in the lowest bits.
+    #[track_caller]
     pub fn constant_f64<T: VirtualType<Machine: RegisterType<Isa = I>>>(
         &mut self,
         to: T,
         value: f64,
     ) -> Result<(), Error> {
-        self.typed_constant(to, value.to_bits().into())
+        self.traced(|f| f.typed_constant(to, value.to_bits().into()))
     }
 
     fn typed_constant<T: VirtualType<Machine: RegisterType<Isa = I>>>(

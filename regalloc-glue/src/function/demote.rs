@@ -90,9 +90,13 @@ pub(super) fn demote<I: Isa>(
     }
     sort_by_number(&mut insertions, |it| [it.before as u32, it.is_load.into()]);
     let mut insertions = insertions.into_iter().peekable();
+    let sites = std::mem::take(&mut body.sites);
     for (index, item) in std::mem::take(&mut body.items).into_iter().enumerate() {
         body.items.extend(std::iter::from_fn(|| insertions.next_if(|it| it.before == index)).map(|it| it.item));
         body.items.push(item);
+        if let Some(site) = sites.get(index) {
+            body.sites.resize(body.items.len(), site);
+        }
     }
     Ok(())
 }

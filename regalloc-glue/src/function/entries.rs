@@ -35,7 +35,7 @@ pub(super) fn add_outer_entries<N, C>(body: &mut Body<N, C>, labels: &mut Buffer
     let outer = addressed.iter().copied().filter(|&label| blocks.find(label).is_some_and(|block| !is_reached[block]));
     let entries: Vec<_> = std::iter::once(blocks.labels[0]).chain(outer).collect();
     if entries.len() > 1 {
-        body.items.splice(0..0, [Item::Bind(labels.label()), Item::Entries(entries)]);
+        body.insert(0, vec![Item::Bind(labels.label()), Item::Entries(entries)]);
     }
     body.summary.addressed = addressed;
     Ok(())

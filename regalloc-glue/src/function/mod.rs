@@ -3,7 +3,7 @@
 //! A function goes through these steps:
 //!
 //! 1. The builder records a body. `validate` checks each instruction as it comes.
-//! 2. `constants` and `entries` complete the body.
+//! 2. `constants`, `moves` and `entries` complete the body.
 //! 3. The instruction set's stage may rewrite it. `problem` describes the result to the allocator. If too much is live
 //!    for that, `demote` moves values to memory and the step repeats.
 //! 4. `clobbers` refuses reads of state that calls or inserted code have destroyed.
@@ -18,22 +18,25 @@ mod emit;
 mod entries;
 mod group;
 mod idioms;
+mod moves;
 mod problem;
+mod sites;
 mod validate;
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::panic::Location;
 
 use opsmith_core::internal::watch::Traits;
 use opsmith_core::{FeatureSet, Label, MAX_ALIGNMENT, RegisterClass, RegisterUse, Target};
 use opsmith_regalloc::{Settings, Size};
 
-use crate::error::{BuilderError, Error, refusal};
+use crate::error::{BuilderError, Error, located, refusal};
 use crate::frame::{Frame, StackSlot};
 use crate::ir::{Body, FetchSource, Item, Summary, TableItem, Values};
 use crate::isa::{BodyOf, BuilderOps, ContextOf, FrameOps, Isa, ItemOf, RegisterType, VirtualType};
 use crate::manager::RegisterManager;
-use crate::register::{MAX_MEMBERS, MoveSize, Virtual, WORD};
+use crate::register::{MAX_MEMBERS, MoveSize, UntypedRegister, Virtual, WORD};
 use crate::signature::Signature;
 pub use allocated::Allocated;
 use clobbers::LocalFlags;
@@ -51,6 +54,7 @@ const INITIAL_CAPACITY: usize = 128;
 ///
 /// Instructions follow each other as in an assembler; labels and branches make the blocks. Nothing reaches the
 /// assembler before [`finish`](Self::finish), so a label that was bound just before `new` is the function's entry.
+/// The assembler's trait `Mnemonics` gives it a method for each mnemonic.
 /// `Display` prints what has been recorded so far.
 #[must_use = "a function has to be finished"]
 pub struct FunctionBuilder<'a, I: Isa> {
@@ -68,23 +72,29 @@ pub struct FunctionBuilder<'a, I: Isa> {
     has_prefix: bool,
     /// The items that are floating-point constants whose width has to be inferred from their uses.
     untyped_floats: Vec<usize>,
+    /// The items that are moves from a mnemonic method, which may become copies.
+    moves: Vec<usize>,
     /// The first error of a method that cannot return one.
     first_error: Option<Error>,
 }
 
 impl<'a, I: Isa> FunctionBuilder<'a, I> {
     /// Starts the function `name`. It will use the registers that are free in `registers` when it is finished.
+    #[track_caller]
     pub fn new(
         a: &'a mut I::Assembler,
         registers: &'a RegisterManager<I>,
         name: &'a str,
         signature: &'a Signature<I>,
     ) -> Result<Self, Error> {
-        let frame = Frame::new(registers, signature)?;
+        let frame = located(Frame::new(registers, signature), a)?;
         let summary = Summary { stamp: frame.slots.stamp, ..Summary::default() };
         let (values, items) = (Values::with_capacity(INITIAL_CAPACITY), Vec::with_capacity(INITIAL_CAPACITY));
-        let mut body = Body { values, items, summary, write_name: I::Ops::write_name };
+        let mut body = Body { values, items, sites: Vec::new(), summary, write_name: I::Ops::write_name };
         body.items.extend([Item::Bind(a.label()), Item::Entry(Vec::new())]);
+        if a.is_listing() {
+            body.sites.resize(body.items.len(), Location::caller());
+        }
         Ok(Self {
             a,
             name,
@@ -96,6 +106,7 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
             flags: LocalFlags::default(),
             has_prefix: false,
             untyped_floats: Vec::new(),
+            moves: Vec::new(),
             first_error: None,
         })
     }
@@ -104,59 +115,73 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
     ///
     /// Past [`MAX_VALUES`](crate::MAX_VALUES), every use of the result is an error. A `T` that the target lacks makes
     /// `finish` fail.
+    #[track_caller]
     pub fn value<T: RegisterType<Isa = I>>(&mut self) -> T::Virtual {
-        self.defer(self.frame.registers.check_view::<T>());
+        let checked = located(self.frame.registers.check_view::<T>(), self.a);
+        self.defer(checked);
         T::Virtual::view(self.add_value(T::CLASS, size_of_view::<T>(), 1))
     }
 
     /// A new group of `count` virtual registers.
+    #[track_caller]
     pub fn group<T: RegisterType<Isa = I>>(&mut self, count: u8) -> Result<VirtualGroup<T::Virtual>, Error> {
-        Error::check_range("size of a group", count.into(), 1, MAX_MEMBERS)?;
-        self.frame.registers.check_view::<T>()?;
-        Ok(VirtualGroup { first: self.add_value(T::CLASS, size_of_view::<T>(), count), count, view: PhantomData })
+        self.traced(|f| {
+            Error::check_range("size of a group", count.into(), 1, MAX_MEMBERS)?;
+            f.frame.registers.check_view::<T>()?;
+            Ok(VirtualGroup { first: f.add_value(T::CLASS, size_of_view::<T>(), count), count, view: PhantomData })
+        })
     }
 
     /// A new label, not bound yet.
+    #[track_caller]
     pub fn label(&mut self) -> Label {
         self.a.label()
     }
 
     /// The label of a constant that the assembler places after its code.
+    #[track_caller]
     pub fn pool_constant(&mut self, bytes: &[u8], alignment: usize) -> Result<Label, Error> {
-        Ok(self.a.constant(bytes, alignment)?)
+        self.traced(|f| Ok(f.a.constant(bytes, alignment)?))
     }
 
     /// Adds `bytes` bytes to the frame, at a multiple of `alignment`.
+    #[track_caller]
     pub fn slot(&mut self, bytes: usize, alignment: usize) -> Result<StackSlot, Error> {
-        self.frame.slot(bytes, alignment)
+        self.traced(|f| f.frame.slot(bytes, alignment))
     }
 
     /// Starts a block at `label`. The block before it falls through, unless it has ended.
+    #[track_caller]
     pub fn bind(&mut self, label: Label) {
-        let Some(label) = self.defer(self.a.own_label(label)) else { return };
-        self.pass_on_alignment(label);
-        if self.is_block_open() {
-            self.push(Item::Jump(label));
-        }
-        self.flags = LocalFlags::default();
-        self.body.items.push(Item::Bind(label));
+        self.traced_quietly(|f| {
+            let Some(label) = f.defer(f.a.own_label(label)) else { return };
+            f.pass_on_alignment(label);
+            if f.is_block_open() {
+                f.push(Item::Jump(label));
+            }
+            f.flags = LocalFlags::default();
+            f.body.items.push(Item::Bind(label));
+        });
     }
 
     /// Pads with no-operations, so that the label or instruction that comes next lies at a multiple of `boundary`.
     ///
     /// The moves that lead into a loop go before the padding, so its head stays aligned. The reloads that an
     /// instruction needs may go after it. To align the function's entry, align the assembler before [`new`](Self::new).
+    #[track_caller]
     pub fn align(&mut self, boundary: usize) -> Result<(), Error> {
-        Error::check_alignment(boundary, MAX_ALIGNMENT)?;
-        self.check_no_prefix()?;
-        let label = self.label();
-        self.bind(label);
-        match self.body.summary.aligned.last_mut() {
-            Some((aligned, earlier)) if *aligned == label => *earlier = boundary.max(*earlier),
-            _ => self.body.summary.aligned.push((label, boundary)),
-        }
-        self.after_align = Some(label);
-        Ok(())
+        self.traced(|f| {
+            Error::check_alignment(boundary, MAX_ALIGNMENT)?;
+            f.check_no_prefix()?;
+            let label = f.label();
+            f.bind(label);
+            match f.body.summary.aligned.last_mut() {
+                Some((aligned, earlier)) if *aligned == label => *earlier = boundary.max(*earlier),
+                _ => f.body.summary.aligned.push((label, boundary)),
+            }
+            f.after_align = Some(label);
+            Ok(())
+        })
     }
 
     /// Gives `label` the alignment of an empty block before it, since the allocator may put moves between the two.
@@ -175,8 +200,9 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
     ///
     /// A system call reads and writes every general register that the function names with [`pinned`](crate::pinned). It
     /// clobbers the other registers as a call does. A `movprfx` and the instruction after it stay together.
+    #[track_caller]
     pub fn emit(&mut self, inst: impl Into<I::Inst>) -> Result<(), Error> {
-        self.emit_in(inst.into(), ContextOf::<I>::default())
+        self.traced(|f| f.emit_in(inst.into(), ContextOf::<I>::default()))
     }
 
     /// As `emit`, with a context for the instruction set's stage.
@@ -188,99 +214,132 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
 
     /// Appends instructions between which the allocator puts nothing, such as a load-reserved and its store. Only
     /// the last can be a branch.
+    #[track_caller]
     pub fn emit_unit(&mut self, insts: &[I::Inst]) -> Result<(), Error> {
-        let (context, mut all) = (ContextOf::<I>::default(), Vec::<Validated>::with_capacity(insts.len()));
-        for inst in insts {
-            if all.last().is_some_and(|last| last.terminator != Terminator::None) {
-                return Err(refusal(inst, BuilderError::BranchInsideUnit));
+        self.traced(|f| {
+            let (context, mut all) = (ContextOf::<I>::default(), Vec::<Validated>::with_capacity(insts.len()));
+            for inst in insts {
+                if all.last().is_some_and(|last| last.terminator != Terminator::None) {
+                    return Err(refusal(inst, BuilderError::BranchInsideUnit));
+                }
+                all.push(f.validate(inst, context, all.last().map_or(f.flags, |last| last.flags))?);
             }
-            all.push(self.validate(inst, context, all.last().map_or(self.flags, |last| last.flags))?);
-        }
-        for (index, (&inst, validated)) in insts.iter().zip(all).enumerate() {
-            self.push_inst(inst, context, index != 0, validated);
-        }
-        Ok(())
+            for (index, (&inst, validated)) in insts.iter().zip(all).enumerate() {
+                f.push_inst(inst, context, index != 0, validated);
+            }
+            Ok(())
+        })
     }
 
     /// Copies a register. The move is left out if both get the same machine register.
+    #[track_caller]
     pub fn copy<T: VirtualType<Machine: RegisterType<Isa = I>>>(&mut self, to: T, from: T) -> Result<(), Error> {
-        let (to, from) = (self.written(to)?, self.checked(from)?);
-        self.push(Item::Copy {
-            to,
-            from,
-            count: 1,
-            size: size_of_view::<T::Machine>().max(I::Ops::min_move_size(T::Machine::CLASS)),
-        });
-        Ok(())
+        self.traced(|f| {
+            let (to, from) = (f.written(to)?, f.checked(from)?);
+            f.push(Item::Copy {
+                to,
+                from,
+                count: 1,
+                size: size_of_view::<T::Machine>().max(I::Ops::min_move_size(T::Machine::CLASS)),
+            });
+            Ok(())
+        })
     }
 
     /// Defines a register without any code. That serves an instruction which keeps a part of it that is never used,
     /// such as the first insertion into a vector. An idiom such as `xor` of a register with itself does not need it.
+    #[track_caller]
     pub fn undefined<T: VirtualType<Machine: RegisterType<Isa = I>>>(&mut self, to: T) -> Result<(), Error> {
-        let to = self.written(to)?;
-        self.push(Item::Undefined { to, count: 1 });
+        self.traced(|f| {
+            let to = f.written(to)?;
+            f.push(Item::Undefined { to, count: 1 });
+            Ok(())
+        })
+    }
+
+    /// As `undefined`, for a register of any view.
+    pub(crate) fn define(
+        &mut self,
+        UntypedRegister { class, register }: UntypedRegister<Virtual>,
+    ) -> Result<(), Error> {
+        self.check_writable(register)?;
+        self.note_use(register, class, Size::Bytes(1))?;
+        self.push(Item::Undefined { to: register, count: 1 });
         Ok(())
     }
 
     /// Sets a general register to the address `offset` bytes into `slot`.
+    #[track_caller]
     pub fn slot_address(&mut self, to: impl Into<Virtual>, slot: StackSlot, offset: usize) -> Result<(), Error> {
-        let from = FetchSource::SlotAddress(self.frame.slot_address(slot, offset, 0)?);
-        self.fetch_address(to.into(), from)
+        self.traced(|f| {
+            let from = FetchSource::SlotAddress(f.frame.slot_address(slot, offset, 0)?);
+            f.fetch_address(to.into(), from)
+        })
     }
 
     /// Sets a general register to the address of a label or symbol.
     ///
     /// A block whose address is taken is never removed. If no branch goes there, it is assumed to be entered from
     /// outside with the frame in place, as from a signal handler. It then has to set each register that it reads.
+    #[track_caller]
     pub fn address(&mut self, to: impl Into<Virtual>, target: impl Into<Target>) -> Result<(), Error> {
-        match target.into() {
+        self.traced(|f| match target.into() {
             Target::Label(label) => {
-                let label = self.a.own_label(label)?;
-                self.fetch_address(to.into(), FetchSource::Address(label.into()))?;
-                self.body.summary.addressed.push(label);
+                let label = f.a.own_label(label)?;
+                f.fetch_address(to.into(), FetchSource::Address(label.into()))?;
+                f.body.summary.addressed.push(label);
                 Ok(())
             }
-            symbol @ Target::Symbol(_) => self.fetch_address(to.into(), FetchSource::Address(symbol)),
+            symbol @ Target::Symbol(_) => f.fetch_address(to.into(), FetchSource::Address(symbol)),
             other => Err(BuilderError::NoAddress(other).into()),
-        }
+        })
     }
 
     /// Ends the block with a jump, which is left out if `target` comes next.
+    #[track_caller]
     pub fn jump(&mut self, target: Label) {
-        let target = self.defer(self.a.own_label(target)).unwrap_or(target);
-        // A jump right after a branch becomes the branch's second edge, which saves the allocator a block.
-        if let [.., Item::Branch { taken, next, .. }, Item::Bind(label)] = &mut self.body.items[..]
-            && self.fall_through == Some(*label)
-            && *taken != target
-        {
-            *next = target;
-            self.body.items.pop();
-            return;
-        }
-        self.push(Item::Jump(target));
+        self.traced_quietly(|f| {
+            let target = f.defer(f.a.own_label(target)).unwrap_or(target);
+            // A jump right after a branch becomes the branch's second edge, which saves the allocator a block.
+            if let [.., Item::Branch { taken, next, .. }, Item::Bind(label)] = &mut f.body.items[..]
+                && f.fall_through == Some(*label)
+                && *taken != target
+            {
+                *next = target;
+                f.body.items.pop();
+                return;
+            }
+            f.push(Item::Jump(target));
+        });
     }
 
     /// Ends the block with a jump to `entries[index]`, or to `default` if there is no such entry. All 64 bits of the
     /// index count. The flags are lost. On x86-64 and AArch64 no entry beyond the table is read even speculatively.
+    #[track_caller]
     pub fn jump_table(&mut self, index: impl Into<Virtual>, entries: &[Label], default: Label) -> Result<(), Error> {
-        let index = index.into();
-        Error::check_range("size of a jump table", entries.len(), 0, MAX_TABLE_ENTRIES)?;
-        let entries = entries.iter().map(|&entry| self.a.own_label(entry)).collect::<Result<Vec<_>, _>>()?;
-        let default = self.a.own_label(default)?;
-        self.note_use(index, RegisterClass::General, WORD)?;
-        let temporaries = [(); 2].map(|()| self.add_value(RegisterClass::General, WORD, 1));
-        self.note_use(temporaries[1], RegisterClass::General, WORD)?;
-        let mut targets = [&entries[..], &[default]].concat();
-        crate::ir::sort_labels(&mut targets);
-        self.push(Item::Table(Box::new(TableItem { index, temporaries, entries, default, targets })));
-        Ok(())
+        self.traced(|f| {
+            let index = index.into();
+            Error::check_range("size of a jump table", entries.len(), 0, MAX_TABLE_ENTRIES)?;
+            let entries = entries.iter().map(|&entry| f.a.own_label(entry)).collect::<Result<Vec<_>, _>>()?;
+            let default = f.a.own_label(default)?;
+            f.note_use(index, RegisterClass::General, WORD)?;
+            let temporaries = [(); 2].map(|()| f.add_value(RegisterClass::General, WORD, 1));
+            f.note_use(temporaries[1], RegisterClass::General, WORD)?;
+            let mut targets = [&entries[..], &[default]].concat();
+            crate::ir::sort_labels(&mut targets);
+            f.push(Item::Table(Box::new(TableItem { index, temporaries, entries, default, targets })));
+            Ok(())
+        })
     }
 
     /// Ends a block whose end is never reached, as after a breakpoint or a call that does not return.
+    #[track_caller]
     pub fn unreachable(&mut self) {
-        if self.is_block_open() {
-            self.push(Item::Stop);
-        }
+        self.traced_quietly(|f| {
+            if f.is_block_open() {
+                f.push(Item::Stop);
+            }
+        });
     }
 
     /// Allocates with the default settings, appends the function to the assembler, and returns its entry.
@@ -295,6 +354,7 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
             return Err(self.body.refuse(self.body.items.len() - 1, BuilderError::MissingEnd));
         }
         self.box_floats()?;
+        self.turn_moves_into_copies();
         self.arguments.insert_into(&mut self.body);
         entries::add_outer_entries(&mut self.body, self.a)?;
         Allocated::new(self.a, self.name, self.frame, self.body, settings)

@@ -8,6 +8,7 @@ mod print;
 mod stage;
 
 use std::ops::{Index, IndexMut, Range};
+use std::panic::Location;
 
 use opsmith_core::internal::Stamp;
 use opsmith_core::internal::sort_by_number;
@@ -86,6 +87,8 @@ impl IndexMut<ValueId> for Values {
 pub struct Body<N, C> {
     pub values: Values,
     pub items: Vec<Item<N, C>>,
+    /// By item, the user's call that added it. Empty unless the assembler has a listing.
+    pub sites: Vec<&'static Location<'static>>,
     pub summary: Summary,
     /// For listings and errors.
     pub write_name: WriteName,
@@ -114,6 +117,19 @@ impl<N, C> Body<N, C> {
     /// The first register of `value`.
     pub fn register(&self, value: ValueId) -> Virtual {
         Virtual::new(value, self.summary.stamp)
+    }
+
+    /// The user's call that added the item at `index`.
+    pub fn site(&self, index: usize) -> Option<&'static Location<'static>> {
+        self.sites.get(index).copied()
+    }
+
+    /// Puts `items` before the one at `index`, whose site they get.
+    pub fn insert(&mut self, index: usize, items: Vec<Item<N, C>>) {
+        if let Some(site) = self.site(index) {
+            self.sites.splice(index..index, vec![site; items.len()]);
+        }
+        self.items.splice(index..index, items);
     }
 
     /// Past [`MAX_VALUES`] it adds nothing, and returns a register that the builder refuses.

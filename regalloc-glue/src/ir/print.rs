@@ -37,7 +37,7 @@ impl<N: Display, C: Display> Body<N, C> {
 
     /// An error that names the item at `index`.
     pub fn refuse(&self, index: usize, cause: impl Into<Error>) -> Error {
-        refusal(&self.text(index), cause)
+        refusal(&self.text(index), cause).at(self.site(index))
     }
 
     fn write_item(&self, item: &Item<N, C>, f: &mut fmt::Formatter<'_>) -> fmt::Result {

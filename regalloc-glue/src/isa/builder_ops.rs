@@ -76,6 +76,8 @@ pub trait BuilderOps<I: Isa> {
     fn summarize(inst: &I::Inst) -> InstSummary;
     /// The visitor is `dyn`, so that the walk is compiled once and not for each caller.
     fn visit(inst: &I::Inst, context: Self::Context, visitor: &mut dyn FnMut(Operand<Virtual>));
+    /// The destination and the source, if it is an unmasked move between registers of one family.
+    fn as_move(inst: &I::Inst) -> Option<[Virtual; 2]>;
     fn ignored_inputs(inst: &I::Inst) -> IgnoredInputs;
     /// Gives it machine registers. `number` is called for each register, in the order of `visit`.
     fn allocated(inst: &I::Inst, number: &mut dyn FnMut(Virtual, RegisterUse) -> u8) -> Result<Self::Allocated, Error>;

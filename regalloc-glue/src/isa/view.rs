@@ -1,10 +1,10 @@
 //! The assemblers' register types. Each is a view of a register at one width.
 
-use opsmith_core::{RegisterClass, RegisterSet, VirtualRegister};
+use opsmith_core::{Physical, Register, RegisterClass, RegisterSet, VirtualRegister};
 
 use super::Isa;
 use crate::address::Callee;
-use crate::register::{MachineRegister, MoveSize, Virtual};
+use crate::register::{MachineRegister, MoveSize, UntypedRegister, Virtual};
 use crate::sealed::Sealed;
 
 /// An assembler's type for a view of a register, such as `Gpr32`, `Ymm`, `X` or `Vr`.
@@ -14,6 +14,8 @@ pub trait RegisterType: Copy + Sealed {
     type Isa: Isa;
     /// The same view of a virtual register.
     type Virtual: VirtualType<Machine = Self>;
+    /// The same view of a register of type `R`: `Ymm<R>` for `Ymm`.
+    type Of<R: Register>: Copy + Into<UntypedRegister<R>>;
     /// The family.
     const CLASS: RegisterClass;
     /// The numbers that the type can have.
@@ -28,6 +30,11 @@ pub trait RegisterType: Copy + Sealed {
 
     /// This view of the register with `number`.
     fn from_number(number: u8) -> Result<Self, opsmith_core::Error>;
+
+    #[doc(hidden)]
+    fn of_machine(self) -> Self::Of<Physical>;
+    #[doc(hidden)]
+    fn of_virtual(register: Virtual) -> Self::Of<Virtual>;
 }
 
 impl<T: RegisterType> From<T> for MachineRegister {

@@ -306,7 +306,7 @@ impl<I: Isa> RegisterManager<I> {
     }
 
     /// Refuses unless all of `registers` are in use and have no guard.
-    fn check_owned(&self, registers: RegisterSets) -> Result<(), Error> {
+    pub(crate) fn check_owned(&self, registers: RegisterSets) -> Result<(), Error> {
         if let Some(register) = (registers - self.in_use.get()).iter().next() {
             self.check_exists(register)?;
             return Err(Error::NotInUse(register.named::<I>()));

@@ -1,11 +1,12 @@
 //! Register groups, and the guards that free registers.
 
 use std::fmt;
-use std::ops::Deref;
+use std::ops::{Add, Deref, Mul, Sub};
 
 use super::RegisterManager;
+use crate::address::Callee;
 use crate::isa::{Isa, RegisterType};
-use crate::register::{RegisterSets, bit_range};
+use crate::register::{MachineRegister, RegisterSets, bit_range};
 use crate::sealed::Sealed;
 
 /// Consecutive registers, for a register list or a vector register group.
@@ -65,6 +66,7 @@ impl<T: RegisterType> Owned for RegisterGroup<T> {
 }
 
 /// A guard that owns a register or group, and frees it when dropped. `*guard` gives the register or group.
+/// `&guard` is an operand of the mnemonic methods, and a part of an address.
 ///
 /// It can be moved but not copied:
 ///
@@ -91,6 +93,32 @@ impl<T: Owned> Deref for Scoped<'_, T> {
 
     fn deref(&self) -> &T {
         &self.owned
+    }
+}
+
+macro_rules! operators {
+    ($($trait:ident $method:ident)*) => {$(
+        impl<T: Owned + $trait<Right>, Right> $trait<Right> for &Scoped<'_, T> {
+            type Output = T::Output;
+
+            #[inline(always)]
+            fn $method(self, right: Right) -> T::Output {
+                self.owned.$method(right)
+            }
+        }
+    )*};
+}
+operators!(Add add Sub sub Mul mul);
+
+impl<T: RegisterType> From<&Scoped<'_, T>> for MachineRegister {
+    fn from(guard: &Scoped<'_, T>) -> Self {
+        guard.machine()
+    }
+}
+
+impl<T: RegisterType> From<&Scoped<'_, T>> for Callee {
+    fn from(guard: &Scoped<'_, T>) -> Self {
+        Self::Register(guard.machine())
     }
 }
 

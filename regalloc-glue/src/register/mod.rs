@@ -5,8 +5,8 @@ mod virtual_register;
 
 use std::fmt;
 
-use opsmith_core::RegisterClass;
 use opsmith_core::internal::watch::SCALABLE;
+use opsmith_core::{Physical, RegisterClass};
 use opsmith_regalloc::{ClassId, Size};
 
 pub use set::{RegisterSets, bit_range};
@@ -31,6 +31,19 @@ pub struct MachineRegister {
 impl MachineRegister {
     pub(crate) const fn general(number: u8) -> Self {
         Self { class: RegisterClass::General, number }
+    }
+}
+
+/// A register of any family and view, as a `FunctionWriter` takes it for an argument or a result. `.into()` makes one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UntypedRegister<R> {
+    pub(crate) class: RegisterClass,
+    pub(crate) register: R,
+}
+
+impl From<UntypedRegister<Physical>> for MachineRegister {
+    fn from(UntypedRegister { class, register }: UntypedRegister<Physical>) -> Self {
+        Self { class, number: register.0 }
     }
 }
 

@@ -1,14 +1,15 @@
 //! The impls that read the same for every instruction set.
 
 /// Implements `RegisterType` and `VirtualType` for an assembler's register types. A row has the type, its class, the
-/// lowest and highest number that it can have, and its size.
+/// lowest and highest number that it can have, and its size. `$untyped` takes the register out of any of them.
 macro_rules! register_types {
-    ($isa:ident: $($name:ident $class:ident $first:literal..=$last:literal $unit:ident($size:literal);)*) => {$(
+    ($isa:ident, |$typed:ident| $untyped:expr; $($name:ident $class:ident $first:literal..=$last:literal $unit:ident($size:literal);)*) => {$(
         impl $crate::sealed::Sealed for $name {}
 
         impl $crate::isa::RegisterType for $name {
             type Isa = $isa;
             type Virtual = $name<$crate::register::Virtual>;
+            type Of<R: opsmith_core::Register> = $name<R>;
             const CLASS: opsmith_core::RegisterClass = opsmith_core::RegisterClass::$class;
             const NUMBERS: opsmith_core::RegisterSet =
                 opsmith_core::RegisterSet($crate::register::bit_range($first, $last));
@@ -23,6 +24,36 @@ macro_rules! register_types {
             #[inline]
             fn from_number(number: u8) -> Result<Self, opsmith_core::Error> {
                 Self::new(number)
+            }
+
+            #[inline]
+            fn of_machine(self) -> Self {
+                self
+            }
+
+            #[inline]
+            fn of_virtual(register: $crate::register::Virtual) -> Self::Virtual {
+                $name::of(register)
+            }
+        }
+
+        impl<R> From<$name<R>> for $crate::register::UntypedRegister<R> {
+            #[inline]
+            fn from($typed: $name<R>) -> Self {
+                Self { class: opsmith_core::RegisterClass::$class, register: $untyped }
+            }
+        }
+
+        impl<R> From<$name<R>> for $crate::address::Callee<$crate::register::UntypedRegister<R>> {
+            fn from(register: $name<R>) -> Self {
+                Self::Register(register.into())
+            }
+        }
+
+        impl<T: $crate::isa::RegisterType + Into<$name>> From<&$crate::manager::Scoped<'_, T>> for $name {
+            #[inline(always)]
+            fn from(guard: &$crate::manager::Scoped<'_, T>) -> Self {
+                (**guard).into()
             }
         }
 

@@ -8,7 +8,11 @@
 pub mod aarch64;
 #[cfg(any(feature = "x64", feature = "aarch64", feature = "riscv"))]
 mod macros;
+#[cfg(any(feature = "x64", feature = "aarch64", feature = "riscv"))]
+mod mnemonics;
 #[cfg(feature = "riscv")]
 pub mod riscv;
+#[cfg(any(feature = "x64", feature = "aarch64", feature = "riscv"))]
+mod writer;
 #[cfg(feature = "x64")]
 pub mod x64;

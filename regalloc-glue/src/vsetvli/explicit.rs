@@ -9,21 +9,23 @@ use super::RiscvBody;
 use super::operation::all_types;
 use super::state::{Vlen, VtypeSet};
 use super::visit::{visit, visit_under};
-use crate::error::{Error, VectorError, refusal};
+use crate::error::{Error, VectorError};
 use crate::ir::Item;
 use crate::register::Virtual;
 
 /// It is conservative: any type that the function sets is assumed to be in force at any of its instructions.
 pub(super) fn check(body: &RiscvBody, target: &Features) -> Result<(), Error> {
-    let insts =
-        || body.items.iter().filter_map(|item| if let Item::Inst { inst, .. } = item { Some(inst) } else { None });
-    let types: VtypeSet = insts().map(types_set_by).collect();
-    for inst in insts().filter(|_| types != VtypeSet::NONE) {
+    let insts = || {
+        let items = body.items.iter().enumerate();
+        items.filter_map(|(index, item)| if let Item::Inst { inst, .. } = item { Some((index, inst)) } else { None })
+    };
+    let types: VtypeSet = insts().map(|(_, inst)| types_set_by(inst)).collect();
+    for (index, inst) in insts().filter(|_| types != VtypeSet::NONE) {
         let is_group = |&vtype: &Vtype| {
             inst.check_vtype(vtype, target).is_ok() && has_virtual_group(inst, vtype, Vlen::of(target))
         };
         if let Some(vtype) = types.iter().find(is_group) {
-            return Err(refusal(inst, VectorError::GroupNeedsConfig(vtype.to_string())));
+            return Err(body.refuse(index, VectorError::GroupNeedsConfig(vtype.to_string())));
         }
     }
     Ok(())

@@ -62,6 +62,7 @@ pub(super) fn rewrite(
         body: Body {
             values: body.values.clone(),
             items: Vec::new(),
+            sites: Vec::new(),
             summary: body.summary.clone(),
             write_name: body.write_name,
         },
@@ -98,6 +99,7 @@ pub(super) fn rewrite(
             origins.resize(out.body.items.len(), index);
         }
     }
+    out.body.sites = origins.iter().map_while(|&index| body.site(index)).collect();
     Ok(Rewritten { body: out.body, origins })
 }
 

@@ -23,9 +23,21 @@ const OPPOSITES: [[FormId; 2]; 4] = [
     [<tbz_x_imm_label>::ID, <tbnz_x_imm_label>::ID],
 ];
 
+/// The forms that move one register to another unchanged.
+const MOVES: [FormId; 7] = [
+    <mov_x_x>::ID,
+    <mov_w_w>::ID,
+    <fmov_s_s>::ID,
+    <fmov_d_d>::ID,
+    <mov_v16b_v16b>::ID,
+    <mov_zd_zd>::ID,
+    <mov_pb_pb>::ID,
+];
+
 impl FunctionBuilder<'_, Aarch64> {
     /// Ends the block with a conditional jump.
     #[inline]
+    #[track_caller]
     pub fn jump_if(&mut self, condition: Condition, target: Label) -> Result<(), Error> {
         self.emit(b_cond_label::new(condition, target))
     }
@@ -52,6 +64,14 @@ impl BuilderOps<Self> for Aarch64 {
 
     fn visit(inst: &Inst<Virtual>, _: NoContext, visitor: &mut dyn FnMut(Operand<Virtual>)) {
         inst.visit(visitor);
+    }
+
+    fn as_move(inst: &Inst<Virtual>) -> Option<[Virtual; 2]> {
+        let mut arguments = MOVES.contains(&inst.form()).then(|| inst.arguments())?;
+        match (arguments.next()?, arguments.next()?) {
+            (Argument::Register(to), Argument::Register(from)) => Some([to.register, from.register]),
+            _ => None,
+        }
     }
 
     fn branch_target(inst: &Inst<Virtual>) -> Option<Label> {

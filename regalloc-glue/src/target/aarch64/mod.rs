@@ -3,6 +3,7 @@
 mod abi;
 mod builder_ops;
 mod frame_ops;
+mod mnemonics;
 
 use opsmith_aarch64::registers::*;
 
@@ -12,6 +13,9 @@ use crate::register::{MachineRegister, Virtual};
 use crate::sealed::Sealed;
 use crate::target::macros::register_types;
 pub use abi::Abi;
+pub use mnemonics::FunctionWriter;
+// Without a name it stays in scope where the globs of two instruction sets meet.
+pub use opsmith_aarch64::Mnemonics as _;
 
 /// The instruction set AArch64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,7 +32,7 @@ impl Isa for Aarch64 {
 }
 
 register_types! {
-    Aarch64:
+    Aarch64, |view| AnyRegister::from(view).register;
     W General 0..=30 Bytes(4);
     X General 0..=30 Bytes(8);
     B Vector 0..=31 Bytes(1);

@@ -29,6 +29,7 @@ fn decompose(branch: &Inst) -> Option<(usize, [Argument; 3])> {
 impl FunctionBuilder<'_, Riscv64> {
     /// Ends the block with a jump that is taken if `left` and `right` meet the condition.
     #[inline]
+    #[track_caller]
     pub fn jump_if(
         &mut self,
         condition: Condition,
@@ -43,6 +44,20 @@ impl FunctionBuilder<'_, Riscv64> {
         };
         let [first, second] = registers.map(|register| Argument::Register(register.value()));
         self.emit(Inst::new(form, &[first, second, Argument::Target(target.into(), 0)])?)
+    }
+
+    /// Sets `rd` to any value, as [`constant`](Self::constant) does.
+    #[inline]
+    #[track_caller]
+    pub fn li(&mut self, rd: Gpr<Virtual>, value: i64) -> Result<(), Error> {
+        self.constant(rd, value.cast_unsigned().into())
+    }
+
+    /// Sets `rd` to the address of a label or symbol, as [`address`](Self::address) does.
+    #[inline]
+    #[track_caller]
+    pub fn la(&mut self, rd: Gpr<Virtual>, target: impl Into<Target>) -> Result<(), Error> {
+        self.address(rd, target)
     }
 
     /// sp, from which each [`StackSlot`](crate::StackSlot) lies at its offset.
@@ -87,6 +102,17 @@ impl BuilderOps<Self> for Riscv64 {
         match context {
             Context::Configured(vtype, vlen) => visit_under(inst, vtype, vlen, visitor),
             _ => visit(inst, visitor),
+        }
+    }
+
+    // `fmv.s` is none, as it turns a number that is not NaN-boxed into a NaN.
+    fn as_move(inst: &Inst<Virtual>) -> Option<[Virtual; 2]> {
+        use Argument::{Immediate, Register};
+        let mut arguments = matches!(inst.form(), <addi>::ID | <fsgnj_d>::ID).then(|| inst.arguments())?;
+        match (arguments.next()?, arguments.next()?, arguments.next()?) {
+            (Register(to), Register(from), Immediate(0)) => Some([to, from]),
+            (Register(to), Register(from), Register(sign)) if sign == from => Some([to, from]),
+            _ => None,
         }
     }
 

@@ -3,6 +3,7 @@
 mod abi;
 mod builder_ops;
 mod frame_ops;
+mod mnemonics;
 mod vector;
 
 use opsmith_riscv::registers::*;
@@ -14,6 +15,10 @@ use crate::sealed::Sealed;
 use crate::target::macros::register_types;
 pub use crate::vsetvli::{Config, Length};
 pub use abi::Abi;
+pub use mnemonics::FunctionWriter;
+pub use vector::Configured;
+// Without a name it stays in scope where the globs of two instruction sets meet.
+pub use opsmith_riscv::Mnemonics as _;
 
 /// The instruction set RV64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,7 +35,7 @@ impl Isa for Riscv64 {
 }
 
 register_types! {
-    Riscv64:
+    Riscv64, |view| view.untyped();
     Gpr General 0..=31 Bytes(8);
     Fpr Float 0..=31 Bytes(8);
     Vr Vector 0..=31 Scalable(1);

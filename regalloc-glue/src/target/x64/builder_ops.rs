@@ -25,6 +25,15 @@ const CONDITIONAL_JUMPS: [[FormId; 2]; 16] = conditional_jumps! {
     js_d8 js_d32 jns_d8 jns_d32 jp_d8 jp_d32 jnp_d8 jnp_d32 jl_d8 jl_d32 jge_d8 jge_d32 jle_d8 jle_d32 jg_d8 jg_d32
 };
 
+/// The AT&T mnemonics that move one register to another unchanged.
+#[rustfmt::skip]
+const MOVES: [&str; 21] = [
+    "movl", "movq", "kmovq",
+    "movaps", "movapd", "movups", "movupd", "movdqa", "movdqu",
+    "vmovaps", "vmovapd", "vmovups", "vmovupd", "vmovdqa", "vmovdqu",
+    "vmovdqa32", "vmovdqa64", "vmovdqu8", "vmovdqu16", "vmovdqu32", "vmovdqu64",
+];
+
 fn condition(form: FormId) -> Option<Condition> {
     CONDITIONAL_JUMPS.iter().position(|forms| forms.contains(&form)).map(|code| Condition::ALL[code])
 }
@@ -36,6 +45,7 @@ fn branch_to<R: opsmith_core::Register>(form: FormId, target: Label) -> Result<I
 impl FunctionBuilder<'_, X64> {
     /// Ends the block with a conditional jump.
     #[inline]
+    #[track_caller]
     pub fn jump_if(&mut self, condition: Condition, target: Label) -> Result<(), Error> {
         self.emit(branch_to(CONDITIONAL_JUMPS[condition as usize][1], target)?)
     }
@@ -66,6 +76,19 @@ impl BuilderOps<Self> for X64 {
 
     fn visit(inst: &Inst<Virtual>, _: NoContext, visitor: &mut dyn FnMut(Operand<Virtual>)) {
         inst.visit(visitor);
+    }
+
+    fn as_move(inst: &Inst<Virtual>) -> Option<[Virtual; 2]> {
+        if !MOVES.contains(&inst.form().mnemonic()) || inst.decorations() != Decorations::NONE {
+            return None;
+        }
+        let mut arguments = inst.arguments();
+        match (arguments.next()?, arguments.next()?) {
+            (Argument::Register(to), Argument::Register(from)) if to.kind == from.kind => {
+                Some([to.register, from.register])
+            }
+            _ => None,
+        }
     }
 
     fn branch_target(inst: &Inst<Virtual>) -> Option<Label> {

@@ -3,6 +3,7 @@
 mod abi;
 mod builder_ops;
 mod frame_ops;
+mod mnemonics;
 
 use opsmith_x64::Feature;
 use opsmith_x64::registers::*;
@@ -13,6 +14,9 @@ use crate::register::Virtual;
 use crate::sealed::Sealed;
 use crate::target::macros::register_types;
 pub use abi::Abi;
+pub use mnemonics::FunctionWriter;
+// Without a name it stays in scope where the globs of two instruction sets meet.
+pub use opsmith_x64::Mnemonics as _;
 
 /// The instruction set x86-64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,7 +33,7 @@ impl Isa for X64 {
 }
 
 register_types! {
-    X64:
+    X64, |view| AnyRegister::from(view).register;
     Gpr8 General 0..=15 Bytes(1);
     Gpr16 General 0..=15 Bytes(2);
     Gpr32 General 0..=15 Bytes(4);
