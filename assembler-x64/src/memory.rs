@@ -252,7 +252,8 @@ impl<R: Register> Mem<R> {
 opsmith_core::displacement_trait! {
     #[diagnostic::on_unimplemented(
         message = "`{Self}` cannot be a part of this address",
-        note = "an address is a base, then an index of the same width or a scaled vector, then integers"
+        note = "an address is a base, then an index of the same width or a scaled vector, then integers",
+        note = "a guard goes by reference, as `&guard`; among virtual registers, a machine register is `pinned(..)`"
     )]
 }
 

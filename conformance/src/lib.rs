@@ -13,6 +13,8 @@ mod encoded;
 pub mod exhaustive;
 #[cfg(feature = "gpu")]
 pub mod gpu;
+#[cfg(feature = "regalloc")]
+pub mod mistakes;
 #[cfg(feature = "assemblers")]
 mod oracle;
 #[cfg(feature = "assemblers")]

@@ -35,7 +35,8 @@ pub struct Late(LateOffset, i128);
 /// What [`mem`] takes: a base register, alone or in a sum.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an address",
-    note = "an address is an x register, sp or a vector of addresses, and perhaps a sum with one of them first"
+    note = "an address is an x register, sp or a vector of addresses, and perhaps a sum with one of them first",
+    note = "a guard goes by reference, as `&guard`"
 )]
 pub trait Address {
     /// The operand.

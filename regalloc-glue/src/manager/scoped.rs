@@ -96,12 +96,28 @@ impl<T: Owned> Deref for Scoped<'_, T> {
     }
 }
 
+/// Nothing implements it. It words the error for a guard without `&`, which the operator would drop and so free.
+#[diagnostic::on_unimplemented(
+    message = "a guard in an address goes by reference, as `&guard`",
+    label = "add `&` before the guard"
+)]
+pub trait AfterBorrowedGuard {}
+
 macro_rules! operators {
     ($($trait:ident $method:ident)*) => {$(
         impl<T: Owned + $trait<Right>, Right> $trait<Right> for &Scoped<'_, T> {
             type Output = T::Output;
 
             #[inline(always)]
+            fn $method(self, right: Right) -> T::Output {
+                self.owned.$method(right)
+            }
+        }
+
+        #[doc(hidden)]
+        impl<T: Owned + $trait<Right>, Right: AfterBorrowedGuard> $trait<Right> for Scoped<'_, T> {
+            type Output = T::Output;
+
             fn $method(self, right: Right) -> T::Output {
                 self.owned.$method(right)
             }

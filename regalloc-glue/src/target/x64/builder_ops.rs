@@ -62,6 +62,12 @@ impl StackSlot {
     }
 }
 
+impl<R: opsmith_core::Register> From<StackSlot> for Mem<R> {
+    fn from(slot: StackSlot) -> Self {
+        slot.mem()
+    }
+}
+
 impl BuilderOps<Self> for X64 {
     forward_to_assembler!(opsmith_x64);
 
