@@ -7,6 +7,8 @@ use std::{env, fs};
 
 use serde_json::{Deserializer, Value};
 
+use crate::calls::without_paths;
+
 const GLUE: &str = "opsmith_regalloc_glue";
 
 fn messages(json: &[u8]) -> impl Iterator<Item = Value> {
@@ -51,7 +53,7 @@ pub fn check_mistakes(imports: &str, parameters: &str, cases: &[(&str, &str)]) {
     for (line, (statement, expected)) in (1..).zip(cases) {
         let is_here = |span: &Value| span["is_primary"] == true && span["line_start"] == line;
         let first = errors.iter().find(|error| error["spans"].as_array().is_some_and(|all| all.iter().any(is_here)));
-        let text = first.and_then(|error| error["rendered"].as_str()).unwrap_or("nothing");
+        let text = without_paths(first.and_then(|error| error["rendered"].as_str()).unwrap_or("nothing"));
         faults.require(statement, text.contains(expected), || format!("the compiler says {text}"));
     }
     faults.finish();

@@ -35,8 +35,7 @@ pub struct Late(LateOffset, i128);
 /// What [`mem`] takes: a base register, alone or in a sum.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an address",
-    note = "an address is an x register, sp or a vector of addresses, and perhaps a sum with one of them first",
-    note = "a guard goes by reference, as `&guard`"
+    note = "an address is an x register, sp or a vector of addresses, and perhaps a sum with one of them first"
 )]
 pub trait Address {
     /// The operand.

@@ -219,7 +219,7 @@ pub fn refusals(arch: Arch, calls: &[impl AsRef<str>]) -> Vec<Option<String>> {
 }
 
 /// The compiler gives a type its path if the name is not unique.
-fn without_paths(message: &str) -> String {
+pub(crate) fn without_paths(message: &str) -> String {
     let is_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
     let (start, last) = message.rsplit_once("::").unwrap_or(("", message));
     start.split("::").map(|part| part.trim_end_matches(is_name)).chain([last]).collect()

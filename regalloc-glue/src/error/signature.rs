@@ -104,7 +104,7 @@ impl fmt::Display for SignatureError {
                 write!(f, "argument {index} has type {ty:?}, which does not fit {view}")
             }
             Self::ArgumentCount { given, expected } => {
-                write!(f, "the number of parameters is {given}, and that of the signature {expected}")
+                write!(f, "the number of arguments is {given}, and that of the signature {expected}")
             }
             Self::ResultCount { given, expected } => {
                 write!(f, "the number of results is {given}, and that of the signature {expected}")

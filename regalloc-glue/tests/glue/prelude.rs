@@ -43,3 +43,28 @@ fn an_error_of_the_system_can_be_cloned_and_compared() {
     assert!(matches!(copy(&first), Error::Load(LoadError::Memory(error)) if error.raw_os_error() == Some(12)));
     assert!(copy(&first) == first && first != second);
 }
+
+#[test]
+fn each_glob_import_brings_the_mnemonic_methods() -> Result<(), opsmith_regalloc_glue::Error> {
+    use opsmith_regalloc_glue::{FunctionBuilder, RegisterManager, Signature, x64};
+    let (mut a, registers) =
+        (opsmith_x64::Assembler::new(), RegisterManager::new(x64::Abi::SysV, "x86-64-v2".parse()?));
+    let signature = Signature::new(x64::Abi::SysV, &[], &[])?;
+    let mut f = FunctionBuilder::new(&mut a, &registers, "f", &signature)?;
+    {
+        use opsmith_x64::*;
+        f.nop()?;
+    }
+    {
+        use opsmith_regalloc_glue::x64::*;
+        f.nop()?;
+    }
+    {
+        use opsmith_regalloc_glue::x64::prelude::*;
+        f.nop()?;
+    }
+    f.ret(&[])?;
+    f.finish()?;
+    assert_eq!(a.finish()?.bytes(), [0x90, 0x90, 0x90, 0xC3]);
+    Ok(())
+}

@@ -1,7 +1,7 @@
 //! AArch64's mnemonic methods on the builders, and guards in its addresses.
 
 use opsmith_aarch64::builder::Address;
-use opsmith_aarch64::registers::{X, XOrSp, XOrZr, XZR};
+use opsmith_aarch64::registers::{AnyRegister, X, XOrSp, XOrZr, XZR};
 
 use super::Aarch64;
 use crate::manager::{Owned, Scoped};
@@ -47,3 +47,15 @@ impl<T: Owned + Address> Address for &Scoped<'_, T> {
         (**self).into_mem()
     }
 }
+
+macro_rules! guarded_views {
+    ($($view:ident)*) => {$(
+        impl<T: Owned + Into<$view>> From<&Scoped<'_, T>> for $view {
+            #[inline(always)]
+            fn from(guard: &Scoped<'_, T>) -> Self {
+                (**guard).into()
+            }
+        }
+    )*};
+}
+guarded_views!(XOrSp XOrZr AnyRegister);

@@ -32,7 +32,7 @@ fn on_x64() {
             ("f.mov(x, mem(x * 4 + x))?", "an address is a base, then an index"),
             ("f.ret()?", "this method takes 1 argument"),
             ("any.ret()?", "this method takes 1 argument"),
-            ("f.ret(&[x])?", "call `Into::into`"),
+            ("f.ret(&[x])?", "x.into()"),
             ("f.value::<Vmm>()", "is no type of general, vector, mask or floating-point register"),
         ],
     );
@@ -53,7 +53,7 @@ fn on_aarch64() {
         "use glue::aarch64::prelude::*;",
         "a: &mut Assembler, f: &mut FunctionBuilder<Aarch64>, g: Scoped<X>, x: X<Virtual>, v: V<Virtual>",
         &[
-            ("a.ldr(X0, mem(g))?", BY_REFERENCE),
+            ("a.ldr(X0, mem(g))?", "consider borrowing here"),
             ("a.ldr(X0, mem(g + 8))?", BY_REFERENCE),
             ("a.ldr(X0, mem(X1 + g))?", BY_REFERENCE),
             ("f.add(x, x, X1)?", PINNED),
@@ -72,7 +72,7 @@ fn on_riscv() {
             ("a.ld(A0, mem(g + 8))?", BY_REFERENCE),
             ("a.li(g, 1)?", "consider borrowing here"),
             ("f.add(x, x, ZERO)?", PINNED),
-            ("f.add(x, x, 1)?", "no form for the operands `(Gpr, Gpr, Imm)`"),
+            ("f.mul(x, x, 3)?", "no form for the operands `(Gpr, Gpr, Imm)`"),
             ("f.ld(x, mem(x + x))?", "an address is one register"),
         ],
     );

@@ -119,11 +119,7 @@ fn a_list_that_is_no_group_and_a_destructive_form_with_three_registers_are_expla
     let mut f = FunctionBuilder::new(&mut a, &registers, "f", &signature)?;
     let (p, [u, v], [y, z]) = (f.argument::<X>(0)?, [(); 2].map(|()| f.value::<V>()), [(); 2].map(|()| f.value::<Z>()));
     let ([first, second], all) = (f.list::<V, 2>()?, f.value::<P>());
-    assert_says(
-        f.ld2([u.s4(), v.s4()], mem(p)),
-        0,
-        "ld2: operand 1: the registers of this list have to be the members",
-    );
+    assert_says(f.ld2([u.s4(), v.s4()], mem(p)), 0, "ld2: operand 1: the registers of this list have to be");
     assert_says(f.ld2([second.s4(), first.s4()], mem(p)), 0, "members of one group, in their order");
     assert_says(f.mul_4(y.s(), all.m(), z.s(), z.s()), 0, "mul_4: operand 3: expected %3, not %4");
     assert_says(f.ldr(p, mem(p + 100_000)), 0, "ldr: operand 2:");

@@ -115,6 +115,24 @@ fn a_move_goes_away_unless_it_clears_bits_that_are_read() -> Result<(), Error> {
 }
 
 #[test]
+fn a_vector_move_goes_away_unless_it_clears_lanes_that_are_read() -> Result<(), Error> {
+    let code = with_virtual(|f| {
+        let (p, [u, v, wide], [x, y]) =
+            (f.argument::<Gpr64>(0)?, [(); 3].map(|()| f.value::<Ymm>()), [(); 2].map(|()| f.value::<Xmm>()));
+        f.vmovups(u, mem(p))?;
+        f.vmovaps(v, u)?;
+        f.vmovups(mem(p), v)?;
+        f.vmovups(x, mem(p))?;
+        f.vmovaps(y, x)?;
+        f.vmovdqa(Xmm::from(wide), y)?;
+        f.vmovups(mem(p), wide)?;
+        f.ret(&[])
+    })?;
+    assert_eq!((count(&code, "vmovaps"), count(&code, "vmovdqa")), (0, 1), "{}", code.listing());
+    Ok(())
+}
+
+#[test]
 fn masks_broadcasts_and_vectors_of_any_width_take_virtual_registers() -> Result<(), Error> {
     let code = with_virtual(|f| {
         let (p, k, z, index) = (f.argument::<Gpr64>(0)?, f.value::<WriteMask>(), f.value::<Zmm>(), f.value::<Zmm>());
