@@ -23,12 +23,13 @@ mod problem;
 mod sites;
 mod validate;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::marker::PhantomData;
 use std::panic::Location;
 
 use opsmith_core::internal::watch::Traits;
-use opsmith_core::{FeatureSet, Label, MAX_ALIGNMENT, RegisterClass, RegisterUse, Target};
+use opsmith_core::{ErrorKind, FeatureSet, Label, MAX_ALIGNMENT, RegisterClass, RegisterUse, Target};
 use opsmith_regalloc::{Settings, Size};
 
 use crate::error::{BuilderError, Error, located, refusal};
@@ -72,6 +73,8 @@ pub struct FunctionBuilder<'a, I: Isa> {
     has_prefix: bool,
     /// The items that are floating-point constants whose width has to be inferred from their uses.
     untyped_floats: Vec<usize>,
+    /// With a listing, the labels that are bound so far. A second `bind` is then found while its line is known.
+    bound: BTreeSet<Label>,
     /// The items that are moves from a mnemonic method, which may become copies.
     moves: Vec<usize>,
     /// The first error of a method that cannot return one.
@@ -106,6 +109,7 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
             flags: LocalFlags::default(),
             has_prefix: false,
             untyped_floats: Vec::new(),
+            bound: BTreeSet::new(),
             moves: Vec::new(),
             first_error: None,
         })
@@ -155,6 +159,9 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
     pub fn bind(&mut self, label: Label) {
         self.traced_quietly(|f| {
             let Some(label) = f.defer(f.a.own_label(label)) else { return };
+            if f.a.is_listing() && !f.bound.insert(label) {
+                f.defer::<()>(Err(opsmith_core::Error::from(ErrorKind::DefinedTwice(label.into()))));
+            }
             f.pass_on_alignment(label);
             if f.is_block_open() {
                 f.push(Item::Jump(label));

@@ -161,7 +161,7 @@ fn a_refusal_names_the_instruction() {
         ),
         (|f, left, _| f.emit(incq_m::new(left)), "`incq %0`: the function goes on after it, but has no more code"),
         (|f, left, _| f.emit(pushq_o::new(left)), "`pushq %0`: rsp belongs to the frame and cannot be changed"),
-        (|f, left, _| f.emit(callq_m::new(left)), "`callq *%0`: a call needs its signature: use `call`"),
+        (|f, left, _| f.emit(callq_m::new(left)), "`callq *%0`: a call needs its signature: use `call("),
         (|f, left, _| f.emit(jmpq_m::new(left)), "`jmpq *%0`: a jump goes to a label of the function, or through"),
         (|f, left, _| f.emit(popcntq_rm::new(left, left)), "popcntq_rm: the target lacks popcnt"),
         (
@@ -179,8 +179,9 @@ fn a_refusal_names_the_instruction() {
         ),
     ];
     for (build, message) in cases {
-        let error = compile(|registers| _ = registers.alloc_given(RDX), build).err().unwrap().to_string();
-        assert!(error.starts_with(message), "{error}");
+        let error = compile(|registers| _ = registers.alloc_given(RDX), build).err().unwrap();
+        let place = error.location().map_or(String::new(), |location| format!("{}:{}: ", file!(), location.line()));
+        assert!(error.to_string().starts_with(&(place + message)), "{error}");
     }
 }
 

@@ -84,6 +84,13 @@ fn what_is_found_at_the_end_names_the_line_of_its_instruction() -> Result<(), Er
     assert_says(f.finish(), 1, "has no more code");
 
     let mut f = FunctionBuilder::new(&mut a, &registers, "f", &signature)?;
+    let top = f.label();
+    f.bind(top);
+    f.bind(top);
+    f.ret(&[])?;
+    assert_says(f.finish(), 2, "is bound twice");
+
+    let mut f = FunctionBuilder::new(&mut a, &registers, "f", &signature)?;
     f.bind(Buffer::new().label());
     f.ret(&[])?;
     assert_says(f.finish(), 2, "not made by this buffer");

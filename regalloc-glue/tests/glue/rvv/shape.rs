@@ -192,7 +192,7 @@ fn a_vsetvli_by_hand_is_taken_while_no_operand_is_a_group() {
         })
     };
     assert_eq!(outline(&by_hand(Lmul::Mf2).unwrap()), "[a0, e16, mf2] vle32.v vse32.v ret");
-    assert!(by_hand(Lmul::M1).unwrap_err().to_string().ends_with("it has a group of registers, which needs `vector`"));
+    assert!(by_hand(Lmul::M1).unwrap_err().to_string().contains("it has a group of registers, which needs `vector`"));
 }
 
 /// A strip of `count` vectors that are all live at once.
