@@ -5,7 +5,7 @@ use opsmith_core::{Buffer, Error, Label, Physical, Target, located};
 
 use crate::architecture::{ARCHITECTURE, Aarch64};
 use crate::body::Body;
-use crate::branch::{JUMP, encodings};
+use crate::branch::{JUMP, WORD_BYTES, encodings};
 use crate::fixups::WORDS_19;
 use crate::form::{Form, Id};
 use crate::forms::{b_cond_label, b_label};
@@ -111,7 +111,7 @@ impl Assembler {
     fn branch_to(&mut self, (spec, body): (&Spec, Body<Physical>)) -> Result<(), Error> {
         if let (Some(encodings), Some((Target::Label(label), addend))) =
             (encodings(spec.word | body.scalars.fields, self.scratch), body.target())
-            && let Some(tail) = self.buffer.try_branch(None, encodings, label, addend)
+            && let Some(tail) = self.buffer.try_branch(None, encodings, WORD_BYTES, (label, addend))
         {
             tail.commit();
             return Ok(());

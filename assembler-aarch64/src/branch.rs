@@ -32,22 +32,35 @@ const SCRATCH_SHIFT: u32 = 5;
 const SCRATCH: u32 = 31 << SCRATCH_SHIFT;
 /// Where the distance of a conditional branch starts.
 const CONDITIONAL_SHIFT: u32 = 5;
+/// The width of the distance of `b` and `bl`.
+const JUMP_BITS: u32 = 26;
+/// The length of a branch that reaches by itself.
+pub(crate) const WORD_BYTES: u8 = 4;
 /// `adrp`, `add` and `br`.
 const FAR_BYTES: u8 = 12;
 const ANYWHERE: RangeInclusive<i64> = i32::MIN as i64..=i32::MAX as i64;
 
-/// Writes a branch that reaches by itself, with a distance of `BITS` bits from bit `SHIFT` on.
-fn near<const BITS: u32, const SHIFT: u32>(
-    code: &mut [u8],
-    payload: u32,
-    distance: i64,
-    _: usize,
-) -> Result<(), Error> {
+/// Writes a branch that reaches by itself. The kinds of branch come in no predictable order, so they share this
+/// function, and it does not branch on which it has.
+fn near(code: &mut [u8], payload: u32, distance: i64, _: usize) -> Result<(), Error> {
+    /// The bits of the distance, by the top byte of a branch.
+    static FIELDS: [u32; 1 << u8::BITS] = {
+        let (mut fields, mut top) = ([0; _], 0);
+        while top < fields.len() {
+            if let Some(([first, ..], _)) = encodings((top as u32) << 24, None) {
+                let words = (*first.reach.end() - *first.reach.start()) as u32 / 4;
+                fields[top] = if words == (1 << JUMP_BITS) - 1 { words } else { words << CONDITIONAL_SHIFT };
+            }
+            top += 1;
+        }
+        fields
+    };
     if distance % 4 != 0 {
         return Err(misaligned(distance));
     }
-    let mask = ((1 << BITS) - 1) << SHIFT;
-    code.copy_from_slice(&(payload & !mask | ((distance >> 2) as u32) << SHIFT & mask).to_le_bytes());
+    let field = FIELDS[payload as usize >> 24];
+    let bits = ((distance >> 2) as u32) << field.trailing_zeros();
+    code.copy_from_slice(&(payload & !field | bits & field).to_le_bytes());
     Ok(())
 }
 
@@ -104,13 +117,8 @@ const fn reach(bits: u32, from: i64) -> RangeInclusive<i64> {
 macro_rules! conditional {
     ($bits:literal, $before:literal, $long:expr) => {
         [
-            BranchEncoding {
-                bytes: 4,
-                reach: reach($bits, 0),
-                is_paged: false,
-                write: near::<$bits, CONDITIONAL_SHIFT>,
-            },
-            BranchEncoding { bytes: $before + 4, reach: reach(26, $before), is_paged: false, write: $long },
+            BranchEncoding { bytes: 4, reach: reach($bits, 0), is_paged: false, write: near },
+            BranchEncoding { bytes: $before + 4, reach: reach(JUMP_BITS, $before), is_paged: false, write: $long },
             BranchEncoding { bytes: $before + FAR_BYTES, reach: ANYWHERE, is_paged: true, write: $long },
         ]
     };
@@ -118,7 +126,7 @@ macro_rules! conditional {
 
 // The last encoding of each needs a scratch register.
 static ALWAYS: [BranchEncoding; 2] = [
-    BranchEncoding { bytes: 4, reach: reach(26, 0), is_paged: false, write: near::<26, 0> },
+    BranchEncoding { bytes: 4, reach: reach(JUMP_BITS, 0), is_paged: false, write: near },
     BranchEncoding { bytes: FAR_BYTES, reach: ANYWHERE, is_paged: true, write: jump },
 ];
 static ON_FLAGS: [BranchEncoding; 3] =

@@ -138,8 +138,12 @@ pub(crate) fn sequence<R: Register>(to: X<R>, value: u64) -> impl Iterator<Item 
 impl Assembler {
     /// Appends the shortest of the known sequences that set `to` to `value`: one to four instructions, which leave
     /// the flags and memory alone.
+    #[inline]
     #[cfg_attr(debug_assertions, track_caller)]
     pub fn load_constant(&mut self, to: X, value: u64) -> Result<(), Error> {
+        if value <= u16::MAX.into() && self.buffer.prefix().is_none() {
+            return self.emit(mov_x_wide::new(to, value));
+        }
         located!(self.buffer, self.append_constant(to, value))
     }
 

@@ -24,6 +24,8 @@ struct Details {
     form: Option<&'static str>,
     operand: Option<usize>,
     location: Option<&'static Location<'static>>,
+    /// Whether only `Debug` shows the location.
+    is_terse: bool,
 }
 
 /// The cause of an [`Error`].
@@ -218,6 +220,14 @@ impl Error {
         self
     }
 
+    /// If the target lacks a feature, keeps the location out of the message, which callers of `emit` compare.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn of_form(mut self) -> Self {
+        self.0.is_terse = matches!(self.0.kind, ErrorKind::MissingFeatures(_));
+        self
+    }
+
     /// Rewrites the messages that name registers.
     #[doc(hidden)]
     #[must_use]
@@ -252,7 +262,7 @@ impl Error {
 impl From<ErrorKind> for Error {
     #[cold]
     fn from(kind: ErrorKind) -> Self {
-        Self(Box::new(Details { kind, form: None, operand: None, location: None }))
+        Self(Box::new(Details { kind, form: None, operand: None, location: None, is_terse: false }))
     }
 }
 
@@ -300,9 +310,9 @@ impl fmt::Display for ErrorKind {
     }
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(location) = self.0.location {
+impl Error {
+    fn write(&self, is_terse: bool, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let (Some(location), false) = (self.0.location, is_terse) {
             write!(f, "{}:{}: ", location.file(), location.line())?;
         }
         if let Some(form) = self.0.form {
@@ -311,14 +321,20 @@ impl fmt::Display for Error {
         if let Some(position) = self.0.operand {
             write!(f, "operand {}: ", position + 1)?;
         }
-        self.0.kind.fmt(f)
+        fmt::Display::fmt(&self.0.kind, f)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(self.0.is_terse, f)
     }
 }
 
 // `main` prints a returned error with `Debug`, where the message is more use than the fields.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
+        self.write(false, f)
     }
 }
 

@@ -1,13 +1,13 @@
 //! A buffer that knows RISC-V's compression, branches and padding.
 
-use opsmith_core::internal::{MetRequirements, OwnedBuffer, RequirementId, Table};
+use opsmith_core::internal::{Gate, MetRequirements, OwnedBuffer, RequirementId, Table};
 use opsmith_core::{Buffer, Error, Label, Physical, Sink, Target, located};
 
 use crate::Features;
 use crate::architecture::{ARCHITECTURE, Riscv64, WIDE_ELEMENTS};
 use crate::body::Body;
-use crate::branch::{Condition, relax, tail_register};
-use crate::encode::{append_either, zero_as_address};
+use crate::branch::{Condition, relax, tail_register, try_relax};
+use crate::encode::{I_TYPE, append_either, zero_as_address};
 use crate::features::Feature;
 use crate::form::{Form, Id};
 use crate::forms::{addi, c_nop, jal, jalr};
@@ -113,11 +113,30 @@ impl Assembler {
     #[cfg_attr(debug_assertions, track_caller)]
     #[inline]
     pub fn li(&mut self, rd: impl Into<Gpr>, value: i64) -> Result<(), Error> {
-        located!(self.buffer, self.append_constant(rd.into(), value))
+        let rd = rd.into();
+        if !(I_TYPE.values.min.into()..=I_TYPE.values.max.into()).contains(&value) {
+            return located!(self.buffer, self.append_constant(rd, value));
+        }
+        // The method compresses without the slow path.
+        #[cfg(feature = "builder")]
+        return self.addi(rd, ZERO, value as i32);
+        #[cfg(not(feature = "builder"))]
+        self.emit(addi::new(rd, ZERO, value as i32))
     }
 
     fn append_constant(&mut self, rd: Gpr, value: i64) -> Result<(), Error> {
-        crate::constant::sequence(rd, value, &self.target).try_for_each(|(spec, body)| self.emit_slow(spec, body))
+        crate::constant::sequence(rd, value, &self.target).try_for_each(|(spec, body)| self.append_valid(spec, body))
+    }
+
+    /// Appends an instruction of four bytes that is known to be valid on the target.
+    #[inline(always)]
+    fn append_valid(&mut self, spec: &Spec, body: Body<Physical>) -> Result<(), Error> {
+        let word = (spec.word | body.scalars.word).to_le_bytes();
+        match self.buffer.try_append(Gate::Uncompressed, Some(spec.requirement), |out| out.put(word, word.len())) {
+            Some(tail) => tail.commit(),
+            None => self.emit_slow(spec, body)?,
+        }
+        Ok(())
     }
 
     /// As [`li`](Self::li), under the name that the other instruction sets have for it.
@@ -164,6 +183,20 @@ impl Assembler {
     /// Appends a branch or `jal`, which is given as a body and as a word.
     #[inline]
     pub(crate) fn relaxed(
+        &mut self,
+        scratch: Option<Gpr>,
+        (body, word): (Body<Physical>, u32),
+        target: Label,
+    ) -> Result<(), Error> {
+        if let Some(tail) = try_relax(word, &mut self.buffer, target, scratch) {
+            tail.commit();
+            return Ok(());
+        }
+        self.relaxed_slow(scratch, (body, word), target)
+    }
+
+    #[cold]
+    fn relaxed_slow(
         &mut self,
         scratch: Option<Gpr>,
         (mut body, word): (Body<Physical>, u32),

@@ -2,9 +2,10 @@
 //!
 //! A branch's payload is its 32-bit word without the distance, plus the number of the register for `auipc`.
 
+use core::hint::select_unpredictable;
 use core::ops::{Not, Range, RangeInclusive};
 
-use opsmith_core::internal::{BranchEncoding, RequirementId, Veneer, refuse};
+use opsmith_core::internal::{BranchEncoding, RequirementId, Tail, Veneer, refuse};
 use opsmith_core::{Buffer, Error, Flow, Label, Physical};
 
 use crate::Features;
@@ -133,8 +134,8 @@ fn unconditional(code: &mut [u8], payload: u32, distance: i64) -> Result<(), Err
     match code.len() {
         2 => put(code, C_J, &CJ_TYPE, distance),
         4 => put(code, instruction(payload), &J_TYPE, distance),
-        _ if distance % 2 != 0 => Err(refuse::misaligned("branch distance", distance.into(), 2)),
         _ => {
+            check_even(distance)?;
             let (link, scratch) = (payload & REGISTER << RD_SHIFT, payload >> SCRATCH_SHIFT);
             code[..4].copy_from_slice(&(AUIPC | scratch << RD_SHIFT).to_le_bytes());
             code[4..].copy_from_slice(&(JALR | scratch << RS1_SHIFT | link).to_le_bytes());
@@ -142,6 +143,20 @@ fn unconditional(code: &mut [u8], payload: u32, distance: i64) -> Result<(), Err
             Ok(())
         }
     }
+}
+
+/// Writes a branch or `jal` of four bytes that is in reach. The two come in no predictable order, so they share this
+/// function, and it does not branch on which it has.
+fn near(code: &mut [u8], payload: u32, distance: i64, _: usize) -> Result<(), Error> {
+    let (of_jump, of_branch) = (J_TYPE.value.scatter(distance as u32), B_TYPE.value.scatter(distance as u32));
+    let word = instruction(payload) | select_unpredictable(payload & OPCODE == JAL, of_jump, of_branch);
+    code.copy_from_slice(&word.to_le_bytes());
+    check_even(distance)
+}
+
+#[inline(always)]
+fn check_even(distance: i64) -> Result<(), Error> {
+    if distance % 2 == 0 { Ok(()) } else { Err(refuse::misaligned("branch distance", distance.into(), 2)) }
 }
 
 /// The opposite branch, of `FIRST` bytes, over a jump.
@@ -167,26 +182,26 @@ macro_rules! encoding {
     };
 }
 
+const NEAR_JUMP: BranchEncoding = BranchEncoding { bytes: 4, reach: reach(J_TYPE, 0), is_paged: false, write: near };
+const NEAR_BRANCH: BranchEncoding = BranchEncoding { reach: reach(B_TYPE, 0), ..NEAR_JUMP };
+
 // The last encoding of each needs a scratch register.
-static JUMP: [BranchEncoding; 3] = [
-    encoding!(2, reach(CJ_TYPE, 0), unconditional),
-    encoding!(4, reach(J_TYPE, 0), unconditional),
-    encoding!(8, PAIR_MIN..=PAIR_MAX, unconditional),
-];
+static JUMP: [BranchEncoding; 3] =
+    [encoding!(2, reach(CJ_TYPE, 0), unconditional), NEAR_JUMP, encoding!(8, PAIR_MIN..=PAIR_MAX, unconditional)];
 static BRANCH: [BranchEncoding; 3] = [
-    encoding!(4, reach(B_TYPE, 0), conditional),
+    NEAR_BRANCH,
     encoding!(8, reach(J_TYPE, 4), inverted::<4>),
     encoding!(12, PAIR_MIN + 4..=PAIR_MAX + 4, inverted::<4>),
 ];
 static COMPRESSED_BRANCH: [BranchEncoding; 4] = [
     encoding!(2, reach(CB_TYPE, 0), conditional),
-    encoding!(4, reach(B_TYPE, 0), conditional),
+    NEAR_BRANCH,
     encoding!(6, reach(J_TYPE, 2), inverted::<2>),
     encoding!(10, PAIR_MIN + 2..=PAIR_MAX + 2, inverted::<2>),
 ];
 
 pub(crate) static VENEER: Veneer = Veneer {
-    jump: &[encoding!(4, reach(J_TYPE, 0), unconditional)],
+    jump: &[NEAR_JUMP],
     payload: JAL,
     flow: |payload| match instruction(payload) {
         word if word == JAL => Flow::Jump,
@@ -199,7 +214,7 @@ pub(crate) static VENEER: Veneer = Veneer {
 /// The encodings and the payload of the 32-bit branch or `jal` that has this `word`, and what they need. Beyond 1 MiB
 /// they use the link register or `scratch`, or without either, veneers.
 #[inline(always)]
-pub(crate) fn encodings(
+fn encodings(
     word: u32,
     compresses: bool,
     scratch: Option<Gpr>,
@@ -219,8 +234,15 @@ pub(crate) fn encodings(
     };
     let scratch = if is_jump && rd != 0 { Some(rd) } else { scratch.map(Gpr::number) };
     let payload = word | u32::from(scratch.unwrap_or(0)) << SCRATCH_SHIFT;
-    let usable = &encodings[..encodings.len() - usize::from(scratch.is_none())];
+    let usable = if scratch.is_some() { encodings } else { encodings.split_last().map_or(encodings, |(_, rest)| rest) };
     ((usable, payload), is_short.then_some(const { <c_j>::ID.requirement() }))
+}
+
+/// The fast path of [`relax`].
+#[inline(always)]
+pub(crate) fn try_relax(word: u32, buffer: &mut Buffer, label: Label, scratch: Option<Gpr>) -> Option<Tail<'_>> {
+    let (encodings, requirement) = encodings(word, buffer.compresses(), scratch);
+    buffer.try_branch(requirement, encodings, if requirement.is_some() { 2 } else { 4 }, (label, 0))
 }
 
 /// Appends the branch of [`encodings`]. Branch relaxation picks the shortest that reaches the label plus the addend.

@@ -86,17 +86,33 @@ impl Compression {
         compression
     }
 
-    /// Whether it can stand for a valid `original` that has no target. It does not branch, as operands are random.
+    /// Whether it can stand for a valid `original` that has no target.
     #[inline(always)]
     pub fn takes(&self, original: &Body<Physical>) -> bool {
+        self.has_shape_of(original) && self.has_room_for(original)
+    }
+
+    /// Whether `original` has the operands that it fixes or repeats. At a call site that seldom varies, so a branch on
+    /// it is predicted.
+    #[inline(always)]
+    pub fn has_shape_of(&self, original: &Body<Physical>) -> bool {
+        let number = |slot: usize| original.registers[slot].0;
+        let is_fixed_one =
+            |slot: usize| !self.allowed[slot].is_power_of_two() || self.allowed[slot].ilog2() == number(slot).into();
+        let agree =
+            |a: usize, b: usize| self.slots[a].is_none() || self.slots[a] != self.slots[b] || number(a) == number(b);
+        (is_fixed_one(0) & is_fixed_one(1) & is_fixed_one(2))
+            & (agree(0, 1) & agree(0, 2) & agree(1, 2))
+            & (original.scalars.word & self.mask == self.bits)
+    }
+
+    /// Whether its fields hold the other operands. It does not branch, as those are random.
+    #[inline(always)]
+    pub fn has_room_for(&self, original: &Body<Physical>) -> bool {
         let (number, immediate) = (|slot: usize| original.registers[slot].0, original.scalars.immediate);
         let is_allowed =
             |slot: usize| self.allowed[slot] == u32::MAX || self.allowed[slot] >> (number(slot) % 32) & 1 != 0;
-        let agree =
-            |a: usize, b: usize| self.slots[a].is_none() || self.slots[a] != self.slots[b] || number(a) == number(b);
         (is_allowed(0) & is_allowed(1) & is_allowed(2))
-            & (agree(0, 1) & agree(0, 2) & agree(1, 2))
-            & (original.scalars.word & self.mask == self.bits)
             & (self.values.admit(immediate) & (self.takes_zero | (immediate != 0)))
     }
 

@@ -1,5 +1,6 @@
 //! A buffer that knows x86-64's branches and padding.
 
+use core::hint::select_unpredictable;
 use core::ops::Not;
 
 use opsmith_core::internal::{BranchEncoding, MetRequirements, OwnedBuffer, Table};
@@ -85,37 +86,45 @@ const NEAR_JUMP: u8 = 0xE9;
 const SHORT_JUMP_IF: u8 = 0x70;
 const NEAR_JUMP_IF: u8 = 0x80;
 
-/// A branch of `$bytes` bytes that ends in a `$distance`. The payload is the opcode of its short encoding.
-macro_rules! encoding {
-    ($bytes:literal, $distance:ty, |$short:pat_param| $opcode:expr) => {
-        BranchEncoding {
-            bytes: $bytes,
-            reach: <$distance>::MIN as i64 + $bytes..=<$distance>::MAX as i64 + $bytes,
-            is_paged: false,
-            write: |code, $short, distance, _| {
-                let (opcode, field) = code.split_at_mut($bytes - size_of::<$distance>());
-                opcode.copy_from_slice(&$opcode);
-                field.copy_from_slice(&((distance - $bytes) as $distance).to_le_bytes());
-                Ok(())
-            },
-        }
-    };
+/// The length of a branch with a distance of one byte.
+pub(crate) const SHORT_BRANCH_BYTES: u8 = 2;
+
+/// Writes a branch as long as `code`. The payload is the opcode of its short encoding. Short and near ones come in no
+/// predictable order, so they share this function, and it does not branch on which it has.
+fn write_branch(code: &mut [u8], short: u32, distance: i64, _: usize) -> Result<(), Error> {
+    let (len, short) = (code.len(), short as u8);
+    let field = (distance - len as i64) as u64;
+    let near_jump_if = u16::from_le_bytes([ESCAPE, short.wrapping_add(NEAR_JUMP_IF - SHORT_JUMP_IF)]);
+    let near = select_unpredictable(
+        short == SHORT_JUMP,
+        field << u8::BITS | u64::from(NEAR_JUMP),
+        field << u16::BITS | u64::from(near_jump_if),
+    );
+    let bits = select_unpredictable(len == SHORT_BRANCH_BYTES.into(), field << u8::BITS | u64::from(short), near);
+    // Three pairs of bytes, which may overlap, cover each of the lengths.
+    let last = len - size_of::<u16>();
+    for at in [0, last / 2, last] {
+        code[at..at + size_of::<u16>()].copy_from_slice(&((bits >> (8 * at)) as u16).to_le_bytes());
+    }
+    Ok(())
 }
 
-// These are constants and not statics, so that the optimiser sees into them from the user's crate.
-const JUMP: &[BranchEncoding] = &[encoding!(2, i8, |short| [short as u8]), encoding!(5, i32, |_| [NEAR_JUMP])];
-const JUMP_IF: &[BranchEncoding] = &[
-    encoding!(2, i8, |short| [short as u8]),
-    encoding!(6, i32, |short| [ESCAPE, short as u8 + (NEAR_JUMP_IF - SHORT_JUMP_IF)]),
-];
+/// A branch of `bytes` bytes that ends in a distance of `bits` bits.
+const fn encoding(bytes: u8, bits: u32) -> BranchEncoding {
+    let (end, half) = (bytes as i64, 1 << (bits - 1));
+    BranchEncoding { bytes, reach: end - half..=end + half - 1, is_paged: false, write: write_branch }
+}
+
+static JUMP: [BranchEncoding; 2] = [encoding(SHORT_BRANCH_BYTES, i8::BITS), encoding(5, i32::BITS)];
+static JUMP_IF: [BranchEncoding; 2] = [encoding(SHORT_BRANCH_BYTES, i8::BITS), encoding(6, i32::BITS)];
 
 /// The encodings of the branch whose short form has this opcode, if it has a long form too.
 #[cfg(any(feature = "builder", feature = "text"))]
 #[inline(always)]
 pub(crate) const fn branch_encodings(short: u8) -> Option<&'static [BranchEncoding]> {
     match short {
-        SHORT_JUMP => Some(JUMP),
-        _ if short & !0b1111 == SHORT_JUMP_IF => Some(JUMP_IF),
+        SHORT_JUMP => Some(&JUMP),
+        _ if short & !0b1111 == SHORT_JUMP_IF => Some(&JUMP_IF),
         _ => None,
     }
 }
@@ -214,18 +223,33 @@ impl Assembler {
     #[inline]
     #[cfg_attr(debug_assertions, track_caller)]
     pub fn jump(&mut self, target: Label) -> Result<(), Error> {
-        located!(self.buffer, self.listed_branch(JUMP, SHORT_JUMP, "mp", target))
+        located!(self.buffer, self.relaxed(&JUMP, SHORT_JUMP, "mp", target))
     }
 
     /// Appends the shortest conditional jump that reaches `target`.
     #[inline]
     #[cfg_attr(debug_assertions, track_caller)]
     pub fn jump_if(&mut self, condition: Condition, target: Label) -> Result<(), Error> {
-        located!(self.buffer, self.listed_branch(JUMP_IF, SHORT_JUMP_IF + condition as u8, condition.suffix(), target))
+        located!(self.buffer, self.relaxed(&JUMP_IF, SHORT_JUMP_IF + condition as u8, condition.suffix(), target))
     }
 
     #[inline]
-    fn listed_branch(
+    fn relaxed(
+        &mut self,
+        encodings: &'static [BranchEncoding],
+        short: u8,
+        suffix: &str,
+        target: Label,
+    ) -> Result<(), Error> {
+        if let Some(tail) = self.buffer.try_branch(None, (encodings, short.into()), SHORT_BRANCH_BYTES, (target, 0)) {
+            tail.commit();
+            return Ok(());
+        }
+        self.branch_slow(encodings, short, suffix, target)
+    }
+
+    #[cold]
+    fn branch_slow(
         &mut self,
         encodings: &'static [BranchEncoding],
         short: u8,

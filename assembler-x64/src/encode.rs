@@ -143,22 +143,34 @@ pub(crate) fn encode_with(spec: &Spec, body: &Body<Physical>, buffer: &mut Buffe
     Ok(())
 }
 
-/// Appends a valid instruction whose address is relative to rip, or whose last field is `target`. The displacement of
-/// `body` is the addend.
+/// Whether only the lack of a base register keeps it off the fast path.
 #[cfg(feature = "builder")]
-pub(crate) fn encode_relative(
+pub(crate) fn is_plain_without_base(body: &Body<Physical>, encoding: &Encoding) -> bool {
+    body.scalars.mode().0 & (Mode::NO_BASE | Mode::ADDRESS_32) == Mode::NO_BASE
+        && body.scalars.reference() == Reference::NONE
+        && !may_be_invalid(body, encoding)
+}
+
+/// Appends a valid instruction whose address has no base register, or whose last field is `target`. With a target, the
+/// displacement of `body` is the addend.
+#[cfg(feature = "builder")]
+pub(crate) fn encode_without_base(
     spec: &Spec,
     body: &Body<Physical>,
-    target: Target,
+    target: Option<Target>,
     buffer: &mut Buffer,
 ) -> Result<(), Error> {
     let (encoding, layout, mut plain) = (&spec.encoding, spec.encoding.layout, *body);
-    plain.scalars.replace_displacement(0);
+    if target.is_some() {
+        plain.scalars.replace_displacement(0);
+    }
     let rm = if body.has_memory() { Rm::without_base(&plain, layout) } else { Rm::register(&plain, layout) };
     let parts = Parts::new::<false>(&plain, encoding, layout, rm);
-    let len = usize::from(encoding.prefixes_len + encoding.immediate_len) + parts.len + rm.displacement_len;
-    let fixup = fixup(body, encoding, len, target, body.scalars.displacement().into());
-    buffer.annotate(None, Some(fixup)).map_err(|error| error.in_form(spec.name))?;
+    if let Some(target) = target {
+        let len = usize::from(encoding.prefixes_len + encoding.immediate_len) + parts.len + rm.displacement_len;
+        let fixup = fixup(body, encoding, len, target, body.scalars.displacement().into());
+        buffer.annotate(None, Some(fixup)).map_err(|error| error.in_form(spec.name))?;
+    }
     buffer.append_with(|out| parts.write(out));
     buffer.require(spec.requirement);
     Ok(())

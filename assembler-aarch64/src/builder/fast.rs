@@ -10,7 +10,7 @@ use super::list::{MOST_NUMBERS, OperandList, Step, mapped};
 use crate::architecture::Aarch64;
 use crate::assembler::Assembler;
 use crate::body::Body;
-use crate::branch::{encodings, is_branch};
+use crate::branch::{WORD_BYTES, encodings, is_branch};
 use crate::fixups::kind_of;
 use crate::immediates::{FloatImm, IMM12};
 use crate::model::Codec;
@@ -173,7 +173,7 @@ pub(super) fn fast<'a, C: Call>(a: &'a mut Assembler, list: &OperandList<Physica
     if const { is_branch(Nth::<C, 0>::PLAN.word) }
         && let Some((Target::Label(label), addend)) = list.target
     {
-        return a.buffer.try_branch(requirement, encodings(word, a.scratch)?, label, addend);
+        return a.buffer.try_branch(requirement, encodings(word, a.scratch)?, WORD_BYTES, (label, addend));
     }
     if list.target.is_some() {
         return None;

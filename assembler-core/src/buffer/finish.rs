@@ -5,13 +5,14 @@ use alloc::vec::Vec;
 use super::pool::Entry;
 use super::sink::Sink;
 use super::{Buffer, PendingFixup, check_size};
-use crate::code::fixup::Fixup;
+use crate::code::fixup::{Fixup, PAGE_BYTES};
 use crate::code::listing::Line;
 use crate::code::{Code, Relocation, RelocationTarget, Trap};
 use crate::error::{Error, ErrorKind, Located, check_range};
 use crate::features::requirement::RequirementSet;
 use crate::label::{Label, Target};
 use crate::layout::Obstacle;
+use crate::layout::branch::Branch;
 use crate::layout::fragment::{Fill, Fragment};
 use crate::layout::position::PackedPosition;
 
@@ -44,11 +45,13 @@ impl Buffer {
 
     fn lay_out(&mut self, may_relocate: bool, is_last_use: bool) -> Result<Code, Located> {
         self.check_marks()?;
-        self.place_literals().and_then(|()| self.place_constants()).map_err(|error| (error, self.origin))?;
-        check_range("count of branches", self.fragments.len() as i128, 0..=i32::MAX.into())
+        self.place_literals().map_err(|error| (error, self.origin))?;
+        let in_place = self.layout.write_in_place(&self.fragments, &mut self.bytes, &self.labels);
+        self.place_constants(in_place.is_ok())
+            .and_then(|()| check_range("count of branches", self.fragments.len() as i128, 0..=i32::MAX.into()))
             .and_then(|()| self.check_room(0))
             .map_err(|error| (error, self.origin))?;
-        let (mut bytes, labels) = match self.layout.write_in_place(&self.fragments, &mut self.bytes, &self.labels) {
+        let (mut bytes, labels) = match in_place {
             Ok(()) => {
                 self.check_bound(true)?;
                 self.check_layout()?;
@@ -106,8 +109,15 @@ impl Buffer {
         self.check_bound(are_branches_bound)?;
         let written = match unrelaxed {
             Some(written) => Ok(written),
-            None => self.reach_far_targets().map(|()| self.write())?,
+            None => match self.write() {
+                Ok(written) => Ok(written),
+                Err(_) => self.reach_far_targets().map(|()| self.write())?,
+            },
         };
+        let is_paged = |branch: &Branch| branch.encodings[0].is_paged;
+        if self.veneer().is_some() && self.fragments.iter().filter_map(Fragment::branch).any(is_paged) {
+            self.alignment = self.alignment.max(PAGE_BYTES);
+        }
         self.check_layout()?;
         written
     }
@@ -153,17 +163,27 @@ impl Buffer {
         Ok(None)
     }
 
-    fn place_constants(&mut self) -> Result<(), Error> {
+    /// Where the code before the constants `is_final`, their padding is known, and needs no fragment.
+    fn place_constants(&mut self, is_final: bool) -> Result<(), Error> {
         if self.pool.is_empty() {
             return Ok(());
         }
-        for (bytes, Entry { label, alignment }) in self.pool.take() {
-            self.pad(alignment, usize::MAX, Fill::Byte(0))?;
+        let (mut pool, mut aligned_to) = (core::mem::take(&mut self.pool), 0);
+        for (bytes, &Entry { label, alignment, .. }) in pool.in_order() {
+            if is_final {
+                self.alignment = self.alignment.max(alignment);
+                self.skip(self.bytes.len().wrapping_neg() & (alignment - 1), 0)?;
+            } else if aligned_to < alignment {
+                self.pad(alignment, usize::MAX, Fill::Byte(0))?;
+            }
             self.bind(label)?;
             let start = self.position();
-            self.data(&bytes)?;
+            self.data(bytes)?;
             self.list(start, format_args!("# constant of {} bytes", bytes.len()));
+            aligned_to = 1 << (alignment | bytes.len()).trailing_zeros();
         }
+        pool.clear();
+        self.pool = pool;
         Ok(())
     }
 

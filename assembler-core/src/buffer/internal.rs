@@ -46,23 +46,32 @@ impl Buffer {
         Some(tail)
     }
 
-    /// The fast path of [`branch`](Self::branch), for encodings that are known to be sorted and to start with a single instruction.
+    /// The fast path of [`branch`](Self::branch), for encodings that are known to be sorted. The first is a single
+    /// instruction of `reserved` bytes, which the optimiser could not read from a static.
     #[inline(always)]
     pub fn try_branch(
         &mut self,
         requirement: Option<RequirementId>,
         (encodings, payload): (&'static [BranchEncoding], u32),
-        label: Label,
-        addend: i32,
+        reserved: u8,
+        (label, addend): (Label, i32),
     ) -> Option<Tail<'_>> {
+        debug_assert_eq!(reserved, encodings[0].bytes);
         let has_room = self.fragments.len() != self.fragments.capacity();
         if !has_room || label.1 != self.stamp || label.0 as usize >= self.labels.len() {
             return None;
         }
-        let (at, reserved) = (self.bytes.len(), encodings[0].bytes);
-        let tail = self.bytes.try_write(Gate::Final, |window| window.put([0; MOST_RESERVED], reserved.into()))?;
         let kind = FragmentKind::Branch(Branch { encodings, payload, label, addend });
-        self.fragments.push(Fragment { at, origin: self.origin, reserved, kind });
+        let fragment = Fragment { at: self.bytes.len(), origin: self.origin, reserved, kind };
+        let tail = self.bytes.try_write(
+            Gate::Final,
+            // The push comes before any store, while the optimiser still knows that it has room.
+            #[inline(always)]
+            |window| {
+                self.fragments.push(fragment);
+                window.put([0; MOST_RESERVED], reserved.into());
+            },
+        )?;
         if let Some(id) = requirement {
             self.requirements[usize::from(id.0)] = true;
         }

@@ -25,7 +25,7 @@ use core::panic::Location;
 
 use self::bytes::{Bytes, Gate};
 use self::observer::Observer;
-use self::pool::{Entry, Pool};
+use self::pool::Pool;
 use self::sink::{InstructionBytes, Sink, Window};
 use self::watch::Watch;
 use crate::architecture::Architecture;
@@ -161,7 +161,8 @@ impl Buffer {
         self.fixups.clear();
         self.traps.clear();
         if !self.late_offsets.is_empty() || !self.pool.is_empty() {
-            (self.late_offsets, self.pool) = Default::default();
+            self.late_offsets.clear();
+            self.pool.clear();
         }
         self.literals.clear();
         self.marks.clear();
@@ -243,7 +244,7 @@ impl Buffer {
         self.check_room(bytes.len())?;
         let label = self.internal_label();
         self.check_label(label)?;
-        self.pool.insert(bytes, Entry { label, alignment });
+        self.pool.insert(bytes, label, alignment);
         Ok(label)
     }
 

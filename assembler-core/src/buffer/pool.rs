@@ -2,27 +2,45 @@
 
 use alloc::vec::Vec;
 use core::cmp::Reverse;
+use core::ops::Range;
 
 use crate::by_bytes::ByBytes;
 use crate::label::Label;
 
+/// So many constants are searched one by one, which allocates nothing. Only those after them are in the map.
+const SEARCHED: usize = 32;
+
 /// Constants that wait for their place. Equal bytes are kept once.
 #[derive(Debug, Default)]
 pub(crate) struct Pool {
-    indices: ByBytes,
+    bytes: Vec<u8>,
     entries: Vec<Entry>,
+    later: ByBytes,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Entry {
     pub label: Label,
     pub alignment: usize,
+    /// The first bytes, which tell most constants apart.
+    prefix: u64,
+    span: Range<usize>,
+}
+
+fn prefix(bytes: &[u8]) -> u64 {
+    match bytes.first_chunk() {
+        Some(&word) => u64::from_le_bytes(word),
+        None => bytes.iter().fold(0, |word, &byte| word << u8::BITS | u64::from(byte)),
+    }
 }
 
 impl Pool {
     /// The label of these bytes, if they are in the pool. They then get at least `alignment`.
     pub fn reuse(&mut self, bytes: &[u8], alignment: usize) -> Option<Label> {
-        let entry = &mut self.entries[*self.indices.get(bytes)?];
+        let prefix = prefix(bytes);
+        let is_equal = |entry: &Entry| entry.prefix == prefix && self.bytes[entry.span.clone()] == *bytes;
+        let index = self.entries.iter().take(SEARCHED).position(is_equal).or_else(|| self.later.get(bytes).copied())?;
+        let entry = &mut self.entries[index];
         entry.alignment = entry.alignment.max(alignment);
         Some(entry.label)
     }
@@ -32,21 +50,29 @@ impl Pool {
         self.entries.is_empty()
     }
 
-    pub fn insert(&mut self, bytes: &[u8], entry: Entry) {
-        self.indices.insert(bytes.to_vec(), self.entries.len());
-        self.entries.push(entry);
+    pub fn insert(&mut self, bytes: &[u8], label: Label, alignment: usize) {
+        if self.entries.len() >= SEARCHED {
+            self.later.insert(bytes.to_vec(), self.entries.len());
+        }
+        let span = self.bytes.len()..self.bytes.len() + bytes.len();
+        self.bytes.extend_from_slice(bytes);
+        self.entries.push(Entry { label, alignment, prefix: prefix(bytes), span });
     }
 
     /// The most bytes that it can take, with its padding.
     pub fn largest_size(&self) -> usize {
-        self.indices.iter().map(|(bytes, &index)| bytes.len() + self.entries[index].alignment - 1).sum()
+        self.entries.iter().map(|entry| entry.span.len() + entry.alignment - 1).sum()
     }
 
-    /// Empties the pool, the most aligned constant first, which leaves the least padding.
-    pub fn take(&mut self) -> Vec<(Vec<u8>, Entry)> {
-        let Self { indices, entries } = core::mem::take(self);
-        let mut entries: Vec<_> = indices.into_iter().map(|(bytes, index)| (bytes, entries[index])).collect();
-        entries.sort_unstable_by_key(|(_, entry)| (Reverse(entry.alignment), entry.label));
-        entries
+    /// The constants, the most aligned first, which leaves the least padding. The pool has to be cleared afterwards.
+    pub fn in_order(&mut self) -> impl Iterator<Item = (&[u8], &Entry)> {
+        self.entries.sort_unstable_by_key(|entry| (Reverse(entry.alignment), entry.label));
+        self.entries.iter().map(|entry| (&self.bytes[entry.span.clone()], entry))
+    }
+
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        self.entries.clear();
+        self.later.clear();
     }
 }

@@ -8,7 +8,6 @@ use alloc::vec::Vec;
 
 use super::{Buffer, running_totals};
 use crate::by_bytes::ByBytes;
-use crate::code::fixup::PAGE_BYTES;
 use crate::error::{Error, ErrorKind, Located};
 use crate::label::Label;
 use crate::layout::branch::{Branch, Veneer};
@@ -36,9 +35,14 @@ struct Island {
 }
 
 impl Buffer {
+    /// `None` where a branch reaches all of a buffer by itself.
+    pub(super) fn veneer(&self) -> Option<&'static Veneer> {
+        self.architecture?.veneer
+    }
+
     /// After branch relaxation, adds veneers for the branches that are still out of reach.
     pub(super) fn reach_far_targets(&mut self) -> Result<(), Located> {
-        let Some(veneer) = self.architecture.and_then(|architecture| architecture.veneer) else { return Ok(()) };
+        let Some(veneer) = self.veneer() else { return Ok(()) };
         let reach = *veneer.jump[0].reach.end();
         for round in 0.. {
             let Some(first) = (0..self.fragments.len()).find(|&index| self.falls_short(index)) else { break };
@@ -52,9 +56,6 @@ impl Buffer {
                 return Err((ErrorKind::BranchOutOfReach { distance, reason }.into(), origin));
             }
             self.layout.relax(&mut self.fragments, &self.labels).expect("the labels are bound");
-        }
-        if self.fragments.iter().filter_map(Fragment::branch).any(|branch| branch.encodings[0].is_paged) {
-            self.alignment = self.alignment.max(PAGE_BYTES);
         }
         Ok(())
     }

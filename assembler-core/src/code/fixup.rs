@@ -90,7 +90,7 @@ impl FixupKind {
             (true, true) => (target & !in_page) - (i128::from(address) & !in_page),
         };
         check_range(self.name, value, (*self.range.start()).into()..=(*self.range.end()).into())?;
-        if value % i128::from(self.alignment) != 0 {
+        if value as u8 & (self.alignment - 1) != 0 {
             return Err(refuse::misaligned(self.name, value, self.alignment.into()));
         }
         let cut_short = || Error::invalid(format_args!("the code ends within a {}", self.name));

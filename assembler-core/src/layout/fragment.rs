@@ -85,23 +85,28 @@ impl Fragment {
     /// Writes the fragment into `code`, which is as long as the layout made it and lies at `start`.
     #[inline]
     pub(super) fn write(&self, code: &mut [u8], start: usize, labels: &[Option<u32>]) -> Result<(), Error> {
-        match &self.kind {
-            FragmentKind::Padding { fill: Fill::Byte(byte), .. } => code.fill(*byte),
-            FragmentKind::Padding { fill: Fill::With(fill), .. } => fill(code),
-            FragmentKind::Gap(_) => {}
-            FragmentKind::Branch(branch) => {
-                let encoding = &branch.encodings[0];
-                let Some(target) = labels[branch.label.0 as usize] else {
-                    return Err(ErrorKind::Unresolved(branch.label.into()).into());
-                };
-                let distance = i64::from(target) + i64::from(branch.addend) - start as i64;
-                let (least, most) = (*encoding.reach.start(), *encoding.reach.end());
-                if distance < least || distance > most {
-                    return Err(Error::out_of_range("branch distance", distance.into(), least.into()..=most.into()));
-                }
-                (encoding.write)(code, branch.payload, distance, start)?;
-            }
+        let Some(branch) = self.branch() else {
+            self.fill(code);
+            return Ok(());
+        };
+        let encoding = &branch.encodings[0];
+        let Some(target) = labels[branch.label.0 as usize] else {
+            return Err(ErrorKind::Unresolved(branch.label.into()).into());
+        };
+        let distance = i64::from(target) + i64::from(branch.addend) - start as i64;
+        let (least, most) = (*encoding.reach.start(), *encoding.reach.end());
+        if distance < least || distance > most {
+            return Err(Error::out_of_range("branch distance", distance.into(), least.into()..=most.into()));
         }
-        Ok(())
+        (encoding.write)(code, branch.payload, distance, start)
+    }
+
+    #[cold]
+    fn fill(&self, code: &mut [u8]) {
+        match self.kind {
+            FragmentKind::Padding { fill: Fill::Byte(byte), .. } => code.fill(byte),
+            FragmentKind::Padding { fill: Fill::With(fill), .. } => fill(code),
+            _ => {}
+        }
     }
 }

@@ -9,7 +9,7 @@ pub(crate) mod position;
 mod relaxation;
 
 use alloc::vec::Vec;
-use core::hint::{cold_path, select_unpredictable};
+use core::hint::select_unpredictable;
 
 use self::branch::Branch;
 use self::fragment::{Fragment, FragmentKind};
@@ -127,23 +127,27 @@ impl Layout {
         // Most runs of fixed bytes are short, and a copy of constant size is quicker than one of the exact size. The
         // excess is overwritten by what follows.
         const RUN: usize = 64;
-        let mut code = Vec::with_capacity(fixed.len() + self.before[fragments.len()] as usize + RUN);
-        let mut copied = 0;
+        let len = fixed.len() + self.before[fragments.len()] as usize;
+        let (mut code, mut copied) = (alloc::vec![0; len + RUN], 0);
         for (fragment, &[before, after]) in fragments.iter().zip(self.before.array_windows()) {
-            let (start, end) = (fragment.at + before as usize, fragment.end() + after as usize);
-            match fixed[copied..].first_chunk::<RUN>() {
-                Some(run) if end - code.len() <= RUN => code.extend_from_slice(run),
-                _ => {
-                    cold_path();
-                    code.extend_from_slice(&fixed[copied..fragment.at]);
-                    code.resize(end, 0);
-                }
+            let (from, to) = (&fixed[copied..], &mut code[copied + before as usize..]);
+            match (from.first_chunk::<RUN>(), to.first_chunk_mut(), fragment.at - copied) {
+                (Some(run), Some(place), ..=RUN) => *place = *run,
+                (.., len) => copy_exactly(to, &from[..len]),
             }
-            code.truncate(end);
-            fragment.write(&mut code[start..], start, labels).map_err(|error| (error, fragment.origin))?;
             copied = fragment.end();
+            let span = fragment.at + before as usize..copied + after as usize;
+            fragment.write(&mut code[span.clone()], span.start, labels).map_err(|error| (error, fragment.origin))?;
         }
-        code.extend_from_slice(&fixed[copied..]);
+        code.truncate(len);
+        code[len - (fixed.len() - copied)..].copy_from_slice(&fixed[copied..]);
         Ok(code)
     }
+}
+
+/// If it were inlined, the optimiser would merge the copy of constant size with it.
+#[cold]
+#[inline(never)]
+fn copy_exactly(to: &mut [u8], from: &[u8]) {
+    to[..from.len()].copy_from_slice(from);
 }

@@ -13,7 +13,7 @@ use crate::architecture::Riscv64;
 use crate::assembler::Assembler;
 use crate::binding::Binding;
 use crate::body::Body;
-use crate::branch::encodings;
+use crate::branch::try_relax;
 use crate::check::Checks;
 use crate::compress::Compression;
 use crate::signature::{Parameter, ParameterKind};
@@ -114,8 +114,7 @@ pub(super) fn fast<'a, C: Call>(a: &'a mut Assembler, list: &OperandList<Physica
     if const { First::<C>::PLAN.is_branch }
         && let Some(Target::Label(label)) = list.target
     {
-        let (encodings, requirement) = encodings(word, a.buffer.compresses(), a.scratch);
-        return a.buffer.try_branch(requirement, encodings, label, 0);
+        return try_relax(word, &mut a.buffer, label, a.scratch);
     }
     if list.target.is_some() {
         return None;
@@ -142,8 +141,9 @@ pub(super) fn second<C: Call>(a: &mut Assembler, list: &OperandList<Physical>) -
         ($($index:literal)*) => {$(
             if const { First::<C>::PLAN.compressions[$index].is_some() }
                 && let Some(compression) = &const { First::<C>::PLAN.compressions[$index] }
+                && compression.has_shape_of(&body)
             {
-                let applies = compression.takes(&body) & a.met.contain(Some(compression.requirement));
+                let applies = compression.has_room_for(&body) & a.met.contain(Some(compression.requirement));
                 chosen = select_unpredictable(applies, (compression.word(&body), compression.requirement.0), chosen);
             }
         )*};

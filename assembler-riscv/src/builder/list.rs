@@ -50,7 +50,7 @@ impl<R: Register> OperandList<R> {
     pub(super) fn memory(&mut self, Mem { base, offset, late }: Mem<R>) {
         self.register(base);
         self.integer(offset.into());
-        self.target = if let Some(late) = late { Some(Target::LateOffset(late)) } else { None };
+        self.target = late.map(Target::LateOffset);
     }
 
     /// Puts the operand at `position` into `body`, but for a target. False if it is an integer that no instruction holds.

@@ -18,6 +18,8 @@ use crate::table::{FormId, Spec};
 /// A choice with a copy of its row, under the name of the method.
 pub(super) struct Candidate {
     pub spec: Spec,
+    /// The forms of one method need different features, so that error names the form.
+    form_name: &'static str,
     mapping: u16,
 }
 
@@ -37,7 +39,8 @@ enum Miss {
 
 impl Candidate {
     const fn new(name: &'static str, Choice { form, mapping }: Choice) -> Self {
-        Self { spec: Spec { name, ..FormId(form).spec() }, mapping }
+        let spec = FormId(form).spec();
+        Self { form_name: spec.name, spec: Spec { name, ..spec }, mapping }
     }
 
     /// Unless it `may_constrain`, it passes over a form that takes only some of a virtual register's type.
@@ -130,7 +133,7 @@ fn choose<R: Register>(
                     };
                     match check_target(target, spec, is_extended) {
                         Ok(()) => return Ok((candidate, body)),
-                        Err(error) => _ = lack.get_or_insert(error),
+                        Err(error) => _ = lack.get_or_insert(error.in_form(candidate.form_name)),
                     }
                 }
                 Ok(Err(error)) => _ = refusal.get_or_insert_with(|| candidate.reword(error)),

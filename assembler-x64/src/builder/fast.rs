@@ -10,9 +10,9 @@ use opsmith_core::{Error, Physical, Target};
 use super::choose::candidates;
 use super::list::{MOST_OPERANDS, OperandList, has_mirror, holds, written};
 use crate::architecture::X64;
-use crate::assembler::{Assembler, branch_encodings};
+use crate::assembler::{Assembler, SHORT_BRANCH_BYTES, branch_encodings};
 use crate::body::{Body, REG, RM};
-use crate::encode::{Parts, Shape, encode_relative, encode_with, may_be_invalid};
+use crate::encode::{Parts, Shape, encode_with, encode_without_base, is_plain_without_base, may_be_invalid};
 use crate::encoding::Encoding;
 use crate::fields::Layout;
 use crate::reference::Reference;
@@ -219,7 +219,7 @@ pub(super) fn fast<'a, C: Call>(a: &'a mut Assembler, list: &OperandList<Physica
     if const { Usual::<C>::BRANCH.is_some() } {
         let (Some(encodings), Some(Target::Label(label))) = (Usual::<C>::BRANCH, list.target) else { return None };
         let opcode = const { Usual::<C>::PLAN.encoding.last_byte() };
-        return a.buffer.try_branch(requirement, (encodings, opcode.into()), label, 0);
+        return a.buffer.try_branch(requirement, (encodings, opcode.into()), SHORT_BRANCH_BYTES, (label, 0));
     }
     if const { Usual::<C>::PLAN.encoding.irregular } || list.target.is_some() {
         return None;
@@ -229,11 +229,23 @@ pub(super) fn fast<'a, C: Call>(a: &'a mut Assembler, list: &OperandList<Physica
         body.set_address(memory);
         body.scalars.set_reference(memory.reference);
     }
-    if Shape::of(&body, &encoding) == Shape::Slow {
+    append_plain(a, &body, &encoding, requirement, list.memory.is_some())
+}
+
+/// Appends a body whose `encoding` is a constant, unless it needs the slow path.
+#[inline(always)]
+fn append_plain<'a>(
+    a: &'a mut Assembler,
+    body: &Body<Physical>,
+    encoding: &Encoding,
+    requirement: Option<RequirementId>,
+    has_memory: bool,
+) -> Option<Tail<'a>> {
+    if Shape::of(body, encoding) == Shape::Slow {
         return None;
     }
     // This comes before the test of the buffer, so that the next call sites can reuse its parts.
-    let parts = Parts::plain::<true>(&body, &encoding, encoding.layout, list.memory.is_some());
+    let parts = Parts::plain::<true>(body, encoding, encoding.layout, has_memory);
     a.buffer.try_append(
         Gate::Final,
         requirement,
@@ -242,8 +254,8 @@ pub(super) fn fast<'a, C: Call>(a: &'a mut Assembler, list: &OperandList<Physica
     )
 }
 
-/// Takes the first three choices, a call of a label or symbol, and an address that is relative to one. `None` leaves the
-/// call to the slow path.
+/// Takes the first three choices, a call of a label or symbol, and an address without a base register. `None` leaves
+/// the call to the slow path.
 #[inline(always)]
 pub(super) fn second<C: Call>(a: &mut Assembler, list: &OperandList<Physical>) -> Option<Result<(), Error>> {
     let (index, mut body) = 'bound: {
@@ -252,6 +264,15 @@ pub(super) fn second<C: Call>(a: &mut Assembler, list: &OperandList<Physical>) -
                 if const { $index < C::COUNT && Usual::<C>::BRANCH.is_none() }
                     && let Some(body) = bind::<Nth<C, $index>>(list)
                 {
+                    if const { C::COUNT > 1 && Nth::<C, $index>::PLAN.immediate().is_some() }
+                        && list.memory.is_none()
+                        && list.target.is_none()
+                    {
+                        let requirement = const { Nth::<C, $index>::PLAN.requirement };
+                        a.met.contain(requirement).then_some(())?;
+                        append_plain(a, &body, &const { Nth::<C, $index>::PLAN.encoding }, requirement, false)?.commit();
+                        return Some(Ok(()));
+                    }
                     break 'bound ($index, body);
                 }
             )*};
@@ -281,8 +302,11 @@ impl Assembler {
         }
         match target {
             None if Shape::of(body, &spec.encoding) != Shape::Slow => Some(encode_with(spec, body, &mut self.buffer)),
-            Some(target) if spec.is_relative() || !may_be_invalid(body, &spec.encoding) => {
-                Some(encode_relative(spec, body, target, &mut self.buffer))
+            None if is_plain_without_base(body, &spec.encoding) => {
+                Some(encode_without_base(spec, body, None, &mut self.buffer))
+            }
+            Some(_) if spec.is_relative() || !may_be_invalid(body, &spec.encoding) => {
+                Some(encode_without_base(spec, body, target, &mut self.buffer))
             }
             _ => None,
         }
