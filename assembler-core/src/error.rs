@@ -216,7 +216,7 @@ impl Error {
     /// Names the file and the line of the user's call.
     #[must_use]
     pub(crate) fn at(mut self, location: &'static Location<'static>) -> Self {
-        self.0.location = Some(location);
+        (self.0.location, self.0.is_terse) = (Some(location), false);
         self
     }
 

@@ -52,11 +52,19 @@ impl Candidate {
         for (index, &step) in self.steps.iter().enumerate() {
             let fits = match (step, self.parameter(step)) {
                 (Set(_), Some(parameter)) => place(parameter, index, list, &mut body),
+                (Is(number), _) if R::VIRTUAL && list.possible[index] != 0 && self.fix(number.into(), list.registers[index], &mut body) => true,
                 (_, parameter) => list.meets(index, step, parameter),
             };
             fits.then_some(()).ok_or(index)?;
         }
         Ok(body)
+    }
+
+    /// Lets a virtual `register` stand where the syntax names the machine register `number`, if the form uses that.
+    fn fix<R: Register>(&self, number: i128, register: R, body: &mut Body<R>) -> bool {
+        let is_it = |it: &&Parameter| it.codec == Codec::Implicit && number == it.allowed.trailing_zeros().into();
+        let parameter = self.spec.form.operands().find(is_it).filter(|_| register.to_number().is_none());
+        parameter.map(|parameter| body.set_register(parameter, register, true)).is_some()
     }
 
     /// The position in the call of the operand that has the form's argument at `position`.

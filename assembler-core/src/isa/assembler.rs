@@ -125,8 +125,8 @@ macro_rules! assembler_methods {
                 #[inline(always)]
                 #[track_caller]
                 pub fn emit(&mut self, instruction: impl $instruction) -> Result<(), Error> {
-                    let result = instruction.emit_into(self);
-                    $crate::located!(self.$buffer, if cfg!(debug_assertions) { result.map_err(Error::of_form) } else { result })
+                    let result = $crate::located!(self.$buffer, instruction.emit_into(self));
+                    if cfg!(debug_assertions) { result.map_err(Error::of_form) } else { result }
                 }
 
                 /// Places the constants, sizes the branches and fills in the labels.

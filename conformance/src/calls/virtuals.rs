@@ -27,7 +27,17 @@ const PRELUDE: &str = r#"
     }
     fn standing_for(number: u8) -> Virtual { Virtual { number, is_pinned: IS_PINNED.load(Relaxed) } }
 
-    trait Twin { type Virtual; fn twin(self) -> Self::Virtual; }
+    trait Twin: Sized {
+        type Virtual;
+        fn twin(self) -> Self::Virtual;
+        fn pinned_twin(self) -> Self::Virtual {
+            let was_pinned = IS_PINNED.swap(true, Relaxed);
+            (self.twin(), IS_PINNED.store(was_pinned, Relaxed)).0
+        }
+    }
+    macro_rules! pinned {
+        ($($type:ident)*) => { $(twins!($type, |it| $type::of(Virtual::pinned(RegisterClass::General, it.number())));)* };
+    }
     macro_rules! twins {
         ($($type:ident)*) => { $(twins!($type, |it| $type::of(standing_for(it.number())));)* };
         ($type:ident, |$it:ident| $twin:expr) => {
@@ -49,15 +59,12 @@ const PRELUDE: &str = r#"
     }
 "#;
 
-/// By [`Arch`]. AArch64's sp and zr are no registers that an allocator hands out, so they stay pinned.
+/// By [`Arch`]. The registers that no allocator hands out stay pinned.
 const TWINS: [&str; 3] = [
-    "twins!(Gpr16 Gpr32 Gpr64 Gpr8Ex Gpr16Ex Gpr32Ex Gpr64Ex Xmm XmmEx Ymm YmmEx Zmm Mask WriteMask Mm St Tmm);
-    twins!(Segment ControlReg DebugReg);
+    "twins!(Gpr16 Gpr32 Gpr64 Gpr8Ex Gpr16Ex Gpr32Ex Gpr64Ex Xmm XmmEx Ymm YmmEx Zmm Mask WriteMask Mm Tmm);
+    pinned!(St Segment ControlReg DebugReg);
     twins!(Gpr8, |it| if [AH, CH, DH, BH].contains(&it) { Gpr8::high_of } else { Gpr8::of }(standing_for(it.number())));",
     "twins!(W X B H S D Q V Z P PN);
-    macro_rules! pinned {
-        ($($type:ident)*) => { $(twins!($type, |it| $type::of(Virtual::pinned(RegisterClass::General, it.number())));)* };
-    }
     pinned!(WOrSp WOrZr XOrSp XOrZr);",
     "twins!(Gpr Fpr Vr); twins!(Masked, |it| Masked::of(standing_for(0)));",
 ];
@@ -71,8 +78,12 @@ fn with_twins(call: &str) -> String {
         let (word, after) =
             rest[start..].split_at(rest[start..].find(|it| !is_in_word(it)).unwrap_or(rest.len() - start));
         let is_constant = word.starts_with(|it: char| it.is_ascii_uppercase()) && word == word.to_ascii_uppercase();
-        let is_other = matches!(word, "ZA" | "ZT0") || text.ends_with("::") || text.ends_with("in_segment(");
-        text.extend([word, if is_constant && !is_other { ".twin()" } else { "" }]);
+        let is_other =
+            matches!(word, "ZA" | "ZT0") || ["::", "\"", "in_segment("].iter().any(|end| text.ends_with(end));
+        // An address of free registers gets the shorter form, whose constraint keeps an allocator from r16 to r31.
+        let number = word.strip_prefix('R').and_then(|rest| rest.trim_end_matches('D').parse::<u8>().ok());
+        let twin = if number >= Some(16) && text.contains("mem(") { ".pinned_twin()" } else { ".twin()" };
+        text.extend([word, if is_constant && !is_other { twin } else { "" }]);
         rest = after;
     }
     (text + rest).replace("<Mem>", "<Mem<Virtual>>")

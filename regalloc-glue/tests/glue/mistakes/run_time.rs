@@ -48,7 +48,7 @@ fn a_builder_names_the_operand_and_the_line() -> Result<(), Error> {
     let (x, v) = (f.argument::<Gpr64>(0)?, f.value::<Ymm>());
     assert_says(f.add(x, 1_i64 << 40), 0, "add: operand 2: immediate 1099511627776 is outside the range");
     assert_says(f.mov(x, mem(x + x * 3)), 0, "mov: operand 2: scale 3 is not 1, 2, 4 or 8");
-    assert_says(f.vpternlogd(v, v, v, 0), 0, "vpternlogd: the target lacks");
+    assert_says(f.vpternlogd(v, v, v, 0), 0, "vpternlogd_rvmi_e256: the target lacks");
     assert_says(f.add(pinned(RSP), 8), 0, "rsp");
     assert_says(f.push(x), 0, "rsp");
     assert_says(f.jmp(x), 0, "`jump_table`");
