@@ -3,11 +3,16 @@
 use alloc::string::{String, ToString};
 use core::marker::PhantomData;
 
+use crate::buffer::Buffer;
+use crate::error::Located;
 use crate::features::probe::Answer;
 use crate::features::requirement::RequirementSet;
 use crate::features::{Feature, FeatureBits, FeatureSet};
 use crate::instruction_set::InstructionSet;
 use crate::layout::branch::Veneer;
+
+/// Routes the branches that are out of reach through veneers.
+type Route = fn(&mut Buffer, &'static Veneer) -> Result<(), Located>;
 
 /// An instruction set with the type of its features erased, so that buffers and code need no type parameter.
 #[derive(Debug)]
@@ -15,7 +20,8 @@ pub struct Architecture {
     pub(crate) set: InstructionSet,
     /// Every instruction lies at a multiple of this.
     pub(crate) instruction_alignment: usize,
-    pub(crate) veneer: Option<&'static Veneer>,
+    /// `None` where a branch reaches all of a buffer by itself.
+    pub(crate) veneer: Option<(&'static Veneer, Route)>,
     /// The features that a processor is known to lack.
     pub(crate) absent: fn(Answer<'_>) -> FeatureBits,
     pub(crate) first_unmet: fn(&RequirementSet, FeatureBits) -> Option<String>,
@@ -24,6 +30,7 @@ pub struct Architecture {
 impl Architecture {
     /// The one whose features are `F`.
     pub const fn of<F: Feature>(instruction_alignment: usize, veneer: Option<&'static Veneer>) -> Self {
+        let veneer = if let Some(veneer) = veneer { Some((veneer, Buffer::reach_far_targets as Route)) } else { None };
         Self {
             set: F::INSTRUCTION_SET,
             instruction_alignment,

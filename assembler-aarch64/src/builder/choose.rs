@@ -52,7 +52,13 @@ impl Candidate {
         for (index, &step) in self.steps.iter().enumerate() {
             let fits = match (step, self.parameter(step)) {
                 (Set(_), Some(parameter)) => place(parameter, index, list, &mut body),
-                (Is(number), _) if R::VIRTUAL && list.possible[index] != 0 && self.fix(number.into(), list.registers[index], &mut body) => true,
+                (Is(number), _)
+                    if R::VIRTUAL
+                        && list.possible[index] != 0
+                        && self.fix(number.into(), list.registers[index], &mut body) =>
+                {
+                    true
+                }
                 (_, parameter) => list.meets(index, step, parameter),
             };
             fits.then_some(()).ok_or(index)?;

@@ -51,6 +51,7 @@ impl<C: Call, const INDEX: usize> Nth<C, INDEX> {
 }
 
 impl Plan {
+    #[inline] // It only runs at compile time, and so needs no code.
     const fn new(choice: Option<Choice>) -> Self {
         let (actions, distinct) = ([Action::None; _], Distinct::NONE);
         let mut plan =

@@ -45,7 +45,9 @@ impl Buffer {
 
     fn lay_out(&mut self, may_relocate: bool, is_last_use: bool) -> Result<Code, Located> {
         self.check_marks()?;
-        self.place_literals().map_err(|error| (error, self.origin))?;
+        if let Some(place_all) = self.literals.first().map(|literal| literal.place_all) {
+            place_all(self).map_err(|error| (error, self.origin))?;
+        }
         let in_place = self.layout.write_in_place(&self.fragments, &mut self.bytes, &self.labels);
         self.place_constants(in_place.is_ok())
             .and_then(|()| check_range("count of branches", self.fragments.len() as i128, 0..=i32::MAX.into()))
@@ -107,15 +109,16 @@ impl Buffer {
         };
         let are_branches_bound = unrelaxed.is_some() || self.layout.relax(&mut self.fragments, &self.labels).is_some();
         self.check_bound(are_branches_bound)?;
+        let veneer = self.architecture.and_then(|architecture| architecture.veneer);
         let written = match unrelaxed {
             Some(written) => Ok(written),
-            None => match self.write() {
-                Ok(written) => Ok(written),
-                Err(_) => self.reach_far_targets().map(|()| self.write())?,
+            None => match (self.write(), veneer) {
+                (Err(_), Some((veneer, route))) => route(self, veneer).map(|()| self.write())?,
+                (written, _) => written,
             },
         };
         let is_paged = |branch: &Branch| branch.encodings[0].is_paged;
-        if self.veneer().is_some() && self.fragments.iter().filter_map(Fragment::branch).any(is_paged) {
+        if veneer.is_some() && self.fragments.iter().filter_map(Fragment::branch).any(is_paged) {
             self.alignment = self.alignment.max(PAGE_BYTES);
         }
         self.check_layout()?;

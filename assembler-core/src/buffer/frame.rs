@@ -16,6 +16,7 @@ use crate::layout::Layout;
 use crate::layout::fragment::FragmentKind;
 use crate::layout::position::Position;
 use crate::refuse;
+use crate::sort::sort_by_number;
 use crate::stamp::Stamp;
 
 /// A place for code that is written later, from [`Buffer::gap`].
@@ -239,8 +240,8 @@ impl Code {
             }
         }
         self.lines.extend(own_lines);
-        self.traps.sort_by_key(|trap| trap.offset);
-        self.relocations.sort_by_key(|relocation| relocation.offset);
+        sort_by_number(&mut self.traps, |trap| trap.offset);
+        sort_by_number(&mut self.relocations, |relocation| relocation.offset);
     }
 
     fn insert(&mut self, at: usize, code: Code) {

@@ -27,6 +27,8 @@ pub(super) struct Literal {
     value: u128,
     len: usize,
     jump: Jump,
+    /// [`Buffer::place_literals`]. Through this pointer and `#[inline]`, only an assembler with literals compiles it.
+    pub place_all: fn(&mut Buffer) -> Result<(), Error>,
 }
 
 struct Island {
@@ -42,6 +44,7 @@ impl Buffer {
     /// Appends the instruction `load`, whose field of `kind` is to refer to the low `len` bytes of `value`. If those
     /// end up in an island, `jump` makes the jump over it.
     #[doc(hidden)]
+    #[inline]
     pub fn literal(
         &mut self,
         load: u32,
@@ -55,16 +58,14 @@ impl Buffer {
         self.check_room(WORD)?;
         // The target is replaced when the constant has its place.
         self.record_fixup(Fixup { offset: 0, kind, target: Symbol(0).into(), addend: 0 }, None)?;
-        self.literals.push(Literal { field: self.fixups.len() - 1, value, len, jump });
+        self.literals.push(Literal { field: self.fixups.len() - 1, value, len, jump, place_all: Self::place_literals });
         self.append(&load.to_le_bytes());
         Ok(())
     }
 
-    pub(super) fn place_literals(&mut self) -> Result<(), Error> {
+    #[inline]
+    fn place_literals(&mut self) -> Result<(), Error> {
         let mut literals = core::mem::take(&mut self.literals);
-        if literals.is_empty() {
-            return Ok(());
-        }
         // Distances are judged with every branch and padding at its largest, so the layout can only shorten them.
         let before = running_totals(self.fragments.iter().map(Fragment::most_growth));
         let offset = |position: Position| position.bytes + before[position.fragments];
@@ -100,6 +101,7 @@ impl Buffer {
         self.insert(&islands)
     }
 
+    #[inline]
     fn island(&mut self, literals: &[Literal]) -> Result<Island, Error> {
         let last = &literals[literals.len() - 1];
         let after = self.fixups[last.field].instruction;
@@ -123,6 +125,7 @@ impl Buffer {
     }
 
     /// Puts the islands in, and moves everything that follows each.
+    #[inline]
     fn insert(&mut self, islands: &[Island]) -> Result<(), Error> {
         if islands.is_empty() {
             return Ok(());

@@ -309,6 +309,7 @@ impl Buffer {
     }
 
     /// Applies `shift` to every position that it keeps, after something was inserted. The caller moves the fragments.
+    #[inline]
     fn move_positions(&mut self, shift: impl Fn(&mut Position)) {
         for binding in &mut self.labels {
             if let Some(mut position) = binding.get() {

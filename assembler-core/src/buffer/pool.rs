@@ -1,11 +1,11 @@
 //! The constant pool.
 
 use alloc::vec::Vec;
-use core::cmp::Reverse;
 use core::ops::Range;
 
 use crate::by_bytes::ByBytes;
 use crate::label::Label;
+use crate::sort::sort_by_number;
 
 /// So many constants are searched one by one, which allocates nothing. Only those after them are in the map.
 const SEARCHED: usize = 32;
@@ -66,7 +66,7 @@ impl Pool {
 
     /// The constants, the most aligned first, which leaves the least padding. The pool has to be cleared afterwards.
     pub fn in_order(&mut self) -> impl Iterator<Item = (&[u8], &Entry)> {
-        self.entries.sort_unstable_by_key(|entry| (Reverse(entry.alignment), entry.label));
+        sort_by_number(&mut self.entries, |entry| entry.alignment.leading_zeros());
         self.entries.iter().map(|entry| (&self.bytes[entry.span.clone()], entry))
     }
 

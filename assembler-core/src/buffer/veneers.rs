@@ -2,6 +2,8 @@
 //!
 //! They lie in islands right after other branches. Only there is the buffer sure to be between two instructions, at a
 //! place where the user cannot rely on the size of the code.
+//!
+//! The functions are `#[inline]` and are reached through the architecture, so only an assembler with veneers compiles them.
 
 use alloc::format;
 use alloc::vec::Vec;
@@ -35,14 +37,9 @@ struct Island {
 }
 
 impl Buffer {
-    /// `None` where a branch reaches all of a buffer by itself.
-    pub(super) fn veneer(&self) -> Option<&'static Veneer> {
-        self.architecture?.veneer
-    }
-
     /// After branch relaxation, adds veneers for the branches that are still out of reach.
-    pub(super) fn reach_far_targets(&mut self) -> Result<(), Located> {
-        let Some(veneer) = self.veneer() else { return Ok(()) };
+    #[inline]
+    pub(crate) fn reach_far_targets(&mut self, veneer: &'static Veneer) -> Result<(), Located> {
         let reach = *veneer.jump[0].reach.end();
         for round in 0.. {
             let Some(first) = (0..self.fragments.len()).find(|&index| self.falls_short(index)) else { break };
@@ -60,22 +57,26 @@ impl Buffer {
         Ok(())
     }
 
+    #[inline]
     fn offset_of(&self, fragments: usize) -> i64 {
         self.layout.offset(Position { bytes: self.fragments[fragments].at, fragments }) as i64
     }
 
+    #[inline]
     fn distance_of(&self, index: usize) -> Option<i64> {
         let branch = self.fragments[index].branch()?;
         let target = self.layout.offset(self.labels[branch.label.0 as usize].get()?);
         Some(target as i64 + i64::from(branch.addend) - self.offset_of(index))
     }
 
+    #[inline]
     fn falls_short(&self, index: usize) -> bool {
         let branch = self.fragments[index].branch().zip(self.distance_of(index));
         branch.is_some_and(|(branch, distance)| !branch.encodings[0].reach.contains(&distance))
     }
 
     /// Empty islands, no further apart than `spacing` where the branches allow it.
+    #[inline]
     fn islands(&self, veneer: &Veneer, spacing: i64) -> Vec<Island> {
         let flow = |index: usize| Some((veneer.flow)(self.fragments.get(index)?.branch()?.payload));
         let hosts = (0..self.fragments.len()).filter_map(|host| {
@@ -101,6 +102,7 @@ impl Buffer {
 
     /// Routes the branches that are out of reach through veneers. `with_margin` also routes those that the new islands
     /// may push out of reach. False if no veneer could be added.
+    #[inline]
     fn add_veneers(&mut self, veneer: &'static Veneer, with_margin: bool) -> Result<bool, Error> {
         let (reach, bytes) = (*veneer.jump[0].reach.end(), i64::from(veneer.jump[0].bytes));
         let (hop, capacity) = (reach / 4 * QUARTERS_PER_HOP, (reach / ISLANDS_PER_REACH / bytes) as usize);
@@ -144,6 +146,7 @@ impl Buffer {
         Ok(!islands.is_empty())
     }
 
+    #[inline]
     fn insert_islands(&mut self, veneer: &'static Veneer, islands: &[Island]) -> Result<(), Error> {
         let inserted = running_totals(islands.iter().map(|it| it.veneers.len() + usize::from(it.falls_through)));
         self.move_positions(|at| at.fragments += inserted[islands.partition_point(|it| it.host < at.fragments)]);
@@ -170,12 +173,14 @@ impl Buffer {
 }
 
 impl Island {
+    #[inline]
     fn last_veneer(&mut self) -> &mut Branch {
         &mut self.veneers.last_mut().expect("the route has just added one").1
     }
 }
 
 /// The next island with room between `here` and `target`: the furthest within a hop, or else the nearest within reach.
+#[inline]
 fn next_island(
     islands: &[Island],
     (here, target): (i64, i64),

@@ -57,6 +57,7 @@ const fn copies(all: &[Parameter], only_arguments: bool) -> Parameters {
 }
 
 impl Plan {
+    #[inline] // It only runs at compile time, and so needs no code.
     const fn new(first: Option<Choice>) -> Self {
         let choice = if let Some(choice) = first { choice } else { Choice { form: 0, mapping: 0 } };
         let (form, (written, binding)) = (FormId(choice.form), written(choice));

@@ -71,6 +71,7 @@ impl<C: Call, const INDEX: usize> Planned for Nth<C, INDEX> {
 
 impl Plan {
     /// Without a choice the plan is never used, and any form will do.
+    #[inline] // It only runs at compile time, and so needs no code.
     const fn of(choice: Option<Choice>) -> Self {
         let Choice { form, mapping } = if let Some(choice) = choice { choice } else { Choice { form: 0, mapping: 0 } };
         let (form, mut operands, mut index) = (FormId(form), [None; _], 0);
@@ -88,6 +89,7 @@ impl Plan {
 
     /// An instruction with an immediate has up to three choices, in this order: a short immediate, the accumulator,
     /// any. They become one plan, so that the fast path does not branch on the value.
+    #[inline] // It only runs at compile time, and so needs no code.
     const fn usual(mut choices: Choices) -> Self {
         let first = Self::of(choices.pop());
         let Some((immediate, position)) = first.immediate() else { return first };
@@ -144,6 +146,7 @@ impl Plan {
 }
 
 impl Role {
+    #[inline] // It only runs at compile time, and so needs no code.
     const fn of(parameter: &Parameter) -> Self {
         match parameter.kind {
             ParameterKind::Register | ParameterKind::Fixed => Self::Register,
