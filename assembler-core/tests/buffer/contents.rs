@@ -15,6 +15,32 @@ fn equal_constants_share_a_place_with_the_larger_alignment() {
 }
 
 #[test]
+fn many_constants_are_shared_and_aligned_with_and_without_padding_before_them() {
+    let (mut buffer, mut random) = (Buffer::new(), fastrand::Rng::with_seed(1));
+    for round in 0..200 {
+        buffer.skip(random.usize(..40), 0xC3).unwrap();
+        if round % 2 == 0 {
+            buffer.pad(4, usize::MAX, Fill::Byte(0x90)).unwrap();
+        }
+        let mut constants = Vec::new();
+        for _ in 0..round {
+            // Few different bytes, so that many constants are equal, or start alike.
+            let bytes: Vec<_> =
+                (0..random.usize(..12)).map(|index| if (2..9).contains(&index) { 7 } else { random.u8(..2) }).collect();
+            let alignment = 1 << random.usize(..6);
+            constants.push((buffer.constant(&bytes, alignment).unwrap(), bytes, alignment));
+        }
+        let code = buffer.finish_and_clear().unwrap();
+        for (label, bytes, alignment) in &constants {
+            let offset = code.offset(*label).unwrap();
+            assert!(code.bytes()[offset..].starts_with(bytes));
+            assert!(offset.is_multiple_of(*alignment) && code.alignment() >= *alignment);
+            assert!(constants.iter().all(|other| (other.0 == *label) == (other.1 == *bytes)));
+        }
+    }
+}
+
+#[test]
 fn a_label_is_bound_exactly_once() {
     let mut buffer = Buffer::new();
     let (bound, unbound) = (buffer.label(), buffer.label());

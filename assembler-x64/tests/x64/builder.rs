@@ -93,7 +93,7 @@ fn the_target_decides_between_encodings_and_refuses_what_it_lacks() {
             ("vpdpbusd(YMM0, YMM1, YMM2)", "c4e27550c2"),
             ("vaddps(YMM16, YMM1, YMM2)", "the target lacks avx512f and avx512vl"),
             ("vaddps(Vmm::from(ZMM0), Vmm::from(ZMM1), mem(RAX))", "the target lacks avx512f"),
-            ("add(R16, 1)", "the target lacks apxf"),
+            ("add(R16, 1)", "addq_mi_sxbq: the target lacks apxf"),
             ("mov(EAX, mem(R16))", "the target lacks apxf"),
         ],
     );

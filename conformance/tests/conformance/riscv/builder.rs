@@ -131,6 +131,8 @@ fn the_fast_paths_agree_with_the_slow_path_at_every_limit() {
         ("r in SOME; b in SOME; n in numbers()", "andi(r, b, n)"),
         ("r in SOME; b in SOME; n in numbers()", "slli(r, b, n)"),
         ("r in SOME; n in numbers()", "lui(r, n)"),
+        ("r in SOME; n in numbers()", "li(r, n)"),
+        ("c in Condition::ALL; r in SOME; b in SOME", "jump_if(c, r, b, l)"),
         ("r in SOME; b in SOME; c in SOME", "add(r, b, c)"),
         ("r in SOME; b in SOME; c in SOME", "xor(r, b, c)"),
         ("r in SOME; b in SOME; c in SOME", "mul(r, b, c)"),

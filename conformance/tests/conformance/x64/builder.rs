@@ -221,6 +221,9 @@ fn the_fast_paths_agree_with_the_slow_path_at_every_limit() {
         ("r in wide(); b in wide(); d in OFFSETS", "mov(r, mem(b + d))"),
         ("b in wide(); i in wide(); c in [1, 2, 8, 5]; d in OFFSETS", "movzx(ECX, byte(b + i * c + d))"),
         ("b in extended(); i in extended()", "lea(RAX, mem(b + i * 4))"),
+        ("r in BYTES; i in extended().chain([RSP.into()]); c in [1, 8, 5]; d in OFFSETS", "mov(r, mem(i * c + d))"),
+        ("x in vectors(); i in wide(); d in OFFSETS", "vpshufd(x, mem(i * 4 + d), 27)"),
+        ("r in extended(); n in numbers()", "and(r, n)"),
         ("r in wide(); n in numbers()", "add(r, n)"),
         ("r in wide(); n in numbers()", "cmp(Gpr32::from(r), n)"),
         ("r in wide(); n in numbers()", "sub(Gpr16::from(r), n)"),
@@ -247,6 +250,7 @@ fn the_fast_paths_agree_with_the_slow_path_at_every_limit() {
         ("_ in [()]", "call(s)"),
         ("_ in [()]", "jmp(s)"),
         ("_ in [()]", "jne(l)"),
+        ("c in Condition::ALL", "jump_if(c, l)"),
         ("_ in [()]", "jrcxz(l)"),
     ];
     calls::check_fast_paths(Arch::X64, prelude, &["x86-64", "x86-64-v3", "all"], &loops);
