@@ -365,7 +365,8 @@ macro_rules! general_addresses {
         operator!(Add add: |base: $gpr<R>, offset: LateOffset| -> Mem<R> { mem(base) + offset });
         $(operator!(Add add: |base: $gpr<R>, index: $index<R>| -> Mem<R> { base + index * 1 });
         operator!(Add add: |base: $gpr<R>, index: Scaled<$index<R>>| -> Mem<R> {
-            mem(base).indexed(index.0.into(), index.1).within(<$gpr>::NUMBERS | <$index>::NUMBERS)
+            const NUMBERS: u64 = <$gpr>::NUMBERS | <$index>::NUMBERS;
+            mem(base).indexed(index.0.into(), index.1).within(NUMBERS)
         });)*
         operator!(Add add<D>: |index: Scaled<$gpr<R>>, offset: D| -> Mem<R> { mem(index) + offset });
         operator!(Sub sub<D>: |index: Scaled<$gpr<R>>, offset: D| -> Mem<R> { mem(index) - offset });

@@ -103,13 +103,13 @@ impl Candidate {
                     _ => {
                         let (first, after) =
                             (list.registers[first], if offset == 0 { "" } else { "the member after " });
-                        refuse::operand(&format_args!("{after}{first}"), Some(&given))
+                        refuse::operand(format_args!("{after}{first}"), Some(&given))
                     }
                 }
             }
             (Is(fixed), _) if list.possible[index] != 0 => {
                 let wanted = AnyRegister { kind: RegisterKind::X, register: Physical(fixed as u8) };
-                refuse::operand(&wanted, Some(&name(RegisterKind::X, list.registers[index])))
+                refuse::operand(wanted, Some(&name(RegisterKind::X, list.registers[index])))
             }
             (Is(fixed), _) => refuse::immediate(number, format_args!("expected {fixed}, not {number}")),
             (IsFloat(fixed), _) => refuse::float(float, format_args!("expected {fixed}, not {float}")),

@@ -159,6 +159,7 @@ impl Role {
 
 /// The registers and integers in the planned form. `None` if they do not fit, or if another choice is shorter.
 #[inline(always)]
+#[allow(clippy::question_mark, reason = "`?` is a call, which each user's build has to inline")]
 fn bind<P: Planned>(list: &OperandList<Physical>) -> Option<Body<Physical>> {
     let mut body = Body::new(const { P::PLAN.form });
     // The matches are on constants, so the compiler hands only one arm of each to the optimiser.
