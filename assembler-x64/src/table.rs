@@ -16,6 +16,7 @@ pub(crate) struct Row(Encoding, u16, u16, u16);
 
 /// All that is needed to check and encode one form. It refers to no table, so a constant one links none.
 pub struct Spec {
+    #[cfg_attr(not(feature = "builder"), allow(dead_code))]
     pub(crate) form: FormId,
     /// What errors call it.
     pub(crate) name: &'static str,
