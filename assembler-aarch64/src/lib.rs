@@ -63,6 +63,7 @@ mod print;
 pub mod registers;
 mod signature;
 pub mod slots;
+mod ssa;
 mod system_register;
 mod table;
 mod template;
@@ -88,6 +89,7 @@ pub use opsmith_core::{
     VirtualRegister,
 };
 pub use parameter::{Parameter, ParameterKind};
+pub use ssa::SsaInst;
 pub use system_register::SystemRegister;
 pub use table::FormId;
 #[cfg(feature = "text")]

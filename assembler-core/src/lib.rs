@@ -48,6 +48,6 @@ pub use isa::code_address::CodeAddress;
 pub use label::{Label, LateOffset, Symbol, Target};
 pub use layout::fragment::Fill;
 pub use layout::position::Position;
-pub use operand::constraint::{Constraint, Group, Scaling};
+pub use operand::constraint::{Constraint, Group, Placement, Scaling};
 pub use operand::register::{Physical, Register, RegisterClass, RegisterSet, VirtualRegister};
-pub use operand::{Access, FlagEffects, Flow, MemoryAccess, Operand, RegisterUse, TrapCode};
+pub use operand::{Access, FlagEffects, Flow, MemoryAccess, Operand, RegisterUse, Role, TrapCode};

@@ -59,6 +59,7 @@ mod print;
 pub mod registers;
 mod signature;
 pub mod slots;
+mod ssa;
 mod table;
 #[cfg(feature = "text")]
 mod text;
@@ -86,6 +87,7 @@ pub use opsmith_core::{
 };
 pub use options::{Csr, FenceSet, FloatImm, PushFrame, Rounding};
 pub use signature::{Parameter, ParameterKind};
+pub use ssa::SsaInst;
 pub use table::FormId;
 #[cfg(feature = "text")]
 pub use text::Parser;

@@ -81,6 +81,7 @@ mod reference;
 pub mod registers;
 mod signature;
 pub mod slots;
+mod ssa;
 mod table;
 #[cfg(feature = "text")]
 mod text;
@@ -106,6 +107,7 @@ pub use opsmith_core::{
     VirtualRegister,
 };
 pub use signature::{Embedded, Masking, Parameter, ParameterKind};
+pub use ssa::SsaInst;
 pub use table::FormId;
 #[cfg(feature = "text")]
 pub use text::{IntelParser, Parser};

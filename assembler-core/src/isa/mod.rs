@@ -23,5 +23,6 @@ pub(crate) mod integer;
 pub(crate) mod packed_target;
 pub(crate) mod print;
 pub(crate) mod register;
+pub(crate) mod ssa;
 pub(crate) mod strings;
 pub(crate) mod table;

@@ -33,6 +33,33 @@ impl Constraint {
     pub const fn fixed(self) -> Option<u8> {
         if self.allowed.0.is_power_of_two() { Some(self.allowed.0.trailing_zeros() as u8) } else { None }
     }
+
+    /// The simplest demand that keeps an allocator within [`allowed`](Self::allowed), if it hands out only `pool`.
+    #[inline]
+    pub const fn placement(self, pool: RegisterSet) -> Placement {
+        let (usable, forbidden) = (pool.0 & self.allowed.0, pool.0 & !self.allowed.0);
+        match self.fixed() {
+            Some(number) => Placement::Fixed(number),
+            None if forbidden == 0 => Placement::Any,
+            None if usable != 0 && (usable.ilog2() + 1).next_power_of_two() <= forbidden.trailing_zeros() => {
+                Placement::Below((usable.ilog2() + 1).next_power_of_two() as u8)
+            }
+            None => Placement::Among(RegisterSet(usable)),
+        }
+    }
+}
+
+/// Where an allocator may put a register. regalloc2 has a constraint for each but the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    /// In any register of its pool.
+    Any,
+    /// In the register with this number.
+    Fixed(u8),
+    /// In one whose number is below this power of two.
+    Below(u8),
+    /// In one of these. An allocator that cannot be told so has to be given one as fixed.
+    Among(RegisterSet),
 }
 
 /// Registers that are named by their first member: a pair, a register list or a vector register group.

@@ -89,6 +89,19 @@ impl RegisterUse {
     }
 }
 
+/// What a register is to an allocator that works on SSA form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// An input.
+    Use,
+    /// A result, which may get the register of an input that is not used again.
+    Def,
+    /// A result that shares its register with no input.
+    EarlyDef,
+    /// A result in the register of the [`Use`](Self::Use) that was reported just before it.
+    Reuse,
+}
+
 /// What an instruction does to the condition flags. Each instruction set names its own bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -9,5 +9,6 @@ mod exhaustive;
 mod oracles;
 mod qemu;
 mod riscv;
+mod ssa;
 mod x64;
 mod x64_native;
