@@ -1,5 +1,5 @@
 pub use opsmith_aarch64::{Condition, FormId};
-use opsmith_aarch64::{Inst, forms};
+use opsmith_aarch64::{Inst, SsaInst, forms};
 
 /// An address is several operands here, so no choice has memory.
 type Mem = core::convert::Infallible;

@@ -1,4 +1,4 @@
-use opsmith_core::{Error, RegisterClass, VirtualRegister};
+use opsmith_core::{Error, Physical, RegisterClass, RegisterUse, Role, VirtualRegister};
 pub use opsmith_core::{Target, TrapCode as AssemblerTrapCode};
 
 use super::Reg;
@@ -12,37 +12,106 @@ pub type Tie = (Reg, Reg, RegisterClass);
 /// An instruction in SSA style, as `MInst.External` has it.
 #[derive(Clone, Debug)]
 pub struct AssemblerInst {
-    /// The instruction, or why its operands were refused. A read-write operand holds its result.
-    pub inst: Result<Inst<Reg>, Error>,
+    built: Result<SsaInst<Reg>, alloc::boxed::Box<Refused>>,
     /// The vector configuration that it runs under, on RISC-V.
     pub config: Option<VectorConfig>,
-    results: Results,
-    ties: [Tie; MOST_RESULTS],
-    tie_count: u8,
 }
 
+/// Why the operands were refused. The rules go on with its results.
+#[derive(Clone, Debug)]
+struct Refused(Error, Results);
+
 impl AssemblerInst {
-    fn new(inst: Result<Inst<Reg>, Error>, config: Option<VectorConfig>, results: &[Reg], ties: &[Tie]) -> Self {
-        let unused = Reg::pinned(RegisterClass::General, 0);
-        let registers = core::array::from_fn(|index| results.get(index).copied().unwrap_or(unused));
-        Self {
-            inst,
-            config,
-            results: Results { registers, count: results.len() as u8 },
-            ties: core::array::from_fn(|index| ties.get(index).copied().unwrap_or((unused, unused, RegisterClass::General))),
-            tie_count: ties.len() as u8,
-        }
+    /// `inputs` has what each of `results` starts out as.
+    fn new(inst: Result<Inst<Reg>, Error>, config: Option<VectorConfig>, results: &[Reg], inputs: &[Option<Reg>]) -> Self {
+        let refused = |error| {
+            let mut all = Results::none();
+            results.iter().for_each(|&result| all.push(result));
+            Refused(error, all).into()
+        };
+        Self { built: inst.and_then(|inst| SsaInst::new(inst, inputs)).map_err(refused), config }
     }
 
-    /// The registers that it defines.
+    fn built(&self) -> Result<&SsaInst<Reg>, Error> {
+        self.built.as_ref().map_err(|refused| refused.0.clone())
+    }
+
+    /// The instruction, or why its operands were refused. A read-write operand holds its result.
+    pub fn inst(&self) -> Result<Inst<Reg>, Error> {
+        self.built()?.inst()
+    }
+
+    /// `SsaInst::visit_mut`. It fails if the operands were refused.
+    pub fn visit_mut(&mut self, visitor: impl FnMut(&mut Reg, Role, RegisterUse)) -> Result<(), Error> {
+        self.built.as_mut().map(|inst| inst.visit_mut(visitor)).map_err(|refused| refused.0.clone())
+    }
+
+    /// `SsaInst::allocated`
+    pub fn allocated(&self) -> Result<Inst<Physical>, Error> {
+        self.built()?.allocated()
+    }
+
+    /// The same instruction, whose fault is recorded with `code`.
+    pub fn trap(self, code: AssemblerTrapCode) -> Self {
+        Self { built: self.built.map(|inst| inst.trap(code)), ..self }
+    }
+
+    /// The virtual registers that it defines.
     pub fn results(&self) -> Results {
-        self.results
+        let mut all = Results::none();
+        match &self.built {
+            Ok(inst) => inst.visit(|register, _, usage| {
+                if usage.access.writes() && register.number().is_none() {
+                    all.push(register);
+                }
+            }),
+            Err(refused) => all = refused.1,
+        }
+        all
     }
 
     /// One for each read-write operand. The backend copies the input to the result just before the instruction, or
     /// tells its allocator to reuse the register.
-    pub fn ties(&self) -> &[Tie] {
-        &self.ties[..self.tie_count.into()]
+    pub fn ties(&self) -> Ties<Tie> {
+        let mut all = Ties { ties: [(unused(), unused(), RegisterClass::General); MOST_RESULTS], count: 0 };
+        if let Ok(inst) = &self.built {
+            inst.visit(|result, input, usage| {
+                if let Some(input) = input {
+                    all.ties[all.count] = (result, input, usage.class);
+                    all.count += 1;
+                }
+            });
+        }
+        all
+    }
+}
+
+impl core::fmt::Display for AssemblerInst {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        match &self.built {
+            Ok(inst) => write!(f, "{inst}"),
+            Err(refused) => write!(f, "<{}>", refused.0),
+        }
+    }
+}
+
+/// What fills the places that an array has to spare.
+fn unused() -> Reg {
+    Reg::pinned(RegisterClass::General, 0)
+}
+
+/// The ties of an instruction, as a slice.
+#[derive(Clone, Copy, Debug)]
+pub struct Ties<T> {
+    ties: [T; MOST_RESULTS],
+    count: usize,
+}
+
+impl<T> core::ops::Deref for Ties<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.ties[..self.count]
     }
 }
 
@@ -54,6 +123,15 @@ pub struct Results {
 }
 
 impl Results {
+    fn none() -> Self {
+        Self { registers: [unused(); MOST_RESULTS], count: 0 }
+    }
+
+    fn push(&mut self, register: Reg) {
+        self.registers[usize::from(self.count)] = register;
+        self.count += 1;
+    }
+
     /// In the order of the form's operands.
     pub fn registers(&self) -> &[Reg] {
         &self.registers[..self.count.into()]
@@ -62,27 +140,33 @@ impl Results {
 
 /// Instructions that nothing may come between, as `MInst.ExternalSequence` has them.
 #[derive(Clone, Debug)]
-pub struct Sequence {
-    // A single instruction, which each half of a pair of flags mostly is, needs no allocation.
-    earlier: alloc::vec::Vec<AssemblerInst>,
-    last: AssemblerInst,
+pub struct Sequence(Members);
+
+/// A single instruction, which each half of a pair of flags mostly is, needs no allocation.
+#[derive(Clone, Debug)]
+enum Members {
+    One(AssemblerInst),
+    Several(alloc::boxed::Box<[AssemblerInst]>),
 }
 
 impl Sequence {
     /// In the order in which they run.
     pub fn iter(&self) -> impl Iterator<Item = &AssemblerInst> {
-        self.earlier.iter().chain([&self.last])
+        match &self.0 {
+            Members::One(inst) => core::slice::from_ref(inst).iter(),
+            Members::Several(all) => all.iter(),
+        }
     }
 }
 
 /// The Rust type behind `GprMem` and the other choices of ISLE.
 #[derive(Clone, Copy, Debug)]
 pub enum Choice {
-    Gpr { value: Reg },
-    Vr { value: Reg },
-    Fpr { value: Reg },
-    Mask { value: Reg },
-    Mmx { value: Reg },
+    Gpr { value: Gpr },
+    Vr { value: Vr },
+    Fpr { value: Fpr },
+    Mask { value: Mask },
+    Mmx { value: Mmx },
     Mem { value: Mem },
     Imm { value: i64 },
 }
@@ -98,6 +182,11 @@ pub mod support {
         Reg::pinned(class, number)
     }
 
+    /// A register of one of the backend's own types.
+    pub fn plain(register: impl Into<Reg>) -> Reg {
+        register.into()
+    }
+
     #[inline]
     pub fn assemble(
         form: FormId,
@@ -105,29 +194,29 @@ pub mod support {
         setting: Setting,
         fixed: &[Reg],
         results: &[Reg],
-        ties: &[Tie],
+        inputs: &[Option<Reg>],
     ) -> AssemblerInst {
         let (inst, config) = build(form, arguments, setting);
         let inst = if fixed.is_empty() { inst } else { inst.and_then(|inst| inst.with_fixed(fixed)) };
-        AssemblerInst::new(inst, config, results, ties)
+        AssemblerInst::new(inst, config, results, inputs)
     }
 
     #[cold]
     pub fn no_sibling(form: FormId) -> AssemblerInst {
         let error = Error::invalid("no form of its group takes these operands at this size").in_form(form.name());
-        AssemblerInst::new(Err(error), None, &[pinned(RegisterClass::General, 0); MOST_RESULTS], &[])
+        AssemblerInst::new(Err(error), None, &[unused(); MOST_RESULTS], &[])
     }
 
     pub fn single(inst: &AssemblerInst) -> Sequence {
-        Sequence { earlier: alloc::vec::Vec::new(), last: inst.clone() }
+        Sequence(Members::One(inst.clone()))
     }
 
     pub fn join(first: &Sequence, second: &Sequence) -> Sequence {
-        Sequence { earlier: first.iter().chain(&second.earlier).cloned().collect(), last: second.last.clone() }
+        Sequence(Members::Several(first.iter().chain(second.iter()).cloned().collect()))
     }
 
     pub fn last_results(sequence: &Sequence) -> Results {
-        sequence.last.results
+        sequence.iter().last().expect("no sequence is empty").results()
     }
 }
 
@@ -142,11 +231,21 @@ macro_rules! isle_common_methods {
         }
 
         fn trapping(&mut self, code: assembler::AssemblerTrapCode, inst: &assembler::AssemblerInst) -> assembler::AssemblerInst {
-            let mut trapping = inst.clone();
-            trapping.inst = trapping.inst.map(|inst| inst.trap(code));
-            trapping
+            inst.clone().trap(code)
         }
 
+        fn is_available(&mut self, form: assembler::FormId) -> bool {
+            form.features().is_met_by(self.target_features())
+        }
+
+        fn no_sibling(&mut self, form: assembler::FormId) -> assembler::AssemblerInst {
+            assembler::support::no_sibling(form)
+        }
+    };
+}
+
+macro_rules! isle_sequence_methods {
+    () => {
         fn sequence(&mut self, inst: &assembler::AssemblerInst) -> assembler::Sequence {
             assembler::support::single(inst)
         }
@@ -157,14 +256,6 @@ macro_rules! isle_common_methods {
 
         fn last_results(&mut self, sequence: &assembler::Sequence) -> assembler::Results {
             assembler::support::last_results(sequence)
-        }
-
-        fn is_available(&mut self, form: assembler::FormId) -> bool {
-            form.features().is_met_by(self.target_features())
-        }
-
-        fn no_sibling(&mut self, form: assembler::FormId) -> assembler::AssemblerInst {
-            assembler::support::no_sibling(form)
         }
     };
 }

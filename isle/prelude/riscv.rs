@@ -1,5 +1,5 @@
 pub use opsmith_riscv::{FormId, Rounding};
-use opsmith_riscv::{Inst, forms};
+use opsmith_riscv::{Inst, SsaInst, forms};
 
 pub type Mem = opsmith_riscv::Mem<Reg>;
 pub(crate) use super::VectorConfig;
@@ -20,8 +20,8 @@ mod own {
 
 macro_rules! isle_own_methods {
     () => {
-        fn mem(&mut self, base: Reg, offset: i32) -> assembler::Mem {
-            assembler::support::Base::of(base) + offset
+        fn mem(&mut self, base: assembler::Gpr, offset: i32) -> assembler::Mem {
+            assembler::support::Base::of(assembler::support::plain(base)) + offset
         }
 
         fn immediate_fits(&mut self, form: assembler::FormId, position: usize, value: i64) -> bool {

@@ -1,5 +1,5 @@
 pub use opsmith_x64::{Condition, FormId, Rounding};
-use opsmith_x64::{Inst, forms};
+use opsmith_x64::{Inst, SsaInst, forms};
 
 pub type Mem = opsmith_x64::Mem<Reg>;
 pub type Decorations = opsmith_x64::Decorations<Reg>;
@@ -37,7 +37,11 @@ mod own {
     pub fn register_or_memory(kind: RegisterKind, choice: &Choice) -> Argument<Reg> {
         use Choice::*;
         match *choice {
-            Gpr { value } | Vr { value } | Fpr { value } | Mask { value } | Mmx { value } => register(kind, value),
+            Gpr { value } => register(kind, value.into()),
+            Vr { value } => register(kind, value.into()),
+            Fpr { value } => register(kind, value.into()),
+            Mask { value } => register(kind, value.into()),
+            Mmx { value } => register(kind, value.into()),
             Mem { value } => Argument::Memory(value),
             Imm { value } => Argument::Immediate(value),
         }
@@ -52,17 +56,18 @@ mod own {
 
 macro_rules! isle_own_methods {
     () => {
-        fn mem(&mut self, base: Reg, displacement: i32) -> assembler::Mem {
-            assembler::support::Gpr64::of(base) + displacement
+        fn mem(&mut self, base: assembler::Gpr, displacement: i32) -> assembler::Mem {
+            assembler::support::Gpr64::of(assembler::support::plain(base)) + displacement
         }
 
-        fn mem_indexed(&mut self, base: Reg, index: Reg, scale: u8, displacement: i32) -> assembler::Mem {
-            use assembler::support::Gpr64;
-            Gpr64::of(base) + Gpr64::of(index) * scale + displacement
+        fn mem_indexed(&mut self, base: assembler::Gpr, index: assembler::Gpr, scale: u8, displacement: i32) -> assembler::Mem {
+            use assembler::support::{Gpr64, plain};
+            Gpr64::of(plain(base)) + Gpr64::of(plain(index)) * scale + displacement
         }
 
-        fn mem_vector(&mut self, base: Reg, index: Reg, bytes: u8, scale: u8, offset: i32) -> Option<assembler::Mem> {
-            assembler::support::mem_vector(base, index, bytes, scale, offset)
+        fn mem_vector(&mut self, base: assembler::Gpr, index: assembler::Vr, bytes: u8, scale: u8, offset: i32) -> Option<assembler::Mem> {
+            use assembler::support::{mem_vector, plain};
+            mem_vector(plain(base), plain(index), bytes, scale, offset)
         }
 
         fn mem_at(&mut self, target: assembler::Target) -> Option<assembler::Mem> {
@@ -73,8 +78,8 @@ macro_rules! isle_own_methods {
             }
         }
 
-        fn masked(&mut self, mut all: assembler::Decorations, mask: Reg) -> assembler::Decorations {
-            all.mask = Some(mask);
+        fn masked(&mut self, mut all: assembler::Decorations, mask: assembler::Mask) -> assembler::Decorations {
+            all.mask = Some(assembler::support::plain(mask));
             all
         }
 

@@ -13,6 +13,12 @@ pub enum Error {
     UnknownExtension { isa: Isa, name: String, known: Vec<&'static str> },
     /// None of the chosen extensions has the mnemonic `name`.
     UnknownMnemonic { isa: Isa, name: String },
+    /// A prefix, or the name of a backend's type, is no identifier.
+    InvalidName(String),
+    /// A backend cannot replace the type `name`, but only those in `known`.
+    UnknownType { isa: Isa, name: String, known: Vec<&'static str> },
+    /// Only one of `ProducesFlags` and `ConsumesFlags` was replaced.
+    HalfOfFlags,
     /// A file could not be read or written.
     Io { file: PathBuf, error: io::Error },
     /// The ISLE compiler refused the rules, with this report.
@@ -35,6 +41,13 @@ impl fmt::Display for Error {
             Self::UnknownMnemonic { isa, name } => {
                 write!(f, "the chosen extensions of {} have no mnemonic `{name}`", isa.details().name)
             }
+            Self::InvalidName(name) => {
+                write!(f, "{name:?} is not a letter followed by letters, digits and underscores")
+            }
+            Self::UnknownType { isa, name, known } => {
+                write!(f, "{} has no type `{name}` to replace; it has {}", isa.details().name, known.join(", "))
+            }
+            Self::HalfOfFlags => f.write_str("ProducesFlags and ConsumesFlags can only be replaced together"),
             Self::Io { file, error } => write!(f, "{}: {error}", file.display()),
             Self::Rules(report) => f.write_str(report),
         }

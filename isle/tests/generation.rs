@@ -89,6 +89,37 @@ fn a_selection_has_its_mnemonics_and_no_others() {
 }
 
 #[test]
+fn with_a_prefix_every_name_stands_beside_the_same_one_without() {
+    for (isa, name) in [(Isa::X64, "x64"), (Isa::Aarch64, "aarch64"), (Isa::Riscv64, "riscv")] {
+        let (folder, build) = (tempfile::tempdir().unwrap(), Build::new(isa).mnemonics(["add", "and"]));
+        build.write_to(folder.path()).unwrap();
+        build.prefix("my_os").write_to(folder.path()).unwrap();
+        let files = [name, &format!("my_os_{name}"), "backend"].map(|it| folder.path().join(format!("{it}.isle")));
+        let variants = "(MyOsExternal (inst MyOsAssemblerInst)) (MyOsExternalSequence (insts MyOsSequence)) (External ";
+        let constant = "(decl my_os_load_constant (i64) MyOsGpr) (extern constructor my_os_load_constant other)";
+        fs::write(&files[2], BACKEND.replace("(External ", variants) + constant).unwrap();
+        if let Err(errors) = cranelift_isle::compile::from_files(&files, &Default::default()) {
+            panic!("{:.3000}", errors.to_string());
+        }
+    }
+}
+
+#[test]
+fn the_terms_take_the_backends_types_and_only_those_in_use_are_written() {
+    let folder = tempfile::tempdir().unwrap();
+    let rules = folder.path().join("lower.isle");
+    fs::write(&rules, "(rule (lower x) (os_x64_cmpq_rm_flags (x64_subq_rm x x) x))").unwrap();
+    let build = Build::new(Isa::X64).prefix("os").used_by([&rules]).backend_type("Gpr", "IntReg");
+    build.backend_type("ProducesFlags", "Sets").backend_type("ConsumesFlags", "Reads").write_to(folder.path()).unwrap();
+    let isle = fs::read_to_string(folder.path().join("os_x64.isle")).unwrap();
+    assert_declares(
+        &isle,
+        &["os_x64_cmpq_rm_flags (IntReg OsGprMem) Sets", "os_consumes_flags (OsAssemblerInst) Reads"],
+    );
+    assert!(!isle.contains("subq") && !isle.contains("(type IntReg") && !isle.contains("os_with_flags"));
+}
+
+#[test]
 fn a_wrong_request_names_its_cause() {
     let folder = tempfile::tempdir().unwrap();
     let error = |build: Build| build.write_to(folder.path()).unwrap_err().to_string();
@@ -97,6 +128,9 @@ fn a_wrong_request_names_its_cause() {
     assert_eq!(error(scalar().mnemonics(["vadd"])), "the chosen extensions of riscv have no mnemonic `vadd`");
     let unknown = scalar().mnemonics(["vadd"]).write_to(folder.path());
     assert!(matches!(unknown, Err(opsmith_isle::Error::UnknownMnemonic { name, .. }) if name == "vadd"));
+    assert_eq!(error(scalar().prefix("1st")), "\"1st\" is not a letter followed by letters, digits and underscores");
+    assert!(error(scalar().backend_type("Mask", "K")).starts_with("riscv has no type `Mask` to replace; it has Gpr, "));
+    assert!(error(scalar().backend_type("ProducesFlags", "Sets")).contains("together"));
     let file = folder.path().join("lower.isle");
     assert!(error(scalar().rules([&file])).contains("lower.isle: "));
     fs::write(&file, format!("{BACKEND} (decl f (Gpr) Gpr) (rule (f x) (rv_fsgnj_d x x))")).unwrap();

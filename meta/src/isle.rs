@@ -1,6 +1,6 @@
 //! The generator of ISLE. `opsmith-isle` is its interface, and has the prelude that the output builds on.
 
-pub use crate::generate::isle::{Description, Generated};
+pub use crate::generate::isle::{Description, Generated, REGISTER_TYPES};
 
 /// Describes the forms of the Cargo features of an assembler that its argument accepts.
 pub type Describe = fn(&mut dyn FnMut(&'static str) -> bool) -> Description;

@@ -63,7 +63,7 @@ macro_rules! emit_external {
     (|$builder:ident, $inst:ident, $config:pat_param| $emit:expr) => {
         fn emit_external(&mut self, external: &assembler::AssemblerInst) {
             external.ties().iter().for_each(|&(result, input, class)| self.copy(class.into(), result, input));
-            let Some(mut $inst) = self.check(external.inst.clone()) else { return };
+            let Some(mut $inst) = self.check(external.inst()) else { return };
             if let Some(code) = self.pending_trap {
                 let mut accesses_memory = false;
                 $inst.visit(|operand| accesses_memory |= matches!(operand, opsmith_core::Operand::Memory(_)));

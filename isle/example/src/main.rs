@@ -55,7 +55,7 @@ impl Backend {
 
     fn print(&mut self, inst: &AssemblerInst) {
         self.lines.extend(inst.ties().iter().map(|(result, input, _)| format!("{result} = {input}")));
-        self.lines.push(inst.inst.as_ref().map_or_else(|error| format!("error: {error}"), ToString::to_string));
+        self.lines.push(inst.inst().map_or_else(|error| format!("error: {error}"), |inst| inst.to_string()));
     }
 }
 
@@ -126,7 +126,7 @@ mod tests {
             [(127, "andq_mi_sxbq"), (128, "andq_mi_sxlq"), (-129, "andq_mi_sxlq"), (1 << 31, "andq_mr")]
         {
             let chosen = rules::constructor_x64_and_raw(&mut backend, &Size::S64, A, &Choice::Imm { value });
-            assert_eq!(chosen.inst.unwrap().form().name(), form);
+            assert_eq!(chosen.inst().unwrap().form().name(), form);
         }
         assert_eq!(backend.lines, ["movabsq $2147483648, v4"]);
     }

@@ -13,6 +13,9 @@ pub(crate) use group::{Candidate, Group, Groups};
 pub(crate) use model::{Constructor, Fresh, Input, Place, Slot, size};
 use write::{Definition, Definitions};
 
+/// The ISLE types of the register files. An instruction set has some of them.
+pub const REGISTER_TYPES: [&str; 6] = ["Gpr", "Vr", "Fpr", "Mask", "Mmx", "Tile"];
+
 /// The constructors of one instruction set.
 pub struct Description {
     pub(crate) prefix: &'static str,

@@ -3,8 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
-use super::model::class;
-use super::{Constructor, Input, Place};
+use super::{Constructor, Input, Place, REGISTER_TYPES};
 
 /// One name that ISLE can refer to.
 #[derive(Default)]
@@ -138,7 +137,7 @@ impl Definitions {
 
 /// A method, from after its name.
 fn method(constructor: &Constructor) -> String {
-    let [mut parameters, mut statements, mut arguments, mut fixed, mut results, mut ties] =
+    let [mut parameters, mut statements, mut arguments, mut fixed, mut results, mut inputs] =
         [const { String::new() }; 6];
     for (index, slot) in constructor.slots.iter().enumerate() {
         let (input, result) = (format!("a{index}"), format!("r{index}"));
@@ -148,13 +147,14 @@ fn method(constructor: &Constructor) -> String {
             let (ampersand, module) =
                 (if is_enum { "&" } else { "" }, if own.alternatives == ["Imm"] { "" } else { "assembler::" });
             let _ = write!(parameters, ", {input}: {ampersand}{module}{}", own.ty());
+            if !own.is_choice() && REGISTER_TYPES.contains(&own.alternatives[0]) {
+                let _ = writeln!(statements, "    let {input} = plain({input});");
+            }
         }
         if let Some(fresh) = &slot.result {
             let _ = writeln!(statements, "    let {result} = {};", fresh.expression);
             let _ = write!(results, "{result}, ");
-            if slot.input.is_some() {
-                let _ = write!(ties, "({result}, {input}, {}), ", class(fresh.ty));
-            }
+            let _ = if slot.input.is_some() { write!(inputs, "Some({input}), ") } else { write!(inputs, "None, ") };
         }
         let value = slot.expression.replace('#', if slot.result.is_some() { &result } else { &input });
         let _ = match slot.place {
@@ -166,6 +166,6 @@ fn method(constructor: &Constructor) -> String {
     format!(
         "(&mut self, form: assembler::FormId{parameters}) -> assembler::AssemblerInst {{\n    \
          use assembler::support::*;\n    let mut setting = PLAIN;\n{statements}    \
-         assemble(form, &[{arguments}], setting, &[{fixed}], &[{results}], &[{ties}])\n}}\n"
+         assemble(form, &[{arguments}], setting, &[{fixed}], &[{results}], &[{inputs}])\n}}\n"
     )
 }
