@@ -25,6 +25,26 @@ pub enum SymbolName {
     Library(LibCall),
     /// A symbol of the linker.
     Known(KnownSymbol),
+    /// With `is_pic`, a word that holds the address of a name which is not `colocated`. It is spelt `NAME@got`.
+    AddressWord(Box<Self>),
+    /// A function of the convention for library calls that returns the address of a thread-local variable. It is spelt
+    /// `NAME@tls`.
+    ThreadLocalAccessor(Box<Self>),
+}
+
+impl SymbolName {
+    fn of(function: &Function, external: &ExternalName) -> Result<Self, Error> {
+        Ok(match external {
+            ExternalName::User(reference) => {
+                let user = function.params.user_named_funcs().get(*reference);
+                let user = user.ok_or_else(|| undeclared(function, reference))?;
+                Self::User { namespace: user.namespace, index: user.index }
+            }
+            ExternalName::TestCase(name) => Self::Testcase(name.raw().into()),
+            ExternalName::LibCall(call) => Self::Library(*call),
+            ExternalName::KnownSymbol(symbol) => Self::Known(*symbol),
+        })
+    }
 }
 
 #[derive(Default)]
@@ -49,20 +69,21 @@ impl Callees {
 
     /// The label or symbol that a name stands for in `function`.
     pub fn find(&mut self, function: &Function, external: &ExternalName) -> Result<Target, Error> {
-        let name = match external {
-            ExternalName::User(reference) => {
-                let user = function
-                    .params
-                    .user_named_funcs()
-                    .get(*reference)
-                    .ok_or_else(|| undeclared(function, reference))?;
-                SymbolName::User { namespace: user.namespace, index: user.index }
-            }
-            ExternalName::TestCase(name) => SymbolName::Testcase(name.raw().into()),
-            ExternalName::LibCall(call) => SymbolName::Library(*call),
-            ExternalName::KnownSymbol(symbol) => SymbolName::Known(*symbol),
-        };
-        self.known_or_symbol(name, external.display(Some(&function.params)))
+        self.known_or_symbol(SymbolName::of(function, external)?, external.display(Some(&function.params)))
+    }
+
+    /// The word with the address of a name. `None` for one of the module's own functions, which needs none.
+    pub fn address_word(&mut self, function: &Function, external: &ExternalName) -> Result<Option<Target>, Error> {
+        let (name, text) = (SymbolName::of(function, external)?, external.display(Some(&function.params)));
+        if let Some(Target::Label(_)) = self.known.get(&name) {
+            return Ok(None);
+        }
+        self.known_or_symbol(SymbolName::AddressWord(name.into()), format_args!("{text}@got")).map(Some)
+    }
+
+    pub fn thread_local_accessor(&mut self, function: &Function, external: &ExternalName) -> Result<Target, Error> {
+        let (name, text) = (SymbolName::of(function, external)?, external.display(Some(&function.params)));
+        self.known_or_symbol(SymbolName::ThreadLocalAccessor(name.into()), format_args!("{text}@tls"))
     }
 
     pub fn library(&mut self, call: LibCall) -> Result<Target, Error> {

@@ -2,13 +2,14 @@
 
 use cranelift_codegen::isa::TargetIsa;
 use opsmith_core::{Feature, FeatureSet};
+use opsmith_regalloc_glue::Protection;
 use target_lexicon::{Aarch64Architecture, Architecture, Triple};
 
 use crate::error::Error;
 use crate::module::{Backend, Target};
 
-/// The ISA settings that ask for something of the code, and do not merely allow it.
-const REFUSED: [&str; 3] = ["use_bti", "sign_return_address", "use_csdb"];
+/// The ISA settings that ask for something which the code does not have.
+const REFUSED: [&str; 2] = ["sign_return_address_all", "use_csdb"];
 
 /// The x86-64 processors that Cranelift has presets for, and that have all of level v3.
 const V3_PRESETS: &str = "x86-64-v3 x86-64-v4 haswell core-avx2 broadwell skylake skylake-avx512 skx cascadelake \
@@ -73,6 +74,9 @@ impl Backend {
             return Err(Error::Unsupported(format!("the setting `{setting}`")));
         }
         let unknown = || Error::Unsupported(format!("the target {}", isa.triple()));
-        Self::new(Target::of(isa.triple(), &enabled).ok_or_else(unknown)?).with_flags(isa.flags())
+        let [landing_pads, signed_returns, key_b] = ["use_bti", "sign_return_address", "sign_return_address_with_bkey"]
+            .map(|name| enabled.iter().any(|setting| setting == name));
+        let protection = (landing_pads || signed_returns).then_some(Protection { landing_pads, signed_returns, key_b });
+        Self::new(Target::of(isa.triple(), &enabled).ok_or_else(unknown)?).protected(protection).with_flags(isa.flags())
     }
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use cranelift_codegen::ir::{Function, SourceLoc};
 use cranelift_codegen::settings::Flags;
 use opsmith_core::{Code, FeatureSet, Label};
+use opsmith_regalloc_glue::Protection;
 use opsmith_regalloc_glue::aarch64::Aarch64;
 use opsmith_regalloc_glue::riscv::Riscv64;
 use opsmith_regalloc_glue::x64::X64;
@@ -112,7 +113,7 @@ impl Backend {
     /// # Errors
     /// [`Error::Unsupported`] names a setting that the backend cannot honour.
     pub fn with_flags(self, flags: &Flags) -> Result<Self, Error> {
-        Ok(Self { settings: Settings::new(flags)?, ..self })
+        Ok(Self { settings: Settings { protection: self.settings.protection, ..Settings::new(flags)? }, ..self })
     }
 
     /// Leaves out Cranelift's verifier. A function that it would refuse can then cause a panic or wrong code.
@@ -138,6 +139,10 @@ impl Backend {
     /// For a static program, in which every symbol is within reach.
     pub(crate) fn linked_statically(self) -> Self {
         Self { settings: Settings { is_pic: false, ..self.settings }, ..self }
+    }
+
+    pub(crate) fn protected(self, protection: Option<Protection>) -> Self {
+        Self { settings: Settings { protection, ..self.settings }, ..self }
     }
 
     pub(crate) fn with_target(self, target: Target) -> Self {

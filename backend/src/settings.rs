@@ -3,6 +3,7 @@
 use cranelift_codegen::isa::CallConv;
 use cranelift_codegen::settings::{Flags, LibcallCallConv, StackSwitchModel};
 use opsmith_core::MAX_ALIGNMENT;
+use opsmith_regalloc_glue::Protection;
 
 use crate::error::Error;
 
@@ -23,6 +24,8 @@ pub(crate) struct Settings {
     pub switches_stacks: bool,
     pub function_alignment: usize,
     pub library_convention: CallConv,
+    /// From the ISA's own settings. Without it, the target decides.
+    pub protection: Option<Protection>,
 }
 
 impl Settings {
@@ -37,6 +40,7 @@ impl Settings {
         switches_stacks: false,
         function_alignment: FUNCTION_ALIGNMENT,
         library_convention: HOST_CONVENTION,
+        protection: None,
     };
 
     pub fn new(flags: &Flags) -> Result<Self, Error> {
@@ -65,6 +69,7 @@ impl Settings {
             switches_stacks: flags.stack_switch_model() == StackSwitchModel::Basic,
             function_alignment: FUNCTION_ALIGNMENT.max(1 << exponent),
             library_convention: CallConv::for_libcall(flags, HOST_CONVENTION),
+            protection: None,
         })
     }
 }

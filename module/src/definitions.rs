@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
-use cranelift_codegen::ir::{Function, LibCall, UserFuncName};
+use cranelift_codegen::ir::{LibCall, UserFuncName};
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::OptLevel;
 use cranelift_codegen::{CodegenError, Context};
@@ -21,8 +21,6 @@ use crate::LibcallNames;
 /// The namespaces of `cranelift_module`'s names.
 pub(crate) const FUNCTIONS: u32 = 0;
 pub(crate) const DATA: u32 = 1;
-/// Added to one of those, it names a word with the address of that function or data.
-pub(crate) const ADDRESS_OF: u32 = 2;
 
 /// As the backend aligns its functions.
 pub(crate) const FUNCTION_ALIGNMENT: usize = 16;
@@ -40,6 +38,7 @@ pub(crate) enum Item {
 pub(crate) enum Reference {
     To(Item),
     ThroughWord(Item),
+    ThreadLocalAccessor(Item),
 }
 
 enum Body {
@@ -151,28 +150,30 @@ impl Definitions {
         }
     }
 
-    /// With `is_pic`, an address that another file may define is loaded from a word of data.
     pub fn define_function(&mut self, id: FuncId, ctx: &mut Context, control: &mut ControlPlane) -> ModuleResult<()> {
         self.check_definable(FUNCTIONS, id.as_u32(), self.functions.contains_key(&id))?;
-        let backend = self.backend()?;
+        let mut backend = self.backend()?;
         ctx.func.params.user_named_funcs().values().try_for_each(|it| self.item(it.namespace, it.index).map(drop))?;
         if self.isa.flags().opt_level() != OptLevel::None {
+            ctx.verify_if(&*self.isa)?;
             ctx.optimize(&*self.isa, control)?;
+            backend = backend.without_verifier();
         }
-        let mut rewritten = self.isa.flags().is_pic().then(|| crate::pic::with_address_words(&ctx.func)).flatten();
-        let function: &mut Function = rewritten.as_mut().unwrap_or(&mut ctx.func);
+        let function = &mut ctx.func;
         // For the errors.
         let name = std::mem::replace(&mut function.name, UserFuncName::testcase(self.name(Item::Function(id))));
         let compiled = backend.compile_alone(function);
         function.name = name;
         let compiled = compiled.map_err(compile_error)?;
-        let reference = |(name, text): (&SymbolName, &String)| match *name {
-            SymbolName::User { namespace: namespace @ ADDRESS_OF.., index } => {
-                self.item(namespace - ADDRESS_OF, index).map(Reference::ThroughWord)
-            }
-            SymbolName::User { namespace, index } => self.item(namespace, index).map(Reference::To),
-            SymbolName::Library(call) => Ok(Reference::To(Item::Library(call))),
+        let item = |name: &SymbolName, text: &String| match *name {
+            SymbolName::User { namespace, index } => self.item(namespace, index),
+            SymbolName::Library(call) => Ok(Item::Library(call)),
             _ => Err(ModuleError::Undeclared(text.clone())),
+        };
+        let reference = |(name, text): (&SymbolName, _)| match name {
+            SymbolName::AddressWord(name) => item(name, text).map(Reference::ThroughWord),
+            SymbolName::ThreadLocalAccessor(name) => item(name, text).map(Reference::ThreadLocalAccessor),
+            name => item(name, text).map(Reference::To),
         };
         let references = compiled.names().iter().zip(compiled.symbols()).map(reference).collect::<Result<_, _>>()?;
         self.functions.insert(id, Defined { body: Body::Compiled(compiled), references });
@@ -228,11 +229,8 @@ impl Definitions {
     }
 }
 
-pub(crate) fn check_not_thread_local(is_thread_local: bool) -> ModuleResult<()> {
-    if is_thread_local { Err(CodegenError::Unsupported("thread-local data".into()).into()) } else { Ok(()) }
-}
-
-/// The methods of `Module` that only need the fields `definitions` and `new_functions`.
+/// The methods of `Module` that only need the fields `definitions` and `new_functions`, and
+/// `check_thread_local`.
 macro_rules! common_methods {
     () => {
         fn isa(&self) -> &dyn cranelift_codegen::isa::TargetIsa {
@@ -267,14 +265,14 @@ macro_rules! common_methods {
             writable: bool,
             tls: bool,
         ) -> ModuleResult<DataId> {
-            $crate::definitions::check_not_thread_local(tls)?;
+            Self::check_thread_local(tls)?;
             let (id, _) = self.definitions.declarations.declare_data(name, linkage, writable, tls)?;
             self.definitions.note_declared($crate::definitions::DATA, id.as_u32());
             Ok(id)
         }
 
         fn declare_anonymous_data(&mut self, writable: bool, tls: bool) -> ModuleResult<DataId> {
-            $crate::definitions::check_not_thread_local(tls)?;
+            Self::check_thread_local(tls)?;
             let id = self.definitions.declarations.declare_anonymous_data(writable, tls)?;
             self.definitions.note_declared($crate::definitions::DATA, id.as_u32());
             Ok(id)

@@ -98,6 +98,10 @@ fn in_process(_: &str) -> Option<*const u8> {
 }
 
 impl JITModule {
+    fn check_thread_local(is_thread_local: bool) -> ModuleResult<()> {
+        if is_thread_local { Err(failure("a `JITModule` has no thread-local data")) } else { Ok(()) }
+    }
+
     /// An empty module.
     pub fn new(builder: JITBuilder) -> Self {
         builder.0
@@ -141,6 +145,7 @@ impl JITModule {
             let own = defined.references.iter().map(|reference| match *reference {
                 Reference::To(item) => link(item),
                 Reference::ThroughWord(_) => Err(failure("a `JITModule` needs an ISA without `is_pic`")),
+                Reference::ThreadLocalAccessor(_) => Err(failure("a `JITModule` has no thread-local data")),
             });
             links.push(own.collect::<Result<Vec<_>, _>>()?);
             pieces.push((defined.code(), &name[..]));

@@ -9,7 +9,6 @@
 mod definitions;
 mod jit;
 mod object;
-mod pic;
 
 pub use jit::{JITBuilder, JITModule};
 pub use object::{ObjectBuilder, ObjectModule, ObjectProduct};

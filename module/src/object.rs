@@ -79,6 +79,10 @@ impl ObjectModule {
         ObjectProduct(self.add_functions().map_err(failure).map(|()| self.file))
     }
 
+    fn check_thread_local(_: bool) -> ModuleResult<()> {
+        Ok(())
+    }
+
     fn add_functions(&mut self) -> Result<(), Error> {
         let Self { definitions, new_functions, data, file } = self;
         let (declarations, is_defined) = (&definitions.declarations, |id| definitions.functions.contains_key(&id));
@@ -102,6 +106,7 @@ impl ObjectModule {
         let mut words = HashSet::new();
         let mut symbol = |reference: &Reference| match *reference {
             Reference::To(item) => file.symbol(&definitions.name(item)),
+            Reference::ThreadLocalAccessor(item) => file.thread_local_accessor(&definitions.name(item)),
             Reference::ThroughWord(item) => {
                 let name = format!(".Laddress.{}", definitions.name(item));
                 if words.insert(item) {
@@ -135,6 +140,7 @@ impl Module for ObjectModule {
             zeros: data.size - data.bytes.len(),
             alignment: data.alignment,
             is_writable: definitions.declarations.get_data_decl(id).writable,
+            is_thread_local: definitions.declarations.get_data_decl(id).tls,
             section: description.custom_section.clone(),
         };
         file.add_data(&definitions.name(Item::Data(id)), object).map_err(failure)?;

@@ -137,7 +137,6 @@ fn the_program_runs_in_process() {
 fn link_and_run(triple: &str, commands: &str) {
     let mut module = ObjectModule::new(ObjectBuilder::new(isa(triple, true), "p", default_libcall_names()).unwrap());
     program(&mut module);
-    let folder = tempfile::tempdir().unwrap();
     let c = format!(
         "long outside[] = {{0, 1000}}, entry(long); long outer(long x) {{ return x + 100; }}
         int main(void) {{ return entry(1) != {} || entry(2) != {}; }}
@@ -147,10 +146,15 @@ fn link_and_run(triple: &str, commands: &str) {
         }}\n#endif\n",
         EXPECTED[0], EXPECTED[1]
     );
+    run_with(module, &c, commands);
+}
+
+fn run_with(module: ObjectModule, c: &str, commands: &str) {
+    let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("p.o"), module.finish().emit().unwrap()).unwrap();
     std::fs::write(folder.path().join("main.c"), c).unwrap();
     let output = Command::new("sh").args(["-c", commands]).current_dir(&folder).output().unwrap();
-    assert!(output.status.success(), "{triple}: {output:?}");
+    assert!(output.status.success(), "{commands}: {output:?}");
 }
 
 #[test]
@@ -203,4 +207,56 @@ fn given_bytes_are_relocated_to_code_that_was_loaded_earlier() {
     module.finalize_definitions().unwrap();
     assert_eq!((call(&module, jump, 21), module.get_finalized_function(jump).addr() % 64), (42, 0));
     unsafe { module.free_memory() };
+}
+
+/// `bump(x)` adds `x` to a variable of its own that starts at 40, to one that starts at zero and to one of the C program.
+/// It gives their sum.
+fn thread_locals(triple: &str, commands: &str) {
+    let mut module = ObjectModule::new(ObjectBuilder::new(isa(triple, true), "p", default_libcall_names()).unwrap());
+    let variables = [("forty", Linkage::Local), ("zero", Linkage::Export), ("theirs", Linkage::Import)]
+        .map(|(name, linkage)| module.declare_data(name, linkage, true, true).unwrap());
+    let mut descriptions = [(); 2].map(|()| DataDescription::new());
+    descriptions[0].define(40_u64.to_le_bytes().into());
+    descriptions[1].define_zeroinit(8);
+    variables.into_iter().zip(&descriptions).for_each(|(id, it)| module.define_data(id, it).unwrap());
+    let bump = declare(&mut module, "bump", Linkage::Export);
+    let body = |module: &mut dyn Module, b: &mut FunctionBuilder<'_>, step| {
+        let zero = b.ins().iconst(I64, 0);
+        variables.into_iter().fold(zero, |sum, id| {
+            let global = module.declare_data_in_func(id, b.func);
+            let (address, flags) = (b.ins().tls_value(I64, global), MemFlagsData::trusted());
+            let old = b.ins().load(I64, flags, address, 0);
+            let new = b.ins().iadd(old, step);
+            b.ins().store(flags, new, address, 0);
+            b.ins().iadd(sum, new)
+        })
+    };
+    define(&mut module, bump, body).unwrap();
+    let c = "#include <pthread.h>
+        __thread long theirs = 500; extern __thread long zero; long bump(long);
+        void *other(void *unused) { return (void *) bump(2); }
+        int main(void) {
+            pthread_t thread; void *result;
+            if (bump(1) != 543) return 1;
+            pthread_create(&thread, 0, other, 0), pthread_join(thread, &result);
+            return (long) result != 546 || bump(10) != 573 || zero != 11 || theirs != 511;
+        }";
+    run_with(module, c, commands);
+}
+
+#[test]
+fn each_thread_has_its_own_variables_in_a_program_and_in_a_library() {
+    let library = "cc -shared -Wl,-z,text -o libp.so p.o && cc -pthread main.c ./libp.so && ./a.out";
+    thread_locals("x86_64-unknown-linux-gnu", &format!("cc -pthread main.c p.o && ./a.out && {library}"));
+}
+
+#[test]
+#[ignore = "needs clang-22, lld-22, qemu-user and the other C libraries"]
+fn each_thread_has_its_own_variables_on_the_other_instruction_sets() {
+    for arch in ["aarch64", "riscv64"] {
+        let cc = format!("clang-22 --target={arch}-linux-gnu -fuse-ld=lld -pthread");
+        let run = format!("qemu-{arch} -L /usr/{arch}-linux-gnu a.out");
+        let library = format!("{cc} -shared -o libp.so p.o && {cc} main.c ./libp.so && {run}");
+        thread_locals(&format!("{arch}-unknown-linux-gnu"), &format!("{cc} main.c p.o && {run} && {library}"));
+    }
 }

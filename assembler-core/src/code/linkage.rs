@@ -57,4 +57,6 @@ pub enum SymbolKind {
     Function,
     /// Data.
     Data,
+    /// Data of which each thread has its own copy.
+    ThreadLocal,
 }

@@ -59,7 +59,7 @@ impl fmt::Display for UnwindStep {
 }
 
 /// A function in finished [`Code`](crate::Code), from [`Buffer::begin_function`](crate::Buffer::begin_function).
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FunctionRecord {
     /// Its name in object files and profiles.

@@ -1,5 +1,5 @@
-use opsmith_aarch64::forms::{cmp_x_x_sp, udf_imm};
-use opsmith_aarch64::registers::{D, FP, SP, V, X, X0, X1, X21};
+use opsmith_aarch64::forms::{cmp_x_x_sp, udf_imm, xpaclri};
+use opsmith_aarch64::registers::{D, FP, SP, V, X, X0, X1, X21, X30};
 use opsmith_aarch64::{Assembler, Condition, Feature};
 use opsmith_regalloc_glue::aarch64::{Aarch64, Abi};
 
@@ -54,6 +54,15 @@ impl rules::Context for Lowering<'_, Aarch64> {
 
     fn stack_pointer(&mut self) -> Reg {
         Reg::pinned(RegisterClass::General, SP.number())
+    }
+
+    fn through_link_register(&mut self, address: Reg) -> Reg {
+        let (link, plain) = (Reg::pinned(RegisterClass::General, X30.number()), self.fresh(Kind::General));
+        self.copy(Kind::General, link, address);
+        let emitted = self.builder.emit(xpaclri::new());
+        self.check(emitted);
+        self.copy(Kind::General, plain, link);
+        plain
     }
 
     fn bytes(&mut self, ty: Type) -> i64 {

@@ -7,6 +7,7 @@ mod x64;
 /// The names that the compiled rules and the macros refer to.
 mod names {
     pub use cranelift_codegen::entity::EntityRef;
+    pub use cranelift_codegen::entity::packed_option::ReservedValue;
     pub use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
     pub use cranelift_codegen::ir::immediates::{Ieee32, Ieee64, Imm64, Offset32, Uimm8};
     pub use cranelift_codegen::ir::types::*;
@@ -55,8 +56,8 @@ macro_rules! machine_methods {
             rules::constructor_fault(lowering, code);
         }
 
-        fn load_pointer(lowering: &mut Lowering<'_, Self>, flags: MemFlags, base: Reg, offset: i32) -> Reg {
-            rules::constructor_load_pointer(lowering, flags, base, offset)
+        fn load_pointer(lowering: &mut Lowering<'_, Self>, base: Reg, offset: i32) -> Reg {
+            rules::constructor_load_pointer(lowering, base, offset)
         }
 
         fn check_stack(lowering: &mut Lowering<'_, Self>, limit: Reg) {

@@ -2,7 +2,7 @@
 
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::types::*;
-use cranelift_codegen::ir::{self, AbiParam, ArgumentExtension, Inst, InstructionData, LibCall, Value};
+use cranelift_codegen::ir::{self, AbiParam, ArgumentExtension, ExternalName, Inst, InstructionData, LibCall, Value};
 use cranelift_codegen::isa::CallConv;
 use opsmith_core::{FeatureSet, RegisterClass, Target};
 use opsmith_regalloc_glue::{
@@ -180,6 +180,13 @@ impl<M: Machine> Lowering<'_, M> {
         let (signature, result) = (Signature::new(abi, &[passed; 3], &[passed])?, self.fresh(Kind::Float));
         self.builder.call(direct(self.callees.library(name)?), &signature, &operands, &[result])?;
         Ok(result)
+    }
+
+    pub fn thread_local_address(&mut self, name: &ExternalName) -> Result<Reg, Error> {
+        let signature = Signature::new(M::abi(self.settings.library_convention), &[], &[glue::Type::I64])?;
+        let (accessor, address) = (self.callees.thread_local_accessor(self.function, name)?, self.fresh(Kind::General));
+        self.builder.call(direct(accessor), &signature, &[], &[address])?;
+        Ok(address)
     }
 }
 

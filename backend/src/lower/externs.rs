@@ -46,16 +46,16 @@ macro_rules! lowering_methods {
 
         fn function_address(&mut self, callee: FuncRef) -> Reg {
             let callee = &self.function.dfg.ext_funcs[callee];
-            self.address_of(&callee.name, callee.colocated)
+            let address = self.address_of(&callee.name, callee.colocated);
+            self.check(address).unwrap_or_else(|| self.fresh(Kind::General))
         }
 
         fn symbol_address(&mut self, global: GlobalValue) -> Option<Reg> {
-            let GlobalValueData::Symbol { ref name, offset, colocated, tls: false } =
-                self.function.global_values[global]
-            else {
+            let GlobalValueData::Symbol { ref name, offset, colocated, tls } = self.function.global_values[global] else {
                 return None;
             };
-            let start = self.address_of(name, colocated);
+            let start = if tls { self.thread_local_address(name) } else { self.address_of(name, colocated) };
+            let start = self.check(start).unwrap_or_else(|| self.fresh(Kind::General));
             Some(match offset.bits() {
                 0 => start,
                 value => rules::constructor_add(self, I64, start, &rules::Operand::Imm { value }),
@@ -144,7 +144,13 @@ macro_rules! lowering_methods {
         }
 
         fn may_trap(&mut self, flags: MemFlags) {
-            self.pending_trap = self.function.dfg.mem_flags[flags].trap_code();
+            if !flags.is_reserved_value() {
+                self.pending_trap = self.function.dfg.mem_flags[flags].trap_code();
+            }
+        }
+
+        fn no_flags(&mut self) -> MemFlags {
+            MemFlags::reserved_value()
         }
 
         fn def_inst(&mut self, value: Value) -> Option<Inst> {

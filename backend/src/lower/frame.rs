@@ -3,7 +3,7 @@
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{ArgumentPurpose, ExternalName, GlobalValue, GlobalValueData};
-use opsmith_core::{RegisterClass, Target, VirtualRegister};
+use opsmith_core::{RegisterClass, VirtualRegister};
 use opsmith_regalloc_glue::{Location, StackLimit, Virtual as Reg};
 
 use super::{Kind, Lowering, Machine};
@@ -56,10 +56,10 @@ impl<M: Machine> Lowering<'_, M> {
             self.builder.set_stack_limit(StackLimit { base: base.number, offsets, trap_below: M::trap_below });
         }
         let start = self.registers[context.index()].expect("the parameters have their registers");
-        Ok(loads
-            .into_iter()
-            .rev()
-            .fold(start, |base, (flags, offset)| M::load_pointer(self, flags, base, offset.into())))
+        Ok(loads.into_iter().rev().fold(start, |base, (flags, offset)| {
+            self.pending_trap = function.dfg.mem_flags[flags].trap_code();
+            M::load_pointer(self, base, offset.into())
+        }))
     }
 
     /// Refuses an instruction that is valid only with a setting.
@@ -71,19 +71,13 @@ impl<M: Machine> Lowering<'_, M> {
     }
 
     /// The address of a function or of data, in a new register.
-    pub fn address_of(&mut self, name: &ExternalName, is_colocated: bool) -> Reg {
-        let address = self.fresh(Kind::General);
-        let set = self.callees.find(self.function, name).and_then(|target| {
-            // That would take an entry in the global offset table.
-            if self.settings.is_pic && !is_colocated && matches!(target, Target::Symbol(_)) {
-                let name = name.display(Some(&self.function.params));
-                return Err(Error::Unsupported(format!(
-                    "with `is_pic`, the address of {name}, which is not colocated,"
-                )));
-            }
-            Ok(self.builder.address(address, target)?)
-        });
-        self.check(set);
-        address
+    pub fn address_of(&mut self, name: &ExternalName, is_colocated: bool) -> Result<Reg, Error> {
+        let (address, is_foreign) = (self.fresh(Kind::General), self.settings.is_pic && !is_colocated);
+        if is_foreign && let Some(word) = self.callees.address_word(self.function, name)? {
+            self.builder.address(address, word)?;
+            return Ok(M::load_pointer(self, address, 0));
+        }
+        self.builder.address(address, self.callees.find(self.function, name)?)?;
+        Ok(address)
     }
 }

@@ -1,6 +1,6 @@
 //! What the driver needs of an instruction set, besides its rules.
 
-use cranelift_codegen::ir::{Inst, MemFlags, Type, Value};
+use cranelift_codegen::ir::{Inst, Type, Value};
 use cranelift_codegen::isa::CallConv;
 use opsmith_core::{Error, FeatureSet, Label, TrapCode};
 use opsmith_regalloc_glue::{Isa, RegisterType, Virtual as Reg};
@@ -58,6 +58,6 @@ pub(crate) trait Machine: Isa {
     fn branch_on(lowering: &mut Lowering<'_, Self>, condition: Value, when: bool, label: Label);
     fn extend(lowering: &mut Lowering<'_, Self>, is_signed: bool, ty: Type, register: Reg) -> Reg;
     fn fault(lowering: &mut Lowering<'_, Self>, code: TrapCode);
-    fn load_pointer(lowering: &mut Lowering<'_, Self>, flags: MemFlags, base: Reg, offset: i32) -> Reg;
+    fn load_pointer(lowering: &mut Lowering<'_, Self>, base: Reg, offset: i32) -> Reg;
     fn check_stack(lowering: &mut Lowering<'_, Self>, limit: Reg);
 }

@@ -161,10 +161,12 @@ pub(crate) fn function<M: Machine>(
         signature = signature.saving(scratch);
     }
     let manager = RegisterManager::new(signature.abi(), *features);
+    let manager = if let Some(protection) = settings.protection { manager.protected(protection) } else { manager };
     if let Some(number) = M::PINNED_REGISTER.filter(|_| settings.has_pinned_register) {
         manager.reserve(M::General::from_number(number)?)?;
     }
     let mut builder = FunctionBuilder::new(a, &manager, name, &signature)?;
+    builder.point_at_frame_record();
     let slots = function.sized_stack_slots.values().map(|slot| {
         let least = if slot.size >> WIDE_SLOT_ALIGN_SHIFT == 0 { MIN_SLOT_ALIGN_SHIFT } else { WIDE_SLOT_ALIGN_SHIFT };
         builder.slot(slot.size.max(1) as usize, 1_usize.unbounded_shl(slot.align_shift.max(least).into()))

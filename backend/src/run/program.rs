@@ -41,7 +41,7 @@ impl Program {
             let function = calls::library_function(name).or_else(|| calls::memory_function(name));
             support.push(
                 function
-                    .or_else(|| (name == throw::THROW).then(|| throw::function(arch(target))))
+                    .or_else(|| (name == throw::THROW).then(throw::function))
                     .ok_or_else(missing)?,
             );
         }

@@ -38,9 +38,7 @@ pub(super) fn table(module: &Module, start: u64) -> Vec<u8> {
 
 /// The CLIF of `%__cranelift_throw(outer frame pointer, frame pointer, address, tag, payload, payload)`. It follows the
 /// frame pointers from the second up to the first, and traps if no frame has a handler.
-pub(super) fn function(arch: Arch) -> String {
-    // RISC-V's frame pointer lies above the frame record.
-    let (saved_frame, saved_address) = if arch == Arch::Riscv64 { (-16, -8) } else { (0, 8) };
+pub(super) fn function() -> String {
     format!(
         "function {THROW}(i64, i64, i64, i32, i64, i64) system_v {{
             gv0 = symbol colocated {TABLE}
@@ -70,8 +68,8 @@ pub(super) fn function(arch: Arch) -> String {
         block4:
             v22 = icmp uge v8, v0
             trapnz v22, user1
-            v23 = load.i64 v8{saved_frame:+}
-            v24 = load.i64 v8{saved_address:+}
+            v23 = load.i64 v8
+            v24 = load.i64 v8+8
             jump block1(v23, v24, v6)
         }}\n"
     )

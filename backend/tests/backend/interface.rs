@@ -32,7 +32,6 @@ fn what_is_out_of_scope_is_unsupported_by_name() {
         ("", "v2 = splat.i32x2 v1\nv3 = fcvt_from_sint.f32x4 v2\nreturn", "`fcvt_from_sint` from i32x2 to f32x4"),
         ("", "v2 = load.i8 v1\nreturn", "`load` with a 32-bit address"),
         ("", "v2 = atomic_load.i8 v1\nreturn", "`atomic_load` with a 32-bit address"),
-        ("gv0 = symbol tls %data", "v2 = tls_value.i64 gv0\nstore v2, v0\nreturn", "`tls_value`"),
         ("fn0 = %g(i64 sarg(12))", "call fn0(v0)\nreturn", "`i64 sarg(12)` in a signature"),
         ("fn0 = %g() probestack", "call fn0()\nreturn", "the convention `probestack`"),
     ] {

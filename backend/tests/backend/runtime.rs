@@ -193,6 +193,27 @@ fn debug_tags_stay_with_their_calls_and_sequence_points() {
 }
 
 #[test]
+fn the_settings_of_aarch64_for_branch_protection_are_honoured() {
+    let text = "function %f() -> i64 {\nfn0 = %g()\nblock0:\ncall fn0()\nv0 = get_return_address.i64\nreturn v0\n}";
+    let listing = |settings: &[&str]| {
+        let (mut isa, mut flags) = (cranelift_codegen::isa::lookup_by_name("aarch64").unwrap(), settings::builder());
+        settings.iter().for_each(|name| isa.enable(name).unwrap());
+        flags.enable("preserve_frame_pointers").unwrap();
+        let backend = Backend::for_isa(&*isa.finish(Flags::new(flags)).unwrap())?.with_listing();
+        backend.compile(&parse(text)?).map(|module| module.code().listing().to_string())
+    };
+    for (settings, expected) in [
+        (&["use_bti"][..], &["bti c"][..]),
+        (&["sign_return_address"], &["paciasp", "xpaclri", "autiasp"]),
+        (&["sign_return_address", "sign_return_address_with_bkey"], &["pacibsp", "autibsp"]),
+    ] {
+        let listing = listing(settings).unwrap();
+        assert!(expected.iter().all(|word| listing.contains(word)), "{listing}");
+    }
+    assert!(listing(&["use_csdb"]).unwrap_err().to_string().contains("`use_csdb`"));
+}
+
+#[test]
 fn a_setting_is_honoured_or_refused() {
     let function = |name: &str, body: &str| {
         format!("function %{name}() -> i64 {{\ngv0 = symbol %data+16\nblock0:\nv0 = {body}\nreturn v0\n}}\n")
@@ -203,7 +224,9 @@ fn a_setting_is_honoured_or_refused() {
     assert_eq!(aligned.map(|module| (module.entries()[1], module.symbols().join(" "))), Ok((256, "%data".into())));
     assert!(error(&[("log2_min_function_alignment", "17")], &symbol).contains("above 16"));
     assert!(error(&[("stack_switch_model", "update_windows_tib")], &symbol).contains("`stack_switch_model="));
-    assert!(error(&[("is_pic", "true")], &symbol).contains("the address of %data, which is not colocated"));
+    assert_eq!(compile(target, &[("is_pic", "true")], &symbol).unwrap().symbols(), ["%data@got"]);
+    let variable = function("f", "tls_value.i64 gv0").replace("symbol", "symbol tls");
+    assert_eq!(compile(target, &[], &variable).unwrap().symbols(), ["%data@tls"]);
     let (pinned, frame) = (function("f", "get_pinned_reg.i64"), function("f", "get_frame_pointer.i64"));
     assert!(error(&[], &pinned).contains("need the setting `enable_pinned_reg`"));
     assert!(error(&[], &frame).contains("need the setting `preserve_frame_pointers`"));

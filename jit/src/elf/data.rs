@@ -21,6 +21,9 @@ pub struct DataObject {
     pub alignment: usize,
     /// Whether the program may change it.
     pub is_writable: bool,
+    /// Whether each thread has its own copy, which [`ObjectFile::thread_local_accessor`] finds. It goes into `.tdata` or
+    /// `.tbss`.
+    pub is_thread_local: bool,
     /// The name of its section, if that is not to be `.data`, `.bss`, `.rodata` or `.data.rel.ro`.
     pub section: Option<String>,
     /// The 64-bit addresses in it: the offset of each, its symbol, and what is added to that.
@@ -34,6 +37,8 @@ impl DataObject {
 
     fn standard_section(&self) -> StandardSection {
         match (self.is_writable, self.addresses.is_empty()) {
+            (_, true) if self.is_thread_local && self.bytes.is_empty() => StandardSection::UninitializedTls,
+            _ if self.is_thread_local => StandardSection::Tls,
             (true, true) if self.bytes.is_empty() => StandardSection::UninitializedData,
             (true, _) => StandardSection::Data,
             (false, true) => StandardSection::ReadOnlyData,
@@ -62,10 +67,15 @@ impl ObjectFile {
         if self.is_defined(name) {
             return refuse("is defined twice");
         }
+        let kind = if object.is_thread_local { SymbolKind::ThreadLocal } else { SymbolKind::Data };
+        let earlier = self.by_name.get(name).map(|symbol| self.symbols[symbol.index() as usize].kind);
+        if earlier == Some(SymbolKind::ThreadLocal) && !object.is_thread_local {
+            return refuse("is used as thread-local, but is not");
+        }
         let symbol = self.symbol(name)?;
         let record = &mut self.symbols[symbol.index() as usize];
         // It gets its section and its real offset when the file is written.
-        (record.offset, record.size, record.kind) = (Some(0), object.size() as u64, SymbolKind::Data);
+        (record.offset, record.size, record.kind) = (Some(0), object.size() as u64, kind);
         self.objects.push((symbol, object));
         Ok(())
     }
@@ -77,14 +87,17 @@ impl ObjectFile {
             Machine::Aarch64 => elf::R_AARCH64_ABS64,
             Machine::Riscv64 { .. } => elf::R_RISCV_64,
         };
-        let mut named = HashMap::<(&str, bool), SectionId>::new();
+        let mut named = HashMap::<(&str, SectionKind), SectionId>::new();
         for (symbol, object) in &self.objects {
-            let is_written = object.standard_section() != StandardSection::ReadOnlyData;
-            let kind = if is_written { SectionKind::Data } else { SectionKind::ReadOnlyData };
+            let kind = match object.standard_section() {
+                _ if object.is_thread_local => SectionKind::Tls,
+                StandardSection::ReadOnlyData => SectionKind::ReadOnlyData,
+                _ => SectionKind::Data,
+            };
             let section = match object.section.as_deref() {
                 None => file.section_id(object.standard_section()),
                 Some(name) => {
-                    *named.entry((name, is_written)).or_insert_with(|| file.add_section(Vec::new(), name.into(), kind))
+                    *named.entry((name, kind)).or_insert_with(|| file.add_section(Vec::new(), name.into(), kind))
                 }
             };
             let alignment = object.alignment.max(1) as u64;

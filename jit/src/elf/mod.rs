@@ -4,6 +4,7 @@
 
 mod data;
 mod relocation;
+mod tls;
 
 use std::collections::HashMap;
 
@@ -173,12 +174,17 @@ impl ObjectFile {
             function
         }));
         self.relocations.extend(relocations);
-        self.text.resize(start, if self.machine == Machine::X64 { INT3 } else { 0 });
-        self.text.extend_from_slice(code.bytes());
+        self.append_text(start, code.bytes());
         self.data.extend(code.cells().iter().flat_map(|word| word.to_le_bytes()));
         self.data.resize(self.data.len().next_multiple_of(CELL_ALIGNMENT), 0);
         self.alignment = self.alignment.max(code.alignment());
         Ok(())
+    }
+
+    #[inline]
+    fn append_text(&mut self, start: usize, bytes: &[u8]) {
+        self.text.resize(start, if self.machine == Machine::X64 { INT3 } else { 0 });
+        self.text.extend_from_slice(bytes);
     }
 
     #[inline]
@@ -273,6 +279,7 @@ fn add_symbol(file: &mut Object<'_>, text: SectionId, record: &SymbolRecord) -> 
     let kind = match record.kind {
         SymbolKind::Function => elf::STT_FUNC,
         SymbolKind::Data => elf::STT_OBJECT,
+        SymbolKind::ThreadLocal => elf::STT_TLS,
         _ => elf::STT_NOTYPE,
     };
     let visibility = match record.visibility {

@@ -58,6 +58,7 @@ pub(super) struct Layout<I> {
     /// The callee-saved scalable vectors, each with its slot.
     scalable: Vec<(MachineRegister, Address)>,
     has_frame_pointer: bool,
+    frame_pointer_depth: i32,
     /// The stack pointer's depth while registers are stored and loaded.
     save_depth: i32,
     /// Its depth in the body, before scalable slots and realignment.
@@ -70,6 +71,7 @@ pub(super) struct Layout<I> {
     tail_room: i32,
     has_landing_pad: bool,
     signs: bool,
+    key_b: bool,
     isa: PhantomData<I>,
 }
 
@@ -118,6 +120,7 @@ impl<I: Isa> Layout<I> {
             stored,
             scalable,
             has_frame_pointer,
+            frame_pointer_depth: slots.frame_pointer_depth,
             save_depth,
             depth,
             vectors,
@@ -126,6 +129,7 @@ impl<I: Isa> Layout<I> {
             tail_room: needs.tail_room as i32,
             has_landing_pad: needs.protection.landing_pads,
             signs: I::Ops::CAN_SIGN && needs.protection.signed_returns && link.is_some(),
+            key_b: needs.protection.key_b,
             isa: PhantomData,
         })
     }
@@ -138,13 +142,13 @@ impl<I: Isa> Layout<I> {
     /// How far the frame pointer lies above the stack pointer in the body, if there is one and that is fixed.
     pub fn fixed_bytes(&self) -> Option<u32> {
         let is_fixed = self.has_frame_pointer && self.vectors == 0 && self.alignment == STACK_ALIGNMENT;
-        is_fixed.then(|| (self.depth - I::Ops::ROLES.frame_pointer_depth) as u32)
+        is_fixed.then(|| (self.depth - self.frame_pointer_depth) as u32)
     }
 
     /// The address, valid in the body, of the place `offset` bytes above the caller's stack pointer.
     pub fn above_frame(&self, offset: i32) -> Address {
         match self.has_frame_pointer {
-            true => Address::at(Self::FRAME_POINTER, I::Ops::ROLES.frame_pointer_depth + self.tail_room + offset),
+            true => Address::at(Self::FRAME_POINTER, self.frame_pointer_depth + self.tail_room + offset),
             false => Address::at(Self::STACK_POINTER, self.depth + self.tail_room + offset),
         }
     }
@@ -265,7 +269,7 @@ impl<I: Isa> Layout<I> {
 
     fn sign(&self, e: &mut Emitter<'_, I>, direction: Direction) -> Emitted {
         if self.signs {
-            I::Ops::sign(e.a, direction)?;
+            I::Ops::sign(e.a, direction, self.key_b)?;
             e.a.unwind(UnwindStep::NegateReturnAddressState);
         }
         Ok(())
@@ -282,7 +286,7 @@ impl<I: Isa> Layout<I> {
 
     fn set_frame_pointer_after(&self, e: &mut Emitter<'_, I>, save: &CalleeSave, cursor: &mut StackCursor) -> Emitted {
         if self.has_frame_pointer && save.register == MachineRegister::general(Self::FRAME_POINTER) {
-            let (register, depth) = (I::Ops::dwarf_number(save.register), I::Ops::ROLES.frame_pointer_depth);
+            let (register, depth) = (I::Ops::dwarf_number(save.register), self.frame_pointer_depth);
             I::Ops::address(e, Self::FRAME_POINTER, Address::at(Self::STACK_POINTER, cursor.depth - depth))?;
             e.a.unwind(UnwindStep::Cfa { register, offset: depth + self.tail_room });
             cursor.is_cfa_base = false;

@@ -146,7 +146,7 @@ impl<'a, I: Isa> Frame<'a, I> {
             return Err(SignatureError::OtherConvention { manager, signature }.into());
         }
         signature.check_target(registers)?;
-        let mut slots = Slots::new();
+        let mut slots = Slots::new(&I::Ops::ROLES);
         let keep = |_| slots.for_registers(&I::Ops::ROLES, MoveSize::WORD, 1);
         let result_pointer = signature.result_pointer().map(keep).transpose()?;
         Ok(Self {

@@ -43,6 +43,8 @@ pub(crate) struct Slots {
     pub stamp: Stamp,
     /// If it is set, a scalable register gets a fixed slot of this size.
     pub scalable_bytes: Option<u16>,
+    /// How far the frame pointer lies below the caller's stack pointer.
+    pub frame_pointer_depth: i32,
     pub(super) bytes: u32,
     pub(super) alignment: u32,
     pub(super) vectors: u32,
@@ -53,10 +55,11 @@ pub(crate) struct Slots {
 }
 
 impl Slots {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(roles: &Roles) -> Self {
         Self {
             stamp: Stamp::fresh(),
             scalable_bytes: None,
+            frame_pointer_depth: roles.frame_pointer_depth,
             bytes: 0,
             alignment: STACK_ALIGNMENT,
             vectors: 0,
@@ -103,7 +106,7 @@ impl Slots {
             }
             MoveSize::Scalable(_) => {
                 self.vectors += u32::from(count);
-                let offset = roles.frame_pointer_depth - roles.save_area_bytes;
+                let offset = self.frame_pointer_depth - roles.save_area_bytes;
                 Ok(Address { base: roles.frame_pointer, offset, vectors: self.vectors })
             }
         }

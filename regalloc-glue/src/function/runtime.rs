@@ -8,11 +8,17 @@ use crate::error::Error;
 use crate::frame::{StackLimit, StackSlot};
 use crate::ir::{FetchSource, Item, Note, RegisterArgument};
 use crate::isa::{FrameOps, Isa};
-use crate::register::{MachineRegister, Virtual, WORD};
+use crate::register::{MachineRegister, Virtual, WORD, WORD_BYTES};
 use crate::value_type::Type;
 
 #[doc(hidden)]
 impl<I: Isa> FunctionBuilder<'_, I> {
+    /// Has the frame pointer point at the caller's, with the return address above it, even on RISC-V. It has to be the
+    /// first call.
+    pub fn point_at_frame_record(&mut self) {
+        self.frame.slots.frame_pointer_depth = 2 * i32::from(WORD_BYTES);
+    }
+
     /// Has the prologue check `limit` if the frame is large enough to be probed.
     pub fn set_stack_limit(&mut self, limit: StackLimit<I>) {
         self.frame.stack_limit = Some(limit);

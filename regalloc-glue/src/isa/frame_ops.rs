@@ -52,7 +52,7 @@ pub struct Roles {
     /// The registers that an access at a large or scalable offset may clobber. Far branches use the lowest of them that
     /// is not `link`.
     pub scratch: u64,
-    /// How far the frame pointer lies below the caller's stack pointer.
+    /// How far the frame pointer lies below the caller's stack pointer in the platform's ABI.
     pub frame_pointer_depth: i32,
     /// The room for all callee-saved registers. Scalable slots start below it, because they get their addresses before
     /// it is known which registers are saved.
@@ -196,7 +196,7 @@ pub trait FrameOps<I: Isa> {
     fn landing_pad(a: &mut I::Assembler, arrival: Arrival) -> Emitted;
     /// Signs the link register before it is stored, or authenticates it after it is loaded. Signing is also a landing
     /// pad for calls.
-    fn sign(_a: &mut I::Assembler, _direction: Direction) -> Emitted {
+    fn sign(_a: &mut I::Assembler, _direction: Direction, _key_b: bool) -> Emitted {
         Ok(())
     }
 

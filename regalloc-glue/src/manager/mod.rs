@@ -43,13 +43,15 @@ pub struct RegisterManager<I: Isa> {
 pub struct Protection {
     /// `endbr64`, `bti` or `lpad` wherever an indirect call or jump arrives: for IBT, BTI and Zicfilp.
     pub landing_pads: bool,
-    /// On AArch64, a return address that is saved gets signed with the key A.
+    /// On AArch64, a return address that is saved gets signed.
     pub signed_returns: bool,
+    /// It is signed with the key B, as Apple's systems expect, and not with A. The unwind tables do not say so.
+    pub key_b: bool,
 }
 
 impl Protection {
     /// Both, as with a C compiler's `-mbranch-protection=standard` or `-fcf-protection`.
-    pub const STANDARD: Self = Self { landing_pads: true, signed_returns: true };
+    pub const STANDARD: Self = Self { landing_pads: true, signed_returns: true, key_b: false };
 }
 
 /// The state of one family of registers.
@@ -78,7 +80,7 @@ impl<I: Isa> RegisterManager<I> {
         Self {
             abi,
             features,
-            protection: Protection { landing_pads: I::Ops::has_landing_pads(&features), signed_returns: false },
+            protection: Protection { landing_pads: I::Ops::has_landing_pads(&features), signed_returns: false, key_b: false },
             existing,
             preserved: I::Ops::preserved(abi).registers & existing,
             pool: Cell::new(existing - I::Ops::RESERVED),

@@ -305,8 +305,13 @@ impl FrameOps<Self> for Aarch64 {
         if arrival == Arrival::Call { a.emit(bti_c::new()) } else { a.emit(bti_j::new()) }
     }
 
-    fn sign(a: &mut Assembler, direction: Direction) -> Emitted {
-        if direction == Direction::Store { a.emit(paciasp::new()) } else { a.emit(autiasp::new()) }
+    fn sign(a: &mut Assembler, direction: Direction, key_b: bool) -> Emitted {
+        match (direction, key_b) {
+            (Direction::Store, false) => a.emit(paciasp::new()),
+            (Direction::Store, true) => a.emit(pacibsp::new()),
+            (Direction::Load, false) => a.emit(autiasp::new()),
+            (Direction::Load, true) => a.emit(autibsp::new()),
+        }
     }
 
     fn ret(e: &mut Emitter<'_, Aarch64>, _: u16) -> Emitted {
