@@ -1,6 +1,6 @@
 //! The packed instruction for an allocator that works on SSA form.
 
-use opsmith_core::internal::Outlined;
+use opsmith_core::internal::{Bare, Outlined};
 use opsmith_core::{Access, Register, RegisterClass, RegisterSet, TrapCode};
 
 use crate::architecture::Aarch64;
@@ -33,6 +33,16 @@ impl Outlined for Aarch64 {
     fn fill<R: Register>(Outline(fields, form, trap): Outline) -> Body<R> {
         let scalars = Scalars { fields, form, trap, extra: Extra::None };
         Body { registers: [R::from_number(RegisterClass::General, 0); _], scalars }
+    }
+
+    #[inline]
+    fn to_bare(Outline(fields, form, trap): Outline) -> Option<Bare> {
+        Some(Bare { words: [fields.into(), 0], key: form.0.into(), trap })
+    }
+
+    #[inline]
+    fn from_bare(Bare { words: [fields, _], key, trap }: Bare) -> Outline {
+        Outline(fields as u32, FormId(key as u16), trap)
     }
 
     #[inline(always)]

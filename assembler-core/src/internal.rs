@@ -24,7 +24,7 @@ pub use crate::isa::integer::Integer;
 pub use crate::isa::packed_target::PackedTarget;
 pub use crate::isa::print::LineWriter;
 pub use crate::isa::register::{is_member, no_such_register, nth_member};
-pub use crate::isa::ssa::{Outlined, Ssa};
+pub use crate::isa::ssa::{Bare, Outlined, PLAIN_OPERANDS, Plain, Ssa};
 pub use crate::isa::strings::Strings;
 pub use crate::isa::table::{Table, needs_feature, to_record};
 pub use crate::isa::{builder, code_address};

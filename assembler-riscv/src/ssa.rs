@@ -1,6 +1,6 @@
 //! The packed instruction for an allocator that works on SSA form.
 
-use opsmith_core::internal::{Outlined, PackedTarget};
+use opsmith_core::internal::{Bare, Outlined, PackedTarget};
 use opsmith_core::{Access, Register, RegisterClass, RegisterSet, TrapCode};
 
 use crate::architecture::Riscv64;
@@ -33,6 +33,16 @@ impl Outlined for Riscv64 {
     fn fill<R: Register>(Outline(word, immediate, form, trap): Outline) -> Body<R> {
         let scalars = Scalars { word, immediate, form, target: PackedTarget::NONE, trap };
         Body { registers: [R::from_number(RegisterClass::General, 0); _], scalars }
+    }
+
+    #[inline]
+    fn to_bare(Outline(word, immediate, form, trap): Outline) -> Option<Bare> {
+        Some(Bare { words: [word.into(), immediate as u64], key: form.0.into(), trap })
+    }
+
+    #[inline]
+    fn from_bare(Bare { words: [word, immediate], key, trap }: Bare) -> Outline {
+        Outline(word as u32, immediate as i32, FormId(key as u16), trap)
     }
 
     #[inline(always)]

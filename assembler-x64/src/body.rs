@@ -1,6 +1,6 @@
 //! The storage that all forms share.
 
-use opsmith_core::internal::Stamp;
+use opsmith_core::internal::{Bare, Stamp};
 use opsmith_core::{Physical, Register, RegisterClass, Target, TrapCode};
 
 use crate::encoding::Encoding;
@@ -123,6 +123,18 @@ impl Scalars {
         self.replace_displacement(displacement);
     }
 
+    #[inline]
+    pub fn to_bare(self) -> Bare {
+        let key = u32::from(self.form().0) << 1 | u32::from(self.mode().has(Mode::MEMORY));
+        Bare { words: [self.head, self.numbers], key, trap: self.trap }
+    }
+
+    #[inline]
+    pub fn from_bare(Bare { words: [head, numbers], trap, .. }: Bare) -> Self {
+        Self { trap, head, numbers }
+    }
+
+    #[inline]
     pub fn replace_extended(&mut self, is_extended: bool) {
         self.head &= !(u64::from(EXTENDED) << MARKS_SHIFT);
         self.mark(u8::from(is_extended) * EXTENDED);

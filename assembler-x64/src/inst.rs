@@ -61,6 +61,7 @@ impl<R: Register> Inst<R> {
         Body::build(form, arguments, decorations).map(Self::from_body).map_err(|error| error.in_form(form.name()))
     }
 
+    #[inline]
     pub(crate) fn from_body(body: Body<R>) -> Self {
         Self::with_shape(Shape::of(&body, body.form().encoding()), body)
     }

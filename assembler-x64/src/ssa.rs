@@ -1,12 +1,13 @@
 //! The packed instruction for an allocator that works on SSA form.
 
-use opsmith_core::internal::Outlined;
+use opsmith_core::internal::{Bare, Outlined};
 use opsmith_core::{Access, Register, RegisterClass, RegisterSet};
 
 use crate::architecture::X64;
 use crate::body::{Body, INDEX, Scalars};
 use crate::inst::Inst;
 use crate::memory::NO_INDEX;
+use crate::reference::Reference;
 use crate::registers::FIRST_16;
 
 #[derive(Clone, Copy)]
@@ -29,6 +30,16 @@ impl Outlined for X64 {
     #[inline]
     fn fill<R: Register>(Outline(scalars): Outline) -> Body<R> {
         Body { registers: [R::from_number(RegisterClass::General, 0); _], scalars }
+    }
+
+    #[inline]
+    fn to_bare(Outline(scalars): Outline) -> Option<Bare> {
+        (scalars.reference() == Reference::NONE).then(|| scalars.to_bare())
+    }
+
+    #[inline]
+    fn from_bare(bare: Bare) -> Outline {
+        Outline(Scalars::from_bare(bare))
     }
 
     #[inline(always)]

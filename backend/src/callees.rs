@@ -1,10 +1,10 @@
 //! Where calls go.
 
-use std::collections::HashMap;
 use std::fmt::Display;
 
 use cranelift_codegen::ir::{ExternalName, Function, KnownSymbol, LibCall, UserFuncName};
 use opsmith_core::{Label, Symbol, Target};
+use rustc_hash::FxHashMap;
 
 use crate::error::Error;
 
@@ -49,7 +49,7 @@ impl SymbolName {
 
 #[derive(Default)]
 pub(crate) struct Callees {
-    known: HashMap<SymbolName, Target>,
+    known: FxHashMap<SymbolName, Target>,
     /// By symbol, the name that a loader has to resolve.
     pub symbols: Vec<String>,
     pub names: Vec<SymbolName>,

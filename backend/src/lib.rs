@@ -5,6 +5,7 @@
 
 mod callees;
 mod constants;
+mod context;
 mod convention;
 mod error;
 mod isa;
@@ -12,17 +13,21 @@ mod isa_flags;
 mod legalize;
 mod lower;
 mod module;
+mod plan;
 mod prepare;
 mod records;
 pub mod run;
 mod settings;
 mod text;
+mod tier;
 mod types;
 mod verify;
 
 pub use callees::SymbolName;
+pub use context::Context;
 pub use cranelift_codegen::ir;
 pub use error::Error;
 pub use module::{Backend, Module, Target};
 pub use records::{CallSite, FrameLayout, Handler, SequencePoint};
 pub use text::parse;
+pub use tier::Tier;

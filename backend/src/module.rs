@@ -12,12 +12,15 @@ use opsmith_regalloc_glue::riscv::Riscv64;
 use opsmith_regalloc_glue::x64::X64;
 
 use crate::callees::{Callees, SymbolName};
+use crate::context::Context;
 use crate::error::Error;
 use crate::legalize::{self, Layouts};
 use crate::lower::{self, Machine};
+use crate::plan::{Abilities, Plan};
 use crate::prepare;
 use crate::records::{CallSite, FrameLayout, Records, SequencePoint};
 use crate::settings::Settings;
+use crate::tier::Tier;
 use crate::verify::verify;
 
 /// An instruction set, with the features that the code may use.
@@ -108,12 +111,18 @@ impl Backend {
         Self { target, settings: Settings::DEFAULT, lists: false }
     }
 
-    /// Takes Cranelift's shared settings in place of all earlier ones, the verifier's included.
+    /// Takes Cranelift's shared settings in place of all earlier ones, the verifier's included. The tier stays.
     ///
     /// # Errors
     /// [`Error::Unsupported`] names a setting that the backend cannot honour.
     pub fn with_flags(self, flags: &Flags) -> Result<Self, Error> {
-        Ok(Self { settings: Settings { protection: self.settings.protection, ..Settings::new(flags)? }, ..self })
+        let Settings { protection, tier, .. } = self.settings;
+        Ok(Self { settings: Settings { protection, tier, ..Settings::new(flags)? }, ..self })
+    }
+
+    /// Chooses the tier.
+    pub fn tier(self, tier: Tier) -> Self {
+        Self { settings: Settings { tier, ..self.settings }, ..self }
     }
 
     /// Leaves out Cranelift's verifier. A function that it would refuse can then cause a panic or wrong code.
@@ -152,63 +161,77 @@ impl Backend {
     /// Compiles `functions` into one piece of code. A call of one of them by its name needs no relocation, and no two
     /// may have the same name.
     pub fn compile<'a>(&self, functions: impl IntoIterator<Item = &'a Function>) -> Result<Module, Error> {
-        self.compile_all(functions, true)
+        self.compile_all(&mut Context::new(), &functions.into_iter().collect::<Vec<_>>(), true)
     }
 
     /// Compiles one function, whatever its name. Every function that it calls is a symbol, itself too. Any number of
     /// threads can do this with one backend.
     pub fn compile_alone(&self, function: &Function) -> Result<Module, Error> {
-        self.compile_all([function], false)
+        self.compile_in(&mut Context::new(), function)
     }
 
-    fn compile_all<'a>(&self, functions: impl IntoIterator<Item = &'a Function>, links: bool) -> Result<Module, Error> {
-        let prepare = |function: &'a Function| {
-            let mut function = prepare::with_short_aliases(function)?;
-            if self.settings.verifies {
-                verify(&function).map_err(|rejection| rejection.error)?;
-            }
-            let mut layouts = Layouts::default();
-            if legalize::is_needed(&function, self.target, &self.settings) {
-                layouts = legalize::legalize(function.to_mut(), self.target, &self.settings)
-                    .map_err(|error| within(&function, error))?;
-            }
-            if self.settings.canonicalizes_nans {
-                prepare::canonicalize_nans(function.to_mut());
-            }
-            Ok((function, layouts))
-        };
-        let functions = functions.into_iter().map(prepare).collect::<Result<Vec<_>, Error>>()?;
+    /// As [`compile_alone`](Self::compile_alone), and quicker, as it uses the memory of earlier functions.
+    pub fn compile_in(&self, context: &mut Context, function: &Function) -> Result<Module, Error> {
+        self.compile_all(context, &[function], false)
+    }
+
+    fn compile_all(&self, context: &mut Context, functions: &[&Function], links: bool) -> Result<Module, Error> {
         match &self.target {
-            Target::X64(features) => self.compile_for::<X64>(features, &functions, links),
-            Target::Aarch64(features) => self.compile_for::<Aarch64>(features, &functions, links),
-            Target::Riscv64(features) => self.compile_for::<Riscv64>(features, &functions, links),
+            Target::X64(features) => self.compile_for::<X64>(features, context.parts(), functions, links),
+            Target::Aarch64(features) => self.compile_for::<Aarch64>(features, context.parts(), functions, links),
+            Target::Riscv64(features) => self.compile_for::<Riscv64>(features, context.parts(), functions, links),
         }
+    }
+
+    /// Verifies and legalises the function as far as it needs that, and leaves its survey in `plan`.
+    fn prepare<'a>(&self, function: &'a Function, plan: &mut Plan) -> Result<(Cow<'a, Function>, Layouts), Error> {
+        let (settings, is_ready) = (&self.settings, plan.survey(function));
+        let may_have_long_chains = settings.verifies || !is_ready;
+        let mut function =
+            if may_have_long_chains { prepare::with_short_aliases(function)? } else { Cow::Borrowed(function) };
+        if settings.verifies {
+            verify(&function).map_err(|rejection| rejection.error)?;
+        }
+        let mut layouts = Layouts::default();
+        if !is_ready || legalize::is_needed(&function, self.target, settings) {
+            layouts = legalize::legalize(function.to_mut(), self.target, settings).map_err(|it| within(&function, it))?;
+        }
+        if settings.canonicalizes_nans {
+            prepare::canonicalize_nans(function.to_mut());
+        }
+        if let Cow::Owned(function) = &function {
+            plan.survey(function);
+        }
+        Ok((function, layouts))
     }
 
     fn compile_for<M: Machine>(
         &self,
         features: &FeatureSet<M::Feature>,
-        functions: &[(Cow<'_, Function>, Layouts)],
+        (plan, memory): (&mut Plan, &mut lower::Memory<M>),
+        functions: &[&Function],
         links: bool,
     ) -> Result<Module, Error> {
         if !M::NEEDED.iter().all(|&feature| features.contains(feature)) {
             return Err(Error::Unsupported(format!("a target below {}", M::BASELINE)));
         }
         let mut a = M::unchecked_assembler(features, self.lists);
-        let named: Vec<(String, Label)> =
-            functions.iter().map(|(function, _)| (function.name.to_string(), a.label())).collect();
+        let labels: Vec<Label> = functions.iter().map(|_| a.label()).collect();
         let (mut callees, mut records) = (Callees::default(), Records::default());
-        for ((function, _), (_, label)) in functions.iter().zip(&named).filter(|_| links) {
-            callees.define(&function.name, *label)?;
+        for (function, &label) in functions.iter().zip(&labels).filter(|_| links) {
+            callees.define(&function.name, label)?;
         }
-        for ((function, layouts), (name, label)) in functions.iter().zip(&named) {
+        let abilities = Abilities { has_vectors: M::has_vectors(features), clears_upper_half: M::CLEARS_UPPER_HALF };
+        for (function, &label) in functions.iter().zip(&labels) {
+            let ((function, layouts), name) = (&self.prepare(function, plan)?, &function.name.to_string());
+            plan.make(function, abilities).map_err(|error| within(function, error))?;
             M::align(&mut a, self.settings.function_alignment)?;
-            a.bind(*label)?;
-            let input = lower::Input { function, layouts, name, features, settings: &self.settings };
-            lower::function::<M>(&mut a, input, &mut callees, &mut records).map_err(|error| within(function, error))?;
+            a.bind(label)?;
+            let input = lower::Input { function, plan, layouts, name, features, settings: &self.settings };
+            lower::function::<M>(&mut a, input, memory, &mut callees, &mut records).map_err(|it| within(function, it))?;
         }
         let code = a.finish_and_clear()?;
-        let entries = named.iter().map(|&(_, label)| code.offset(label)).collect::<Result<_, _>>()?;
+        let entries = labels.iter().map(|&label| code.offset(label)).collect::<Result<_, _>>()?;
         let (call_sites, sequence_points) = (records.call_sites(&code, M::call_bytes)?, records.sequence_points(&code));
         Ok(Module {
             code,

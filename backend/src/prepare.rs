@@ -12,7 +12,7 @@ use cranelift_codegen::ir::{Function, InstBuilder, MemFlagsData, Opcode, Value};
 use crate::error::Error;
 
 /// A chain of aliases up to this length is cheaper to follow at each use than to resolve in a copy of the function.
-const SHORT_CHAIN: usize = 8;
+pub(crate) const SHORT_CHAIN: usize = 8;
 
 /// A chain of aliases, each of which stands for the next.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,6 +6,7 @@ use opsmith_core::MAX_ALIGNMENT;
 use opsmith_regalloc_glue::Protection;
 
 use crate::error::Error;
+use crate::tier::Tier;
 
 /// Each function starts at a multiple of this at least, as in other compilers.
 const FUNCTION_ALIGNMENT: usize = 16;
@@ -14,6 +15,7 @@ const HOST_CONVENTION: CallConv = if cfg!(windows) { CallConv::WindowsFastcall }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Settings {
+    pub tier: Tier,
     pub verifies: bool,
     pub checks_allocation: bool,
     pub canonicalizes_nans: bool,
@@ -30,6 +32,7 @@ pub(crate) struct Settings {
 
 impl Settings {
     pub const DEFAULT: Self = Self {
+        tier: Tier::Default,
         verifies: true,
         checks_allocation: false,
         canonicalizes_nans: false,
@@ -59,6 +62,7 @@ impl Settings {
             return refuse("enable_compact_unwind_abi");
         }
         Ok(Self {
+            tier: Tier::Default,
             verifies: flags.enable_verifier(),
             checks_allocation: flags.regalloc_checker(),
             canonicalizes_nans: flags.enable_nan_canonicalization(),

@@ -10,6 +10,10 @@ pub(crate) fn is_legal(ty: Type) -> bool {
     matches!(ty, I8 | I16 | I32 | I64 | F32 | F64 | I8X16 | I16X8 | I32X4 | I64X2 | F32X4 | F64X2)
 }
 
+pub(crate) fn is_supported(ty: Type, has_vectors: bool) -> bool {
+    is_legal(ty) && (has_vectors || !ty.is_vector())
+}
+
 /// As in Cranelift, the scale of a dynamic vector is 1.
 pub(crate) fn fixed(ty: Type) -> Type {
     if ty.is_dynamic_vector() { ty.dynamic_to_vector().unwrap_or(ty) } else { ty }

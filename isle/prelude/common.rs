@@ -54,6 +54,12 @@ impl AssemblerInst {
         self.built()?.inst()
     }
 
+    #[doc(hidden)]
+    #[inline]
+    pub fn plain(&self) -> Option<opsmith_core::internal::Plain<Reg>> {
+        self.built.as_ref().ok()?.plain()
+    }
+
     /// `SsaInst::visit_mut`. It fails if the operands were refused.
     #[inline]
     pub fn visit_mut(

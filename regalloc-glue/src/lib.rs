@@ -48,7 +48,7 @@ pub use address::{CallNote, Callee};
 pub use convention::{CraneliftConvention, Location, Part, Placement};
 pub use error::{BuilderError, Error, FrameError, Holder, SignatureError, VectorError};
 pub use frame::{Frame, Input, MAX_FRAME_BYTES, MAX_SLOT_ALIGNMENT, StackLimit, StackSlot};
-pub use function::{Allocated, FunctionBuilder, MAX_TABLE_ENTRIES, VirtualGroup};
+pub use function::{Allocated, FunctionBuilder, MAX_TABLE_ENTRIES, VirtualGroup, Workspace};
 #[cfg(feature = "aarch64")]
 pub use instruction_sets::aarch64;
 #[cfg(feature = "riscv")]

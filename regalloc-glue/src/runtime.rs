@@ -1,5 +1,7 @@
 //! What `opsmith-backend` needs for those of Cranelift's conventions that a list of types cannot describe.
 
+use std::sync::Arc;
+
 use crate::convention::{Location, Placement, STACK_ALIGNMENT};
 use crate::error::Error;
 use crate::isa::{FrameOps, Isa};
@@ -25,8 +27,9 @@ impl<I: Isa> Signature<I> {
     #[doc(hidden)]
     pub fn with_parameters(mut self, parameters: Vec<Placement>, stack_bytes: u32) -> Result<Self, Error> {
         Error::check_range("number of parameters", parameters.len(), 0, MAX_SIGNATURE_VALUES)?;
-        (self.places.parameters, self.places.stack_bytes) = (parameters, stack_bytes.next_multiple_of(STACK_ALIGNMENT));
-        self.places.callee_bytes = stack_bytes.max(self.places.popped_bytes());
+        let places = Arc::make_mut(&mut self.places);
+        (places.parameters, places.stack_bytes) = (parameters, stack_bytes.next_multiple_of(STACK_ALIGNMENT));
+        places.callee_bytes = stack_bytes.max(places.popped_bytes());
         Error::check_range("bytes that the callee pops", self.places.popped_bytes() as usize, 0, u16::MAX.into())?;
         Ok(self)
     }
@@ -39,9 +42,10 @@ impl<I: Isa> Signature<I> {
         area: Option<(MachineRegister, u32)>,
     ) -> Result<Self, Error> {
         Error::check_range("number of results", results.len(), 0, MAX_SIGNATURE_VALUES)?;
-        self.places.results = results;
-        self.places.result_pointer = area.map(|(pointer, _)| pointer);
-        self.places.result_area_bytes = area.map_or(0, |(_, bytes)| bytes.next_multiple_of(STACK_ALIGNMENT));
+        let places = Arc::make_mut(&mut self.places);
+        places.results = results;
+        places.result_pointer = area.map(|(pointer, _)| pointer);
+        places.result_area_bytes = area.map_or(0, |(_, bytes)| bytes.next_multiple_of(STACK_ALIGNMENT));
         Ok(self)
     }
 
@@ -49,14 +53,14 @@ impl<I: Isa> Signature<I> {
     #[doc(hidden)]
     pub fn clobbering_all(mut self, kept: Option<u8>) -> Self {
         let kept = I::Ops::RESERVED | RegisterSets::general(kept.map_or(0, |number| 1 << number));
-        self.places.preserved.registers = self.places.preserved.registers & kept;
+        Arc::make_mut(&mut self.places).preserved.registers = self.places.preserved.registers & kept;
         self
     }
 
     /// Makes a function of this signature always save the general register `number`.
     #[doc(hidden)]
     pub fn saving(mut self, number: u8) -> Self {
-        self.places.preserved.registers.insert(MachineRegister::general(number));
+        Arc::make_mut(&mut self.places).preserved.registers.insert(MachineRegister::general(number));
         self
     }
 

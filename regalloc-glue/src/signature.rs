@@ -1,5 +1,7 @@
 //! Function signatures.
 
+use std::sync::Arc;
+
 use crate::convention::{CraneliftConvention, Part, Placement, Places, Planner};
 use crate::error::{Error, SignatureError};
 use crate::isa::{Convention, FrameOps, Isa, RegisterType};
@@ -17,7 +19,7 @@ pub const MAX_SIGNATURE_VALUES: usize = 4096;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature<I: Isa> {
     abi: I::Abi,
-    pub(crate) places: Places,
+    pub(crate) places: Arc<Places>,
 }
 
 impl<I: Isa> Signature<I> {
@@ -84,7 +86,7 @@ impl<I: Isa> Signature<I> {
         let unpadded = places.stack_bytes;
         places.stack_bytes = unpadded.next_multiple_of(places.stack_alignment());
         places.callee_bytes = unpadded.max(places.popped_bytes());
-        Ok(Self { abi, places })
+        Ok(Self { abi, places: places.into() })
     }
 
     /// The convention.

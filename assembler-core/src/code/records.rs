@@ -29,6 +29,14 @@ pub struct PackedSource {
     pub(crate) column: u32,
 }
 
+impl PackedSource {
+    /// Another line of the same file. `None` if this is no position, and so has no file.
+    #[inline]
+    pub fn at_line(self, line: u32) -> Option<Self> {
+        (self.line != 0 && line != 0).then_some(Self { line, ..self })
+    }
+}
+
 /// Where a value is while a call runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

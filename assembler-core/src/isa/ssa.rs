@@ -30,11 +30,46 @@ pub trait Outlined: Isa {
     /// The inverse, with any registers.
     fn fill<R: Register>(outline: Self::Outline) -> Self::Body<R>;
 
+    /// `None` if it names a label, a symbol or a slot.
+    fn to_bare(outline: Self::Outline) -> Option<Bare>;
+
+    /// The inverse.
+    fn from_bare(bare: Bare) -> Self::Outline;
+
     /// Gives `each` the operands in the order of [`Isa::visit`]. It returns false at one that may not be ordinary.
     fn visit_ordinary<R: Register>(body: &Self::Body<R>, each: impl FnMut(R, Access)) -> bool;
 
     /// The instruction with `registers` in its operands, which are all ordinary. `None` if they need a closer check.
     fn with_ordinary<R: Register>(outline: Self::Outline, registers: &[R]) -> Option<Self::Inst<R>>;
+}
+
+/// An outline in one type for all instruction sets.
+#[derive(Clone, Copy)]
+pub struct Bare {
+    /// All else.
+    pub words: [u64; 2],
+    /// Instructions with the same key have the same effects, if their operands are ordinary.
+    pub key: u32,
+    /// What its fault is recorded with.
+    pub trap: Option<TrapCode>,
+}
+
+/// The most operands of a [`Plain`] instruction.
+pub const PLAIN_OPERANDS: usize = 4;
+
+/// An instruction whose operands are ordinary, and of which only the first can be written.
+#[derive(Clone, Copy)]
+pub struct Plain<R> {
+    /// The instruction without its registers.
+    pub bare: Bare,
+    /// The role of the first operand.
+    pub first: Role,
+    /// How many of `registers` it has.
+    pub count: u8,
+    /// In the order of [`Isa::visit`].
+    pub registers: [R; PLAIN_OPERANDS],
+    /// What the first operand starts out as, if its role is `Reuse`.
+    pub input: R,
 }
 
 /// The roles of a packed instruction's operands, with their number in the low bits. It is an enum so that the values
@@ -351,6 +386,14 @@ impl<I: Outlined, R: VirtualRegister, const N: usize> Ssa<I, R, N> {
         I::map_registers(&body, |stale, _| map(rest.next().copied().unwrap_or(stale))).map(I::inst)
     }
 
+    /// Its parts, if it is plain.
+    #[inline]
+    pub fn plain(&self) -> Option<Plain<R>> {
+        let (packed, first, count) = self.as_ordinary().filter(|&(.., count)| count <= PLAIN_OPERANDS)?;
+        let (registers, input) = (*packed.registers.first_chunk()?, packed.registers[N - 1]);
+        Some(Plain { bare: I::to_bare(packed.outline)?, first, count: count as u8, registers, input })
+    }
+
     /// Marks it as one that may fault.
     #[inline]
     pub fn set_trap(&mut self, code: TrapCode) {
@@ -453,6 +496,27 @@ macro_rules! ssa_inst {
                     self.0.set_trap(code);
                     self
                 }
+            }
+
+            #[doc(hidden)]
+            impl<R: VirtualRegister> SsaInst<R> {
+                #[inline]
+                pub fn plain(&self) -> Option<$crate::internal::Plain<R>> {
+                    self.0.plain()
+                }
+            }
+
+            #[doc(hidden)]
+            impl<R: $crate::Register> $inst<R> {
+                /// `None` if one of the registers is not ordinary.
+                #[inline]
+                pub fn from_bare(bare: $crate::internal::Bare, registers: &[R]) -> Option<Self> {
+                    use $crate::internal::Outlined;
+                    <$isa>::with_ordinary(<$isa>::from_bare(bare), registers)
+                }
+
+                /// The classes that an ordinary operand can have, each with the registers that it takes at least.
+                pub const ORDINARY: [(RegisterClass, RegisterSet); 2] = <$isa as $crate::internal::Outlined>::ORDINARY;
             }
 
             /// The text of [`inst`](Self::inst), and then each input.

@@ -71,13 +71,19 @@ pub(crate) use machine_methods;
 macro_rules! emit_external {
     (|$builder:ident, $inst:ident, $config:pat_param| $emit:expr) => {
         fn emit_external(&mut self, external: &assembler::AssemblerInst) {
+            if self.unit.is_none()
+                && external.config.is_none()
+                && external.plain().is_some_and(|plain| self.builder.try_plain(&plain, &mut self.pending_trap))
+            {
+                return;
+            }
             external.ties().iter().for_each(|&(result, input, class)| self.copy(class.into(), result, input));
             let Some(mut $inst) = self.check(external.inst()) else { return };
             if let Some(code) = self.pending_trap {
                 let mut accesses_memory = false;
                 $inst.visit(|operand| accesses_memory |= matches!(operand, opsmith_core::Operand::Memory(_)));
                 if accesses_memory {
-                    ($inst, self.pending_trap) = ($inst.trap(opsmith_core::TrapCode(code.as_raw())), None);
+                    ($inst, self.pending_trap) = ($inst.trap(code), None);
                 }
             }
             if let Some(unit) = &mut self.unit {

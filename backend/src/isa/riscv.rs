@@ -24,6 +24,7 @@ impl Machine for Riscv64 {
     const FRAME_POINTER: u8 = FP.number();
     const FRAME_SCRATCH: Option<u8> = Some(T1.number());
     const EXCEPTION_PAYLOAD: [u8; 2] = [A0.number(), A1.number()];
+    const CLEARS_UPPER_HALF: bool = false;
 
     fn has_vectors(features: &Features) -> bool {
         features.contains(Feature::V)

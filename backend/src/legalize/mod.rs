@@ -20,7 +20,6 @@ use crate::convention::{self, Layout};
 use crate::error::Error;
 use crate::module::Target;
 use crate::settings::Settings;
-use crate::types::is_legal;
 
 /// The places of the values of each signature that has been flattened into legal types.
 #[derive(Default)]
@@ -29,12 +28,12 @@ pub(crate) struct Layouts {
     pub called: SecondaryMap<SigRef, Option<Layout>>,
 }
 
+/// Whether it is needed for another reason than the type of a value.
 pub(crate) fn is_needed(function: &Function, target: Target, settings: &Settings) -> bool {
     let dfg = &function.dfg;
     let mut flags = (0..).map(MemFlags::from_u32).take_while(|&flags| dfg.mem_flags.is_valid(flags));
     let mut signatures = dfg.signatures.values().chain([&function.signature]);
-    !dfg.values().all(|value| is_legal(dfg.value_type(value)))
-        || flags.any(|flags| dfg.mem_flags[flags].explicit_endianness() == Some(Endianness::Big))
+    flags.any(|flags| dfg.mem_flags[flags].explicit_endianness() == Some(Endianness::Big))
         || !signatures.all(|signature| convention::is_plain(signature, target, settings.has_llvm_abi))
         || !function.dynamic_stack_slots.is_empty()
 }

@@ -9,11 +9,13 @@ use opsmith_regalloc_glue::{
     self as glue, CallNote, Callee, CraneliftConvention, Location, MachineRegister, Placement, Signature,
     Virtual as Reg,
 };
+use rustc_hash::FxHashMap;
 
-use super::{Kind, Lowering, Machine, plan};
+use super::{Kind, Lowering, Machine};
 use crate::convention::{Layout, Part};
 use crate::error::Error;
 use crate::records::PendingSite;
+use crate::types::is_supported;
 
 /// How many integer arguments AArch64 passes in registers.
 const APPLE_REGISTERS: usize = 8;
@@ -48,15 +50,53 @@ fn placed<M: Machine>(empty: Signature<M>, layout: &Layout) -> Result<Signature<
     Ok(signature.with_results(places(&layout.results), layout.result_area)?)
 }
 
-/// `layout` is there if the legaliser has flattened the signature.
-pub(super) fn signature<M: Machine>(
+/// The signatures that earlier calls have had. A program has few, and planning one takes longer than the call.
+pub(super) struct Signatures<M: Machine> {
+    has_vectors: bool,
+    known: FxHashMap<ir::Signature, Signature<M>>,
+}
+
+impl<M: Machine> Default for Signatures<M> {
+    fn default() -> Self {
+        Self { has_vectors: false, known: FxHashMap::default() }
+    }
+}
+
+impl<M: Machine> Signatures<M> {
+    /// So that a context which lives long does not grow without end.
+    const MAX_KNOWN: usize = 1024;
+
+    /// `layout` is there if the legaliser has flattened the signature.
+    pub fn find(
+        &mut self,
+        given: &ir::Signature,
+        layout: Option<&Layout>,
+        features: &FeatureSet<M::Feature>,
+    ) -> Result<Signature<M>, Error> {
+        if layout.is_some() {
+            return signature(given, layout, features);
+        }
+        let has_vectors = M::has_vectors(features);
+        if std::mem::replace(&mut self.has_vectors, has_vectors) != has_vectors || self.known.len() > Self::MAX_KNOWN {
+            self.known.clear();
+        }
+        if let Some(known) = self.known.get(given) {
+            return Ok(known.clone());
+        }
+        let planned = signature(given, None, features)?;
+        self.known.insert(given.clone(), planned.clone());
+        Ok(planned)
+    }
+}
+
+fn signature<M: Machine>(
     signature: &ir::Signature,
     layout: Option<&Layout>,
     features: &FeatureSet<M::Feature>,
 ) -> Result<Signature<M>, Error> {
     let passed = |(parameter, is_widened): (&AbiParam, bool)| {
         let ty = parameter.value_type;
-        if !plan::is_supported(ty, M::has_vectors(features)) {
+        if !is_supported(ty, M::has_vectors(features)) {
             return Err(Error::Unsupported(format!("`{parameter}` in a signature")));
         }
         Ok(glue_type(if is_widened { I64 } else { ty }))
@@ -99,6 +139,9 @@ impl<M: Machine> Lowering<'_, M> {
         use InstructionData::{Call, TryCall};
         let dfg = &self.function.dfg;
         let (data, mut arguments) = (dfg.insts[inst], dfg.inst_args(inst));
+        if data.exception_table().is_some() {
+            self.lower_block_arguments();
+        }
         let (callee, is_patchable) = if let Call { func_ref, .. } | TryCall { func_ref, .. } = data {
             let callee = &dfg.ext_funcs[func_ref];
             (direct(self.callees.find(self.function, &callee.name)?), callee.patchable)
@@ -111,7 +154,7 @@ impl<M: Machine> Lowering<'_, M> {
         };
         let reference = dfg.call_signature(inst).expect("it is a call");
         let (called, table) = (&dfg.signatures[reference], data.exception_table());
-        let mut signature = signature(called, self.layouts.called[reference].as_ref(), self.features)?;
+        let mut signature = self.signatures.find(called, self.layouts.called[reference].as_ref(), self.features)?;
         let arguments = self.passed(arguments, &called.params, Some(called.call_conv));
         if data.opcode().is_return() {
             return Ok(self.builder.tail_call(callee, &signature, &arguments)?);

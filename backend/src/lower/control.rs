@@ -2,9 +2,10 @@
 
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::types::I32;
-use cranelift_codegen::ir::{BlockArg, BlockCall, Inst, JumpTable, TrapCode, Value};
+use cranelift_codegen::ir::{Block, BlockArg, BlockCall, JumpTable, TrapCode, Value};
 use opsmith_core::Label;
 use opsmith_regalloc_glue::Virtual as Reg;
+use rustc_hash::FxHashSet;
 
 use super::{Disposition, Kind, Lowering, Machine};
 use crate::error::Error;
@@ -14,7 +15,7 @@ const SHORT_LIST: usize = 16;
 
 /// One move of an edge's parallel move.
 #[derive(Clone, Copy)]
-struct Move {
+pub(super) struct Move {
     kind: Kind,
     to: Reg,
     from: Reg,
@@ -28,42 +29,46 @@ impl<M: Machine> Lowering<'_, M> {
     /// `produced` has the results or the payload of a `try_call`.
     pub(super) fn jump_with(&mut self, call: BlockCall, produced: &[Reg]) {
         let label = self.pass_arguments(call, produced);
-        self.builder.jump(label);
+        self.builder.plain_jump(label);
     }
 
     /// Sets the parameters of a block, and returns its label.
     fn pass_arguments(&mut self, call: BlockCall, produced: &[Reg]) -> Label {
-        let dfg = &self.function.dfg;
+        let (dfg, plan) = (&self.function.dfg, self.plan);
         let block = call.block(&dfg.value_lists);
         let pairs = dfg.block_params(block).iter().zip(call.args(&dfg.value_lists));
-        let mut moves: Vec<_> = pairs
-            .map(|(&to, from)| Move {
-                kind: dfg.value_type(to).into(),
-                to: self.register_of(to),
-                from: match from {
-                    BlockArg::Value(value) => self.register_of(value),
-                    BlockArg::TryCallRet(index) | BlockArg::TryCallExn(index) => produced[index as usize],
-                },
-            })
-            .filter(|it| it.to != it.from)
-            .collect();
-        // This is a parallel move, so a source that an earlier move overwrites is first copied to a temporary. In a
-        // long list, copying every source is quicker than the search.
+        let mut moves = std::mem::take(&mut self.tables.moves);
+        for (&parameter, argument) in pairs.filter(|&(&parameter, _)| plan.is_passed(parameter)) {
+            let from = match argument {
+                BlockArg::Value(value) => self.register_of(value),
+                BlockArg::TryCallRet(index) | BlockArg::TryCallExn(index) => produced[index as usize],
+            };
+            let to = self.register_of(parameter);
+            moves.extend((to != from).then(|| Move { kind: plan.facts(parameter).ty.into(), to, from }));
+        }
+        // This is a parallel move, so a source that an earlier move overwrites is first copied to a temporary.
+        let mut overwritten = FxHashSet::default();
         for index in 0..moves.len() {
-            let Move { kind, from, .. } = moves[index];
-            if index > SHORT_LIST || moves[..index].iter().any(|earlier| earlier.to == from) {
+            let Move { kind, to, from } = moves[index];
+            if moves[..index.min(SHORT_LIST)].iter().any(|earlier| earlier.to == from) || overwritten.contains(&from) {
                 moves[index].from = self.fresh(kind);
                 self.copy(kind, moves[index].from, from);
             }
+            overwritten.extend((index >= SHORT_LIST).then_some(to));
         }
-        moves.into_iter().for_each(|Move { kind, to, from }| self.copy(kind, to, from));
-        self.labels[block.index()]
+        moves.drain(..).for_each(|Move { kind, to, from }| self.copy(kind, to, from));
+        self.tables.moves = moves;
+        self.label_of(block)
     }
 
-    pub(super) fn branch(&mut self, inst: Inst, condition: Value, [then, otherwise]: [BlockCall; 2]) {
-        self.lower_block_arguments(inst);
+    fn label_of(&self, block: Block) -> Label {
+        self.tables.labels[self.plan.block(block).destination.index()]
+    }
+
+    pub(super) fn branch(&mut self, condition: Value, [then, otherwise]: [BlockCall; 2]) {
+        self.lower_block_arguments();
         for (when, again, other) in [(true, then, otherwise), (false, otherwise, then)] {
-            if self.can_pass_before(inst, again) && self.direct_label(other).is_some() {
+            if self.can_pass_before(again) && self.direct_label(other).is_some() {
                 let label = self.pass_arguments(again, &[]);
                 M::branch_on(self, condition, when, label);
                 return self.jump(other);
@@ -81,25 +86,27 @@ impl<M: Machine> Lowering<'_, M> {
         self.edges(edge);
     }
 
-    /// Whether `call` is a back edge to the block of `branch`, and that block's parameters are dead at the branch. Its
+    /// Whether `call` is a back edge to the current block, and that block's parameters are dead at the branch. Its
     /// moves can then run before the branch, so that the loop stays one block.
-    fn can_pass_before(&self, branch: Inst, call: BlockCall) -> bool {
-        let (dfg, layout) = (&self.function.dfg, &self.function.layout);
-        let block = call.block(&dfg.value_lists);
-        let parameters = dfg.block_params(block);
+    fn can_pass_before(&self, call: BlockCall) -> bool {
+        let (dfg, plan, registers) = (&self.function.dfg, self.plan, &self.tables.registers);
+        if call.block(&dfg.value_lists) != self.block.block {
+            return false;
+        }
+        let parameters = dfg.block_params(self.block.block);
+        let passed = || parameters.iter().filter(|&&parameter| plan.is_passed(parameter));
         // A conversion that needs no instruction leaves its result in its operand's register.
-        let is_shared = |result: &Value| {
-            let own = self.registers[result.index()];
-            own.is_some() && parameters.iter().any(|parameter| self.registers[parameter.index()] == own)
+        let is_shared = |result: Value| {
+            let own = registers[result.index()];
+            plan.facts(result).is_live_out && own.is_some() && passed().any(|it| registers[it.index()] == own)
         };
-        layout.inst_block(branch) == Some(block)
-            && parameters.len() <= SHORT_LIST
-            && !parameters.iter().any(|parameter| self.is_live_out[parameter.index()])
-            && !layout.block_insts(block).any(|inst| dfg.inst_results(inst).iter().any(is_shared))
+        parameters.len() <= SHORT_LIST
+            && !passed().any(|&parameter| plan.facts(parameter).is_live_out)
+            && !plan.steps[self.block.steps.clone()].iter().flat_map(|it| dfg.inst_results(it.inst)).any(|&it| is_shared(it))
     }
 
-    pub(super) fn jump_table(&mut self, inst: Inst, index: Value, table: JumpTable) -> Result<(), Error> {
-        self.lower_block_arguments(inst);
+    pub(super) fn jump_table(&mut self, index: Value, table: JumpTable) -> Result<(), Error> {
+        self.lower_block_arguments();
         let index = self.register_of(index);
         let index = M::extend(self, false, I32, index);
         let calls = self.function.dfg.jump_tables[table].all_branches();
@@ -110,18 +117,21 @@ impl<M: Machine> Lowering<'_, M> {
     }
 
     /// Lowers the block arguments that have sunk to this branch. They have to be computed before the paths part.
-    fn lower_block_arguments(&mut self, inst: Inst) {
-        let dfg = &self.function.dfg;
-        for value in dfg.inst_values(inst).skip(1) {
-            if self.unlowered(value).is_some_and(|inst| self.dispositions[inst.index()] == Disposition::Sink) {
-                self.register_of(value);
-            }
+    pub(super) fn lower_block_arguments(&mut self) {
+        let plan = self.plan;
+        for (_, value) in plan.arguments(self.block).filter(|it| plan.facts(it.1).disposition == Disposition::Sink) {
+            self.register_of(value);
         }
     }
 
+    /// The label of the target, if the edge needs no moves.
     fn direct_label(&self, call: BlockCall) -> Option<Label> {
-        let pool = &self.function.dfg.value_lists;
-        (call.len(pool) == 0).then(|| self.labels[call.block(pool).index()])
+        let (dfg, plan) = (&self.function.dfg, self.plan);
+        let block = call.block(&dfg.value_lists);
+        let is_idle = |(&parameter, argument): (&Value, BlockArg)| {
+            !plan.is_passed(parameter) || argument.as_value().is_some_and(|it| plan.facts(it).original == parameter)
+        };
+        dfg.block_params(block).iter().zip(call.args(&dfg.value_lists)).all(is_idle).then(|| self.label_of(block))
     }
 
     /// The label to branch to for `call`. If the edge has moves, it also returns the new block for

@@ -3,14 +3,15 @@
 
 use std::collections::HashMap;
 
-use cranelift_codegen::entity::{EntityRef, SecondaryMap};
+use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::flowgraph::ControlFlowGraph;
-use cranelift_codegen::ir::{Block, BlockCall, ExceptionTable, ExceptionTableItem, Function, Inst, Value, ValueDef};
+use cranelift_codegen::ir::{Block, BlockCall, ExceptionTable, ExceptionTableItem, Function, Inst, Value};
 use opsmith_core::Label;
 use opsmith_regalloc_glue::{self as glue, StackSlot, Virtual as Reg};
 
-use super::{Disposition, Kind, Lowering, Machine};
+use super::{Kind, Lowering, Machine};
 use crate::error::Error;
+use crate::plan::Plan;
 use crate::records::PendingHandler;
 
 #[derive(Default)]
@@ -37,13 +38,13 @@ fn exceptional(function: &Function, table: ExceptionTable) -> &[BlockCall] {
 }
 
 impl Exceptions {
-    pub fn new(function: &Function, dispositions: &[Disposition]) -> Self {
+    pub fn new(function: &Function, plan: &Plan) -> Self {
         let (dfg, mut this) = (&function.dfg, Self::default());
         let edges = dfg.exception_tables.keys().flat_map(|table| exceptional(function, table));
         let mut is_handler = SecondaryMap::<Block, bool>::new();
         edges.for_each(|edge| is_handler[edge.block(&dfg.value_lists)] = true);
         if !is_handler.is_empty() {
-            each_live_in(function, dispositions, |value, block| {
+            each_live_in(function, plan, |value, block| {
                 if is_handler[block] {
                     this.live_in[block].push(value);
                 }
@@ -54,18 +55,12 @@ impl Exceptions {
 }
 
 /// Liveness by path exploration: from each use of a value, it walks backwards to the definition.
-fn each_live_in(function: &Function, dispositions: &[Disposition], mut each: impl FnMut(Value, Block)) {
-    let (dfg, layout, graph) = (&function.dfg, &function.layout, ControlFlowGraph::with_function(function));
-    let home = |value| match dfg.value_def(value) {
-        ValueDef::Result(inst, _) => layout.inst_block(inst),
-        ValueDef::Param(block, _) => Some(block),
-        ValueDef::Union(..) => None,
-    };
+fn each_live_in(function: &Function, plan: &Plan, mut each: impl FnMut(Value, Block)) {
+    let graph = ControlFlowGraph::with_function(function);
+    let home = |value| plan.blocks[plan.facts(value).home as usize].block;
     let mut uses = Vec::new();
-    for block in layout.blocks() {
-        let insts = layout.block_insts(block).filter(|inst| dispositions[inst.index()] != Disposition::Dead);
-        let values = insts.flat_map(|inst| dfg.inst_values(inst)).map(|value| dfg.resolve_aliases(value));
-        uses.extend(values.filter(|&value| home(value) != Some(block)).map(|value| (value, block)));
+    for block in &plan.blocks {
+        uses.extend(plan.uses(block).filter(|&value| home(value) != block.block).map(|value| (value, block.block)));
     }
     uses.sort_unstable();
     // By block, the latest value that was found to be live into it.
@@ -73,7 +68,7 @@ fn each_live_in(function: &Function, dispositions: &[Disposition], mut each: imp
     for (value, block) in uses {
         pending.push(block);
         while let Some(block) = pending.pop() {
-            if home(value) != Some(block) && latest[block].replace(value) != Some(value) {
+            if home(value) != block && latest[block].replace(value) != Some(value) {
                 each(value, block);
                 pending.extend(graph.pred_iter(block).map(|predecessor| predecessor.block));
             }
@@ -131,7 +126,8 @@ impl<M: Machine> Lowering<'_, M> {
     fn needed_on(&mut self, edge: BlockCall) -> Result<Vec<Saved>, Error> {
         let dfg = &self.function.dfg;
         let mut values = self.exceptions.live_in[edge.block(&dfg.value_lists)].clone();
-        values.extend(edge.args(&dfg.value_lists).filter_map(|argument| argument.as_value()));
+        let passed = dfg.block_params(edge.block(&dfg.value_lists)).iter().zip(edge.args(&dfg.value_lists));
+        values.extend(passed.filter(|it| self.plan.is_passed(*it.0)).filter_map(|(_, argument)| argument.as_value()));
         values.retain(|&value| self.unlowered(value).is_none());
         // A scalar can share a register with a vector, which therefore is loaded later.
         values.sort_by_key(|&value| dfg.value_type(value).is_vector());

@@ -2,6 +2,7 @@
 
 macro_rules! lowering_methods {
     () => {
+        #[inline]
         fn emit(&mut self, inst: &rules::MInst) {
             // A sequence only needs its flags kept, and the glue's inserted code keeps them anyway.
             match inst {
@@ -12,8 +13,7 @@ macro_rules! lowering_methods {
 
         #[inline]
         fn inst_data_value(&mut self, inst: Inst) -> (Type, InstructionData) {
-            let first = self.function.dfg.inst_results(inst).first();
-            (first.map_or(INVALID, |&result| self.function.dfg.value_type(result)), self.canonical(inst))
+            (self.plan.result_type(inst), self.canonical(inst))
         }
 
         #[inline]
@@ -97,10 +97,12 @@ macro_rules! lowering_methods {
             (self.function.dfg.mem_flags[flags].explicit_endianness() == Some(Endianness::Big)).then_some(())
         }
 
+        #[inline]
         fn none(&mut self, (): ()) -> Outputs {
             [None, None]
         }
 
+        #[inline]
         fn one(&mut self, only: Reg) -> Outputs {
             [Some(only), None]
         }
@@ -143,9 +145,10 @@ macro_rules! lowering_methods {
             self.label_of_trap(*code)
         }
 
+        #[inline]
         fn may_trap(&mut self, flags: MemFlags) {
             if !flags.is_reserved_value() {
-                self.pending_trap = self.function.dfg.mem_flags[flags].trap_code();
+                self.expect_trap(flags);
             }
         }
 
@@ -153,6 +156,7 @@ macro_rules! lowering_methods {
             MemFlags::reserved_value()
         }
 
+        #[inline]
         fn def_inst(&mut self, value: Value) -> Option<Inst> {
             self.unlowered(value)
         }
@@ -161,22 +165,27 @@ macro_rules! lowering_methods {
             (list, 0)
         }
 
+        #[inline]
         fn type_of(&mut self, value: Value) -> Type {
-            self.function.dfg.value_type(value)
+            self.plan.facts(value).ty
         }
 
+        #[inline]
         fn type_of_value(&mut self, value: Value) -> Type {
-            self.function.dfg.value_type(value)
+            self.plan.facts(value).ty
         }
 
+        #[inline]
         fn constant(&mut self, value: Value) -> Option<i64> {
-            self.small_constant(value)
+            self.plan.facts(value).constant.map(i64::from)
         }
 
+        #[inline]
         fn put_in_reg(&mut self, value: Value) -> Reg {
             self.register_of(value)
         }
 
+        #[inline]
         fn offset_value(&mut self, offset: Offset32) -> i32 {
             offset.into()
         }
@@ -237,10 +246,12 @@ macro_rules! lowering_methods {
             (*blocks).into()
         }
 
+        #[inline]
         fn narrow(&mut self, ty: Type) -> Option<()> {
             matches!(ty, I8 | I16).then_some(())
         }
 
+        #[inline]
         fn vector(&mut self, ty: Type) -> Option<()> {
             ty.is_vector().then_some(())
         }
@@ -293,10 +304,12 @@ macro_rules! lowering_methods {
             constants::wrap(ty, value)
         }
 
+        #[inline]
         fn within(&mut self, value: i64, least: i64, most: i64) -> Option<i64> {
             (least..=most).contains(&value).then_some(value)
         }
 
+        #[inline]
         fn offset_plus(&mut self, offset: i32, more: i64) -> Option<i32> {
             offset.checked_add(more.try_into().ok()?)
         }

@@ -12,13 +12,11 @@ use crate::error::Error;
 impl<M: Machine> Lowering<'_, M> {
     /// Comes right after the prologue.
     pub(super) fn enter_frame(&mut self) -> Result<(), Error> {
-        let (function, limit) = (self.function, self.function.stack_limit);
+        let limit = self.function.stack_limit;
         if limit.is_none() && !self.settings.keeps_frame_pointers {
             return Ok(());
         }
-        let mut insts = function.layout.blocks().flat_map(|block| function.layout.block_insts(block));
-        let opcode = |inst| function.dfg.insts[inst].opcode();
-        let is_leaf = !insts.any(|inst| opcode(inst).is_call() && !opcode(inst).is_return());
+        let is_leaf = !self.plan.has_calls;
         if self.settings.keeps_frame_pointers && is_leaf {
             // The glue sets up the frame pointer in a function that calls, or that names it.
             let unused = self.fresh(Kind::General);
@@ -55,9 +53,9 @@ impl<M: Machine> Lowering<'_, M> {
             let offsets = loads.iter().rev().map(|&(_, offset)| offset.into()).collect();
             self.builder.set_stack_limit(StackLimit { base: base.number, offsets, trap_below: M::trap_below });
         }
-        let start = self.registers[context.index()].expect("the parameters have their registers");
+        let start = self.tables.registers[context.index()].expect("the parameters have their registers");
         Ok(loads.into_iter().rev().fold(start, |base, (flags, offset)| {
-            self.pending_trap = function.dfg.mem_flags[flags].trap_code();
+            self.expect_trap(flags);
             M::load_pointer(self, base, offset.into())
         }))
     }

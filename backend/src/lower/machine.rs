@@ -36,6 +36,8 @@ pub(crate) trait Machine: Isa {
     /// The registers in which an unwinder passes `exn0` and `exn1`.
     const EXCEPTION_PAYLOAD: [u8; 2];
     const STACK_SWITCH: Option<StackSwitch<Self>> = None;
+    /// Whether an operation on 32 bits clears the upper half of its register.
+    const CLEARS_UPPER_HALF: bool = true;
     /// Whether `apple_aarch64` is a convention of its own.
     const PACKS_APPLE_STACK: bool = false;
 

@@ -6,26 +6,26 @@ mod exceptions;
 mod externs;
 mod frame;
 mod machine;
-mod plan;
 
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::condcodes::CondCode;
-use cranelift_codegen::ir::{Function, Inst, InstructionData, Opcode, SourceLoc, TrapCode, Type, Value, ValueDef};
+use cranelift_codegen::ir::{Function, Inst, InstructionData, MemFlags, Opcode, SourceLoc, TrapCode, Type, Value, types};
 use cranelift_codegen::isa::CallConv;
 use opsmith_core::{FeatureSet, Label, RegisterClass};
 use opsmith_regalloc_glue::{
-    FunctionBuilder, RegisterManager, RegisterType, Signature, StackSlot, Virtual as Reg, VirtualType,
+    FunctionBuilder, RegisterManager, RegisterType, Signature, StackSlot, Virtual as Reg, VirtualType, Workspace,
 };
 
 use crate::callees::Callees;
 use crate::error::Error;
 use crate::legalize::Layouts;
+use crate::plan::{BlockPlan, Disposition, Plan, Step, UpperHalf};
 use crate::records::{FrameLayout, Records};
 use crate::settings::Settings;
+use calls::Signatures;
 use exceptions::Exceptions;
 pub(crate) use externs::lowering_methods;
 pub(crate) use machine::{Machine, Outputs, StackSwitch};
-use plan::{Disposition, Plan};
 
 /// As in Cranelift, a stack slot is aligned at least for a pointer.
 const MIN_SLOT_ALIGN_SHIFT: u8 = 3;
@@ -83,7 +83,7 @@ macro_rules! by_kind {
 type Built<T> = Result<T, opsmith_regalloc_glue::Error>;
 
 fn value<M: Machine, T: RegisterType<Isa = M>>(builder: &mut FunctionBuilder<'_, M>) -> Reg {
-    builder.value::<T>().into()
+    builder.plain_value::<T>()
 }
 
 fn copy<M: Machine, T: RegisterType<Isa = M>>(builder: &mut FunctionBuilder<'_, M>, to: Reg, from: Reg) -> Built<()> {
@@ -102,13 +102,39 @@ fn argument<M: Machine, T: RegisterType<Isa = M>>(builder: &mut FunctionBuilder<
     builder.argument::<T>(index).map(Into::into)
 }
 
+/// The lowering's own vectors.
+#[derive(Default)]
+struct Tables {
+    /// By value.
+    registers: Vec<Option<Reg>>,
+    /// The rematerialised values that have a register in the current block.
+    rematerialised: Vec<Value>,
+    /// By block.
+    labels: Vec<Label>,
+    moves: Vec<control::Move>,
+}
+
+/// What the lowering keeps from one function to the next.
+pub(crate) struct Memory<M: Machine> {
+    workspace: Workspace<M>,
+    signatures: Signatures<M>,
+    tables: Tables,
+}
+
+impl<M: Machine> Default for Memory<M> {
+    fn default() -> Self {
+        Self { workspace: Workspace::default(), signatures: Signatures::default(), tables: Tables::default() }
+    }
+}
+
 /// The context of the ISLE rules.
 pub(crate) struct Lowering<'a, M: Machine> {
     pub function: &'a Function,
+    pub plan: &'a Plan,
     pub builder: FunctionBuilder<'a, M>,
     pub slots: Vec<StackSlot>,
     /// The trap code for the next instruction that accesses memory.
-    pub pending_trap: Option<TrapCode>,
+    pub pending_trap: Option<opsmith_core::TrapCode>,
     /// The instructions since `begin_unit`.
     pub unit: Option<Vec<M::Inst>>,
     pub settings: &'a Settings,
@@ -117,16 +143,10 @@ pub(crate) struct Lowering<'a, M: Machine> {
     layouts: &'a Layouts,
     callees: &'a mut Callees,
     records: &'a mut Records,
-    /// By instruction.
-    dispositions: Vec<Disposition>,
-    /// By value, as in [`Plan`].
-    is_live_out: Vec<bool>,
-    /// By value.
-    registers: Vec<Option<Reg>>,
-    /// The rematerialised values that have a register in the current block.
-    rematerialised: Vec<Value>,
-    /// By block.
-    labels: Vec<Label>,
+    signatures: &'a mut Signatures<M>,
+    tables: &'a mut Tables,
+    /// The block that is being lowered.
+    block: &'a BlockPlan,
     /// That of the instruction that is being lowered.
     location: SourceLoc,
     traps: Vec<(TrapCode, SourceLoc, Label)>,
@@ -141,6 +161,7 @@ pub(crate) struct Lowering<'a, M: Machine> {
 /// A function with legal types, and what it is compiled for.
 pub(crate) struct Input<'a, M: Machine> {
     pub function: &'a Function,
+    pub plan: &'a Plan,
     pub layouts: &'a Layouts,
     pub name: &'a str,
     pub features: &'a FeatureSet<M::Feature>,
@@ -151,12 +172,13 @@ pub(crate) struct Input<'a, M: Machine> {
 pub(crate) fn function<M: Machine>(
     a: &mut M::Assembler,
     input: Input<'_, M>,
+    Memory { workspace, signatures, tables }: &mut Memory<M>,
     callees: &mut Callees,
     records: &mut Records,
 ) -> Result<(), Error> {
-    let Input { function, layouts, name, features, settings } = input;
-    let Plan { dispositions, is_live_out } = plan::plan(function, M::has_vectors(features))?;
-    let mut signature = calls::signature::<M>(&function.signature, layouts.own.as_ref(), features)?;
+    let Input { function, plan, layouts, name, features, settings } = input;
+    let Some(block) = plan.blocks.first() else { return Err(Error::Invalid(format!("{name} has no block"))) };
+    let mut signature = signatures.find(&function.signature, layouts.own.as_ref(), features)?;
     if let Some(scratch) = M::FRAME_SCRATCH.filter(|_| function.signature.call_conv == CallConv::PreserveAll) {
         signature = signature.saving(scratch);
     }
@@ -165,16 +187,23 @@ pub(crate) fn function<M: Machine>(
     if let Some(number) = M::PINNED_REGISTER.filter(|_| settings.has_pinned_register) {
         manager.reserve(M::General::from_number(number)?)?;
     }
-    let mut builder = FunctionBuilder::new(a, &manager, name, &signature)?;
+    let mut builder = FunctionBuilder::new_in(workspace, a, &manager, name, &signature)?;
+    builder.expect_plain();
     builder.point_at_frame_record();
     let slots = function.sized_stack_slots.values().map(|slot| {
         let least = if slot.size >> WIDE_SLOT_ALIGN_SHIFT == 0 { MIN_SLOT_ALIGN_SHIFT } else { WIDE_SLOT_ALIGN_SHIFT };
         builder.slot(slot.size.max(1) as usize, 1_usize.unbounded_shl(slot.align_shift.max(least).into()))
     });
+    let slots = slots.collect::<Result<_, _>>()?;
+    tables.registers.clear();
+    tables.registers.resize(function.dfg.num_values(), None);
+    tables.rematerialised.clear();
+    tables.labels.clear();
+    tables.labels.extend((0..function.dfg.num_blocks()).map(|_| builder.label()));
     let mut lowering = Lowering {
         function,
-        slots: slots.collect::<Result<_, _>>()?,
-        labels: (0..function.dfg.num_blocks()).map(|_| builder.label()).collect(),
+        plan,
+        slots,
         builder,
         pending_trap: None,
         unit: None,
@@ -184,11 +213,10 @@ pub(crate) fn function<M: Machine>(
         layouts,
         callees,
         records,
-        exceptions: Exceptions::new(function, &dispositions),
-        dispositions,
-        is_live_out,
-        registers: vec![None; function.dfg.num_values()],
-        rematerialised: Vec::new(),
+        exceptions: Exceptions::new(function, plan),
+        signatures,
+        tables,
+        block,
         location: SourceLoc::default(),
         traps: Vec::new(),
         scratch: None,
@@ -198,7 +226,7 @@ pub(crate) fn function<M: Machine>(
     lowering.body()?;
 
     let Lowering { builder, stack_switch, slots, records, .. } = lowering;
-    let allocated = builder.allocate(&Default::default())?;
+    let allocated = builder.allocate(&settings.tier.allocator(plan).into())?;
     if settings.checks_allocation {
         allocated.check()?;
     }
@@ -216,25 +244,36 @@ impl<M: Machine> Lowering<'_, M> {
     pub const PINNED_REGISTER: Option<u8> = M::PINNED_REGISTER;
 
     fn body(&mut self) -> Result<(), Error> {
-        let (dfg, layout) = (&self.function.dfg, &self.function.layout);
-        let entry = layout.entry_block();
-        for (index, &parameter) in entry.iter().flat_map(|&entry| dfg.block_params(entry)).enumerate() {
+        let (dfg, plan) = (&self.function.dfg, self.plan);
+        for (index, &parameter) in dfg.block_params(self.block.block).iter().enumerate() {
             let register = by_kind!(dfg.value_type(parameter).into(), argument::<_>(&mut self.builder, index))?;
-            self.registers[parameter.index()] = Some(register);
+            self.tables.registers[parameter.index()] = Some(register);
         }
         self.enter_frame()?;
-        let is_cold = |&block: &_| layout.is_cold(block) && Some(block) != entry;
-        for block in layout.blocks().filter(|block| !is_cold(block)).chain(layout.blocks().filter(is_cold)) {
+        plan.hoisted.iter().try_for_each(|&index| self.instruction(&plan.steps[index]))?;
+        let mut blocks = plan.blocks.iter().filter(|block| block.destination == block.block).peekable();
+        while let Some(block) = blocks.next() {
             // CLIF allows no branch to the entry block.
-            if Some(block) != entry {
-                self.builder.bind(self.labels[block.index()]);
+            if !block.continues && block.block != plan.blocks[0].block {
+                self.builder.bind(self.tables.labels[block.block.index()]);
             }
-            for inst in layout.block_insts(block) {
-                if self.dispositions[inst.index()] == Disposition::InPlace {
-                    self.locate(self.function.srcloc(inst));
-                    self.instruction(inst)?;
-                    self.error.take().map_or(Ok(()), Err)?;
+            self.block = block;
+            self.extend_parameters();
+            let goes_on = blocks.peek().is_some_and(|next| next.continues);
+            for step in &plan.steps[block.steps.start..block.steps.end - usize::from(goes_on)] {
+                match step.disposition {
+                    Disposition::InPlace => self.instruction(step)?,
+                    Disposition::Share => {
+                        self.locate(self.function.srcloc(step.inst));
+                        let register = self.register_of(plan.operands(step)[0]);
+                        self.define(step.result.unwrap(), register);
+                    }
+                    _ => continue,
                 }
+                self.error.take().map_or(Ok(()), Err)?;
+            }
+            if goes_on {
+                self.lower_block_arguments();
             }
             self.forget_constants();
         }
@@ -251,16 +290,20 @@ impl<M: Machine> Lowering<'_, M> {
     #[inline]
     fn locate(&mut self, location: SourceLoc) {
         if std::mem::replace(&mut self.location, location) != location {
-            self.builder.source(LOCATION_FILE, location.bits().wrapping_add(1), 0);
+            self.builder.source_line(LOCATION_FILE, location.bits().wrapping_add(1));
         }
     }
 
-    fn instruction(&mut self, inst: Inst) -> Result<(), Error> {
-        let dfg = &self.function.dfg;
+    fn instruction(&mut self, step: &Step) -> Result<(), Error> {
+        let (dfg, inst) = (&self.function.dfg, step.inst);
+        self.locate(self.function.srcloc(inst));
         match dfg.insts[inst] {
-            InstructionData::Jump { destination, .. } => self.jump(destination),
-            InstructionData::Brif { arg, blocks, .. } => self.branch(inst, arg, blocks),
-            InstructionData::BranchTable { arg, table, .. } => self.jump_table(inst, arg, table)?,
+            InstructionData::Jump { destination, .. } => {
+                self.lower_block_arguments();
+                self.jump(destination);
+            }
+            InstructionData::Brif { arg, blocks, .. } => self.branch(arg, blocks),
+            InstructionData::BranchTable { arg, table, .. } => self.jump_table(arg, table)?,
             InstructionData::Trap { code, .. } => self.fault(code),
             InstructionData::MultiAry { opcode: Opcode::Return, .. } => self.ret(inst)?,
             InstructionData::Call { .. }
@@ -279,24 +322,54 @@ impl<M: Machine> Lowering<'_, M> {
             data => {
                 let unsupported = || Error::Unsupported(format!("`{}`", data.opcode()));
                 let outputs = M::lower(self, inst).ok_or_else(unsupported)?;
-                for (&result, register) in dfg.inst_results(inst).iter().zip(outputs) {
-                    self.define(result, register.expect("a rule gives every result"));
+                match (step.result.expand(), outputs) {
+                    (None, _) => {}
+                    (Some(result), [Some(register), None]) => self.define(result, register),
+                    _ => {
+                        for (&result, register) in dfg.inst_results(inst).iter().zip(outputs) {
+                            self.define(result, register.expect("a rule gives every result"));
+                        }
+                    }
                 }
             }
         }
         Ok(())
     }
 
-    fn define(&mut self, value: Value, register: Reg) {
-        match self.registers[value.index()] {
+    /// Clears the upper halves of the current block's parameters that several users extend.
+    fn extend_parameters(&mut self) {
+        for &parameter in self.function.dfg.block_params(self.block.block) {
+            if self.plan.is_passed(parameter) && self.plan.facts(parameter).upper_half == UpperHalf::ToBeCleared {
+                let register = self.register_of(parameter);
+                let extended = M::extend(self, false, types::I32, register);
+                self.copy(Kind::General, register, extended);
+            }
+        }
+    }
+
+    #[inline]
+    fn define(&mut self, value: Value, mut register: Reg) {
+        let facts = self.plan.facts(value);
+        if facts.upper_half == UpperHalf::ToBeCleared {
+            register = M::extend(self, false, types::I32, register);
+        }
+        match self.tables.registers[value.index()] {
             // A block that comes earlier in the layout has used the value, and so has given it a register.
-            Some(used) => self.copy(self.function.dfg.value_type(value).into(), used, register),
-            None => self.registers[value.index()] = Some(register),
+            Some(used) => self.copy(facts.ty.into(), used, register),
+            None => self.tables.registers[value.index()] = Some(register),
         }
     }
 
     fn forget_constants(&mut self) {
-        self.rematerialised.drain(..).for_each(|value| self.registers[value.index()] = None);
+        let Tables { rematerialised, registers, .. } = self.tables;
+        rematerialised.drain(..).for_each(|value| registers[value.index()] = None);
+    }
+
+    /// Has the next instruction that accesses memory record the flags' trap code.
+    #[inline]
+    pub fn expect_trap(&mut self, flags: MemFlags) {
+        let code = self.function.dfg.mem_flags[flags].trap_code();
+        self.pending_trap = code.map(|code| opsmith_core::TrapCode(code.as_raw()));
     }
 
     /// Keeps the first error.
@@ -304,39 +377,39 @@ impl<M: Machine> Lowering<'_, M> {
         result.map_err(|error| _ = self.error.get_or_insert(error.into())).ok()
     }
 
+    #[inline]
     pub fn register_of(&mut self, value: Value) -> Reg {
-        let dfg = &self.function.dfg;
-        let value = dfg.resolve_aliases(value);
-        if let Some(register) = self.registers[value.index()] {
-            return register;
+        let value = self.plan.facts(value).original;
+        self.tables.registers[value.index()].unwrap_or_else(|| self.first_register_of(value))
+    }
+
+    fn first_register_of(&mut self, value: Value) -> Reg {
+        let facts = self.plan.facts(value);
+        if facts.disposition == Disposition::Rematerialise {
+            self.tables.rematerialised.push(value);
         }
-        let register = match self.unlowered(value) {
-            Some(inst) => {
-                self.rematerialised
-                    .extend((self.dispositions[inst.index()] == Disposition::Rematerialise).then_some(value));
-                M::lower(self, inst).and_then(|outputs| outputs[0]).expect("what can be folded has a rule")
+        let register = match (facts.constant, self.unlowered(value)) {
+            // Zeros above a narrow constant make the instruction shorter.
+            (Some(constant), _) if M::CLEARS_UPPER_HALF && facts.ty != types::I64 => {
+                self.builder.plain_constant(constant.cast_unsigned().into())
             }
-            None => self.fresh(dfg.value_type(value).into()),
+            (Some(constant), _) => self.builder.plain_constant(i64::from(constant).cast_unsigned()),
+            (_, Some(inst)) => M::lower(self, inst).and_then(|outputs| outputs[0]).expect("what can be folded has a rule"),
+            (_, None) => self.fresh(facts.ty.into()),
         };
-        *self.registers[value.index()].insert(register)
+        *self.tables.registers[value.index()].insert(register)
     }
 
     /// The instruction that defines `value`, if it is sunk or rematerialised and so still has to be lowered by its
     /// user.
     #[inline]
     pub fn unlowered(&self, value: Value) -> Option<Inst> {
-        let value = self.function.dfg.resolve_aliases(value);
-        let ValueDef::Result(inst, _) = self.function.dfg.value_def(value) else { return None };
-        match self.dispositions[inst.index()] {
-            Disposition::Rematerialise => Some(inst),
-            Disposition::Sink if self.registers[value.index()].is_none() => Some(inst),
+        let facts = self.plan.facts(value);
+        match facts.disposition {
+            Disposition::Rematerialise => facts.def.expand(),
+            Disposition::Sink if self.tables.registers[facts.original.index()].is_none() => facts.def.expand(),
             _ => None,
         }
-    }
-
-    #[inline]
-    pub fn small_constant(&self, value: Value) -> Option<i64> {
-        plan::small_constant(&self.function.dfg, self.unlowered(value)?)
     }
 
     /// The instruction, with a constant or a load moved to the last operand where the operands can be swapped.
@@ -344,7 +417,8 @@ impl<M: Machine> Lowering<'_, M> {
     pub fn canonical(&self, inst: Inst) -> InstructionData {
         use Opcode::*;
         let insts = &self.function.dfg.insts;
-        let folds = |value| self.unlowered(value).is_some_and(|inst| matches!(insts[inst].opcode(), Iconst | Load));
+        let is_load = |inst| matches!(insts[inst], InstructionData::Load { opcode: Load, .. });
+        let folds = |value| self.plan.facts(value).constant.is_some() || self.unlowered(value).is_some_and(is_load);
         match insts[inst] {
             InstructionData::Binary {
                 opcode: opcode @ (Iadd | Imul | Band | Bor | Bxor | Fadd | Fmul),
@@ -357,16 +431,23 @@ impl<M: Machine> Lowering<'_, M> {
         }
     }
 
+    #[inline]
     pub fn fresh(&mut self, kind: Kind) -> Reg {
         by_kind!(kind, value::<_>(&mut self.builder))
     }
 
     pub fn copy(&mut self, kind: Kind, to: Reg, from: Reg) {
+        if kind == Kind::General && self.builder.try_plain_copy(to, from) {
+            return;
+        }
         let copied = by_kind!(kind, copy::<_>(&mut self.builder, to, from));
         self.check(copied);
     }
 
     pub fn fresh_constant(&mut self, kind: Kind, bits: u128) -> Reg {
+        if kind == Kind::General {
+            return self.builder.plain_constant(bits as u64);
+        }
         let register = self.fresh(kind);
         let set = by_kind!(kind, constant::<_>(&mut self.builder, register, bits));
         self.check(set);
@@ -375,6 +456,7 @@ impl<M: Machine> Lowering<'_, M> {
 
     /// A register for a result of the generated terms. The size and the group are ignored: no rule makes a group, and
     /// the builder widens a register to the views that it sees.
+    #[inline]
     pub fn fresh_register(&mut self, class: RegisterClass, _: Option<u16>, _: opsmith_core::Group) -> Reg {
         self.fresh(if class == RegisterClass::Vector { M::LEAST_VECTOR } else { class.into() })
     }

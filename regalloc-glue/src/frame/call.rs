@@ -198,7 +198,7 @@ impl<I: Isa> Frame<'_, I> {
             };
             Some(Move { to: to?, from, ty: place.ty })
         });
-        self.parallel_move(a, moves.collect(), 0)?;
+        self.parallel_move(a, moves, 0)?;
         self.defer_caller_saves(a, Direction::Load, held, preserved);
         self.slots.end_temporaries();
         Ok(())

@@ -238,10 +238,15 @@ impl<I: Isa> Frame<'_, I> {
     pub(super) fn parallel_move(
         &mut self,
         a: &mut I::Assembler,
-        mut moves: Vec<Move>,
+        moves: impl Iterator<Item = Move>,
         displacement: u32,
     ) -> Result<(), Error> {
-        moves.retain(|step| step.from != Source::Register(step.to));
+        let mut needed = Vec::new();
+        moves.filter(|step| step.from != Source::Register(step.to)).for_each(|step| needed.push(step));
+        self.resolve_moves(a, needed, displacement)
+    }
+
+    fn resolve_moves(&mut self, a: &mut I::Assembler, mut moves: Vec<Move>, displacement: u32) -> Result<(), Error> {
         while !moves.is_empty() {
             let is_needed = |register| moves.iter().any(|step| step.from == Source::Register(register));
             if let Some(ready) = moves.iter().position(|step| !is_needed(step.to)) {
@@ -274,7 +279,7 @@ impl<I: Isa> Frame<'_, I> {
             .iter()
             .zip(places)
             .flat_map(|(&from, place)| place.registers().map(move |to| Move { to, from, ty: place.passed_type() }));
-        self.parallel_move(a, moves.chain(extra_moves).collect(), displacement)?;
+        self.parallel_move(a, moves.chain(extra_moves), displacement)?;
         for place in places {
             if let Some(MachineRegister { class: RegisterClass::General, number }) = place.register() {
                 I::Ops::extend(&mut self.emitter(a), number, place.passed_type())?;

@@ -1,16 +1,17 @@
 //! A function between allocation and emission.
 
+use std::cell::{Cell, RefCell};
 use std::fmt;
 
 use opsmith_core::internal::watch::{FAMILIES, Traits};
 use opsmith_core::{Label, VirtualRegister};
 use opsmith_regalloc::{
-    Allocation, AllocationError, AllocationErrorKind, Allocator, Location, MAX_LIVE_INS, Problem, RegisterFile,
-    Settings,
+    Allocation, AllocationError, AllocationErrorKind, Allocator, Location, MAX_LIVE_INS, Memory, Problem, RegisterFile,
+    Settings, allocate_in,
 };
 
 use super::problem::{Pool, describe};
-use super::{clobbers, demote, emit, idioms};
+use super::{Workspace, clobbers, demote, emit, idioms};
 use crate::error::{BuilderError, Error};
 use crate::frame::Frame;
 use crate::ir::{Allocate, Body, Description, Insertion, Item, Solution, Stage};
@@ -35,6 +36,7 @@ pub struct Allocated<'a, I: Isa> {
     name: &'a str,
     frame: Frame<'a, I>,
     solved: Emittable<I>,
+    workspace: Option<&'a mut Workspace<I>>,
 }
 
 impl<I: Isa> fmt::Debug for Allocated<'_, I> {
@@ -64,16 +66,19 @@ struct BodyAllocator<'s, I: Isa> {
     signature: &'s Signature<I>,
     file: &'s RegisterFile,
     settings: &'s Settings,
+    memory: RefCell<&'s mut Memory>,
+    /// An old problem, for its memory.
+    spare: Cell<Problem>,
 }
 
 impl<I: Isa> Allocate<I::Inst, ContextOf<I>> for BodyAllocator<'_, I> {
     fn describe(&self, body: &BodyOf<I>) -> Result<Description, Error> {
-        describe(body, self.manager, self.signature)
+        describe(body, self.manager, self.signature, self.spare.take())
     }
 
     fn allocate(&self, body: BodyOf<I>) -> Result<SolutionOf<I>, Error> {
         let description = self.describe(&body)?;
-        let allocation = opsmith_regalloc::allocate(self.file, &description.problem, self.settings)
+        let allocation = allocate_in(&mut self.memory.borrow_mut(), self.file, &description.problem, self.settings)
             .map_err(|error| explain::<I>(&body, &description, error))?;
         Ok(Solution { body, description, allocation, insertions: Vec::new() })
     }
@@ -86,6 +91,7 @@ impl<'a, I: Isa> Allocated<'a, I> {
         mut frame: Frame<'a, I>,
         mut body: BodyOf<I>,
         settings: &Settings,
+        mut workspace: Option<&'a mut Workspace<I>>,
     ) -> Result<Self, Error> {
         frame.check_scratch()?;
         let pool = Pool::of(frame.registers);
@@ -94,8 +100,11 @@ impl<'a, I: Isa> Allocated<'a, I> {
         if I::Ops::HAS_MODES && body.summary.traits.has(Traits::MODE_CHANGE) {
             keep_sizes_apart(&body, &mut settings)?;
         }
-        let allocator =
-            BodyAllocator { manager: frame.registers, signature: frame.signature, file: &file, settings: &settings };
+        let mut own = None;
+        let kept = workspace.as_deref_mut().unwrap_or_else(|| own.insert(Workspace::default()));
+        let (memory, spare) = (RefCell::new(&mut kept.allocator), Cell::new(std::mem::take(&mut kept.problem)));
+        let (manager, signature) = (frame.registers, frame.signature);
+        let allocator = BodyAllocator { manager, signature, file: &file, settings: &settings, memory, spare };
         // A retry needs a copy of the body, so one is made only for a function that can exceed the limit.
         let blocks = || body.items.iter().filter(|item| item.ends_block()).count();
         let registers = || body.values.iter().map(|info| usize::from(info.count)).sum::<usize>();
@@ -118,7 +127,9 @@ impl<'a, I: Isa> Allocated<'a, I> {
         let Solution { body, description, allocation, insertions: unallocated } = solution;
 
         // The assembler may refuse an operand. That has to show now, before any of the function is emitted.
-        let mut insts = vec![None; body.items.len()];
+        let mut insts = std::mem::take(&mut kept.insts);
+        insts.clear();
+        insts.resize(body.items.len(), None);
         let reachable =
             description.blocks.items.iter().enumerate().filter(|(block, _)| allocation.is_reachable(*block));
         for index in reachable.flat_map(|(_, items)| items.clone()) {
@@ -147,7 +158,8 @@ impl<'a, I: Isa> Allocated<'a, I> {
             let inst = I::Ops::allocated(inst, &mut |register, _| machine_number(register))?;
             insertions.push(Insertion { place, inst });
         }
-        Ok(Self { a, name, frame, solved: Emittable { body, description, pool, file, allocation, insts, insertions } })
+        let solved = Emittable { body, description, pool, file, allocation, insts, insertions };
+        Ok(Self { a, name, frame, solved, workspace })
     }
 
     /// The allocator's input. Its classes are the general, vector, mask and floating-point registers.
@@ -188,7 +200,13 @@ impl<'a, I: Isa> Allocated<'a, I> {
     /// As [`emit`](Self::emit). It also tells how far the frame pointer lies above the stack pointer between prologue and
     /// epilogue, unless the function has none, or has slots that are scalable or aligned to more than 16 bytes.
     pub fn emit_framed(self) -> Result<(Label, Option<u32>), Error> {
-        emit::function(self.a, self.name, self.frame, &self.solved).map(|it| (it.entry, it.fixed_bytes))
+        let closed = emit::function(self.a, self.name, self.frame, &self.solved);
+        if let Some(kept) = self.workspace {
+            let Emittable { body, description, insts, .. } = self.solved;
+            (kept.values, kept.items, kept.insts, kept.problem) = (body.values, body.items, insts, description.problem);
+            kept.items.clear();
+        }
+        closed.map(|it| (it.entry, it.fixed_bytes))
     }
 }
 

@@ -23,6 +23,7 @@ pub(super) struct LocalFlags {
 
 impl LocalFlags {
     pub const AFTER_CALL: Self = Self { defined: 0, follows_call: true, reads_live_in: false };
+    pub const ALL_SET: Self = Self { defined: u32::MAX, follows_call: false, reads_live_in: false };
 
     #[inline]
     pub fn apply<I: Isa>(&mut self, effects: FlagEffects, traits: Traits) -> Result<(), Error> {
@@ -110,6 +111,7 @@ pub(super) fn check_flags_and_scratch<I: Isa>(solution: &SolutionOf<I>) -> Resul
         let mut effect = Effect { clobbered_before: clobbered_by(allocation.edits_before(index)), ..Effect::default() };
         match body.items[index] {
             Item::Inst { ref inst, context, .. } => effect.add::<I>(inst, context),
+            Item::Plain(_) => effect.set = flags,
             Item::Branch { ref inst, .. } => effect.add::<I>(inst, ContextOf::<I>::default()),
             Item::Copy { to, from, .. } => (effect.read, effect.set) = (bit(from), bit(to)),
             Item::Constant { to, .. } | Item::Undefined { to, .. } if bit(to) != 0 => effect.set = bit(to),

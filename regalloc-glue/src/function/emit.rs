@@ -85,11 +85,8 @@ fn blocks<I: Isa>(
                 emitter.a.bar_removed(label);
             }
             // A source position holds beyond its block.
-            for item in &body.items[blocks.items[block].clone()] {
-                if let Item::Note(Note::Source(source)) = *item {
-                    emitter.a.set_source(source);
-                }
-            }
+            let sources = body.items[blocks.items[block].clone()].iter().filter_map(Item::source);
+            sources.for_each(|source| emitter.a.set_source(source));
             continue;
         }
         if let Some(&boundary @ 2..) = boundaries.get(block) {
@@ -98,7 +95,7 @@ fn blocks<I: Isa>(
         labels.extend(std::iter::from_fn(|| skipped.next_if(|&(to, _)| to == block)).map(|it| emitter.labels[it.1]));
         labels.push(label);
         // The block's source position covers its landing pad and its reloads too.
-        if let Item::Note(Note::Source(source)) = body.items[blocks.items[block].start + 1] {
+        if let Some(source) = body.items[blocks.items[block].start + 1].source() {
             emitter.a.set_source(source);
         }
         if is_landing.get(block) == Some(&true) {
@@ -264,9 +261,24 @@ impl<'w, I: Isa> BodyEmitter<'w, '_, I> {
     }
 
     fn block(&mut self, block: usize) -> Result<(), Error> {
-        for index in self.solved.description.blocks.items[block].clone() {
-            self.edits(EditPlace::Before(index), self.solved.allocation.edits_before(index))?;
-            self.item(block, index)?;
+        let (solved, range) = (self.solved, self.solved.description.blocks.items[block].clone());
+        for (index, item) in range.clone().zip(&solved.body.items[range.clone()]) {
+            if let Some(source) = item.source().filter(|_| index != range.start + 1) {
+                self.a.set_source(source);
+            }
+            let edits = solved.allocation.edits_before(index);
+            if !edits.is_empty() || !solved.insertions.is_empty() {
+                self.edits(EditPlace::Before(index), edits)?;
+            }
+            match item {
+                Item::Plain(plain) => {
+                    let locations = solved.allocation.locations(index);
+                    let number = |at| if let Some(&Location::Register(number)) = locations.get(at) { number } else { 0 };
+                    I::Ops::emit_bare(self.a, plain.bare, std::array::from_fn(number))?;
+                }
+                Item::Bind(_) | Item::Note(Note::Source(_)) => {}
+                _ => self.item(block, index)?,
+            }
         }
         Ok(())
     }
@@ -290,9 +302,6 @@ impl<'w, I: Isa> BodyEmitter<'w, '_, I> {
                 }
                 (inst, _) => I::Ops::emit(self.a, inst)?,
             },
-            Item::Note(Note::Source(source)) if !matches!(solved.body.items[index - 1], Item::Bind(_)) => {
-                self.a.set_source(source);
-            }
             Item::Note(Note::Region { label, bytes }) => I::Ops::site_region(self.a, label, bytes)?,
             Item::Note(Note::ResetStack) => self.frame.reset_stack(self.a),
             Item::Note(Note::Jump(site)) => self.site = Some(site),
@@ -404,7 +413,9 @@ impl<'w, I: Isa> BodyEmitter<'w, '_, I> {
             CallArgument::Value(value) => self.source(&mut operands, value),
             CallArgument::Reference(at) => Source::AddressOf(at),
         };
-        let arguments = call.arguments.iter().map(argument).collect();
+        // The frame adds the callee's address.
+        let mut arguments = Vec::with_capacity(call.arguments.len() + 1);
+        arguments.extend(call.arguments.iter().map(argument));
         if is_tail {
             return self.frame.make_tail_call(self.a, callee, &call.places, arguments);
         }

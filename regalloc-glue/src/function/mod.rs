@@ -21,11 +21,13 @@ mod group;
 mod idioms;
 mod indirect;
 mod moves;
+mod plain;
 mod problem;
 mod runtime;
 mod sites;
 mod trace;
 mod validate;
+mod workspace;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -40,7 +42,7 @@ use opsmith_regalloc::{Settings, Size};
 use crate::address::Address;
 use crate::error::{BuilderError, Error, located, refusal};
 use crate::frame::{Frame, StackSlot};
-use crate::ir::{Body, FetchSource, Item, Note, Summary, TableItem, Values};
+use crate::ir::{Body, FetchSource, Item, Note, Summary, TableItem};
 use crate::isa::{BodyOf, BuilderOps, ContextOf, FrameOps, Isa, ItemOf, RegisterType, VirtualType};
 use crate::manager::RegisterManager;
 use crate::register::{MAX_MEMBERS, MoveSize, UntypedRegister, Virtual, WORD};
@@ -49,6 +51,7 @@ pub use allocated::Allocated;
 use clobbers::LocalFlags;
 pub use group::VirtualGroup;
 use validate::{Terminator, Validated};
+pub use workspace::Workspace;
 
 /// The most entries of a jump table.
 pub const MAX_TABLE_ENTRIES: usize = 1 << 24;
@@ -93,6 +96,9 @@ pub struct FunctionBuilder<'a, I: Isa> {
     is_source_new: bool,
     /// The first error of a method that cannot return one.
     first_error: Option<Error>,
+    workspace: Option<&'a mut Workspace<I>>,
+    /// Whether the fast path of `plain` is open.
+    takes_plain: bool,
 }
 
 impl<'a, I: Isa> FunctionBuilder<'a, I> {
@@ -104,10 +110,37 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
         name: &'a str,
         signature: &'a Signature<I>,
     ) -> Result<Self, Error> {
+        Self::start(None, a, registers, name, signature)
+    }
+
+    /// As [`new`](Self::new), and uses the memory that earlier functions have left in `workspace`.
+    #[track_caller]
+    pub fn new_in(
+        workspace: &'a mut Workspace<I>,
+        a: &'a mut I::Assembler,
+        registers: &'a RegisterManager<I>,
+        name: &'a str,
+        signature: &'a Signature<I>,
+    ) -> Result<Self, Error> {
+        Self::start(Some(workspace), a, registers, name, signature)
+    }
+
+    #[track_caller]
+    fn start(
+        mut workspace: Option<&'a mut Workspace<I>>,
+        a: &'a mut I::Assembler,
+        registers: &'a RegisterManager<I>,
+        name: &'a str,
+        signature: &'a Signature<I>,
+    ) -> Result<Self, Error> {
         let frame = located(Frame::new(registers, signature), a)?;
         let summary = Summary { stamp: frame.slots.stamp, ..Summary::default() };
-        let (values, items) = (Values::with_capacity(INITIAL_CAPACITY), Vec::with_capacity(INITIAL_CAPACITY));
-        let mut body = Body { values, items, sites: Vec::new(), summary, write_name: I::Ops::write_name };
+        let kept = workspace.as_mut().map(|it| (std::mem::take(&mut it.values), std::mem::take(&mut it.items)));
+        let (mut values, mut items) = kept.unwrap_or_default();
+        values.reset(INITIAL_CAPACITY);
+        items.reserve(INITIAL_CAPACITY);
+        let (write_name, from_bare) = (I::Ops::write_name, I::Ops::from_bare);
+        let mut body = Body { values, items, sites: Vec::new(), summary, write_name, from_bare };
         body.items.extend([Item::Bind(a.label()), Item::Entry(Vec::new())]);
         if a.is_listing() {
             body.sites.resize(body.items.len(), Location::caller());
@@ -131,6 +164,8 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
             source: None,
             is_source_new: false,
             first_error: None,
+            workspace,
+            takes_plain: false,
         })
     }
 
@@ -390,13 +425,14 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
         self.cold.sort(&mut self.body);
         self.arguments.insert_into(&mut self.body);
         entries::add_outer_entries(&mut self.body, self.a)?;
-        Allocated::new(self.a, self.name, self.frame, self.body, settings)
+        Allocated::new(self.a, self.name, self.frame, self.body, settings, self.workspace)
     }
 
     pub(crate) fn features(&self) -> &FeatureSet<I::Feature> {
         self.frame.registers.features()
     }
 
+    #[inline]
     fn is_block_open(&self) -> bool {
         !self.body.items.last().is_some_and(Item::ends_block)
     }
@@ -423,6 +459,15 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
         self.body.items.push(item);
     }
 
+    /// As `push`, for an item that leaves the note of a new source position to the next.
+    #[inline]
+    fn push_unlocated(&mut self, item: ItemOf<I>) {
+        if !self.is_block_open() {
+            self.body.items.push(Item::Bind(self.a.label()));
+        }
+        self.body.items.push(item);
+    }
+
     fn fetch_address(&mut self, to: Virtual, from: FetchSource) -> Result<(), Error> {
         self.check_writable(to)?;
         self.note_use(to, RegisterClass::General, WORD)?;
@@ -430,6 +475,7 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
         Ok(())
     }
 
+    #[inline]
     fn add_value(&mut self, class: RegisterClass, size: Size, count: u8) -> Virtual {
         self.body.add_value(class, size, count)
     }

@@ -1,7 +1,7 @@
 //! Describes a body to the allocators. Item n of the body is instruction n of the problem.
 
 use opsmith_core::internal::watch::{FAMILIES, Traits};
-use opsmith_core::{Access, RegisterClass, RegisterSet, RegisterUse, VirtualRegister};
+use opsmith_core::{Access, RegisterClass, RegisterSet, RegisterUse, Role, VirtualRegister};
 use opsmith_regalloc::{Allowed, Class, Operand, Part, Problem, RegisterFile, Size, Value, ValueId};
 
 use super::{idioms, is_system_call, size_of_use};
@@ -57,17 +57,34 @@ impl Pool {
     }
 }
 
+/// `earlier` lends its memory.
 pub(super) fn describe<I: Isa>(
     body: &BodyOf<I>,
     manager: &RegisterManager<I>,
     signature: &Signature<I>,
+    earlier: Problem,
 ) -> Result<Description, Error> {
     let blocks = Blocks::new(&body.items)?;
-    let problem = Problem::with_capacity(body.values.len(), body.items.len(), blocks.items.len());
+    let mut problem = earlier;
+    problem.clear();
+    problem.reserve(body.values.len(), body.items.len(), blocks.items.len());
+    problem.assume_valid();
     let description = Description { problem, blocks, pinned: Vec::new(), written: RegisterSets::NONE };
     let mut describer = Describer { body, manager, pool: Pool::of(manager), operands: Vec::new(), out: description };
     let mut successors = Vec::new();
     for (index, item) in body.items.iter().enumerate() {
+        if let Item::Plain(plain) = item {
+            let first = match plain.first {
+                Role::Use => Access::Read,
+                Role::Reuse => Access::ReadWrite,
+                _ => Access::Write,
+            };
+            let operand = |(index, value): (usize, &ValueId)| {
+                Operand::new(value.part(0, 1), if index == 0 { first } else { Access::Read })
+            };
+            describer.out.problem.push(plain.values.iter().take(plain.count.into()).enumerate().map(operand));
+            continue;
+        }
         describer.item(item, signature).map_err(|error| body.refuse(index, error))?;
         if item.ends_block() {
             for label in item.successors() {
@@ -148,7 +165,11 @@ impl<I: Isa> Describer<'_, I> {
             Item::Return(ref results) => {
                 results.iter().zip(signature.results()).for_each(|(&from, place)| self.pass(from, place, Access::Read));
             }
-            Item::Bind(_) | Item::Note(_) | Item::Jump(_) | Item::Entries(_) | Item::Stop => {}
+            Item::Bind(_) | Item::Note(_) | Item::Jump(_) | Item::Entries(_) | Item::Stop => {
+                self.out.problem.push([]);
+                return Ok(());
+            }
+            Item::Plain(_) => unreachable!("`describe` has a case for it"),
         }
         self.out.problem.push(self.operands.drain(..));
         Ok(())
@@ -297,6 +318,7 @@ impl<I: Isa> Describer<'_, I> {
 
     /// The allocator's name for `count` registers from `register` on. `None` for a machine register outside the pool.
     /// The value of a pinned register grows to `size`.
+    #[inline]
     fn part(&mut self, register: Virtual, count: u8, size: Size) -> Option<Part> {
         if let Some(Member { value, index }) = register.member() {
             return Some(value.part(index * self.body.values[value].width, count));

@@ -1,8 +1,10 @@
 //! The items of a body.
 
-use opsmith_core::internal::PackedSource;
-use opsmith_core::{BranchSite, Label, Target, ValueLocation};
-use opsmith_regalloc::Size;
+use std::sync::Arc;
+
+use opsmith_core::internal::{Bare, PLAIN_OPERANDS, PackedSource};
+use opsmith_core::{BranchSite, Label, Role, Target, ValueLocation};
+use opsmith_regalloc::{Size, ValueId};
 
 use crate::address::{Address, Callee};
 use crate::convention::Places;
@@ -22,6 +24,7 @@ pub enum Item<N, C> {
         /// Nothing may be inserted between it and the item before it.
         is_joined: bool,
     },
+    Plain(PlainItem),
     Copy {
         to: Virtual,
         from: Virtual,
@@ -69,6 +72,17 @@ pub enum Item<N, C> {
     Return(Vec<Virtual>),
     /// Execution never gets past here.
     Stop,
+}
+
+/// An instruction whose operands are virtual registers without constraints, of which only the first can be written.
+#[derive(Clone, Copy)]
+pub struct PlainItem {
+    pub bare: Bare,
+    pub values: [ValueId; PLAIN_OPERANDS],
+    pub count: u8,
+    pub first: Role,
+    /// The source position, if a new one starts here.
+    pub source: Option<PackedSource>,
 }
 
 /// An item without registers.
@@ -130,7 +144,7 @@ pub enum FetchSource {
 #[derive(Clone)]
 pub struct CallItem {
     pub callee: Callee<Virtual>,
-    pub places: Places,
+    pub places: Arc<Places>,
     pub arguments: Vec<CallArgument>,
     pub result_area: Option<Address>,
     /// `None` for a result in the result area.
@@ -157,6 +171,17 @@ pub struct TableItem {
 }
 
 impl<N, C> Item<N, C> {
+    /// The source position that starts here.
+    #[inline]
+    pub fn source(&self) -> Option<PackedSource> {
+        match *self {
+            Self::Note(Note::Source(source)) => Some(source),
+            Self::Plain(PlainItem { source, .. }) => source,
+            _ => None,
+        }
+    }
+
+    #[inline]
     pub fn ends_block(&self) -> bool {
         matches!(
             self,

@@ -3,22 +3,22 @@
 //!
 //! It knows no instruction set. `N` is an assembler's instruction, and `C` what a stage records beside each.
 
+mod blocks;
 mod item;
 mod print;
 mod stage;
 
-use std::ops::{Index, IndexMut, Range};
+use std::ops::{Index, IndexMut};
 use std::panic::Location;
 
-use opsmith_core::internal::Stamp;
-use opsmith_core::internal::sort_by_number;
 use opsmith_core::internal::watch::Traits;
+use opsmith_core::internal::{Bare, Stamp, sort_by_number};
 use opsmith_core::{Label, RegisterClass};
 use opsmith_regalloc::{Size, ValueId};
 
-use crate::error::Error;
 use crate::register::{MAX_VALUES, RegisterSets, Virtual, WriteName};
-pub use item::{CallArgument, CallItem, DispatchItem, FetchSource, Item, Note, RegisterArgument, TableItem};
+pub use blocks::Blocks;
+pub use item::{CallArgument, CallItem, DispatchItem, FetchSource, Item, Note, PlainItem, RegisterArgument, TableItem};
 pub use stage::{Allocate, Description, EditPlace, Insertion, NoContext, NoStage, PinnedValue, Solution, Stage};
 
 /// A value's class, size and group layout. They grow as the builder sees its uses.
@@ -36,7 +36,7 @@ pub struct ValueInfo {
 }
 
 /// The values of a body, by [`ValueId`].
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Values(Vec<ValueInfo>);
 
 impl Values {
@@ -44,6 +44,13 @@ impl Values {
         Self(Vec::with_capacity(capacity))
     }
 
+    /// Makes it empty, with room for this many.
+    pub fn reset(&mut self, capacity: usize) {
+        self.0.clear();
+        self.0.reserve(capacity);
+    }
+
+    #[inline]
     pub fn len(&self) -> usize {
         self.0.len()
     }
@@ -57,10 +64,12 @@ impl Values {
         self.0.iter()
     }
 
+    #[inline]
     pub fn get(&self, value: ValueId) -> Option<&ValueInfo> {
         self.0.get(value.0 as usize)
     }
 
+    #[inline]
     pub fn get_mut(&mut self, value: ValueId) -> Option<&mut ValueInfo> {
         self.0.get_mut(value.0 as usize)
     }
@@ -92,6 +101,7 @@ pub struct Body<N, C> {
     pub summary: Summary,
     /// For listings and errors.
     pub write_name: WriteName,
+    pub from_bare: fn(Bare, &[Virtual]) -> Option<N>,
 }
 
 /// What the builder has learnt of a function as a whole.
@@ -133,54 +143,13 @@ impl<N, C> Body<N, C> {
     }
 
     /// Past [`MAX_VALUES`] it adds nothing, and returns a register that the builder refuses.
+    #[inline]
     pub fn add_value(&mut self, class: RegisterClass, size: Size, count: u8) -> Virtual {
         let index = self.values.len();
         if index < MAX_VALUES {
             self.values.0.push(ValueInfo { class, size, count, alignment: 1, stride: 0, width: 1 });
         }
         self.register(ValueId(index as u32))
-    }
-}
-
-/// The blocks of a body, in the order of its items.
-pub struct Blocks {
-    /// By block, its items.
-    pub items: Vec<Range<usize>>,
-    /// By block, the label that starts it.
-    pub labels: Vec<Label>,
-    /// Each label with its block, sorted for a binary search.
-    by_label: Vec<(Label, u32)>,
-}
-
-impl Blocks {
-    pub fn new<N, C>(items: &[Item<N, C>]) -> Result<Self, Error> {
-        let count = items.iter().filter(|item| matches!(item, Item::Bind(_))).count();
-        let mut blocks = Self {
-            items: Vec::with_capacity(count),
-            labels: Vec::with_capacity(count),
-            by_label: Vec::with_capacity(count),
-        };
-        for (index, item) in items.iter().enumerate() {
-            if let Item::Bind(label) = *item {
-                blocks.by_label.push((label, blocks.labels.len() as u32));
-                blocks.labels.push(label);
-                blocks.items.push(index..index);
-            }
-            blocks.items.last_mut().expect("a body starts with a label").end = index + 1;
-        }
-        sort_by_number(&mut blocks.by_label, |&(label, _)| label);
-        match blocks.by_label.array_windows().find(|[first, second]| first.0 == second.0) {
-            Some([(twice, _), _]) => {
-                Err(Error::Assembler(opsmith_core::ErrorKind::DefinedTwice((*twice).into()).into()))
-            }
-            None => Ok(blocks),
-        }
-    }
-
-    /// The block that starts at `label`.
-    pub fn find(&self, label: Label) -> Option<usize> {
-        let position = self.by_label.binary_search_by_key(&label, |entry| entry.0).ok()?;
-        Some(self.by_label[position].1 as usize)
     }
 }
 

@@ -52,6 +52,10 @@ impl<N: Display, C: Display> Body<N, C> {
                 write!(f, "entry({})", list(arguments.iter().map(|argument| name(argument.value))))
             }
             Item::Inst { inst, context, .. } => write!(f, "{inst}{context}"),
+            Item::Plain(plain) => match (self.from_bare)(plain.bare, &plain.values.map(|value| self.register(value))) {
+                Some(inst) => write!(f, "{inst}"),
+                None => f.write_str("an invalid instruction"),
+            },
             Item::Branch { inst, .. } => write!(f, "{inst}"),
             Item::Copy { to, from, count, .. } => write!(f, "{} = {}", members(*to, *count), members(*from, *count)),
             Item::Constant { to, bits, .. } => write!(f, "{} = {bits:#x}", name(*to)),

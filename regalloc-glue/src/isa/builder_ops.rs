@@ -1,8 +1,8 @@
 //! What the function builder asks of an instruction set, besides what frames do.
 
 use opsmith_core::internal::watch::Traits;
-use opsmith_core::internal::{IgnoredInputs, Stamp};
-use opsmith_core::{BranchSite, Error, FeatureSet, Label, Operand, RegisterClass, RegisterUse, Target};
+use opsmith_core::internal::{Bare, IgnoredInputs, PLAIN_OPERANDS, Stamp};
+use opsmith_core::{BranchSite, Error, FeatureSet, Label, Operand, RegisterClass, RegisterSet, RegisterUse, Target};
 use opsmith_regalloc::Size;
 
 use super::Isa;
@@ -81,6 +81,11 @@ pub trait BuilderOps<I: Isa> {
     fn ignored_inputs(inst: &I::Inst) -> IgnoredInputs;
     /// Gives it machine registers. `number` is called for each register, in the order of `visit`.
     fn allocated(inst: &I::Inst, number: &mut dyn FnMut(Virtual, RegisterUse) -> u8) -> Result<Self::Allocated, Error>;
+    /// The classes that the operands of a plain instruction can have, each with the registers that they take at least.
+    const ORDINARY: [(RegisterClass, RegisterSet); 2];
+    fn from_bare(bare: Bare, registers: &[Virtual]) -> Option<I::Inst>;
+    /// Appends a plain instruction, with the registers of these numbers.
+    fn emit_bare(a: &mut I::Assembler, bare: Bare, numbers: [u8; PLAIN_OPERANDS]) -> Emitted;
     fn emit(a: &mut I::Assembler, inst: Self::Allocated) -> Emitted;
 
     /// The label that a branch goes to. `None` for a symbol, or a label with an offset.

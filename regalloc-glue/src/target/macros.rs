@@ -107,6 +107,24 @@ macro_rules! forward_to_assembler {
             inst.map_registers(|register, usage| opsmith_core::Physical(number(register, usage)))
         }
 
+        const ORDINARY: [(opsmith_core::RegisterClass, opsmith_core::RegisterSet); 2] = <$assembler::Inst>::ORDINARY;
+
+        fn from_bare(
+            bare: opsmith_core::internal::Bare,
+            registers: &[$crate::register::Virtual],
+        ) -> Option<$assembler::Inst<$crate::register::Virtual>> {
+            $assembler::Inst::from_bare(bare, registers)
+        }
+
+        fn emit_bare(
+            a: &mut $assembler::Assembler,
+            bare: opsmith_core::internal::Bare,
+            numbers: [u8; opsmith_core::internal::PLAIN_OPERANDS],
+        ) -> $crate::isa::Emitted {
+            let inst = $assembler::Inst::from_bare(bare, &numbers.map(opsmith_core::Physical));
+            a.emit(inst.ok_or_else(|| opsmith_core::Error::invalid("a plain instruction has an invalid operand"))?)
+        }
+
         fn emit(a: &mut $assembler::Assembler, inst: $assembler::Inst) -> $crate::isa::Emitted {
             a.emit(inst)
         }

@@ -1,4 +1,4 @@
-//! The last step of both allocators: it moves edits from edges into blocks where it can, and builds the [`Allocation`].
+//! The last step of each allocator: it moves edits from edges into blocks where it can, and builds the [`Allocation`].
 
 use opsmith_core::internal::sort_by_number;
 
@@ -20,6 +20,8 @@ pub(crate) struct Draft {
     pub locations: IdVec<OperandId, Location>,
     /// The edits before one instruction are in order.
     pub edits: Vec<(InstId, Edit)>,
+    /// These go ahead of `edits`.
+    pub early_edits: Vec<(InstId, Edit)>,
     /// The edits of one edge are next to each other, and in order.
     pub edge_edits: Vec<(Edge, Edit)>,
     pub slots: Vec<Slot>,
@@ -29,7 +31,8 @@ pub(crate) struct Draft {
 impl Draft {
     /// A draft with no edits.
     pub fn new(allocator: Allocator, locations: IdVec<OperandId, Location>) -> Self {
-        Self { allocator, locations, edits: Vec::new(), edge_edits: Vec::new(), slots: Vec::new(), spills: Vec::new() }
+        let (edits, early_edits, edge_edits, slots, spills) = Default::default();
+        Self { allocator, locations, edits, early_edits, edge_edits, slots, spills }
     }
 
     #[inline]
@@ -41,7 +44,13 @@ impl Draft {
     }
 
     pub fn finish(self, pools: &Pools, function: Function, flow: &ControlFlow) -> Allocation {
-        let (mut at_block_starts, mut at_block_ends, mut edges) = (Vec::new(), Vec::new(), Vec::new());
+        let allocation = self.finish_with(function, flow, Vec::new());
+        Allocation { used: used_registers(pools, function, &allocation), ..allocation }
+    }
+
+    /// As `finish`, for an allocator that knows which registers of each class it has used.
+    pub fn finish_with(self, function: Function, flow: &ControlFlow, used: Vec<Registers>) -> Allocation {
+        let (mut at_block_starts, mut at_block_ends, mut edges) = (self.early_edits, Vec::new(), Vec::new());
         for of_one_edge in self.edge_edits.chunk_by(|(a, _), (b, _)| a == b) {
             let (edge, _) = of_one_edge[0];
             let (target, edits) = (function.target(edge), of_one_edge.iter().map(|&(_, edit)| edit));
@@ -56,7 +65,7 @@ impl Draft {
         sort_by_number(&mut edges, |edits| edits.edge.sort_key());
         let starts = function.all_instructions().map(|at| function.operand_ids(at).start.index() as u32);
         let edits = [&at_block_starts[..], &self.edits, &at_block_ends].concat();
-        let mut allocation = Allocation {
+        Allocation {
             allocator: self.allocator,
             starts: starts.chain([self.locations.len() as u32]).collect(),
             locations: self.locations.into_vec(),
@@ -65,11 +74,9 @@ impl Draft {
             reachable: function.all_blocks().map(|block| flow.is_reachable(block.index())).collect(),
             slots: self.slots,
             spills: self.spills,
-            used: Vec::new(),
+            used,
             limits: Vec::new(),
-        };
-        allocation.used = used_registers(pools, function, &allocation);
-        allocation
+        }
     }
 }
 

@@ -177,6 +177,13 @@ impl<I: Id, T> IdVec<I, T> {
         self.0.clear();
     }
 
+    /// Replaces all items, and keeps the memory.
+    #[inline]
+    pub fn refill(&mut self, items: impl IntoIterator<Item = T>) {
+        self.0.clear();
+        self.0.extend(items);
+    }
+
     #[inline]
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = I> + Clone + use<I, T> {
         (0..self.0.len()).map(I::new)

@@ -14,6 +14,12 @@ pub(crate) struct Lists<K, T> {
     key: PhantomData<K>,
 }
 
+impl<K: Id, T> Default for Lists<K, T> {
+    fn default() -> Self {
+        Self { starts: Vec::new(), items: Vec::new(), key: PhantomData }
+    }
+}
+
 /// The first half of a counting sort. It takes the length of list n at index n + 2, and leaves the list's start at
 /// n + 1. That entry then serves as the list's write cursor, and ends up as the start of list n + 1.
 fn sum_lengths(starts: &mut [u32]) {

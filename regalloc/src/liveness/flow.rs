@@ -197,6 +197,11 @@ impl ControlFlow {
         self.predecessors[block].iter().map(|&number| BlockId::new(number as usize))
     }
 
+    #[inline]
+    pub(crate) fn block_at(&self, rank: Rank) -> BlockId {
+        BlockId::new(self.order[rank.index()] as usize)
+    }
+
     /// The rank of a reachable block.
     #[inline]
     pub(crate) fn rank(&self, block: BlockId) -> Rank {

@@ -10,13 +10,14 @@ mod pressure;
 mod sets;
 
 pub use flow::ControlFlow;
+pub(crate) use flow::Rank;
 pub(crate) use lanes::{LaneId, Lanes};
 pub use pressure::Liveness;
 pub(crate) use sets::{LiveSets, UseDef};
 
 use crate::problem::{AllocationError, Function};
 
-/// The analyses that both allocators start from.
+/// The analyses that colouring and regalloc2 start from.
 #[derive(Clone, Debug)]
 pub(crate) struct LaneLiveness {
     pub flow: ControlFlow,

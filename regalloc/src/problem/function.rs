@@ -72,6 +72,10 @@ impl<'a> Function<'a> {
         self.problem.allows_undefined()
     }
 
+    pub fn is_known_valid(self) -> bool {
+        self.problem.is_known_valid
+    }
+
     pub fn has_clobbers(self) -> bool {
         !self.problem.clobbers.is_empty()
     }

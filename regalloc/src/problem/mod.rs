@@ -66,6 +66,7 @@ pub struct Problem {
     block_ends: Vec<BlockBoundary>,
     successors: Vec<u32>,
     allows_undefined: bool,
+    is_known_valid: bool,
 }
 
 impl Problem {
@@ -76,14 +77,37 @@ impl Problem {
 
     /// An empty function with memory reserved for this many values, instructions and blocks.
     pub fn with_capacity(values: usize, instructions: usize, blocks: usize) -> Self {
-        Self {
-            values: Vec::with_capacity(values),
-            headers: Vec::with_capacity(instructions),
-            operands: Vec::with_capacity(2 * instructions),
-            block_ends: Vec::with_capacity(blocks),
-            successors: Vec::with_capacity(2 * blocks),
-            ..Self::default()
-        }
+        let mut problem = Self::default();
+        problem.reserve(values, instructions, blocks);
+        problem
+    }
+
+    /// Reserves memory for this many more values, instructions and blocks.
+    pub fn reserve(&mut self, values: usize, instructions: usize, blocks: usize) {
+        self.values.reserve(values);
+        self.headers.reserve(instructions);
+        self.operands.reserve(2 * instructions);
+        self.block_ends.reserve(blocks);
+        self.successors.reserve(2 * blocks);
+    }
+
+    /// Makes it an empty function again, and keeps its memory.
+    pub fn clear(&mut self) {
+        let Self { values, headers, operands, clobbers, sets, block_ends, successors, .. } = self;
+        values.clear();
+        headers.clear();
+        operands.clear();
+        clobbers.clear();
+        sets.clear();
+        block_ends.clear();
+        successors.clear();
+        (self.allows_undefined, self.is_known_valid) = (false, false);
+    }
+
+    /// Spares the single pass the validation. The function builder's problems are valid by construction.
+    #[doc(hidden)]
+    pub fn assume_valid(&mut self) {
+        self.is_known_valid = true;
     }
 
     /// Lets values be read on a path that has not written them, as PTX does. Such a read gets any register.
@@ -119,12 +143,14 @@ impl Problem {
 
     /// Adds an instruction to the open block and returns its number. A value may be several of its operands, each with
     /// a constraint of its own, but no member may be written twice.
+    #[inline]
     pub fn push(&mut self, operands: impl IntoIterator<Item = Operand>) -> usize {
         self.push_kind(InstructionKind::Plain, operands)
     }
 
     /// Adds a copy. Both sides must be of one class and have equally many members. The caller emits nothing for it: if
     /// it is not coalesced, the move comes as an edit. Bytes of the destination beyond the source's size are undefined.
+    #[inline]
     pub fn push_copy(&mut self, to: impl Into<Part>, from: impl Into<Part>) -> usize {
         self.push_kind(InstructionKind::Copy, [Operand::write(to), Operand::read(from)])
     }
@@ -136,6 +162,7 @@ impl Problem {
         self.push_kind(InstructionKind::Constant, [Operand::write(to)])
     }
 
+    #[inline]
     fn push_kind(&mut self, kind: InstructionKind, operands: impl IntoIterator<Item = Operand>) -> usize {
         let (first_operand, first_clobber) = (self.operands.len() as u32, self.clobbers.len() as u32);
         self.headers.push(InstructionHeader { first_operand, first_clobber, kind, is_joined: false });

@@ -23,6 +23,12 @@ impl Registers {
         self.0[number as usize / 64] >> (number % 64) & 1 != 0
     }
 
+    /// The members below 64.
+    #[inline]
+    pub(crate) const fn first_word(&self) -> u64 {
+        self.0[0]
+    }
+
     /// Adds `number`.
     pub const fn insert(&mut self, number: u8) {
         self.0[number as usize / 64] |= 1 << (number % 64);

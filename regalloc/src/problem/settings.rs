@@ -2,7 +2,7 @@
 
 use super::{AllocationErrorKind, ClassId};
 
-/// One of the two allocators.
+/// One of the allocators.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Allocator {
@@ -11,13 +11,16 @@ pub enum Allocator {
     /// The regalloc2 crate, behind the Cargo feature of that name. It takes no groups, aliasing or pinned values, and
     /// at most three classes of 64 registers.
     Regalloc2,
+    /// Hands out registers in one walk, in a fraction of the time. It leaves a problem to colouring if that has groups,
+    /// aliasing, pinned values, undefined uses, more than four classes or 64 registers, or constraints that it cannot meet.
+    SinglePass,
 }
 
 /// The choices that a caller has.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// The allocator to run. Without one it is colouring, which is the faster and inserts less.
+    /// The allocator to run. Without one it is colouring, which inserts the least.
     pub allocator: Option<Allocator>,
     /// For each class listed, how many registers from the front of its order form the pool.
     pub limits: Vec<(ClassId, u16)>,

@@ -1,4 +1,4 @@
-//! Both allocators on random problems, judged by the checker.
+//! The allocators on random problems, judged by the checker.
 
 use super::generator::{Level, generate};
 use super::*;
@@ -34,6 +34,19 @@ fn colouring_solves_random_problems() {
             solve(seed, level, &varied_settings(seed)).unwrap_or_else(|error| panic!("seed {seed} {level:?}: {error}"));
         assert_eq!(allocation.allocator(), Allocator::Colouring);
     }
+}
+
+#[test]
+fn the_single_pass_solves_random_problems_or_leaves_them_to_colouring() {
+    let mut own = [0; 3];
+    for seed in 0..5 * seeds().end {
+        for (own, level) in own.iter_mut().zip([Level::Easy, Level::Singles, Level::Groups]) {
+            let allocation = solve(seed, level, &Allocator::SinglePass.into()).unwrap();
+            *own += u64::from(allocation.allocator() == Allocator::SinglePass);
+        }
+    }
+    println!("{own:?}");
+    assert!(own[0] > 4 * seeds().end && own[1] > 0 && own[2] == 0, "{own:?}");
 }
 
 /// Whether the only edits are those that stand for a copy or a constant.

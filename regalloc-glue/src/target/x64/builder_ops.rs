@@ -35,7 +35,7 @@ const MOVES: [&str; 21] = [
 ];
 
 fn condition(form: FormId) -> Option<Condition> {
-    CONDITIONAL_JUMPS.iter().position(|forms| forms.contains(&form)).map(|code| Condition::ALL[code])
+    CONDITIONAL_JUMPS.iter().position(|&[short, long]| form == short || form == long).map(|code| Condition::ALL[code])
 }
 
 fn branch_to<R: opsmith_core::Register>(form: FormId, target: Label) -> Result<Inst<R>, opsmith_core::Error> {

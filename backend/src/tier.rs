@@ -1,0 +1,41 @@
+//! The two tiers, and the allocator that each gives a function.
+
+use std::str::FromStr;
+
+use opsmith_regalloc_glue::allocation::Allocator;
+
+use crate::error::Error;
+use crate::plan::Plan;
+
+/// How much time goes into the code. Both tiers take the same CLIF, and give the same kinds of record.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Tier {
+    /// For code that runs long.
+    #[default]
+    Default,
+    /// For the shortest compile time: every function gets its registers in a single pass.
+    Baseline,
+}
+
+impl Tier {
+    pub(crate) fn allocator(self, _plan: &Plan) -> Allocator {
+        match self {
+            Self::Default => Allocator::Colouring,
+            Self::Baseline => Allocator::SinglePass,
+        }
+    }
+}
+
+/// The names are `default` and `baseline`.
+impl FromStr for Tier {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        match name {
+            "default" => Ok(Self::Default),
+            "baseline" => Ok(Self::Baseline),
+            _ => Err(Error::Invalid(format!("there is no tier {name:?}, only `default` and `baseline`"))),
+        }
+    }
+}
