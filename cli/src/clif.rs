@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use opsmith_backend::Error;
+use opsmith_backend::{Error, Tier};
 use opsmith_backend::run::{self, Verdict};
 
 use crate::{Arch, Failure, files};
@@ -14,6 +14,9 @@ pub struct Options {
     /// The instruction set
     #[arg(long, ignore_case = true)]
     arch: Arch,
+    /// `default`, or `baseline` for the shortest compile time
+    #[arg(long, default_value = "default")]
+    tier: Tier,
     /// Print each file's assembly before its result
     #[arg(long)]
     listing: bool,
@@ -33,7 +36,7 @@ pub fn run(options: &Options) -> Result<(), Failure> {
         let name = files::name(Some(path), "<stdin>");
         let (output, word, reason) = match files::read(Some(path)) {
             Ok(bytes) => {
-                let report = run::test_file(arch, &files::decode(&bytes), options.listing);
+                let report = run::test_file_at(options.tier, arch, &files::decode(&bytes), options.listing);
                 let (word, reason) = match report.verdict {
                     Verdict::Pass => ("pass", None),
                     Verdict::Skip => ("skip", None),

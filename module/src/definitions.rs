@@ -13,7 +13,7 @@ use cranelift_module::{
     DataDescription, DataId, FuncId, Init, Linkage, ModuleDeclarations, ModuleError, ModuleReloc, ModuleRelocTarget,
     ModuleResult,
 };
-use opsmith_backend::{Backend, SymbolName};
+use opsmith_backend::{Backend, SymbolName, Tier};
 use opsmith_core::{Buffer, Code, Fill, Fixup, FixupKind, Sink, Symbol};
 
 use crate::LibcallNames;
@@ -76,6 +76,8 @@ pub(crate) struct Definitions {
     pub functions: HashMap<FuncId, Defined>,
     /// The error is kept, since making a `JITModule` cannot fail.
     backend: Result<Backend, opsmith_backend::Error>,
+    context: opsmith_backend::Context,
+    pub tier: Tier,
     libcall_names: LibcallNames,
     /// By namespace, how many have been declared.
     declared: [u32; 2],
@@ -95,11 +97,12 @@ fn compile_error(error: opsmith_backend::Error) -> ModuleError {
 impl Definitions {
     pub fn new(isa: OwnedTargetIsa, libcall_names: LibcallNames) -> Self {
         let (backend, declarations) = (Backend::for_isa(&*isa), ModuleDeclarations::default());
-        Self { isa, declarations, functions: HashMap::new(), backend, libcall_names, declared: [0; 2] }
+        let (functions, context, tier, declared) = Default::default();
+        Self { isa, declarations, functions, backend, context, tier, libcall_names, declared }
     }
 
     pub fn backend(&self) -> ModuleResult<Backend> {
-        self.backend.clone().map_err(compile_error)
+        Ok(self.backend.clone().map_err(compile_error)?.tier(self.tier))
     }
 
     pub fn note_declared(&mut self, namespace: u32, index: u32) {
@@ -162,7 +165,7 @@ impl Definitions {
         let function = &mut ctx.func;
         // For the errors.
         let name = std::mem::replace(&mut function.name, UserFuncName::testcase(self.name(Item::Function(id))));
-        let compiled = backend.compile_alone(function);
+        let compiled = backend.compile_in(&mut self.context, function);
         function.name = name;
         let compiled = compiled.map_err(compile_error)?;
         let item = |name: &SymbolName, text: &String| match *name {

@@ -29,6 +29,12 @@ impl JITBuilder {
         Self(JITModule { definitions, new_functions, new_data, addresses, symbols, lookups, heap, memory })
     }
 
+    /// Chooses the backend's tier.
+    pub fn tier(&mut self, tier: crate::Tier) -> &mut Self {
+        self.0.definitions.tier = tier;
+        self
+    }
+
     /// Gives an imported name its address.
     pub fn symbol(&mut self, name: impl Into<String>, address: *const u8) -> &mut Self {
         self.0.symbols.insert(name.into(), address.expose_provenance());

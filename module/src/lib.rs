@@ -12,6 +12,7 @@ mod object;
 
 pub use jit::{JITBuilder, JITModule};
 pub use object::{ObjectBuilder, ObjectModule, ObjectProduct};
+pub use opsmith_backend::Tier;
 
 /// Names the C function for each library call, as `cranelift_module::default_libcall_names` does.
 pub type LibcallNames = Box<dyn Fn(cranelift_codegen::ir::LibCall) -> String + Send + Sync>;

@@ -36,6 +36,12 @@ impl ObjectBuilder {
         let (file, new_functions, data) = (ObjectFile::new(machine), Vec::new(), HashSet::new());
         Ok(Self(ObjectModule { definitions, new_functions, data, file }))
     }
+
+    /// Chooses the backend's tier.
+    pub fn tier(&mut self, tier: crate::Tier) -> &mut Self {
+        self.0.definitions.tier = tier;
+        self
+    }
 }
 
 /// A module whose functions and data go into a relocatable ELF file, with unwind tables.

@@ -1,8 +1,9 @@
-//! Runs programs from wasm-smith with both code generators, and compares results, traps, globals and memories.
+//! Runs programs from wasm-smith with both tiers and with Cranelift, and compares results, traps, globals and memories.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use arbitrary::Unstructured;
+use opsmith_backend::Tier;
 use wasmtime::{
     Config, Engine, Error, Extern, Instance, Module, OptLevel, Result, Store, StoreLimitsBuilder, Trap, Val, ValType,
     WasmFeatures, format_err,
@@ -112,17 +113,21 @@ pub fn run(first: u64, count: u64) -> Result<()> {
     let engines = |level| {
         let mut config = Config::new();
         config.wasm_features(WasmFeatures::WASM3 | WasmFeatures::WIDE_ARITHMETIC, true).cranelift_opt_level(level);
-        Ok::<_, Error>([opsmith_wasmtime::with_opsmith(|| Engine::new(&config))?, Engine::new(&config)?])
+        let ours = |tier| opsmith_wasmtime::with_opsmith(tier, || Engine::new(&config)).map(|engine| (tier, engine));
+        Ok::<_, Error>(([ours(Tier::Default)?, ours(Tier::Baseline)?], Engine::new(&config)?))
     };
     let (engines, mut programs, mut calls) = ([engines(OptLevel::None)?, engines(OptLevel::Speed)?], 0, 0);
     for seed in first..first.saturating_add(count) {
-        let (mut random, [ours, theirs]) = (fastrand::Rng::with_seed(seed), &engines[seed as usize % engines.len()]);
+        let (mut random, (tiers, theirs)) = (fastrand::Rng::with_seed(seed), &engines[seed as usize % engines.len()]);
         let Some(bytes) = program(&mut random) else { continue };
         let Ok((expected, returned)) = observe(theirs, &bytes, random.clone()) else { continue };
-        let (seen, _) = observe(ours, &bytes, random).map_err(|error| error.context(format!("seed {seed}")))?;
-        if seen != expected {
-            let difference = seen.iter().zip(&expected).find(|(ours, theirs)| ours != theirs);
-            return Err(format_err!("seed {seed}: ours and Cranelift's differ: {difference:?}"));
+        for (tier, ours) in tiers {
+            let place = format!("seed {seed}, tier {tier:?}");
+            let (seen, _) = observe(ours, &bytes, random.clone()).map_err(|error| error.context(place.clone()))?;
+            if seen != expected {
+                let difference = seen.iter().zip(&expected).find(|(ours, theirs)| ours != theirs);
+                return Err(format_err!("{place}: ours and Cranelift's differ: {difference:?}"));
+            }
         }
         (programs, calls) = (programs + 1, calls + returned);
     }

@@ -2,7 +2,7 @@
 
 mod records;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 
 use cranelift_codegen::control::ControlPlane;
@@ -12,26 +12,31 @@ use cranelift_codegen::isa::unwind::{UnwindInfo, UnwindInfoKind};
 use cranelift_codegen::isa::{FunctionAlignment, IsaFlagsHashKey, OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::opsmith::{AllocatorContext, CompiledCodeStencil};
 use cranelift_codegen::{CodegenError, CodegenResult, CompiledCode, Reg, TextSectionBuilder, gimli, settings};
-use opsmith_backend::{Backend, Error};
+use opsmith_backend::{Backend, Context, Error, Tier};
 
 struct Isa {
     backend: Backend,
     cranelift: OwnedTargetIsa,
 }
 
-thread_local!(static IS_CHOSEN: Cell<bool> = const { Cell::new(false) });
+thread_local! {
+    static CHOSEN: Cell<Option<Tier>> = const { Cell::new(None) };
+    /// `compile_function` only gets Cranelift's own.
+    static CONTEXT: RefCell<Context> = RefCell::default();
+}
 
 /// Each `Engine` that `make` creates compiles with Opsmith.
-pub fn with_opsmith<T>(make: impl FnOnce() -> T) -> T {
-    cranelift_codegen::opsmith::WRAPPER.get_or_init(|| |isa| if IS_CHOSEN.get() { wrap(isa) } else { Ok(isa) });
-    let earlier = IS_CHOSEN.replace(true);
-    (make(), IS_CHOSEN.set(earlier)).0
+pub fn with_opsmith<T>(tier: Tier, make: impl FnOnce() -> T) -> T {
+    let wrapper = |isa| if let Some(tier) = CHOSEN.get() { wrap(isa, tier) } else { Ok(isa) };
+    cranelift_codegen::opsmith::WRAPPER.get_or_init(|| wrapper);
+    let earlier = CHOSEN.replace(Some(tier));
+    (make(), CHOSEN.set(earlier)).0
 }
 
 /// The ISA with the triple and the flags of `cranelift`.
-pub fn wrap(cranelift: OwnedTargetIsa) -> CodegenResult<OwnedTargetIsa> {
+pub fn wrap(cranelift: OwnedTargetIsa, tier: Tier) -> CodegenResult<OwnedTargetIsa> {
     // `Context::compile` has run the verifier, if the flags ask for it.
-    let backend = Backend::for_isa(&*cranelift).map_err(refusal)?.without_verifier();
+    let backend = Backend::for_isa(&*cranelift).map_err(refusal)?.without_verifier().tier(tier);
     Ok(Isa { backend, cranelift }.wrapped())
 }
 
@@ -72,7 +77,7 @@ impl TargetIsa for Isa {
         _: &mut ControlPlane,
     ) -> CodegenResult<CompiledCodeStencil> {
         let backend = if wants_listing { self.backend.with_listing() } else { self.backend };
-        let compiled = backend.compile_alone(function).map_err(refusal)?;
+        let compiled = CONTEXT.with_borrow_mut(|context| backend.compile_in(context, function)).map_err(refusal)?;
         let mut records = records::of(&compiled, function, backend.target()).map_err(refusal)?;
         records.listing = wants_listing.then(|| compiled.code().listing().to_string());
         Ok(records.into_stencil(function))

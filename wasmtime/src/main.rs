@@ -1,7 +1,9 @@
-//! `opsmith-wasmtime opsmith|cranelift FILE` runs one `.wast` file, and prints how many functions Cranelift compiled.
-//! `opsmith-wasmtime fuzz FIRST COUNT` compares the two on the programs of that many seeds.
+//! `opsmith-wasmtime default|baseline|cranelift FILE` runs one `.wast` file, and prints how many functions Cranelift compiled.
+//! `opsmith-wasmtime fuzz FIRST COUNT` compares them on the programs of that many seeds.
+//! `opsmith-wasmtime time FILE...` times WASI commands with each code generator.
 
 mod fuzz;
+mod timing;
 
 use std::process::ExitCode;
 use std::sync::atomic::Ordering::Relaxed;
@@ -54,9 +56,10 @@ fn run(path: &str) -> Result<()> {
 fn command(arguments: &[&str]) -> Result<()> {
     let result = match *arguments {
         ["cranelift", path] => run(path),
-        ["opsmith", path] => opsmith_wasmtime::with_opsmith(|| run(path)),
+        ["time", ref paths @ ..] => return timing::run(paths),
+        [tier, path] => opsmith_wasmtime::with_opsmith(tier.parse()?, || run(path)),
         ["fuzz", first, count] => return fuzz::run(first.parse()?, count.parse()?),
-        _ => return Err(format_err!("usage: opsmith-wasmtime opsmith FILE | cranelift FILE | fuzz FIRST COUNT")),
+        _ => return Err(format_err!("usage: opsmith-wasmtime TIER FILE | cranelift FILE | fuzz FIRST COUNT | time FILE...")),
     };
     println!("{}", cranelift_codegen::opsmith::COMPILED.load(Relaxed));
     result

@@ -51,12 +51,22 @@ const AARCH64: Facts = Facts {
     nops: &[&0xD503_201F_u32.to_le_bytes()],
 };
 
+const RISCV64: Facts = Facts {
+    frame_pointer: 8,
+    return_address: 1,
+    first_float: 32,
+    general: &[],
+    call: Reloc::RiscvCallPlt,
+    is_call: |kind| kind.name() == "call distance",
+    nops: &[&0x0000_0013_u32.to_le_bytes()],
+};
+
 pub fn of(compiled: &Module, function: &Function, target: Target) -> Result<Records, Error> {
     let facts = match target {
         Target::X64(_) => &X64,
         Target::Aarch64(_) => &AARCH64,
-        // Cranelift's frame pointer lies 16 bytes below the psABI's, and Wasmtime walks the stack by it.
-        _ => return Err(Error::Unsupported("Wasmtime on RISC-V".into())),
+        Target::Riscv64(_) => &RISCV64,
+        other => return Err(Error::Unsupported(format!("Wasmtime on {other:?}"))),
     };
     let (code, frame) = (compiled.code(), &compiled.frames()[0]);
     let users =
@@ -125,7 +135,8 @@ fn call(site: &CallSite) -> Result<Call, Error> {
 /// Cranelift describes only the prologue, which here ends at the first epilogue. Like its own, this takes the frame
 /// record for the top of the frame, even where room for tail calls lies above it.
 fn prologue(steps: &[(usize, UnwindStep)], facts: &Facts) -> Vec<(u32, UnwindInst)> {
-    let (mut all, mut top) = (Vec::new(), 0);
+    const UNKNOWN: i32 = i32::MIN;
+    let (mut all, mut top) = (Vec::new(), UNKNOWN);
     for &(at, step) in steps.iter().take_while(|it| it.1 != UnwindStep::RememberState) {
         let offset_upward_to_caller_sp = FRAME_RECORD_BYTES;
         all.push((
@@ -139,7 +150,8 @@ fn prologue(steps: &[(usize, UnwindStep)], facts: &Facts) -> Vec<(u32, UnwindIns
                     offset_upward_to_caller_sp,
                     offset_downward_to_clobbers: SAVE_AREA_BYTES,
                 },
-                UnwindStep::Saved { register, offset } if register != facts.return_address && !all.is_empty() => {
+                UnwindStep::NegateReturnAddressState => UnwindInst::Aarch64SetPointerAuth { return_addresses: true },
+                UnwindStep::Saved { register, offset } if register != facts.return_address && top != UNKNOWN => {
                     let reg = match register.checked_sub(facts.first_float) {
                         Some(number) => real_register(number as u8, false),
                         None => {

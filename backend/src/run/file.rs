@@ -6,7 +6,7 @@ use cranelift_reader::RunCommand;
 use super::limit::{TIME_LIMIT, within};
 use super::{Call, Outcome, execute_with};
 use crate::text::{PlacedCommand, Source, TargetLine};
-use crate::{Backend, Error, Target};
+use crate::{Backend, Error, Target, Tier};
 
 /// An instruction set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,8 +54,13 @@ pub struct Report {
 
 /// Runs the file with this `text` for each of its `target` lines that names `arch`.
 pub fn test_file(arch: Arch, text: &str, with_listing: bool) -> Report {
+    test_file_at(Tier::Default, arch, text, with_listing)
+}
+
+/// As [`test_file`], at any tier.
+pub fn test_file_at(tier: Tier, arch: Arch, text: &str, with_listing: bool) -> Report {
     let mut output = String::new();
-    let verdict = match Source::new(text).and_then(|source| test(arch, source, with_listing, &mut output)) {
+    let verdict = match Source::new(text).and_then(|source| test(tier, arch, source, with_listing, &mut output)) {
         Ok(verdict) => verdict,
         Err(error @ Error::Unsupported(_)) => Verdict::Unsupported(error.to_string()),
         Err(error) => Verdict::Fail(error),
@@ -63,12 +68,12 @@ pub fn test_file(arch: Arch, text: &str, with_listing: bool) -> Report {
     Report { verdict, output }
 }
 
-fn test(arch: Arch, source: Source, with_listing: bool, output: &mut String) -> Result<Verdict, Error> {
+fn test(tier: Tier, arch: Arch, source: Source, with_listing: bool, output: &mut String) -> Result<Verdict, Error> {
     let mut targets = Vec::new();
     for TargetLine { triple, settings, flags } in &source.targets {
         let Some(target) = Target::of(triple, settings).filter(|&target| arch.is_of(target)) else { continue };
         targets.extend(
-            Some(Backend::new(target).with_flags(flags)?.linked_statically()).filter(|it| !targets.contains(it)),
+            Some(Backend::new(target).with_flags(flags)?.tier(tier).linked_statically()).filter(|it| !targets.contains(it)),
         );
     }
     if targets.is_empty() {

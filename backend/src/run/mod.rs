@@ -11,7 +11,7 @@ use cranelift_codegen::ir::Function;
 use opsmith_runner::Output;
 use opsmith_runner::calls::{SLOT_BYTES, report_bytes};
 
-pub use self::file::{Arch, Report, Verdict, test_file};
+pub use self::file::{Arch, Report, Verdict, test_file, test_file_at};
 use self::program::Program;
 use crate::{Backend, Error, Target};
 
