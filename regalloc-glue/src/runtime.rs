@@ -28,6 +28,7 @@ impl<I: Isa> Signature<I> {
     pub fn with_parameters(mut self, parameters: Vec<Placement>, stack_bytes: u32) -> Result<Self, Error> {
         Error::check_range("number of parameters", parameters.len(), 0, MAX_SIGNATURE_VALUES)?;
         let places = Arc::make_mut(&mut self.places);
+        places.is_simple = false;
         (places.parameters, places.stack_bytes) = (parameters, stack_bytes.next_multiple_of(STACK_ALIGNMENT));
         places.callee_bytes = stack_bytes.max(places.popped_bytes());
         Error::check_range("bytes that the callee pops", self.places.popped_bytes() as usize, 0, u16::MAX.into())?;
@@ -43,6 +44,7 @@ impl<I: Isa> Signature<I> {
     ) -> Result<Self, Error> {
         Error::check_range("number of results", results.len(), 0, MAX_SIGNATURE_VALUES)?;
         let places = Arc::make_mut(&mut self.places);
+        places.is_simple = false;
         places.results = results;
         places.result_pointer = area.map(|(pointer, _)| pointer);
         places.result_area_bytes = area.map_or(0, |(_, bytes)| bytes.next_multiple_of(STACK_ALIGNMENT));

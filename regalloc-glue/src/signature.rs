@@ -86,6 +86,13 @@ impl<I: Isa> Signature<I> {
         let unpadded = places.stack_bytes;
         places.stack_bytes = unpadded.next_multiple_of(places.stack_alignment());
         places.callee_bytes = unpadded.max(places.popped_bytes());
+        let is_simple = |place: &Placement| {
+            let is_scalar = !place.ty.is_struct() && !place.ty.is_vector() && !place.by_reference;
+            let has_own_family = place.register().is_some_and(|it| it.class == I::Ops::class_of(place.ty));
+            is_scalar && has_own_family && place.also_in.is_none()
+        };
+        places.is_simple = places.parameters.iter().chain(&places.results).all(is_simple)
+            && (places.stack_bytes, places.result_pointer, places.vector_count) == (0, None, None);
         Ok(Self { abi, places: places.into() })
     }
 
@@ -137,6 +144,9 @@ impl<I: Isa> Signature<I> {
 
     /// Refuses a target that lacks the registers for one of the types.
     pub(crate) fn check_target(&self, registers: &RegisterManager<I>) -> Result<(), Error> {
+        if self.places.is_simple && registers.existing()[I::Ops::class_of(Type::F64)] != 0 {
+            return Ok(());
+        }
         let fits = |ty: &Type| {
             let class = I::Ops::class_of(*ty);
             let size = I::Ops::whole_size(registers.features(), class);

@@ -64,6 +64,10 @@ impl rules::Context for Lowering<'_, X64> {
     isle_assembler_methods!();
     lowering_methods!();
 
+    fn jump_if(&mut self, condition: &Condition, label: Label) {
+        self.builder.plain_branch(*condition as u8, label);
+    }
+
     fn stack_pointer(&mut self) -> Reg {
         pinned(RSP).into()
     }

@@ -20,6 +20,9 @@ use crate::types::is_supported;
 /// How many integer arguments AArch64 passes in registers.
 const APPLE_REGISTERS: usize = 8;
 
+/// Few functions have more results.
+const USUAL_RESULTS: usize = 2;
+
 /// For each parameter, whether it is extended and passed as 64 bits. One that goes on Apple's packed stack keeps its
 /// own size.
 fn widened<M: Machine>(all: &[AbiParam], convention: Option<CallConv>) -> impl Iterator<Item = bool> {
@@ -126,7 +129,9 @@ impl<M: Machine> Lowering<'_, M> {
             let is_signed = parameter.extension == ArgumentExtension::Sext;
             if is_widened { M::extend(self, is_signed, parameter.value_type, register) } else { register }
         };
-        values.iter().zip(parameters).zip(widened::<M>(parameters, convention)).map(pass).collect()
+        let mut registers = Vec::with_capacity(values.len() + USUAL_RESULTS);
+        registers.extend(values.iter().zip(parameters).zip(widened::<M>(parameters, convention)).map(pass));
+        registers
     }
 
     pub(super) fn ret(&mut self, inst: Inst) -> Result<(), Error> {
@@ -155,9 +160,21 @@ impl<M: Machine> Lowering<'_, M> {
         let reference = dfg.call_signature(inst).expect("it is a call");
         let (called, table) = (&dfg.signatures[reference], data.exception_table());
         let mut signature = self.signatures.find(called, self.layouts.called[reference].as_ref(), self.features)?;
-        let arguments = self.passed(arguments, &called.params, Some(called.call_conv));
+        let mut arguments = self.passed(arguments, &called.params, Some(called.call_conv));
         if data.opcode().is_return() {
             return Ok(self.builder.tail_call(callee, &signature, &arguments)?);
+        }
+
+        let is_recorded = is_patchable || table.is_some() || dfg.user_stack_map_entries(inst).is_some();
+        if !is_recorded && !self.function.debug_tags.has(inst) && called.call_conv != CallConv::Winch {
+            // The arguments' vector has room for the results too.
+            let (values, count) = (dfg.inst_results(inst), arguments.len());
+            arguments.extend(values.iter().map(|&value| self.fresh(self.plan.facts(value).ty.into())));
+            let (arguments, results) = arguments.split_at(count);
+            self.builder.call(callee, &signature, arguments, results)?;
+            self.forget_constants();
+            values.iter().zip(results).for_each(|(&value, &register)| self.define(value, register));
+            return Ok(());
         }
 
         let (handlers, contexts) =

@@ -37,15 +37,26 @@ impl Plan {
     /// first: if a type is not legal, or a chain of aliases is long or broken.
     pub fn survey(&mut self, function: &Function) -> bool {
         let (dfg, mut is_ready, mut has_vectors) = (&function.dfg, true, false);
+        self.replaced.clear();
         self.values.clear();
         self.values.extend((0..dfg.num_values()).map(Value::new).map(|value| {
-            let (original, ty) = (dfg.value_alias_dest_for_serialization(value), dfg.value_type(value));
-            // The parser fills the gaps in a text's numbering with aliases of nothing.
-            let is_gap = original.is_some_and(|original| original.index() >= dfg.num_values());
-            is_ready &= is_gap || is_legal(ty) && original != Some(value);
-            has_vectors |= ty.is_vector();
+            let (mut original, ty) = (value, dfg.value_type(value));
+            let mut is_gap = false;
+            if let Some(other) = dfg.value_alias_dest_for_serialization(value) {
+                // The parser fills the gaps in a text's numbering with aliases of nothing.
+                is_gap = other.index() >= dfg.num_values();
+                if !is_gap {
+                    original = other;
+                    self.replaced.push(value);
+                }
+                is_ready &= other != value;
+            }
+            if ty != I32 && ty != I64 && !is_gap {
+                is_ready &= is_legal(ty);
+                has_vectors |= ty.is_vector();
+            }
             ValueFacts {
-                original: original.filter(|_| !is_gap).unwrap_or(value),
+                original,
                 def: None.into(),
                 home: 0,
                 uses: 0,
@@ -62,7 +73,7 @@ impl Plan {
 
     /// Makes each alias name its original directly. It returns false at a chain that is long or has no end.
     fn shorten_chains(&mut self) -> bool {
-        for index in 0..self.values.len() {
+        for index in self.replaced.iter().map(|value| value.index()) {
             let (mut end, mut steps) = (self.values[index].original, 0);
             while self.values[end.index()].original != end {
                 (end, steps) = (self.values[end.index()].original, steps + 1);
@@ -81,6 +92,7 @@ impl Plan {
         self.steps.clear();
         self.operands.clear();
         self.arguments.clear();
+        self.extensions.clear();
         self.redundancy.loads.clear();
         self.has_calls = false;
         self.result_types.resize(dfg.num_insts(), INVALID);
@@ -121,21 +133,27 @@ impl Plan {
         }
         let mut address = None;
         match *data {
-            UnaryImm { opcode: Opcode::Iconst, imm } => {
-                let constant = i32::try_from(crate::constants::wrap(ty, imm.bits())).ok();
-                self.values[results[0].index()].constant = constant;
-                disposition = if constant.is_some() { Disposition::Rematerialise } else { disposition };
+            UnaryImm { imm, .. } => {
+                if let Ok(constant) = i32::try_from(crate::constants::wrap(ty, imm.bits())) {
+                    let facts = &mut self.values[results[0].index()];
+                    (facts.constant, facts.disposition) = (Some(constant), Disposition::Rematerialise);
+                    return Ok(());
+                }
             }
-            Binary { args, .. } => self.operands.extend(args),
+            Binary { args, .. } | IntCompare { args, .. } => self.operands.extend_from_slice(&args),
+            Unary { opcode: Opcode::Uextend | Opcode::Sextend, arg } => {
+                self.extensions.push(self.steps.len());
+                self.operands.push(arg);
+            }
             Unary { arg, .. } => {
                 check_conversion(opcode, self.values[arg.index()].ty, ty)?;
                 self.operands.push(arg);
             }
-            Load { arg, flags, .. } => {
+            Load { arg, flags, offset, .. } => {
                 let flags = dfg.mem_flags[flags];
                 (has_effect, address) = (!flags.notrap(), Some(arg));
                 if opcode == Opcode::Load && flags.notrap() && flags.readonly() && flags.can_move() {
-                    self.redundancy.loads.push(self.steps.len());
+                    self.redundancy.loads.push((self.steps.len(), (arg, offset, ty)));
                 }
                 self.operands.push(arg);
             }

@@ -62,7 +62,7 @@ pub(crate) enum UpperHalf {
     Zero,
 }
 
-/// An instruction.
+/// An instruction. A small constant has none.
 #[derive(Clone)]
 pub(crate) struct Step {
     pub inst: Inst,
@@ -120,6 +120,10 @@ pub(crate) struct Plan {
     pub steps: Vec<Step>,
     operands: Vec<Value>,
     arguments: Vec<Argument>,
+    /// The values for which another stands.
+    replaced: Vec<Value>,
+    /// The steps that are a `uextend` or `sextend`.
+    extensions: Vec<usize>,
     /// The steps whose disposition is `Hoist`.
     pub hoisted: Vec<usize>,
     pub has_calls: bool,
@@ -135,7 +139,7 @@ impl Plan {
     pub fn make(&mut self, function: &Function, abilities: Abilities) -> Result<(), Error> {
         self.read(function, abilities)?;
         self.remove_redundant_parameters(function);
-        self.hoist_loads(function);
+        self.hoist_loads();
         self.count_uses();
         self.schedule(function);
         self.skip_jumps(function);

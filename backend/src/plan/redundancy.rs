@@ -2,7 +2,8 @@
 //! what never changes.
 
 use cranelift_codegen::entity::EntityRef;
-use cranelift_codegen::ir::{Function, InstructionData, Value};
+use cranelift_codegen::ir::immediates::Offset32;
+use cranelift_codegen::ir::{Function, Type, Value};
 
 use super::{Disposition, Plan};
 
@@ -16,10 +17,13 @@ const MAX_HOISTED: usize = 2;
 const MIN_OCCURRENCES: usize = 3;
 const NONE: u32 = u32::MAX;
 
+/// A load's address, its offset and its type.
+type Loaded = (Value, Offset32, Type);
+
 #[derive(Default)]
 pub(super) struct Tables {
     /// The steps that load what never changes, and that may run anywhere.
-    pub loads: Vec<usize>,
+    pub loads: Vec<(usize, Loaded)>,
     /// By parameter, its last argument, and by argument, the one before it for the same parameter.
     last_argument: Vec<u32>,
     earlier_argument: Vec<u32>,
@@ -28,6 +32,7 @@ pub(super) struct Tables {
 
 impl Plan {
     /// Follows the chain from `value`, and halves it.
+    #[inline]
     fn find(&mut self, mut value: Value) -> Value {
         loop {
             let next = self.values[value.index()].original;
@@ -67,6 +72,7 @@ impl Plan {
                     index = earlier_argument[index as usize];
                 }
                 self.values[parameter.index()].original = only.unwrap_or(parameter);
+                self.replaced.push(parameter);
                 false
             });
             if parameters.len() == count {
@@ -77,42 +83,34 @@ impl Plan {
     }
 
     /// Hoists the most frequent loads through a parameter of the function, such as that of a WebAssembly memory's base.
-    pub(super) fn hoist_loads(&mut self, function: &Function) {
+    pub(super) fn hoist_loads(&mut self) {
         self.hoisted.clear();
-        let loads = std::mem::take(&mut self.redundancy.loads);
-        let key = |this: &mut Self, index: usize| {
-            let step = &this.steps[index];
-            let InstructionData::Load { arg, offset, .. } = function.dfg.insts[step.inst] else { return None };
-            let (ty, base) = (this.result_type(step.inst), this.find(arg));
-            let facts = &this.values[base.index()];
-            (facts.def.is_none() && facts.home == 0).then_some((base, offset, ty))
-        };
+        let mut loads = std::mem::take(&mut self.redundancy.loads);
         // Each with its first step and its count.
         let mut candidates = [(None, 0, 0); MAX_CANDIDATES];
-        for &index in &loads {
-            let Some(key) = key(self, index) else { continue };
-            if let Some(found) = candidates.iter_mut().find(|it| it.0.is_none_or(|known| known == key)) {
-                *found = (Some(key), if found.2 == 0 { index } else { found.1 }, found.2 + 1);
+        for (index, loaded) in &mut loads {
+            loaded.0 = self.find(loaded.0);
+            let base = &self.values[loaded.0.index()];
+            if base.def.is_none()
+                && base.home == 0
+                && let Some(found) = candidates.iter_mut().find(|it| it.0.is_none_or(|known| known == *loaded))
+            {
+                *found = (Some(*loaded), if found.2 == 0 { *index } else { found.1 }, found.2 + 1);
             }
         }
         candidates.sort_by_key(|it| std::cmp::Reverse(it.2));
-        let chosen = &candidates[..MAX_HOISTED];
-        for &index in loads.iter().filter(|_| chosen[0].2 >= MIN_OCCURRENCES) {
-            let key = key(self, index);
-            let Some(&(_, first, _)) = chosen.iter().find(|it| it.0 == key && it.2 >= MIN_OCCURRENCES) else { continue };
-            let [own, shared] = [index, first].map(|index| self.steps[index].result.unwrap());
-            self.values[own.index()].original = shared;
-            if index == first {
-                (self.steps[index].disposition, self.values[own.index()].home) = (Disposition::Hoist, 0);
-                self.hoisted.push(index);
+        for (chosen, first, _) in candidates.into_iter().take(MAX_HOISTED).filter(|it| it.2 >= MIN_OCCURRENCES) {
+            let shared = self.steps[first].result.unwrap();
+            for &(index, _) in loads.iter().filter(|it| Some(it.1) == chosen) {
+                self.values[self.steps[index].result.unwrap().index()].original = shared;
             }
+            (self.steps[first].disposition, self.values[shared.index()].home) = (Disposition::Hoist, 0);
+            self.hoisted.push(first);
         }
         self.redundancy.loads = loads;
-        for index in 0..self.values.len() {
-            let next = self.values[index].original;
-            if self.values[next.index()].original != next {
-                self.values[index].original = self.find(next);
-            }
+        for index in 0..self.replaced.len() {
+            let value = self.replaced[index];
+            self.values[value.index()].original = self.find(value);
         }
     }
 }

@@ -32,7 +32,8 @@ impl Plan {
         };
         self.operands.iter_mut().for_each(|operand| *operand = count(*operand));
         self.arguments.iter_mut().for_each(|it| it.value = it.value.map(&mut count).into());
-        for step in self.steps.iter_mut().filter(|step| matches!(step.opcode, Opcode::Uextend | Opcode::Sextend)) {
+        for &index in &self.extensions {
+            let step = &mut self.steps[index];
             let (from, to) = (self.operands[step.operands.start as usize].index(), step.result.unwrap().index());
             let (source, is_signed) = (self.values[from], step.opcode == Opcode::Sextend);
             if let Some(constant) = source.constant.filter(|&constant| is_signed || constant >= 0) {
@@ -80,6 +81,7 @@ impl Plan {
                 if uses == 0 && !step.has_effect && !has_other_use() {
                     step.disposition = Disposition::Dead;
                     operands.iter().for_each(|operand| self.values[operand.index()].uses -= 1);
+                    position -= 1;
                 } else if step.disposition == Disposition::InPlace {
                     let can_sink_to = |user: &User| {
                         user.position > fence

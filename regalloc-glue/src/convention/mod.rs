@@ -113,6 +113,8 @@ pub struct Places {
     pub preserves_vectors: bool,
     /// The callee-saved registers that a caller can count on.
     pub preserved: Preserved,
+    /// Whether each value is a scalar in one register of its own family, and the call needs nothing else.
+    pub is_simple: bool,
 }
 
 impl Places {

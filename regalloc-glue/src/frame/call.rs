@@ -162,6 +162,30 @@ impl<I: Isa> Frame<'_, I> {
         signature.check_target(self.registers)
     }
 
+    /// Whether a call whose values are all in place needs no code around it.
+    #[inline]
+    pub(crate) fn can_call_simply(&self) -> bool {
+        self.registers.held() == RegisterSets::NONE && !self.has_wide_vectors && !self.registers.has_wide_vectors()
+    }
+
+    /// The fast path of [`make_call`](Self::make_call), for [simple places](Places::is_simple) that are filled already.
+    pub(crate) fn make_simple_call(
+        &mut self,
+        a: &mut I::Assembler,
+        target: CallTarget,
+        places: &Places,
+    ) -> Result<(), Error> {
+        self.makes_calls = true;
+        self.written = self.written | (self.registers.existing() - places.preserved.registers);
+        let e = &mut self.emitter(a);
+        for place in places.parameters.iter().filter(|place| place.ty != Type::I64) {
+            if let Location::Register(MachineRegister { class: RegisterClass::General, number }) = place.location {
+                I::Ops::extend(e, number, place.ty)?;
+            }
+        }
+        Ok(I::Ops::call(e, target)?)
+    }
+
     pub(crate) fn make_call(&mut self, a: &mut I::Assembler, call: Call<'_>) -> Result<(), Error> {
         let Call { callee, places, arguments, result_area, results, note } = call;
         let preserved = places.preserved;

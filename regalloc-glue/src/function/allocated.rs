@@ -55,7 +55,7 @@ pub(super) struct Emittable<I: Isa> {
     pub pool: Pool,
     file: RegisterFile,
     pub allocation: Allocation,
-    /// By item, the instruction with its machine registers. `None` for other items and for unreachable blocks.
+    /// By item, the instruction with its machine registers. Other entries may be left from an earlier function.
     pub insts: Vec<Option<AllocatedInst<I>>>,
     pub insertions: Vec<Insertion<AllocatedInst<I>>>,
 }
@@ -128,11 +128,9 @@ impl<'a, I: Isa> Allocated<'a, I> {
 
         // The assembler may refuse an operand. That has to show now, before any of the function is emitted.
         let mut insts = std::mem::take(&mut kept.insts);
-        insts.clear();
-        insts.resize(body.items.len(), None);
-        let reachable =
-            description.blocks.items.iter().enumerate().filter(|(block, _)| allocation.is_reachable(*block));
-        for index in reachable.flat_map(|(_, items)| items.clone()) {
+        insts.resize(insts.len().max(body.items.len()), None);
+        let is_reachable = |&index: &usize| allocation.is_reachable(description.problem.block_of(index));
+        for index in description.instructions.iter().copied().filter(is_reachable) {
             if let Item::Inst { inst, .. } | Item::Branch { inst, .. } = &body.items[index] {
                 let mut locations = allocation.locations(index).iter();
                 let (ignored, mut destination) = (I::Ops::ignored_inputs(inst), None);

@@ -115,7 +115,8 @@ impl<I: Isa> FunctionBuilder<'_, I> {
             let callee = f.check_arguments(callee.into(), signature, arguments)?;
             let (places, arguments) = (signature.places.clone(), arguments.iter().copied().map(CallArgument::Value));
             let arguments = arguments.collect();
-            let call = CallItem { callee, places, arguments, result_area: None, results: Vec::new(), note: None };
+            let (result_area, results, is_simple, note) = Default::default();
+            let call = CallItem { callee, places, arguments, result_area, results, is_simple, note };
             f.body.summary.called.extend(callee.label());
             f.push(Item::TailCall(Box::new(call)));
             Ok(())
@@ -159,6 +160,21 @@ impl<I: Isa> FunctionBuilder<'_, I> {
                 return Err(SignatureError::DuplicateResult(self.body.name(result).to_string()).into());
             }
         }
+        let is_virtual = |register: &Virtual| register.value_id().is_some();
+        if signature.places.is_simple && note.is_none() && arguments.iter().chain(results).all(is_virtual) {
+            self.body.summary.called.extend(callee.label());
+            self.push(Item::Call(Box::new(CallItem {
+                callee,
+                places: signature.places.clone(),
+                arguments: arguments.iter().copied().map(CallArgument::Value).collect(),
+                result_area: None,
+                results: results.iter().copied().map(Some).collect(),
+                is_simple: true,
+                note: None,
+            })));
+            self.flags = LocalFlags::AFTER_CALL;
+            return Ok(());
+        }
         let noted = note.map_or(&[][..], |note| note.values);
         let types = noted.iter().map(|&value| self.noted_type(value)).collect::<Result<Vec<_>, _>>()?;
 
@@ -187,6 +203,7 @@ impl<I: Isa> FunctionBuilder<'_, I> {
             arguments: passed,
             result_area,
             results: results.iter().zip(places).map(|(&to, place)| place.register().map(|_| to)).collect(),
+            is_simple: false,
             note: note.map(|note| (note.tag, slots.iter().map(|at| ValueLocation::Stack(at.offset)).collect())),
         })));
         self.flags = LocalFlags::AFTER_CALL;
@@ -228,7 +245,23 @@ impl<I: Isa> FunctionBuilder<'_, I> {
     }
 
     /// Checks and records a use of `register` as an argument, result or callee of type `ty`.
+    #[inline]
     fn note_passed(&mut self, register: Virtual, ty: Type) -> Result<(), Error> {
+        if ty.is_integer() && !ty.is_struct() && self.is_own_word(register) {
+            return Ok(());
+        }
+        self.note_passed_slowly(register, ty)
+    }
+
+    /// Whether it is a single general register of this function, which is moved whole.
+    #[inline]
+    fn is_own_word(&self, register: Virtual) -> bool {
+        let info = register.member().filter(|it| it.index == 0).and_then(|it| self.body.values.get(it.value));
+        register.function() == self.body.summary.stamp
+            && info.is_some_and(|info| info.class == RegisterClass::General && info.size >= WORD)
+    }
+
+    fn note_passed_slowly(&mut self, register: Virtual, ty: Type) -> Result<(), Error> {
         let roles = I::Ops::ROLES;
         let unfit = RegisterSets::general(roles.scratch | 1 << roles.stack_pointer);
         if let Some(machine) = register.machine().filter(|&machine| unfit.contains(machine)) {

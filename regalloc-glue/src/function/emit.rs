@@ -9,12 +9,12 @@ use opsmith_regalloc::{Action, Edit, Location, Size, Slot, SlotMember};
 
 use super::allocated::Emittable;
 use super::is_system_call;
-use crate::address::{Address, CallNote};
+use crate::address::{Address, CallNote, Callee};
 use crate::convention::Preserved;
 use crate::error::Error;
 use crate::frame::{Call, Closed, Frame, Source};
 use crate::ir::{CallArgument, CallItem, DispatchItem, EditPlace, FetchSource, Item, Note, TableItem};
-use crate::isa::{BuilderOps, Direction, FrameOps, Isa, TableJump};
+use crate::isa::{BuilderOps, CallTarget, Direction, Emitted, FrameOps, Isa, TableJump};
 use crate::register::{MachineRegister, MoveSize, RegisterSets, VECTOR_BYTES, Virtual, class_id};
 
 /// The size of a jump table's entry.
@@ -146,7 +146,8 @@ fn thread_jumps<I: Isa>(solved: &Emittable<I>) -> Vec<usize> {
             }
     };
     let only_jumps = |block: usize| {
-        allocation.is_reachable(block)
+        matches!(body.items[description.blocks.items[block].end - 1], Item::Jump(_))
+            && allocation.is_reachable(block)
             && body.summary.addressed.binary_search(&description.blocks.labels[block]).is_err()
             && description.blocks.items[block].clone().all(emits_nothing)
             && allocation.edits_on_edge(block, 0).is_empty()
@@ -277,6 +278,7 @@ impl<'w, I: Isa> BodyEmitter<'w, '_, I> {
                     I::Ops::emit_bare(self.a, plain.bare, std::array::from_fn(number))?;
                 }
                 Item::Bind(_) | Item::Note(Note::Source(_)) => {}
+                Item::Copy { to, from, .. } if to.value_id().is_some() && from.value_id().is_some() => {}
                 _ => self.item(block, index)?,
             }
         }
@@ -322,7 +324,11 @@ impl<'w, I: Isa> BodyEmitter<'w, '_, I> {
             Item::Call(ref call) => self.call(call, operands, false)?,
             Item::TailCall(ref call) => self.call(call, operands, true)?,
             Item::Jump(_) => self.leave(block, 0, true)?,
-            Item::Branch { .. } => self.branch(block, index)?,
+            Item::Branch { .. } => {
+                let branch = solved.insts[index].expect("it can be reached");
+                self.branch(block, branch, I::Ops::opposite, I::Ops::branch)?;
+            }
+            Item::FlagBranch { condition, .. } => self.branch(block, condition, |it| Some(it ^ 1), I::Ops::flag_branch)?,
             Item::Table(ref table) => self.table(block, table, operands)?,
             Item::Return(ref results) => {
                 let sources = results.iter().map(|&result| self.source(&mut operands, result)).collect();
@@ -408,6 +414,16 @@ impl<'w, I: Isa> BodyEmitter<'w, '_, I> {
     }
 
     fn call(&mut self, call: &CallItem, mut operands: Operands<'_, I>, is_tail: bool) -> Result<(), Error> {
+        if call.is_simple && self.frame.can_call_simply() {
+            let target = match call.callee {
+                Callee::Label(label) => Some(CallTarget::Label(label)),
+                Callee::Symbol(symbol) => Some(CallTarget::Symbol(symbol)),
+                _ => None,
+            };
+            if let Some(target) = target {
+                return self.frame.make_simple_call(self.a, target, &call.places);
+            }
+        }
         let callee = call.callee.try_map(|address| Ok(self.source(&mut operands, address)))?;
         let argument = |passed: &CallArgument| match *passed {
             CallArgument::Value(value) => self.source(&mut operands, value),
@@ -426,6 +442,7 @@ impl<'w, I: Isa> BodyEmitter<'w, '_, I> {
     }
 
     /// The edits on the edge to the successor at `position`, and the label that the edge leads to.
+    #[inline]
     fn edge(&self, block: usize, position: usize) -> (&'w [Edit], Label) {
         let Emittable { description, allocation, .. } = self.solved;
         let successor = description.problem.successors(block)[position] as usize;
@@ -435,7 +452,9 @@ impl<'w, I: Isa> BodyEmitter<'w, '_, I> {
     /// Goes to the successor at `position`. Only the last code of a block can fall through.
     fn leave(&mut self, block: usize, position: usize, is_last: bool) -> Result<(), Error> {
         let (edits, target) = self.edge(block, position);
-        self.edits(EditPlace::Edge { block, position }, edits)?;
+        if !edits.is_empty() || !self.solved.insertions.is_empty() {
+            self.edits(EditPlace::Edge { block, position }, edits)?;
+        }
         let successor = self.solved.description.problem.successors(block)[position] as usize;
         if dispatch_of(self.solved, successor).is_some() {
             return self.block(successor);
@@ -447,21 +466,26 @@ impl<'w, I: Isa> BodyEmitter<'w, '_, I> {
     }
 
     /// Inverts the branch where that saves a jump or a split edge.
-    fn branch(&mut self, block: usize, index: usize) -> Result<(), Error> {
-        let branch = self.solved.insts[index].expect("it can be reached");
+    fn branch<B>(
+        &mut self,
+        block: usize,
+        branch: B,
+        invert: impl Fn(&B) -> Option<B>,
+        append: impl Fn(&mut I::Assembler, B, Label) -> Emitted,
+    ) -> Result<(), Error> {
         let [(taken_edits, taken), (other_edits, other)] = [0, 1].map(|position| self.edge(block, position));
         let wants_opposite = other_edits.is_empty() && (!taken_edits.is_empty() || self.next == Some(taken));
-        if let Some(opposite) = wants_opposite.then(|| I::Ops::opposite(&branch)).flatten() {
-            I::Ops::branch(self.a, opposite, other)?;
+        if let Some(opposite) = wants_opposite.then(|| invert(&branch)).flatten() {
+            append(self.a, opposite, other)?;
             return self.leave(block, 0, true);
         }
         if taken_edits.is_empty() {
-            I::Ops::branch(self.a, branch, taken)?;
+            append(self.a, branch, taken)?;
             return self.leave(block, 1, true);
         }
         // The taken edge has edits, so it is split.
         let edge_block = self.a.label();
-        I::Ops::branch(self.a, branch, edge_block)?;
+        append(self.a, branch, edge_block)?;
         self.leave(block, 1, false)?;
         self.a.bind(edge_block)?;
         self.leave(block, 0, true)

@@ -14,7 +14,9 @@ pub(super) fn add_outer_entries<N, C>(body: &mut Body<N, C>, labels: &mut Buffer
             _ => None,
         })
     };
-    let (mut called, mut addressed) = (body.summary.called.clone(), body.summary.addressed.clone());
+    let (mut called, mut addressed) = (std::mem::take(&mut body.summary.called), body.summary.addressed.clone());
+    // The assembler has bound the other functions so far, so those are not in the body.
+    called.retain(|&label| labels.position_of(label).is_none());
     sort_labels(&mut called);
     if let Some(label) = (!called.is_empty()).then(|| is_bound(&called)).flatten() {
         return Err(BuilderError::CallsOwnLabel(label).into());

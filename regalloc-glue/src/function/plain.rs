@@ -129,6 +129,15 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         to
     }
 
+    /// Ends the block with a jump if the flags meet the condition with this code, on x86-64 or AArch64.
+    #[inline]
+    pub fn plain_branch(&mut self, condition: u8, taken: Label) {
+        let next = self.a.label();
+        self.push(Item::FlagBranch { condition, taken, next });
+        self.body.items.push(Item::Bind(next));
+        self.fall_through = Some(next);
+    }
+
     /// As [`jump`](Self::jump), but it stays at the source position of the instruction before it.
     #[inline]
     pub fn plain_jump(&mut self, target: Label) {

@@ -2,11 +2,11 @@
 
 use opsmith_core::internal::watch::{FAMILIES, Traits};
 use opsmith_core::{Access, RegisterClass, RegisterSet, RegisterUse, Role, VirtualRegister};
-use opsmith_regalloc::{Allowed, Class, Operand, Part, Problem, RegisterFile, Size, Value, ValueId};
+use opsmith_regalloc::{Allowed, Class, ClassId, Operand, Part, Problem, RegisterFile, Size, Value, ValueId};
 
 use super::{idioms, is_system_call, size_of_use};
 use crate::address::Callee;
-use crate::convention::Placement;
+use crate::convention::{Location, Placement};
 use crate::error::{BuilderError, Error};
 use crate::ir::{Blocks, CallArgument, CallItem, Description, FetchSource, Item, Note, PinnedValue};
 use crate::isa::{BodyOf, BuilderOps, ContextOf, FrameOps, Isa, ItemOf};
@@ -69,23 +69,32 @@ pub(super) fn describe<I: Isa>(
     problem.clear();
     problem.reserve(body.values.len(), body.items.len(), blocks.items.len());
     problem.assume_valid();
-    let description = Description { problem, blocks, pinned: Vec::new(), written: RegisterSets::NONE };
+    let (instructions, pinned) = Default::default();
+    let description = Description { problem, blocks, instructions, pinned, written: RegisterSets::NONE };
     let mut describer = Describer { body, manager, pool: Pool::of(manager), operands: Vec::new(), out: description };
     let mut successors = Vec::new();
     for (index, item) in body.items.iter().enumerate() {
-        if let Item::Plain(plain) = item {
-            let first = match plain.first {
-                Role::Use => Access::Read,
-                Role::Reuse => Access::ReadWrite,
-                _ => Access::Write,
-            };
-            let operand = |(index, value): (usize, &ValueId)| {
-                Operand::new(value.part(0, 1), if index == 0 { first } else { Access::Read })
-            };
-            describer.out.problem.push(plain.values.iter().take(plain.count.into()).enumerate().map(operand));
-            continue;
+        let problem = &mut describer.out.problem;
+        match *item {
+            Item::Plain(ref plain) => {
+                let first = match plain.first {
+                    Role::Use => Access::Read,
+                    Role::Reuse => Access::ReadWrite,
+                    _ => Access::Write,
+                };
+                problem.push_singles(first, &plain.values[..plain.count.into()]);
+                continue;
+            }
+            Item::Bind(_) | Item::Note(Note::Source(_)) => {
+                problem.push_singles(Access::Read, &[]);
+                continue;
+            }
+            Item::Jump(_) | Item::FlagBranch { .. } => problem.push_singles(Access::Read, &[]),
+            _ => describer.item(item, signature).map_err(|error| body.refuse(index, error))?,
         }
-        describer.item(item, signature).map_err(|error| body.refuse(index, error))?;
+        if let Item::Inst { .. } | Item::Branch { .. } = item {
+            describer.out.instructions.push(index);
+        }
         if item.ends_block() {
             for label in item.successors() {
                 let missing = || body.refuse(index, BuilderError::UnboundLabel(label));
@@ -165,11 +174,10 @@ impl<I: Isa> Describer<'_, I> {
             Item::Return(ref results) => {
                 results.iter().zip(signature.results()).for_each(|(&from, place)| self.pass(from, place, Access::Read));
             }
-            Item::Bind(_) | Item::Note(_) | Item::Jump(_) | Item::Entries(_) | Item::Stop => {
-                self.out.problem.push([]);
-                return Ok(());
+            Item::Note(_) | Item::Entries(_) | Item::Stop => {}
+            Item::Plain(_) | Item::Bind(_) | Item::Jump(_) | Item::FlagBranch { .. } => {
+                unreachable!("`describe` has a case for it")
             }
-            Item::Plain(_) => unreachable!("`describe` has a case for it"),
         }
         self.out.problem.push(self.operands.drain(..));
         Ok(())
@@ -276,9 +284,24 @@ impl<I: Isa> Describer<'_, I> {
     }
 
     fn call(&mut self, call: &CallItem) -> Result<(), Error> {
-        self.arguments(call);
-        for (to, place) in call.results.iter().zip(&call.places.results) {
-            to.iter().for_each(|&to| self.pass(to, place, Access::Write));
+        if call.is_simple && !matches!(call.callee, Callee::Register(_)) && self.manager.held() == RegisterSets::NONE {
+            let values = &self.body.values;
+            let mut add = |register: Virtual, place: &Placement, access| {
+                if let (Some(Member { value, index }), Location::Register(at)) = (register.member(), place.location) {
+                    self.operands.push(Operand::new(value.part(index * values[value].width, 1), access).fixed(at.number));
+                }
+            };
+            for (argument, place) in call.arguments.iter().zip(&call.places.parameters) {
+                if let CallArgument::Value(from) = *argument {
+                    add(from, place, Access::Read);
+                }
+            }
+            call.results.iter().flatten().zip(&call.places.results).for_each(|(&to, place)| add(to, place, Access::Write));
+        } else {
+            self.arguments(call);
+            for (to, place) in call.results.iter().zip(&call.places.results) {
+                to.iter().for_each(|&to| self.pass(to, place, Access::Write));
+            }
         }
         self.out.problem.push(self.operands.drain(..));
         let preserved = call.places.preserved;
@@ -289,6 +312,7 @@ impl<I: Isa> Describer<'_, I> {
 
     /// Adds an argument or result. It is fixed to its register if the allocator can put it there. Otherwise the frame
     /// moves it.
+    #[inline]
     fn pass(&mut self, register: Virtual, place: &Placement, access: Access) {
         let class = I::Ops::class_of(place.ty);
         let is_free = |&at: &MachineRegister| at.class == class && !self.manager.held().contains(at);
@@ -303,10 +327,9 @@ impl<I: Isa> Describer<'_, I> {
     }
 
     fn clobber(&mut self, registers: RegisterSets, surviving_bytes: u16) {
-        for class in FAMILIES {
-            let numbers = (registers & self.manager.existing())[class];
+        for (class, numbers) in (0..).zip((registers & self.manager.existing()).0) {
             if numbers != 0 {
-                self.out.problem.clobber(class_id(class), RegisterSet(numbers), surviving_bytes);
+                self.out.problem.clobber(ClassId(class), RegisterSet(numbers), surviving_bytes);
             }
         }
     }

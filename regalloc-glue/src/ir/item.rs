@@ -64,6 +64,12 @@ pub enum Item<N, C> {
         taken: Label,
         next: Label,
     },
+    /// A branch on the flags. The condition has its code in the instruction set, whose lowest bit inverts it.
+    FlagBranch {
+        condition: u8,
+        taken: Label,
+        next: Label,
+    },
     Table(Box<TableItem>),
     /// Ends a *dispatch block*, through which all indirect jumps with a common target go. Each of them gets its own copy
     /// of that block's code, so a target has one incoming edge whose moves serve them all.
@@ -149,6 +155,8 @@ pub struct CallItem {
     pub result_area: Option<Address>,
     /// `None` for a result in the result area.
     pub results: Vec<Option<Virtual>>,
+    /// Whether the allocator alone puts each argument and result into its place.
+    pub is_simple: bool,
     /// The tag and the values of its record.
     pub note: Option<(u64, Vec<ValueLocation>)>,
 }
@@ -188,6 +196,7 @@ impl<N, C> Item<N, C> {
             Self::Jump(_)
                 | Self::Entries(_)
                 | Self::Branch { .. }
+                | Self::FlagBranch { .. }
                 | Self::Table(_)
                 | Self::Dispatch(_)
                 | Self::TailCall(_)
@@ -200,7 +209,7 @@ impl<N, C> Item<N, C> {
     pub fn successors(&self) -> impl Iterator<Item = Label> {
         let (few, many) = match self {
             Self::Jump(target) => ([Some(*target), None], &[][..]),
-            Self::Branch { taken, next, .. } => ([Some(*taken), Some(*next)], &[][..]),
+            Self::Branch { taken, next, .. } | Self::FlagBranch { taken, next, .. } => ([Some(*taken), Some(*next)], &[][..]),
             Self::Table(table) => ([None; 2], &table.targets[..]),
             Self::Dispatch(dispatch) => ([None; 2], &dispatch.targets[..]),
             Self::Entries(labels) => ([None; 2], &labels[..]),

@@ -57,6 +57,7 @@ impl<N: Display, C: Display> Body<N, C> {
                 None => f.write_str("an invalid instruction"),
             },
             Item::Branch { inst, .. } => write!(f, "{inst}"),
+            Item::FlagBranch { condition, taken, .. } => write!(f, "branch on condition {condition} to {taken}"),
             Item::Copy { to, from, count, .. } => write!(f, "{} = {}", members(*to, *count), members(*from, *count)),
             Item::Constant { to, bits, .. } => write!(f, "{} = {bits:#x}", name(*to)),
             Item::Undefined { to, count } => write!(f, "{} = undefined", members(*to, *count)),

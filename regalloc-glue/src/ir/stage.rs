@@ -31,6 +31,8 @@ pub trait Allocate<N, C> {
 pub struct Description {
     pub problem: Problem,
     pub blocks: Blocks,
+    /// The items that hold an assembler's instruction.
+    pub instructions: Vec<usize>,
     /// The problem's values after those of the body.
     pub pinned: Vec<PinnedValue>,
     /// The registers that the function changes, or that its frame has to set up, although no operand names them.

@@ -94,6 +94,10 @@ pub trait BuilderOps<I: Isa> {
     fn opposite(branch: &Self::Allocated) -> Option<Self::Allocated>;
     /// Appends a conditional branch with its target replaced by `target`, which it reaches at any distance.
     fn branch(a: &mut I::Assembler, branch: Self::Allocated, target: Label) -> Emitted;
+    /// Appends the branch of an [`Item::FlagBranch`].
+    fn flag_branch(_a: &mut I::Assembler, _condition: u8, _target: Label) -> Emitted {
+        unreachable!("this instruction set has no flags")
+    }
     fn jump(a: &mut I::Assembler, target: Label) -> Emitted;
     /// Pads with no-operations.
     fn align(a: &mut I::Assembler, boundary: usize) -> Emitted;

@@ -32,6 +32,16 @@ impl Edge {
     }
 }
 
+/// All of one instruction.
+#[derive(Clone, Copy)]
+pub(crate) struct Instruction<'a> {
+    pub operands: &'a [Operand],
+    pub first: OperandId,
+    pub kind: InstructionKind,
+    pub has_clobbers: bool,
+    pub is_joined: bool,
+}
+
 /// A view of a valid [`Problem`].
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Function<'a> {
@@ -164,6 +174,22 @@ impl<'a> Function<'a> {
             && self.operands(last).is_empty()
             && self.clobbers(last).is_empty()
             && !self.is_joined(last)
+    }
+
+    #[inline(always)]
+    pub fn instruction(self, instruction: InstId) -> Instruction<'a> {
+        let (problem, own) = (self.problem, self.problem.headers[instruction.index()]);
+        let (operands, clobbers) = match problem.headers.get(instruction.index() + 1) {
+            Some(next) => (next.first_operand as usize, next.first_clobber as usize),
+            None => (problem.operands.len(), problem.clobbers.len()),
+        };
+        Instruction {
+            operands: &problem.operands[own.first_operand as usize..operands],
+            first: OperandId(own.first_operand),
+            kind: own.kind,
+            has_clobbers: own.first_clobber as usize != clobbers,
+            is_joined: own.is_joined,
+        }
     }
 
     #[inline]

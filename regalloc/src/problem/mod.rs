@@ -13,9 +13,11 @@ mod value;
 
 use std::ops::Range;
 
+use opsmith_core::Access;
+
 pub use error::{AllocationError, AllocationErrorKind, MAX_LIVE_INS};
 pub use file::{Class, ClassId, RegisterFile};
-pub(crate) use function::{BlockId, Edge, Function, InstId, OperandId};
+pub(crate) use function::{BlockId, Edge, Function, InstId, Instruction, OperandId};
 pub use operand::{Allowed, Clobber, Operand};
 pub(crate) use pools::{Pool, Pools, Unit};
 pub use registers::Registers;
@@ -146,6 +148,17 @@ impl Problem {
     #[inline]
     pub fn push(&mut self, operands: impl IntoIterator<Item = Operand>) -> usize {
         self.push_kind(InstructionKind::Plain, operands)
+    }
+
+    /// As [`push`](Self::push), for single registers without constraints, of which all but the first are read.
+    #[doc(hidden)]
+    #[inline]
+    pub fn push_singles(&mut self, first: Access, values: &[ValueId]) {
+        let (first_operand, first_clobber) = (self.operands.len() as u32, self.clobbers.len() as u32);
+        let kind = InstructionKind::Plain;
+        self.headers.push(InstructionHeader { first_operand, first_clobber, kind, is_joined: false });
+        let mut access = first;
+        self.operands.extend(values.iter().map(|it| Operand::new(it.part(0, 1), std::mem::replace(&mut access, Access::Read))));
     }
 
     /// Adds a copy. Both sides must be of one class and have equally many members. The caller emits nothing for it: if

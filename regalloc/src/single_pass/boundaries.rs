@@ -79,11 +79,13 @@ impl Boundaries {
     fn restore(&self, state: &mut State<'_>, snapshot: Snapshot) {
         state.retain(|_, _| false);
         for &Resident { value, register, is_stored } in &self.residents[snapshot] {
-            if state.live.is_live_in(state.scan.values[value].global) {
-                let mentioned = state.bank(value).mentioned[usize::from(register) % MAX_REGISTERS];
-                let is_same = state.bank(value).occupants[usize::from(register) % MAX_REGISTERS] == value;
-                state.occupy(value, register, is_stored);
-                state.bank(value).mentioned[usize::from(register) % MAX_REGISTERS] = mentioned * u32::from(is_same);
+            let info = &mut state.scan.values[value];
+            if state.live.is_live_in(info.global) {
+                info.register = register;
+                let (bank, index) = (&mut state.banks[usize::from(info.class) % MAX_CLASSES], usize::from(register) % MAX_REGISTERS);
+                bank.mentioned[index] *= u32::from(std::mem::replace(&mut bank.occupants[index], value) == value);
+                bank.free &= !(1 << index);
+                bank.stored = bank.stored & !(1 << index) | u64::from(is_stored) << index;
             }
         }
     }
@@ -96,6 +98,9 @@ impl Boundaries {
         let (function, flow) = (state.function, state.flow);
         let rank = flow.rank(block);
         state.select(block);
+        if flow.has_one_entry(block) && self.current.is_some() && flow.predecessor_ids(block).next() == self.current {
+            return state.retain(|state, value| state.live.is_live_in(state.scan.values[value].global));
+        }
         self.edges.clear();
         let arrivals = std::iter::successors(self.records[rank].latest_arrival, |&it| self.arrivals[it].earlier);
         self.edges.extend(arrivals.map(|index| self.arrivals[index].edge));
@@ -206,6 +211,9 @@ impl Boundaries {
         let mut rest = &self.residents[self.exit_of(state, edge)];
         for class in 0..MAX_CLASSES {
             let mut missing = state.banks[class].occupied();
+            if missing == 0 && rest.is_empty() {
+                continue;
+            }
             while let [Resident { value, register: from, is_stored }, ref more @ ..] = *rest
                 && usize::from(state.scan.values[value].class) == class
             {

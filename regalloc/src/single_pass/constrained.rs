@@ -16,6 +16,7 @@ use crate::problem::{Operand, OperandId, Size, ValueId};
 #[derive(Clone, Copy, Default)]
 struct Claims {
     has_operands: bool,
+    has_choice: bool,
     fixed_inputs: u64,
     fixed_results: u64,
     /// The fixed results that are written before all inputs are read.
@@ -49,12 +50,14 @@ impl<'a> Operands<'a> {
 impl State<'_> {
     #[inline(never)]
     pub fn constrained(&mut self, all: &[Operand], first: OperandId) -> Option<()> {
-        let is_apart = |(index, it): (usize, &Operand)| it.apart_from | u32::from(it.apart_from != 0).unbounded_shl(index as u32);
-        let operands = Operands { all, first, apart: all.iter().enumerate().map(is_apart).fold(0, |all, it| all | it) };
+        let apart = (0..).zip(all).filter(|(_, operand)| operand.apart_from != 0);
+        let apart = apart.fold(0, |set, (position, operand)| set | operand.apart_from | 1_u32.unbounded_shl(position));
+        let operands = Operands { all, first, apart };
         let mut claims = [Claims::default(); MAX_CLASSES];
         for (id, operand) in operands.each() {
             let claims = &mut claims[usize::from(self.scan.values[operand.part.value].class)];
             claims.has_operands = true;
+            claims.has_choice |= operand.allowed.as_fixed().is_none();
             let Some(register) = operand.allowed.as_fixed() else { continue };
             // A reserved register, and one that two results or a result and an input would need at once.
             let is_early = operands.is_early(id, operand);
@@ -66,12 +69,14 @@ impl State<'_> {
             claims.fixed_results |= bit(register) * u64::from(operand.access.writes());
             claims.early_results |= bit(register) * u64::from(is_early);
         }
-        for (class, claims) in claims.iter_mut().enumerate() {
+        for (class, claims) in claims.iter_mut().enumerate().take(self.class_count) {
             if claims.early_results & claims.fixed_inputs != 0 {
                 return None;
             }
             if claims.has_operands {
-                self.place_inputs(class, operands, claims)?;
+                if claims.has_choice {
+                    self.place_inputs(class, operands, claims)?;
+                }
                 self.plan_fixed_inputs(class, operands, claims)?;
             }
             let kept = self.banks[class].occupied();

@@ -5,7 +5,7 @@
 use super::MAX_CLASSES;
 use crate::containers::{Id, IdVec, PackedOption};
 use crate::liveness::{ControlFlow, Rank};
-use crate::problem::{Function, InstId, InstructionKind, Operand, OperandId, ValueId};
+use crate::problem::{Function, InstId, Instruction, InstructionKind, Operand, OperandId, ValueId};
 
 /// Beyond every position.
 pub(super) const NEVER: u32 = u32::MAX >> Mention::FATE_BITS;
@@ -190,8 +190,7 @@ impl Scan {
 
     #[inline]
     fn instruction(&mut self, function: Function, instruction: InstId, at: &mut Cursor) -> Option<()> {
-        let (operands, first) = (function.operands(instruction), function.operand_ids(instruction).start);
-        let kind = function.kind(instruction);
+        let Instruction { operands, first, kind, has_clobbers, .. } = function.instruction(instruction);
         for (index, operand) in operands.iter().enumerate().filter(|(_, operand)| operand.access.writes()) {
             if self.values[operand.part.value].next == at.position {
                 return None;
@@ -204,9 +203,9 @@ impl Scan {
                 info.last_def = PackedOption::some(instruction);
             }
         }
-        for clobber in function.clobbers(instruction) {
+        if has_clobbers {
             at.next_call = at.position;
-            if clobber.surviving_bytes == 0 {
+            for clobber in function.clobbers(instruction).iter().filter(|clobber| clobber.surviving_bytes == 0) {
                 self.volatile[clobber.class.index()] |= clobber.registers.first_word();
             }
         }

@@ -73,7 +73,7 @@ pub(super) struct State<'a> {
     pub scan: &'a mut Scan,
     pub live: &'a mut LiveSets,
     pub banks: [Bank<'a>; MAX_CLASSES],
-    class_count: usize,
+    pub class_count: usize,
     /// Until [`assign`](super::slots::assign), a slot has the number of its value.
     pub draft: Draft,
     pub transfers: Vec<Transfer>,

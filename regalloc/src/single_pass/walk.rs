@@ -2,22 +2,22 @@
 
 use opsmith_core::Access;
 
-use super::MAX_CLASSES;
+use super::MAX_REGISTERS;
 use super::scan::{Fate, NOWHERE};
 use super::state::{State, bit};
 use crate::allocation::{Action, Edit, Location, Site};
 use crate::containers::Id;
-use crate::problem::{Allowed, BlockId, InstructionKind, Operand, OperandId, ValueId};
+use crate::problem::{Allowed, BlockId, Instruction, InstructionKind, Operand, OperandId, ValueId};
 
 const ANY: u64 = u64::MAX;
 
+/// Whether any register will do for each operand, and only the first is written.
 #[inline]
-fn is_free_of_constraints(operand: &Operand) -> bool {
-    (operand.allowed == Allowed::ANY)
-        & (operand.access != Access::EarlyWrite)
-        & (operand.apart_from == 0)
-        & operand.tied_to.is_none()
-        & !operand.accepts_slot
+fn is_plain(operands: &[Operand]) -> bool {
+    let is_free = |it: &Operand| (it.allowed == Allowed::ANY) & (it.apart_from == 0) & it.tied_to.is_none() & !it.accepts_slot;
+    operands.split_first().is_some_and(|(first, rest)| {
+        is_free(first) & (first.access != Access::EarlyWrite) & rest.iter().all(|it| is_free(it) & !it.access.writes())
+    })
 }
 
 impl State<'_> {
@@ -25,19 +25,19 @@ impl State<'_> {
     pub fn block(&mut self, block: BlockId) -> Option<()> {
         let function = self.function;
         for instruction in function.instructions(block).iter() {
-            (self.instruction, self.site) = (instruction, Site::Before(instruction));
-            let (operands, first) = (function.operands(instruction), function.operand_ids(instruction).start);
-            let edits = self.draft.edits.len();
-            match function.kind(instruction) {
-                InstructionKind::Copy => self.copy(operands[0].part.value, operands[1].part.value, first)?,
-                InstructionKind::Constant => self.constant(operands[0].part.value, first)?,
-                _ if function.clobbers(instruction).is_empty() && operands.iter().all(is_free_of_constraints) => {
-                    self.plain(operands, first)?;
+            let Instruction { operands, first, kind, has_clobbers, is_joined } = function.instruction(instruction);
+            if !operands.is_empty() || has_clobbers {
+                (self.instruction, self.site) = (instruction, Site::Before(instruction));
+                let edits = self.draft.edits.len();
+                match kind {
+                    InstructionKind::Copy => self.copy(operands[0].part.value, operands[1].part.value, first)?,
+                    InstructionKind::Constant => self.constant(operands[0].part.value, first)?,
+                    _ if !has_clobbers && is_plain(operands) => self.plain(operands, first)?,
+                    _ => self.constrained(operands, first)?,
                 }
-                _ => self.constrained(operands, first)?,
-            }
-            if function.is_joined(instruction) && self.draft.edits.len() != edits {
-                return None;
+                if is_joined && self.draft.edits.len() != edits {
+                    return None;
+                }
             }
             self.position += 1;
         }
@@ -54,7 +54,7 @@ impl State<'_> {
     }
 
     /// Moves past an operand, and frees its value's register if that dies.
-    #[inline]
+    #[inline(always)]
     pub fn pass(&mut self, value: ValueId, operand: OperandId) {
         self.scan.values[value].next = self.scan.mentions[operand].next();
         if !self.survives(value, operand) {
@@ -63,7 +63,7 @@ impl State<'_> {
     }
 
     /// Gives a value new contents in a register that is free or its own.
-    #[inline]
+    #[inline(always)]
     pub fn define(&mut self, value: ValueId, register: u8) {
         self.release(value);
         self.occupy(value, register, false);
@@ -82,47 +82,40 @@ impl State<'_> {
         self.position + 1 < self.block_end && !self.function.is_joined(self.instruction.plus(1))
     }
 
-    #[inline]
+    #[inline(always)]
     fn plain(&mut self, operands: &[Operand], first: OperandId) -> Option<()> {
-        let mut locked = [0_u64; MAX_CLASSES];
-        let class = |this: &Self, value: ValueId| usize::from(this.scan.values[value].class) % MAX_CLASSES;
-        let inputs = || operands.iter().enumerate().filter(|(_, operand)| operand.access.needs_value());
-        for (_, operand) in inputs() {
-            locked[class(self, operand.part.value)] |= bit(self.register(operand.part.value));
+        let (result, access) = (operands[0].part.value, operands[0].access);
+        let inputs = &operands[usize::from(access == Access::Write)..];
+        if inputs.iter().any(|operand| self.register(operand.part.value) == NOWHERE) {
+            self.load_inputs(inputs)?;
         }
-        for (index, operand) in inputs() {
-            let value = operand.part.value;
-            let (class, mut register) = (class(self, value), self.register(value));
-            if register == NOWHERE {
-                register = self.choose(value, !locked[class])?;
+        for (index, operand) in operands.iter().enumerate().skip(access.writes().into()) {
+            let (value, id, position) = (operand.part.value, first.plus(index), self.position);
+            let register = self.register(value);
+            self.bank(value).mentioned[usize::from(register) % MAX_REGISTERS] = position;
+            self.draft.locations[id] = Location::Register(register);
+            self.pass(value, id);
+        }
+        if access.writes() {
+            let register = if access == Access::Write { self.choose(result, ANY)? } else { self.register(result) };
+            self.draft.locations[first] = Location::Register(register);
+            self.define(result, register);
+            self.pass(result, first);
+        }
+        Some(())
+    }
+
+    #[inline(never)]
+    fn load_inputs(&mut self, inputs: &[Operand]) -> Option<()> {
+        for value in inputs.iter().map(|operand| operand.part.value) {
+            if self.register(value) == NOWHERE {
+                let others = inputs.iter().map(|operand| &self.scan.values[operand.part.value]);
+                let alike = others.filter(|other| other.class == self.scan.values[value].class);
+                let register = self.choose(value, !alike.fold(0, |locked, other| locked | bit(other.register)))?;
                 self.load(value, register);
                 self.occupy(value, register, true);
-                locked[class] |= bit(register);
-            }
-            self.banks[class].mentioned[usize::from(register) % super::MAX_REGISTERS] = self.position;
-            self.draft.locations[first.plus(index)] = Location::Register(register);
-        }
-        let mut results = [0_u64; MAX_CLASSES];
-        for (index, operand) in inputs() {
-            let value = operand.part.value;
-            match operand.access {
-                Access::Read => self.pass(value, first.plus(index)),
-                _ => results[class(self, value)] |= bit(self.register(value)),
             }
         }
-        let outputs = || operands.iter().enumerate().filter(|(_, operand)| operand.access.writes());
-        for (index, operand) in outputs() {
-            let value = operand.part.value;
-            let class = class(self, value);
-            let register = match operand.access {
-                Access::Write => self.choose(value, !results[class])?,
-                _ => self.register(value),
-            };
-            results[class] |= bit(register);
-            self.draft.locations[first.plus(index)] = Location::Register(register);
-            self.define(value, register);
-        }
-        outputs().for_each(|(index, operand)| self.pass(operand.part.value, first.plus(index)));
         Some(())
     }
 

@@ -99,6 +99,10 @@ impl BuilderOps<Self> for Aarch64 {
         a.branch(Inst::new(branch.form(), &arguments)?)
     }
 
+    fn flag_branch(a: &mut Assembler, condition: u8, target: Label) -> Emitted {
+        a.jump_if(Condition::ALL[usize::from(condition)], target)
+    }
+
     fn indirect_jump(a: &mut Assembler, address: u8) -> Emitted {
         a.emit(br_x::new(X::new(address)?))
     }

@@ -35,7 +35,7 @@ const MOVES: [&str; 21] = [
 ];
 
 fn condition(form: FormId) -> Option<Condition> {
-    CONDITIONAL_JUMPS.iter().position(|&[short, long]| form == short || form == long).map(|code| Condition::ALL[code])
+    CONDITIONAL_JUMPS.iter().position(|forms| forms.contains(&form)).map(|code| Condition::ALL[code])
 }
 
 fn branch_to<R: opsmith_core::Register>(form: FormId, target: Label) -> Result<Inst<R>, opsmith_core::Error> {
@@ -120,6 +120,10 @@ impl BuilderOps<Self> for X64 {
         a.bind(taken)?;
         a.jump(target)?;
         a.bind(other)
+    }
+
+    fn flag_branch(a: &mut Assembler, condition: u8, target: Label) -> Emitted {
+        a.jump_if(Condition::ALL[usize::from(condition)], target)
     }
 
     fn indirect_jump(a: &mut Assembler, address: u8) -> Emitted {
