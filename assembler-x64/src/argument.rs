@@ -7,7 +7,9 @@ use opsmith_core::{Error, Physical, Register, Target};
 
 use crate::body::{Body, EVEX_B, MASK, MASKED, ROUNDING_SHIFT, ZEROING};
 use crate::decorations::{Decorations, Rounding};
-use crate::memory::Mem;
+use crate::encode::may_be_invalid;
+use crate::memory::{Mem, Mode};
+use crate::reference::Reference;
 use crate::registers::{AnyRegister, RegisterKind};
 use crate::signature::{Embedded, Masking, Parameter, ParameterKind};
 use crate::table::FormId;
@@ -78,7 +80,23 @@ impl<R: Register> Body<R> {
             check_count()?;
         }
         body.decorate(decorations).map_err(refuse::decoration)?;
-        body.checked(form.rules())
+        if R::VIRTUAL && body.is_surely_valid(arguments) { Ok(body) } else { body.checked(form.rules()) }
+    }
+
+    /// The fast path of `checked`: no rule refuses virtual registers in a regular form with a usual address.
+    #[inline]
+    fn is_surely_valid(&self, arguments: &[Argument<R>]) -> bool {
+        let (mode, is_virtual) = (self.scalars.mode(), |register: R| register.to_number().is_none());
+        let is_plain = |argument: &Argument<R>| match *argument {
+            Argument::Register(it) => is_virtual(it.register),
+            Argument::Memory(it) => is_virtual(it.base) && (!mode.has(Mode::INDEXED) || is_virtual(it.index)),
+            _ => true,
+        };
+        self.scalars.marks() == 0
+            && self.scalars.reference() == Reference::NONE
+            && !mode.has(Mode::ADDRESS_32 | Mode::NO_BASE)
+            && !may_be_invalid(self, self.form().encoding())
+            && arguments.iter().all(is_plain)
     }
 
     fn set_argument(&mut self, parameter: &Parameter, argument: Argument<R>) -> Result<(), Error> {

@@ -130,6 +130,11 @@ impl Backend {
         Self { settings: Settings { verifies: false, ..self.settings }, ..self }
     }
 
+    /// Has the symbolic checker prove each allocation, as Cranelift's `regalloc_checker` does.
+    pub fn with_checker(self) -> Self {
+        Self { settings: Settings { checks_allocation: true, ..self.settings }, ..self }
+    }
+
     /// Keeps the assembly text, for `Code::listing`.
     pub fn with_listing(self) -> Self {
         Self { lists: true, ..self }
@@ -194,7 +199,8 @@ impl Backend {
         }
         let mut layouts = Layouts::default();
         if !is_ready || legalize::is_needed(&function, self.target, settings) {
-            layouts = legalize::legalize(function.to_mut(), self.target, settings).map_err(|it| within(&function, it))?;
+            layouts =
+                legalize::legalize(function.to_mut(), self.target, settings).map_err(|it| within(&function, it))?;
         }
         if settings.canonicalizes_nans {
             prepare::canonicalize_nans(function.to_mut());
@@ -228,7 +234,8 @@ impl Backend {
             M::align(&mut a, self.settings.function_alignment)?;
             a.bind(label)?;
             let input = lower::Input { function, plan, layouts, name, features, settings: &self.settings };
-            lower::function::<M>(&mut a, input, memory, &mut callees, &mut records).map_err(|it| within(function, it))?;
+            lower::function::<M>(&mut a, input, memory, &mut callees, &mut records)
+                .map_err(|it| within(function, it))?;
         }
         let code = a.finish_and_clear()?;
         let entries = labels.iter().map(|&label| code.offset(label)).collect::<Result<_, _>>()?;

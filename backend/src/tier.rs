@@ -7,11 +7,14 @@ use opsmith_regalloc_glue::allocation::Allocator;
 use crate::error::Error;
 use crate::plan::Plan;
 
+/// Colouring doubles the time to compile a function, and more than that beyond this many instructions. It pays in loops.
+const MAX_COLOURED_STEPS: usize = 1000;
+
 /// How much time goes into the code. Both tiers take the same CLIF, and give the same kinds of record.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Tier {
-    /// For code that runs long.
+    /// A function with a loop gets its registers by graph colouring, unless it is large.
     #[default]
     Default,
     /// For the shortest compile time: every function gets its registers in a single pass.
@@ -19,11 +22,9 @@ pub enum Tier {
 }
 
 impl Tier {
-    pub(crate) fn allocator(self, _plan: &Plan) -> Allocator {
-        match self {
-            Self::Default => Allocator::Colouring,
-            Self::Baseline => Allocator::SinglePass,
-        }
+    pub(crate) fn allocator(self, plan: &Plan) -> Allocator {
+        let is_worth_colouring = self == Self::Default && plan.has_back_edge && plan.steps.len() <= MAX_COLOURED_STEPS;
+        if is_worth_colouring { Allocator::Colouring } else { Allocator::SinglePass }
     }
 }
 

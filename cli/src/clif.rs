@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use opsmith_backend::{Error, Tier};
 use opsmith_backend::run::{self, Verdict};
+use opsmith_backend::{Error, Tier};
 
 use crate::{Arch, Failure, files};
 

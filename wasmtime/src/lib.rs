@@ -2,6 +2,7 @@
 
 mod records;
 
+use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::fmt;
 
@@ -38,6 +39,18 @@ pub fn wrap(cranelift: OwnedTargetIsa, tier: Tier) -> CodegenResult<OwnedTargetI
     // `Context::compile` has run the verifier, if the flags ask for it.
     let backend = Backend::for_isa(&*cranelift).map_err(refusal)?.without_verifier().tier(tier);
     Ok(Isa { backend, cranelift }.wrapped())
+}
+
+/// Wasmtime's stack switching gives a slot the alignment 2 to the 16th, where it means 16 bytes. Cranelift aligns no slot
+/// more than the stack, and a frame with a stack map has to have a fixed size.
+fn with_honoured_alignments(function: &Function) -> Cow<'_, Function> {
+    const STACK_ALIGN_SHIFT: u8 = 4;
+    let mut function = Cow::Borrowed(function);
+    if function.sized_stack_slots.values().any(|slot| slot.align_shift > STACK_ALIGN_SHIFT) {
+        let slots = function.to_mut().sized_stack_slots.values_mut();
+        slots.for_each(|slot| slot.align_shift = slot.align_shift.min(STACK_ALIGN_SHIFT));
+    }
+    function
 }
 
 fn refusal(error: Error) -> CodegenError {
@@ -77,6 +90,7 @@ impl TargetIsa for Isa {
         _: &mut ControlPlane,
     ) -> CodegenResult<CompiledCodeStencil> {
         let backend = if wants_listing { self.backend.with_listing() } else { self.backend };
+        let function = &*with_honoured_alignments(function);
         let compiled = CONTEXT.with_borrow_mut(|context| backend.compile_in(context, function)).map_err(refusal)?;
         let mut records = records::of(&compiled, function, backend.target()).map_err(refusal)?;
         records.listing = wants_listing.then(|| compiled.code().listing().to_string());

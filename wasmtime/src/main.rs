@@ -59,7 +59,11 @@ fn command(arguments: &[&str]) -> Result<()> {
         ["time", ref paths @ ..] => return timing::run(paths),
         [tier, path] => opsmith_wasmtime::with_opsmith(tier.parse()?, || run(path)),
         ["fuzz", first, count] => return fuzz::run(first.parse()?, count.parse()?),
-        _ => return Err(format_err!("usage: opsmith-wasmtime TIER FILE | cranelift FILE | fuzz FIRST COUNT | time FILE...")),
+        _ => {
+            return Err(format_err!(
+                "usage: opsmith-wasmtime TIER FILE | cranelift FILE | fuzz FIRST COUNT | time FILE..."
+            ));
+        }
     };
     println!("{}", cranelift_codegen::opsmith::COMPILED.load(Relaxed));
     result

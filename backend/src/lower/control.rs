@@ -102,7 +102,10 @@ impl<M: Machine> Lowering<'_, M> {
         };
         parameters.len() <= SHORT_LIST
             && !passed().any(|&parameter| plan.facts(parameter).is_live_out)
-            && !plan.steps[self.block.steps.clone()].iter().flat_map(|it| dfg.inst_results(it.inst)).any(|&it| is_shared(it))
+            && !plan.steps[self.block.steps.clone()]
+                .iter()
+                .flat_map(|it| dfg.inst_results(it.inst))
+                .any(|&it| is_shared(it))
     }
 
     pub(super) fn jump_table(&mut self, index: Value, table: JumpTable) -> Result<(), Error> {

@@ -51,7 +51,8 @@ macro_rules! lowering_methods {
         }
 
         fn symbol_address(&mut self, global: GlobalValue) -> Option<Reg> {
-            let GlobalValueData::Symbol { ref name, offset, colocated, tls } = self.function.global_values[global] else {
+            let GlobalValueData::Symbol { ref name, offset, colocated, tls } = self.function.global_values[global]
+            else {
                 return None;
             };
             let start = if tls { self.thread_local_address(name) } else { self.address_of(name, colocated) };

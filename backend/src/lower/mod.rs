@@ -9,7 +9,9 @@ mod machine;
 
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::condcodes::CondCode;
-use cranelift_codegen::ir::{Function, Inst, InstructionData, MemFlags, Opcode, SourceLoc, TrapCode, Type, Value, types};
+use cranelift_codegen::ir::{
+    Function, Inst, InstructionData, MemFlags, Opcode, SourceLoc, TrapCode, Type, Value, types,
+};
 use cranelift_codegen::isa::CallConv;
 use opsmith_core::{FeatureSet, Label, RegisterClass};
 use opsmith_regalloc_glue::{
@@ -394,7 +396,9 @@ impl<M: Machine> Lowering<'_, M> {
                 self.builder.plain_constant(constant.cast_unsigned().into())
             }
             (Some(constant), _) => self.builder.plain_constant(i64::from(constant).cast_unsigned()),
-            (_, Some(inst)) => M::lower(self, inst).and_then(|outputs| outputs[0]).expect("what can be folded has a rule"),
+            (_, Some(inst)) => {
+                M::lower(self, inst).and_then(|outputs| outputs[0]).expect("what can be folded has a rule")
+            }
             (_, None) => self.fresh(facts.ty.into()),
         };
         *self.tables.registers[value.index()].insert(register)

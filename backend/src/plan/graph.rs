@@ -2,7 +2,9 @@
 
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::types::{I32, I64, INVALID};
-use cranelift_codegen::ir::{Block, DataFlowGraph, ExceptionTableItem, Function, Inst, InstructionData, Opcode, Type, Value};
+use cranelift_codegen::ir::{
+    Block, DataFlowGraph, ExceptionTableItem, Function, Inst, InstructionData, Opcode, Type, Value,
+};
 
 use super::{Abilities, Argument, BlockPlan, Disposition, Plan, Step, UpperHalf, ValueFacts};
 use crate::error::Error;
@@ -94,12 +96,13 @@ impl Plan {
         self.arguments.clear();
         self.extensions.clear();
         self.redundancy.loads.clear();
-        self.has_calls = false;
+        (self.has_calls, self.has_back_edge) = (false, false);
         self.result_types.resize(dfg.num_insts(), INVALID);
         self.block_indices.clear();
         self.block_indices.resize(dfg.num_blocks(), u32::MAX);
         let is_cold = |&block: &Block| layout.is_cold(block) && Some(block) != layout.entry_block();
-        let plan = |block| BlockPlan { block, steps: 0..0, arguments: 0..0, destination: block, entries: 0, continues: false };
+        let plan =
+            |block| BlockPlan { block, steps: 0..0, arguments: 0..0, destination: block, entries: 0, continues: false };
         self.blocks.extend(layout.blocks().map(plan));
         if self.blocks.iter().any(|it| is_cold(&it.block)) {
             self.blocks.sort_by_key(|it| is_cold(&it.block));
@@ -163,7 +166,7 @@ impl Plan {
                 self.has_calls |= opcode.is_call() && !opcode.is_return();
                 disposition = if opcode == Opcode::StackAddr { Disposition::Rematerialise } else { disposition };
                 if opcode.is_branch() {
-                    self.read_edges(dfg, data);
+                    self.read_edges(dfg, data, home);
                 }
             }
         }
@@ -182,14 +185,16 @@ impl Plan {
         Ok(())
     }
 
-    fn read_edges(&mut self, dfg: &DataFlowGraph, data: &InstructionData) {
+    fn read_edges(&mut self, dfg: &DataFlowGraph, data: &InstructionData, home: u32) {
         if let Some(table) = data.exception_table() {
             let context = |item| if let ExceptionTableItem::Context(value) = item { Some(value) } else { None };
             self.operands.extend(dfg.exception_tables[table].items().filter_map(context));
         }
         for call in data.branch_destination(&dfg.jump_tables, &dfg.exception_tables) {
             let block = call.block(&dfg.value_lists);
-            self.blocks[self.block_indices[block.index()] as usize].entries += 1;
+            let target = self.block_indices[block.index()];
+            self.blocks[target as usize].entries += 1;
+            self.has_back_edge |= target <= home;
             let passed = dfg.block_params(block).iter().zip(call.args(&dfg.value_lists));
             self.arguments.extend(passed.map(|(&parameter, it)| Argument { parameter, value: it.as_value().into() }));
         }

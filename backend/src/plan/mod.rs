@@ -127,6 +127,8 @@ pub(crate) struct Plan {
     /// The steps whose disposition is `Hoist`.
     pub hoisted: Vec<usize>,
     pub has_calls: bool,
+    /// Whether an edge leads to its own block or an earlier one, as some edge of every loop does.
+    pub has_back_edge: bool,
     has_vector_values: bool,
     has_illegal_values: bool,
     effects: graph::Effects,

@@ -55,7 +55,9 @@ impl Plan {
         last_argument.resize(self.values.len(), NONE);
         earlier_argument.clear();
         earlier_argument.extend(
-            (0..).zip(&self.arguments).map(|(index, it)| std::mem::replace(&mut last_argument[it.parameter.index()], index)),
+            (0..)
+                .zip(&self.arguments)
+                .map(|(index, it)| std::mem::replace(&mut last_argument[it.parameter.index()], index)),
         );
         parameters.clear();
         self.blocks[1..].iter().for_each(|it| parameters.extend_from_slice(function.dfg.block_params(it.block)));

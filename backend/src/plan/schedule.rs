@@ -76,7 +76,8 @@ impl Plan {
                 let operands = &self.operands[step.operands.start as usize..step.operands.end as usize];
                 let uses = step.result.expand().map_or(0, |result| self.values[result.index()].uses);
                 let is_used = |result: &Value| self.values[result.index()].uses != 0;
-                let has_other_use = || step.has_more_results && function.dfg.inst_results(step.inst).iter().any(is_used);
+                let has_other_use =
+                    || step.has_more_results && function.dfg.inst_results(step.inst).iter().any(is_used);
                 let mut own = None;
                 if uses == 0 && !step.has_effect && !has_other_use() {
                     step.disposition = Disposition::Dead;
@@ -97,7 +98,9 @@ impl Plan {
                     let user = user.filter(|result| self.values[result.index()].upper_half != UpperHalf::ToBeCleared);
                     let user = user.map(|result| self.users[result.index()]).filter(can_sink_to);
                     effects += u32::from(step.has_effect);
-                    own = Some(user.map_or(User { position, effects, depth: 0 }, |it| User { depth: it.depth + 1, ..it }));
+                    own = Some(
+                        user.map_or(User { position, effects, depth: 0 }, |it| User { depth: it.depth + 1, ..it }),
+                    );
                     if user.is_some() {
                         step.disposition = Disposition::Sink;
                     } else if is_shared {
@@ -135,8 +138,10 @@ impl Plan {
                 }
                 _ => None,
             };
-            let target = target.map(|block| self.block_indices[block.index()] as usize).filter(|&target| target > index);
-            let is_idle = |step: &super::Step| matches!(step.disposition, Disposition::Dead | Disposition::Rematerialise);
+            let target =
+                target.map(|block| self.block_indices[block.index()] as usize).filter(|&target| target > index);
+            let is_idle =
+                |step: &super::Step| matches!(step.disposition, Disposition::Dead | Disposition::Rematerialise);
             let has_parameter = || dfg.block_params(own.block).iter().any(|&parameter| self.is_passed(parameter));
             match target {
                 Some(target) if index != 0 && rest.iter().all(is_idle) && !has_parameter() => {

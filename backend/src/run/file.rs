@@ -73,7 +73,8 @@ fn test(tier: Tier, arch: Arch, source: Source, with_listing: bool, output: &mut
     for TargetLine { triple, settings, flags } in &source.targets {
         let Some(target) = Target::of(triple, settings).filter(|&target| arch.is_of(target)) else { continue };
         targets.extend(
-            Some(Backend::new(target).with_flags(flags)?.tier(tier).linked_statically()).filter(|it| !targets.contains(it)),
+            Some(Backend::new(target).with_flags(flags)?.tier(tier).linked_statically())
+                .filter(|it| !targets.contains(it)),
         );
     }
     if targets.is_empty() {

@@ -39,11 +39,7 @@ impl Program {
         for name in tested.symbols() {
             let missing = || Error::Unsupported(format!("a use of {name}, which is not defined,"));
             let function = calls::library_function(name).or_else(|| calls::memory_function(name));
-            support.push(
-                function
-                    .or_else(|| (name == throw::THROW).then(throw::function))
-                    .ok_or_else(missing)?,
-            );
+            support.push(function.or_else(|| (name == throw::THROW).then(throw::function)).ok_or_else(missing)?);
         }
         let mut known = HashMap::new();
         let mut trampolines = vec![None; functions.len()];

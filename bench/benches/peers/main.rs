@@ -16,6 +16,7 @@ mod vsetvli;
 mod workload;
 mod x64;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use race::Report;
@@ -39,8 +40,16 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("jit-patch", loading::run_patch),
     ("vsetvli", vsetvli::run),
     ("regalloc", regalloc::run),
+    #[cfg(target_arch = "x86_64")]
+    ("shapes", clif::shapes::run),
     ("text", text::run),
 ];
+
+/// The arguments that are paths. Cargo starts a benchmark in its own package, so they count from where the shell is.
+fn files() -> Vec<PathBuf> {
+    let here = PathBuf::from(std::env::var_os("PWD").unwrap_or_default());
+    std::env::args().skip(1).filter(|argument| argument.contains(['.', '/'])).map(|path| here.join(path)).collect()
+}
 
 fn main() -> ExitCode {
     let names: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();

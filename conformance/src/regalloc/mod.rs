@@ -16,7 +16,7 @@ pub use lower::Compiled;
 pub use program::Program;
 
 impl Program {
-    /// Its code from colouring and, if it has no groups, from regalloc2.
+    /// Its code from colouring and, if it has no groups, from regalloc2 and from the single pass where that takes it.
     ///
     /// # Panics
     /// If the builder refuses it, the checker finds a fault, or the wrong allocator runs.
@@ -33,7 +33,9 @@ impl Program {
             assert_eq!(compiled.allocator, expected, "{self:?}");
             compiled
         };
-        runs.iter().map(run).collect()
+        let single_pass = (!self.has_groups).then(|| compile(self, Some(Allocator::SinglePass)));
+        let single_pass = single_pass.map(|compiled| compiled.unwrap_or_else(|error| panic!("{error}\n{self:?}")));
+        runs.iter().map(run).chain(single_pass.filter(|it| it.allocator == Allocator::SinglePass)).collect()
     }
 
     fn input(&self) -> Vec<u8> {

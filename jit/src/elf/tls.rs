@@ -24,11 +24,11 @@ struct Accessor {
 
 const X64: Accessor = Accessor {
     code: &[
-        b"\x50",                         // push rax
-        b"\x66\x48\x8D\x3D\0\0\0\0",     // data16 lea rdi, [rip + variable@tlsgd]
-        b"\x66\x66\x48\xE8\0\0\0\0",     // data16 data16 rex64 call __tls_get_addr@plt
-        b"\x59",                         // pop rcx
-        b"\xC3",                         // ret
+        b"\x50",                     // push rax
+        b"\x66\x48\x8D\x3D\0\0\0\0", // data16 lea rdi, [rip + variable@tlsgd]
+        b"\x66\x66\x48\xE8\0\0\0\0", // data16 data16 rex64 call __tls_get_addr@plt
+        b"\x59",                     // pop rcx
+        b"\xC3",                     // ret
     ],
     relocations: &[(5, R_X86_64_TLSGD, VARIABLE, -4), (13, R_X86_64_PLT32, RESOLVER, -4)],
     unwind: &[(1, CfaOffset(16)), (18, CfaOffset(8))],

@@ -55,9 +55,17 @@ pub(super) struct Emittable<I: Isa> {
     pub pool: Pool,
     file: RegisterFile,
     pub allocation: Allocation,
-    /// By item, the instruction with its machine registers. Other entries may be left from an earlier function.
-    pub insts: Vec<Option<AllocatedInst<I>>>,
+    /// Each of the description's instructions with its machine registers, if it can be reached.
+    insts: Vec<Option<AllocatedInst<I>>>,
     pub insertions: Vec<Insertion<AllocatedInst<I>>>,
+}
+
+impl<I: Isa> Emittable<I> {
+    /// The instruction of the item at `index`.
+    pub fn inst(&self, index: usize) -> AllocatedInst<I> {
+        let position = self.description.instructions.partition_point(|&other| other < index);
+        self.insts[position].expect("it can be reached")
+    }
 }
 
 /// Allocates bodies for one function.
@@ -69,6 +77,8 @@ struct BodyAllocator<'s, I: Isa> {
     memory: RefCell<&'s mut Memory>,
     /// An old problem, for its memory.
     spare: Cell<Problem>,
+    /// The latest body that could not be allocated.
+    refused: Cell<Option<BodyOf<I>>>,
 }
 
 impl<I: Isa> Allocate<I::Inst, ContextOf<I>> for BodyAllocator<'_, I> {
@@ -78,9 +88,14 @@ impl<I: Isa> Allocate<I::Inst, ContextOf<I>> for BodyAllocator<'_, I> {
 
     fn allocate(&self, body: BodyOf<I>) -> Result<SolutionOf<I>, Error> {
         let description = self.describe(&body)?;
-        let allocation = allocate_in(&mut self.memory.borrow_mut(), self.file, &description.problem, self.settings)
-            .map_err(|error| explain::<I>(&body, &description, error))?;
-        Ok(Solution { body, description, allocation, insertions: Vec::new() })
+        match allocate_in(&mut self.memory.borrow_mut(), self.file, &description.problem, self.settings) {
+            Ok(allocation) => Ok(Solution { body, description, allocation, insertions: Vec::new() }),
+            Err(error) => {
+                let error = explain::<I>(&body, &description, error);
+                self.refused.set(Some(body));
+                Err(error)
+            }
+        }
     }
 }
 
@@ -103,9 +118,9 @@ impl<'a, I: Isa> Allocated<'a, I> {
         let mut own = None;
         let kept = workspace.as_deref_mut().unwrap_or_else(|| own.insert(Workspace::default()));
         let (memory, spare) = (RefCell::new(&mut kept.allocator), Cell::new(std::mem::take(&mut kept.problem)));
-        let (manager, signature) = (frame.registers, frame.signature);
-        let allocator = BodyAllocator { manager, signature, file: &file, settings: &settings, memory, spare };
-        // A retry needs a copy of the body, so one is made only for a function that can exceed the limit.
+        let (manager, signature, refused) = (frame.registers, frame.signature, Cell::new(None));
+        let allocator = BodyAllocator { manager, signature, file: &file, settings: &settings, memory, spare, refused };
+        // If the stage rewrites the body, a retry needs a copy. One is made only for a function that can exceed the limit.
         let blocks = || body.items.iter().filter(|item| item.ends_block()).count();
         let registers = || body.values.iter().map(|info| usize::from(info.count)).sum::<usize>();
         let is_large = body.items.len() > LARGE_FUNCTION_ITEMS && blocks().saturating_mul(registers()) > MAX_LIVE_INS;
@@ -114,8 +129,10 @@ impl<'a, I: Isa> Allocated<'a, I> {
         let mut run_stage = |body| <I::Ops as BuilderOps<I>>::Stage::run(body, target, a, &allocator);
         let solution = loop {
             let Some(budget) = budgets.next() else { break run_stage(body)? };
-            match run_stage(body.clone()) {
+            let copy = <I::Ops as BuilderOps<I>>::Stage::rewrites(&body).then(|| body.clone());
+            match run_stage(body) {
                 Err(Error::Allocation { error, .. }) if error.kind == AllocationErrorKind::TooMuchLive => {
+                    body = copy.or_else(|| allocator.refused.take()).expect("the allocator has kept it");
                     let description = allocator.describe(&body)?;
                     demote::demote(&mut body, &description, &mut frame, budget)?;
                 }
@@ -128,10 +145,16 @@ impl<'a, I: Isa> Allocated<'a, I> {
 
         // The assembler may refuse an operand. That has to show now, before any of the function is emitted.
         let mut insts = std::mem::take(&mut kept.insts);
-        insts.resize(insts.len().max(body.items.len()), None);
-        let is_reachable = |&index: &usize| allocation.is_reachable(description.problem.block_of(index));
-        for index in description.instructions.iter().copied().filter(is_reachable) {
-            if let Item::Inst { inst, .. } | Item::Branch { inst, .. } = &body.items[index] {
+        insts.clear();
+        insts.resize(description.instructions.len(), None);
+        let mut block = 0;
+        for (&index, entry) in description.instructions.iter().zip(&mut insts) {
+            while description.blocks.items[block].end <= index {
+                block += 1;
+            }
+            if allocation.is_reachable(block)
+                && let Item::Inst { inst, .. } | Item::Branch { inst, .. } = &body.items[index]
+            {
                 let mut locations = allocation.locations(index).iter();
                 let (ignored, mut destination) = (I::Ops::ignored_inputs(inst), None);
                 let allocated = I::Ops::allocated(inst, &mut |register, usage| {
@@ -148,7 +171,7 @@ impl<'a, I: Isa> Allocated<'a, I> {
                     }
                     number
                 });
-                insts[index] = Some(allocated.map_err(|error| body.refuse(index, error))?);
+                *entry = Some(allocated.map_err(|error| body.refuse(index, error))?);
             }
         }
         let mut insertions = Vec::new();

@@ -274,7 +274,8 @@ impl<'w, I: Isa> BodyEmitter<'w, '_, I> {
             match item {
                 Item::Plain(plain) => {
                     let locations = solved.allocation.locations(index);
-                    let number = |at| if let Some(&Location::Register(number)) = locations.get(at) { number } else { 0 };
+                    let number =
+                        |at| if let Some(&Location::Register(number)) = locations.get(at) { number } else { 0 };
                     I::Ops::emit_bare(self.a, plain.bare, std::array::from_fn(number))?;
                 }
                 Item::Bind(_) | Item::Note(Note::Source(_)) => {}
@@ -293,11 +294,10 @@ impl<'w, I: Isa> BodyEmitter<'w, '_, I> {
                 let held = self.frame.registers.held() & I::Ops::SYSTEM_CALL_CLOBBERS;
                 let nothing = Preserved { registers: RegisterSets::NONE, bytes: 0 };
                 self.frame.defer_caller_saves(self.a, Direction::Store, held, nothing);
-                I::Ops::emit(self.a, solved.insts[index].expect("it can be reached"))?;
+                I::Ops::emit(self.a, solved.inst(index))?;
                 self.frame.defer_caller_saves(self.a, Direction::Load, held, nothing);
             }
-            Item::Inst { .. } => match (solved.insts[index].expect("it can be reached"), &solved.body.items[index + 1])
-            {
+            Item::Inst { .. } => match (solved.inst(index), &solved.body.items[index + 1]) {
                 (inst, &Item::Note(Note::Field { label, is_displacement })) => {
                     I::Ops::site_field(self.a, label, inst, is_displacement)
                         .map_err(|it| solved.body.refuse(index, it))?
@@ -325,10 +325,12 @@ impl<'w, I: Isa> BodyEmitter<'w, '_, I> {
             Item::TailCall(ref call) => self.call(call, operands, true)?,
             Item::Jump(_) => self.leave(block, 0, true)?,
             Item::Branch { .. } => {
-                let branch = solved.insts[index].expect("it can be reached");
+                let branch = solved.inst(index);
                 self.branch(block, branch, I::Ops::opposite, I::Ops::branch)?;
             }
-            Item::FlagBranch { condition, .. } => self.branch(block, condition, |it| Some(it ^ 1), I::Ops::flag_branch)?,
+            Item::FlagBranch { condition, .. } => {
+                self.branch(block, condition, |it| Some(it ^ 1), I::Ops::flag_branch)?
+            }
             Item::Table(ref table) => self.table(block, table, operands)?,
             Item::Return(ref results) => {
                 let sources = results.iter().map(|&result| self.source(&mut operands, result)).collect();

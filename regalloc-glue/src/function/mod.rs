@@ -362,7 +362,8 @@ impl<'a, I: Isa> FunctionBuilder<'a, I> {
         self.traced_quietly(|f| {
             let target = f.defer(f.a.own_label(target)).unwrap_or(target);
             // A jump right after a branch becomes the branch's second edge, which saves the allocator a block.
-            if let [.., Item::Branch { taken, next, .. } | Item::FlagBranch { taken, next, .. }, Item::Bind(label)] = &mut f.body.items[..]
+            if let [.., Item::Branch { taken, next, .. } | Item::FlagBranch { taken, next, .. }, Item::Bind(label)] =
+                &mut f.body.items[..]
                 && f.fall_through == Some(*label)
                 && *taken != target
             {

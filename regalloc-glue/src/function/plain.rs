@@ -23,6 +23,8 @@ struct Form {
     key: u32,
     /// Whether the target has it, and it touches nothing but its operands, memory and the flags.
     is_plain: bool,
+    /// Whether it may ignore a register that it gets twice.
+    has_idiom: bool,
     accesses_memory: bool,
     traits: Traits,
     /// The widest view of a register outside the general family.
@@ -59,14 +61,14 @@ impl<I: Isa> FunctionBuilder<'_, I> {
         let registers = &plain.registers[..usize::from(count).min(PLAIN_OPERANDS)];
         for (index, register) in registers.iter().enumerate() {
             match register.value_id() {
-                // The same register twice may be an idiom that ignores it.
-                Some(value) if !values[..index].contains(&value) && self.body.values.get(value).is_some() => {
-                    values[index] = value;
-                }
+                Some(value) if self.body.values.get(value).is_some() => values[index] = value,
                 _ => return false,
             }
         }
         let Some(form) = self.form_of(plain).filter(|form| form.is_plain) else { return false };
+        if form.has_idiom && (1..registers.len()).any(|index| values[..index].contains(&values[index])) {
+            return false;
+        }
         if first == Role::Reuse && input.value_id().is_none_or(|value| self.body.values.get(value).is_none()) {
             return false;
         }
@@ -112,7 +114,8 @@ impl<I: Isa> FunctionBuilder<'_, I> {
     /// Copies a general register, and returns false if it is not a virtual one.
     #[inline]
     pub fn try_plain_copy(&mut self, to: Virtual, from: Virtual) -> bool {
-        let is_own = [to, from].iter().all(|it| it.value_id().is_some_and(|value| self.body.values.get(value).is_some()));
+        let is_own =
+            [to, from].iter().all(|it| it.value_id().is_some_and(|value| self.body.values.get(value).is_some()));
         if is_own {
             self.push_unlocated(Item::Copy { to, from, count: 1, size: WORD });
         }
@@ -162,7 +165,9 @@ fn examine<I: Isa>(plain: &Plain<Virtual>, target: &FeatureSet<I::Feature>) -> O
     let traits = I::Ops::summarize(&inst).traits;
     let is_special = traits.has(Traits::SYSTEM_CALL | Traits::MODE_CHANGE | Traits::PREFIX | Traits::PLAIN_RETURN);
     let is_plain = !is_special && I::Ops::check_available(&inst, target).is_ok();
-    let mut form = Form { key: plain.bare.key, is_plain, accesses_memory: false, traits, widest: None };
+    let repeated = I::Ops::from_bare(plain.bare, &[plain.registers[0]; PLAIN_OPERANDS]);
+    let has_idiom = repeated.is_none_or(|inst| I::Ops::ignored_inputs(&inst).ids != 0);
+    let mut form = Form { key: plain.bare.key, is_plain, has_idiom, accesses_memory: false, traits, widest: None };
     I::Ops::visit(&inst, ContextOf::<I>::default(), &mut |operand| match operand {
         Operand::Register(_, usage) if usage.class == RegisterClass::General => {}
         Operand::Register(_, usage) if !I::Ops::BOXES_FLOATS => form.widest = form.widest.max(Some(size_of_use(usage))),

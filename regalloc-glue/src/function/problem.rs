@@ -288,7 +288,8 @@ impl<I: Isa> Describer<'_, I> {
             let values = &self.body.values;
             let mut add = |register: Virtual, place: &Placement, access| {
                 if let (Some(Member { value, index }), Location::Register(at)) = (register.member(), place.location) {
-                    self.operands.push(Operand::new(value.part(index * values[value].width, 1), access).fixed(at.number));
+                    self.operands
+                        .push(Operand::new(value.part(index * values[value].width, 1), access).fixed(at.number));
                 }
             };
             for (argument, place) in call.arguments.iter().zip(&call.places.parameters) {
@@ -296,7 +297,11 @@ impl<I: Isa> Describer<'_, I> {
                     add(from, place, Access::Read);
                 }
             }
-            call.results.iter().flatten().zip(&call.places.results).for_each(|(&to, place)| add(to, place, Access::Write));
+            call.results
+                .iter()
+                .flatten()
+                .zip(&call.places.results)
+                .for_each(|(&to, place)| add(to, place, Access::Write));
         } else {
             self.arguments(call);
             for (to, place) in call.results.iter().zip(&call.places.results) {

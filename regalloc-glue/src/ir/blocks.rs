@@ -55,7 +55,9 @@ impl Blocks {
                 let block = *blocks.get(label.index().wrapping_sub(*first) as usize)? as usize;
                 (self.labels.get(block) == Some(&label)).then_some(block)
             }
-            LabelIndex::Sparse(all) => all.binary_search_by_key(&label, |entry| entry.0).ok().map(|at| all[at].1 as usize),
+            LabelIndex::Sparse(all) => {
+                all.binary_search_by_key(&label, |entry| entry.0).ok().map(|at| all[at].1 as usize)
+            }
         }
     }
 }

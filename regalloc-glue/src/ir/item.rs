@@ -209,7 +209,9 @@ impl<N, C> Item<N, C> {
     pub fn successors(&self) -> impl Iterator<Item = Label> {
         let (few, many) = match self {
             Self::Jump(target) => ([Some(*target), None], &[][..]),
-            Self::Branch { taken, next, .. } | Self::FlagBranch { taken, next, .. } => ([Some(*taken), Some(*next)], &[][..]),
+            Self::Branch { taken, next, .. } | Self::FlagBranch { taken, next, .. } => {
+                ([Some(*taken), Some(*next)], &[][..])
+            }
             Self::Table(table) => ([None; 2], &table.targets[..]),
             Self::Dispatch(dispatch) => ([None; 2], &dispatch.targets[..]),
             Self::Entries(labels) => ([None; 2], &labels[..]),

@@ -11,6 +11,11 @@ use crate::register::{MachineRegister, RegisterSets};
 ///
 /// A stage calls the allocator itself, because it may try several rewritings and keep the one that spills least.
 pub trait Stage<N, C, F> {
+    /// Whether the allocator would get another body than this.
+    fn rewrites(_body: &Body<N, C>) -> bool {
+        false
+    }
+
     /// `labels` makes the labels of new blocks.
     fn run(
         body: Body<N, C>,

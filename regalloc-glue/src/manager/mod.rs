@@ -80,7 +80,11 @@ impl<I: Isa> RegisterManager<I> {
         Self {
             abi,
             features,
-            protection: Protection { landing_pads: I::Ops::has_landing_pads(&features), signed_returns: false, key_b: false },
+            protection: Protection {
+                landing_pads: I::Ops::has_landing_pads(&features),
+                signed_returns: false,
+                key_b: false,
+            },
             existing,
             preserved: I::Ops::preserved(abi).registers & existing,
             pool: Cell::new(existing - I::Ops::RESERVED),

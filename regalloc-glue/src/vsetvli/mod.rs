@@ -52,15 +52,19 @@ type RiscvSolution = Solution<Inst<Virtual>, Context>;
 pub enum VsetvliStage {}
 
 impl Stage<Inst<Virtual>, Context, Feature> for VsetvliStage {
+    fn rewrites(body: &RiscvBody) -> bool {
+        body.items
+            .iter()
+            .any(|item| matches!(item, Item::Inst { context: Context::Operation(_) | Context::Grant(_), .. }))
+    }
+
     fn run(
         body: RiscvBody,
         target: &Features,
         labels: &mut Buffer,
         allocator: &impl Allocate<Inst<Virtual>, Context>,
     ) -> Result<RiscvSolution, Error> {
-        let has_config =
-            |item: &RiscvItem| matches!(item, Item::Inst { context: Context::Operation(_) | Context::Grant(_), .. });
-        let mut solution = if body.items.iter().any(has_config) {
+        let mut solution = if Self::rewrites(&body) {
             configure_and_allocate(&body, target, labels, allocator)?
         } else {
             explicit::check(&body, target)?;

@@ -64,7 +64,8 @@ pub(super) fn rewrite(
             items: Vec::new(),
             sites: Vec::new(),
             summary: body.summary.clone(),
-            write_name: body.write_name, from_bare: body.from_bare,
+            write_name: body.write_name,
+            from_bare: body.from_bare,
         },
     };
     out.size_groups(body, vtypes)?;

@@ -29,7 +29,7 @@ fn compile(
         assert!(emitted.is_ok() || a.position() == start);
         emitted.map(|_| Executable::new(a.finish().unwrap()).unwrap())
     };
-    [Allocator::Colouring, Allocator::Regalloc2].into_iter().map(compile).collect()
+    [Allocator::Colouring, Allocator::Regalloc2, Allocator::SinglePass].into_iter().map(compile).collect()
 }
 
 fn run(executable: &Executable, left: i64, right: i64) -> i64 {

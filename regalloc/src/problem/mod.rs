@@ -158,7 +158,8 @@ impl Problem {
         let kind = InstructionKind::Plain;
         self.headers.push(InstructionHeader { first_operand, first_clobber, kind, is_joined: false });
         let mut access = first;
-        self.operands.extend(values.iter().map(|it| Operand::new(it.part(0, 1), std::mem::replace(&mut access, Access::Read))));
+        self.operands
+            .extend(values.iter().map(|it| Operand::new(it.part(0, 1), std::mem::replace(&mut access, Access::Read))));
     }
 
     /// Adds a copy. Both sides must be of one class and have equally many members. The caller emits nothing for it: if

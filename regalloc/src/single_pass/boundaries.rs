@@ -80,9 +80,10 @@ impl Boundaries {
         state.retain(|_, _| false);
         for &Resident { value, register, is_stored } in &self.residents[snapshot] {
             let info = &mut state.scan.values[value];
-            if state.live.is_live_in(info.global) {
+            if state.live.is_live_in(info) {
                 info.register = register;
-                let (bank, index) = (&mut state.banks[usize::from(info.class) % MAX_CLASSES], usize::from(register) % MAX_REGISTERS);
+                let (bank, index) =
+                    (&mut state.banks[usize::from(info.class) % MAX_CLASSES], usize::from(register) % MAX_REGISTERS);
                 bank.mentioned[index] *= u32::from(std::mem::replace(&mut bank.occupants[index], value) == value);
                 bank.free &= !(1 << index);
                 bank.stored = bank.stored & !(1 << index) | u64::from(is_stored) << index;
@@ -99,7 +100,7 @@ impl Boundaries {
         let rank = flow.rank(block);
         state.select(block);
         if flow.has_one_entry(block) && self.current.is_some() && flow.predecessor_ids(block).next() == self.current {
-            return state.retain(|state, value| state.live.is_live_in(state.scan.values[value].global));
+            return state.retain(|state, value| state.live.is_live_in(&state.scan.values[value]));
         }
         self.edges.clear();
         let arrivals = std::iter::successors(self.records[rank].latest_arrival, |&it| self.arrivals[it].earlier);
@@ -109,7 +110,7 @@ impl Boundaries {
         match self.edges.iter().rev().max_by_key(merit) {
             None => state.retain(|_, _| false),
             Some(edge) if self.current == Some(edge.from) => {
-                state.retain(|state, value| state.live.is_live_in(state.scan.values[value].global));
+                state.retain(|state, value| state.live.is_live_in(&state.scan.values[value]));
             }
             Some(&edge) => self.restore(state, self.exit_of(state, edge)),
         }
@@ -171,9 +172,12 @@ impl Boundaries {
         for (position, instruction) in (span.start..).zip(instructions) {
             for value in function.operands(instruction).iter().map(|operand| operand.part.value) {
                 let info = &state.scan.values[value];
-                if info.next == position && info.global.is_some() && self.wanted.last() != Some(&value) {
+                if info.next == position
+                    && (info.global.is_some() || info.is_long)
+                    && self.wanted.last() != Some(&value)
+                {
                     demand[usize::from(info.class)] += 1;
-                    self.wanted.extend(state.live.is_live_in(info.global).then_some(value));
+                    self.wanted.extend(state.live.is_live_in(info).then_some(value));
                 }
             }
         }
@@ -220,7 +224,7 @@ impl Boundaries {
                 rest = more;
                 let to = state.register(value);
                 let is_expected_in_slot = match to {
-                    NOWHERE => state.live.is_live_in(state.scan.values[value].global),
+                    NOWHERE => state.live.is_live_in(&state.scan.values[value]),
                     _ => state.banks[class].stored & bit(to) != 0,
                 };
                 if is_expected_in_slot && !is_stored {
@@ -253,7 +257,7 @@ impl Boundaries {
                 self.arrivals.push(Arrival { edge, earlier: record.latest_arrival.replace(self.arrivals.len()) });
             } else {
                 let entry = record.entry.clone();
-                state.live.select(flow.rank(target));
+                state.live.select(flow.rank(target), state.scan.spans[flow.rank(target)]);
                 self.restore(state, entry);
                 self.resolve(state, edge);
                 self.current = None;
@@ -265,7 +269,7 @@ impl Boundaries {
 impl State<'_> {
     fn select(&mut self, block: BlockId) {
         let (flow, rank) = (self.flow, self.flow.rank(block));
-        self.live.select(rank);
+        self.live.select(rank, self.scan.spans[rank]);
         (self.instruction, self.block_end) = (self.function.instructions(block).start, self.scan.spans[rank].end);
         self.loop_depth = flow.loop_depth(block.index()).try_into().unwrap_or(u8::MAX);
         self.loop_span = flow.loop_header(block.index()).map_or(0..0, |header| {

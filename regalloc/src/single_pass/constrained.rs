@@ -197,7 +197,8 @@ impl State<'_> {
             if let Some(to) = self.choose_free(value, unclaimed).filter(|_| !is_stored) {
                 self.shift(value, to);
             } else {
-                let reason = if written & bit(register) == 0 { SpillReason::Clobbered } else { SpillReason::Constraint };
+                let reason =
+                    if written & bit(register) == 0 { SpillReason::Clobbered } else { SpillReason::Constraint };
                 self.make_stored(value, reason);
                 self.release(value);
             }

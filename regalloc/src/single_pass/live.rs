@@ -4,8 +4,8 @@
 
 use std::collections::BinaryHeap;
 
-use super::scan::{GlobalId, Scan};
-use crate::containers::{Id, IdVec, Lists, PackedOption, id_types};
+use super::scan::{BlockSpan, GlobalId, Scan, ValueInfo};
+use crate::containers::{Id, IdVec, Lists, id_types};
 use crate::liveness::{ControlFlow, Rank};
 use crate::problem::MAX_LIVE_INS;
 
@@ -46,6 +46,7 @@ pub(super) struct LiveSets {
     /// The sets of the block that was [selected](Self::select) last.
     selected: IdVec<Chunk, Word>,
     selected_rank: Option<Rank>,
+    selected_span: BlockSpan,
     facts: IdVec<Rank, Facts>,
     listed: Vec<Rank>,
     pending: BinaryHeap<Rank>,
@@ -86,8 +87,8 @@ impl LiveSets {
         for &(value, rank) in &scan.before_calls {
             let info = &mut scan.values[value];
             if !info.crosses_call && info.global.is_some() {
-                self.select(rank);
-                info.crosses_call = self.is_live_out(info.global);
+                self.select(rank, scan.spans[rank]);
+                info.crosses_call = self.is_live_out(info);
             }
         }
         self.widen_intervals(scan);
@@ -148,7 +149,8 @@ impl LiveSets {
 
     /// Chooses the block that the questions are about.
     #[inline]
-    pub fn select(&mut self, rank: Rank) {
+    pub fn select(&mut self, rank: Rank, span: BlockSpan) {
+        self.selected_span = span;
         match self.selected_rank.replace(rank) {
             Some(earlier) if earlier == rank => return,
             Some(earlier) => self.words[earlier].iter().for_each(|word| self.selected[word.chunk] = Word::default()),
@@ -158,13 +160,20 @@ impl LiveSets {
     }
 
     #[inline]
-    pub fn is_live_in(&self, global: PackedOption<GlobalId>) -> bool {
-        global.get().map(locate).is_some_and(|(chunk, bit)| self.selected[chunk].live_in & bit != 0)
+    pub fn is_live_in(&self, info: &ValueInfo) -> bool {
+        match info.global.get().map(locate) {
+            Some((chunk, bit)) => self.selected[chunk].live_in & bit != 0,
+            None => info.is_long && info.first < self.selected_span.start && self.selected_span.start < info.last,
+        }
     }
 
+    /// For a value that the block mentions.
     #[inline]
-    pub fn is_live_out(&self, global: PackedOption<GlobalId>) -> bool {
-        global.get().map(locate).is_some_and(|(chunk, bit)| self.selected[chunk].live_out & bit != 0)
+    pub fn is_live_out(&self, info: &ValueInfo) -> bool {
+        match info.global.get().map(locate) {
+            Some((chunk, bit)) => self.selected[chunk].live_out & bit != 0,
+            None => info.is_long,
+        }
     }
 }
 

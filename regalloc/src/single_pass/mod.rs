@@ -9,6 +9,7 @@
 mod boundaries;
 mod constrained;
 mod live;
+mod long;
 mod scan;
 mod slots;
 mod state;
@@ -52,6 +53,7 @@ pub(crate) fn allocate(pools: &Pools, function: Function, memory: &mut Memory) -
     let Memory { scan, live, boundaries } = memory;
     let flow = ControlFlow::new(function.block_count(), |block| function.successor_numbers(block));
     scan.run(function, &flow)?;
+    long::take_out(&flow, scan);
     live.solve(&flow, scan)?;
     let mut state = State::new(pools, function, &flow, scan, live);
     boundaries.reset(flow.order().len());

@@ -50,8 +50,10 @@ pub(super) struct ValueInfo {
     /// The positions between which it may be live.
     pub first: u32,
     pub last: u32,
-    /// Its number among the values that are live into some block.
+    /// Its number among the values that several blocks mention.
     pub global: PackedOption<GlobalId>,
+    /// The one block that has defined and used it so far. Its event waits until another block has one.
+    first_block: PackedOption<Rank>,
     pub last_def: PackedOption<InstId>,
     /// A value that it is copied to.
     pub partner: PackedOption<ValueId>,
@@ -71,11 +73,13 @@ pub(super) struct ValueInfo {
     /// Whether it can be loaded wherever it is live from now on.
     pub is_always_stored: bool,
     pub crosses_call: bool,
+    /// Whether it counts as live all the way from `first` to `last`.
+    pub is_long: bool,
     pub has_slot: bool,
 }
 
 crate::containers::id_types! {
-    /// The number of a value among those that are live into some block.
+    /// The number of a value among those that several blocks mention, or that one reads before it defines them.
     pub(super) struct GlobalId;
 }
 
@@ -140,8 +144,15 @@ impl Scan {
                 let (is_exposed, defines) = (info.is_needed, std::mem::take(&mut info.is_defined_in_block));
                 info.first = info.next;
                 info.crosses_call |= is_exposed && next_call < info.next;
-                if is_exposed && info.global.is_none() {
+                if info.global.is_none() {
+                    if !is_exposed && info.first_block.is_none() {
+                        info.first_block = PackedOption::some(rank);
+                        continue;
+                    }
                     info.global = PackedOption::some(self.globals.push(value));
+                    if let Some(rank) = info.first_block.get() {
+                        self.events.push(Event { value, rank, is_exposed: false, defines: true });
+                    }
                 }
                 self.events.push(Event { value, rank, is_exposed, defines });
             }
@@ -158,6 +169,7 @@ impl Scan {
             first: NEVER,
             last: 0,
             global: PackedOption::NONE,
+            first_block: PackedOption::NONE,
             last_def: PackedOption::NONE,
             partner: PackedOption::NONE,
             class: value.class.0,
@@ -171,6 +183,7 @@ impl Scan {
             is_constant: false,
             is_always_stored: false,
             crosses_call: false,
+            is_long: false,
             has_slot: false,
         }));
         self.mentions.refill(std::iter::repeat_n(Mention::default(), function.operand_count()));

@@ -14,7 +14,8 @@ const ANY: u64 = u64::MAX;
 /// Whether any register will do for each operand, and only the first is written.
 #[inline]
 fn is_plain(operands: &[Operand]) -> bool {
-    let is_free = |it: &Operand| (it.allowed == Allowed::ANY) & (it.apart_from == 0) & it.tied_to.is_none() & !it.accepts_slot;
+    let is_free =
+        |it: &Operand| (it.allowed == Allowed::ANY) & (it.apart_from == 0) & it.tied_to.is_none() & !it.accepts_slot;
     operands.split_first().is_some_and(|(first, rest)| {
         is_free(first) & (first.access != Access::EarlyWrite) & rest.iter().all(|it| is_free(it) & !it.access.writes())
     })
@@ -48,7 +49,7 @@ impl State<'_> {
     #[inline]
     pub fn survives(&self, value: ValueId, operand: OperandId) -> bool {
         match self.scan.mentions[operand].fate() {
-            Fate::AsAtBlockEnd => self.live.is_live_out(self.scan.values[value].global),
+            Fate::AsAtBlockEnd => self.live.is_live_out(&self.scan.values[value]),
             fate => fate == Fate::Live,
         }
     }

@@ -45,7 +45,6 @@ fn the_single_pass_solves_random_problems_or_leaves_them_to_colouring() {
             *own += u64::from(allocation.allocator() == Allocator::SinglePass);
         }
     }
-    println!("{own:?}");
     assert!(own[0] > 4 * seeds().end && own[1] > 0 && own[2] == 0, "{own:?}");
 }
 

@@ -17,7 +17,7 @@ use cranelift_interpreter::interpreter::{Interpreter, InterpreterState};
 use cranelift_interpreter::step::{ControlFlow, CraneliftTrap};
 use fastrand::Rng;
 use opsmith_backend::run::{Call, Outcome, execute_with};
-use opsmith_backend::{Backend, Target};
+use opsmith_backend::{Backend, Target, Tier};
 
 use operations::{INTS, Operation, operations, rare_operations, rare_types, types, value};
 use programs::Source;
@@ -67,8 +67,13 @@ impl Cases {
         self.check_as(Backend::new(target), &self.functions);
     }
 
-    /// `functions` stand for those that were interpreted.
+    /// `functions` stand for those that were interpreted. The baseline tier also has its allocations proved.
     fn check_as(&self, backend: Backend, functions: &[Function]) {
+        self.check_tier(backend, functions);
+        self.check_tier(backend.tier(Tier::Baseline).with_checker(), functions);
+    }
+
+    fn check_tier(&self, backend: Backend, functions: &[Function]) {
         let outcomes = execute_with(backend, functions, &self.calls).unwrap();
         let mut wrong = Vec::new();
         for ((call, expected), outcome) in self.calls.iter().zip(&self.expected).zip(outcomes) {

@@ -4,13 +4,16 @@
 
 #![allow(unsafe_code, reason = "it calls the code that it has compiled")]
 
+mod compilers;
+mod programs;
+pub mod shapes;
+
 use std::fmt::Write;
 use std::hint::black_box;
 
 use cranelift_codegen::Context;
 use cranelift_codegen::ir::Function;
-use cranelift_codegen::isa::{self, OwnedTargetIsa};
-use cranelift_codegen::settings::{self, Configurable};
+use cranelift_codegen::isa::OwnedTargetIsa;
 use opsmith_backend::{Backend, Target};
 use opsmith_jit::{Executable, Host};
 use opsmith_x64::{Assembler, Features};
@@ -33,15 +36,7 @@ impl Compilers {
             println!("clif: skipped, as it needs a processor of level x86-64-v3");
             return None;
         }
-        let mut flags = settings::builder();
-        for (name, value) in [("opt_level", "none"), ("enable_verifier", "false"), ("unwind_info", "false")] {
-            flags.set(name, value).unwrap();
-        }
-        let mut cranelift = isa::lookup_by_name("x86_64").unwrap();
-        for name in "sse3 ssse3 sse41 sse42 popcnt avx avx2 fma bmi1 bmi2 lzcnt".split(' ') {
-            cranelift.enable(&format!("has_{name}")).unwrap();
-        }
-        let cranelift = cranelift.finish(settings::Flags::new(flags)).unwrap();
+        let cranelift = compilers::cranelift("x86_64", "backtracking");
         Some(Self { ours: Backend::new(Target::X64(features)).without_verifier(), cranelift })
     }
 
@@ -109,9 +104,17 @@ fn long_function(instructions: usize) -> Function {
     cranelift_reader::parse_functions(&text).unwrap().remove(0)
 }
 
+fn kernels() -> Vec<Function> {
+    cranelift_reader::parse_functions(include_str!("kernels.clif")).unwrap()
+}
+
 pub fn run(report: &mut Report) {
+    let files = crate::files();
+    if !files.is_empty() {
+        return programs::run(report, &files);
+    }
     let Some(compilers) = Compilers::new() else { return };
-    let kernels = cranelift_reader::parse_functions(include_str!("kernels.clif")).unwrap();
+    let kernels = kernels();
     let agreeing = |function: &Function, count| {
         let pair = compilers.executables(function);
         let [ours, cranelift] = pair.each_ref().map(|code| {

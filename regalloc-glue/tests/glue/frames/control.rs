@@ -131,7 +131,7 @@ fn indirect_jumps<M: Machine>(abi: M::Abi, seed: u64) {
         values.iter().enumerate().for_each(|(at, &value)| store(&mut f, value.into(), base, at));
         f.ret(&[]).unwrap();
         let mut settings = Settings::default();
-        settings.allocator = [None, Some(Allocator::Colouring), Some(Allocator::Regalloc2)][seed as usize % 3];
+        settings.allocator = [None, Some(Allocator::SinglePass), Some(Allocator::Regalloc2)][seed as usize % 3];
         let allocated = f.allocate(&settings).unwrap();
         let entry = allocated.check().and_then(|()| allocated.emit()).unwrap();
         a.bind(helper).unwrap();

@@ -137,7 +137,7 @@ fn constants_pass_through_far_slots<M: Moves>(allocator: Allocator) {
 }
 
 fn with_both_allocators<M: Moves>() {
-    for allocator in [Allocator::Colouring, Allocator::Regalloc2] {
+    for allocator in [Allocator::Colouring, Allocator::Regalloc2, Allocator::SinglePass] {
         tables_reach_every_entry::<M>(allocator);
         constants_pass_through_far_slots::<M>(allocator);
     }
@@ -166,7 +166,7 @@ fn scalable_values_are_spilled_whole_and_never_after_a_movprfx() {
     const BYTES: usize = 32;
     let mut random = fastrand::Rng::with_seed(3);
     let data: Vec<u8> = repeat_with(|| random.u8(..)).take(VECTORS * BYTES + PREDICATES * BYTES / 8).collect();
-    for allocator in [Allocator::Colouring, Allocator::Regalloc2] {
+    for allocator in [Allocator::Colouring, Allocator::Regalloc2, Allocator::SinglePass] {
         let after = run::<aarch64::Aarch64>(&data, &allocator.into(), |f, base| {
             let [vectors_at, predicates_at] = [base, base + (VECTORS * BYTES) as u64].map(|at| constant(f, at));
             let (vectors, predicates) =
