@@ -19,7 +19,7 @@ fn compiled(programs: &[Program]) -> Vec<(&Program, Compiled)> {
         programs.iter().flat_map(|program| program.compile().into_iter().map(move |code| (program, code))).collect();
     let kinds: HashSet<_> =
         runs.iter().map(|(program, code)| (program.has_tiny_pools, program.has_groups, code.allocator)).collect();
-    assert_eq!(kinds.len(), 6, "both sizes of pool need groups, and both allocators without them");
+    assert_eq!(kinds.len(), 8, "both sizes of pool need groups, and all three allocators without them");
     runs
 }
 
