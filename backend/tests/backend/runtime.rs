@@ -2,8 +2,8 @@
 
 use cranelift_codegen::data_value::DataValue;
 use cranelift_codegen::settings::{self, Configurable, Flags};
-use opsmith_backend::run::{Arch, Call, Outcome, Verdict, execute, test_file};
-use opsmith_backend::{Backend, Error, Handler, Module, Target, parse};
+use opsmith_backend::run::{Arch, Call, Outcome, Verdict, execute, test_file_at};
+use opsmith_backend::{Backend, Context, Error, Handler, Module, Target, Tier, parse};
 
 fn targets() -> [Target; 3] {
     [
@@ -24,6 +24,7 @@ fn compile(target: Target, settings: &[(&str, &str)], text: &str) -> Result<Modu
 fn the_run_tests_pass_on_each_instruction_set_that_they_name() {
     for (name, text) in [
         ("legalised", include_str!("../files/legalised.clif")),
+        ("planned", include_str!("../files/planned.clif")),
         ("runtime", include_str!("../files/runtime.clif")),
         ("calls", include_str!("../files/calls.clif")),
         ("pinned", include_str!("../files/pinned.clif")),
@@ -31,7 +32,9 @@ fn the_run_tests_pass_on_each_instruction_set_that_they_name() {
     ] {
         for (arch, word) in [(Arch::X64, "x86_64"), (Arch::Aarch64, "aarch64"), (Arch::Riscv64, "riscv64")] {
             let expected = if text.contains(&format!("target {word}")) { Verdict::Pass } else { Verdict::Skip };
-            assert_eq!(test_file(arch, text, false).verdict, expected, "{name} on {word}");
+            for tier in [Tier::Default, Tier::Baseline] {
+                assert_eq!(test_file_at(tier, arch, text, false).verdict, expected, "{name} on {word} at {tier:?}");
+            }
         }
     }
 }
@@ -190,6 +193,30 @@ fn debug_tags_stay_with_their_calls_and_sequence_points() {
                 && after.offset < call.offset
         );
     }
+}
+
+#[test]
+fn a_context_gives_the_same_code_after_other_targets_and_errors() {
+    let (mut context, functions) = (Context::new(), parse(include_str!("../files/planned.clif")).unwrap());
+    let refused = parse("function %f(i32) {\nblock0(v0: i32):\nstore v0, v0\nreturn\n}").unwrap();
+    for target in targets().into_iter().chain([Target::X64("x86-64-v3".parse().unwrap()), targets()[0]]) {
+        for (function, tier) in functions.iter().flat_map(|it| [(it, Tier::Default), (it, Tier::Baseline)]) {
+            let backend = Backend::new(target).tier(tier);
+            let (reused, fresh) = (backend.compile_in(&mut context, function), backend.compile_alone(function));
+            assert_eq!(reused.unwrap().code().bytes(), fresh.unwrap().code().bytes());
+            assert!(backend.compile_in(&mut context, &refused[0]).is_err());
+        }
+    }
+}
+
+#[test]
+fn a_load_that_never_changes_is_made_once() {
+    let functions = parse(include_str!("../files/planned.clif")).unwrap();
+    let module = Backend::new(targets()[0]).with_listing().compile_alone(&functions[3]).unwrap();
+    let listing = module.code().listing().to_string();
+    let through_pointers = listing.lines().filter(|line| line.contains("(%r") && !line.contains("(%rsp"));
+    // Three through v1, and two through v0.
+    assert_eq!(through_pointers.filter(|line| !line.contains("lea")).count(), 5, "{listing}");
 }
 
 #[test]

@@ -45,3 +45,10 @@ fn the_listing_comes_before_the_result() {
     let (_, out, _) = clif(&["--listing", "a"]);
     assert!(out.contains("orl $3, ") && out.ends_with("\npass\ta\n"), "{out}");
 }
+
+#[test]
+fn a_tier_is_chosen_by_its_name() {
+    assert_eq!(clif(&["--tier", "baseline", "a", "d"]).1, "pass\ta\nfail\td\n");
+    let (status, _, errors) = clif(&["--tier", "basline", "a"]);
+    assert!(status == Some(2) && errors.contains("baseline"), "{errors}");
+}
