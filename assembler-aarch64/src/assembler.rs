@@ -164,7 +164,7 @@ pub(crate) fn check_target(target: Option<&Features>, spec: &Spec) -> Result<(),
 }
 
 /// The form that loads a literal into `register`, and the literal's size.
-fn literal_load(register: AnyRegister) -> Result<(Inst, u32), Error> {
+pub(crate) fn literal_load(register: AnyRegister) -> Result<(Inst, u32), Error> {
     let (form, bytes) = match register.kind {
         RegisterKind::W => (<forms::ldr_w_label>::ID, 4),
         RegisterKind::X => (<forms::ldr_x_label>::ID, 8),

@@ -56,7 +56,7 @@ pub(crate) static PAGES: FixupKind =
     })
     .paged()
     .with_veneer(veneers::address);
-static PAGE_OFFSETS: [FixupKind; 5] = [
+pub(crate) static PAGE_OFFSETS: [FixupKind; 5] = [
     page_offset!("page offset", 1),
     page_offset!("page offset of 2 bytes", 2),
     page_offset!("page offset of 4 bytes", 4),

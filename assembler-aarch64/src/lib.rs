@@ -95,6 +95,9 @@ pub use system_register::SystemRegister;
 pub use table::FormId;
 #[cfg(feature = "text")]
 pub use text::Parser;
+#[cfg(feature = "text")]
+#[doc(hidden)]
+pub use text::targets;
 
 /// The registers and all that is in the crate's root, for one import. The typed forms stay in `forms`.
 pub mod prelude {

@@ -43,10 +43,17 @@ pub mod refuse {
 #[cfg(feature = "text")]
 pub mod text {
     pub use arrayvec::ArrayVec;
+    pub use hashbrown::HashMap;
 
-    pub use crate::text::cursor::Cursor;
-    pub use crate::text::expression::{Grammar, Value};
-    pub use crate::text::lookup::{Names, Shortlists};
-    pub use crate::text::reader::Reader;
-    pub use crate::text::syntax::InstructionSyntax;
+    pub use crate::text::finish::object::{Group, Object, ObjectRelocation, ObjectSection, ObjectSymbol, Place};
+    pub use crate::text::input::cursor::Cursor;
+    pub use crate::text::input::lookup::{Names, Shortlists};
+    pub use crate::text::read::emit::Encoded;
+    pub use crate::text::read::expression::Grammar;
+    pub use crate::text::read::reader::Reader;
+    pub use crate::text::read::syntax::{InstructionSyntax, Target};
+    pub use crate::text::unit::abi::{Abi, Field, LinkedBranch, Relaxation, Unwinding};
+    pub use crate::text::unit::leb128::unsigned as uleb128;
+    pub use crate::text::unit::options::{Files, Options};
+    pub use crate::text::unit::value::{Operator, SymbolId, Value};
 }

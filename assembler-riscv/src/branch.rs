@@ -214,7 +214,7 @@ pub(crate) static VENEER: Veneer = Veneer {
 /// The encodings and the payload of the 32-bit branch or `jal` that has this `word`, and what they need. Beyond 1 MiB
 /// they use the link register or `scratch`, or without either, veneers.
 #[inline(always)]
-fn encodings(
+pub(crate) fn encodings(
     word: u32,
     compresses: bool,
     scratch: Option<Gpr>,

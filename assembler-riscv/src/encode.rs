@@ -53,6 +53,11 @@ fixup_kinds! {
     S_TYPE "12-bit store offset" 4 false;
 }
 
+/// The fixup of a parameter that takes a target.
+pub(crate) fn kind_of(parameter: &Parameter) -> &'static FixupKind {
+    &KINDS.iter().find(|(field, _)| *field == parameter.value).expect("it can hold a target").1
+}
+
 /// What `auipc` and the instruction after it reach together. The low part is signed, which shifts the range down.
 pub(crate) const PAIR_MIN: i64 = i32::MIN as i64 - LOW_PART_BIAS;
 pub(crate) const PAIR_MAX: i64 = i32::MAX as i64 - LOW_PART_BIAS;
@@ -67,11 +72,11 @@ const fn pair(name: &'static str, alignment: u8, write: fn(&mut [u8], i64)) -> F
     FixupKind::new(name, 8, true, PAIR_MIN..=PAIR_MAX, alignment, write)
 }
 
-static CALL_PAIR: FixupKind =
+pub(crate) static CALL_PAIR: FixupKind =
     pair("call distance", 2, |code, distance| patch_pair(code, &I_TYPE, distance)).with_veneer(veneers::call);
-static LOAD_PAIR: FixupKind =
+pub(crate) static LOAD_PAIR: FixupKind =
     pair("distance to load", 1, |code, distance| patch_pair(code, &I_TYPE, distance)).with_veneer(veneers::address);
-static STORE_PAIR: FixupKind = pair("distance to store", 1, |code, distance| patch_pair(code, &S_TYPE, distance));
+pub(crate) static STORE_PAIR: FixupKind = pair("distance to store", 1, |code, distance| patch_pair(code, &S_TYPE, distance));
 
 /// The error of the register zero where an address has to be built.
 #[cold]
@@ -126,8 +131,7 @@ impl Body<Physical> {
             let value = parameter.check_value(i64::from(known) + addend).map_err(|error| error.in_form(spec.name))?;
             return Ok((word | parameter.value.scatter(value as u32), None));
         }
-        let (_, kind) = KINDS.iter().find(|(field, _)| *field == parameter.value).expect("it can hold a target");
-        Ok((word, Some(Fixup { offset: 0, kind, target, addend })))
+        Ok((word, Some(Fixup { offset: 0, kind: kind_of(parameter), target, addend })))
     }
 
     /// Appends `auipc base` and this instruction, whose offset from `base` then reaches `target + addend`.

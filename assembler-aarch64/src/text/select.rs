@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use opsmith_core::internal::text::{ArrayVec, Cursor, Names, Shortlists};
 use opsmith_core::suggest::did_you_mean;
 use opsmith_core::text::TextError;
-use opsmith_core::{Error, Physical};
+use opsmith_core::{Error, Physical, Symbol};
 
 use super::token::{Token, Tokens, number};
 use crate::Features;
@@ -107,9 +107,20 @@ impl<'a> Mnemonic<'a> {
     }
 
     /// Whether a bare name as the last operand is a label.
+    #[inline]
     pub fn takes_label(&self) -> bool {
         let is_label = |parameter: &Parameter| parameter.takes_target() && parameter.codec != Codec::PageOffset;
         self.forms().any(|form| form.parameters().last().is_some_and(is_label))
+    }
+
+    #[cold]
+    pub fn has_keyword(&self, word: &str) -> bool {
+        self.keywords().iter().any(|keyword| keyword.eq_ignore_ascii_case(word))
+    }
+
+    pub fn takes_system_register(&self) -> bool {
+        let is_named = |it: &Parameter| matches!(it.codec, Codec::ReadSystemRegister | Codec::WriteSystemRegister);
+        self.forms().any(|form| form.parameters().any(is_named))
     }
 
     /// The fast path, for a valid statement that leaves nothing out. It tries only the shortlist and builds no error
@@ -414,9 +425,9 @@ impl<'t, 'a> Match<'t, 'a> {
             (codec, Token::Word(word)) => code(codec.names(), word)?,
             // All ones in 64 bits is a way to write -1.
             (_, Token::Number { value, .. }) => value as i64,
-            (_, Token::Target(label, addend)) if parameter.takes_target() => {
-                let too_far = |_| Error::out_of_range("addend", addend, i32::MIN.into()..=i32::MAX.into());
-                return Some(addend.try_into().map(|addend| Argument::Target(label.into(), addend)).map_err(too_far));
+            // The field gets its real target when the instruction is appended.
+            (_, Token::Target) if parameter.takes_target() => {
+                return Some(Symbol::new(0).map(|symbol| Argument::Target(symbol.into(), 0)));
             }
             _ => return None,
         };

@@ -2,11 +2,14 @@
 
 use alloc::borrow::Cow;
 use alloc::format;
+use alloc::string::String;
 
-use opsmith_core::internal::text::{ArrayVec, Reader};
+use opsmith_core::internal::text::{ArrayVec, HashMap, Reader, Value};
 use opsmith_core::text::TextError;
-use opsmith_core::{Label, Physical};
+use opsmith_core::Physical;
+use opsmith_core::suggest::did_you_mean;
 
+use super::operators::{OPERATORS, Operator};
 use super::select::Mnemonic;
 use crate::registers::{AnyRegister, RegisterKind, SP_NUMBER, ZR_NUMBER};
 
@@ -29,14 +32,62 @@ pub(super) enum Token<'a> {
         is_hex: bool,
     },
     Float(f64),
-    Target(Label, i128),
+    /// The value of the statement's [`Reference`].
+    Target,
     Tiles(u8),
 }
 
 /// Each token with its offset in the source.
 pub(super) type Tokens<'a> = ArrayVec<(Token<'a>, usize), { MOST_TOKENS + MOST_AT_ONCE }>;
 
+/// The one operand of a statement that has a symbol or an operator.
+#[derive(Clone, Copy)]
+pub(super) struct Reference {
+    pub value: Value,
+    pub operator: Option<&'static (&'static str, Operator)>,
+    /// Whether it stands where the instruction takes a label.
+    pub is_label: bool,
+}
+
+/// The names that `.req` has given to registers, in lower case.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Aliases(HashMap<String, AnyRegister>);
+
+impl Aliases {
+    /// The register that has this name, of its own or by `.req`.
+    #[inline]
+    pub fn register(&self, name: &str) -> Option<AnyRegister> {
+        register(name).or_else(|| if self.0.is_empty() { None } else { self.find(name) })
+    }
+
+    fn find(&self, name: &str) -> Option<AnyRegister> {
+        let has_capital = name.bytes().any(|byte| byte.is_ascii_uppercase());
+        if has_capital { self.0.get(&name.to_ascii_lowercase()) } else { self.0.get(name) }.copied()
+    }
+
+    pub fn add(&mut self, name: &str, register: AnyRegister) -> Result<(), &'static str> {
+        match self.register(name) {
+            Some(other) if other != register => return Err("already names another register"),
+            _ => self.0.insert(name.to_ascii_lowercase(), register),
+        };
+        Ok(())
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.0.remove(&name.to_ascii_lowercase());
+    }
+}
+
 impl Token<'_> {
+    /// The value of a number, or of the statement's reference.
+    pub fn value(self, reference: Option<Reference>) -> Option<Value> {
+        match (self, reference) {
+            (Self::Number { value, .. }, None) => Some(Value::number(value)),
+            (Self::Target, Some(Reference { value, operator: None, .. })) => Some(value),
+            _ => None,
+        }
+    }
+
     /// What decides which forms can take it: its kind, but not its value or register number. It is never zero.
     #[inline]
     pub fn shape(&self) -> u8 {
@@ -51,7 +102,7 @@ impl Token<'_> {
             }
             Self::Word(_) => 1,
             Self::Number { .. } | Self::Float(_) => 2,
-            Self::Target(..) | Self::Tiles(_) => 3,
+            Self::Target | Self::Tiles(_) => 3,
             Self::Mark(mark) => mark as u8,
             Self::Register(register, ..) => REGISTER | register.kind as u8,
         }
@@ -149,37 +200,40 @@ pub(super) fn split_word<'a>(word: &'a str, mut each: impl FnMut(Token<'a>)) {
 pub(super) fn read<'a>(
     reader: &mut Reader<'a>,
     mnemonic: &Mnemonic<'a>,
+    aliases: &Aliases,
     tokens: &mut Tokens<'a>,
-) -> Result<(), TextError> {
+) -> Result<Option<Reference>, TextError> {
     tokens.extend(mnemonic.condition.map(|name| (Token::Word(name), reader.cursor.offset())));
-    let mut in_brackets = false;
-    while let Some(first) = reader.cursor.peek().filter(|_| !reader.cursor.at_statement_end()) {
-        let start = reader.cursor.offset();
+    let (mut in_brackets, mut reference) = (false, None);
+    while !reader.cursor.at_statement_end() {
+        let (start, first) = (reader.cursor.offset(), reader.cursor.byte());
         if tokens.len() > MOST_TOKENS {
             return Err(reader.cursor.error_at(start, "there are too many operands"));
         }
         let mut ahead = reader.cursor;
         match first {
-            '{' => list(reader, mnemonic, tokens)?,
-            ',' | '[' | ']' | '!' | ':' | '=' | '/' | '}' => {
-                if ahead.eat('/') && ahead.peek() == Some('*') {
+            b'{' => {
+                list(reader, mnemonic, aliases, tokens)?;
+                continue;
+            }
+            b':' if matches!(tokens.last(), None | Some((Token::Mark(','), _))) => {}
+            b',' | b'[' | b']' | b'!' | b':' | b'=' | b'/' | b'}' => {
+                if first == b'/' && ahead.eat('/') && ahead.byte() == b'*' {
                     return Err(reader.cursor.expected("an operand"));
                 }
-                reader.cursor.eat(first);
-                in_brackets = first == '[' || (in_brackets && first != ']');
-                tokens.push((Token::Mark(first), start));
+                reader.cursor.eat(first.into());
+                in_brackets = first == b'[' || (in_brackets && first != b']');
+                tokens.push((Token::Mark(first.into()), start));
+                continue;
             }
-            '#' => {
-                reader.cursor.eat('#');
-                if reader.cursor.peek() != Some(':') {
-                    tokens.push((value(reader)?, start));
-                }
-            }
-            _ if (first.is_ascii_alphabetic() || first == '_')
-                && let Some(word) = ahead.word() =>
-            {
+            b'#' => drop(reader.cursor.eat('#')),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' if let Some(word) = ahead.word() => {
                 let (name, arrangement) = split_arrangement(word);
-                if let Some(register) = register(name) {
+                let is_last = !in_brackets && !matches!(ahead.byte(), b',' | b'[');
+                if let Some(register) = aliases.register(name)
+                    // The target of a branch can have the name of a register.
+                    && !(is_last && matches!(mnemonic.name, "b" | "bl" | "b." | "adr" | "adrp" | "cbz" | "cbnz" | "tbz" | "tbnz"))
+                {
                     reader.cursor = ahead;
                     tokens.push((Token::Register(register, 1, 1), start));
                     if !arrangement.is_empty() {
@@ -187,25 +241,45 @@ pub(super) fn read<'a>(
                     }
                     continue;
                 }
-                let after_colon = matches!(tokens.last(), Some((Token::Mark(':'), _)));
-                let is_last = !in_brackets && !matches!(ahead.peek(), Some(',' | '['));
-                let is_label =
-                    (after_colon && ahead.peek() != Some(':')) || (!after_colon && is_last && mnemonic.takes_label());
-                if is_label || reader.is_constant(word) {
-                    tokens.push((value(reader)?, start));
-                } else {
+                let is_label = is_last && mnemonic.takes_label() || matches!(tokens.last(), Some((Token::Mark('='), _)));
+                // In `lsl -1`, a keyword comes before a sign.
+                let is_term = ahead.at_operator() && !matches!(ahead.byte(), b'!' | b'/') && !mnemonic.has_keyword(word);
+                if !is_label && !is_term && !reader.is_constant(word) {
                     reader.cursor = ahead;
                     split_word(word, |token| tokens.push((token, start)));
+                    continue;
                 }
             }
-            _ => tokens.push((value(reader)?, start)),
+            _ => {}
         }
+        let operator = if reader.cursor.eat(':') { Some(operator(reader)?) } else { None };
+        let (token, value) = number_or_symbol(reader)?;
+        if operator.is_none() && !matches!(token, Token::Target) {
+            tokens.push((token, start));
+            continue;
+        }
+        let is_label = operator.map_or_else(|| !in_brackets && reader.cursor.at_statement_end() && mnemonic.takes_label(), |it| it.1.is_relative());
+        // The offset of a load that writes its base back is no label.
+        let is_label = is_label && !tokens.iter().any(|token| matches!(token.0, Token::Mark(']')));
+        if reference.replace(Reference { value, operator, is_label }).is_some() {
+            return Err(reader.cursor.error_at(start, "only one operand can have a symbol that is no constant defined above"));
+        }
+        tokens.push((if operator.is_some() && !is_label { number(0) } else { Token::Target }, start));
     }
-    Ok(())
+    Ok(reference)
 }
 
-fn value<'a>(reader: &mut Reader<'a>) -> Result<Token<'a>, TextError> {
-    let start = reader.cursor.offset();
+/// The rest of `:lo12:`.
+fn operator(reader: &mut Reader<'_>) -> Result<&'static (&'static str, Operator), TextError> {
+    let (before, name) = (reader.cursor, reader.cursor.word().unwrap_or_default());
+    let found = OPERATORS.find(name).ok_or_else(|| {
+        before.error(format_args!("`:{name}:` is not a supported operator{}", did_you_mean(name, OPERATORS.all())))
+    })?;
+    reader.cursor.expect(':').map(|()| found)
+}
+
+#[inline]
+fn number_or_symbol<'a>(reader: &mut Reader<'a>) -> Result<(Token<'a>, Value), TextError> {
     let mut ahead = reader.cursor;
     let text =
         ahead.take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'+' | b'-')).unwrap_or_default();
@@ -217,19 +291,15 @@ fn value<'a>(reader: &mut Reader<'a>) -> Result<Token<'a>, TextError> {
         && let Ok(float) = text.parse()
     {
         reader.cursor = ahead;
-        return Ok(Token::Float(float));
+        return Ok((Token::Float(float), Value::number(0)));
     }
     let value = reader.expression()?;
-    match (value.label, value.minus) {
-        (None, None) => Ok(Token::Number { value: value.number, is_hex }),
-        (Some(label), None) => Ok(Token::Target(label, value.number)),
-        _ => Err(reader.cursor.error_at(start, "an instruction cannot subtract a label")),
-    }
+    Ok((value.as_number().map_or(Token::Target, |value| Token::Number { value, is_hex }), value))
 }
 
 /// Reads a list in braces. Registers become one token between two braces. A set of tiles becomes one token without
 /// braces.
-fn list<'a>(reader: &mut Reader<'a>, mnemonic: &Mnemonic<'_>, tokens: &mut Tokens<'a>) -> Result<(), TextError> {
+fn list<'a>(reader: &mut Reader<'a>, mnemonic: &Mnemonic<'_>, aliases: &Aliases, tokens: &mut Tokens<'a>) -> Result<(), TextError> {
     let cursor = &mut reader.cursor;
     let start = cursor.offset();
     cursor.expect('{')?;
@@ -240,14 +310,14 @@ fn list<'a>(reader: &mut Reader<'a>, mnemonic: &Mnemonic<'_>, tokens: &mut Token
         return Ok(());
     }
     tokens.push((Token::Mark('{'), start));
-    let Some(first) = register(name) else { return Ok(()) };
+    let Some(first) = aliases.register(name) else { return Ok(()) };
     *cursor = ahead;
     let is_range = cursor.peek() == Some('-');
     let (mut last, mut count, mut stride) = (first.register.0, 1, 1);
     while count <= MOST_IN_LIST && cursor.eat(if is_range { '-' } else { ',' }) {
         let offset = cursor.offset();
         let (name, other) = split_arrangement(cursor.word().unwrap_or_default());
-        let next = register(name).filter(|next| next.kind == first.kind && other.eq_ignore_ascii_case(arrangement));
+        let next = aliases.register(name).filter(|next| next.kind == first.kind && other.eq_ignore_ascii_case(arrangement));
         let next =
             next.ok_or_else(|| cursor.error_at(offset, "the registers of a list must be of one kind and arrangement"))?;
         let step = (1..32).find(|&step| first.kind.after(last, step) == next.register.0);

@@ -38,7 +38,7 @@ pub(super) struct Run {
     rank: Rank,
     marks: usize,
     lines: usize,
-    literals: usize,
+    pub literals: usize,
 }
 
 /// Cold code that has begun.
@@ -109,6 +109,12 @@ impl Buffer {
     fn set_aside(&mut self, depth: u32) {
         let group = if self.marks.is_in_function { self.rank().group } else { Rank::LAST_GROUP };
         self.start_run(Rank { group, depth });
+    }
+
+    /// What follows is laid out after the subsections with lower numbers.
+    #[cfg(feature = "text")]
+    pub(crate) fn start_subsection(&mut self, number: u32) {
+        self.start_run(Rank { group: number, depth: 0 });
     }
 
     fn start_run(&mut self, rank: Rank) {

@@ -44,7 +44,7 @@ impl Buffer {
         self.data_field(Fixup { offset: 0, kind: &FixupKind::ABSOLUTE_32, target: to.into(), addend: 0 }, Some(from))
     }
 
-    pub(crate) fn data_field(&mut self, fixup: Fixup, minus: Option<Label>) -> Result<(), Error> {
+    fn data_field(&mut self, fixup: Fixup, minus: Option<Label>) -> Result<(), Error> {
         self.check_room(fixup.kind.bytes())?;
         self.check_no_prefix()?;
         minus.map_or(Ok(()), |label| self.check_label(label))?;

@@ -28,22 +28,22 @@ impl Buffer {
     /// [`finish`](Self::finish), for an owner that drops the buffer next.
     #[doc(hidden)]
     pub fn finish_last(&mut self) -> Result<Code, Error> {
-        self.finish_located(true).map_err(|(error, _)| error)
+        self.finish_located().map_err(|(error, _)| error)
     }
 
     /// As [`finish`](Self::finish), and then [`clear`](Self::clear)s the buffer whatever the result. A JIT that reuses
     /// its buffer in this way allocates little more than the code.
     pub fn finish_and_clear(&mut self) -> Result<Code, Error> {
-        let code = self.lay_out(true, false).map_err(|(error, _)| error);
+        let code = self.lay_out(false).map_err(|(error, _)| error);
         self.clear();
         code
     }
 
-    pub(crate) fn finish_located(&mut self, may_relocate: bool) -> Result<Code, Located> {
-        self.lay_out(may_relocate, true)
+    pub(crate) fn finish_located(&mut self) -> Result<Code, Located> {
+        self.lay_out(true)
     }
 
-    fn lay_out(&mut self, may_relocate: bool, is_last_use: bool) -> Result<Code, Located> {
+    fn lay_out(&mut self, is_last_use: bool) -> Result<Code, Located> {
         self.check_marks()?;
         if !self.runs.is_empty() {
             self.sort_runs();
@@ -72,10 +72,6 @@ impl Buffer {
         for field in &self.fixups {
             let relocation = self.resolve(field, layout.offset(field.instruction), &mut bytes, label_offset);
             relocations.extend(relocation.map_err(|error| (error, field.origin))?);
-            if !may_relocate && !relocations.is_empty() {
-                let reason = "an absolute address needs a relocation, which plain bytes cannot carry";
-                return Err((Error::invalid(reason), field.origin));
-            }
         }
         let lines = self.listing.iter_mut().flat_map(|lines| lines.drain(..));
         let place =
@@ -158,9 +154,6 @@ impl Buffer {
         let relocation = |target, addend| Ok(Some(Relocation { offset, kind, target, addend }));
         let value = match (target, field.minus) {
             (Target::Symbol(symbol), _) => return relocation(RelocationTarget::Symbol(symbol), addend),
-            (Target::Label(label), None) if let Some(&symbol) = self.linked.get(&label) => {
-                return relocation(RelocationTarget::Symbol(symbol), addend);
-            }
             (Target::Label(label), None) if let Some(words) = self.cells.range(label) => {
                 return relocation(
                     RelocationTarget::Cells,
@@ -221,8 +214,7 @@ impl Buffer {
         let branches = fragments.iter().filter_map(|fragment| Some((fragment.origin, fragment.branch()?.label)));
         let fields = self.fixups.iter().flat_map(|field| {
             let target = if let Target::Label(label) = field.fixup.target { Some(label) } else { None };
-            let is_outside = |label: &Label| self.linked.contains_key(label) || self.cells.range(*label).is_some();
-            let target = target.filter(|label| field.minus.is_some() || !is_outside(label));
+            let target = target.filter(|&label| field.minus.is_some() || self.cells.range(label).is_none());
             target.into_iter().chain(field.minus).map(|label| (field.origin, label))
         });
         branches.chain(fields)

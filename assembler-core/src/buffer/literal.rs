@@ -63,6 +63,28 @@ impl Buffer {
         Ok(())
     }
 
+    #[cfg(feature = "text")]
+    pub(crate) fn has_literals(&self) -> bool {
+        !self.literals.is_empty()
+    }
+
+    /// `.ltorg`: appends the literals that have no place yet.
+    #[cfg(feature = "text")]
+    pub(crate) fn place_literals_here(&mut self) -> Result<(), Error> {
+        let mut known = ByBytes::new();
+        for Literal { field, value, len, .. } in core::mem::take(&mut self.literals) {
+            let bytes = &value.to_le_bytes()[..len];
+            if !known.contains_key(bytes) {
+                self.pad(len, usize::MAX, crate::Fill::Byte(0))?;
+                known.insert(bytes.into(), self.anchor(0) as usize);
+                self.append(bytes);
+            }
+            self.fixups[field].fixup.target = Label(known[bytes] as u32, self.stamp).into();
+        }
+        self.runs.iter_mut().rev().take_while(|run| run.literals > 0).for_each(|run| run.literals = 0);
+        Ok(())
+    }
+
     #[inline]
     fn place_literals(&mut self) -> Result<(), Error> {
         let mut literals = core::mem::take(&mut self.literals);

@@ -37,7 +37,7 @@ use crate::code::listing::Line;
 use crate::code::records::Cells;
 use crate::error::{Error, ErrorKind, check_range};
 use crate::features::requirement::{RequirementFlags, RequirementId};
-use crate::label::{Label, LateOffset, Symbol, Target};
+use crate::label::{Label, LateOffset, Target};
 use crate::layout::Layout;
 use crate::layout::fragment::{Fill, Fragment, FragmentKind};
 use crate::layout::position::{PackedPosition, Position};
@@ -90,8 +90,6 @@ pub struct Buffer {
     label_sites: Vec<(Label, &'static Location<'static>)>,
     /// Where in a source text the current statement is, for errors that only the layout finds.
     pub(crate) origin: usize,
-    /// The labels of a source text that a linker resolves, whether or not they are bound.
-    pub(crate) linked: BTreeMap<Label, Symbol>,
     runs: Vec<cold::Run>,
     cells: Cells,
 }
@@ -135,7 +133,6 @@ impl Default for Buffer {
             observer: None,
             label_sites: Vec::new(),
             origin: 0,
-            linked: BTreeMap::new(),
         }
     }
 }

@@ -1,29 +1,36 @@
 //! The parser. It knows the syntax of operands, and takes the instructions from the table.
 
+mod abi;
+mod attributes;
+mod directives;
+mod insn;
 mod operand;
 mod pseudo;
+mod relocations;
 
 use alloc::borrow::Cow;
+use alloc::collections::BTreeMap;
+use alloc::string::ToString;
 use alloc::vec::Vec;
 
-use opsmith_core::internal::Architecture;
-use opsmith_core::internal::text::{InstructionSyntax, Names, Reader};
+use opsmith_core::internal::text::{Abi, Encoded, Field, InstructionSyntax, Names, Reader, Target, Value};
 use opsmith_core::suggest::did_you_mean;
 use opsmith_core::text::{self, Syntax, TextError};
-use opsmith_core::{Error, Physical, RegisterClass, Target};
+use opsmith_core::{Error, Physical, Sink, Symbol};
 
 use crate::Features;
-use crate::architecture::ARCHITECTURE;
-use crate::assembler::nops;
+use crate::argument::Argument;
 use crate::binding::Binding;
 use crate::body::Body;
-use crate::branch::relax;
+use crate::branch::encodings;
+use crate::encode::S_TYPE;
 use crate::features::Feature;
 use crate::inst::Inst;
-use crate::registers::SP;
-use crate::signature::Parameter;
+use crate::registers::Gpr;
+use crate::signature::{Parameter, ParameterKind};
 use crate::table::FormId;
 use crate::table::generated::ALIASES;
+use directives::Options;
 use operand::Failure;
 
 mod generated {
@@ -42,61 +49,58 @@ pub type Parser = text::Parser<Riscv64Syntax>;
 
 #[derive(Clone, Debug)]
 pub struct Riscv64Syntax {
-    /// `rv64gc`, which compressions and expansions are chosen from if there is no target.
-    common: Features,
-    is_norvc: bool,
-    /// What `.option push` has saved.
-    pushed: Vec<bool>,
+    options: Options,
+    /// What `.option push` has saved: the options and the target.
+    pushed: Vec<(Options, Features, bool)>,
+    /// The extensions of the file as a whole.
+    initial: Features,
+    /// Whether some code is for other extensions than those.
+    has_other_code: bool,
+    /// Whether the object's flags have those that the first instruction needs.
+    has_begun: bool,
+    /// By tag, the encoded values.
+    attributes: BTreeMap<u64, Vec<u8>>,
 }
 
 impl Default for Riscv64Syntax {
     fn default() -> Self {
-        use Feature::{A, C, D, M, ZICSR, ZIFENCEI};
-        let common = [M, A, D, C, ZICSR, ZIFENCEI, Feature::ZCD].into_iter().collect();
-        Self { common, is_norvc: false, pushed: Vec::new() }
+        let (options, pushed, attributes) = Default::default();
+        Self { options, pushed, initial: Features::none(), has_other_code: false, has_begun: false, attributes }
     }
 }
 
 static MNEMONICS: Names<(u16, u16), 4096> = Names::new(&generated::SPELLINGS);
-
-const OPTIONS: [&str; 7] = ["rvc", "norvc", "push", "pop", "relax", "norelax", "nopic"];
 
 impl Syntax for Riscv64Syntax {
     type Feature = Feature;
 }
 
 impl InstructionSyntax<Feature> for Riscv64Syntax {
-    const ARCHITECTURE: &'static Architecture = &ARCHITECTURE;
-    const COMMENT: &'static str = "#";
-    const WORD_BYTES: usize = 4;
-    const ALIGN_TAKES_EXPONENT: bool = true;
-    const NOPS: fn(&mut [u8]) = nops;
-    const ENTRY_CFA: (u16, i32) = (SP.number() as u16, 0);
-    const DIRECTIVES: &'static [&'static str] = &[".option"];
+    const ABI: &'static Abi = &abi::ABI;
+    const DIRECTIVES: &'static [&'static str] = &directives::NAMES;
 
-    fn is_reserved(word: &str) -> bool {
-        operand::is_register(word)
+    fn is_reserved(&self, word: &str) -> bool {
+        operand::is_register(word) || word.strip_prefix('%').is_some_and(|name| abi::OPERATORS.find(name).is_some())
     }
 
-    fn operand_words(mnemonic: &str) -> Vec<Cow<'static, str>> {
+    fn operand_words(&self, mnemonic: &str) -> Vec<Cow<'static, str>> {
         let parameters = candidates(mnemonic).unwrap_or_default().iter().flat_map(|&index| candidate(index).2);
         let mut kinds: Vec<_> = parameters.map(|parameter| parameter.kind).collect();
         kinds.dedup();
         operand::register_names().chain(kinds.into_iter().flat_map(operand::keywords).map(Cow::from)).collect()
     }
 
-    fn dwarf_register(name: &str) -> Option<u16> {
-        // Each class with the DWARF number of its register 0, from the psABI.
-        let classes = [(RegisterClass::General, 0), (RegisterClass::Float, 32), (RegisterClass::Vector, 96)];
-        classes.into_iter().find_map(|(class, first)| Some(first + u16::from(operand::register_number(class, name)?)))
+    fn begin(&mut self, reader: &mut Reader<'_>, target: &Target<Feature>) {
+        self.start(reader, target);
     }
 
-    fn instruction(&mut self, reader: &mut Reader<'_>, target: &Features) -> Result<(), TextError> {
-        let start = reader.cursor.offset();
-        let written = reader.cursor.word().ok_or_else(|| reader.cursor.expected("an instruction"))?;
-        let named = if reader.has_target { target } else { &self.common };
-        let compresses = !self.is_norvc && named.contains(Feature::ZCA);
-        let mut statement = Statement { reader, target, named, start, compresses };
+    fn instruction(&mut self, reader: &mut Reader<'_>, target: &Target<Feature>) -> Result<(), TextError> {
+        if !self.has_begun {
+            self.note_target(reader, target);
+        }
+        let mut statement = Statement::new(reader, target, &self.options);
+        let (start, cursor) = (statement.start, &mut statement.reader.cursor);
+        let written = cursor.word().ok_or_else(|| cursor.expected("an instruction"))?;
         match statement.pseudo(written).or_else(|| statement.listed(written)) {
             Some(result) => result.map_err(|failure| failure.into_error(&reader.cursor)),
             None => {
@@ -106,30 +110,15 @@ impl InstructionSyntax<Feature> for Riscv64Syntax {
         }
     }
 
-    fn directive(&mut self, name: &str, reader: &mut Reader<'_>) -> Option<Result<(), TextError>> {
-        name.eq_ignore_ascii_case(".option").then(|| {
-            let before = reader.cursor;
-            match reader.cursor.word().unwrap_or_default().to_ascii_lowercase().as_str() {
-                "rvc" => self.is_norvc = false,
-                "norvc" => self.is_norvc = true,
-                "push" => self.pushed.push(self.is_norvc),
-                "pop" => {
-                    let unmatched =
-                        || before.error_at(before.offset(), "`.option pop` has no `.option push` before it");
-                    self.is_norvc = self.pushed.pop().ok_or_else(unmatched)?;
-                }
-                // Code is never marked for a linker to relax, and has no global offset table.
-                "relax" | "norelax" | "nopic" => {}
-                other => {
-                    let near = did_you_mean(other, OPTIONS);
-                    return Err(match near.is_empty() {
-                        true => before.expected(format_args!("one of {}", OPTIONS.join(", "))),
-                        false => before.error_at(before.offset(), format_args!("there is no option `{other}`{near}")),
-                    });
-                }
-            }
-            Ok(())
-        })
+    fn directive(&mut self, name: &'static str, reader: &mut Reader<'_>, target: &mut Target<Feature>) -> Result<(), TextError> {
+        self.read_directive(name, reader, target)
+    }
+
+    fn end(&mut self, reader: &mut Reader<'_>, target: &Target<Feature>) {
+        if !self.has_begun {
+            self.note_target(reader, target);
+        }
+        self.write_attributes(reader);
     }
 }
 
@@ -148,24 +137,43 @@ fn candidate(index: u16) -> (FormId, Option<&'static Binding>, &'static [Paramet
     }
 }
 
-/// One instruction on its way into the buffer, with the cursor behind its mnemonic.
+/// An operand with a symbol, which has been read and stands as zero in its instruction.
+#[derive(Clone, Copy)]
+enum Pending {
+    Field(Field, Value),
+    /// The target of a branch.
+    Target(Value),
+    /// A number for this parameter that is known only later.
+    Number(Value, &'static Parameter),
+}
+
+/// One instruction on its way into the buffer.
 struct Statement<'s, 'a> {
     reader: &'s mut Reader<'a>,
     /// What is accepted.
     target: &'s Features,
     /// What compressions and expansions are chosen from.
     named: &'s Features,
+    options: &'s Options,
     start: usize,
     compresses: bool,
+    pending: Option<Pending>,
 }
 
-impl<'a> Statement<'_, 'a> {
+impl<'s, 'a> Statement<'s, 'a> {
+    #[inline]
+    fn new(reader: &'s mut Reader<'a>, target: &'s Target<Feature>, options: &'s Options) -> Self {
+        let named = if target.is_named { &target.features } else { &options.common };
+        let compresses = !options.is_norvc && !options.is_exact && named.contains(Feature::ZCA);
+        Self { start: reader.cursor.offset(), reader, target: &target.features, named, options, compresses, pending: None }
+    }
+
     /// Takes the first form or alias that the operands fit, or reports the one that they came closest to.
     fn listed(&mut self, mnemonic: &str) -> Option<Result<(), Failure<'a>>> {
         let operands = self.reader.cursor;
         let mut closest: Option<Failure<'a>> = None;
         for &candidate in candidates(mnemonic)? {
-            self.reader.cursor = operands;
+            (self.reader.cursor, self.pending) = (operands, None);
             match self.candidate(candidate) {
                 result @ (Ok(()) | Err(Failure::Final(_))) => return Some(result),
                 Err(failure) if closest.as_ref().is_some_and(|best| best.rank() >= failure.rank()) => {}
@@ -177,14 +185,29 @@ impl<'a> Statement<'_, 'a> {
 
     fn candidate(&mut self, index: u16) -> Result<(), Failure<'a>> {
         let (form, binding, written) = candidate(index);
-        let mut operands = self.operands(form, written)?;
-        if let Some(binding) = binding {
-            operands.body =
-                binding.apply(binding.original.signature().parameters, &operands.body, operands.body.scalars.word);
-        }
-        match operands.far {
-            Some((label, addend)) => self.append_after_auipc(Inst::from_body(operands.body), label.into(), addend),
-            None => self.append(Inst::from_body(operands.body)),
+        let operands = self.operands(form, written)?;
+        let bound = move |body: Body<Physical>| {
+            let apply = |it: &Binding| it.apply(it.original.signature().parameters, &body, body.scalars.word);
+            Inst::from_body(binding.map_or(body, apply))
+        };
+        match (operands.far, self.pending) {
+            (Some(address), _) => {
+                let is_store = form.signature().parameters.iter().any(|it| it.value == S_TYPE.value);
+                self.append_after_auipc(bound(operands.body), abi::pair("pcrel_hi", is_store), address)
+            }
+            (_, Some(Pending::Number(value, parameter))) if form.bytes() == 4 => {
+                bound(operands.body).check_available(self.target).map_err(|error| self.refused(error))?;
+                self.append_late(value, move |number| {
+                    let (mut body, number) = (operands.body, parameter.check_value(number)?);
+                    let argument = match parameter.kind {
+                        ParameterKind::Memory => Argument::Memory(Gpr(body.register(parameter)) + number),
+                        _ => Argument::Immediate(number.into()),
+                    };
+                    body.set_argument(parameter, argument).map(|()| bound(body))
+                });
+                Ok(())
+            }
+            _ => self.append(bound(operands.body)),
         }
     }
 
@@ -200,21 +223,48 @@ impl<'a> Statement<'_, 'a> {
     fn append(&mut self, inst: impl Into<Inst>) -> Result<(), Failure<'a>> {
         let inst = inst.into();
         let body = self.admit(&inst)?;
-        let buffer = &mut self.reader.buffer;
-        let result = match body.scalars.target.get() {
-            Some(Target::Label(label)) if body.scalars.form.bytes() == 4 => {
-                let relaxed = relax(body.bits(), buffer, (label, body.scalars.immediate), self.compresses, None);
-                relaxed.and_then(|()| self.reader.if_linked(|sink| inst.encode(sink)))
+        let result = match self.pending.take() {
+            None if self.compresses => inst.compressed(self.named).unwrap_or(inst).encode(self.reader.buffer()),
+            None => inst.encode(self.reader.buffer()),
+            Some(Pending::Target(target)) if body.scalars.form.bytes() == 4 && !self.options.is_exact => {
+                let ((encodings, payload), requirement) = encodings(body.bits(), self.compresses, None);
+                requirement.into_iter().for_each(|id| self.reader.buffer().require(id));
+                self.reader.branch(encodings, payload, target)
             }
-            _ if self.compresses => inst.compressed(self.named).unwrap_or(inst).encode(buffer),
-            _ => inst.encode(buffer),
+            Some(Pending::Target(target)) => {
+                let relative = body.scalars.form.signature().parameters.iter().find(|it| it.kind == ParameterKind::Relative);
+                self.append_with_field(inst, abi::exact_branch(relative.expect("it is a branch")), target)
+            }
+            Some(Pending::Field(field, value)) => self.append_with_field(inst, field, value),
+            Some(Pending::Number(..)) => Err(Error::invalid("this needs a number or a constant that is defined above")),
         };
         result.map_err(|error| self.refused(error))
     }
 
-    fn append_after_auipc(&mut self, low: impl Into<Inst>, target: Target, addend: i32) -> Result<(), Failure<'a>> {
-        let low = self.admit(&low.into())?;
-        low.encode_after_auipc(&low.scalars.form.spec(), &mut self.reader.buffer, target, addend.into())
-            .map_err(|error| self.refused(error))
+    fn append_with_field(&mut self, inst: Inst, field: Field, value: Value) -> Result<(), Error> {
+        let mut encoded = Encoded::default();
+        inst.encode(&mut encoded)?;
+        self.reader.add_field(0, field, value);
+        self.reader.append(&encoded);
+        Ok(())
+    }
+
+    /// Leaves room for an instruction of four bytes that `build` makes once `value` is known.
+    fn append_late(&mut self, value: Value, build: impl Fn(i64) -> Result<Inst, Error> + 'static) {
+        self.reader.encode_later(value, move |number| {
+            let checked = build(number).and_then(|inst| inst.check().map(|()| inst.body().bits()));
+            checked.map_err(|error| error.kind().to_string())
+        });
+        self.reader.buffer().append_word(0);
+    }
+
+    /// Appends `auipc` and `low`, which together have `field`.
+    fn append_after_auipc(&mut self, low: impl Into<Inst>, field: Field, value: Value) -> Result<(), Failure<'a>> {
+        let (low, mut encoded) = (self.admit(&low.into())?, Encoded::default());
+        let spec = low.scalars.form.spec();
+        Symbol::new(0).and_then(|any| low.encode_after_auipc(&spec, &mut encoded, any.into(), 0)).map_err(|error| self.refused(error))?;
+        self.reader.add_field(0, field, value);
+        self.reader.append(&encoded);
+        Ok(())
     }
 }

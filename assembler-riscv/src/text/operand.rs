@@ -4,24 +4,25 @@ use alloc::borrow::Cow;
 use alloc::format;
 use alloc::vec::Vec;
 
-use opsmith_core::internal::text::{Cursor, Names};
+use opsmith_core::internal::text::{Cursor, Names, Value};
+use opsmith_core::suggest::did_you_mean;
 use opsmith_core::text::TextError;
-use opsmith_core::{Error, Label, Physical, RegisterClass};
+use opsmith_core::{Error, Physical, RegisterClass};
 
-use super::Statement;
+use super::abi::{OPERATORS, Operator, Part};
+use super::{Pending, Statement};
 use crate::argument::Argument;
 use crate::body::Body;
-use crate::encode::I_TYPE;
+use crate::encode::{I_TYPE, S_TYPE, U_TYPE};
 use crate::fields::{IMMEDIATE_SHIFT, upper_part};
-use crate::forms::lui;
+use crate::forms::{auipc, lui};
 use crate::options::{Csr, FENCE_NAMES, FLOAT_NAMES, FloatImm, PushFrame, ROUNDING_NAMES};
 use crate::registers::{Gpr, names};
 use crate::signature::{Parameter, ParameterKind};
 use crate::table::FormId;
 use crate::vtype::{LMUL_NAMES, MASK_NAMES, MASK_SHIFT, SEW_NAMES, SEW_SHIFT, TAIL_NAMES, TAIL_SHIFT};
 
-/// Why a candidate was not taken. Making a `TextError` counts the lines before it, so that waits until no candidate is
-/// left.
+/// Why a candidate was not taken. Making a `TextError` allocates, so that waits until no candidate is left.
 pub(super) enum Failure<'a> {
     /// The text at the cursor is not what is named.
     Mismatch(Cursor<'a>, &'static str),
@@ -55,7 +56,7 @@ impl From<TextError> for Failure<'_> {
 pub(super) struct Operands {
     pub body: Body<Physical>,
     /// The label of a load or store that needs an `auipc` before it.
-    pub far: Option<(Label, i32)>,
+    pub far: Option<Value>,
 }
 
 static REGISTERS: Names<(RegisterClass, u8), 512> = Names::new(
@@ -71,7 +72,7 @@ static REGISTERS: Names<(RegisterClass, u8), 512> = Names::new(
 );
 
 #[inline]
-fn any_register(word: &str) -> Option<(RegisterClass, u8)> {
+pub(super) fn any_register(word: &str) -> Option<(RegisterClass, u8)> {
     let number = |digits: &[u8]| match *digits {
         [ones @ b'0'..=b'9'] => Some(ones - b'0'),
         [tens @ b'1'..=b'3', ones @ b'0'..=b'9'] => Some(10 * (tens - b'0') + (ones - b'0')).filter(|&it| it < 32),
@@ -107,7 +108,6 @@ pub(super) fn keywords(kind: ParameterKind) -> Vec<&'static str> {
         ParameterKind::FloatImm => ["min", "inf", "nan"].into(),
         ParameterKind::Vtype => [&SEW_NAMES[..], &LMUL_NAMES, &TAIL_NAMES, &MASK_NAMES].concat(),
         ParameterKind::Csr => Csr::names().collect(),
-        ParameterKind::Immediate | ParameterKind::Memory => ["%lo", "%hi"].into(),
         _ => Vec::new(),
     }
 }
@@ -131,7 +131,7 @@ fn hexadecimal_float(text: &str) -> Option<f64> {
 }
 
 impl<'a> Statement<'_, 'a> {
-    fn mismatch<T>(&self, what: &'static str) -> Result<T, Failure<'a>> {
+    pub(super) fn mismatch<T>(&self, what: &'static str) -> Result<T, Failure<'a>> {
         Err(Failure::Mismatch(self.reader.cursor, what))
     }
 
@@ -141,7 +141,7 @@ impl<'a> Statement<'_, 'a> {
     }
 
     #[inline(always)]
-    fn token(&mut self, token: char, what: &'static str) -> Result<(), Failure<'a>> {
+    pub(super) fn token(&mut self, token: char, what: &'static str) -> Result<(), Failure<'a>> {
         if self.reader.cursor.eat(token) { Ok(()) } else { self.mismatch(what) }
     }
 
@@ -150,7 +150,7 @@ impl<'a> Statement<'_, 'a> {
     }
 
     /// Passes the next word if `meaning` finds one in it.
-    fn word<T>(&mut self, meaning: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+    pub(super) fn word<T>(&mut self, meaning: impl FnOnce(&str) -> Option<T>) -> Option<T> {
         let mut cursor = self.reader.cursor;
         let found = meaning(cursor.word()?)?;
         self.reader.cursor = cursor;
@@ -196,51 +196,96 @@ impl<'a> Statement<'_, 'a> {
         Ok(self.reader.number()? as i64)
     }
 
-    /// A number for `parameter` of `form`, or the `%hi` or `%lo` of one.
-    pub(super) fn number_for(&mut self, parameter: &Parameter, form: FormId) -> Result<i64, Failure<'a>> {
-        let start = self.reader.cursor.offset();
-        if !self.reader.cursor.eat('%') {
-            return self.number(parameter.kind);
+    /// Whether `(register)` comes next.
+    pub(super) fn at_base(&self) -> bool {
+        let mut ahead = self.reader.cursor;
+        ahead.eat('(') && ahead.word().is_some_and(is_register)
+    }
+
+    /// A number for `parameter` of `form`, or an operator such as `%lo`. One with a symbol is zero, and is left pending.
+    #[inline]
+    pub(super) fn number_for(&mut self, parameter: &'static Parameter, form: FormId) -> Result<i64, Failure<'a>> {
+        if self.reader.cursor.byte() == b'%' {
+            return self.operator_for(parameter, form);
         }
-        let part = self.word(|word| position(&["lo", "hi"], word)).ok_or_else(|| {
-            let reason = "only %hi and %lo of a number are supported; reach a label with la, call, or a load or store";
-            self.reader.cursor.error_at(start, reason)
+        self.start_of_value(parameter.kind)?;
+        let (start, value) = (self.reader.cursor.offset(), self.reader.expression()?);
+        value.as_number().map_or_else(|| self.later_number(value, parameter, start), |number| Ok(number as i64))
+    }
+
+    fn later_number(&mut self, value: Value, parameter: &'static Parameter, start: usize) -> Result<i64, Failure<'a>> {
+        if self.pending.is_some() || !parameter.has_immediate() {
+            return Ok(self.reader.known_number(value, start)? as i64);
+        }
+        self.pending = Some(Pending::Number(value, parameter));
+        Ok(0)
+    }
+
+    /// Reads `%name(value)`.
+    fn operator(&mut self) -> Result<(&'static str, Operator, Value), Failure<'a>> {
+        let before = self.reader.cursor;
+        self.reader.cursor.eat('%');
+        let name = self.reader.cursor.word().unwrap_or_default();
+        let &(name, operator) = OPERATORS.find(name).ok_or_else(|| {
+            before.error(format_args!("`%{name}` is not a supported operator{}", did_you_mean(name, OPERATORS.all())))
         })?;
-        let takes_low = parameter.values.min == I_TYPE.values.min && parameter.values.max == I_TYPE.values.max;
-        let refusal = match part {
-            0 if !takes_low => Some("%lo goes only into a signed immediate or offset of 12 bits"),
-            1 if form != <lui>::ID => Some("%hi goes only into `lui`"),
-            _ => None,
-        };
-        refusal.map_or(Ok(()), |reason| Err(Failure::Refused(start, Error::invalid(reason))))?;
         self.reader.cursor.expect('(')?;
-        let value = self.reader.number_in("number", i32::MIN.into()..=u32::MAX.into())? as i32;
+        let value = self.reader.expression()?;
         self.reader.cursor.expect(')')?;
-        Ok(if part == 0 {
-            (value << IMMEDIATE_SHIFT >> IMMEDIATE_SHIFT).into()
-        } else {
-            upper_part(value.into()).into()
-        })
+        Ok((name, operator, value))
+    }
+
+    fn operator_for(&mut self, parameter: &Parameter, form: FormId) -> Result<i64, Failure<'a>> {
+        let start = self.reader.cursor.offset();
+        let (name, operator, value) = self.operator()?;
+        let is_store = parameter.value == S_TYPE.value;
+        let is_low = parameter.values.min == I_TYPE.values.min && parameter.values.max == I_TYPE.values.max;
+        let is_high = parameter.value == U_TYPE.value;
+        let (fits, place) = match operator.part {
+            Part::Low => (is_low, "a signed immediate or offset of 12 bits"),
+            Part::High => (is_high && form == <lui>::ID, "`lui`"),
+            Part::RelativeHigh => (is_high && form == <auipc>::ID, "`auipc`"),
+            Part::Mark(_) => (false, "an operand of its own, after the others"),
+        };
+        let refuse = || Failure::Refused(start, Error::invalid(format_args!("%{name} goes only into {place}")));
+        let field = operator.field(is_store).filter(|_| fits).ok_or_else(refuse)?;
+        let Some(number) = value.as_number().filter(|_| operator.takes_numbers()) else {
+            self.pending = Some(Pending::Field(field, value));
+            return Ok(0);
+        };
+        let allowed = i32::MIN.into()..=u32::MAX.into();
+        if !allowed.contains(&i128::from(number as i64)) {
+            return Err(Failure::Refused(start, Error::out_of_range("number", number, allowed)));
+        }
+        let low = (number as i32) << IMMEDIATE_SHIFT >> IMMEDIATE_SHIFT;
+        Ok(if operator.part == Part::Low { low.into() } else { upper_part((number as i32).into()).into() })
+    }
+
+    /// The last operand of `add a0, a0, tp, %tprel_add(name)`.
+    fn mark(&mut self, form: FormId) -> Result<(), Failure<'a>> {
+        let start = self.reader.cursor.offset();
+        let (name, operator, value) = self.operator()?;
+        let field = operator.field(false).filter(|_| operator.part == Part::Mark(form.mnemonic()) && self.pending.is_none());
+        let refuse = || Failure::Refused(start, Error::invalid(format_args!("%{name} cannot follow this instruction")));
+        self.pending = Some(Pending::Field(field.ok_or_else(refuse)?, value));
+        Ok(())
     }
 
     /// A label and what is added to it, or else a number.
-    pub(super) fn address(&mut self) -> Result<Result<(Label, i32), i64>, Failure<'a>> {
+    pub(super) fn address(&mut self) -> Result<Value, Failure<'a>> {
         if self.reader.cursor.at_statement_end() {
             return self.mismatch(ParameterKind::Relative.description());
         }
-        let start = self.reader.cursor.offset();
-        let value = self.reader.expression()?;
-        let refuse = |error| Err(Failure::Refused(start, error));
-        match (value.label, value.minus, i32::try_from(value.number)) {
-            (_, Some(_), _) => refuse(Error::invalid("a label cannot be subtracted here")),
-            (None, ..) => Ok(Err(value.number as i64)),
-            (Some(label), _, Ok(addend)) => Ok(Ok((label, addend))),
-            _ => refuse(Error::out_of_range("addend", value.number, i32::MIN.into()..=i32::MAX.into())),
+        let (before, value) = (self.reader.cursor, self.reader.expression()?);
+        match self.reader.specifier(value) {
+            // A call to another file goes through the procedure linkage table whether or not it says so.
+            None | Some("plt") => Ok(value),
+            Some(other) => Err(before.error(format_args!("`@{other}` goes only with data")).into()),
         }
     }
 
     /// Reads the rest of the statement as the operands `written` of `form`.
-    pub(super) fn operands(&mut self, form: FormId, written: &[Parameter]) -> Result<Operands, Failure<'a>> {
+    pub(super) fn operands(&mut self, form: FormId, written: &'static [Parameter]) -> Result<Operands, Failure<'a>> {
         let mut operands = Operands { body: Body::new(form), far: None };
         // A wrong value is reported only if the rest has the candidate's shape too.
         let mut refusal = None;
@@ -260,13 +305,20 @@ impl<'a> Statement<'_, 'a> {
             };
             refusal = refusal.or(set.err().map(|error| Failure::Refused(start, error)));
         }
-        self.end()?;
+        if !self.reader.cursor.at_statement_end() {
+            let mut ahead = self.reader.cursor;
+            if ahead.eat(',') && ahead.byte() == b'%' {
+                self.reader.cursor = ahead;
+                self.mark(form)?;
+            }
+            self.end()?;
+        }
         refusal.map_or(Ok(operands), Err)
     }
 
-    fn memory(&mut self, parameter: &Parameter, operands: &mut Operands) -> Result<Result<(), Error>, Failure<'a>> {
+    fn memory(&mut self, parameter: &'static Parameter, operands: &mut Operands) -> Result<Result<(), Error>, Failure<'a>> {
         let signature = operands.body.scalars.form.signature();
-        let next = self.reader.cursor.peek();
+        let (start, next) = (self.reader.cursor.offset(), self.reader.cursor.peek());
         let offset = match self.start_of_value(parameter.kind) {
             Err(_) if next == Some('(') => 0,
             Err(mismatch) => return Err(mismatch),
@@ -274,9 +326,10 @@ impl<'a> Statement<'_, 'a> {
                 self.number_for(parameter, operands.body.scalars.form)?
             }
             Ok(()) => match self.address()? {
-                Err(number) => number,
+                value if let Some(number) = value.as_number() => number as i64,
+                value if self.reader.cursor.byte() == b'(' => self.later_number(value, parameter, start)?,
                 // An integer load can keep the address in its own result.
-                Ok(far) => {
+                far => {
                     let first = &signature.parameters[0];
                     let base = match first.kind == ParameterKind::Gpr && first.access.writes() {
                         true => operands.body.register(first),
@@ -298,15 +351,18 @@ impl<'a> Statement<'_, 'a> {
             .and_then(|offset| body.set_argument(parameter, Argument::Memory(base + offset))))
     }
 
-    fn argument(&mut self, parameter: &Parameter, form: FormId) -> Result<Argument, Failure<'a>> {
+    fn argument(&mut self, parameter: &'static Parameter, form: FormId) -> Result<Argument, Failure<'a>> {
         use ParameterKind as Kind;
         let kind = parameter.kind;
         Ok(Argument::Immediate(match kind {
             Kind::Gpr | Kind::Fpr | Kind::Vr => return self.register(kind).map(Argument::Register),
             Kind::Mask => return self.mask().map(|()| Argument::Mask(Some(Physical(0)))),
             Kind::Relative => match self.address()? {
-                Ok((label, addend)) => return Ok(Argument::Target(label.into(), addend)),
-                Err(distance) => distance,
+                value if let Some(distance) = value.as_number() => distance as i64,
+                target => {
+                    self.pending = Some(Pending::Target(target));
+                    0
+                }
             },
             Kind::Rounding | Kind::ExactRounding => self.one_of(&ROUNDING_NAMES, kind)?.into(),
             Kind::FenceSet => self.one_of(&FENCE_NAMES, kind)?.into(),

@@ -1,10 +1,10 @@
 //! The pseudo-instructions that are not plain aliases, because they can become several instructions or depend on a
 //! value.
 
-use opsmith_core::internal::text::Names;
-use opsmith_core::{Error, Label};
+use opsmith_core::internal::text::{Names, Value};
+use opsmith_core::Error;
 
-use super::Statement;
+use super::{Pending, Statement, abi};
 use super::operand::Failure;
 use crate::branch::tail_register;
 use crate::encode::I_TYPE;
@@ -17,23 +17,28 @@ type Outcome<'a> = Result<(), Failure<'a>>;
 #[derive(Clone, Copy)]
 pub(super) enum Pseudo {
     Number,
+    /// `la`, which goes through the global offset table after `.option pic`.
     Address,
+    /// `auipc` with this operator, and then a load or else an addition.
+    Pair { operator: &'static str, loads: bool },
     Call,
     Tail,
     Jump,
-    /// It would need a global offset table.
-    Table,
     /// Extends from this many bits, with the sign or without. A target with any of the features has one instruction for
     /// it.
     Extend(i32, bool, &'static [Feature]),
     Comparison,
 }
 
+const LOCAL_ADDRESS: Pseudo = Pseudo::Pair { operator: "pcrel_hi", loads: false };
+const GLOBAL_ADDRESS: Pseudo = Pseudo::Pair { operator: "got_pcrel_hi", loads: true };
+
 #[rustfmt::skip]
 pub(super) static NAMES: Names<Pseudo, 256> = Names::new(&[
-    ("li", Pseudo::Number), ("la", Pseudo::Address), ("lla", Pseudo::Address),
+    ("li", Pseudo::Number), ("la", Pseudo::Address), ("lla", LOCAL_ADDRESS), ("lga", GLOBAL_ADDRESS),
     ("call", Pseudo::Call), ("tail", Pseudo::Tail), ("jump", Pseudo::Jump),
-    ("lga", Pseudo::Table), ("la.tls.ie", Pseudo::Table), ("la.tls.gd", Pseudo::Table),
+    ("la.tls.ie", Pseudo::Pair { operator: "tls_ie_pcrel_hi", loads: true }),
+    ("la.tls.gd", Pseudo::Pair { operator: "tls_gd_pcrel_hi", loads: false }),
     ("sext.b", Pseudo::Extend(8, true, &[Feature::ZBB])),
     ("sext.h", Pseudo::Extend(16, true, &[Feature::ZBB])),
     ("zext.h", Pseudo::Extend(16, false, &[Feature::ZBB, Feature::ZBKB])),
@@ -46,13 +51,11 @@ impl<'a> Statement<'_, 'a> {
     pub(super) fn pseudo(&mut self, mnemonic: &str) -> Option<Outcome<'a>> {
         Some(match *NAMES.find(mnemonic)? {
             (_, Pseudo::Number) => self.load_number(),
-            (_, Pseudo::Address) => self.load_address(),
+            (_, Pseudo::Address) => return self.pseudo(if self.options.is_pic { "lga" } else { "lla" }),
+            (_, Pseudo::Pair { operator, loads }) => self.load_address(operator, loads),
             (_, Pseudo::Call) => self.call(),
             (_, Pseudo::Tail) => self.label().and_then(|target| self.far_jump(ZERO, tail_register(self.named), target)),
             (_, Pseudo::Jump) => self.jump(),
-            (_, Pseudo::Table) => {
-                Err(self.refused(Error::invalid("there is no global offset table; use la for a label")))
-            }
             (_, Pseudo::Extend(bits, is_signed, features)) if !features.iter().any(|&it| self.named.contains(it)) => {
                 self.extend(bits, is_signed)
             }
@@ -67,9 +70,9 @@ impl<'a> Statement<'_, 'a> {
         self.comma().map(|()| rd)
     }
 
-    fn label(&mut self) -> Result<(Label, i32), Failure<'a>> {
+    fn label(&mut self) -> Result<Value, Failure<'a>> {
         let before = self.reader.cursor;
-        self.address()?.map_err(|_| Failure::Mismatch(before, "a label"))
+        Some(self.address()?).filter(|value| value.as_number().is_none()).ok_or(Failure::Mismatch(before, "a label"))
     }
 
     fn load(&mut self, rd: Gpr, value: i64) -> Outcome<'a> {
@@ -78,20 +81,30 @@ impl<'a> Statement<'_, 'a> {
 
     fn load_number(&mut self) -> Outcome<'a> {
         let rd = self.destination()?;
-        let value = self.number_for(&I_TYPE, <addi>::ID)?;
-        self.load(rd, value)
-    }
-
-    fn load_address(&mut self) -> Outcome<'a> {
-        let rd = self.destination()?;
-        match self.address()? {
-            Ok((label, addend)) => self.append_after_auipc(addi::new(rd, rd, 0), label.into(), addend),
-            Err(number) => self.load(rd, number),
+        let number = self.number_for(&I_TYPE, <addi>::ID)?;
+        match self.pending {
+            None => self.load(rd, number),
+            // Its length cannot wait for its value, so it is one instruction, as in LLVM.
+            Some(Pending::Number(value, _)) => {
+                self.append_late(value, move |number| Ok(addi::new(rd, ZERO, I_TYPE.check_value(number)?).into()));
+                Ok(())
+            }
+            Some(_) => self.append(addi::new(rd, ZERO, 0)),
         }
     }
 
-    fn far_jump(&mut self, link: Gpr, base: Gpr, (label, addend): (Label, i32)) -> Outcome<'a> {
-        self.append_after_auipc(jalr::new(link, base + 0), label.into(), addend)
+    fn load_address(&mut self, operator: &str, loads: bool) -> Outcome<'a> {
+        let (rd, value, field) = (self.destination()?, self.address()?, abi::pair(operator, false));
+        match value.as_number() {
+            Some(_) if operator.starts_with("tls") => Err(self.refused(Error::invalid("this takes a thread-local symbol"))),
+            Some(number) => self.load(rd, number as i64),
+            None if loads => self.append_after_auipc(ld::new(rd, rd + 0), field, value),
+            None => self.append_after_auipc(addi::new(rd, rd, 0), field, value),
+        }
+    }
+
+    fn far_jump(&mut self, link: Gpr, base: Gpr, target: Value) -> Outcome<'a> {
+        self.append_after_auipc(jalr::new(link, base + 0), abi::CALL_FIELD, target)
     }
 
     /// `call label`, or `call rd, label`.

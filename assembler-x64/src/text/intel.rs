@@ -4,50 +4,60 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use opsmith_core::internal::text::{Cursor, Grammar, Reader, Value};
+use opsmith_core::internal::text::{Grammar, Operator, Reader, Value};
 use opsmith_core::text::TextError;
 use opsmith_core::{Physical, RegisterClass};
 
 use super::Dialect;
 use super::mnemonic::Mnemonic;
-use super::operand::{Operand, Operands, Written, memory};
+use super::operand::{Operand, Operands, Written};
 use super::register::{Name, bare_register};
 use crate::decorations::Decorations;
 use crate::intel::{SIZES, size_keyword};
+use crate::memory::Mem;
 use crate::registers::{AnyRegister, ESP, RSP, RegisterKind, Segment};
 use crate::signature::{Notation, Parameter, ParameterKind};
 use crate::table::FormId;
 
 /// Reads an operand, and the size that it is given.
-pub(super) fn operand(
-    reader: &mut Reader<'_>,
-    decorations: &mut Decorations,
-) -> Result<(Written, Option<u16>), TextError> {
+pub(super) fn operand(reader: &mut Reader<'_>, operands: &mut Operands<'_>) -> Result<(Written, Option<u16>), TextError> {
     let offset = reader.cursor.offset();
     if matches!(reader.cursor.peek(), Some('%' | '$' | '*')) {
         return Err(reader.cursor.expected("an operand in Intel syntax"));
     }
+    // GCC puts the target of an indirect branch in a second pair of brackets.
+    let mut ahead = reader.cursor;
+    if ahead.eat('[') && ahead.eat_word("qword") && ahead.eat_word("ptr") {
+        reader.cursor.eat('[');
+        let inner = operand(reader, operands)?;
+        return reader.cursor.expect(']').map(|()| inner);
+    }
     // Most operands are a register or a number, and need not be compared with each keyword.
     let has_keyword = { reader.cursor }.word().is_some_and(|word| word.len() >= SHORTEST_KEYWORD);
     if has_keyword && eat_keyword(reader, "offset") {
+        let mut ahead = reader.cursor;
+        if ahead.eat_word("flat") && ahead.eat(':') {
+            reader.cursor = ahead;
+        }
         return Ok((Written::Immediate(reader.expression_in(Grammar::Intel)?), None));
     }
     // A branch gets its shortest form anyway.
     let _ = has_keyword && eat_keyword(reader, "short");
-    let size = if has_keyword { size(reader, decorations)? } else { None };
+    let size = if has_keyword { size(reader, &mut operands.decorations)? } else { None };
     let segment = match bare_register(&mut reader.cursor)? {
         Some(Name::Register(AnyRegister { kind: RegisterKind::Segment, register })) if reader.cursor.eat(':') => {
             Some(Segment(register))
         }
         Some(_) if size.is_some() => return Err(reader.cursor.error_at(offset, NEEDS_BRACKETS)),
         Some(Name::Register(register)) => return Ok((Written::Register(register), None)),
-        Some(Name::Rip) => return Err(reader.cursor.error_at(offset, "rip can only be the base of an address")),
+        Some(_) => return Err(reader.cursor.error_at(offset, "this register can only be a part of an address")),
         None => None,
     };
     let value =
         if reader.cursor.peek() == Some('[') { Value::number(0) } else { reader.expression_in(Grammar::Intel)? };
     if segment.is_none() && reader.cursor.peek() != Some('[') {
         return match (size, value.as_number()) {
+            (Some(_), None) => Ok((Written::Memory(operands.memory(None, None, 1, value).expect("it is valid")), size)),
             (Some(_), _) => Err(reader.cursor.error_at(offset, NEEDS_BRACKETS)),
             (None, Some(_)) => Ok((Written::Immediate(value), None)),
             (None, None) => Ok((Written::Bare(value), None)),
@@ -59,23 +69,20 @@ pub(super) fn operand(
         reader.cursor.expect(']')?;
     }
     let written = match address {
-        // An absolute address stays a bare number, since that of `movabs` has 64 bits.
-        Address { base: None, index: None, value } if segment.is_none() && value.as_number().is_some() => {
-            Written::Bare(value)
-        }
+        // An absolute number stays bare, since that of `movabs` has 64 bits.
+        Address { base: None, index: None, value } if value.as_number().is_some() => Ok(Written::Bare(value)),
         Address { base, index, value } => {
-            let memory = memory(base, index.map(|index| index.0), index.map_or(1, |index| index.1), value)
-                .map_err(|error| reader.cursor.error_at(offset, Dialect::Intel.reword(error)))?;
-            Written::Memory(segment.map_or(memory, |segment| memory.in_segment(segment)))
+            operands.memory(base, index.map(|index| index.0), index.map_or(1, |index| index.1), value).map(Written::Memory)
         }
     };
-    Ok((written, size))
+    let written = written.and_then(|written| segment.map_or(Ok(written), |segment| operands.in_segment(written, segment)));
+    Ok((written.map_err(|error| reader.cursor.error_at(offset, Dialect::Intel.reword(error)))?, size))
 }
 
 const SHORTEST_KEYWORD: usize = "byte".len();
 
 pub(super) fn keywords() -> impl Iterator<Item = &'static str> {
-    SIZES.iter().map(|size| size.0).chain(["ptr", "bcst", "offset", "short"])
+    SIZES.iter().map(|size| size.0).chain(["ptr", "bcst", "offset", "flat", "short"])
 }
 
 const NEEDS_BRACKETS: &str = "a size goes before an address in brackets, such as `[rax]` or `[rip + label]`";
@@ -117,8 +124,8 @@ impl Address {
             let is_subtracted = !reader.cursor.eat('+') && reader.cursor.eat('-');
             match product(reader)? {
                 (None, value) => {
-                    let (operator, value) = (if is_subtracted { "-" } else { "+" }, value.unwrap_or(Value::number(0)));
-                    self.value = reader.combine(Grammar::Intel, self.value, operator, value, offset)?;
+                    let operator = if is_subtracted { Operator::Subtract } else { Operator::Add };
+                    self.value = reader.combine(self.value, operator, value.unwrap_or(Value::number(0)), offset)?;
                 }
                 (Some(_), _) if is_subtracted => {
                     return Err(reader.cursor.error_at(offset, "a register cannot be subtracted"));
@@ -158,21 +165,21 @@ impl Address {
 
 /// Reads a term of an address: its register, and the product of its other factors.
 fn product(reader: &mut Reader<'_>) -> Result<(Option<Name>, Option<Value>), TextError> {
-    let (mut register, mut value, mut operator) = (None, None, "*");
+    let (mut register, mut value, mut operator) = (None, None, Operator::Multiply);
     loop {
         let offset = reader.cursor.offset();
         let name = bare_register(&mut reader.cursor)?;
-        if (name.is_some() && register.is_some()) || (name.or(register).is_some() && operator != "*") {
+        if (name.is_some() && register.is_some()) || (name.or(register).is_some() && operator != Operator::Multiply) {
             return Err(reader.cursor.error_at(offset, "a register can only be multiplied, by a number"));
         }
         register = register.or(name);
         if name.is_none() {
             let factor = reader.factor_in(Grammar::Intel)?;
             value = Some(
-                value.map_or(Ok(factor), |value| reader.combine(Grammar::Intel, value, operator, factor, offset))?,
+                value.map_or(Ok(factor), |value| reader.combine(value, operator, factor, offset))?,
             );
         }
-        match [('*', "*"), ('/', "/"), ('%', "%")].into_iter().find(|operator| reader.cursor.eat(operator.0)) {
+        match [('*', Operator::Multiply), ('/', Operator::Divide), ('%', Operator::Remainder)].into_iter().find(|operator| reader.cursor.eat(operator.0)) {
             Some((_, next)) => operator = next,
             None => return Ok((register, value)),
         }
@@ -190,6 +197,11 @@ pub(super) fn arrange(mnemonic: &Mnemonic<'_>, operands: &mut Operands<'_>) {
     {
         operand.size.get_or_insert(8);
     }
+    // `movabs rax, [name]` has an address of 64 bits.
+    if operands.asks_for_wide_address && let Some(value) = operands.symbolic_address() {
+        let is_absolute = |it: &&mut Operand<'_>| matches!(it.written, Written::Memory(it) if it == Mem::absolute(it.displacement()));
+        operands.list.iter_mut().filter(is_absolute).for_each(|operand| operand.written = Written::Bare(value));
+    }
     if let [operand] = operands.list[..]
         && let Some(form) = mnemonic.forms().find(|form| is_string(*form) && Some(form.intel_size()) == operand.size)
         && let Some((position, fixed)) =
@@ -203,15 +215,6 @@ pub(super) fn arrange(mnemonic: &Mnemonic<'_>, operands: &mut Operands<'_>) {
 
 fn is_string(form: FormId) -> bool {
     form.written().any(|parameter| parameter.kind == ParameterKind::Pointed)
-}
-
-/// Reads the rest of `.intel_syntax noprefix`, with which compilers start such a text.
-pub(super) fn syntax_directive(cursor: &mut Cursor<'_>) -> Result<(), TextError> {
-    let before = *cursor;
-    match cursor.word() {
-        Some(word) if !word.eq_ignore_ascii_case("noprefix") => Err(before.expected("`noprefix`")),
-        _ => Ok(()),
-    }
 }
 
 /// Whether memory of `size` bytes can stand for `parameter`. A mere address, as in `lea`, can have any size.

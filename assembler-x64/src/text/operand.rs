@@ -1,13 +1,15 @@
 //! Operands as they are written, before a form is chosen.
 
-use opsmith_core::Error;
+use opsmith_core::{Error, Physical};
 use opsmith_core::internal::text::{ArrayVec, Cursor, Reader, Value};
 use opsmith_core::text::TextError;
 
+use super::append::LONG_DISPLACEMENT;
+use super::bytes::{ADDRESS_SIZE, SEGMENTS};
 use super::register::{Name, bare_register, register};
 use super::{Dialect, intel};
 use crate::decorations::{Decorations, Rounding};
-use crate::memory::{Mem, displacement_out_of_range, mem};
+use crate::memory::{Mem, displacement_out_of_range};
 use crate::registers::{AnyRegister, DX, RegisterKind, Segment};
 use crate::signature::ParameterKind;
 use crate::table::FormId;
@@ -34,6 +36,7 @@ pub(super) struct Operand<'a> {
     pub text: &'a str,
 }
 
+#[derive(Clone)]
 pub(super) struct Operands<'a> {
     pub dialect: Dialect,
     /// In AT&T's order.
@@ -41,11 +44,61 @@ pub(super) struct Operands<'a> {
     pub decorations: Decorations,
     /// The `N` of `{1toN}`.
     pub broadcast_count: Option<usize>,
+    /// Whether the form and its operands say all, so that the fields below are unset and no operand has a symbol.
+    pub is_plain: bool,
+    /// The value of a [`Written::Memory`] that has a symbol. Its displacement only holds the place.
+    displacement: Option<Value>,
+    /// The segment or the size of an address that cannot have one itself.
+    pub prefixes: ArrayVec<u8, 2>,
+    /// The index of the address only holds the place of riz.
+    pub has_empty_index: bool,
+    /// The mnemonic is `movabs`.
+    pub asks_for_wide_address: bool,
+    /// Whether the code goes into an object. Other code can be loaded anywhere, so its addresses need 64 bits.
+    pub is_object: bool,
 }
 
 impl<'a> Operands<'a> {
-    pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, list: ArrayVec::new(), decorations: Decorations::NONE, broadcast_count: None }
+    #[inline]
+    pub fn new(dialect: Dialect, is_object: bool) -> Self {
+        Self {
+            dialect,
+            list: ArrayVec::new(),
+            decorations: Decorations::NONE,
+            broadcast_count: None,
+            is_plain: true,
+            displacement: None,
+            prefixes: ArrayVec::new(),
+            has_empty_index: false,
+            asks_for_wide_address: false,
+            is_object,
+        }
+    }
+
+    pub fn add_prefix(&mut self, byte: u8) {
+        self.is_plain = false;
+        // A third would need another address, which no form takes.
+        let _ = self.prefixes.contains(&byte) || self.prefixes.try_push(byte).is_ok();
+    }
+
+    /// The value of the address, if it has a symbol.
+    pub fn symbolic_address(&self) -> Option<Value> {
+        let bare = |operand: &Operand<'_>| if let Written::Bare(value) = operand.written { Some(value) } else { None };
+        self.displacement.or_else(|| self.list.iter().find_map(bare).filter(|value| value.as_number().is_none()))
+    }
+
+    /// Whether the address is a name alone in Intel syntax, which would be an immediate if it were a constant.
+    pub fn is_address_guessed(&self) -> bool {
+        self.dialect == Dialect::Intel && self.list.iter().any(|it| matches!(it.written, Written::Bare(_)) && !it.text.contains('['))
+    }
+
+    /// `clr %eax` is `xor %eax, %eax`.
+    pub fn double(&mut self, cursor: &Cursor<'_>, offset: usize) -> Result<(), TextError> {
+        let [register @ Operand { written: Written::Register(_), .. }] = self.list[..] else {
+            return Err(cursor.error_at(offset, "this takes one register"));
+        };
+        self.list.push(register);
+        Ok(())
     }
 
     /// Refuses `(%dx)`, which is read as the register, anywhere but as the port of `form`.
@@ -82,8 +135,12 @@ impl<'a> Operands<'a> {
             } else {
                 let is_indirect = dialect == Dialect::Att && reader.cursor.eat('*');
                 let (written, size) = match dialect {
-                    Dialect::Att => (written(reader)?, None),
-                    Dialect::Intel => intel::operand(reader, &mut self.decorations)?,
+                    Dialect::Att => (self.written(reader)?, None),
+                    Dialect::Intel => intel::operand(reader, self)?,
+                };
+                self.is_plain &= match written {
+                    Written::Immediate(value) => value.as_number().is_some(),
+                    _ => !matches!(written, Written::Bare(_)),
                 };
                 self.list.push(Operand { written, is_indirect, size, offset, text: reader.cursor.text_since(offset) });
                 while reader.cursor.peek() == Some('{') {
@@ -160,85 +217,101 @@ impl<'a> Operands<'a> {
         }
         cursor.expect('}')
     }
-}
 
-fn written(reader: &mut Reader<'_>) -> Result<Written, TextError> {
-    let offset = reader.cursor.offset();
-    if reader.cursor.eat('$') {
-        return reader.expression().map(Written::Immediate);
-    }
-    if reader.cursor.peek() != Some('%') {
-        return address(reader);
-    }
-    match register(&mut reader.cursor)? {
-        Name::Register(AnyRegister { kind: RegisterKind::Segment, register }) if reader.cursor.eat(':') => {
-            let memory = match address(reader)? {
-                Written::Memory(memory) => Ok(memory),
-                Written::Bare(value) => absolute(value),
-                _ => Err(Error::invalid("a segment goes with an address")),
-            };
-            let memory = memory.map_err(|error| reader.cursor.error_at(offset, error))?;
-            Ok(Written::Memory(memory.in_segment(Segment(register))))
+    #[inline]
+    fn written(&mut self, reader: &mut Reader<'_>) -> Result<Written, TextError> {
+        let offset = reader.cursor.offset();
+        if reader.cursor.eat('$') {
+            return reader.expression().map(Written::Immediate);
         }
-        Name::Register(register) => Ok(Written::Register(register)),
-        Name::Rip => Err(reader.cursor.error_at(offset, "%rip can only be the base of an address")),
-    }
-}
-
-/// `displacement(base, index, scale)`, with any of its parts.
-fn address(reader: &mut Reader<'_>) -> Result<Written, TextError> {
-    let offset = reader.cursor.offset();
-    let mut ahead = reader.cursor;
-    let starts_with_registers = ahead.eat('(') && matches!(ahead.peek(), Some('%' | ','));
-    let value = if starts_with_registers { Value::number(0) } else { reader.expression()? };
-    if !reader.cursor.eat('(') {
-        return Ok(Written::Bare(value));
-    }
-    let base = if reader.cursor.peek() == Some(',') { None } else { Some(register(&mut reader.cursor)?) };
-    let index = if reader.cursor.eat(',') { Some(register(&mut reader.cursor)?) } else { None };
-    let scale = if index.is_some() && reader.cursor.eat(',') { reader.number_in("scale", 1..=8)? as u8 } else { 1 };
-    reader.cursor.expect(')')?;
-
-    // `in` and `out` can have their port written like an address.
-    if starts_with_registers && (base, index) == (Some(Name::Register(DX.into())), None) {
-        return Ok(Written::Register(DX.into()));
-    }
-    memory(base, index, scale, value).map(Written::Memory).map_err(|error| reader.cursor.error_at(offset, error))
-}
-
-/// The memory at `base + index * scale + value`.
-pub(super) fn memory(base: Option<Name>, index: Option<Name>, scale: u8, value: Value) -> Result<Mem, Error> {
-    match (base, index) {
-        (Some(Name::Rip), None) => relative_to_rip(value),
-        (None | Some(Name::Register(_)), None | Some(Name::Register(_))) => {
-            let (base, index) = (base.and_then(Name::register), index.and_then(Name::register));
-            // A 32-bit address wraps, so its displacement can be written without a sign.
-            let wraps = base.or(index).is_some_and(|register| register.kind == RegisterKind::Gpr32);
-            let value = match u32::try_from(value.number) {
-                Ok(unsigned) if wraps && value.as_number().is_some() => Value::number((unsigned as i32).into()),
-                _ => value,
-            };
-            absolute(value).and_then(|memory| Mem::new(base, index.map(|index| (index, scale)), memory.displacement()))
+        if reader.cursor.byte() != b'%' {
+            return self.address(reader);
         }
-        _ => Err(Error::invalid("%rip can only be a base, and goes without an index")),
+        match register(&mut reader.cursor)? {
+            Name::Register(AnyRegister { kind: RegisterKind::Segment, register }) if reader.cursor.eat(':') => {
+                let address = self.address(reader)?;
+                self.in_segment(address, Segment(register)).map_err(|error| reader.cursor.error_at(offset, error))
+            }
+            Name::Register(register) => Ok(Written::Register(register)),
+            _ => Err(reader.cursor.error_at(offset, format_args!("{} can only be a part of an address", reader.cursor.text_since(offset)))),
+        }
+    }
+
+    pub fn in_segment(&mut self, address: Written, segment: Segment) -> Result<Written, Error> {
+        match address {
+            Written::Memory(memory) => Ok(Written::Memory(memory.in_segment(segment))),
+            // It stays bare, since that of `movabs` has 64 bits.
+            Written::Bare(_) => {
+                self.add_prefix(SEGMENTS[usize::from(segment.number())]);
+                Ok(address)
+            }
+            _ => Err(Error::invalid("a segment goes with an address")),
+        }
+    }
+
+    /// `displacement(base, index, scale)`, with any of its parts.
+    fn address(&mut self, reader: &mut Reader<'_>) -> Result<Written, TextError> {
+        let offset = reader.cursor.offset();
+        let mut ahead = reader.cursor;
+        let starts_with_registers = ahead.eat('(') && matches!(ahead.byte(), b'%' | b',');
+        let value = if starts_with_registers { Value::number(0) } else { reader.expression()? };
+        let cursor = &mut reader.cursor;
+        if !cursor.eat('(') {
+            return Ok(Written::Bare(value));
+        }
+        let base = if cursor.byte() == b',' { None } else { Some(register(cursor)?) };
+        let has_index = cursor.eat(',');
+        // `name(,1)` is an address without registers.
+        if has_index && base.is_none() && cursor.eat_word("1") {
+            return cursor.expect(')').map(|()| Written::Bare(value));
+        }
+        let index = if has_index { Some(register(cursor)?) } else { None };
+        let has_scale = has_index && cursor.eat(',') && cursor.byte() != b')';
+        let scale = if has_scale { reader.number_in("scale", 1..=8)? as u8 } else { 1 };
+        reader.cursor.expect(')')?;
+
+        // `in` and `out` can have their port written like an address.
+        if starts_with_registers && (base, index) == (Some(Name::Register(DX.into())), None) {
+            return Ok(Written::Register(DX.into()));
+        }
+        self.memory(base, index, scale, value).map(Written::Memory).map_err(|error| reader.cursor.error_at(offset, error))
+    }
+
+    /// The memory at `base + index * scale + value`.
+    #[inline]
+    pub fn memory(&mut self, base: Option<Name>, index: Option<Name>, scale: u8, value: Value) -> Result<Mem, Error> {
+        if value.as_number().is_none() {
+            (self.displacement, self.is_plain) = (Some(value), false);
+        }
+        let index = match (base, index) {
+            (Some(Name::Rip | Name::Eip), None) => {
+                if base == Some(Name::Eip) {
+                    self.add_prefix(ADDRESS_SIZE);
+                }
+                return displacement(value).map(Mem::rip);
+            }
+            (None | Some(Name::Register(_)), None | Some(Name::Register(_))) => index.and_then(Name::register),
+            (None | Some(Name::Register(_)), Some(Name::EmptyIndex(kind))) => {
+                (self.has_empty_index, self.is_plain) = (true, false);
+                Some(AnyRegister { kind, register: Physical(0) })
+            }
+            (Some(Name::EmptyIndex(_)), _) => return Err(Error::invalid("%riz can only be an index")),
+            _ => return Err(Error::invalid("%rip can only be a base, and goes without an index")),
+        };
+        let base = base.and_then(Name::register);
+        // A 32-bit address wraps, so its displacement can be written without a sign.
+        let wraps = base.or(index).is_some_and(|register| register.kind == RegisterKind::Gpr32);
+        let displacement = match value.as_number().map(u32::try_from) {
+            Some(Ok(unsigned)) if wraps => unsigned as i32,
+            _ => displacement(value)?,
+        };
+        Mem::new(base, index.map(|index| (index, scale)), displacement)
     }
 }
 
-/// The constant part of `value`. Numbers have 64 bits, so all ones is -1.
+/// The displacement for `value`. Numbers have 64 bits, so all ones is -1.
+#[inline]
 pub(super) fn displacement(value: Value) -> Result<i32, Error> {
-    if value.minus.is_some() {
-        return Err(Error::invalid("a difference of labels can only be data"));
-    }
-    i32::try_from(value.number as i64).map_err(|_| displacement_out_of_range(value.number))
-}
-
-pub(super) fn absolute(value: Value) -> Result<Mem, Error> {
-    if value.label.is_some() && value.minus.is_none() {
-        return Err(Error::invalid("a label is addressed as `label(%rip)`, and a constant is defined before its use"));
-    }
-    displacement(value).map(Mem::absolute)
-}
-
-fn relative_to_rip(value: Value) -> Result<Mem, Error> {
-    Ok(value.label.map_or(Mem::rip(0), mem) + displacement(value)?)
+    let Some(number) = value.as_number() else { return Ok(LONG_DISPLACEMENT) };
+    i32::try_from(number as i64).map_err(|_| displacement_out_of_range(number))
 }

@@ -6,7 +6,9 @@ use opsmith_core::text::TextError;
 
 use crate::registers::{AnyRegister, RegisterKind, ST0};
 
-const ENTRIES: usize = 288;
+const ENTRIES: usize = 320;
+
+const DEBUG_SYNONYMS: [&str; 8] = ["db0", "db1", "db2", "db3", "db4", "db5", "db6", "db7"];
 
 /// Without their `%`. `st` stands for the whole stack.
 static NAMES: Names<Name, 4096> = Names::new(
@@ -16,7 +18,15 @@ static NAMES: Names<Name, 4096> = Names::new(
         let mut entries = [("", Name::Rip); ENTRIES];
         entries[0] = ("rip", Name::Rip);
         entries[1] = ("st", Name::Register(AnyRegister { kind: St, register: Physical(0) }));
-        let (mut count, mut index) = (2, 0);
+        entries[2] = ("eip", Name::Eip);
+        entries[3] = ("riz", Name::EmptyIndex(Gpr64));
+        entries[4] = ("eiz", Name::EmptyIndex(Gpr32));
+        let (mut count, mut index) = (5, 0);
+        while index < DEBUG_SYNONYMS.len() {
+            entries[count] = (DEBUG_SYNONYMS[index], Name::Register(AnyRegister { kind: Debug, register: Physical(index as u8) }));
+            (count, index) = (count + 1, index + 1);
+        }
+        index = 0;
         while index < 32 * kinds.len() {
             let (kind, number) = (kinds[index / 32], index % 32);
             if number < kind.names().len() && !kind.names()[number].is_empty() {
@@ -42,6 +52,9 @@ pub(super) fn is_name(word: &str) -> bool {
 pub(super) enum Name {
     Register(AnyRegister),
     Rip,
+    Eip,
+    /// riz or eiz, which ask for a SIB byte without an index.
+    EmptyIndex(RegisterKind),
 }
 
 impl Name {

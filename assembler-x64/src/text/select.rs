@@ -6,15 +6,16 @@ use alloc::vec::Vec;
 
 use opsmith_core::internal::text::{ArrayVec, Cursor, Shortlists, Value};
 use opsmith_core::text::TextError;
-use opsmith_core::{Error, ErrorKind, Fixup, Physical, Sink, TrapCode};
+use opsmith_core::{Error, ErrorKind, Fixup, Physical, RegisterClass, Sink, Symbol, TrapCode};
 
-use super::mnemonic::Mnemonic;
-use super::operand::{MOST_OPERANDS, Operand, Operands, Written, absolute, displacement};
+use super::mnemonic::{Direction, Mnemonic};
+use super::operand::{MOST_OPERANDS, Operand, Operands, Written, displacement};
 use super::{Dialect, intel};
 use crate::Features;
 use crate::argument::Argument;
-use crate::body::EXTENDED;
+use crate::body::{EXTENDED, RM};
 use crate::encoding::Family;
+use crate::forms::movq_mi_sxlq;
 use crate::inst::Inst;
 use crate::memory::{Mem, mem};
 use crate::registers::{DS, ES, Gpr64, RDI, RegisterKind, ST1};
@@ -93,11 +94,30 @@ pub(super) fn select(
     };
     let shapes = operands.list.iter().fold(0, |shapes, operand| shapes << 8 | u64::from(shape(&operand.written)));
     let shortlist = shortlists.get(u64::from(mnemonic.identity()) << 32 | shapes, all.clone().filter(has_shape));
+    if let Some(direction) = mnemonic.direction {
+        // A form that has no second encoding is taken as it is.
+        let preferred: Vec<_> = shortlist.iter().copied().filter(|it| goes(it.form, direction, operands)).collect();
+        if let Some(inst) = line.best_of(&preferred, None)? {
+            return Ok(inst);
+        }
+    }
     if let Some(inst) = line.best_of(shortlist, None)? {
         return Ok(inst);
     }
     let mut miss = Miss::Count;
     line.best_of(&all.collect::<Vec<_>>(), Some(&mut miss))?.ok_or_else(|| explain(miss, mnemonic, operands, cursor))
+}
+
+/// Whether the form has its destination where `direction` wants it: in ModRM's reg for a load, and in r/m for a store.
+fn goes(form: FormId, direction: Direction, operands: &Operands<'_>) -> bool {
+    let is_general = |it: &Operand<'_>| matches!(it.written, Written::Register(it) if it.kind.class() == RegisterClass::General);
+    let loads = match direction {
+        Direction::Load => true,
+        Direction::Store => false,
+        // Assemblers choose the store between general registers, and the load between others.
+        Direction::Unusual => operands.list.iter().all(is_general),
+    };
+    form.signature().parameters.first().is_some_and(|destination| (usize::from(destination.place) == RM) != loads)
 }
 
 /// One way to read a statement.
@@ -289,8 +309,14 @@ fn fits(form: FormId, parameter: &Parameter, operand: &Operand<'_>, operands: &O
             (Kind::Fixed, Written::Register(given)) => given.register == Physical(parameter.fixed()),
             (Kind::VectorMemory, Written::Memory(memory)) => memory.vector == Some(parameter.register),
             (Kind::Pointed, Written::Memory(memory)) => is_string_operand(memory, Gpr64(Physical(parameter.fixed()))),
-            (Kind::Offset, Written::Bare(value)) => value.as_number().is_some(),
-            (Kind::Relative, Written::Bare(value)) => value.label.is_some(),
+            // A symbol gets an address of 64 bits only where the text asks for it.
+            (Kind::Offset, Written::Bare(value)) => value.as_number().is_some() || operands.asks_for_wide_address,
+            (Kind::Relative, Written::Bare(value)) => value.as_number().is_none() || operands.is_object && !operand.text.contains('['),
+            // What is not known yet takes the widest immediate.
+            (Kind::SignExtended, Written::Immediate(value)) if value.as_number().is_none() => {
+                let is_wide_move = form == <movq_mi_sxlq>::ID && matches!(operands.list[..], [_, Operand { written: Written::Register(_), .. }]);
+                parameter.bytes > 1 && (operands.is_object || value.minus.is_some() || !is_wide_move)
+            }
             (Kind::One, Written::Immediate(value)) => value.as_number() == Some(1),
             _ => true,
         }
@@ -304,18 +330,12 @@ fn argument(parameter: &Parameter, written: Written) -> Result<Argument, Error> 
     Ok(match written {
         Written::Register(register) => Argument::Register(register),
         Written::Memory(memory) => Argument::Memory(memory),
-        Written::Bare(value) if !matches!(parameter.kind, ParameterKind::Relative | ParameterKind::Offset) => {
-            Argument::Memory(absolute(value)?)
+        // The field of a symbol is added when the instruction is appended.
+        Written::Bare(_) if parameter.kind == ParameterKind::Relative => Argument::Target(Symbol::new(0)?.into(), 0),
+        Written::Bare(value) if parameter.kind != ParameterKind::Offset => Argument::Memory(Mem::absolute(displacement(value)?)),
+        Written::Immediate(value) | Written::Bare(value) => {
+            Argument::Immediate(value.as_number().map_or(Ok(0), |number| immediate(parameter, number))?)
         }
-        Written::Immediate(value) | Written::Bare(value) => match (value.as_number(), value.label) {
-            (Some(number), _) => Argument::Immediate(immediate(parameter, number)?),
-            (None, Some(label)) if parameter.takes_target() => Argument::Target(label.into(), displacement(value)?),
-            _ => {
-                return Err(Error::invalid(
-                    "only `movabs` takes a label as an immediate, and a constant is defined before its use",
-                ));
-            }
-        },
     })
 }
 

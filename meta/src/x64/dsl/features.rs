@@ -53,6 +53,7 @@ features! {
     RDRAND "rdrnd" cpuid(1, 0, ECX, 30), [];
     RDSEED "rdseed" cpuid(7, 0, EBX, 18), [];
     PREFETCHW "prfchw" cpuid(EXTENDED, 0, ECX, 8), [];
+    PREFETCHI "prefetchi" cpuid(7, 1, EDX, 14), [];
 
     AVX "avx" saved(YMM_STATE, 1, 0, ECX, 28), [SSE4_2];
     AVX2 "avx2" cpuid(7, 0, EBX, 5), [AVX];
@@ -119,6 +120,7 @@ features! {
     AMX_FP16 "amx-fp16" cpuid(7, 1, EAX, 21), [AMX_TILE];
     AMX_COMPLEX "amx-complex" cpuid(7, 1, EDX, 8), [AMX_TILE];
     AMX_FP8 "amx-fp8" cpuid(0x1E, 1, EAX, 4), [AMX_TILE];
+    AMX_TF32 "amx-tf32" cpuid(0x1E, 1, EAX, 6), [AMX_TILE];
     AMX_AVX512 "amx-avx512" cpuid(0x1E, 1, EAX, 7), [AMX_TILE];
     AMX_MOVRS "amx-movrs" cpuid(0x1E, 1, EAX, 8), [AMX_TILE];
 

@@ -41,6 +41,7 @@ pub fn table() -> Vec<Line> {
         product("tdpfp16ps", vex(0xF2_0F_38_5C), AMX_FP16),
         product("tcmmimfp16ps", vex(0x66_0F_38_6C), AMX_COMPLEX),
         product("tcmmrlfp16ps", vex(0x0F_38_6C), AMX_COMPLEX),
+        product("tmmultf32ps", vex(0x66_0F_38_48), AMX_TF32),
         product("tdpbf8ps", vex(0xFD).map(5), AMX_FP8),
         product("tdpbhf8ps", vex(0xF2_FD).map(5), AMX_FP8),
         product("tdphbf8ps", vex(0xF3_FD).map(5), AMX_FP8),

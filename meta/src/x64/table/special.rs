@@ -16,6 +16,8 @@ fn memory() -> Vec<Line> {
         inst("axor", fmt("MR", [rw(mem), r(reg)]), rex(0xF3_0F_38_FC), RAO_INT).widths(LQ).aligned(),
         inst("movrs", fmt("RM", [w(reg), r(mem)]), rex(0x0F_38_8B), MOVRS).widths(BWLQ),
         inst("prefetchrst2", fmt("M", [r(address)]), rex(0x0F_18).digit(4), MOVRS),
+        inst("prefetchit0", fmt("M", [r(address)]), rex(0x0F_18).digit(7), PREFETCHI),
+        inst("prefetchit1", fmt("M", [r(address)]), rex(0x0F_18).digit(6), PREFETCHI),
         inst("movdir64b", fmt("RM", [r(r64), r(m512)]), rex(0x66_0F_38_F8), MOVDIR64B).stores_through_register(),
         inst("enqcmd", fmt("RM", [r(r64), r(m512)]), rex(0xF2_0F_38_F8), ENQCMD).stores_through_register().flags(ARITHMETIC),
         inst("enqcmds", fmt("RM", [r(r64), r(m512)]), rex(0xF3_0F_38_F8), ENQCMD).stores_through_register().flags(ARITHMETIC),

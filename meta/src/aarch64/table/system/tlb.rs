@@ -37,10 +37,10 @@ pub fn table(t: &mut Lines) {
     t.alias("tlbi", [in_domain, XT], "sys", "").requires(TLBID & TLBIW).over(DIRTY_STATE).over(NXS).except("<domain>=-");
     t.alias("tlbi", [in_domain], "sys", "Rt=11111").requires(TLBIW).over(DIRTY_STATE).over(NXS);
 
-    let (by_va, by_ipa) = (word("<r><op><domain>"), word("<op>"));
+    let (by_va, by_ipa) = (word("<r><op><domain><nxs>"), word("<op><nxs>"));
     // `sysp` has one line for pairs of registers, and one for `Rt` = 31.
-    t.alias("tlbip", [by_va, XT, XT.plus(1)], "sysp", "CRn=1000").over(BY_VA).over(RANGE).except("Rt=11111");
-    t.alias("tlbip", [by_va, XZR, XZR], "sysp", "CRn=1000 Rt=11111").over(BY_VA).over(RANGE);
-    t.alias("tlbip", [by_ipa, XT, XT.plus(1)], "sysp", "CRn=1000").over(BY_IPA).except("Rt=11111");
-    t.alias("tlbip", [by_ipa, XZR, XZR], "sysp", "CRn=1000 Rt=11111").over(BY_IPA);
+    t.alias("tlbip", [by_va, XT, XT.plus(1)], "sysp", "").over(BY_VA).over(RANGE).over(NXS).except("Rt=11111");
+    t.alias("tlbip", [by_va, XZR, XZR], "sysp", "Rt=11111").over(BY_VA).over(RANGE).over(NXS);
+    t.alias("tlbip", [by_ipa, XT, XT.plus(1)], "sysp", "").over(BY_IPA).over(NXS).except("Rt=11111");
+    t.alias("tlbip", [by_ipa, XZR, XZR], "sysp", "Rt=11111").over(BY_IPA).over(NXS);
 }
