@@ -52,8 +52,9 @@ impl SystemRegister {
 
     /// The register that `name` stands for, and the directions in which it does.
     pub(crate) fn find(name: &str) -> Option<(Self, u8)> {
-        // The first of these four has a second name.
-        let name = if name.eq_ignore_ascii_case("TRCEXTINSELR0") { "TRCEXTINSELR" } else { name };
+        /// The second names of registers, which are never printed.
+        const SYNONYMS: [(&str, &str); 2] = [("TRCEXTINSELR0", "TRCEXTINSELR"), ("VSCTLR_EL2", "TTBR0_EL2")];
+        let name = SYNONYMS.iter().find(|entry| entry.0.eq_ignore_ascii_case(name)).map_or(name, |entry| entry.1);
         let upper = |text: &'static str| text.bytes().map(|byte| byte.to_ascii_uppercase());
         let wanted = || name.bytes().map(|byte| byte.to_ascii_uppercase());
         if let Ok(index) = BY_NAME.binary_search_by(|&index| upper(REGISTERS[usize::from(index)].1).cmp(wanted())) {

@@ -1,12 +1,13 @@
 //! `opsmith asm`
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use opsmith_core::text::{Parser, Syntax};
+use opsmith_as::{Assembler, Error, Includes};
+use opsmith_core::text::{Parser, Syntax, TextError};
 use opsmith_core::{Feature, FeatureSet};
-use opsmith_jit::{Host, Machine, ObjectFile};
+use opsmith_jit::Host;
 
 use crate::{Arch, Failure, files};
 
@@ -28,6 +29,15 @@ pub struct Options {
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// A directory in which `.include` and `.incbin` look
+    #[arg(short = 'I', value_name = "DIR")]
+    include: Vec<PathBuf>,
+    /// With `--format elf`, describe the lines of the source to a debugger
+    #[arg(short = 'g')]
+    debug: bool,
+    /// With `--format elf`, let the linker shorten RISC-V code, as `.option relax` does
+    #[arg(long)]
+    relax: bool,
     /// Assemble every line on its own, and write one line for each: hex, or `error: ` and the reason
     #[arg(long)]
     each_line: bool,
@@ -55,30 +65,15 @@ enum Format {
 
 pub fn run(options: &Options) -> Result<(), Failure> {
     match (options.arch, options.syntax) {
-        (Arch::X64, Dialect::Att) => assemble(opsmith_x64::Parser::new(), options, |_| Machine::X64),
-        (Arch::X64, Dialect::Intel) => assemble(opsmith_x64::IntelParser::new(), options, |_| Machine::X64),
+        (Arch::X64, Dialect::Att) => assemble(opsmith_x64::Parser::new(), options),
+        (Arch::X64, Dialect::Intel) => assemble(opsmith_x64::IntelParser::new(), options),
         (_, Dialect::Intel) => Err(Failure::Usage("`--syntax intel` goes only with `--arch x64`".into())),
-        (Arch::Aarch64, _) => assemble(opsmith_aarch64::Parser::new(), options, |_| Machine::Aarch64),
-        (Arch::Riscv64, _) => assemble(opsmith_riscv::Parser::new(), options, riscv_machine),
+        (Arch::Aarch64, _) => assemble(opsmith_aarch64::Parser::new(), options),
+        (Arch::Riscv64, _) => assemble(opsmith_riscv::Parser::new(), options),
     }
 }
 
-/// The calling convention follows the extensions, as in LLVM.
-fn riscv_machine(target: Option<opsmith_riscv::Features>) -> Machine {
-    use opsmith_riscv::Feature;
-    // `all` includes Ztso, but is not meant to choose that memory model.
-    target.filter(|&target| target != FeatureSet::all()).map_or(Machine::RV64GC, |target| Machine::Riscv64 {
-        float_bytes: 4 * (u8::from(target.contains(Feature::F)) + u8::from(target.contains(Feature::D))),
-        compressed: target.contains(Feature::ZCA),
-        total_store_order: target.contains(Feature::ZTSO),
-    })
-}
-
-fn assemble<S: Syntax>(
-    parser: Parser<S>,
-    options: &Options,
-    machine: fn(Option<FeatureSet<S::Feature>>) -> Machine,
-) -> Result<(), Failure> {
+fn assemble<S: Syntax>(parser: Parser<S>, options: &Options) -> Result<(), Failure> {
     let mut parser = parser.without_relocations();
     let target = options.features.as_deref().map(features).transpose()?;
     if let Some(target) = target {
@@ -93,19 +88,41 @@ fn assemble<S: Syntax>(
         parser = parser.with_listing();
     }
     let name = files::name(options.file.as_deref(), "<stdin>");
-    let located = |error| Failure::Input(format!("{name}:{error}"));
     if options.format == Format::Elf {
-        let (code, symbols) = parser.assemble_object(source).map_err(located)?;
-        let bytes = ObjectFile::with_symbols(machine(target), &code, symbols).and_then(|file| file.to_bytes());
-        let bytes = bytes.map_err(|error| Failure::Input(format!("{name}: {error}")))?;
-        return files::write(options.output.as_deref(), |out| out.write_all(&bytes));
+        return write_object(&name, source, target, options);
     }
-    let code = parser.assemble(source).map_err(located)?;
+    let mut includes = Includes::new(&options.include, Path::new(&name));
+    let code = parser.assemble_with(source, Some(&mut includes)).map_err(|errors| report(&errors, &name))?;
     files::write(options.output.as_deref(), |out| match options.format {
         Format::Listing => write!(out, "{}", code.listing()),
         Format::Hex => write_hex(out, code.bytes()),
         _ => out.write_all(code.bytes()),
     })
+}
+
+fn write_object<F: Feature>(name: &str, source: &str, target: Option<FeatureSet<F>>, options: &Options) -> Result<(), Failure> {
+    let mut assembler = Assembler::new(F::INSTRUCTION_SET).debug(options.debug).relax(options.relax);
+    assembler = options.include.iter().fold(assembler, Assembler::include);
+    if let Some(target) = target {
+        assembler = assembler.target(target);
+    }
+    if let Dialect::Intel = options.syntax {
+        assembler = assembler.intel_syntax();
+    }
+    let object = assembler.assemble(name, source).map_err(|error| match error {
+        Error::Text { errors, .. } => report(&errors, name),
+        other => Failure::Input(other.to_string().replacen("error: ", "", 1)),
+    })?;
+    for warning in object.warnings() {
+        let _ = write!(io::stderr(), "{}", warning.report_as("warning", name));
+    }
+    files::write(options.output.as_deref(), |out| out.write_all(object.bytes()))
+}
+
+fn report(errors: &TextError, name: &str) -> Failure {
+    // If this fails, the status is all that is left to tell.
+    let _ = io::stderr().write_all(errors.report(name).to_string().as_bytes());
+    Failure::Reported
 }
 
 fn features<F: Feature>(list: &str) -> Result<FeatureSet<F>, Failure> {

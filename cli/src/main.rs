@@ -21,7 +21,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Assemble text in LLVM's syntax
+    /// Assemble text in the syntax of GNU as and LLVM
     Asm(asm::Options),
     /// List instruction forms: Rust name, syntax, encoding, features and effects
     Forms(forms::Options),
@@ -47,6 +47,9 @@ enum Failure {
 }
 
 fn main() -> ExitCode {
+    if std::env::args_os().next().is_some_and(|program| opsmith_as::is_named_as(&program)) {
+        return opsmith_as::run_as(std::env::args_os());
+    }
     let result = match Cli::parse().command {
         Command::Asm(options) => asm::run(&options),
         Command::Forms(options) => forms::run(&options),

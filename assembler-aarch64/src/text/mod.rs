@@ -129,7 +129,7 @@ impl Aarch64Syntax {
         let (token, offset) = tokens.iter_mut().rfind(|token| !matches!(token.0, Token::Mark(']' | '!')))?;
         let Token::Word(name) = *token else { return None };
         let words = self.operand_words(mnemonic.name);
-        let is_typo = || !did_you_mean(name, words.iter().map(|word| &**word)).is_empty();
+        let is_typo = || !reader.cursor.is_ahead(name) && !did_you_mean(name, words.iter().map(|word| &**word)).is_empty();
         let is_keyword = self.is_reserved(name) || words.iter().any(|word| word.eq_ignore_ascii_case(name));
         if name.starts_with('.') || is_keyword || mnemonic.condition.is_some() || mnemonic.takes_system_register() || is_typo() {
             return None;

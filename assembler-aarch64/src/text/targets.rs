@@ -36,7 +36,7 @@ pub fn architecture(text: &str) -> Result<Features, Error> {
     // LLVM also has `armv8a`.
     let is_meant = |name: &str| name == version.trim() || name.replace('-', "") == version.trim();
     let later = || LATER_VERSIONS.iter().find(|later| is_meant(later.0));
-    let base = match Feature::PROFILES.iter().find(|profile| is_meant(profile.0)) {
+    let base: Features = match Feature::PROFILES.iter().find(|profile| is_meant(profile.0)) {
         Some(profile) => profile.1.iter().copied().collect(),
         None if version == "all" => Features::all(),
         None if let Some(later) = later() => architecture(later.1)?,
@@ -45,7 +45,9 @@ pub fn architecture(text: &str) -> Result<Features, Error> {
             return Err(Error::invalid(format_args!("`{version}` is not a version of the architecture{near}")));
         }
     };
-    with_extensions(base, extensions)
+    // GNU as counts these among versions 8.5 and 8.7, which the first of each pair tells.
+    let optional = [(Feature::SB, Feature::SSBS), (Feature::WFXT, Feature::LS64)];
+    with_extensions(optional.iter().filter(|pair| base.contains(pair.0)).fold(base, |all, pair| all.with(pair.1)), extensions)
 }
 
 /// What `-mcpu=` or `.cpu` names, such as `cortex-a72+nocrypto`.

@@ -126,11 +126,13 @@ fn index(digits: &str) -> Option<u8> {
     }
 }
 
-const NAMED: [(&str, RegisterKind, u8); 8] = [
+const NAMED: [(&str, RegisterKind, u8); 10] = [
     ("sp", RegisterKind::X, SP_NUMBER),
     ("wsp", RegisterKind::W, SP_NUMBER),
     ("xzr", RegisterKind::X, ZR_NUMBER),
     ("wzr", RegisterKind::W, ZR_NUMBER),
+    ("x31", RegisterKind::X, ZR_NUMBER),
+    ("w31", RegisterKind::W, ZR_NUMBER),
     ("fp", RegisterKind::X, 29),
     ("lr", RegisterKind::X, 30),
     ("ip0", RegisterKind::X, 16),

@@ -171,6 +171,10 @@ impl Riscv64Syntax {
             TAG_ARCH => {
                 let text = reader.cursor.string()?;
                 self.change_target(text.trim_start_matches(['+', '-']), target).map_err(|error| before.error(error))?;
+                // Version 2.0 of the base still had these.
+                if text.starts_with("rv64i2p0") {
+                    target.features = target.features.with(Feature::ZICSR).with(Feature::ZIFENCEI);
+                }
                 // A compiler's string has the versions that it has compiled for.
                 let text = if text.starts_with("rv64i2p") && !text.contains(',') { text } else { isa_string(&target.features) };
                 self.initial = target.features;

@@ -121,6 +121,7 @@ pub(super) fn relative_field(
 ) -> Option<Field> {
     // A relocation that lets a linker rewrite the instruction tells it how far before the field that starts.
     let by_prefix = |plain, rex, rex2, evex| match anatomy.prefix_len {
+        _ if anatomy.is_vector => plain,
         0 => plain,
         1 => rex,
         2 => rex2,

@@ -89,6 +89,10 @@ impl Prefixes {
     }
 }
 
+/// The map in the second byte of EVEX, and that of the instructions that APX has promoted.
+const EVEX_MAP: u8 = 0b111;
+const APX_MAP: u8 = 4;
+
 fn is_rex(byte: u8) -> bool {
     byte & 0xF0 == REX
 }
@@ -100,6 +104,8 @@ pub(super) struct Anatomy {
     /// The length of the REX, REX2, VEX or EVEX prefix.
     pub prefix_len: usize,
     is_vex: bool,
+    /// Whether it has VEX or EVEX and is none of APX's instructions for general registers.
+    pub is_vector: bool,
     /// Where the ModRM byte is, if there is one.
     pub modrm: usize,
     /// The opcode and the ModRM byte of an instruction in the first map.
@@ -124,7 +130,8 @@ impl Anatomy {
             [opcode, modrm, ..] => (1, Some((opcode, modrm))),
             _ => (1, None),
         };
-        Self { start, prefix_len, is_vex, modrm: start + prefix_len + opcode_len, plain }
+        let is_vector = is_vex && !(prefix_len == 4 && bytes[start + 1] & EVEX_MAP == APX_MAP);
+        Self { start, prefix_len, is_vex, is_vector, modrm: start + prefix_len + opcode_len, plain }
     }
 
     /// Whether the psABI lets a linker replace its load from the global offset table.

@@ -261,10 +261,8 @@ impl<'a> Operands<'a> {
         }
         let base = if cursor.byte() == b',' { None } else { Some(register(cursor)?) };
         let has_index = cursor.eat(',');
-        // `name(,1)` is an address without registers.
-        if has_index && base.is_none() && cursor.eat_word("1") {
-            return cursor.expect(')').map(|()| Written::Bare(value));
-        }
+        // `name(,1)` and `(%rax,1)` have a scale without an index.
+        let has_index = has_index && !cursor.eat_word("1");
         let index = if has_index { Some(register(cursor)?) } else { None };
         let has_scale = has_index && cursor.eat(',') && cursor.byte() != b')';
         let scale = if has_scale { reader.number_in("scale", 1..=8)? as u8 } else { 1 };

@@ -25,10 +25,11 @@ const DEFAULT_TO_LONG: [&str; 12] = [
 const TAKE_ADDRESSES: [&str; 4] = ["movdir64b", "enqcmd", "enqcmds", "umonitor"];
 /// The registers that they imply, which can be written out. If the first is an address, its width is that of addresses.
 #[rustfmt::skip]
-const IMPLIED: [(&str, &[u8], bool); 11] = [
+const IMPLIED: [(&str, &[u8], bool); 15] = [
     ("monitor", &[0, 1, 2], true), ("monitorx", &[0, 1, 2], true), ("mwait", &[0, 1], false), ("mwaitx", &[0, 1, 3], false),
     ("clzero", &[0], true), ("vmload", &[0], true), ("vmsave", &[0], true), ("vmrun", &[0], true), ("skinit", &[0], false),
-    ("invlpga", &[0, 1], true), ("invlpgb", &[0, 2], true),
+    ("invlpga", &[0, 1], true), ("invlpgb", &[0, 2], true), ("psmash", &[0], true), ("rmpupdate", &[0, 1], true),
+    ("rmpadjust", &[0, 1, 2], true), ("pvalidate", &[0, 1, 2], true),
 ];
 
 fn register(operand: &Operand<'_>) -> Option<AnyRegister> {
@@ -69,7 +70,7 @@ pub(super) fn respell<'a>(mnemonic: &Mnemonic<'a>, operands: &Operands<'a>) -> O
         }
         [source, destination] if is(&["mov"]) => {
             let is_segment = |operand: &Operand<'_>| register(operand).is_some_and(|it| it.kind == RegisterKind::Segment);
-            if is_segment(destination) && rename(source, &[Gpr32, Gpr64], Gpr16) || is_segment(source) || is_segment(destination) {
+            if is_segment(destination) && rename(source, &[Gpr16, Gpr64], Gpr32) || is_segment(source) || is_segment(destination) {
                 call("mov")?;
             } else {
                 // Only `movabs` has an address of 64 bits.
@@ -104,6 +105,8 @@ pub(super) fn respell<'a>(mnemonic: &Mnemonic<'a>, operands: &Operands<'a>) -> O
             (register(&list[1]) == Some(ST0.into())).then(|| list.reverse())?;
         }
         [] if ["fadd", "fmul", "fsub", "fsubr", "fdiv", "fdivr"].contains(&&*name) => call(&format!("{name}p"))?,
+        // Either register of the pair names it.
+        [.., Operand { written: Written::Register(pair), .. }] if name.starts_with("vp2intersect") => pair.register.0 &= !1,
         [table] if is(&["sgdt", "sidt", "lgdt", "lidt"]) => table.size.take_if(|size| *size == 6).map(drop)?,
         list if is(&TAKE_ADDRESSES) => {
             for operand in list {

@@ -299,6 +299,8 @@ fn fits(form: FormId, parameter: &Parameter, operand: &Operand<'_>, operands: &O
     let wants_star = form.signature().is_indirect() && matches!(parameter.kind, Kind::RegisterOrMemory | Kind::Memory);
     let is_marked = match operands.dialect {
         Dialect::Att => operand.is_indirect == wants_star,
+        // A name alone is the target of a branch itself.
+        Dialect::Intel if wants_star && matches!(operand.written, Written::Bare(value) if value.as_number().is_none()) => false,
         Dialect::Intel => {
             operands.decorations.broadcast || operand.size.is_none_or(|size| intel::has_size(form, parameter, size))
         }

@@ -104,6 +104,11 @@ impl Finisher<'_> {
         let (field, value) = (site.field, self.evaluate(written, site.origin)?);
         let base = match (value.label, value.minus) {
             (_, Some(minus)) => return self.relocate_difference(site, written, value, minus).map(|()| None),
+            // An entry of the global offset table belongs to a symbol, also if that is a number.
+            (None, None) if field.has(Field::LINKED) && written.label.is_some_and(|id| !self.unit.symbols.name(id).is_empty()) => {
+                let addend = written.number + i128::from(field.bias);
+                return self.relocate(site, field.relocation, written.label, addend).map(|()| None);
+            }
             (None, None) if field.has(Field::LINKED) || field.has(Field::TO_ADDRESS) => {
                 return self.relocate(site, field.relocation, None, value.number + i128::from(field.bias)).map(|()| None);
             }

@@ -62,6 +62,7 @@ impl Finisher<'_> {
         if self.unit.lines.files.is_empty() {
             return Ok(());
         }
+        self.replace_prefixes();
         let mut table = self.begin_debug_table(".debug_line");
         let (id, start) = (table.section, table.begin_length());
         self.write_line_header(&mut table);
@@ -72,6 +73,16 @@ impl Finisher<'_> {
             self.write_compile_unit(id, &sections);
         }
         Ok(())
+    }
+
+    /// `--debug-prefix-map`. The last one that fits holds.
+    fn replace_prefixes(&mut self) {
+        let (files, options) = (self.unit.lines.files.values_mut(), &mut self.unit.options);
+        for path in files.flat_map(|file| [&mut file.directory, &mut file.name]).chain([&mut options.directory]) {
+            if let Some((old, new)) = options.prefixes.iter().rfind(|(old, _)| !path.is_empty() && path.starts_with(old)) {
+                path.replace_range(..old.len(), new);
+            }
+        }
     }
 
     /// Turns the origin in each row into a file and a line.

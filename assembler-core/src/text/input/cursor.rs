@@ -288,6 +288,11 @@ impl<'a> Cursor<'a> {
         Ok(if text.is_ascii() { text } else { with_plain_blanks(&text).into() })
     }
 
+    /// Whether `name` stands anywhere in the text that is left.
+    pub fn is_ahead(&self, name: &str) -> bool {
+        self.rest().contains(name)
+    }
+
     /// Whether `name:` stands anywhere in the text.
     pub(crate) fn may_define(&self, name: &str) -> bool {
         self.source.contains(&[name, ":"].concat())

@@ -5,6 +5,7 @@ use super::conditions::Test;
 use super::floats::{BFLOAT, DOUBLE, Format, HALF, SINGLE};
 use super::frames::{self, Cfi};
 use super::macros::Repetition;
+use super::names::Assignment;
 use super::reader::{Context, Leaving, Reader};
 use crate::suggest::did_you_mean;
 use crate::text::input::error::TextError;
@@ -26,12 +27,13 @@ pub(super) enum Directive {
     Skip(usize),
     Fill,
     Nops,
+    Nop,
     Origin,
     Align,
     /// With the size of the fill.
     AlignToBytes(usize),
     AlignToPower(usize),
-    Set { is_variable: bool },
+    Set(Assignment),
     Bind(u8),
     Hide(u8),
     Type,
@@ -103,11 +105,12 @@ pub(super) static DIRECTIVES: Names<Directive, 1024> = Names::new(&[
     (".skip", Skip(1)), (".space", Skip(1)), (".zero", Skip(1)), (".ds.b", Skip(1)), (".dcb.b", Skip(1)),
     (".ds", Skip(2)), (".ds.w", Skip(2)), (".dcb", Skip(2)), (".dcb.w", Skip(2)), (".ds.l", Skip(4)),
     (".dcb.l", Skip(4)), (".ds.d", Skip(8)),
-    (".fill", Fill), (".nops", Nops), (".org", Origin), (".align", Align),
+    (".fill", Fill), (".nops", Nops), (".nop", Nop), (".org", Origin), (".align", Align),
     (".balign", AlignToBytes(1)), (".balignw", AlignToBytes(2)), (".balignl", AlignToBytes(4)),
     (".p2align", AlignToPower(1)), (".p2alignw", AlignToPower(2)), (".p2alignl", AlignToPower(4)),
 
-    (".set", Set { is_variable: true }), (".equ", Set { is_variable: true }), (".equiv", Set { is_variable: false }),
+    (".set", Set(Assignment::Variable)), (".equ", Set(Assignment::Variable)), (".equiv", Set(Assignment::Final)),
+    (".eqv", Set(Assignment::Formula)),
     (".globl", Bind(STB_GLOBAL)), (".global", Bind(STB_GLOBAL)), (".weak", Bind(STB_WEAK)), (".local", Bind(STB_LOCAL)),
     (".hidden", Hide(STV_HIDDEN)), (".protected", Hide(STV_PROTECTED)), (".internal", Hide(STV_INTERNAL)),
     (".type", Type), (".size", Size), (".comm", Common), (".common", Common), (".lcomm", LocalCommon),
@@ -151,7 +154,7 @@ pub(super) static DIRECTIVES: Names<Directive, 1024> = Names::new(&[
     (".include", Include), (".incbin", IncludeBinary),
     (".error", Error), (".err", Error), (".abort", Error), (".warning", Warning), (".print", Warning), (".end", End),
     (".list", Ignored), (".nolist", Ignored), (".title", Ignored), (".sbttl", Ignored), (".psize", Ignored),
-    (".eject", Ignored), (".func", Ignored), (".endfunc", Ignored),
+    (".eject", Ignored), (".func", Ignored), (".endfunc", Ignored), (".line", Ignored),
 ]);
 
 impl Reader<'_> {
@@ -180,11 +183,12 @@ impl Reader<'_> {
             Skip(bytes) => self.skip(bytes),
             Fill => self.fill(),
             Nops => self.nops(),
+            Nop => self.nop(),
             Origin => self.advance_to(),
             Align => self.align(self.unit.abi.align_takes_exponent, 1),
             AlignToBytes(width) => self.align(false, width),
             AlignToPower(width) => self.align(true, width),
-            Set { is_variable } => self.set(is_variable),
+            Set(kind) => self.set(kind),
             Bind(binding) => self.each(|reader| reader.bind_as(binding)),
             Hide(visibility) => self.each(|reader| reader.hide(visibility)),
             Type => self.symbol_type(),

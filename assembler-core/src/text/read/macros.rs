@@ -99,6 +99,8 @@ impl<'a> Reader<'a> {
                 (Some((_, Directive::Macro)), true) | (Some((_, Directive::Repeat(_))), false) => depth += 1,
                 (Some((end, Directive::EndMacro)), true) | (Some((end, Directive::EndRepeat)), false) => {
                     if depth == 0 {
+                        // GNU as lets the name of the macro follow.
+                        self.cursor.word();
                         return Ok(start..end);
                     }
                     depth -= 1;

@@ -8,6 +8,17 @@ use crate::text::input::error::TextError;
 use crate::text::unit::symbols::{Definition, Symbol};
 use crate::text::unit::value::{SymbolId, Value};
 
+/// The ways to give a symbol a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Assignment {
+    /// `.set`
+    Variable,
+    /// `.equiv`
+    Final,
+    /// `.eqv`, whose expression GNU as evaluates anew at each use.
+    Formula,
+}
+
 /// Whether `word` refers to a numbered label, as `1b` and `1f` do.
 pub(super) fn is_numbered_reference(word: &str) -> bool {
     word.strip_suffix(['b', 'f', 'B', 'F']).is_some_and(|it| !it.is_empty() && it.bytes().all(|it| it.is_ascii_digit()))
@@ -58,11 +69,13 @@ impl<'a> Reader<'a> {
     #[inline]
     pub fn look_up(&mut self, name: &str, offset: usize) -> Result<Value, TextError> {
         if name == "." {
+            self.state.has_read_variable = true;
             return Ok(Value::of(self.unit.label_here()));
         }
         self.check_not_empty(name, offset)?;
         let symbols = &mut self.unit.symbols;
         let id = symbols.named(name, self.cursor.origin_of(offset));
+        self.state.has_read_variable |= symbols[id].has(Symbol::VARIABLE);
         Ok(symbols.constant(id).map(Value::number).unwrap_or_else(|| {
             symbols[id].flags |= Symbol::REFERENCED;
             Value::of(id)
@@ -139,28 +152,34 @@ impl<'a> Reader<'a> {
         self.assign(&name, value, true, start).and_then(|()| self.expect_end())
     }
 
-    /// The rest of `name = value`, of `name == value`, which is final, or of `. = offset`.
+    /// The rest of `name = value`, of `name == value`, or of `. = offset`.
     pub(super) fn assignment(&mut self, name: &str, offset: usize) -> Result<(), TextError> {
         self.cursor.advance(1);
         if name == "." {
             return self.advance_to();
         }
         self.check_name(name, offset)?;
-        let is_variable = !self.cursor.eat('=');
-        let value = self.expression()?;
-        self.assign(name, value, is_variable, offset)
+        let kind = if self.cursor.eat('=') { Assignment::Formula } else { Assignment::Variable };
+        self.read_value_of(name, kind, offset)
     }
 
-    /// `.set`, or without `is_variable`, `.equiv`.
-    pub(super) fn set(&mut self, is_variable: bool) -> Result<(), TextError> {
+    pub(super) fn set(&mut self, kind: Assignment) -> Result<(), TextError> {
         let offset = self.cursor.offset();
         if self.cursor.eat_word(".") {
             return self.cursor.expect(',').and_then(|()| self.advance_to());
         }
         let name = self.symbol_name()?;
         self.cursor.expect(',')?;
+        self.read_value_of(&name, kind, offset)
+    }
+
+    fn read_value_of(&mut self, name: &str, kind: Assignment, offset: usize) -> Result<(), TextError> {
+        self.state.has_read_variable = false;
         let value = self.expression()?;
-        self.assign(&name, value, is_variable, offset)
+        if kind == Assignment::Formula && self.state.has_read_variable {
+            return Err(self.refuse("`.eqv` and `==` are not supported with `.` or a name that `.set` can change"));
+        }
+        self.assign(name, value, kind == Assignment::Variable, offset)
     }
 
     /// A later value of a variable holds from there on. A use before all of them means the first.

@@ -85,6 +85,15 @@ impl Reader<'_> {
         self.located(start, result)
     }
 
+    /// `.nop size`: the shortest no-operation, as often as it takes to have that many bytes.
+    pub(super) fn nop(&mut self) -> Result<(), TextError> {
+        let (start, len, nops) = (self.cursor.offset(), self.unit.shortest_instruction, self.unit.abi.nops);
+        let size = if self.cursor.at_statement_end() { 1 } else { self.number_in("size", 0..=MAX_CODE_BYTES as i128)?.max(1) };
+        self.begin_code();
+        let result = self.append_room((size as usize).next_multiple_of(len) as i128, |room| room.chunks_mut(len).for_each(nops));
+        self.located(start, result)
+    }
+
     /// `.org offset, fill`
     pub(super) fn advance_to(&mut self) -> Result<(), TextError> {
         let offset = self.expression()?;

@@ -37,6 +37,8 @@ pub(super) struct State {
     pub previous: Option<Selection>,
     /// What `.pushsection` has saved: the current section and the previous one.
     pub pushed: Vec<(Selection, Option<Selection>)>,
+    /// Whether a name has been read that can have another value later.
+    pub has_read_variable: bool,
     pub depth: usize,
     pub expanded_bytes: usize,
     pub leaving: Option<Leaving>,

@@ -56,8 +56,9 @@ pub(crate) struct Version {
     pub origin: Origin,
 }
 
-/// What tells sections apart: the name, the group, the symbol of `SHF_LINK_ORDER` and the number after `unique`.
-type SectionKey = (Rc<str>, Option<SymbolId>, Option<SymbolId>, Option<u32>);
+/// What tells sections apart: the name, the group, the symbol of `SHF_LINK_ORDER`, the number after `unique`, and
+/// whether it is retained.
+type SectionKey = (Rc<str>, Option<SymbolId>, Option<SymbolId>, Option<u32>, bool);
 
 /// A translation unit.
 pub(crate) struct Unit {
@@ -134,7 +135,8 @@ impl Unit {
     /// Finds a section, or adds it with these attributes.
     pub fn section_with(&mut self, name: &str, attributes: Attributes) -> SectionId {
         let name: Rc<str> = name.into();
-        let key = (name.clone(), attributes.group.map(|group| group.0), attributes.link, attributes.unique);
+        let is_retained = attributes.flags & section::elf::SHF_GNU_RETAIN != 0;
+        let key = (name.clone(), attributes.group.map(|group| group.0), attributes.link, attributes.unique, is_retained);
         *self.by_key.entry(key).or_insert_with(|| {
             self.sections.push(Section::new(name, attributes, self.abi, self.options.has_listing));
             self.sections.len() as SectionId - 1
@@ -147,7 +149,7 @@ impl Unit {
     }
 
     pub fn find_section(&self, name: &str) -> Option<SectionId> {
-        self.by_key.get(&(Rc::<str>::from(name), None, None, None)).copied()
+        self.by_key.get(&(Rc::<str>::from(name), None, None, None, false)).copied()
     }
 
     /// The definition of a label at the current position.

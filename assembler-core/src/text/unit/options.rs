@@ -25,6 +25,8 @@ pub struct Options {
     pub name: String,
     /// The working directory, for debugging information.
     pub directory: String,
+    /// The starts of paths in debugging information that are replaced, each with its replacement.
+    pub prefixes: Vec<(String, String)>,
     /// The version of DWARF for a text without `.file 0`.
     pub dwarf_version: u8,
     /// Whether the symbols that start with `.L` go into the object.
@@ -51,6 +53,7 @@ impl Default for Options {
             describes_source: false,
             name: String::new(),
             directory: String::new(),
+            prefixes: Vec::new(),
             dwarf_version: 4,
             keeps_temporaries: false,
             has_executable_stack: None,
