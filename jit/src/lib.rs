@@ -57,7 +57,7 @@ mod unwinder;
 #[cfg(all(feature = "debug", target_os = "linux"))]
 pub use debug::jitdump::JitDump;
 #[cfg(feature = "elf")]
-pub use elf::{DataObject, Machine, ObjectFile};
+pub use elf::{DataObject, Machine, ObjectFile, Section};
 pub use error::LoadError;
 pub use host::Host;
 #[cfg(feature = "executable")]

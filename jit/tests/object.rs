@@ -80,3 +80,52 @@ fn an_object_links_with_cc_and_runs() -> Result<(), Box<dyn std::error::Error>> 
     assert_eq!((run.status.code(), &run.stdout[..]), (Some(41), &b"hello\n"[..]));
     Ok(())
 }
+
+#[test]
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+fn sections_groups_tables_and_notes_reach_the_program() -> Result<(), Box<dyn std::error::Error>> {
+    use std::fs;
+    use std::process::Command;
+
+    use opsmith_jit::{DataObject, Section};
+    use opsmith_x64::forms::*;
+    use opsmith_x64::{Assembler, EAX};
+
+    let returning = |name: &str, value: u32| {
+        let mut a = Assembler::new();
+        a.begin_function(name)?;
+        a.emit(movl_oi::new(EAX, value))?;
+        a.emit(retq_zo::new())?;
+        a.end_function()?;
+        a.finish()
+    };
+    let folder = tempfile::tempdir()?;
+    // Both files define `shared`, which only their group allows, and the same constant and common symbol.
+    for (index, name) in [(0, "a"), (1, "b")] {
+        let mut file = ObjectFile::new(Machine::X64);
+        file.add(&returning(&format!("before_{name}"), 1 + index)?)?;
+        file.add_section(".text.shared", Section::CODE.in_group("shared"))?;
+        file.add_to(".text.shared", &returning("shared", 30)?)?;
+        file.add(&returning(&format!("after_{name}"), 10 + index)?)?;
+        let entries = [file.symbol(&format!("after_{name}"))?, file.symbol("shared")?, file.symbol("before_b")?];
+        file.add_table(&format!("table_{name}"), &entries)?;
+        file.add_section(".rodata.cst8", Section::READ_ONLY.merged(8))?;
+        let section = Some(".rodata.cst8".into());
+        file.add_data(&format!("pi_{name}"), DataObject { bytes: vec![3; 8], alignment: 8, section, ..Default::default() })?;
+        file.add_common("counter", 4, 4)?;
+        file.add_note(".note.test", "Opsmith", 7, b"noted")?;
+        assert!(file.add_to(".rodata.cst8", &returning("f", 0)?).is_err());
+        assert!(file.add_section(".text.shared", Section::DATA).is_err());
+        fs::write(folder.path().join(format!("{name}.o")), file.to_bytes()?)?;
+    }
+    let main = "extern const int table_a[]; extern const char pi_a[], pi_b[]; extern int counter;
+        static int entry(int n) { return ((int (*)(void))((const char *)table_a + table_a[n]))(); }
+        int main(void) { const char *volatile pi = pi_a; return entry(0) + entry(1) + entry(2) + (pi == pi_b) + counter++; }";
+    fs::write(folder.path().join("main.c"), main)?;
+    let linked = Command::new("cc").args(["-Wl,--fatal-warnings", "main.c", "a.o", "b.o"]).current_dir(&folder).output()?;
+    assert!(linked.status.success(), "{}", String::from_utf8_lossy(&linked.stderr));
+    assert_eq!(Command::new(folder.path().join("a.out")).status()?.code(), Some(10 + 30 + 2 + 1));
+    let note = b"\x08\0\0\0\x05\0\0\0\x07\0\0\0Opsmith\0noted\0\0\0";
+    assert!(fs::read(folder.path().join("a.out"))?.windows(note.len()).any(|window| window == note));
+    Ok(())
+}

@@ -4,9 +4,10 @@
 
 mod data;
 mod relocation;
+mod sections;
 mod tls;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use object::write::{self, Object, SectionId, StandardSection, SymbolId, SymbolSection};
 use object::{BinaryFormat, Endianness, FileFlags, RelocationFlags, SectionKind, SymbolFlags, SymbolScope, elf};
@@ -18,6 +19,8 @@ use opsmith_core::{
 use crate::eh_frame::{self, Addresses, EntryState};
 pub use data::DataObject;
 use relocation::RelocationTypes;
+use sections::Run;
+pub use sections::Section;
 
 /// The processor that an object file is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,15 +60,18 @@ impl Machine {
     }
 }
 
-/// A relocatable ELF file that is being built. All code and its constants go into `.text`, and data cells into `.data`.
-/// [`add_data`](Self::add_data) adds other data.
+/// A relocatable ELF file that is being built. Code and its constants go into `.text`, and data cells into `.data`.
+/// [`add_data`](Self::add_data) adds other data, and [`add_section`](Self::add_section) other sections.
 ///
 /// A call that returns an error leaves it as it was.
 #[derive(Clone, Debug)]
 pub struct ObjectFile {
     machine: Machine,
+    /// The code of all sections. The offsets of symbols, relocations and functions count in this.
     text: Vec<u8>,
-    alignment: usize,
+    runs: Vec<Run>,
+    sections: BTreeMap<String, Section>,
+    notes: BTreeMap<String, Vec<u8>>,
     /// The data cells, which go into `.data`.
     data: Vec<u8>,
     /// A [`Symbol`] is an index into this.
@@ -74,6 +80,10 @@ pub struct ObjectFile {
     relocations: Vec<Relocation>,
     functions: Vec<FunctionRecord>,
     objects: Vec<(Symbol, DataObject)>,
+    /// By data object, the distances in it: the offset of each, its symbol, and what is added to that.
+    distances: HashMap<Symbol, Vec<(usize, Symbol, i64)>>,
+    /// Each with its alignment.
+    commons: Vec<(Symbol, u64)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -99,7 +109,9 @@ impl ObjectFile {
     #[inline]
     pub fn new(machine: Machine) -> Self {
         let (text, data, symbols, by_name, relocations, functions, objects) = Default::default();
-        Self { machine, text, alignment: FUNCTION_ALIGNMENT, data, symbols, by_name, relocations, functions, objects }
+        let (sections, notes, distances, commons) = Default::default();
+        let runs = vec![Run { start: 0, end: 0, alignment: FUNCTION_ALIGNMENT, section: None }];
+        Self { machine, text, runs, sections, notes, data, symbols, by_name, relocations, functions, objects, distances, commons }
     }
 
     /// A file that holds what a parser's `assemble_object` has returned.
@@ -146,8 +158,17 @@ impl ObjectFile {
     /// Appends code. Each function that has a name defines that symbol.
     #[inline]
     pub fn add(&mut self, code: &Code) -> Result<(), Error> {
+        self.append(code, None)
+    }
+
+    #[inline]
+    fn append(&mut self, code: &Code, section: Option<&str>) -> Result<(), Error> {
         eh_frame::check(code)?;
-        let start = self.text.len().next_multiple_of(code.alignment().max(FUNCTION_ALIGNMENT));
+        let alignment = code.alignment().max(FUNCTION_ALIGNMENT);
+        let run = self.runs.last().filter(|run| run.section.as_deref() == section);
+        // Runs never touch, so that a symbol at the end of one is not taken for the start of the next.
+        let start = run.map_or(self.text.len() + 1, |run| run.start + (run.end - run.start).next_multiple_of(alignment));
+        let is_new = run.is_none();
         if start + code.bytes().len() > MAX_CODE_BYTES {
             return Err(Error::invalid(format_args!("an object file holds at most {MAX_CODE_BYTES} bytes of code")));
         }
@@ -177,7 +198,11 @@ impl ObjectFile {
         self.append_text(start, code.bytes());
         self.data.extend(code.cells().iter().flat_map(|word| word.to_le_bytes()));
         self.data.resize(self.data.len().next_multiple_of(CELL_ALIGNMENT), 0);
-        self.alignment = self.alignment.max(code.alignment());
+        if is_new {
+            self.runs.push(Run { start, end: start, alignment, section: section.map(Into::into) });
+        }
+        let run = self.runs.last_mut().expect("there is always one");
+        (run.end, run.alignment) = (self.text.len(), run.alignment.max(alignment));
         Ok(())
     }
 
@@ -223,40 +248,59 @@ impl ObjectFile {
         let mut file = Object::new(BinaryFormat::Elf, architecture, Endianness::Little);
         file.flags = FileFlags::Elf { os_abi: elf::ELFOSABI_NONE, abi_version: 0, e_flags: self.machine.flags()? };
         let text = file.section_id(StandardSection::Text);
-        file.set_section_data(text, &self.text[..], self.alignment as u64);
+        let declared = self.declare_sections(&mut file);
+        let places: Vec<_> = (self.runs.iter())
+            .map(|run| {
+                let section = run.section.as_deref().map_or(text, |name| declared[name]);
+                (section, file.append_section_data(section, &self.text[run.start..run.end], run.alignment as u64) as usize)
+            })
+            .collect();
+        // From an offset in all code to its section and its offset there.
+        let place = |offset: usize| {
+            let run = self.runs.partition_point(|run| run.start <= offset) - 1;
+            (places[run].0, places[run].1 + offset - self.runs[run].start)
+        };
         // Without it, linkers make the stack executable.
         file.add_section(Vec::new(), b".note.GNU-stack".into(), SectionKind::Metadata);
 
-        let symbols = self.symbols.iter().map(|record| add_symbol(&mut file, text, record));
+        let symbols = self.symbols.iter().map(|record| add_symbol(&mut file, record.offset.map(place), record));
         let symbols = symbols.collect::<Result<Vec<_>, _>>()?;
         let data = (!self.data.is_empty()).then(|| file.section_id(StandardSection::Data));
         data.into_iter().for_each(|data| file.set_section_data(data, &self.data[..], CELL_ALIGNMENT as u64));
         for &Relocation { offset, types, target, addend } in &self.relocations {
-            let symbol = match (target, data) {
-                (RelocationTarget::Symbol(symbol), _) => symbols[symbol.index() as usize],
-                (RelocationTarget::Cells, Some(data)) => file.section_symbol(data),
-                _ => file.section_symbol(text),
+            let (among_all, (text, offset)) = (offset, place(offset));
+            let (symbol, addend) = match (target, data) {
+                (RelocationTarget::Symbol(symbol), _) => (symbols[symbol.index() as usize], addend),
+                (RelocationTarget::Cells, Some(data)) => (file.section_symbol(data), addend),
+                _ => (file.section_symbol(text), addend.wrapping_add(offset as i64 - among_all as i64)),
             };
             relocate(&mut file, text, offset, types.first, symbol, addend)?;
             if let Some(low_part) = types.second {
                 // RISC-V's low-part relocation refers to a label at the `auipc`, whose own relocation has the target.
                 let mut auipc = SymbolRecord::default();
-                (auipc.name, auipc.offset) = (format!(".Lpcrel_hi{offset}"), Some(offset));
-                let auipc = add_symbol(&mut file, text, &auipc)?;
+                (auipc.name, auipc.offset) = (format!(".Lpcrel_hi{among_all}"), Some(offset));
+                let auipc = add_symbol(&mut file, Some((text, offset)), &auipc)?;
                 relocate(&mut file, text, offset + 4, low_part, auipc, 0)?;
             }
         }
 
-        self.write_objects(&mut file, &symbols)?;
+        self.write_objects(&mut file, &declared, &symbols)?;
+        self.write_groups(&mut file, &declared, &symbols)?;
         if !self.functions.is_empty() {
             let table = eh_frame::write(entry, &self.functions, Addresses::Relative);
-            let (section, start) = (file.section_id(StandardSection::EhFrame), file.section_symbol(text));
+            let section = file.section_id(StandardSection::EhFrame);
             file.set_section_data(section, table.bytes, 8);
             for (field, function) in table.distances {
+                let (text, function) = place(function);
+                let start = file.section_symbol(text);
                 relocate(&mut file, section, field, relocation::distance(self.machine), start, function as i64)?;
             }
         }
-        file.write().map_err(Error::invalid)
+        let mut bytes = file.write().map_err(Error::invalid)?;
+        if !self.sections.is_empty() {
+            self.set_entry_sizes(&mut bytes);
+        }
+        Ok(bytes)
     }
 }
 
@@ -269,7 +313,7 @@ fn check_name(name: &str) -> Result<(), Error> {
 }
 
 #[inline]
-fn add_symbol(file: &mut Object<'_>, text: SectionId, record: &SymbolRecord) -> Result<SymbolId, Error> {
+fn add_symbol(file: &mut Object<'_>, place: Option<(SectionId, usize)>, record: &SymbolRecord) -> Result<SymbolId, Error> {
     let (binding, scope) = match record.binding {
         Binding::Global => (elf::STB_GLOBAL, SymbolScope::Dynamic),
         Binding::Weak => (elf::STB_WEAK, SymbolScope::Dynamic),
@@ -290,12 +334,12 @@ fn add_symbol(file: &mut Object<'_>, text: SectionId, record: &SymbolRecord) -> 
     let (st_info, st_other) = (elf::SymbolInfo::new(binding, kind), elf::SymbolOther(0).with_visibility(visibility));
     Ok(file.add_symbol(write::Symbol {
         name: record.name.clone().into(),
-        value: record.offset.unwrap_or(0) as u64,
+        value: place.map_or(0, |(_, offset)| offset as u64),
         size: record.size,
         kind: object::SymbolKind::Label,
         scope,
         weak: record.binding == Binding::Weak,
-        section: record.offset.map_or(SymbolSection::Undefined, |_| SymbolSection::Section(text)),
+        section: place.map_or(SymbolSection::Undefined, |(section, _)| SymbolSection::Section(section)),
         flags: SymbolFlags::Elf { st_info, st_other },
     }))
 }

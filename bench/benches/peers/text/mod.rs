@@ -1,5 +1,8 @@
 //! The `opsmith` command beside `llvm-mc`. Both read a file and write an object, and are charged their CPU time.
+//!
+//! Files after `text` on the command line take the place of the generated texts.
 
+mod files;
 mod programs;
 
 use std::ffi::OsStr;
@@ -20,7 +23,10 @@ const ROUNDS: usize = 3;
 pub fn run(report: &mut Report) {
     let folder = tempfile::tempdir().expect("there is a folder for temporary files");
     let [source, ours, theirs] = ["source.s", "ours.o", "theirs.o"].map(|name| folder.path().join(name));
-    let opsmith = opsmith();
+    let (opsmith, named) = (opsmith(), files::named());
+    if !named.is_empty() {
+        return files::run(report, &opsmith, &named, &ours);
+    }
     for dialect in &DIALECTS {
         let assemble = |format| {
             let mut command = Command::new(&opsmith);

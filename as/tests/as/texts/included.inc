@@ -1,0 +1,4 @@
+.macro from_include value
+    .byte \value, INCLUDED
+.endm
+INCLUDED = 9
