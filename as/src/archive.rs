@@ -20,7 +20,8 @@ pub fn archive(members: &[(&str, &Object)]) -> Result<Vec<u8>, Error> {
 
     // The index has the number of symbols, the offset of each one's member, and then their names.
     let size = |len: usize| HEADER_BYTES + len.next_multiple_of(2);
-    let (mut index, mut offset) = ((count as u32).to_be_bytes().to_vec(), MAGIC.len() + size(index_len) + size(names.len()));
+    let (mut index, mut offset) =
+        ((count as u32).to_be_bytes().to_vec(), MAGIC.len() + size(index_len) + size(names.len()));
     for (_, object) in members {
         let start = u32::try_from(offset).map_err(|_| Error::Usage("an archive holds at most 4 GiB".into()))?;
         index.extend(start.to_be_bytes().repeat(symbols(object)));

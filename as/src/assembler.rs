@@ -146,13 +146,21 @@ impl Assembler {
             (InstructionSet::Aarch64, _) => self.read(opsmith_aarch64::Parser::new(), name, source, &mut includes),
             _ => self.read(opsmith_riscv::Parser::new(), name, source, &mut includes),
         }?;
-        let defined = contents.symbols[contents.locals..].iter().filter(|symbol| symbol.place != text::Place::Undefined);
-        let names = defined.filter_map(|symbol| contents.names[symbol.name as usize..].split_inclusive(|&it| it == 0).next());
+        let defined =
+            contents.symbols[contents.locals..].iter().filter(|symbol| symbol.place != text::Place::Undefined);
+        let names =
+            defined.filter_map(|symbol| contents.names[symbol.name as usize..].split_inclusive(|&it| it == 0).next());
         let (exports, warnings) = (names.flatten().copied().collect(), std::mem::take(&mut contents.warnings));
         Ok(Object { bytes: elf::write(&contents), exports, warnings, included: includes.read })
     }
 
-    fn read<S: Syntax>(&self, parser: Parser<S>, name: &str, source: &str, includes: &mut Includes<'_>) -> Result<text::Object, Error> {
+    fn read<S: Syntax>(
+        &self,
+        parser: Parser<S>,
+        name: &str,
+        source: &str,
+        includes: &mut Includes<'_>,
+    ) -> Result<text::Object, Error> {
         let mut options = Options { name: name.into(), ..self.options.clone() };
         if options.directory.is_empty() {
             options.directory = std::env::current_dir().unwrap_or_default().to_string_lossy().into();
@@ -161,7 +169,10 @@ impl Assembler {
             Some(target) => parser.target(target),
             None => parser,
         };
-        parser.with_options(options).assemble_sections(source, includes).map_err(|errors| Error::Text { name: name.into(), errors })
+        parser
+            .with_options(options)
+            .assemble_sections(source, includes)
+            .map_err(|errors| Error::Text { name: name.into(), errors })
     }
 }
 

@@ -94,7 +94,8 @@ impl Build {
         let mut sources = BTreeSet::new();
         let objects = self.assemble(&mut sources)?;
         // The number keeps files of one name apart.
-        let member = |(index, path): (usize, &PathBuf)| format!("{index}-{}.o", path.file_stem().unwrap_or_default().display());
+        let member =
+            |(index, path): (usize, &PathBuf)| format!("{index}-{}.o", path.file_stem().unwrap_or_default().display());
         let names: Vec<_> = self.files.iter().enumerate().map(member).collect();
         let bytes = archive(&names.iter().map(String::as_str).zip(&objects).collect::<Vec<_>>())?;
         let library = folder.join(format!("lib{name}.a"));
@@ -116,7 +117,8 @@ impl Build {
         let triple = triple.ok_or_else(|| Error::Usage("there is no TARGET; call `target`".into()))?;
         let has_lines = env::var("DEBUG").is_ok_and(|debug| debug != "false");
         let implied = || Assembler::for_target(&triple).map(|it| it.debug(has_lines).pic(!triple.contains("-none")));
-        let assembler = self.directories.iter().fold(self.assembler.clone().map_or_else(implied, Ok)?, Assembler::include);
+        let assembler =
+            self.directories.iter().fold(self.assembler.clone().map_or_else(implied, Ok)?, Assembler::include);
         let mut macros = preprocessor::predefined(assembler.set, &triple);
         macros.extend(self.macros.iter().map(String::as_str));
         let host = || env::var("HOST_CC").unwrap_or("cc".into()).split_whitespace().map(OsString::from).collect();

@@ -51,7 +51,8 @@ fn run(arguments: &mut dyn Iterator<Item = OsString>) -> Result<(), Error> {
     let arguments = with_response_files(arguments)?;
     let asks = |flag: &str| arguments.iter().any(|argument| argument == flag);
     if asks("--version") || asks("--help") {
-        return files::write(None, |out| writeln!(out, "{}", if asks("--help") { USAGE } else { VERSION })).map_err(Error::Io);
+        return files::write(None, |out| writeln!(out, "{}", if asks("--help") { USAGE } else { VERSION }))
+            .map_err(Error::Io);
     }
     let invocation = Invocation::parse(Assembler::for_target(triple(&program, &arguments))?, arguments)?;
     if invocation.is_verbose {
@@ -84,7 +85,12 @@ fn triple<'a>(program: &'a OsStr, arguments: &'a [OsString]) -> &'a str {
         "--64" => Some("x86_64"),
         "-EL" => Some("aarch64"),
         _ if flag.starts_with("-march=armv") => Some("aarch64"),
-        _ => flag.strip_prefix("-march=").unwrap_or(flag).starts_with("rv64").then_some("riscv64").filter(|_| !flag.contains('.')),
+        _ => flag
+            .strip_prefix("-march=")
+            .unwrap_or(flag)
+            .starts_with("rv64")
+            .then_some("riscv64")
+            .filter(|_| !flag.contains('.')),
     };
     let named = flags().filter_map(|flag| flag.strip_prefix("--target=")).next_back();
     let named = named.or(triple_in(program).filter(|triple| !triple.is_empty()));

@@ -22,7 +22,12 @@ impl File {
         self.bytes.resize(start, 0);
         write(&mut self.bytes);
         let sh_size = header.sh_size.max((self.bytes.len() - start) as u64);
-        self.headers.push(SectionHeader { sh_name: self.names.len() as u32, sh_offset: start as u64, sh_size, ..header });
+        self.headers.push(SectionHeader {
+            sh_name: self.names.len() as u32,
+            sh_offset: start as u64,
+            sh_size,
+            ..header
+        });
         self.names.extend(name.iter().flat_map(|part| part.bytes()).chain([0]));
     }
 }
@@ -50,7 +55,9 @@ pub(crate) fn write(object: &Object) -> Vec<u8> {
     let relocation_bytes = |section: &ObjectSection| section.relocations.len() * encoder.rel_size(true) as usize;
     let contents: usize = object.sections.iter().map(|section| section.bytes.len() + relocation_bytes(section)).sum();
     let tables = object.names.len() + object.symbols.len() * encoder.sym_size() as usize;
-    let mut bytes = Vec::with_capacity(contents + tables + 2 * (indices.symbols as usize + 4) * encoder.section_header_size() as usize);
+    let mut bytes = Vec::with_capacity(
+        contents + tables + 2 * (indices.symbols as usize + 4) * encoder.section_header_size() as usize,
+    );
     bytes.resize(encoder.file_header_size() as usize, 0);
     let mut file = File { encoder, bytes, headers: Vec::new(), names: vec![0] };
 
@@ -64,7 +71,12 @@ pub(crate) fn write(object: &Object) -> Vec<u8> {
 
     let (mut bytes, last) = (file.bytes, file.headers.len() as u32);
     bytes.resize(bytes.len().next_multiple_of(FILE_ALIGNMENT as usize), 0);
-    let layout = FileHeaderLayout { e_shoff: bytes.len() as u64, section_num: last + 1, shstrtab_index: last, ..Default::default() };
+    let layout = FileHeaderLayout {
+        e_shoff: bytes.len() as u64,
+        section_num: last + 1,
+        shstrtab_index: last,
+        ..Default::default()
+    };
     encoder.null_section_header(&mut bytes, &layout);
     file.headers.iter().for_each(|header| encoder.section_header(&mut bytes, header));
     let header = FileHeader {
@@ -109,11 +121,18 @@ fn add_section(file: &mut File, section: &ObjectSection, index: u32, indices: &I
     if section.relocations.is_empty() {
         return;
     }
-    let (encoder, sh_flags) = (file.encoder, elf::SectionFlags(elf::SHF_INFO_LINK.0 | section.flags & elf::SHF_GROUP.0));
-    let header = SectionHeader { sh_flags, sh_link: indices.symbols, sh_info: index, ..encoder.relocation_section_header(true) };
+    let (encoder, sh_flags) =
+        (file.encoder, elf::SectionFlags(elf::SHF_INFO_LINK.0 | section.flags & elf::SHF_GROUP.0));
+    let header =
+        SectionHeader { sh_flags, sh_link: indices.symbols, sh_info: index, ..encoder.relocation_section_header(true) };
     file.add([".rela", &section.name], header, |bytes| {
         for it in &section.relocations {
-            let entry = Rel { r_offset: it.offset, r_sym: it.symbol, r_type: elf::RelocationType(it.kind), r_addend: it.addend };
+            let entry = Rel {
+                r_offset: it.offset,
+                r_sym: it.symbol,
+                r_type: elf::RelocationType(it.kind),
+                r_addend: it.addend,
+            };
             encoder.relocation(bytes, true, &entry);
         }
     });
@@ -129,7 +148,9 @@ fn add_symbols(file: &mut File, object: &Object, indices: &Indices) {
     // A symbol has only 16 bits for its section.
     if indices.symbols >= elf::SHN_LORESERVE.into() {
         let words = extended.into_iter().flat_map(|index| index.unwrap_or(0).to_le_bytes());
-        file.add([".symtab_shndx", ""], encoder.symtab_shndx_section_header(indices.symbols), |bytes| bytes.extend(words));
+        file.add([".symtab_shndx", ""], encoder.symtab_shndx_section_header(indices.symbols), |bytes| {
+            bytes.extend(words)
+        });
     }
 }
 

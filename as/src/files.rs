@@ -57,9 +57,7 @@ pub fn write(path: Option<&Path>, contents: impl FnOnce(&mut dyn Write) -> io::R
     match result {
         // A reader such as `head` has seen enough.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => {
-            result.map_err(|error| format!("cannot write {}: {error}", name(path, "standard output")))
-        }
+        result => result.map_err(|error| format!("cannot write {}: {error}", name(path, "standard output"))),
     }
 }
 

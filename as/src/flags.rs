@@ -71,12 +71,16 @@ impl Invocation {
         match (name, text, self.assembler.set) {
             ("o", ..) => self.output = value.into(),
             ("I", ..) => self.assembler.directories.push(value.into()),
-            ("defsym", ..) => options.constants.push(text.split_once('=').and_then(|it| Some((it.0.into(), number(it.1)?)))?),
+            ("defsym", ..) => {
+                options.constants.push(text.split_once('=').and_then(|it| Some((it.0.into(), number(it.1)?)))?)
+            }
             ("g" | "gen-debug" | "gdwarf2", "", _) => options.describes_source = true,
             ("gdwarf-2" | "gdwarf-3" | "gdwarf-4" | "gdwarf-5", "", _) => {
                 (options.describes_source, options.dwarf_version) = (true, name["gdwarf-".len()..].parse().ok()?);
             }
-            ("debug-prefix-map", ..) => options.prefixes.push(text.split_once('=').map(|(old, new)| (old.into(), new.into()))?),
+            ("debug-prefix-map", ..) => {
+                options.prefixes.push(text.split_once('=').map(|(old, new)| (old.into(), new.into()))?)
+            }
             ("execstack" | "noexecstack", "", _) => options.has_executable_stack = Some(name == "execstack"),
             ("L" | "keep-locals", "", _) => options.keeps_temporaries = true,
             ("W" | "no-warn" | "warn", "", _) => self.shows_warnings = name == "warn",
@@ -132,5 +136,7 @@ fn number(text: &str) -> Option<i64> {
         [b'0', _, ..] => (digits, 8),
         _ => (digits, 10),
     };
-    u64::from_str_radix(digits, radix).ok().map(|bits| if is_negative { (bits as i64).wrapping_neg() } else { bits as i64 })
+    u64::from_str_radix(digits, radix)
+        .ok()
+        .map(|bits| if is_negative { (bits as i64).wrapping_neg() } else { bits as i64 })
 }

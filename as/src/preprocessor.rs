@@ -35,21 +35,32 @@ pub(crate) fn predefined(set: InstructionSet, triple: &str) -> Vec<&'static str>
     });
     if set == InstructionSet::Riscv64 {
         let is_soft = triple.starts_with("riscv64i");
-        macros.extend(if is_soft { &["__riscv_float_abi_soft"][..] } else { &["__riscv_float_abi_double", "__riscv_flen=64"] });
+        macros.extend(if is_soft {
+            &["__riscv_float_abi_soft"][..]
+        } else {
+            &["__riscv_float_abi_double", "__riscv_flen=64"]
+        });
     }
     macros
 }
 
 /// The text of `path` after `command`, which takes the flags of GCC or Clang. It has line markers.
-pub(crate) fn run(command: &[OsString], macros: &[&str], directories: &[PathBuf], path: &Path) -> Result<String, Error> {
-    let (program, arguments) = command.split_first().ok_or_else(|| Error::Usage("the preprocessor has no name".into()))?;
+pub(crate) fn run(
+    command: &[OsString],
+    macros: &[&str],
+    directories: &[PathBuf],
+    path: &Path,
+) -> Result<String, Error> {
+    let (program, arguments) =
+        command.split_first().ok_or_else(|| Error::Usage("the preprocessor has no name".into()))?;
     let mut command = Command::new(program);
     // The host's own macros and headers would describe the wrong machine.
     command.args(arguments).args(["-E", "-undef", "-nostdinc", "-x", "assembler-with-cpp"]);
     macros.iter().for_each(|definition| _ = command.arg(format!("-D{definition}")));
     directories.iter().for_each(|directory| _ = command.arg("-I").arg(directory));
     let output = command.arg(path).output();
-    let output = output.map_err(|error| Error::Io(format!("cannot run the C preprocessor {}: {error}", program.display())))?;
+    let output =
+        output.map_err(|error| Error::Io(format!("cannot run the C preprocessor {}: {error}", program.display())))?;
     if !output.status.success() {
         let message = String::from_utf8_lossy(&output.stderr);
         return Err(Error::Io(format!("the C preprocessor has refused {}:\n{}", path.display(), message.trim_end())));

@@ -76,7 +76,8 @@ pub(crate) static CALL_PAIR: FixupKind =
     pair("call distance", 2, |code, distance| patch_pair(code, &I_TYPE, distance)).with_veneer(veneers::call);
 pub(crate) static LOAD_PAIR: FixupKind =
     pair("distance to load", 1, |code, distance| patch_pair(code, &I_TYPE, distance)).with_veneer(veneers::address);
-pub(crate) static STORE_PAIR: FixupKind = pair("distance to store", 1, |code, distance| patch_pair(code, &S_TYPE, distance));
+pub(crate) static STORE_PAIR: FixupKind =
+    pair("distance to store", 1, |code, distance| patch_pair(code, &S_TYPE, distance));
 
 /// The error of the register zero where an address has to be built.
 #[cold]

@@ -100,7 +100,12 @@ fn assemble<S: Syntax>(parser: Parser<S>, options: &Options) -> Result<(), Failu
     })
 }
 
-fn write_object<F: Feature>(name: &str, source: &str, target: Option<FeatureSet<F>>, options: &Options) -> Result<(), Failure> {
+fn write_object<F: Feature>(
+    name: &str,
+    source: &str,
+    target: Option<FeatureSet<F>>,
+    options: &Options,
+) -> Result<(), Failure> {
     let mut assembler = Assembler::new(F::INSTRUCTION_SET).debug(options.debug).relax(options.relax);
     assembler = options.include.iter().fold(assembler, Assembler::include);
     if let Some(target) = target {

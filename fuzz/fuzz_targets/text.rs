@@ -8,8 +8,8 @@ use opsmith_conformance::Isa;
 use opsmith_conformance::aarch64::Aarch64;
 use opsmith_conformance::riscv::Riscv;
 use opsmith_conformance::x64::X64;
-use opsmith_core::text::{Parser, Syntax, TextError};
 use opsmith_core::Feature;
+use opsmith_core::text::{Parser, Syntax, TextError};
 
 /// The limit on the code and on the text that macros add. A gigabyte of padding is valid, but would stall the search.
 const LIMIT: usize = 1 << 16;

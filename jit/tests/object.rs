@@ -111,7 +111,10 @@ fn sections_groups_tables_and_notes_reach_the_program() -> Result<(), Box<dyn st
         file.add_table(&format!("table_{name}"), &entries)?;
         file.add_section(".rodata.cst8", Section::READ_ONLY.merged(8))?;
         let section = Some(".rodata.cst8".into());
-        file.add_data(&format!("pi_{name}"), DataObject { bytes: vec![3; 8], alignment: 8, section, ..Default::default() })?;
+        file.add_data(
+            &format!("pi_{name}"),
+            DataObject { bytes: vec![3; 8], alignment: 8, section, ..Default::default() },
+        )?;
         file.add_common("counter", 4, 4)?;
         file.add_note(".note.test", "Opsmith", 7, b"noted")?;
         assert!(file.add_to(".rodata.cst8", &returning("f", 0)?).is_err());
@@ -122,7 +125,8 @@ fn sections_groups_tables_and_notes_reach_the_program() -> Result<(), Box<dyn st
         static int entry(int n) { return ((int (*)(void))((const char *)table_a + table_a[n]))(); }
         int main(void) { const char *volatile pi = pi_a; return entry(0) + entry(1) + entry(2) + (pi == pi_b) + counter++; }";
     fs::write(folder.path().join("main.c"), main)?;
-    let linked = Command::new("cc").args(["-Wl,--fatal-warnings", "main.c", "a.o", "b.o"]).current_dir(&folder).output()?;
+    let linked =
+        Command::new("cc").args(["-Wl,--fatal-warnings", "main.c", "a.o", "b.o"]).current_dir(&folder).output()?;
     assert!(linked.status.success(), "{}", String::from_utf8_lossy(&linked.stderr));
     assert_eq!(Command::new(folder.path().join("a.out")).status()?.code(), Some(10 + 30 + 2 + 1));
     let note = b"\x08\0\0\0\x05\0\0\0\x07\0\0\0Opsmith\0noted\0\0\0";

@@ -6,7 +6,8 @@ use object::read::elf::{ElfFile64, ElfSymbol64, FileHeader, SectionHeader, Sym};
 use object::{LittleEndian, Object, ObjectComdat, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, elf};
 
 /// Writers encode these in different ways, so they are compared once they are decoded.
-const ENCODED: [&str; 6] = [".eh_frame", ".debug_line", ".debug_line_str", ".debug_frame", ".llvm_addrsig", ".note.GNU-stack"];
+const ENCODED: [&str; 6] =
+    [".eh_frame", ".debug_line", ".debug_line_str", ".debug_frame", ".llvm_addrsig", ".note.GNU-stack"];
 
 /// One line for each section, relocation, symbol and group.
 pub fn facts(bytes: &[u8]) -> BTreeSet<String> {
@@ -27,7 +28,10 @@ pub fn facts(bytes: &[u8]) -> BTreeSet<String> {
         let alignment = section.align().max(if flags.0 & elf::SHF_EXECINSTR.0 != 0 { 4 } else { 1 });
         let entry_size = if kind == elf::SHT_INIT_ARRAY { 8 } else { header.sh_entsize(LittleEndian) };
         let link = (flags.0 & elf::SHF_LINK_ORDER.0 != 0).then(|| section_name(header.link(LittleEndian)));
-        facts.insert(format!("{name}: {kind:x} {flags:x} size {} align {alignment} entry {entry_size} {link:?}", section.size()));
+        facts.insert(format!(
+            "{name}: {kind:x} {flags:x} size {} align {alignment} entry {entry_size} {link:?}",
+            section.size()
+        ));
         let rows = section.data().unwrap().chunks(8).enumerate();
         facts.extend(rows.map(|(row, bytes)| format!("{name}+{:#06x}: {bytes:02x?}", 8 * row)));
         for (offset, relocation) in section.relocations() {
@@ -39,17 +43,28 @@ pub fn facts(bytes: &[u8]) -> BTreeSet<String> {
                 },
                 _ => (String::new(), 0),
             };
-            facts.insert(format!("{name}+{offset:#06x}: type {} to {target} {:+}", r_type.0, value + relocation.addend()));
+            facts.insert(format!(
+                "{name}+{offset:#06x}: type {} to {target} {:+}",
+                r_type.0,
+                value + relocation.addend()
+            ));
         }
     }
     for symbol in file.symbols() {
         let (name, raw) = (symbol.name().unwrap(), symbol.elf_symbol());
-        if !name.is_empty() && !name.starts_with(".L") && raw.st_type() != elf::STT_SECTION && name != "_GLOBAL_OFFSET_TABLE_" {
+        if !name.is_empty()
+            && !name.starts_with(".L")
+            && raw.st_type() != elf::STT_SECTION
+            && name != "_GLOBAL_OFFSET_TABLE_"
+        {
             // A mapping symbol can have the extensions after its letter.
             let name = if name.starts_with('$') { &name[..2] } else { name };
             let (info, other, value, size) = (raw.st_info().0, raw.st_other().0, symbol.address(), symbol.size());
             let is_data_mapping = name == "$d" && !place(&symbol).starts_with(".text");
-            facts.extend((!is_data_mapping).then(|| format!("{name}: {info:#x} {other:#x} in {} at {value} size {size}", place(&symbol))));
+            facts.extend(
+                (!is_data_mapping)
+                    .then(|| format!("{name}: {info:#x} {other:#x} in {} at {value} size {size}", place(&symbol))),
+            );
         }
     }
     for group in file.comdats() {

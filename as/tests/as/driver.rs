@@ -25,7 +25,10 @@ fn the_name_or_the_flags_choose_the_instruction_set() {
         ("as --traditional-format -fpic -march rv64imafd -mabi lp64d", "[67, 80, 00, 00]"),
     ] {
         run(folder, &format!("{}/{command} @flags -o out.o in.s", bin.display()));
-        assert!(facts(&fs::read(folder.join("out.o")).unwrap()).contains(&format!(".text+0x0000: {code}")), "{command}");
+        assert!(
+            facts(&fs::read(folder.join("out.o")).unwrap()).contains(&format!(".text+0x0000: {code}")),
+            "{command}"
+        );
     }
 }
 
@@ -71,9 +74,12 @@ fn status_with_library(arch: &str, compiler: &str, emulator: &str) -> Option<i32
     fs::write(folder.join("include/sum.h"), "#define SUM (BASE + 2)").unwrap();
     fs::write(folder.join("answer.S"), PORTABLE).unwrap();
     fs::write(folder.join("a-table-with-a-long-name.s"), ".data\n.globl three\nthree: .long 3").unwrap();
-    fs::write(folder.join("main.c"), "int answer(void); extern int three; int main(void) { return answer() + three; }").unwrap();
+    fs::write(folder.join("main.c"), "int answer(void); extern int three; int main(void) { return answer() + three; }")
+        .unwrap();
     let mut build = Build::new();
-    build.files(["a-table-with-a-long-name.s", "answer.S"].map(|name| folder.join(name))).include(folder.join("include"));
+    build
+        .files(["a-table-with-a-long-name.s", "answer.S"].map(|name| folder.join(name)))
+        .include(folder.join("include"));
     build.define("BASE", "40").target(&format!("{arch}-unknown-linux-gnu")).out_dir(folder).compile("answer").unwrap();
     run(folder, &format!("{compiler} -Wl,--fatal-warnings main.c -L. -lanswer -o main"));
     try_run(folder, &format!("{emulator} {}/main", folder.display())).status.code()
@@ -89,6 +95,9 @@ fn a_build_script_gets_an_archive_that_links() {
 #[ignore = "needs GCC's cross compilers and qemu"]
 fn the_hosts_preprocessor_serves_every_target() {
     for arch in ["aarch64", "riscv64"] {
-        assert_eq!(status_with_library(arch, &format!("{arch}-linux-gnu-gcc -static"), &format!("qemu-{arch}")), Some(45));
+        assert_eq!(
+            status_with_library(arch, &format!("{arch}-linux-gnu-gcc -static"), &format!("qemu-{arch}")),
+            Some(45)
+        );
     }
 }

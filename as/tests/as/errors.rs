@@ -65,7 +65,8 @@ fn an_error_names_its_place_and_its_cause() {
 
 #[test]
 fn all_errors_are_shown_with_their_lines_and_expansions() {
-    let source = ".macro inner r\n  incq \\r\n.endm\n.macro outer\n  inner %rxx\n.endm\n\touter\n# 40 \"real.S\"\n.byte 256\n";
+    let source =
+        ".macro inner r\n  incq \\r\n.endm\n.macro outer\n  inner %rxx\n.endm\n\touter\n# 40 \"real.S\"\n.byte 256\n";
     let expected = "\
 error: in.s:2:8: unknown register `%rxx`; did you mean `%rax`, `%rbx` or `%rcx`?
     incq %rxx

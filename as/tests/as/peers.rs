@@ -18,7 +18,9 @@ fn tables(folder: &Path, object: &str) -> BTreeSet<String> {
     run(folder, &format!("ld.lld-22 --unresolved-symbols=ignore-all --noinhibit-exec {fixed} {object} -o linked"));
     let dump = run(folder, "llvm-dwarfdump-22 --eh-frame --debug-frame --debug-line linked");
     let words = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
-    let is_row = |line: &&str| line.trim_start().starts_with("0x") || line.contains("Augmentation:") || line.contains("Address:");
+    let is_row = |line: &&str| {
+        line.trim_start().starts_with("0x") || line.contains("Augmentation:") || line.contains("Address:")
+    };
     let ranges = dump.split_whitespace().filter(|word| word.starts_with("pc=")).map(String::from);
     dump.lines().filter(is_row).map(words).chain(ranges).collect()
 }
@@ -30,7 +32,10 @@ fn compare(arch: &str, name: &str, relaxes: bool, has_tables: bool) -> BTreeSet<
     fs::copy(&path, folder.join("in.s")).unwrap();
     fs::copy(format!("{TEXTS}/included.inc"), folder.join("included.inc")).unwrap();
     let features = match arch {
-        "riscv64" => format!("-riscv-add-build-attributes -mattr=+m,+a,+d,+c,+zcd,+zifencei{}", if relaxes { ",+relax" } else { "" }),
+        "riscv64" => format!(
+            "-riscv-add-build-attributes -mattr=+m,+a,+d,+c,+zcd,+zifencei{}",
+            if relaxes { ",+relax" } else { "" }
+        ),
         _ => String::new(),
     };
     run(folder, &format!("llvm-mc-22 -triple={arch}-linux-gnu {features} -filetype=obj -o theirs.o in.s"));
@@ -65,6 +70,7 @@ fn line_and_unwind_tables_decode_as_llvms_do() {
     for arch in ALL {
         let rows = compare(arch, "debugging.s", false, true);
         assert!(rows.iter().any(|row| row.contains("CFA=")) && rows.iter().any(|row| row.contains("prologue_end")));
+        assert!(compare(arch, "conventions.s", false, true).contains("Augmentation: \"zRS\""));
     }
 }
 
@@ -112,11 +118,26 @@ fn other_spellings_get_llvms_bytes() {
 }
 
 #[test]
+#[ignore = "needs GNU binutils for AArch64"]
+fn what_only_gnu_as_accepts_gets_its_bytes() {
+    let folder = tempfile::tempdir().unwrap();
+    let source =
+        "movi v0.16b, 0xfffffffffffffff0; movi v1.4s, #-128, lsl 8; mvni v1.8h, -1; orr v0.4s, -3; bic v0.4h, -2
+        movi v0.4s, -2, msl 8; movi v2.2d, -1; orr z0.s, z0.s, -2; orr w0, w1, -2
+        add x0, x0, #later; ldr x0, [x1, #later]; later = 16\n";
+    fs::write(folder.path().join("in.s"), source).unwrap();
+    run(folder.path(), "aarch64-linux-gnu-as -march=armv9-a in.s -o theirs.o");
+    let ours = Assembler::for_target("aarch64").unwrap().assemble("in.s", source).unwrap();
+    assert_same(source, &facts(ours.bytes()), &facts(&fs::read(folder.path().join("theirs.o")).unwrap()));
+}
+
+#[test]
 fn line_ends_and_the_case_of_directives_change_no_object() {
     for name in ["sections.s", "expressions.s", "macros.s", "debugging.s"] {
         let (path, assembler) = (format!("{TEXTS}/{name}"), Assembler::for_target("aarch64").unwrap());
         let clean = fs::read_to_string(&path).unwrap();
-        let upper = [".macro", ".endm", ".rept", ".endr", ".section", ".if ", ".else", ".endif", ".cfi_offset", ".loc "];
+        let upper =
+            [".macro", ".endm", ".rept", ".endr", ".section", ".if ", ".else", ".endif", ".cfi_offset", ".loc "];
         let variants = [
             clean.replace('\n', "\r\n"),
             clean.replace('\n', "\r"),

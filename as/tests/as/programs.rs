@@ -13,7 +13,8 @@ const SOURCES: [(&str, &str); 4] = [
 ];
 
 /// What the sources compute, by the rules of their languages.
-const OUTPUT: &str = "thread 8 101\nmain 9 102 6\nswitch 1 20 300 -4 55 0\nconstructed 1 weak 0 alias 3\nunwound 321 caught 7\n";
+const OUTPUT: &str =
+    "thread 8 101\nmain 9 102 6\nswitch 1 20 300 -4 55 0\nconstructed 1 weak 0 alias 3\nunwound 321 caught 7\n";
 
 fn folder_with_sources() -> tempfile::TempDir {
     let folder = folder_with_links();
@@ -32,19 +33,30 @@ fn compile(folder: &Path, compiler: &str, flags: &str, sources: &str) {
 fn build_and_run(arch: &str) {
     let folder = folder_with_sources();
     let folder = folder.path();
-    let (gcc, clang) = (format!("{arch}-linux-gnu-gcc"), format!("clang-22 --target={arch}-linux-gnu -fno-integrated-as"));
+    let (gcc, clang) =
+        (format!("{arch}-linux-gnu-gcc"), format!("clang-22 --target={arch}-linux-gnu -fno-integrated-as"));
     let descriptors = match arch {
         "x86_64" => "-mtls-dialect=gnu2",
         "aarch64" => "-mbranch-protection=standard",
         _ => "-mcmodel=medany",
     };
-    let emulator = if arch == std::env::consts::ARCH { "env".into() } else { format!("qemu-{arch} -L /usr/{arch}-linux-gnu") };
-    let link = |flags: &str| run(folder, &format!("{arch}-linux-gnu-g++ -Wl,--fatal-warnings -Wl,-rpath,$ORIGIN -pthread {flags}"));
-    for (compiler, flags) in [(&gcc, format!("-O2 -g {descriptors}")), (&clang, "-O2 -g -ffunction-sections -fdata-sections".into())] {
+    let emulator =
+        if arch == std::env::consts::ARCH { "env".into() } else { format!("qemu-{arch} -L /usr/{arch}-linux-gnu") };
+    let link = |flags: &str| {
+        run(folder, &format!("{arch}-linux-gnu-g++ -Wl,--fatal-warnings -Wl,-rpath,$ORIGIN -pthread {flags}"))
+    };
+    // Clang's debugging information for RISC-V needs relocations that GNU ld has only since 2.41.
+    let lld = "-B./ -fuse-ld=lld";
+    std::os::unix::fs::symlink(run(folder, "which ld.lld-22").trim(), folder.join("ld.lld")).unwrap();
+    let builds = [
+        (&gcc, format!("-O2 -g {descriptors}"), ""),
+        (&clang, "-O2 -g -ffunction-sections -fdata-sections".into(), lld),
+    ];
+    for (compiler, flags, linker) in builds {
         compile(folder, compiler, &format!("{flags} -fPIC"), "library.c thrower.cpp");
         compile(folder, compiler, &format!("{flags} -fPIE"), "main.c catcher.cpp");
-        link("-shared library.o thrower.o -o libshared.so");
-        link("main.o catcher.o libshared.so -Wl,--gc-sections -o program");
+        link(&format!("{linker} -shared library.o thrower.o -o libshared.so"));
+        link(&format!("{linker} main.o catcher.o libshared.so -Wl,--gc-sections -o program"));
         assert_eq!(run(folder, &format!("{emulator} ./program")), OUTPUT, "{compiler}");
     }
     // Absolute addresses, common symbols, and the models of thread-local storage that only a program has.
@@ -80,7 +92,7 @@ fn gdb_shows_the_lines_of_c_and_of_assembly() {
     fs::write(folder.join("main.c"), "int leaf(int);\nint main(void) {\n    return leaf(40) - 42;\n}\n").unwrap();
     let leaf = "#define STEP 2\n.globl leaf\n.type leaf, @function\nleaf:\n.cfi_startproc\nlea STEP(%rdi), %eax\nret\n.cfi_endproc\n";
     fs::write(folder.join("leaf.S"), leaf).unwrap();
-    fs::write(folder.join("script"), "break *leaf\nrun\nbacktrace\nstepi\n").unwrap();
+    fs::write(folder.join("script"), "break leaf.S:6\nrun\nbacktrace\nstepi\n").unwrap();
     compile(folder, "gcc", "-g", "main.c leaf.S");
     run(folder, "gcc main.o leaf.o -o program");
     let shown = run(folder, "gdb -nx -batch -x script program");

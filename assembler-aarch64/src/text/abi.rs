@@ -103,7 +103,9 @@ impl Class {
             () if is(0xFF00_0000, 0x5400_0000) || is(0x7E00_0000, 0x3400_0000) => Self::Conditional,
             () if is(0x7E00_0000, 0x3600_0000) => Self::TestBit,
             () if is(0x1F80_0000, 0x1100_0000) => Self::Add,
-            () if is(0x3B00_0000, 0x3900_0000) => Self::Access(if is(QUADWORD, QUADWORD) { 4 } else { word as usize >> 30 }),
+            () if is(0x3B00_0000, 0x3900_0000) => {
+                Self::Access(if is(QUADWORD, QUADWORD) { 4 } else { word as usize >> 30 })
+            }
             () if is(0x7F80_0000, 0x7280_0000) => Self::Keep,
             () if is(0x1F80_0000, 0x1280_0000) => Self::Move,
             () => Self::Other,

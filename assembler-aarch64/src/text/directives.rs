@@ -37,7 +37,12 @@ pub(super) struct Attributes {
 }
 
 impl Aarch64Syntax {
-    pub(super) fn read_directive(&mut self, name: &str, reader: &mut Reader<'_>, target: &mut Target<Feature>) -> Result<(), TextError> {
+    pub(super) fn read_directive(
+        &mut self,
+        name: &str,
+        reader: &mut Reader<'_>,
+        target: &mut Target<Feature>,
+    ) -> Result<(), TextError> {
         let before = reader.cursor;
         match name {
             ".arch" | ".arch_extension" | ".cpu" => {
@@ -79,28 +84,42 @@ impl Aarch64Syntax {
         const MOST_SUBSECTIONS: usize = 64;
         let cursor = &mut reader.cursor;
         let vendor = cursor.word().ok_or_else(|| cursor.expected("the name of a subsection"))?;
-        let known = self.attributes.iter().position(|it| it.vendor == vendor).map(|index| self.attributes.remove(index));
+        let known =
+            self.attributes.iter().position(|it| it.vendor == vendor).map(|index| self.attributes.remove(index));
         let mut choice = |[no, yes]: [&str; 2]| {
             cursor.expect(',')?;
             let is_yes = cursor.eat_word(yes);
-            if is_yes || cursor.eat_word(no) { Ok(is_yes) } else { Err(cursor.expected(format_args!("`{no}` or `{yes}`"))) }
-        };
-        let chosen = match (known, choice(["required", "optional"]).and_then(|it| Ok((it, choice(["uleb128", "ntbs"])?)))) {
-            (Some(known), Ok(kind)) if kind != (known.is_optional, known.has_strings) => {
-                return Err(reader.refuse("this subsection has been declared otherwise"));
+            if is_yes || cursor.eat_word(no) {
+                Ok(is_yes)
+            } else {
+                Err(cursor.expected(format_args!("`{no}` or `{yes}`")))
             }
-            (Some(known), _) => known,
-            (None, _) if self.attributes.len() == MOST_SUBSECTIONS => {
-                return Err(reader.refuse(format_args!("there are at most {MOST_SUBSECTIONS} subsections of attributes")));
-            }
-            (None, kind) => kind.map(|it| Attributes { vendor: vendor.into(), is_optional: it.0, has_strings: it.1, bytes: Vec::new() })?,
         };
+        let chosen =
+            match (known, choice(["required", "optional"]).and_then(|it| Ok((it, choice(["uleb128", "ntbs"])?)))) {
+                (Some(known), Ok(kind)) if kind != (known.is_optional, known.has_strings) => {
+                    return Err(reader.refuse("this subsection has been declared otherwise"));
+                }
+                (Some(known), _) => known,
+                (None, _) if self.attributes.len() == MOST_SUBSECTIONS => {
+                    return Err(
+                        reader.refuse(format_args!("there are at most {MOST_SUBSECTIONS} subsections of attributes"))
+                    );
+                }
+                (None, kind) => kind.map(|it| Attributes {
+                    vendor: vendor.into(),
+                    is_optional: it.0,
+                    has_strings: it.1,
+                    bytes: Vec::new(),
+                })?,
+            };
         self.attributes.push(chosen);
         Ok(())
     }
 
     fn add_attribute(&mut self, reader: &mut Reader<'_>) -> Result<(), TextError> {
-        let current = self.attributes.last_mut().ok_or_else(|| reader.refuse("this has no `.aeabi_subsection` before it"))?;
+        let current =
+            self.attributes.last_mut().ok_or_else(|| reader.refuse("this has no `.aeabi_subsection` before it"))?;
         let named = TAGS.iter().find(|tag| reader.cursor.eat_word(tag.0)).map(|tag| tag.1);
         let tag = named.map_or_else(|| reader.number_in("tag", 0..=u32::MAX.into()).map(|tag| tag as u64), Ok)?;
         reader.cursor.expect(',')?;
@@ -132,7 +151,8 @@ fn instruction(reader: &mut Reader<'_>) -> Result<(), TextError> {
     };
     reader.begin_code();
     let (before, value) = (reader.cursor, reader.expression()?);
-    let known = value.as_number().map(|number| word(number as i64)).transpose().map_err(|reason| before.error(reason))?;
+    let known =
+        value.as_number().map(|number| word(number as i64)).transpose().map_err(|reason| before.error(reason))?;
     if known.is_none() {
         reader.encode_later(value, word);
     }

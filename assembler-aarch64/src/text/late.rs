@@ -9,7 +9,11 @@ use super::token::{Token, Tokens, number};
 use crate::Features;
 
 /// A function that encodes the statement with a number in the place of its [`Token::Target`].
-pub(super) fn encoder(name: &'static str, tokens: &Tokens<'_>, target: Features) -> impl Fn(i64) -> Result<u32, String> + use<> {
+pub(super) fn encoder(
+    name: &'static str,
+    tokens: &Tokens<'_>,
+    target: Features,
+) -> impl Fn(i64) -> Result<u32, String> + use<> {
     // The words are copied, since the text of a macro is gone by then.
     let own = |&(token, _): &(Token<'_>, usize)| -> Result<Token<'static>, Box<str>> {
         Ok(match token {

@@ -76,19 +76,26 @@ impl InstructionSyntax<Feature> for Aarch64Syntax {
         let reference = token::read(reader, &mnemonic, &self.aliases, &mut tokens)?;
         let result = match (&tokens[..], reference) {
             (&[(Token::Register(to, 1, 1), _), (Token::Mark(','), _), (Token::Mark('='), _), (literal, _)], _)
-                if mnemonic.name == "ldr" && let Some(value) = literal.value(reference) =>
+                if mnemonic.name == "ldr"
+                    && let Some(value) = literal.value(reference) =>
             {
                 load(reader, to, value, target)
             }
-            (_, Some(Reference { value, is_label: false, operator: None })) => defer(reader, &mnemonic, &tokens, value, target),
+            (_, Some(Reference { value, is_label: false, operator: None })) => {
+                defer(reader, &mnemonic, &tokens, value, target)
+            }
             _ => {
                 let inst = match mnemonic.select_fast(&tokens, target, &mut self.shortlists) {
                     Some(inst) => inst,
                     None => match mnemonic.select(&mut tokens.clone(), target, start) {
                         Ok(inst) => inst,
                         Err(_) if let Some(inst) = respelled(&mnemonic, &tokens, target) => inst,
-                        Err(_) if reference.is_none() && let Some(value) = self.later_constant(reader, &mnemonic, &mut tokens) => {
-                            return defer(reader, &mnemonic, &tokens, value, target).map_err(|error| reader.refuse(error.kind()));
+                        Err(_)
+                            if reference.is_none()
+                                && let Some(value) = self.later_constant(reader, &mnemonic, &mut tokens) =>
+                        {
+                            return defer(reader, &mnemonic, &tokens, value, target)
+                                .map_err(|error| reader.refuse(error.kind()));
                         }
                         Err((offset, why)) => return Err(reader.cursor.error_at(offset, why)),
                     },
@@ -106,13 +113,19 @@ impl InstructionSyntax<Feature> for Aarch64Syntax {
         result.map_err(|error| reader.cursor.error_at(start, error.kind()))
     }
 
-    fn directive(&mut self, name: &'static str, reader: &mut Reader<'_>, target: &mut Target<Feature>) -> Result<(), TextError> {
+    fn directive(
+        &mut self,
+        name: &'static str,
+        reader: &mut Reader<'_>,
+        target: &mut Target<Feature>,
+    ) -> Result<(), TextError> {
         self.read_directive(name, reader, target)
     }
 
     fn name_register(&mut self, name: &str, reader: &mut Reader<'_>) -> Result<(), TextError> {
         let (before, word) = (reader.cursor, reader.cursor.word());
-        let register = word.and_then(|word| self.aliases.register(word)).ok_or_else(|| before.expected("a register"))?;
+        let register =
+            word.and_then(|word| self.aliases.register(word)).ok_or_else(|| before.expected("a register"))?;
         self.aliases.add(name, register).map_err(|reason| reader.refuse(format_args!("`{name}` {reason}")))
     }
 
@@ -125,13 +138,24 @@ impl Aarch64Syntax {
     /// The value of a last operand that is a name without `#` and looks like no register or keyword. Its token becomes
     /// a [`Token::Target`].
     #[cold]
-    fn later_constant<'a>(&self, reader: &mut Reader<'a>, mnemonic: &Mnemonic<'_>, tokens: &mut Tokens<'a>) -> Option<Value> {
+    fn later_constant<'a>(
+        &self,
+        reader: &mut Reader<'a>,
+        mnemonic: &Mnemonic<'_>,
+        tokens: &mut Tokens<'a>,
+    ) -> Option<Value> {
         let (token, offset) = tokens.iter_mut().rfind(|token| !matches!(token.0, Token::Mark(']' | '!')))?;
         let Token::Word(name) = *token else { return None };
         let words = self.operand_words(mnemonic.name);
-        let is_typo = || !reader.cursor.is_ahead(name) && !did_you_mean(name, words.iter().map(|word| &**word)).is_empty();
+        let is_typo =
+            || !reader.cursor.is_ahead(name) && !did_you_mean(name, words.iter().map(|word| &**word)).is_empty();
         let is_keyword = self.is_reserved(name) || words.iter().any(|word| word.eq_ignore_ascii_case(name));
-        if name.starts_with('.') || is_keyword || mnemonic.condition.is_some() || mnemonic.takes_system_register() || is_typo() {
+        if name.starts_with('.')
+            || is_keyword
+            || mnemonic.condition.is_some()
+            || mnemonic.takes_system_register()
+            || is_typo()
+        {
             return None;
         }
         *token = Token::Target;
@@ -145,7 +169,13 @@ fn respelled(mnemonic: &Mnemonic<'_>, tokens: &Tokens<'_>, target: &Features) ->
 }
 
 /// Leaves room for an instruction that is chosen when `value` is known.
-fn defer(reader: &mut Reader<'_>, mnemonic: &Mnemonic<'_>, tokens: &Tokens<'_>, value: Value, target: &Features) -> Result<(), Error> {
+fn defer(
+    reader: &mut Reader<'_>,
+    mnemonic: &Mnemonic<'_>,
+    tokens: &Tokens<'_>,
+    value: Value,
+    target: &Features,
+) -> Result<(), Error> {
     reader.buffer().check_no_prefix()?;
     if mnemonic.condition.is_some() || reader.specifier(value).is_some() {
         return Err(Error::invalid("this operand cannot be a symbol"));
@@ -165,7 +195,8 @@ fn append_with_field(reader: &mut Reader<'_>, inst: Inst, reference: Reference) 
         None => label.map(|kind| (Class::of(word).field(kind), word)),
     };
     let name = reference.operator.map_or("", |operator| operator.0);
-    let (field, word) = applied.ok_or_else(|| Error::invalid(format_args!("`:{name}:` cannot go with this instruction")))?;
+    let (field, word) =
+        applied.ok_or_else(|| Error::invalid(format_args!("`:{name}:` cannot go with this instruction")))?;
     if let Some(other) = reader.specifier(reference.value).filter(|&specifier| specifier != "plt") {
         return Err(Error::invalid(format_args!("`@{other}` goes only with data")));
     }
@@ -199,7 +230,9 @@ fn load(reader: &mut Reader<'_>, to: AnyRegister<Physical>, value: Value, target
         _ => None,
     };
     match form.filter(|_| encode_wide(bits).is_some() && bits <= low_bits(width)) {
-        Some(form) => Inst::new(form, &[Argument::Register(to), Argument::Immediate(bits as i64)])?.encode(reader.buffer()),
+        Some(form) => {
+            Inst::new(form, &[Argument::Register(to), Argument::Immediate(bits as i64)])?.encode(reader.buffer())
+        }
         None => reader.with_literal(|buffer| load_literal(buffer, to, bits.into())),
     }
 }

@@ -155,10 +155,16 @@ impl Operator {
             (Group(group, relocation), class @ (Class::Move | Class::Keep)) if word >> GROUP_SHIFT & 3 == 0 => {
                 let kind = match relocation {
                     MOVW_UABS_G0 | MOVW_UABS_G1 | MOVW_UABS_G2 => &UNSIGNED[usize::from(group)],
-                    MOVW_SABS_G0 | MOVW_SABS_G1 | MOVW_SABS_G2 => (class == Class::Move).then(|| &SIGNED[usize::from(group)])?,
+                    MOVW_SABS_G0 | MOVW_SABS_G1 | MOVW_SABS_G2 => {
+                        (class == Class::Move).then(|| &SIGNED[usize::from(group)])?
+                    }
                     _ => &UNCHECKED,
                 };
-                (group < 2 || word & IS_64_BITS != 0).then_some((kind, relocation, word | u32::from(group) << GROUP_SHIFT))?
+                (group < 2 || word & IS_64_BITS != 0).then_some((
+                    kind,
+                    relocation,
+                    word | u32::from(group) << GROUP_SHIFT,
+                ))?
             }
             _ => return None,
         };

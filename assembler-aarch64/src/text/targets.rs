@@ -47,7 +47,10 @@ pub fn architecture(text: &str) -> Result<Features, Error> {
     };
     // GNU as counts these among versions 8.5 and 8.7, which the first of each pair tells.
     let optional = [(Feature::SB, Feature::SSBS), (Feature::WFXT, Feature::LS64)];
-    with_extensions(optional.iter().filter(|pair| base.contains(pair.0)).fold(base, |all, pair| all.with(pair.1)), extensions)
+    with_extensions(
+        optional.iter().filter(|pair| base.contains(pair.0)).fold(base, |all, pair| all.with(pair.1)),
+        extensions,
+    )
 }
 
 /// What `-mcpu=` or `.cpu` names, such as `cortex-a72+nocrypto`.
@@ -77,12 +80,22 @@ pub(super) fn with_extensions(mut features: Features, list: &str) -> Result<Feat
         for part in parts.split(',').skip(usize::from(is_removed && parts.starts_with("sve2,"))) {
             let feature = Feature::ALL.iter().copied().find(|feature| feature.name() == part);
             features = match feature {
-                Some(feature) if is_removed => if name == "sme-fa64" { features } else { features.without(feature) },
+                Some(feature) if is_removed => {
+                    if name == "sme-fa64" {
+                        features
+                    } else {
+                        features.without(feature)
+                    }
+                }
                 Some(feature) => features.with(feature),
                 None if part.is_empty() => features,
                 None => {
-                    let names = Feature::ALL.iter().map(|feature| feature.name()).chain(EXTENSIONS.map(|entry| entry.0));
-                    return Err(Error::invalid(format_args!("`{name}` is not a supported extension{}", did_you_mean(name, names))));
+                    let names =
+                        Feature::ALL.iter().map(|feature| feature.name()).chain(EXTENSIONS.map(|entry| entry.0));
+                    return Err(Error::invalid(format_args!(
+                        "`{name}` is not a supported extension{}",
+                        did_you_mean(name, names)
+                    )));
                 }
             };
         }

@@ -4,10 +4,10 @@ use alloc::borrow::Cow;
 use alloc::format;
 use alloc::string::String;
 
-use opsmith_core::internal::text::{ArrayVec, HashMap, Reader, Value};
-use opsmith_core::text::TextError;
 use opsmith_core::Physical;
+use opsmith_core::internal::text::{ArrayVec, HashMap, Reader, Value};
 use opsmith_core::suggest::did_you_mean;
+use opsmith_core::text::TextError;
 
 use super::operators::{OPERATORS, Operator};
 use super::select::Mnemonic;
@@ -243,9 +243,11 @@ pub(super) fn read<'a>(
                     }
                     continue;
                 }
-                let is_label = is_last && mnemonic.takes_label() || matches!(tokens.last(), Some((Token::Mark('='), _)));
+                let is_label =
+                    is_last && mnemonic.takes_label() || matches!(tokens.last(), Some((Token::Mark('='), _)));
                 // In `lsl -1`, a keyword comes before a sign.
-                let is_term = ahead.at_operator() && !matches!(ahead.byte(), b'!' | b'/') && !mnemonic.has_keyword(word);
+                let is_term =
+                    ahead.at_operator() && !matches!(ahead.byte(), b'!' | b'/') && !mnemonic.has_keyword(word);
                 if !is_label && !is_term && !reader.is_constant(word) {
                     reader.cursor = ahead;
                     split_word(word, |token| tokens.push((token, start)));
@@ -260,11 +262,16 @@ pub(super) fn read<'a>(
             tokens.push((token, start));
             continue;
         }
-        let is_label = operator.map_or_else(|| !in_brackets && reader.cursor.at_statement_end() && mnemonic.takes_label(), |it| it.1.is_relative());
+        let is_label = operator.map_or_else(
+            || !in_brackets && reader.cursor.at_statement_end() && mnemonic.takes_label(),
+            |it| it.1.is_relative(),
+        );
         // The offset of a load that writes its base back is no label.
         let is_label = is_label && !tokens.iter().any(|token| matches!(token.0, Token::Mark(']')));
         if reference.replace(Reference { value, operator, is_label }).is_some() {
-            return Err(reader.cursor.error_at(start, "only one operand can have a symbol that is no constant defined above"));
+            return Err(reader
+                .cursor
+                .error_at(start, "only one operand can have a symbol that is no constant defined above"));
         }
         tokens.push((if operator.is_some() && !is_label { number(0) } else { Token::Target }, start));
     }
@@ -301,7 +308,12 @@ fn number_or_symbol<'a>(reader: &mut Reader<'a>) -> Result<(Token<'a>, Value), T
 
 /// Reads a list in braces. Registers become one token between two braces. A set of tiles becomes one token without
 /// braces.
-fn list<'a>(reader: &mut Reader<'a>, mnemonic: &Mnemonic<'_>, aliases: &Aliases, tokens: &mut Tokens<'a>) -> Result<(), TextError> {
+fn list<'a>(
+    reader: &mut Reader<'a>,
+    mnemonic: &Mnemonic<'_>,
+    aliases: &Aliases,
+    tokens: &mut Tokens<'a>,
+) -> Result<(), TextError> {
     let cursor = &mut reader.cursor;
     let start = cursor.offset();
     cursor.expect('{')?;
@@ -319,7 +331,8 @@ fn list<'a>(reader: &mut Reader<'a>, mnemonic: &Mnemonic<'_>, aliases: &Aliases,
     while count <= MOST_IN_LIST && cursor.eat(if is_range { '-' } else { ',' }) {
         let offset = cursor.offset();
         let (name, other) = split_arrangement(cursor.word().unwrap_or_default());
-        let next = aliases.register(name).filter(|next| next.kind == first.kind && other.eq_ignore_ascii_case(arrangement));
+        let next =
+            aliases.register(name).filter(|next| next.kind == first.kind && other.eq_ignore_ascii_case(arrangement));
         let next =
             next.ok_or_else(|| cursor.error_at(offset, "the registers of a list must be of one kind and arrangement"))?;
         let step = (1..32).find(|&step| first.kind.after(last, step) == next.register.0);

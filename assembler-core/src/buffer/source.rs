@@ -91,7 +91,13 @@ impl Buffer {
 
     /// Appends a branch whose label is `index` for now. [`aim`](Self::aim) has to replace that.
     #[inline]
-    pub(crate) fn append_branch(&mut self, encodings: &'static [BranchEncoding], payload: u32, index: u32, addend: i32) {
+    pub(crate) fn append_branch(
+        &mut self,
+        encodings: &'static [BranchEncoding],
+        payload: u32,
+        index: u32,
+        addend: i32,
+    ) {
         let (at, reserved) = (self.bytes.len(), encodings[0].bytes);
         let kind = FragmentKind::Branch(Branch { encodings, payload, label: Label(index, Stamp::NONE), addend });
         self.fragments.push(Fragment { at, origin: self.origin, reserved, kind });

@@ -101,7 +101,8 @@ impl<S: Syntax> Parser<S> {
         }
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
         let target = Target { features: self.target.unwrap_or_else(FeatureSet::all), is_named: self.target.is_some() };
-        let (mut isa, mut unit) = ((self.syntax.clone(), target), Unit::new(S::ABI, output, self.options.clone(), source));
+        let (mut isa, mut unit) =
+            ((self.syntax.clone(), target), Unit::new(S::ABI, output, self.options.clone(), source));
         read(source, &mut unit, &mut Context { isa: &mut isa, files: files.map(|files| files as _) });
         finish(Finisher::new(unit, source, &|| isa.operand_words("")))
     }

@@ -8,7 +8,10 @@ use super::operand::register_number;
 use super::relocations::*;
 use crate::architecture::ARCHITECTURE;
 use crate::assembler::nops;
-use crate::encode::{B_TYPE, CALL_PAIR, CB_TYPE, CJ_TYPE, I_TYPE, J_TYPE, LOAD_PAIR, PAIR_MAX, PAIR_MIN, S_TYPE, STORE_PAIR, U_TYPE, kind_of};
+use crate::encode::{
+    B_TYPE, CALL_PAIR, CB_TYPE, CJ_TYPE, I_TYPE, J_TYPE, LOAD_PAIR, PAIR_MAX, PAIR_MIN, S_TYPE, STORE_PAIR, U_TYPE,
+    kind_of,
+};
 use crate::fields::{OPCODE, upper_part};
 use crate::forms::{auipc, jal};
 use crate::registers::{RA, SP};
@@ -158,7 +161,9 @@ static HIGH: FixupKind = FixupKind::new("32-bit number", 4, false, i32::MIN as i
 static RELATIVE_HIGH: FixupKind = FixupKind::new("distance of `auipc`", 4, true, PAIR_MIN..=PAIR_MAX, 1, write_high);
 static LOW: [FixupKind; 2] = [
     FixupKind::new("low part", 4, false, i64::MIN..=i64::MAX, 1, |code, value| I_TYPE.value.patch(code, value as u32)),
-    FixupKind::new("low part of a store", 4, false, i64::MIN..=i64::MAX, 1, |code, value| S_TYPE.value.patch(code, value as u32)),
+    FixupKind::new("low part of a store", 4, false, i64::MIN..=i64::MAX, 1, |code, value| {
+        S_TYPE.value.patch(code, value as u32)
+    }),
 ];
 
 impl Operator {

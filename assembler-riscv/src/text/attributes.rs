@@ -50,6 +50,7 @@ pub(super) fn section(attributes: &BTreeMap<u64, Vec<u8>>) -> Vec<u8> {
     let with_length = |tag: &[u8], rest: &[u8]| {
         [tag, &((tag.len() + size_of::<u32>() + rest.len()) as u32).to_le_bytes(), rest].concat()
     };
-    let pairs: Vec<_> = attributes.iter().flat_map(|(&tag, value)| uleb128(tag).into_iter().chain(value.iter().copied())).collect();
+    let pairs: Vec<_> =
+        attributes.iter().flat_map(|(&tag, value)| uleb128(tag).into_iter().chain(value.iter().copied())).collect();
     [b"A", &with_length(&[], &[b"riscv\0", &with_length(&[TAG_FILE], &pairs)[..]].concat())[..]].concat()
 }

@@ -15,7 +15,19 @@ use crate::features::Feature;
 pub(super) const NAMES: [&str; 6] = [".option", ".attribute", ".insn", ".variant_cc", ".dtprelword", ".dtpreldword"];
 
 const OPTIONS: [&str; 13] = [
-    "rvc", "norvc", "push", "pop", "relax", "norelax", "pic", "nopic", "arch", "exact", "noexact", "csr-check", "no-csr-check",
+    "rvc",
+    "norvc",
+    "push",
+    "pop",
+    "relax",
+    "norelax",
+    "pic",
+    "nopic",
+    "arch",
+    "exact",
+    "noexact",
+    "csr-check",
+    "no-csr-check",
 ];
 
 const STO_RISCV_VARIANT_CC: u8 = 0x80;
@@ -49,7 +61,8 @@ impl Riscv64Syntax {
     }
 
     pub(super) fn start(&mut self, reader: &mut Reader<'_>, target: &Target<Feature>) {
-        (self.options.relaxes, self.options.is_pic) = (reader.options().relaxes, reader.options().is_position_independent);
+        (self.options.relaxes, self.options.is_pic) =
+            (reader.options().relaxes, reader.options().is_position_independent);
         self.initial = self.stated(target);
         // The calling convention follows the extensions, as in LLVM. Its flags are 0, 2 and 4.
         let widest = 4 * (u8::from(self.initial.contains(Feature::F)) + u8::from(self.initial.contains(Feature::D)));
@@ -74,7 +87,12 @@ impl Riscv64Syntax {
         }
     }
 
-    pub(super) fn read_directive(&mut self, name: &str, reader: &mut Reader<'_>, target: &mut Target<Feature>) -> Result<(), TextError> {
+    pub(super) fn read_directive(
+        &mut self,
+        name: &str,
+        reader: &mut Reader<'_>,
+        target: &mut Target<Feature>,
+    ) -> Result<(), TextError> {
         match name {
             ".option" => self.option(reader, target),
             ".attribute" => self.attribute(reader, target),
@@ -97,7 +115,11 @@ impl Riscv64Syntax {
         match &*option.to_ascii_lowercase() {
             "rvc" => {
                 (self.options.is_norvc, self.options.common) = (false, self.options.common.with(Feature::C));
-                target.features = if target.features.contains(Feature::ZCA) { target.features } else { target.features.with(Feature::C) };
+                target.features = if target.features.contains(Feature::ZCA) {
+                    target.features
+                } else {
+                    target.features.with(Feature::C)
+                };
             }
             "norvc" => self.options.is_norvc = true,
             option @ ("relax" | "norelax") => self.options.relaxes = option == "relax",
@@ -107,13 +129,16 @@ impl Riscv64Syntax {
             "csr-check" | "no-csr-check" => {}
             "push" => self.pushed.push((self.options, target.features, target.is_named)),
             "pop" => {
-                let pushed = self.pushed.pop().ok_or_else(|| before.error("`.option pop` has no `.option push` before it"))?;
+                let pushed =
+                    self.pushed.pop().ok_or_else(|| before.error("`.option pop` has no `.option push` before it"))?;
                 (self.options, target.features, target.is_named) = pushed;
             }
             "arch" => {
                 reader.cursor.expect(',')?;
                 let (before, list) = (reader.cursor, reader.cursor.rest_of_statement()?);
-                list.split(',').try_for_each(|item| self.change_target(item.trim(), target)).map_err(|error| before.error(error))?;
+                list.split(',')
+                    .try_for_each(|item| self.change_target(item.trim(), target))
+                    .map_err(|error| before.error(error))?;
             }
             other => {
                 let near = did_you_mean(other, OPTIONS);
@@ -134,7 +159,9 @@ impl Riscv64Syntax {
     fn change_target(&mut self, item: &str, target: &mut Target<Feature>) -> Result<(), opsmith_core::Error> {
         let Some((sign @ ("+" | "-"), name)) = item.split_at_checked(1) else {
             if !item.get(..2).is_some_and(|start| start.eq_ignore_ascii_case("rv")) {
-                return Err(opsmith_core::Error::invalid("expected `+name`, `-name` or an ISA string such as `rv64gc`"));
+                return Err(opsmith_core::Error::invalid(
+                    "expected `+name`, `-name` or an ISA string such as `rv64gc`",
+                ));
             }
             *target = Target { features: Features::none().with_list(item)?, is_named: true };
             return Ok(());
@@ -176,7 +203,11 @@ impl Riscv64Syntax {
                     target.features = target.features.with(Feature::ZICSR).with(Feature::ZIFENCEI);
                 }
                 // A compiler's string has the versions that it has compiled for.
-                let text = if text.starts_with("rv64i2p") && !text.contains(',') { text } else { isa_string(&target.features) };
+                let text = if text.starts_with("rv64i2p") && !text.contains(',') {
+                    text
+                } else {
+                    isa_string(&target.features)
+                };
                 self.initial = target.features;
                 self.note_target(reader, target);
                 text.bytes().chain([0]).collect()

@@ -95,9 +95,13 @@ impl<'a> Statement<'_, 'a> {
     /// `.insn bits`, or `.insn length, bits`.
     fn plain_number(&mut self) -> Result<(), Failure<'a>> {
         let first = self.reader.number()? as u64;
-        let (given, bits) = if self.reader.cursor.eat(',') { (Some(first), self.reader.number()? as u64) } else { (None, first) };
-        let fits = |&len: &usize| given.is_none_or(|given| given == len as u64) && bits.unbounded_shr(8 * len as u32) == 0;
-        let len = length(bits).filter(fits).ok_or_else(|| self.refused(Error::invalid("its low bits give it another length")))?;
+        let (given, bits) =
+            if self.reader.cursor.eat(',') { (Some(first), self.reader.number()? as u64) } else { (None, first) };
+        let fits =
+            |&len: &usize| given.is_none_or(|given| given == len as u64) && bits.unbounded_shr(8 * len as u32) == 0;
+        let len = length(bits)
+            .filter(fits)
+            .ok_or_else(|| self.refused(Error::invalid("its low bits give it another length")))?;
         self.reader.buffer().append(&bits.to_le_bytes()[..len]);
         Ok(())
     }
@@ -106,9 +110,13 @@ impl<'a> Statement<'_, 'a> {
         let start = self.reader.cursor.offset();
         let named = OPCODES.iter().find(|opcode| self.reader.cursor.eat_word(opcode.0));
         let most = if is_compressed { 2 } else { OPCODE };
-        let mut word = named.map_or_else(|| self.reader.number_in("opcode", 0..=most.into()), |it| Ok(it.1.into()))? as u32;
+        let mut word =
+            named.map_or_else(|| self.reader.number_in("opcode", 0..=most.into()), |it| Ok(it.1.into()))? as u32;
         if length(word.into()) != Some(if is_compressed { 2 } else { 4 }) {
-            return Err(Failure::Refused(start, Error::invalid("this opcode is one of an instruction of another length")));
+            return Err(Failure::Refused(
+                start,
+                Error::invalid("this opcode is one of an instruction of another length"),
+            ));
         }
         for slot in slots {
             self.comma()?;
@@ -142,10 +150,14 @@ impl<'a> Statement<'_, 'a> {
                 if !allowed.contains(&value.into()) {
                     return Err(Failure::Refused(start, Error::out_of_range("field", value.into(), allowed)));
                 }
-                let place = |(bits, rest): (u32, u32), &(width, low): &(u32, u32)| (bits | (rest % (1 << width)) << low, rest >> width);
+                let place = |(bits, rest): (u32, u32), &(width, low): &(u32, u32)| {
+                    (bits | (rest % (1 << width)) << low, rest >> width)
+                };
                 Ok(fields.iter().fold((0, value as u32), place).0)
             }
-            Register(place) => self.word(any_register).map_or_else(|| self.mismatch("a register"), |it| Ok(u32::from(it.1) << place)),
+            Register(place) => {
+                self.word(any_register).map_or_else(|| self.mismatch("a register"), |it| Ok(u32::from(it.1) << place))
+            }
             Popular(place) => match self.word(|word| any_register(word).filter(|it| (8..16).contains(&it.1))) {
                 Some((_, number)) => Ok(u32::from(number - 8) << place),
                 None => self.mismatch("one of the registers 8 to 15"),

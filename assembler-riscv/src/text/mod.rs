@@ -110,7 +110,12 @@ impl InstructionSyntax<Feature> for Riscv64Syntax {
         }
     }
 
-    fn directive(&mut self, name: &'static str, reader: &mut Reader<'_>, target: &mut Target<Feature>) -> Result<(), TextError> {
+    fn directive(
+        &mut self,
+        name: &'static str,
+        reader: &mut Reader<'_>,
+        target: &mut Target<Feature>,
+    ) -> Result<(), TextError> {
         self.read_directive(name, reader, target)
     }
 
@@ -165,7 +170,15 @@ impl<'s, 'a> Statement<'s, 'a> {
     fn new(reader: &'s mut Reader<'a>, target: &'s Target<Feature>, options: &'s Options) -> Self {
         let named = if target.is_named { &target.features } else { &options.common };
         let compresses = !options.is_norvc && !options.is_exact && named.contains(Feature::ZCA);
-        Self { start: reader.cursor.offset(), reader, target: &target.features, named, options, compresses, pending: None }
+        Self {
+            start: reader.cursor.offset(),
+            reader,
+            target: &target.features,
+            named,
+            options,
+            compresses,
+            pending: None,
+        }
     }
 
     /// Takes the first form or alias that the operands fit, or reports the one that they came closest to.
@@ -232,7 +245,8 @@ impl<'s, 'a> Statement<'s, 'a> {
                 self.reader.branch(encodings, payload, target)
             }
             Some(Pending::Target(target)) => {
-                let relative = body.scalars.form.signature().parameters.iter().find(|it| it.kind == ParameterKind::Relative);
+                let relative =
+                    body.scalars.form.signature().parameters.iter().find(|it| it.kind == ParameterKind::Relative);
                 self.append_with_field(inst, abi::exact_branch(relative.expect("it is a branch")), target)
             }
             Some(Pending::Field(field, value)) => self.append_with_field(inst, field, value),
@@ -262,7 +276,9 @@ impl<'s, 'a> Statement<'s, 'a> {
     fn append_after_auipc(&mut self, low: impl Into<Inst>, field: Field, value: Value) -> Result<(), Failure<'a>> {
         let (low, mut encoded) = (self.admit(&low.into())?, Encoded::default());
         let spec = low.scalars.form.spec();
-        Symbol::new(0).and_then(|any| low.encode_after_auipc(&spec, &mut encoded, any.into(), 0)).map_err(|error| self.refused(error))?;
+        Symbol::new(0)
+            .and_then(|any| low.encode_after_auipc(&spec, &mut encoded, any.into(), 0))
+            .map_err(|error| self.refused(error))?;
         self.reader.add_field(0, field, value);
         self.reader.append(&encoded);
         Ok(())

@@ -265,7 +265,8 @@ impl<'a> Statement<'_, 'a> {
     fn mark(&mut self, form: FormId) -> Result<(), Failure<'a>> {
         let start = self.reader.cursor.offset();
         let (name, operator, value) = self.operator()?;
-        let field = operator.field(false).filter(|_| operator.part == Part::Mark(form.mnemonic()) && self.pending.is_none());
+        let field =
+            operator.field(false).filter(|_| operator.part == Part::Mark(form.mnemonic()) && self.pending.is_none());
         let refuse = || Failure::Refused(start, Error::invalid(format_args!("%{name} cannot follow this instruction")));
         self.pending = Some(Pending::Field(field.ok_or_else(refuse)?, value));
         Ok(())
@@ -316,7 +317,11 @@ impl<'a> Statement<'_, 'a> {
         refusal.map_or(Ok(operands), Err)
     }
 
-    fn memory(&mut self, parameter: &'static Parameter, operands: &mut Operands) -> Result<Result<(), Error>, Failure<'a>> {
+    fn memory(
+        &mut self,
+        parameter: &'static Parameter,
+        operands: &mut Operands,
+    ) -> Result<Result<(), Error>, Failure<'a>> {
         let signature = operands.body.scalars.form.signature();
         let (start, next) = (self.reader.cursor.offset(), self.reader.cursor.peek());
         let offset = match self.start_of_value(parameter.kind) {

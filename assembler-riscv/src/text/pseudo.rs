@@ -1,11 +1,11 @@
 //! The pseudo-instructions that are not plain aliases, because they can become several instructions or depend on a
 //! value.
 
-use opsmith_core::internal::text::{Names, Value};
 use opsmith_core::Error;
+use opsmith_core::internal::text::{Names, Value};
 
-use super::{Pending, Statement, abi};
 use super::operand::Failure;
+use super::{Pending, Statement, abi};
 use crate::branch::tail_register;
 use crate::encode::I_TYPE;
 use crate::features::Feature;
@@ -20,7 +20,10 @@ pub(super) enum Pseudo {
     /// `la`, which goes through the global offset table after `.option pic`.
     Address,
     /// `auipc` with this operator, and then a load or else an addition.
-    Pair { operator: &'static str, loads: bool },
+    Pair {
+        operator: &'static str,
+        loads: bool,
+    },
     Call,
     Tail,
     Jump,
@@ -96,7 +99,9 @@ impl<'a> Statement<'_, 'a> {
     fn load_address(&mut self, operator: &str, loads: bool) -> Outcome<'a> {
         let (rd, value, field) = (self.destination()?, self.address()?, abi::pair(operator, false));
         match value.as_number() {
-            Some(_) if operator.starts_with("tls") => Err(self.refused(Error::invalid("this takes a thread-local symbol"))),
+            Some(_) if operator.starts_with("tls") => {
+                Err(self.refused(Error::invalid("this takes a thread-local symbol")))
+            }
             Some(number) => self.load(rd, number as i64),
             None if loads => self.append_after_auipc(ld::new(rd, rd + 0), field, value),
             None => self.append_after_auipc(addi::new(rd, rd, 0), field, value),

@@ -137,7 +137,9 @@ pub(super) fn relative_field(
         Some("tlsgd") => (TLSGD, Field::THREAD_LOCAL),
         Some("tlsld") => (TLSLD, Field::THREAD_LOCAL),
         Some("gottpoff") => (by_prefix(GOTTPOFF, GOTTPOFF, CODE_4_GOTTPOFF, CODE_6_GOTTPOFF), Field::THREAD_LOCAL),
-        Some("tlsdesc") => (by_prefix(GOTPC32_TLSDESC, GOTPC32_TLSDESC, CODE_4_GOTPC32_TLSDESC, NONE), Field::THREAD_LOCAL),
+        Some("tlsdesc") => {
+            (by_prefix(GOTPC32_TLSDESC, GOTPC32_TLSDESC, CODE_4_GOTPC32_TLSDESC, NONE), Field::THREAD_LOCAL)
+        }
         _ => return None,
     };
     Some(Field::new(kind, relocation).with(flags))

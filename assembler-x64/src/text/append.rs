@@ -27,7 +27,12 @@ const SHORT_DISPLACEMENT: i32 = 64;
 pub(super) const LONG_DISPLACEMENT: i32 = i32::MAX;
 
 #[inline]
-pub(super) fn append(inst: Inst, mnemonic: &Mnemonic<'_>, operands: &Operands<'_>, reader: &mut Reader<'_>) -> Result<(), Error> {
+pub(super) fn append(
+    inst: Inst,
+    mnemonic: &Mnemonic<'_>,
+    operands: &Operands<'_>,
+    reader: &mut Reader<'_>,
+) -> Result<(), Error> {
     if mnemonic.waits {
         reader.buffer().append(&[WAIT]);
     }
@@ -37,7 +42,12 @@ pub(super) fn append(inst: Inst, mnemonic: &Mnemonic<'_>, operands: &Operands<'_
     append_special(inst, &mnemonic.prefixes, operands, reader)
 }
 
-fn append_special(mut inst: Inst, words: &Prefixes, operands: &Operands<'_>, reader: &mut Reader<'_>) -> Result<(), Error> {
+fn append_special(
+    mut inst: Inst,
+    words: &Prefixes,
+    operands: &Operands<'_>,
+    reader: &mut Reader<'_>,
+) -> Result<(), Error> {
     let form = inst.form();
     if let Some(relative) = form.written().find(|parameter| parameter.kind == ParameterKind::Relative) {
         return append_branch(inst, relative, words, operands, reader);
@@ -56,7 +66,9 @@ fn append_special(mut inst: Inst, words: &Prefixes, operands: &Operands<'_>, rea
         }
         (Some(memory), None) if memory.base().is_some() => match (words.displacement, memory.displacement()) {
             (Some(1), 0) => (inst, wanted) = (displaced(inst, memory, SHORT_DISPLACEMENT)?, Some((0, 1))),
-            (Some(4), real) => (inst, wanted) = (displaced(inst, memory, LONG_DISPLACEMENT)?, Some((real, DISPLACEMENT_BYTES))),
+            (Some(4), real) => {
+                (inst, wanted) = (displaced(inst, memory, LONG_DISPLACEMENT)?, Some((real, DISPLACEMENT_BYTES)))
+            }
             _ => {}
         },
         _ => {}
@@ -136,7 +148,8 @@ fn displacement_field(inst: Inst, memory: Mem, encoded: &Encoded, value: Value, 
     let anatomy = Anatomy::of(&encoded.bytes);
     let is_address = inst.form() == <leaq_rm>::ID && anatomy.start == 0;
     let kind = if is_address { &veneers::ADDRESS } else { &FixupKind::RELATIVE_32 };
-    let field = abi::relative_field(kind, specifier, &anatomy, value.number == 0 && reader.options().relaxes_got_loads)?;
+    let field =
+        abi::relative_field(kind, specifier, &anatomy, value.number == 0 && reader.options().relaxes_got_loads)?;
     // The processor counts from the end of the instruction.
     Some(Field { bias: -(DISPLACEMENT_BYTES as i8) - inst.form().encoding().immediate_len as i8, ..field })
 }
@@ -145,7 +158,10 @@ fn displacement_field(inst: Inst, memory: Mem, encoded: &Encoded, value: Value, 
 fn add_immediates(inst: Inst, operands: &Operands<'_>, start: usize, reader: &mut Reader<'_>) -> Result<(), Error> {
     use ParameterKind::*;
     let parameters = inst.form().written().filter(|it| matches!(it.kind, Immediate | Unsigned | SignExtended));
-    let values = operands.list.iter().filter_map(|it| if let Written::Immediate(value) = it.written { Some(value) } else { None });
+    let values = operands
+        .list
+        .iter()
+        .filter_map(|it| if let Written::Immediate(value) = it.written { Some(value) } else { None });
     for (parameter, value) in parameters.zip(values).filter(|(_, value)| value.as_number().is_none()) {
         let field = match (parameter.kind, parameter.register, parameter.bytes) {
             (SignExtended, RegisterKind::Gpr64, 4) => abi::signed_field(reader.specifier(value)),
@@ -159,7 +175,8 @@ fn add_immediates(inst: Inst, operands: &Operands<'_>, start: usize, reader: &mu
 
 fn add_field(reader: &mut Reader<'_>, offset: usize, field: Option<Field>, value: Value) -> Result<(), Error> {
     let specifier = reader.specifier(value);
-    let field = field.ok_or_else(|| Error::invalid(format_args!("`@{}` cannot go here", specifier.unwrap_or_default())))?;
+    let field =
+        field.ok_or_else(|| Error::invalid(format_args!("`@{}` cannot go here", specifier.unwrap_or_default())))?;
     let is_got = specifier.is_none() && field.kind.bytes() >= 4 && reader.name_in(value) == Some(GOT);
     reader.add_field(offset, if is_got { abi::got_field(field, offset, value.minus.is_some()) } else { field }, value);
     Ok(())

@@ -114,7 +114,8 @@ pub(super) struct Anatomy {
 
 impl Anatomy {
     pub fn of(bytes: &[u8]) -> Self {
-        let is_legacy = |byte: &&u8| matches!(**byte, OPERAND_SIZE | ADDRESS_SIZE | LOCK | REPNE | REP) || SEGMENTS.contains(byte);
+        let is_legacy =
+            |byte: &&u8| matches!(**byte, OPERAND_SIZE | ADDRESS_SIZE | LOCK | REPNE | REP) || SEGMENTS.contains(byte);
         let start = bytes.iter().take_while(is_legacy).count().min(bytes.len() - 1);
         let (prefix_len, is_vex) = match u64::from(bytes[start]) {
             VEX2 => (2, true),

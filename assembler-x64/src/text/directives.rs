@@ -27,7 +27,8 @@ pub(super) fn read(
     let cursor = &mut reader.cursor;
     match name {
         ".intel_syntax" | ".att_syntax" => {
-            let (chosen, option) = if name == ".att_syntax" { (Dialect::Att, "prefix") } else { (Dialect::Intel, "noprefix") };
+            let (chosen, option) =
+                if name == ".att_syntax" { (Dialect::Att, "prefix") } else { (Dialect::Intel, "noprefix") };
             if !cursor.at_statement_end() && !cursor.eat_word(option) {
                 return Err(cursor.expected(format_args!("`{option}`")));
             }

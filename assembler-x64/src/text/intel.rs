@@ -20,7 +20,10 @@ use crate::signature::{Notation, Parameter, ParameterKind};
 use crate::table::FormId;
 
 /// Reads an operand, and the size that it is given.
-pub(super) fn operand(reader: &mut Reader<'_>, operands: &mut Operands<'_>) -> Result<(Written, Option<u16>), TextError> {
+pub(super) fn operand(
+    reader: &mut Reader<'_>,
+    operands: &mut Operands<'_>,
+) -> Result<(Written, Option<u16>), TextError> {
     let offset = reader.cursor.offset();
     if matches!(reader.cursor.peek(), Some('%' | '$' | '*')) {
         return Err(reader.cursor.expected("an operand in Intel syntax"));
@@ -71,11 +74,12 @@ pub(super) fn operand(reader: &mut Reader<'_>, operands: &mut Operands<'_>) -> R
     let written = match address {
         // An absolute number stays bare, since that of `movabs` has 64 bits.
         Address { base: None, index: None, value } if value.as_number().is_some() => Ok(Written::Bare(value)),
-        Address { base, index, value } => {
-            operands.memory(base, index.map(|index| index.0), index.map_or(1, |index| index.1), value).map(Written::Memory)
-        }
+        Address { base, index, value } => operands
+            .memory(base, index.map(|index| index.0), index.map_or(1, |index| index.1), value)
+            .map(Written::Memory),
     };
-    let written = written.and_then(|written| segment.map_or(Ok(written), |segment| operands.in_segment(written, segment)));
+    let written =
+        written.and_then(|written| segment.map_or(Ok(written), |segment| operands.in_segment(written, segment)));
     Ok((written.map_err(|error| reader.cursor.error_at(offset, Dialect::Intel.reword(error)))?, size))
 }
 
@@ -175,11 +179,12 @@ fn product(reader: &mut Reader<'_>) -> Result<(Option<Name>, Option<Value>), Tex
         register = register.or(name);
         if name.is_none() {
             let factor = reader.factor_in(Grammar::Intel)?;
-            value = Some(
-                value.map_or(Ok(factor), |value| reader.combine(value, operator, factor, offset))?,
-            );
+            value = Some(value.map_or(Ok(factor), |value| reader.combine(value, operator, factor, offset))?);
         }
-        match [('*', Operator::Multiply), ('/', Operator::Divide), ('%', Operator::Remainder)].into_iter().find(|operator| reader.cursor.eat(operator.0)) {
+        match [('*', Operator::Multiply), ('/', Operator::Divide), ('%', Operator::Remainder)]
+            .into_iter()
+            .find(|operator| reader.cursor.eat(operator.0))
+        {
             Some((_, next)) => operator = next,
             None => return Ok((register, value)),
         }
@@ -198,8 +203,11 @@ pub(super) fn arrange(mnemonic: &Mnemonic<'_>, operands: &mut Operands<'_>) {
         operand.size.get_or_insert(8);
     }
     // `movabs rax, [name]` has an address of 64 bits.
-    if operands.asks_for_wide_address && let Some(value) = operands.symbolic_address() {
-        let is_absolute = |it: &&mut Operand<'_>| matches!(it.written, Written::Memory(it) if it == Mem::absolute(it.displacement()));
+    if operands.asks_for_wide_address
+        && let Some(value) = operands.symbolic_address()
+    {
+        let is_absolute =
+            |it: &&mut Operand<'_>| matches!(it.written, Written::Memory(it) if it == Mem::absolute(it.displacement()));
         operands.list.iter_mut().filter(is_absolute).for_each(|operand| operand.written = Written::Bare(value));
     }
     if let [operand] = operands.list[..]

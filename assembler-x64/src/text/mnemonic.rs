@@ -142,8 +142,14 @@ impl<'a> Mnemonic<'a> {
             self.text = cursor.word().ok_or_else(|| cursor.expected("an instruction"))?;
             let Some((byte, spelling)) = prefix(self.text) else { break };
             // The last one that forms can have is kept apart.
-            let plain = if let Some(spelling) = spelling { listed.replace((spelling, byte, self.offset)).map(|it| it.1) } else { Some(byte) };
-            plain.map_or(Ok(()), |byte| self.prefixes.add(byte)).map_err(|reason| cursor.error_at(self.offset, reason))?;
+            let plain = if let Some(spelling) = spelling {
+                listed.replace((spelling, byte, self.offset)).map(|it| it.1)
+            } else {
+                Some(byte)
+            };
+            plain
+                .map_or(Ok(()), |byte| self.prefixes.add(byte))
+                .map_err(|reason| cursor.error_at(self.offset, reason))?;
             if !cursor.at_statement_end() {
                 continue;
             }
@@ -151,7 +157,8 @@ impl<'a> Mnemonic<'a> {
             let mut next = *cursor;
             next.next_statement();
             let mut ahead = next;
-            let is_instruction = ahead.word().is_some_and(|it| look_up(self.dialect, it).is_some()) && !matches!(ahead.byte(), b':' | b'=');
+            let is_instruction = ahead.word().is_some_and(|it| look_up(self.dialect, it).is_some())
+                && !matches!(ahead.byte(), b':' | b'=');
             if spelling.is_none() || !is_instruction {
                 let bytes = self.prefixes.legacy.iter().copied().chain(listed.map(|it| it.1)).chain(self.prefixes.rex);
                 bytes.for_each(|byte| reader.buffer().append(&[byte]));
@@ -163,10 +170,14 @@ impl<'a> Mnemonic<'a> {
         let with_prefix = listed.and_then(|(prefix, ..)| resolve(self.dialect, &[prefix, " ", &name].concat()));
         self.listed_prefix = listed.filter(|_| with_prefix.is_some()).map(|it| it.0);
         let meaning = with_prefix.or_else(|| resolve(self.dialect, &name));
-        (self.candidates, self.immediate, self.waits) = meaning.ok_or_else(|| unknown(cursor, self.dialect, self.text, self.offset))?;
+        (self.candidates, self.immediate, self.waits) =
+            meaning.ok_or_else(|| unknown(cursor, self.dialect, self.text, self.offset))?;
         if let Some((prefix, byte, offset)) = listed.filter(|_| self.listed_prefix.is_none()) {
             let is_sign_extension = name.starts_with("movs") && (name.len() > "movsb".len() || name == "movsx");
-            if !matches!(byte, REP | REPNE) || is_sign_extension || !REPEATABLE.iter().any(|start| name.starts_with(start)) {
+            if !matches!(byte, REP | REPNE)
+                || is_sign_extension
+                || !REPEATABLE.iter().any(|start| name.starts_with(start))
+            {
                 return Err(cursor.error_at(offset, format_args!("`{prefix}` cannot go with `{}`", self.text)));
             }
             self.prefixes.add(byte).map_err(|reason| cursor.error_at(offset, reason))?;
@@ -179,7 +190,9 @@ impl<'a> Mnemonic<'a> {
         while cursor.eat('{') {
             let before = *cursor;
             match &*cursor.word().unwrap_or_default().to_ascii_lowercase() {
-                word @ ("vex" | "vex2" | "vex3") => (self.family, self.prefixes.has_vex3) = (Some(Family::Vex), word == "vex3"),
+                word @ ("vex" | "vex2" | "vex3") => {
+                    (self.family, self.prefixes.has_vex3) = (Some(Family::Vex), word == "vex3")
+                }
                 "evex" => self.family = Some(Family::Evex),
                 "nf" => self.no_flags = true,
                 "rex" => self.prefixes.rex = self.prefixes.rex.or(Some(REX)),

@@ -96,7 +96,12 @@ impl<const INTEL: bool> InstructionSyntax<Feature> for X64Syntax<INTEL> {
         instruction(self.dialect, &mut self.shortlists, reader, target)
     }
 
-    fn directive(&mut self, name: &'static str, reader: &mut Reader<'_>, target: &mut Target<Feature>) -> Result<(), TextError> {
+    fn directive(
+        &mut self,
+        name: &'static str,
+        reader: &mut Reader<'_>,
+        target: &mut Target<Feature>,
+    ) -> Result<(), TextError> {
         directives::read(name, reader, &mut self.dialect, target)
     }
 }
@@ -110,7 +115,8 @@ fn instruction(
     let Some(mnemonic) = Mnemonic::read(reader, dialect)? else { return Ok(()) };
     let mut operands = Operands::new(dialect, reader.is_object());
     operands.read(reader)?;
-    operands.asks_for_wide_address = !operands.is_plain && mnemonic.text.get(..6).is_some_and(|it| it.eq_ignore_ascii_case("movabs"));
+    operands.asks_for_wide_address =
+        !operands.is_plain && mnemonic.text.get(..6).is_some_and(|it| it.eq_ignore_ascii_case("movabs"));
     if dialect == Dialect::Intel {
         intel::arrange(&mnemonic, &mut operands);
     }

@@ -1,8 +1,8 @@
 //! Operands as they are written, before a form is chosen.
 
-use opsmith_core::{Error, Physical};
 use opsmith_core::internal::text::{ArrayVec, Cursor, Reader, Value};
 use opsmith_core::text::TextError;
+use opsmith_core::{Error, Physical};
 
 use super::append::LONG_DISPLACEMENT;
 use super::bytes::{ADDRESS_SIZE, SEGMENTS};
@@ -89,7 +89,8 @@ impl<'a> Operands<'a> {
 
     /// Whether the address is a name alone in Intel syntax, which would be an immediate if it were a constant.
     pub fn is_address_guessed(&self) -> bool {
-        self.dialect == Dialect::Intel && self.list.iter().any(|it| matches!(it.written, Written::Bare(_)) && !it.text.contains('['))
+        self.dialect == Dialect::Intel
+            && self.list.iter().any(|it| matches!(it.written, Written::Bare(_)) && !it.text.contains('['))
     }
 
     /// `clr %eax` is `xor %eax, %eax`.
@@ -233,7 +234,10 @@ impl<'a> Operands<'a> {
                 self.in_segment(address, Segment(register)).map_err(|error| reader.cursor.error_at(offset, error))
             }
             Name::Register(register) => Ok(Written::Register(register)),
-            _ => Err(reader.cursor.error_at(offset, format_args!("{} can only be a part of an address", reader.cursor.text_since(offset)))),
+            _ => Err(reader.cursor.error_at(
+                offset,
+                format_args!("{} can only be a part of an address", reader.cursor.text_since(offset)),
+            )),
         }
     }
 
@@ -272,7 +276,9 @@ impl<'a> Operands<'a> {
         if starts_with_registers && (base, index) == (Some(Name::Register(DX.into())), None) {
             return Ok(Written::Register(DX.into()));
         }
-        self.memory(base, index, scale, value).map(Written::Memory).map_err(|error| reader.cursor.error_at(offset, error))
+        self.memory(base, index, scale, value)
+            .map(Written::Memory)
+            .map_err(|error| reader.cursor.error_at(offset, error))
     }
 
     /// The memory at `base + index * scale + value`.

@@ -23,7 +23,8 @@ static NAMES: Names<Name, 4096> = Names::new(
         entries[4] = ("eiz", Name::EmptyIndex(Gpr32));
         let (mut count, mut index) = (5, 0);
         while index < DEBUG_SYNONYMS.len() {
-            entries[count] = (DEBUG_SYNONYMS[index], Name::Register(AnyRegister { kind: Debug, register: Physical(index as u8) }));
+            entries[count] =
+                (DEBUG_SYNONYMS[index], Name::Register(AnyRegister { kind: Debug, register: Physical(index as u8) }));
             (count, index) = (count + 1, index + 1);
         }
         index = 0;

@@ -14,12 +14,24 @@ use crate::signature::ParameterKind;
 use RegisterKind::{Gpr8, Gpr16, Gpr32, Gpr64};
 
 /// They read or write at most the low half of a register, so its 64-bit name will do. Each can have a `v` before it.
-const TAKE_WIDE_NAMES: [&str; 9] = ["pinsrb", "pinsrw", "pextrb", "pextrw", "pmovmskb", "extractps", "movmskps", "movmskpd", "movw"];
+const TAKE_WIDE_NAMES: [&str; 9] =
+    ["pinsrb", "pinsrw", "pextrb", "pextrw", "pmovmskb", "extractps", "movmskps", "movmskpd", "movw"];
 /// Their source is a selector or a status word of 16 bits, under any name.
 const TAKE_SELECTORS: [&str; 7] = ["lar", "lsl", "lldt", "ltr", "lmsw", "verr", "verw"];
 /// Without a suffix, their memory operand has 32 bits.
 const DEFAULT_TO_LONG: [&str; 12] = [
-    "cvtsi2ss", "cvtsi2sd", "vcvtsi2ss", "vcvtsi2sd", "vcvtsi2sh", "vcvtusi2ss", "vcvtusi2sd", "vcvtusi2sh", "bt", "btc", "btr", "bts",
+    "cvtsi2ss",
+    "cvtsi2sd",
+    "vcvtsi2ss",
+    "vcvtsi2sd",
+    "vcvtsi2sh",
+    "vcvtusi2ss",
+    "vcvtusi2sd",
+    "vcvtusi2sh",
+    "bt",
+    "btc",
+    "btr",
+    "bts",
 ];
 /// Their register is an address.
 const TAKE_ADDRESSES: [&str; 4] = ["movdir64b", "enqcmd", "enqcmds", "umonitor"];
@@ -47,7 +59,12 @@ fn widened(memory: Mem) -> Option<Mem> {
     let wide = |it: AnyRegister| if it.kind == Gpr32 { AnyRegister { kind: Gpr64, ..it } } else { it };
     match memory.is_rip_relative() {
         true => Some(Mem::rip(memory.displacement())),
-        false => Mem::new(memory.base().map(wide), memory.index().map(|(it, scale)| (wide(it), scale)), memory.displacement()).ok(),
+        false => Mem::new(
+            memory.base().map(wide),
+            memory.index().map(|(it, scale)| (wide(it), scale)),
+            memory.displacement(),
+        )
+        .ok(),
     }
 }
 
@@ -69,12 +86,17 @@ pub(super) fn respell<'a>(mnemonic: &Mnemonic<'a>, operands: &Operands<'a>) -> O
             call(&name.replace('d', "q"))?;
         }
         [source, destination] if is(&["mov"]) => {
-            let is_segment = |operand: &Operand<'_>| register(operand).is_some_and(|it| it.kind == RegisterKind::Segment);
-            if is_segment(destination) && rename(source, &[Gpr16, Gpr64], Gpr32) || is_segment(source) || is_segment(destination) {
+            let is_segment =
+                |operand: &Operand<'_>| register(operand).is_some_and(|it| it.kind == RegisterKind::Segment);
+            if is_segment(destination) && rename(source, &[Gpr16, Gpr64], Gpr32)
+                || is_segment(source)
+                || is_segment(destination)
+            {
                 call("mov")?;
             } else {
                 // Only `movabs` has an address of 64 bits.
-                let is_far = |it: &Operand<'_>| matches!(it.written, Written::Bare(value) if value.as_number().is_some());
+                let is_far =
+                    |it: &Operand<'_>| matches!(it.written, Written::Bare(value) if value.as_number().is_some());
                 (is_far(source) || is_far(destination)).then_some(())?;
                 call(&name.replace("mov", "movabs"))?;
             }
@@ -91,14 +113,16 @@ pub(super) fn respell<'a>(mnemonic: &Mnemonic<'a>, operands: &Operands<'a>) -> O
                 }
                 Dialect::Intel => {
                     let divisor = &mut operands.list[0];
-                    let bytes = register(divisor).map_or_else(|| *divisor.size.get_or_insert(1 << width), |it| it.kind.bytes());
+                    let bytes =
+                        register(divisor).map_or_else(|| *divisor.size.get_or_insert(1 << width), |it| it.kind.bytes());
                     (bytes == 1 << width).then_some(())?;
                 }
             }
         }
         [port] if is(&["in", "out"]) => {
             let kind = [Gpr8, Gpr16, Gpr32][["b", "w", "l"].iter().position(|it| name.ends_with(it))?];
-            let accumulator = Operand { written: Written::Register(AnyRegister { kind, register: Physical(0) }), ..*port };
+            let accumulator =
+                Operand { written: Written::Register(AnyRegister { kind, register: Physical(0) }), ..*port };
             operands.list.insert(usize::from(name.starts_with('i')), accumulator);
         }
         list @ [_, _] if ["faddp", "fmulp", "fsubp", "fsubrp", "fdivp", "fdivrp"].contains(&&*name) => {
@@ -106,12 +130,16 @@ pub(super) fn respell<'a>(mnemonic: &Mnemonic<'a>, operands: &Operands<'a>) -> O
         }
         [] if ["fadd", "fmul", "fsub", "fsubr", "fdiv", "fdivr"].contains(&&*name) => call(&format!("{name}p"))?,
         // Either register of the pair names it.
-        [.., Operand { written: Written::Register(pair), .. }] if name.starts_with("vp2intersect") => pair.register.0 &= !1,
+        [.., Operand { written: Written::Register(pair), .. }] if name.starts_with("vp2intersect") => {
+            pair.register.0 &= !1
+        }
         [table] if is(&["sgdt", "sidt", "lgdt", "lidt"]) => table.size.take_if(|size| *size == 6).map(drop)?,
         list if is(&TAKE_ADDRESSES) => {
             for operand in list {
                 match operand.written {
-                    Written::Memory(memory) if memory.address_kind() == Gpr32 || memory.base().is_none() && memory.index().is_none() => {
+                    Written::Memory(memory)
+                        if memory.address_kind() == Gpr32 || memory.base().is_none() && memory.index().is_none() =>
+                    {
                         let wide = widened(memory)?;
                         operand.written = Written::Memory(memory.segment().map_or(wide, |it| wide.in_segment(it)));
                     }

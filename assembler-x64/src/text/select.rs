@@ -110,7 +110,8 @@ pub(super) fn select(
 
 /// Whether the form has its destination where `direction` wants it: in ModRM's reg for a load, and in r/m for a store.
 fn goes(form: FormId, direction: Direction, operands: &Operands<'_>) -> bool {
-    let is_general = |it: &Operand<'_>| matches!(it.written, Written::Register(it) if it.kind.class() == RegisterClass::General);
+    let is_general =
+        |it: &Operand<'_>| matches!(it.written, Written::Register(it) if it.kind.class() == RegisterClass::General);
     let loads = match direction {
         Direction::Load => true,
         Direction::Store => false,
@@ -300,7 +301,11 @@ fn fits(form: FormId, parameter: &Parameter, operand: &Operand<'_>, operands: &O
     let is_marked = match operands.dialect {
         Dialect::Att => operand.is_indirect == wants_star,
         // A name alone is the target of a branch itself.
-        Dialect::Intel if wants_star && matches!(operand.written, Written::Bare(value) if value.as_number().is_none()) => false,
+        Dialect::Intel
+            if wants_star && matches!(operand.written, Written::Bare(value) if value.as_number().is_none()) =>
+        {
+            false
+        }
         Dialect::Intel => {
             operands.decorations.broadcast || operand.size.is_none_or(|size| intel::has_size(form, parameter, size))
         }
@@ -313,10 +318,13 @@ fn fits(form: FormId, parameter: &Parameter, operand: &Operand<'_>, operands: &O
             (Kind::Pointed, Written::Memory(memory)) => is_string_operand(memory, Gpr64(Physical(parameter.fixed()))),
             // A symbol gets an address of 64 bits only where the text asks for it.
             (Kind::Offset, Written::Bare(value)) => value.as_number().is_some() || operands.asks_for_wide_address,
-            (Kind::Relative, Written::Bare(value)) => value.as_number().is_none() || operands.is_object && !operand.text.contains('['),
+            (Kind::Relative, Written::Bare(value)) => {
+                value.as_number().is_none() || operands.is_object && !operand.text.contains('[')
+            }
             // What is not known yet takes the widest immediate.
             (Kind::SignExtended, Written::Immediate(value)) if value.as_number().is_none() => {
-                let is_wide_move = form == <movq_mi_sxlq>::ID && matches!(operands.list[..], [_, Operand { written: Written::Register(_), .. }]);
+                let is_wide_move = form == <movq_mi_sxlq>::ID
+                    && matches!(operands.list[..], [_, Operand { written: Written::Register(_), .. }]);
                 parameter.bytes > 1 && (operands.is_object || value.minus.is_some() || !is_wide_move)
             }
             (Kind::One, Written::Immediate(value)) => value.as_number() == Some(1),
@@ -334,7 +342,9 @@ fn argument(parameter: &Parameter, written: Written) -> Result<Argument, Error> 
         Written::Memory(memory) => Argument::Memory(memory),
         // The field of a symbol is added when the instruction is appended.
         Written::Bare(_) if parameter.kind == ParameterKind::Relative => Argument::Target(Symbol::new(0)?.into(), 0),
-        Written::Bare(value) if parameter.kind != ParameterKind::Offset => Argument::Memory(Mem::absolute(displacement(value)?)),
+        Written::Bare(value) if parameter.kind != ParameterKind::Offset => {
+            Argument::Memory(Mem::absolute(displacement(value)?))
+        }
         Written::Immediate(value) | Written::Bare(value) => {
             Argument::Immediate(value.as_number().map_or(Ok(0), |number| immediate(parameter, number))?)
         }

@@ -67,7 +67,8 @@ impl ObjectFile {
                 return refuse(&format!("has an address at offset {offset} that is outside it, or not of this file"));
             }
         }
-        let is_zeroed = object.section.as_ref().and_then(|name| self.sections.get(name)).is_some_and(|it| it.is_zeroed());
+        let is_zeroed =
+            object.section.as_ref().and_then(|name| self.sections.get(name)).is_some_and(|it| it.is_zeroed());
         if is_zeroed && !(object.bytes.is_empty() && object.addresses.is_empty()) {
             return refuse("has more than zeros, in a section that takes no room");
         }
@@ -94,9 +95,13 @@ impl ObjectFile {
         if entries.iter().any(|entry| entry.index() as usize >= self.symbols.len()) {
             return Err(Error::invalid(format_args!("the table {name:?} has a symbol that is not of this file")));
         }
-        self.add_data(name, DataObject { zeros: DISTANCE_BYTES * entries.len(), alignment: DISTANCE_BYTES, ..Default::default() })?;
+        self.add_data(
+            name,
+            DataObject { zeros: DISTANCE_BYTES * entries.len(), alignment: DISTANCE_BYTES, ..Default::default() },
+        )?;
         // A relocation counts from its own place.
-        let distances = (0..).step_by(DISTANCE_BYTES).zip(entries).map(|(offset, &entry)| (offset, entry, offset as i64));
+        let distances =
+            (0..).step_by(DISTANCE_BYTES).zip(entries).map(|(offset, &entry)| (offset, entry, offset as i64));
         self.distances.insert(self.by_name[name], distances.collect());
         Ok(())
     }
@@ -105,7 +110,8 @@ impl ObjectFile {
     #[inline]
     pub fn add_common(&mut self, name: &str, size: u64, alignment: usize) -> Result<(), Error> {
         if self.is_defined(name) || alignment > MAX_ALIGNMENT || !alignment.is_power_of_two() {
-            let reason = format_args!("is defined twice, or has an alignment that is no power of two up to {MAX_ALIGNMENT}");
+            let reason =
+                format_args!("is defined twice, or has an alignment that is no power of two up to {MAX_ALIGNMENT}");
             return Err(Error::invalid(format_args!("the common symbol {name:?} {reason}")));
         }
         let symbol = self.symbol(name)?;
@@ -116,7 +122,12 @@ impl ObjectFile {
     }
 
     #[inline]
-    pub(super) fn write_objects(&self, file: &mut Object<'_>, declared: &Declared<'_>, symbols: &[SymbolId]) -> Result<(), Error> {
+    pub(super) fn write_objects(
+        &self,
+        file: &mut Object<'_>,
+        declared: &Declared<'_>,
+        symbols: &[SymbolId],
+    ) -> Result<(), Error> {
         let r_type = match self.machine {
             Machine::X64 => elf::R_X86_64_64,
             Machine::Aarch64 => elf::R_AARCH64_ABS64,

@@ -111,7 +111,21 @@ impl ObjectFile {
         let (text, data, symbols, by_name, relocations, functions, objects) = Default::default();
         let (sections, notes, distances, commons) = Default::default();
         let runs = vec![Run { start: 0, end: 0, alignment: FUNCTION_ALIGNMENT, section: None }];
-        Self { machine, text, runs, sections, notes, data, symbols, by_name, relocations, functions, objects, distances, commons }
+        Self {
+            machine,
+            text,
+            runs,
+            sections,
+            notes,
+            data,
+            symbols,
+            by_name,
+            relocations,
+            functions,
+            objects,
+            distances,
+            commons,
+        }
     }
 
     /// A file that holds what a parser's `assemble_object` has returned.
@@ -167,7 +181,8 @@ impl ObjectFile {
         let alignment = code.alignment().max(FUNCTION_ALIGNMENT);
         let run = self.runs.last().filter(|run| run.section.as_deref() == section);
         // Runs never touch, so that a symbol at the end of one is not taken for the start of the next.
-        let start = run.map_or(self.text.len() + 1, |run| run.start + (run.end - run.start).next_multiple_of(alignment));
+        let start =
+            run.map_or(self.text.len() + 1, |run| run.start + (run.end - run.start).next_multiple_of(alignment));
         let is_new = run.is_none();
         if start + code.bytes().len() > MAX_CODE_BYTES {
             return Err(Error::invalid(format_args!("an object file holds at most {MAX_CODE_BYTES} bytes of code")));
@@ -252,7 +267,10 @@ impl ObjectFile {
         let places: Vec<_> = (self.runs.iter())
             .map(|run| {
                 let section = run.section.as_deref().map_or(text, |name| declared[name]);
-                (section, file.append_section_data(section, &self.text[run.start..run.end], run.alignment as u64) as usize)
+                (
+                    section,
+                    file.append_section_data(section, &self.text[run.start..run.end], run.alignment as u64) as usize,
+                )
             })
             .collect();
         // From an offset in all code to its section and its offset there.
@@ -313,7 +331,11 @@ fn check_name(name: &str) -> Result<(), Error> {
 }
 
 #[inline]
-fn add_symbol(file: &mut Object<'_>, place: Option<(SectionId, usize)>, record: &SymbolRecord) -> Result<SymbolId, Error> {
+fn add_symbol(
+    file: &mut Object<'_>,
+    place: Option<(SectionId, usize)>,
+    record: &SymbolRecord,
+) -> Result<SymbolId, Error> {
     let (binding, scope) = match record.binding {
         Binding::Global => (elf::STB_GLOBAL, SymbolScope::Dynamic),
         Binding::Weak => (elf::STB_WEAK, SymbolScope::Dynamic),

@@ -82,7 +82,8 @@ impl ObjectFile {
     #[inline]
     pub fn add_section(&mut self, name: &str, section: Section) -> Result<(), Error> {
         [name].into_iter().chain(section.group.as_deref()).try_for_each(check_name)?;
-        let is_taken = [".text", ".data", ".bss", ".rodata", ".eh_frame"].contains(&name) || self.notes.contains_key(name);
+        let is_taken =
+            [".text", ".data", ".bss", ".rodata", ".eh_frame"].contains(&name) || self.notes.contains_key(name);
         if is_taken || self.sections.get(name).is_some_and(|earlier| *earlier != section) {
             return Err(Error::invalid(format_args!("the section {name:?} has other attributes already")));
         }
@@ -97,7 +98,9 @@ impl ObjectFile {
     #[inline]
     pub fn add_to(&mut self, section: &str, code: &Code) -> Result<(), Error> {
         match self.sections.get(section) {
-            Some(declared) if declared.flags & elf::SHF_EXECINSTR.0 != 0 && !declared.is_zeroed() => self.append(code, Some(section)),
+            Some(declared) if declared.flags & elf::SHF_EXECINSTR.0 != 0 && !declared.is_zeroed() => {
+                self.append(code, Some(section))
+            }
             _ => Err(Error::invalid(format_args!("no section {section:?} has been declared for code"))),
         }
     }
@@ -130,7 +133,8 @@ impl ObjectFile {
             id
         };
         let declared = self.sections.iter().map(|(name, section)| (&**name, add(name, section))).collect();
-        let notes: Vec<_> = self.notes.keys().map(|name| add(name, &Section::new(elf::SHT_NOTE.0, elf::SHF_ALLOC.0))).collect();
+        let notes: Vec<_> =
+            self.notes.keys().map(|name| add(name, &Section::new(elf::SHT_NOTE.0, elf::SHF_ALLOC.0))).collect();
         for (id, (name, bytes)) in notes.into_iter().zip(&self.notes) {
             file.append_section_data(id, bytes, note_alignment(name) as u64);
         }
@@ -138,14 +142,20 @@ impl ObjectFile {
     }
 
     #[inline]
-    pub(super) fn write_groups(&self, file: &mut Object<'_>, declared: &Declared<'_>, symbols: &[SymbolId]) -> Result<(), Error> {
+    pub(super) fn write_groups(
+        &self,
+        file: &mut Object<'_>,
+        declared: &Declared<'_>,
+        symbols: &[SymbolId],
+    ) -> Result<(), Error> {
         let mut groups = BTreeMap::<&str, Vec<SectionId>>::new();
         for (name, section) in &self.sections {
             section.group.iter().for_each(|group| groups.entry(group).or_default().push(declared[&**name]));
         }
         for (name, sections) in groups {
             let signature = self.by_name.get(name).filter(|_| self.is_defined(name));
-            let signature = signature.ok_or_else(|| Error::invalid(format_args!("no symbol has the name of the group {name:?}")))?;
+            let signature = signature
+                .ok_or_else(|| Error::invalid(format_args!("no symbol has the name of the group {name:?}")))?;
             file.add_comdat(Comdat { kind: ComdatKind::Any, symbol: symbols[signature.index() as usize], sections });
         }
         Ok(())

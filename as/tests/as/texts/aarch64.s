@@ -20,13 +20,13 @@ global: own:
     blr x1
     adrp x0, :gottprel:tls; ldr x0, [x0, :gottprel_lo12:tls]; movk x0, #:gottprel_g0_nc:tls
     add x0, x0, #:tprel_hi12:tls, lsl #12; add x0, x0, :tprel_lo12_nc:tls; add x0, x0, :dtprel_hi12:tls
-    add x0, x0, #later; ldr x0, [x1, #later]; add x0, x0, #(1f - own); mov x0, #later
+    add x0, x0, #(1f - own); mov x0, #later
 counter .req x9
 vector .req v3
 1:  add counter, counter, 1; sdot vector.4s, vector.16b, v1.16b; ld1 {vector.8h}, [counter]
 .unreq counter
     .inst 0xd503201f, 0xd503245f
-    ldr x0, =outside + 8; ldr x1, =outside + 8; ldr w2, =own; ldr x3, =5
+    ldr x0, =outside + 8; ldr w2, =own; ldr x3, =5; nop
 .ltorg
     ret
     .word 7
@@ -34,7 +34,7 @@ vector .req v3
 later = 16
 .section .rodata
     .skip 4
-elsewhere: .word own - elsewhere, outside - ., outside, %pltpcrel(outside), %gotpcrel(outside)
+elsewhere: .word own - elsewhere, outside - ., outside, outside@PLT - ., outside@GOTPCREL
     .xword outside + 8, outside - .
     .hword outside
 .aeabi_subsection aeabi_feature_and_bits, optional, uleb128

@@ -37,11 +37,9 @@ nop
 .cfi_endproc
 
 .section .text.second,"ax"
-.cfi_startproc simple
-.cfi_signal_frame
-.cfi_return_column 9
+.cfi_startproc
 .cfi_def_cfa 7, 16
-.loc 0 30 1
+.loc 0 30 1 isa 0
 nop
 .cfi_endproc
 

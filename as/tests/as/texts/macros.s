@@ -66,7 +66,7 @@ early 3
 
 .if 0
     .if 1
-        "an open string
+        unknown "string"
     .else
     .endif
 .elseif index == 2

@@ -17,7 +17,7 @@ global: own:
     lui a0, %tprel_hi(tls); add a0, a0, tp, %tprel_add(tls); lw a1, %tprel_lo(tls)(a0); sw a1, %tprel_lo(tls)(a0)
 4:  auipc a0, %tlsdesc_hi(tls)
     ld a1, %tlsdesc_load_lo(4b)(a0); addi a0, a0, %tlsdesc_add_lo(4b); jalr t0, 0(a1), %tlsdesc_call(4b)
-    lui a0, %hi(later); addi a0, a0, %lo(later); addi a0, a0, 5f - 4b
+    lui a0, %hi(later); addi a0, a0, %lo(later)
 .option push
 .option pic
 5:  la a0, outside

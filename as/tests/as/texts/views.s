@@ -2,8 +2,8 @@
 .file 1 "a.c"
 .loc 1 1 1 view -0
 .loc 1 2 1 view .LV1
-.loc 1 3 1
-.loc 1 4 1 view .LV2
+.loc 1 3 1 view .LV2
+.loc 1 4 1
 jmp 1f
 .loc 1 5 1 view .LV3
 .p2align 1

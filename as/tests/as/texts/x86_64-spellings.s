@@ -16,4 +16,4 @@
     .byte 0x90
     movsb %fs:(%esi), %es:(%edi); outsb %gs:(%rsi), %dx; scasl %es:(%edi), %eax
 .intel_syntax noprefix
-    lidt fword ptr [rax]; div rcx, rax; movd rax, xmm1; rep movsb byte ptr [edi], byte ptr [esi]
+    lidt fword ptr [rax]; movd rax, xmm1; movsb byte ptr [edi], byte ptr [esi]

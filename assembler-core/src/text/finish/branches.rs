@@ -20,7 +20,8 @@ impl Finisher<'_> {
         for index in 0..self.unit.sections[id as usize].buffer.fragments().len() {
             let fragment = &self.unit.sections[id as usize].buffer.fragments()[index];
             let (Some(&branch), origin) = (fragment.branch(), fragment.origin) else { continue };
-            let written = Value { number: branch.addend.into(), ..Value::of(SymbolId::new(branch.label.index() as usize)) };
+            let written =
+                Value { number: branch.addend.into(), ..Value::of(SymbolId::new(branch.label.index() as usize)) };
             let own = self.own_target(id, written);
             let section = &mut self.unit.sections[id as usize];
             if let Some((label, anchor, addend)) = own {
@@ -55,11 +56,18 @@ impl Finisher<'_> {
         let Some(relaxation) = &self.unit.abi.relaxation else { return };
         for ShrinkingBranch { section: id, span, label, addend } in core::mem::take(&mut self.shrinking) {
             let section = &self.unit.sections[id as usize];
-            let ([start, end], (_, target)) = (span.map(|it| section.offset(it)), self.place(label).expect("it is own"));
+            let ([start, end], (_, target)) =
+                (span.map(|it| section.offset(it)), self.place(label).expect("it is own"));
             if section.may_shrink_between(start, target) {
                 let (further, kind) = (relaxation.branch)(&section.layout.bytes[start as usize..end as usize]);
                 let label = if self.is_linked(label) { self.label_at(id, target) } else { label };
-                self.relocations.push(Relocation::new(id, start + u64::from(further), kind, Some(label), addend.into()));
+                self.relocations.push(Relocation::new(
+                    id,
+                    start + u64::from(further),
+                    kind,
+                    Some(label),
+                    addend.into(),
+                ));
             }
         }
     }

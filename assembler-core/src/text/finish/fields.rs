@@ -81,7 +81,8 @@ impl Finisher<'_> {
         for late in core::mem::take(&mut self.unit.sections[id as usize].late_instructions) {
             self.attempt(|this| {
                 let value = this.evaluate(late.value, late.origin)?;
-                let reason = "this operand has to be a number, or an operator has to say which part of an address it is";
+                let reason =
+                    "this operand has to be a number, or an operator has to say which part of an address it is";
                 let number = value.as_number().ok_or_else(|| this.blame(value, late.origin, reason))?;
                 let word = (late.encode)(number as i64).map_err(|reason| TextError::at(late.origin, reason))?;
                 let section = &mut this.unit.sections[id as usize];
@@ -105,15 +106,23 @@ impl Finisher<'_> {
         let base = match (value.label, value.minus) {
             (_, Some(minus)) => return self.relocate_difference(site, written, value, minus).map(|()| None),
             // An entry of the global offset table belongs to a symbol, also if that is a number.
-            (None, None) if field.has(Field::LINKED) && written.label.is_some_and(|id| !self.unit.symbols.name(id).is_empty()) => {
+            (None, None)
+                if field.has(Field::LINKED)
+                    && written.label.is_some_and(|id| !self.unit.symbols.name(id).is_empty()) =>
+            {
                 let addend = written.number + i128::from(field.bias);
                 return self.relocate(site, field.relocation, written.label, addend).map(|()| None);
             }
             (None, None) if field.has(Field::LINKED) || field.has(Field::TO_ADDRESS) => {
-                return self.relocate(site, field.relocation, None, value.number + i128::from(field.bias)).map(|()| None);
+                return self
+                    .relocate(site, field.relocation, None, value.number + i128::from(field.bias))
+                    .map(|()| None);
             }
             (None, None) if field.has(Field::NO_NUMBER) => {
-                return Err(TextError::at(site.origin, "define this constant before its use, or write `offset` before it"));
+                return Err(TextError::at(
+                    site.origin,
+                    "define this constant before its use, or write `offset` before it",
+                ));
             }
             // All ones in 64 bits is a way to write -1.
             (None, None) => return self.patch(site, 0, (value.number as i64).into()).map(|()| Some(value.number)),
@@ -138,13 +147,20 @@ impl Finisher<'_> {
         let addend = if symbol == base { value.number } else { written.number };
         // An entry of the procedure linkage table stands only for the start of its function.
         let is_inside = field.has(Field::TO_ADDRESS) && field.if_relative != 0 && addend != 0;
-        self.relocate(site, if is_inside { field.if_relative } else { field.relocation }, Some(symbol), addend + i128::from(field.bias)).map(|()| None)
+        self.relocate(
+            site,
+            if is_inside { field.if_relative } else { field.relocation },
+            Some(symbol),
+            addend + i128::from(field.bias),
+        )
+        .map(|()| None)
     }
 
     /// `%pcrel_lo(label)`
     fn fill_low_part(&mut self, site: Site, written: Value, distances: &Distances) -> Result<(), TextError> {
         let value = self.evaluate(written, site.origin)?;
-        let place = value.label.and_then(|label| self.place(label)).filter(|it| it.0 == site.section && value.minus.is_none());
+        let place =
+            value.label.and_then(|label| self.place(label)).filter(|it| it.0 == site.section && value.minus.is_none());
         match place.and_then(|(_, offset)| distances.get(&offset)) {
             Some(&Some(distance)) => self.patch(site, 0, distance + value.number),
             Some(None) => {
@@ -156,27 +172,45 @@ impl Finisher<'_> {
     }
 
     /// A field from whose value a label is subtracted that does not cancel.
-    fn relocate_difference(&mut self, site: Site, written: Value, value: Value, minus: SymbolId) -> Result<(), TextError> {
+    fn relocate_difference(
+        &mut self,
+        site: Site,
+        written: Value,
+        value: Value,
+        minus: SymbolId,
+    ) -> Result<(), TextError> {
         let field = site.field;
         let is_data = field.kind.name() == Field::data(field.kind.bytes().max(1), 0, 0).kind.name();
         if self.unit.output == Output::Object {
-            if let Some(relaxation) = self.unit.abi.relaxation.as_ref().filter(|_| is_data && !field.has(Field::LINKED)) {
+            if let Some(relaxation) = self.unit.abi.relaxation.as_ref().filter(|_| is_data && !field.has(Field::LINKED))
+            {
                 let [add, subtract] = relaxation.differences[field.kind.bytes().ilog2() as usize];
                 self.relocate(site, add, value.label, value.number)?;
                 return self.relocate(site, subtract, Some(minus), 0);
             }
-            if let Some((_, from)) = self.place(minus).filter(|place| place.0 == site.section && field.if_relative != 0 && !field.kind.is_relative()) {
+            if let Some((_, from)) = self
+                .place(minus)
+                .filter(|place| place.0 == site.section && field.if_relative != 0 && !field.kind.is_relative())
+            {
                 let named = Value { minus: None, ..written };
                 let whole = self.evaluate(named, site.origin)?;
-                let symbol = value.label.map(|base| if whole.minus.is_none() { self.referent(named, base) } else { base });
+                let symbol =
+                    value.label.map(|base| if whole.minus.is_none() { self.referent(named, base) } else { base });
                 let number = value.number - if symbol == value.label { 0 } else { whole.number - written.number };
-                return self.relocate(site, field.if_relative, symbol, number + i128::from(site.offset) - i128::from(from));
+                return self.relocate(
+                    site,
+                    field.if_relative,
+                    symbol,
+                    number + i128::from(site.offset) - i128::from(from),
+                );
             }
         }
         let reason = match (value.label, self.unrelaxed(value)) {
             (None, _) => "a label can only be subtracted from another label",
             (_, Some(_)) => "a linker may change this distance, and this field has no relocation for that",
-            _ => "no relocation can subtract this label; it has to lie in the section of the other one, or of this field",
+            _ => {
+                "no relocation can subtract this label; it has to lie in the section of the other one, or of this field"
+            }
         };
         Err(self.blame(value, site.origin, reason))
     }
@@ -214,17 +248,25 @@ impl Finisher<'_> {
     #[inline]
     fn check_defined(&mut self, id: SymbolId) -> Result<(), TextError> {
         let symbol = &self.unit.symbols[id];
-        if symbol.definition == Definition::None && !self.may_be_external(symbol) { Err(self.undefined(id)) } else { Ok(()) }
+        if symbol.definition == Definition::None && !self.may_be_external(symbol) {
+            Err(self.undefined(id))
+        } else {
+            Ok(())
+        }
     }
 
-    fn add_explicit(&mut self, ExplicitRelocation { place, kind, target, origin }: ExplicitRelocation) -> Result<(), TextError> {
+    fn add_explicit(
+        &mut self,
+        ExplicitRelocation { place, kind, target, origin }: ExplicitRelocation,
+    ) -> Result<(), TextError> {
         let (place, value) = (self.evaluate(place, origin)?, self.evaluate(target, origin)?);
         let start = place.label.filter(|_| place.minus.is_none()).and_then(|label| self.place(label));
         let within = |(section, start): (SectionId, u64)| {
             let offset = u64::try_from(i128::from(start) + place.number).ok()?;
             (offset <= self.unit.sections[section as usize].layout.bytes.len() as u64).then_some((section, offset))
         };
-        let (section, offset) = start.and_then(within).ok_or_else(|| self.blame(place, origin, "this is no place in a section"))?;
+        let (section, offset) =
+            start.and_then(within).ok_or_else(|| self.blame(place, origin, "this is no place in a section"))?;
         if value.minus.is_some() {
             return Err(self.blame(value, origin, "this relocation cannot subtract a label"));
         }

@@ -39,8 +39,10 @@ impl Finisher<'_> {
         for (index, frame) in frames.iter().enumerate() {
             table.origin = frame.origin;
             let Conventions { is_simple, return_column, .. } = frame.conventions;
-            let conventions = if is_eh { frame.conventions } else { Conventions { is_simple, return_column, ..Default::default() } };
-            let entry = *common.entry(conventions).or_insert_with(|| self.write_common_entry(&mut table, conventions, is_eh));
+            let conventions =
+                if is_eh { frame.conventions } else { Conventions { is_simple, return_column, ..Default::default() } };
+            let entry =
+                *common.entry(conventions).or_insert_with(|| self.write_common_entry(&mut table, conventions, is_eh));
             let start = table.begin_length();
             result = result.and(self.write_description(&mut table, frame, entry, is_eh));
             // A linker would pad the end with zeros, which would end the table.
@@ -91,7 +93,13 @@ impl Finisher<'_> {
     }
 
     /// Writes a frame description entry after its length. `common` is the offset of its common entry.
-    fn write_description(&mut self, table: &mut Table, frame: &Frame, common: usize, is_eh: bool) -> Result<(), TextError> {
+    fn write_description(
+        &mut self,
+        table: &mut Table,
+        frame: &Frame,
+        common: usize,
+        is_eh: bool,
+    ) -> Result<(), TextError> {
         let id = frame.section;
         let [mut here, end] = [frame.start, frame.end].map(|anchor| self.unit.sections[id as usize].offset(anchor));
         let (origin, symbol) = (frame.origin, Some(self.label_at(id, here)));
@@ -139,7 +147,9 @@ impl Finisher<'_> {
         let is_fixed = !self.unit.sections[id as usize].may_shrink_between(from, to);
         let (opcode, bytes) = match to - from {
             0 => return,
-            short if short <= cfa::LOW_OPERAND.into() && is_fixed => return table.bytes.push(cfa::ADVANCE_LOC | short as u8),
+            short if short <= cfa::LOW_OPERAND.into() && is_fixed => {
+                return table.bytes.push(cfa::ADVANCE_LOC | short as u8);
+            }
             ..0x100 => (cfa::ADVANCE_LOC1, 1),
             ..0x1_0000 => (cfa::ADVANCE_LOC2, 2),
             _ => (cfa::ADVANCE_LOC4, 4),
@@ -151,7 +161,9 @@ impl Finisher<'_> {
     fn write_pointer(&mut self, table: &mut Table, pointer: Pointer) {
         let (bytes, value) = (pointer_bytes(pointer), pointer.value());
         match (pointer.encoding & Pointer::APPLICATION, bytes) {
-            (Pointer::PC_RELATIVE, 4) => table.field(Field::new(&FixupKind::RELATIVE_32, table.data_field(4).if_relative), value),
+            (Pointer::PC_RELATIVE, 4) => {
+                table.field(Field::new(&FixupKind::RELATIVE_32, table.data_field(4).if_relative), value)
+            }
             (Pointer::PC_RELATIVE, _) => {
                 let minus = Some(self.label_at(table.section, table.bytes.len() as u64));
                 table.value(Value { minus, ..value }, bytes);

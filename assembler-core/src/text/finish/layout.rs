@@ -61,7 +61,10 @@ impl Finisher<'_> {
                         if round == MOST_ROUNDS {
                             return Err(TextError::at(data.origin, "this size depends on itself, and does not settle"));
                         }
-                        growth.push((data.anchor, growth.last().map_or(0, |last: &(_, _)| last.1) + size - data.size as i128));
+                        growth.push((
+                            data.anchor,
+                            growth.last().map_or(0, |last: &(_, _)| last.1) + size - data.size as i128,
+                        ));
                         let section = &mut self.unit.sections[id as usize];
                         section.late_data[index].size = size as usize;
                         section.buffer.resize_gap(data.anchor, size as usize);
@@ -143,11 +146,16 @@ impl Finisher<'_> {
         let has_code = section.changes.iter().any(|change| matches!(change.1, Content::Code(_)));
         let least_alignment = if has_code { self.unit.shortest_instruction } else { 1 };
         if section.buffer.anchor_count() >= Label::MAX_INDEX as usize {
-            return Err(TextError::at(origin, format_args!("a section has at most {} labels and fields", Label::MAX_INDEX)));
+            return Err(TextError::at(
+                origin,
+                format_args!("a section has at most {} labels and fields", Label::MAX_INDEX),
+            ));
         }
         let fragments = section.buffer.fragments();
         if section.is_zeroed() {
-            if !(section.buffer.is_all_zeros() && section.fields.is_empty()) || fragments.iter().any(|it| it.branch().is_some()) {
+            if !(section.buffer.is_all_zeros() && section.fields.is_empty())
+                || fragments.iter().any(|it| it.branch().is_some())
+            {
                 return Err(not_zeros(section));
             }
             measure(section);
@@ -155,14 +163,18 @@ impl Finisher<'_> {
             return Ok(());
         }
         // The size is checked before the memory is taken.
-        if self.written + section.buffer.position().bytes + fragments.iter().map(Fragment::most_growth).sum::<usize>() > most {
+        if self.written + section.buffer.position().bytes + fragments.iter().map(Fragment::most_growth).sum::<usize>()
+            > most
+        {
             let size = self.written as i128 + i128::from(section.buffer.measure().1);
             check_range("code size", size, 0..=most as i128).map_err(|error| TextError::at(origin, error))?;
         }
-        let mut code = section.buffer.finish_located().map_err(|(error, origin)| TextError::at(origin as u32, error))?;
+        let mut code =
+            section.buffer.finish_located().map_err(|(error, origin)| TextError::at(origin as u32, error))?;
         set_offsets(section, code.labels.iter().map(|offset| offset.unwrap_or(0).into()).collect());
         section.layout.bytes = core::mem::take(&mut code.bytes);
-        (section.layout.size, section.layout.alignment) = (section.layout.bytes.len() as u64, code.alignment.max(least_alignment));
+        (section.layout.size, section.layout.alignment) =
+            (section.layout.bytes.len() as u64, code.alignment.max(least_alignment));
         self.written += section.layout.bytes.len();
         self.code.get_or_insert(code);
         check_instruction_alignment(section, self.unit.abi.architecture.instruction_alignment)
@@ -170,7 +182,10 @@ impl Finisher<'_> {
 }
 
 fn not_zeros(section: &Section) -> TextError {
-    TextError::at(section.last_data, format_args!("the section `{}` takes no room, so it can only hold zeros", section.name))
+    TextError::at(
+        section.last_data,
+        format_args!("the section `{}` takes no room, so it can only hold zeros", section.name),
+    )
 }
 
 fn measure(section: &mut Section) {

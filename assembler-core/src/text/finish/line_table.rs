@@ -49,7 +49,8 @@ const LLVM_SOURCE: [u64; 2] = [0x2001, 0x08];
 
 impl Finisher<'_> {
     pub(super) fn write_line_table(&mut self) -> Result<(), TextError> {
-        let sections: Vec<_> = self.section_ids().filter(|&id| !self.unit.sections[id as usize].rows.is_empty()).collect();
+        let sections: Vec<_> =
+            self.section_ids().filter(|&id| !self.unit.sections[id as usize].rows.is_empty()).collect();
         if self.has_contents(".debug_line") {
             return match sections.is_empty() || self.unit.lines.describes_source {
                 true => Ok(()),
@@ -79,7 +80,9 @@ impl Finisher<'_> {
     fn replace_prefixes(&mut self) {
         let (files, options) = (self.unit.lines.files.values_mut(), &mut self.unit.options);
         for path in files.flat_map(|file| [&mut file.directory, &mut file.name]).chain([&mut options.directory]) {
-            if let Some((old, new)) = options.prefixes.iter().rfind(|(old, _)| !path.is_empty() && path.starts_with(old)) {
+            if let Some((old, new)) =
+                options.prefixes.iter().rfind(|(old, _)| !path.is_empty() && path.starts_with(old))
+            {
                 path.replace_range(..old.len(), new);
             }
         }
@@ -113,7 +116,8 @@ impl Finisher<'_> {
         table.bytes.extend(&[1; 3][usize::from(version < 4)..]);
         table.bytes.extend([LINE_BASE as u8, LINE_RANGE as u8, OPCODE_BASE as u8].into_iter().chain(OPERAND_COUNTS));
 
-        let (root, unnamed) = (given.values().next(), SourceFile { name: String::from("<unknown>"), ..Default::default() });
+        let (root, unnamed) =
+            (given.values().next(), SourceFile { name: String::from("<unknown>"), ..Default::default() });
         let own = given.get(&0).map(|root| &*root.directory).filter(|directory| !directory.is_empty());
         let mut directories = Vec::from([own.unwrap_or(&self.unit.options.directory)]);
         let mut indices: HashMap<_, _> = HashMap::from([("", 0), (directories[0], 0)]);
@@ -121,7 +125,10 @@ impl Finisher<'_> {
         let files = numbers.map(|number| given.get(&number).or(root.filter(|_| number == 0)).unwrap_or(&unnamed));
         let files: Vec<_> = files
             .map(|file| {
-                let split = file.name.rsplit_once('/').filter(|it| file.directory.is_empty() && !it.0.is_empty() && !it.1.is_empty());
+                let split = file
+                    .name
+                    .rsplit_once('/')
+                    .filter(|it| file.directory.is_empty() && !it.0.is_empty() && !it.1.is_empty());
                 let (directory, name) = split.unwrap_or((&file.directory, &file.name));
                 let index = *indices.entry(directory).or_insert_with(|| {
                     directories.push(directory);

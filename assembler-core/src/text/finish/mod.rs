@@ -58,7 +58,10 @@ impl<'a> Finisher<'a> {
     /// Reports an error that `step` returns. After too many, nothing more is tried.
     #[inline]
     fn attempt(&mut self, step: impl FnOnce(&mut Self) -> Result<(), TextError>) {
-        if self.unit.errors.len() < MAX_ERRORS && let Err(error) = step(self) && !self.unit.errors.contains(&error) {
+        if self.unit.errors.len() < MAX_ERRORS
+            && let Err(error) = step(self)
+            && !self.unit.errors.contains(&error)
+        {
             self.unit.report(error);
         }
     }
@@ -91,7 +94,9 @@ impl<'a> Finisher<'a> {
     #[cold]
     fn undefined(&mut self, id: SymbolId) -> TextError {
         let (name, origin) = (self.unit.symbols.name(id), self.unit.symbols[id].origin);
-        if self.missing.contains(&id) && let Some(error) = self.unit.errors.iter().find(|it| it.origin() == origin) {
+        if self.missing.contains(&id)
+            && let Some(error) = self.unit.errors.iter().find(|it| it.origin() == origin)
+        {
             return error.clone();
         }
         self.missing.push(id);
@@ -103,7 +108,8 @@ impl<'a> Finisher<'a> {
 
     /// Whether another file may define a symbol that this one does not.
     fn may_be_external(&self, symbol: &Symbol) -> bool {
-        let is_local = symbol.has(Symbol::TEMPORARY) && symbol.binding.is_none() || symbol.binding == Some(elf::STB_LOCAL);
+        let is_local =
+            symbol.has(Symbol::TEMPORARY) && symbol.binding.is_none() || symbol.binding == Some(elf::STB_LOCAL);
         matches!(self.unit.output, Output::Object | Output::CodeAndSymbols) && !is_local
     }
 

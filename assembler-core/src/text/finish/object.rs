@@ -131,7 +131,9 @@ impl Finisher<'_> {
         groups.iter().for_each(|(id, &group)| object.groups[group as usize].signature = indices[id.index()]);
         if let Some(significant) = &self.unit.significant {
             let listed = significant.iter().map(|id| indices[id.index()]).filter(|&index| index != 0);
-            object.sections.push(address_significance(listed.flat_map(|index| leb128::unsigned(index.into())).collect()));
+            object
+                .sections
+                .push(address_significance(listed.flat_map(|index| leb128::unsigned(index.into())).collect()));
         }
         object.is_gnu |= object.sections.iter().any(|section| section.flags & SHF_GNU_RETAIN != 0);
         object.warnings = self.unit.warnings.drain(..).map(|it| self.unit.sources.locate(self.source, it)).collect();

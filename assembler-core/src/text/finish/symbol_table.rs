@@ -63,7 +63,9 @@ impl Finisher<'_> {
         // A linker finds an entry that it merges by the symbol, and moves only symbols when it shortens code.
         let is_merged = contents.has(SHF_MERGE) && relocation.addend != 0;
         let may_move = self.unit.abi.relaxation.is_some() && contents.has(SHF_ALLOC | SHF_EXECINSTR);
-        (!is_merged && !may_move && !contents.has(SHF_TLS)).then(|| (section, (offset as i64).wrapping_add(value.number as i64)))
+        let may_move = may_move && self.unit.symbols.name(id) != &*contents.name;
+        (!is_merged && !may_move && !contents.has(SHF_TLS))
+            .then(|| (section, (offset as i64).wrapping_add(value.number as i64)))
     }
 
     /// Writes the symbol table and the relocations. The result has the index of each symbol, or zero.
@@ -77,7 +79,12 @@ impl Finisher<'_> {
         object.add_symbol(ObjectSymbol::default());
         for name in &self.unit.file_names {
             let name = object.add_name(name);
-            object.add_symbol(ObjectSymbol { name, kind: STT_FILE, place: Place::Reserved(SHN_ABS), ..Default::default() });
+            object.add_symbol(ObjectSymbol {
+                name,
+                kind: STT_FILE,
+                place: Place::Reserved(SHN_ABS),
+                ..Default::default()
+            });
         }
         // The index of each relocation's symbol, if that is a section's.
         let (mut of_section, mut chosen) = (alloc::vec![0; self.unit.sections.len()], Vec::new());
@@ -86,7 +93,8 @@ impl Finisher<'_> {
             chosen.push(self.stand_in(relocation).map_or(0, |(section, offset)| {
                 (relocation.symbol, relocation.addend) = (None, relocation.addend.wrapping_add(offset));
                 if of_section[section as usize] == 0 {
-                    let symbol = ObjectSymbol { kind: STT_SECTION, place: Place::Section(section), ..Default::default() };
+                    let symbol =
+                        ObjectSymbol { kind: STT_SECTION, place: Place::Section(section), ..Default::default() };
                     of_section[section as usize] = object.add_symbol(symbol);
                 }
                 of_section[section as usize]
@@ -99,7 +107,12 @@ impl Finisher<'_> {
         for (relocation, section_symbol) in self.relocations.iter().zip(chosen) {
             let Relocation { section, offset, kind, symbol, addend, .. } = *relocation;
             let symbol = symbol.map_or(section_symbol, |id| indices[id.index()]);
-            object.sections[section as usize].relocations.push(ObjectRelocation { offset, symbol, kind: kind.into(), addend });
+            object.sections[section as usize].relocations.push(ObjectRelocation {
+                offset,
+                symbol,
+                kind: kind.into(),
+                addend,
+            });
         }
         object.sections.iter_mut().for_each(|section| section.relocations.sort_by_key(|relocation| relocation.offset));
         Ok(indices)
@@ -111,11 +124,14 @@ impl Finisher<'_> {
             if !section.has(SHF_EXECINSTR) && section.changes.iter().all(|change| change.1 == Content::Data) {
                 continue;
             }
+            let mut last = None;
             for (index, &(anchor, content, _)) in section.changes.iter().enumerate() {
                 let (value, next) = (section.offset(anchor), section.changes.get(index + 1));
                 // A run without bytes gets none, so that no two disagree about one address.
-                if next.map_or(section.layout.size, |next| section.offset(next.0)) != value {
-                    let name = if let Content::Code(name) = content { &self.unit.code_mappings[name as usize] } else { "$d" };
+                let is_empty = next.map_or(section.layout.size, |next| section.offset(next.0)) == value;
+                if !is_empty && last.replace(content) != Some(content) {
+                    let name =
+                        if let Content::Code(name) = content { &self.unit.code_mappings[name as usize] } else { "$d" };
                     let name = *names.entry(name).or_insert_with(|| object.add_name(name));
                     object.add_symbol(ObjectSymbol { name, place: Place::Section(id), value, ..Default::default() });
                 }
@@ -135,11 +151,22 @@ impl Finisher<'_> {
             let symbol = &self.unit.symbols[id];
             let group = if groups.is_empty() { None } else { groups.get(&id).copied() };
             let is_kept = self.unit.options.keeps_temporaries && self.unit.symbols.name(id).starts_with(".L");
-            if !symbol.has(Symbol::TEMPORARY) || symbol.has(Symbol::NEEDED) || symbol.binding.is_some() || group.is_some() || is_kept {
+            if !symbol.has(Symbol::TEMPORARY)
+                || symbol.has(Symbol::NEEDED)
+                || symbol.binding.is_some()
+                || group.is_some()
+                || is_kept
+            {
                 self.attempt(|this| {
                     let entry = this.entry(id, group)?.map(|entry| match this.unit.symbols.name(id) {
                         // `1f` is no name either.
-                        name if name.is_empty() || entry.binding == STB_LOCAL && this.unit.symbols[id].has(Symbol::TEMPORARY) && name.as_bytes()[0].is_ascii_digit() => ObjectSymbol { name: anonymous, ..entry },
+                        name if name.is_empty()
+                            || entry.binding == STB_LOCAL
+                                && this.unit.symbols[id].has(Symbol::TEMPORARY)
+                                && name.as_bytes()[0].is_ascii_digit() =>
+                        {
+                            ObjectSymbol { name: anonymous, ..entry }
+                        }
                         name => ObjectSymbol { name: object.add_name(name), ..entry },
                     });
                     entries.extend(entry.map(|entry| (Some(id), entry)));
@@ -149,7 +176,9 @@ impl Finisher<'_> {
         }
         for Version { symbol, name, .. } in aliases {
             self.attempt(|this| {
-                entries.extend(this.entry(*symbol, None)?.map(|it| (None, ObjectSymbol { name: object.add_name(name), ..it })));
+                entries.extend(
+                    this.entry(*symbol, None)?.map(|it| (None, ObjectSymbol { name: object.add_name(name), ..it })),
+                );
                 Ok(())
             });
         }

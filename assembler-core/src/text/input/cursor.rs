@@ -354,7 +354,8 @@ impl<'a> Cursor<'a> {
 /// The rare blanks outside strings become spaces.
 #[cold]
 fn with_plain_blanks(text: &str) -> String {
-    let plain = |(index, part): (usize, &str)| if index % 2 == 0 { part.replace(RARE_BLANKS, " ") } else { part.into() };
+    let plain =
+        |(index, part): (usize, &str)| if index % 2 == 0 { part.replace(RARE_BLANKS, " ") } else { part.into() };
     text.split_inclusive('"').enumerate().map(plain).collect::<String>().trim_ascii_end().into()
 }
 
@@ -413,7 +414,9 @@ fn past_blanks(text: &str, mut offset: usize, has_hash_comments: bool) -> usize 
             [b'#', ..] if has_hash_comments => return end_of_line(bytes, offset),
             [b'/', b'/', ..] => return end_of_line(bytes, offset),
             [b'/', b'*', ..] if let Some(len) = text[offset + 2..].find("*/") => len + 4,
-            [0x80..=0xFF, ..] if let Some(rest) = text[offset..].strip_prefix(RARE_BLANKS) => text.len() - offset - rest.len(),
+            [0x80..=0xFF, ..] if let Some(rest) = text[offset..].strip_prefix(RARE_BLANKS) => {
+                text.len() - offset - rest.len()
+            }
             _ => return offset,
         };
     }

@@ -14,7 +14,9 @@ impl Cursor<'_> {
             let end = rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | b'\n' | b'\r'));
             let (literal, special) = rest.split_at(end.unwrap_or(rest.len()));
             let offset = self.offset() + self.rest().len() - special.len();
-            if !literal.is_ascii() && let Some(at) = literal.find(UNDECODED) {
+            if !literal.is_ascii()
+                && let Some(at) = literal.find(UNDECODED)
+            {
                 return Err(self.error_at(offset - literal.len() + at, NOT_UTF_8));
             }
             bytes.extend_from_slice(literal.as_bytes());

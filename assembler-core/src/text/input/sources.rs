@@ -43,7 +43,8 @@ impl Lines {
     fn of(text: &str) -> Rc<Self> {
         let bytes = text.as_bytes();
         let ends_line = |&at: &usize| bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n');
-        let starts: Vec<_> = [0].into_iter().chain((0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1)).collect();
+        let starts: Vec<_> =
+            [0].into_iter().chain((0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1)).collect();
         let marker = |(index, &[start, end]): (usize, &[u32; 2])| {
             let (number, rest) = text[start as usize..end as usize].strip_prefix("# ")?.split_once(" \"")?;
             Some((index + 1, number.parse().ok()?, rest.rsplit_once('"')?.0.replace("\\\\", "\\").into()))
@@ -128,7 +129,9 @@ impl Sources {
         let notes = chain.into_iter().map(|source| {
             let note = match &source.kind {
                 Kind::File(_) => TextError::at(source.parent, "in the file that is included here"),
-                Kind::Expansion { name, .. } => TextError::at(source.parent, format_args!("in this expansion of `{name}`")),
+                Kind::Expansion { name, .. } => {
+                    TextError::at(source.parent, format_args!("in this expansion of `{name}`"))
+                }
             };
             note.placed(self.place(main, source.parent), Vec::new())
         });

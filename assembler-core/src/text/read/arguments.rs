@@ -63,10 +63,13 @@ impl<'t> Arguments<'t> {
     /// Reads one argument, without its quotes and without the blanks around its operators.
     pub fn value(&mut self) -> Cow<'t, str> {
         let mut value = Cow::Borrowed("");
-        let mut add = |part: &'t str| if value.is_empty() { value = part.into() } else { value.to_mut().push_str(part) };
+        let mut add =
+            |part: &'t str| if value.is_empty() { value = part.into() } else { value.to_mut().push_str(part) };
         let (text, bytes) = (self.rest, self.rest.as_bytes());
         let (mut start, mut end, mut parentheses, mut brackets) = (0, 0, 0_usize, 0_usize);
-        if self.is_alternate && let Some((inner, len)) = in_angle_brackets(text) {
+        if self.is_alternate
+            && let Some((inner, len)) = in_angle_brackets(text)
+        {
             self.rest = text[len..].trim_ascii_start();
             self.end_argument();
             return inner.into();
@@ -147,7 +150,8 @@ impl Bindings<'_> {
             let len = match rest.as_bytes() {
                 [b'(', b')', ..] => 2,
                 [counter @ (b'@' | b'+'), ..] => {
-                    write!(text, "{}", if *counter == b'@' { self.total } else { self.own }).expect("a string takes it");
+                    write!(text, "{}", if *counter == b'@' { self.total } else { self.own })
+                        .expect("a string takes it");
                     1
                 }
                 _ => {

@@ -31,7 +31,8 @@ pub(super) fn next_directive(cursor: &mut Cursor<'_>) -> Option<(usize, Directiv
         if cursor.eat(':') {
             continue;
         }
-        if let Some(&(_, directive)) = word.filter(|word| word.starts_with('.')).and_then(|word| DIRECTIVES.find(word)) {
+        if let Some(&(_, directive)) = word.filter(|word| word.starts_with('.')).and_then(|word| DIRECTIVES.find(word))
+        {
             return Some((start, directive));
         }
         cursor.skip_statement();
@@ -101,7 +102,9 @@ impl Reader<'_> {
                 Some((_, Directive::EndIf)) if depth > 0 => depth -= 1,
                 Some((_, Directive::EndIf)) => return self.end_condition().map(|()| Directive::EndIf),
                 Some((start, next @ (Directive::Else | Directive::ElseIf))) if depth == 0 => {
-                    return self.begin_branch(matches!(next, Directive::Else), self.cursor.origin_of(start)).map(|()| next);
+                    return self
+                        .begin_branch(matches!(next, Directive::Else), self.cursor.origin_of(start))
+                        .map(|()| next);
                 }
                 Some(_) => {}
             }
@@ -116,7 +119,8 @@ impl Reader<'_> {
             Test::SameText(wanted) => {
                 let (before, text) = (self.cursor, self.cursor.rest_of_statement()?);
                 let first = if text.starts_with('"') { string_len(text.as_bytes()) } else { 0 };
-                let comma = first + text[first..].find(',').ok_or_else(|| before.error("this needs two texts and a comma"))?;
+                let comma =
+                    first + text[first..].find(',').ok_or_else(|| before.error("this needs two texts and a comma"))?;
                 (unquoted(&text[..comma]) == unquoted(&text[comma + 1..])) == wanted
             }
             Test::SameString(wanted) => {

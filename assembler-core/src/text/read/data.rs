@@ -20,7 +20,9 @@ impl Reader<'_> {
                     reader.buffer().append_number(number.to_le_bytes(), bytes);
                     Ok(())
                 }
-                Some(number) => reader.append_value(Value::number(number.into()), bytes, reader.cursor.origin_of(start)),
+                Some(number) => {
+                    reader.append_value(Value::number(number.into()), bytes, reader.cursor.origin_of(start))
+                }
                 None => reader.integer(bytes),
             }
         })
@@ -130,7 +132,8 @@ impl Reader<'_> {
         let (mut bits, mut count) = (0_usize, 0);
         for digit in text.trim_end_matches('=').chars() {
             let digit = DIGITS.find(digit).filter(|_| text.len().is_multiple_of(4));
-            (bits, count) = (bits << DIGIT_BITS | digit.ok_or_else(|| before.error("this is not base 64"))?, count + DIGIT_BITS);
+            (bits, count) =
+                (bits << DIGIT_BITS | digit.ok_or_else(|| before.error("this is not base 64"))?, count + DIGIT_BITS);
             if count >= u8::BITS {
                 count -= u8::BITS;
                 self.buffer().append(&[(bits >> count) as u8]);

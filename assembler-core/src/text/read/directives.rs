@@ -18,10 +18,15 @@ pub(super) enum Directive {
     Integers(usize),
     Words,
     Octawords,
-    Leb128 { is_signed: bool },
+    Leb128 {
+        is_signed: bool,
+    },
     Floats(&'static Format),
     /// With so many bytes to a character.
-    Strings { width: usize, is_terminated: bool },
+    Strings {
+        width: usize,
+        is_terminated: bool,
+    },
     Base64,
     /// Of units of so many bytes.
     Skip(usize),
@@ -171,7 +176,12 @@ impl Reader<'_> {
     }
 
     #[inline(never)]
-    fn shared_directive(&mut self, name: &str, directive: Directive, context: &mut Context<'_>) -> Result<(), TextError> {
+    fn shared_directive(
+        &mut self,
+        name: &str,
+        directive: Directive,
+        context: &mut Context<'_>,
+    ) -> Result<(), TextError> {
         match directive {
             Integers(bytes) => self.integers(bytes),
             Words => self.integers(self.unit.abi.word_bytes),
@@ -193,7 +203,9 @@ impl Reader<'_> {
             Hide(visibility) => self.each(|reader| reader.hide(visibility)),
             Type => self.symbol_type(),
             Size => self.symbol_size(),
-            Common | LocalCommon | LargeCommon => self.common(matches!(directive, LocalCommon), matches!(directive, LargeCommon)),
+            Common | LocalCommon | LargeCommon => {
+                self.common(matches!(directive, LocalCommon), matches!(directive, LargeCommon))
+            }
             WeakReference => self.weak_reference(),
             SymbolVersion => self.symbol_version(),
             Extern => self.each(|reader| reader.mentioned().map(drop)),

@@ -90,7 +90,13 @@ impl<'a> Reader<'a> {
     }
 
     /// Applies the operator that stands at `offset`. What is not known yet becomes a formula.
-    pub fn combine(&mut self, left: Value, operator: Operator, right: Value, offset: usize) -> Result<Value, TextError> {
+    pub fn combine(
+        &mut self,
+        left: Value,
+        operator: Operator,
+        right: Value,
+        offset: usize,
+    ) -> Result<Value, TextError> {
         let is_number = |value: Value| value.as_number().is_some();
         let is_sum = matches!(operator, Operator::Add | Operator::Subtract);
         if right.specifier.is_some() && (operator != Operator::Add || left.specifier.is_some())
@@ -223,7 +229,13 @@ impl<'a> Reader<'a> {
         Ok(number as u64)
     }
 
-    pub(super) fn wide_literal(&self, grammar: Grammar, word: &str, offset: usize, bits: u32) -> Result<u128, TextError> {
+    pub(super) fn wide_literal(
+        &self,
+        grammar: Grammar,
+        word: &str,
+        offset: usize,
+        bits: u32,
+    ) -> Result<u128, TextError> {
         // The suffixes of C come through its preprocessor.
         let bare = word.trim_end_matches(['u', 'U', 'l', 'L']);
         let (digits, radix) = match bare.as_bytes() {

@@ -48,7 +48,9 @@ impl Format {
         match text.as_bytes() {
             [b'+' | b'-', ..] => None,
             _ if text.eq_ignore_ascii_case("nan") => Some(self.infinity() | ((1 << self.fraction_bits) - 1)),
-            [b'0', b'x' | b'X', ..] => hexadecimal(&text[2..]).map(|(mantissa, exponent)| self.round(mantissa, exponent)),
+            [b'0', b'x' | b'X', ..] => {
+                hexadecimal(&text[2..]).map(|(mantissa, exponent)| self.round(mantissa, exponent))
+            }
             // Going through `f64` would round twice.
             _ if self.bytes() == 4 => text.parse::<f32>().ok().map(|value| value.to_bits().into()),
             _ => {
@@ -84,7 +86,10 @@ impl Reader<'_> {
         let text = self.cursor.take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'+' | b'-'));
         let text = text.ok_or_else(|| before.expected("a decimal number"))?;
         // GNU as has `0f1.5` and `0d1.5`.
-        let bare = ["0f", "0F", "0d", "0D", "0e", "0r"].iter().find_map(|prefix| text.strip_prefix(prefix).filter(|_| text.parse::<f64>().is_err())).unwrap_or(text);
+        let bare = ["0f", "0F", "0d", "0D", "0e", "0r"]
+            .iter()
+            .find_map(|prefix| text.strip_prefix(prefix).filter(|_| text.parse::<f64>().is_err()))
+            .unwrap_or(text);
         let (is_negative, bare) = (bare.starts_with('-'), bare.strip_prefix(['+', '-']).unwrap_or(bare));
         let bits = format.parse(bare).ok_or_else(|| before.error(format_args!("`{text}` is not a decimal number")))?;
         if bits == format.infinity() && text.contains(|digit: char| digit.is_ascii_digit()) {

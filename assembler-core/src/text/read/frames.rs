@@ -115,7 +115,9 @@ impl Reader<'_> {
             _ => {
                 frame.events.push((frame.program.len() as u32, Event::Advance(self.buffer().anchor(0))));
                 if cfi == Cfi::Restore {
-                    return self.each(|reader| reader.dwarf_register().and_then(|it| reader.step(UnwindStep::Restored(it), frame)));
+                    return self.each(|reader| {
+                        reader.dwarf_register().and_then(|it| reader.step(UnwindStep::Restored(it), frame))
+                    });
                 }
                 match self.plain_step(cfi, frame)? {
                     Some(step) => return self.step(step, frame),
@@ -143,7 +145,8 @@ impl Reader<'_> {
             }
             Cfi::Recall => {
                 let remembered = frame.remembered.pop();
-                frame.cfa_offset = remembered.ok_or_else(|| self.refuse("`.cfi_restore_state` has no state to restore"))?;
+                frame.cfa_offset =
+                    remembered.ok_or_else(|| self.refuse("`.cfi_restore_state` has no state to restore"))?;
                 UnwindStep::RestoreState
             }
             Cfi::Negate => UnwindStep::NegateReturnAddressState,
@@ -212,7 +215,8 @@ impl Reader<'_> {
                 let register = self.dwarf_register()?;
                 self.cursor.expect(',')?;
                 let pointer = self.pointer()?.ok_or_else(|| self.refuse("this address cannot be left out"))?;
-                let operation = if pointer.encoding == 0 { &[DW_OP_ADDR][..] } else { &[DW_OP_GNU_ENCODED_ADDR, pointer.encoding] };
+                let operation =
+                    if pointer.encoding == 0 { &[DW_OP_ADDR][..] } else { &[DW_OP_GNU_ENCODED_ADDR, pointer.encoding] };
                 let len = operation.len() + Pointer::bytes(pointer.encoding).unwrap_or(0);
                 instruction(program, cfa::VAL_EXPRESSION, &[register.into(), len as u64]);
                 program.extend(operation);
@@ -269,7 +273,9 @@ impl Reader<'_> {
         let name = word.filter(|_| !before.byte().is_ascii_digit());
         match name.map(|name| ((self.unit.abi.unwinding.register)(&name.to_ascii_lowercase()), name)) {
             Some((Some(number), _)) => Ok(number),
-            Some((None, name)) if has_sign || !self.is_defined(name) => Err(before.expected("a register or its DWARF number")),
+            Some((None, name)) if has_sign || !self.is_defined(name) => {
+                Err(before.expected("a register or its DWARF number"))
+            }
             _ => {
                 self.cursor = before;
                 Ok(self.number_in("register number", 0..=u16::MAX.into())? as u16)

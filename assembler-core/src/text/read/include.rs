@@ -14,7 +14,8 @@ impl Reader<'_> {
     /// Reads a file's name, and gets its path and its bytes.
     fn named_file(&mut self, context: &mut Context<'_>) -> Result<(String, Vec<u8>), TextError> {
         let (before, name) = (self.cursor, self.cursor.string()?);
-        let files = context.files.as_mut().ok_or_else(|| self.refuse("this text is assembled without access to files"))?;
+        let files =
+            context.files.as_mut().ok_or_else(|| self.refuse("this text is assembled without access to files"))?;
         let parent = self.unit.sources.outermost(self.unit.origin).1;
         files.bytes(&name, parent).map_err(|reason| before.error(reason))
     }
@@ -31,7 +32,8 @@ impl Reader<'_> {
         let (_, bytes) = self.named_file(context)?;
         let has_skip = self.cursor.eat(',') && self.cursor.byte() != b',';
         let rest = &bytes[if has_skip { self.number_in("skip", 0..=bytes.len() as i128)? as usize } else { 0 }..];
-        let count = if self.cursor.eat(',') { self.number_in("count", 0..=rest.len() as i128)? } else { rest.len() as i128 };
+        let count =
+            if self.cursor.eat(',') { self.number_in("count", 0..=rest.len() as i128)? } else { rest.len() as i128 };
         self.charge(LEAST_FILE)?;
         self.begin_data()?;
         self.append_room(count, |room| room.copy_from_slice(&rest[..room.len()])).map_err(|error| self.refuse(error))

@@ -84,7 +84,11 @@ impl Reader<'_> {
         let (number, formula) = self.add_row();
         let Some(symbol) = symbol else {
             let is_zero = number == 0 || formula.is_some();
-            return if is_zero { Ok(()) } else { Err(self.cursor.error_at(start, format_args!("this is view {number}"))) };
+            return if is_zero {
+                Ok(())
+            } else {
+                Err(self.cursor.error_at(start, format_args!("this is view {number}")))
+            };
         };
         let definition = match formula {
             None => Definition::Number(number.into()),
@@ -123,8 +127,9 @@ impl Reader<'_> {
             return (number + 1, formula);
         }
         // Only padding lies between them, which may be empty. A comparison that holds has all bits set.
-        let [here, before] = [anchor, earlier]
-            .map(|anchor| Value::of(self.unit.symbols.anonymous(Definition::Label { section: id, anchor }, self.unit.origin)));
+        let [here, before] = [anchor, earlier].map(|anchor| {
+            Value::of(self.unit.symbols.anonymous(Definition::Label { section: id, anchor }, self.unit.origin))
+        });
         let is_same = Value::of(self.symbol_for(here, Some((Operator::Equal, before))));
         let next = Value { label: formula, ..Value::number((number + 1).into()) };
         (0, Some(self.symbol_for(is_same, Some((Operator::And, next)))))

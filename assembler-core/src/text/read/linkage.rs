@@ -91,7 +91,8 @@ impl Reader<'_> {
         let size = self.number_in("size", 0..=MAX_ZEROED_BYTES)?;
         let natural = (size as u64).next_power_of_two().min(MOST_NATURAL_ALIGNMENT).into();
         let has_alignment = self.cursor.eat(',');
-        let alignment = if has_alignment { self.number_in("alignment", 0..=MAX_ALIGNMENT as i128)?.max(1) } else { natural };
+        let alignment =
+            if has_alignment { self.number_in("alignment", 0..=MAX_ALIGNMENT as i128)?.max(1) } else { natural };
         if alignment.count_ones() != 1 {
             return Err(self.refuse(format_args!("alignment {alignment} is not a power of two")));
         }
@@ -137,7 +138,11 @@ impl Reader<'_> {
         let before = self.cursor;
         let name = match self.cursor.byte() {
             b'"' => self.cursor.string()?,
-            _ => self.cursor.take_while(|it| it.is_ascii_alphanumeric() || b"_.$@".contains(&it)).unwrap_or_default().into(),
+            _ => self
+                .cursor
+                .take_while(|it| it.is_ascii_alphanumeric() || b"_.$@".contains(&it))
+                .unwrap_or_default()
+                .into(),
         };
         if !name.contains('@') {
             return Err(before.expected("a name with a version, such as `name@VERSION`"));

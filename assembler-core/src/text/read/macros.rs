@@ -95,7 +95,9 @@ impl<'a> Reader<'a> {
         let (start, mut depth) = (self.cursor.offset(), 0);
         loop {
             match (next_directive(&mut self.cursor), is_macro) {
-                (None, _) => return Err(self.refuse(format_args!("this has no `{}`", if is_macro { ".endm" } else { ".endr" }))),
+                (None, _) => {
+                    return Err(self.refuse(format_args!("this has no `{}`", if is_macro { ".endm" } else { ".endr" })));
+                }
                 (Some((_, Directive::Macro)), true) | (Some((_, Directive::Repeat(_))), false) => depth += 1,
                 (Some((end, Directive::EndMacro)), true) | (Some((end, Directive::EndRepeat)), false) => {
                     if depth == 0 {
@@ -227,7 +229,9 @@ impl<'a> Reader<'a> {
         let before = self.cursor;
         // The body is passed even after an error in the head, so that it is not read as statements of its own.
         let head = match kind {
-            Repetition::Count => self.number_in("count", 0..=i64::MAX.into()).and_then(|count| self.expect_end().map(|()| (count, "".into()))),
+            Repetition::Count => self
+                .number_in("count", 0..=i64::MAX.into())
+                .and_then(|count| self.expect_end().map(|()| (count, "".into()))),
             _ => self.cursor.rest_of_statement().map(|text| (0, text)),
         };
         let (body, (count, text)) = (self.body(false)?, head?);
@@ -317,15 +321,29 @@ fn parameters(mut head: Arguments<'_>) -> Result<Vec<Parameter>, String> {
         let qualifier = if head.eat(':') { Some(head.name().unwrap_or_default()) } else { None };
         let is = |word: &str| qualifier.is_some_and(|qualifier| qualifier.eq_ignore_ascii_case(word));
         let refusal = match all.last() {
-            _ if qualifier.is_some() && !is("req") && !is("vararg") => Some("can have `:req` or `:vararg`, and nothing else"),
+            _ if qualifier.is_some() && !is("req") && !is("vararg") => {
+                Some("can have `:req` or `:vararg`, and nothing else")
+            }
             Some(last) if last.takes_the_rest => Some("follows one with `:vararg`"),
             _ if all.iter().any(|other| *other.name == *name) => Some("is named twice"),
-            _ if all.len() == MAX_PARAMETERS => return Err(alloc::format!("a macro has at most {MAX_PARAMETERS} parameters")),
+            _ if all.len() == MAX_PARAMETERS => {
+                return Err(alloc::format!("a macro has at most {MAX_PARAMETERS} parameters"));
+            }
             _ => None,
         };
         refusal.map_or(Ok(()), |reason| Err(alloc::format!("the parameter `{name}` {reason}")))?;
-        let default = if head.eat('=') { head.value() } else { head.end_argument(); "".into() };
-        all.push(Parameter { name: name.into(), default: default.into(), is_required: is("req"), takes_the_rest: is("vararg") });
+        let default = if head.eat('=') {
+            head.value()
+        } else {
+            head.end_argument();
+            "".into()
+        };
+        all.push(Parameter {
+            name: name.into(),
+            default: default.into(),
+            is_required: is("req"),
+            takes_the_rest: is("vararg"),
+        });
     }
     Ok(all)
 }

@@ -183,7 +183,13 @@ impl<'a> Reader<'a> {
     }
 
     /// A later value of a variable holds from there on. A use before all of them means the first.
-    pub(super) fn assign(&mut self, name: &str, value: Value, is_variable: bool, offset: usize) -> Result<(), TextError> {
+    pub(super) fn assign(
+        &mut self,
+        name: &str,
+        value: Value,
+        is_variable: bool,
+        offset: usize,
+    ) -> Result<(), TextError> {
         if value.specifier.is_some() {
             return Err(self.cursor.error_at(offset, "a symbol cannot stand for a relocation"));
         }

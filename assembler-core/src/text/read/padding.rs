@@ -43,7 +43,13 @@ impl Reader<'_> {
     }
 
     /// Appends `count` copies of the first `len` bytes of `unit`.
-    pub(super) fn repeat_unit(&mut self, count: Value, unit: [u8; 8], len: usize, start: usize) -> Result<(), TextError> {
+    pub(super) fn repeat_unit(
+        &mut self,
+        count: Value,
+        unit: [u8; 8],
+        len: usize,
+        start: usize,
+    ) -> Result<(), TextError> {
         self.begin_data()?;
         let Some(count) = count.as_number() else {
             return self.append_late(count, LateKind::Repeat { unit, len: len as u8 });
@@ -88,9 +94,11 @@ impl Reader<'_> {
     /// `.nop size`: the shortest no-operation, as often as it takes to have that many bytes.
     pub(super) fn nop(&mut self) -> Result<(), TextError> {
         let (start, len, nops) = (self.cursor.offset(), self.unit.shortest_instruction, self.unit.abi.nops);
-        let size = if self.cursor.at_statement_end() { 1 } else { self.number_in("size", 0..=MAX_CODE_BYTES as i128)?.max(1) };
+        let size =
+            if self.cursor.at_statement_end() { 1 } else { self.number_in("size", 0..=MAX_CODE_BYTES as i128)?.max(1) };
         self.begin_code();
-        let result = self.append_room((size as usize).next_multiple_of(len) as i128, |room| room.chunks_mut(len).for_each(nops));
+        let result =
+            self.append_room((size as usize).next_multiple_of(len) as i128, |room| room.chunks_mut(len).for_each(nops));
         self.located(start, result)
     }
 

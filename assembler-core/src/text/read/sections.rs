@@ -62,7 +62,11 @@ impl<'a> Reader<'a> {
     }
 
     fn subsection_number(&mut self) -> Result<u32, TextError> {
-        if self.cursor.at_statement_end() { Ok(0) } else { Ok(self.number_in("subsection", 0..=i32::MAX.into())? as u32) }
+        if self.cursor.at_statement_end() {
+            Ok(0)
+        } else {
+            Ok(self.number_in("subsection", 0..=i32::MAX.into())? as u32)
+        }
     }
 
     /// `.text` and its kin.
@@ -122,7 +126,9 @@ impl<'a> Reader<'a> {
         let start = self.cursor.offset();
         while self.cursor.offset() == start + self.cursor.text_since(start).len() {
             let is_sign = |byte: u8| byte.is_ascii_punctuation() && !matches!(byte, b',' | b';' | b'"' | b'#');
-            if self.cursor.any_word().is_none() && !(is_sign(self.cursor.byte()) && self.cursor.eat(self.cursor.byte().into())) {
+            if self.cursor.any_word().is_none()
+                && !(is_sign(self.cursor.byte()) && self.cursor.eat(self.cursor.byte().into()))
+            {
                 break;
             }
         }
@@ -203,7 +209,9 @@ impl<'a> Reader<'a> {
         let _ = self.cursor.eat('@') || self.cursor.eat('%');
         if self.cursor.byte().is_ascii_digit() {
             let kind = Some(self.number_in("section type", 0..=u32::MAX.into())?).filter(|it| !RESERVED.contains(it));
-            return kind.map(|kind| kind as u32).ok_or_else(|| before.error("a text cannot write a section of this type"));
+            return kind
+                .map(|kind| kind as u32)
+                .ok_or_else(|| before.error("a text cannot write a section of this type"));
         }
         let word = self.symbol_name()?;
         TYPES.iter().find(|entry| entry.0.eq_ignore_ascii_case(&word)).map(|entry| entry.1).ok_or_else(|| {

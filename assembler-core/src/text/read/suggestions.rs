@@ -64,7 +64,8 @@ impl Reader<'_> {
             let constants = symbols.defined_names().filter(|it| symbols.constant(it.0).is_some()).map(|it| it.1);
             let near = did_you_mean(stem, words.iter().map(|word| &**word).chain(constants));
             if !is_known && !near.is_empty() && !start.may_define(name) {
-                let is_at_fault = start.origin_of(offset) == error.origin() || error.message().contains(&["`", stem, "`"].concat());
+                let is_at_fault =
+                    start.origin_of(offset) == error.origin() || error.message().contains(&["`", stem, "`"].concat());
                 return error.followed_by(if is_at_fault { near } else { near.replacing(stem) });
             }
         }

@@ -43,7 +43,12 @@ pub trait InstructionSyntax<F> {
     fn instruction(&mut self, reader: &mut Reader<'_>, target: &Target<F>) -> Result<(), TextError>;
 
     /// Reads the operands of a directive, which is one of [`DIRECTIVES`](Self::DIRECTIVES).
-    fn directive(&mut self, name: &'static str, reader: &mut Reader<'_>, target: &mut Target<F>) -> Result<(), TextError>;
+    fn directive(
+        &mut self,
+        name: &'static str,
+        reader: &mut Reader<'_>,
+        target: &mut Target<F>,
+    ) -> Result<(), TextError>;
 
     /// Reads the rest of `name .req register`.
     fn name_register(&mut self, _name: &str, reader: &mut Reader<'_>) -> Result<(), TextError> {

@@ -37,7 +37,12 @@ impl Unit {
             }
         }
         let one = |[a, b]: [Option<SymbolId>; 2]| a.zip(b).is_none().then_some(a.or(b));
-        Some(Value { number, label: one(added)?, minus: one(subtracted)?, specifier: left.specifier.or(right.specifier) })
+        Some(Value {
+            number,
+            label: one(added)?,
+            minus: one(subtracted)?,
+            specifier: left.specifier.or(right.specifier),
+        })
     }
 
     /// Replaces the symbols of `value` by what `meaning` has for them.

@@ -136,7 +136,8 @@ impl Unit {
     pub fn section_with(&mut self, name: &str, attributes: Attributes) -> SectionId {
         let name: Rc<str> = name.into();
         let is_retained = attributes.flags & section::elf::SHF_GNU_RETAIN != 0;
-        let key = (name.clone(), attributes.group.map(|group| group.0), attributes.link, attributes.unique, is_retained);
+        let key =
+            (name.clone(), attributes.group.map(|group| group.0), attributes.link, attributes.unique, is_retained);
         *self.by_key.entry(key).or_insert_with(|| {
             self.sections.push(Section::new(name, attributes, self.abi, self.options.has_listing));
             self.sections.len() as SectionId - 1

@@ -126,13 +126,24 @@ pub(crate) struct LateData {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum LateKind {
-    Leb128 { is_signed: bool },
+    Leb128 {
+        is_signed: bool,
+    },
     /// The value counts copies of the first `len` bytes of `unit`.
-    Repeat { unit: [u8; 8], len: u8 },
+    Repeat {
+        unit: [u8; 8],
+        len: u8,
+    },
     /// The value is an alignment, which copies of `unit` pad to unless that takes more than `most` bytes.
-    Align { unit: [u8; 8], len: u8, most: u32 },
+    Align {
+        unit: [u8; 8],
+        len: u8,
+        most: u32,
+    },
     /// `.org`: the value is the offset to fill up to.
-    Advance { byte: u8 },
+    Advance {
+        byte: u8,
+    },
     /// The value counts bytes of no-operations.
     Nops,
 }
@@ -182,7 +193,8 @@ pub(crate) struct Layout {
 
 impl Section {
     pub fn new(name: Rc<str>, attributes: Attributes, abi: &Abi, has_listing: bool) -> Self {
-        let mut buffer = if has_listing { Buffer::with_listing() } else { Buffer::new() }.of_architecture(abi.architecture);
+        let mut buffer =
+            if has_listing { Buffer::with_listing() } else { Buffer::new() }.of_architecture(abi.architecture);
         buffer.anchor(0);
         Self {
             name,

@@ -38,12 +38,18 @@ pub(crate) mod elf {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Definition {
     None,
-    Label { section: SectionId, anchor: Anchor },
+    Label {
+        section: SectionId,
+        anchor: Anchor,
+    },
     Number(i64),
     /// An index into the formulas.
     Formula(u32),
     /// The linker allocates it, in the section with this reserved index.
-    Common { index: u16, alignment: u32 },
+    Common {
+        index: u16,
+        alignment: u32,
+    },
 }
 
 /// A value that has symbols, or an operation on two.

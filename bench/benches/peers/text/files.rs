@@ -50,7 +50,8 @@ pub fn run(report: &mut Report, opsmith: &Path, files: &[PathBuf], output: &Path
         // A file of data alone assembles for any instruction set, so its name is asked first.
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let named = TARGETS.iter().filter(|target| name.starts_with(target.0));
-        let Some(&(arch, triple, llvm, gnu)) = named.chain(&TARGETS).find(|target| succeeds(&mut ours(target.0))) else {
+        let Some(&(arch, triple, llvm, gnu)) = named.chain(&TARGETS).find(|target| succeeds(&mut ours(target.0)))
+        else {
             panic!("{} assembles for no instruction set", file.display());
         };
         let lines = std::fs::read(file).expect("it has been read").iter().filter(|&&byte| byte == b'\n').count();
@@ -64,7 +65,8 @@ pub fn run(report: &mut Report, opsmith: &Path, files: &[PathBuf], output: &Path
             if !succeeds(&mut theirs) {
                 continue;
             }
-            let round = |best: [Duration; 2], _| [best[0].min(cpu_time(&mut ours(arch))), best[1].min(cpu_time(&mut theirs))];
+            let round =
+                |best: [Duration; 2], _| [best[0].min(cpu_time(&mut ours(arch))), best[1].min(cpu_time(&mut theirs))];
             let [own, other] = (0..ROUNDS).fold([Duration::MAX; 2], round);
             let (total, ratio) = (totals.entry((arch, peer)).or_default(), other.div_duration_f64(own));
             (total.files, total.lines) = (total.files + 1, total.lines + lines);
@@ -73,7 +75,10 @@ pub fn run(report: &mut Report, opsmith: &Path, files: &[PathBuf], output: &Path
         }
     }
     for ((arch, peer), Total { files, lines, ours, theirs, least_ratio }) in totals {
-        println!("{arch}: {peer} takes {files} files, with {lines} lines; the least ratio of one is {:.2}", least_ratio.unwrap_or(0.0));
+        println!(
+            "{arch}: {peer} takes {files} files, with {lines} lines; the least ratio of one is {:.2}",
+            least_ratio.unwrap_or(0.0)
+        );
         report.record(&format!("{arch}-files"), lines, &[("opsmith", ours), (peer, theirs)]);
     }
     if let (lines, Some((arch, file))) = largest {
