@@ -13,6 +13,7 @@ macro_rules! pages {
 pages! {
     Aarch64 "docs/aarch64.md"
     Allocators "docs/allocators.md"
+    AssemblyFiles "docs/assembly-files.md"
     Backend "docs/backend.md"
     Builder "docs/builder.md"
     Gpu "docs/gpu.md"

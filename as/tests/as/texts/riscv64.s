@@ -1,5 +1,4 @@
 # Every way in which an operand or a datum becomes a relocation, and the directives of RISC-V.
-.attribute stack_align, 16
 .attribute unaligned_access, 1
 .variant_cc global
 .globl global
