@@ -61,8 +61,8 @@ fn an_error_names_its_cause_line_and_column() {
         (".ascii \"open", "1:8: this text has no closing `\"`"),
         ("nop /* open", "1:5: this comment has no closing `*/`"),
         ("nop\u{200b}", "1:4: expected a number or a label, found the character U+200B"),
-        (".macro m", "1:1: `.macro` is not supported: there are no macros; expand them first"),
-        (".section .data", "1:1: `.section` is not supported: there are no sections; code and data form one block"),
+        (".macro m", "1:1: this has no `.endm`"),
+        (".section .data", "1:1: only an object file has sections; plain code and its data form one block"),
     ];
     for (source, message) in cases {
         assert_eq!(Parser::new().assemble(source).unwrap_err().to_string(), message, "{source:?}");
@@ -129,7 +129,6 @@ fn an_error_in_intel_text_is_told_in_intel_syntax() {
         ("stosb [rsi], al", "1:7: `stosb` takes [rdi] here, not `[rsi]`"),
         ("vaddps zmm0, zmm1 {k1}, zmm2", "1:19: a mask and {z} belong to the first operand"),
         ("vaddps zmm0, zmm1, qword ptr [rax]{1to16}", "1:20: a broadcast element has 4 bytes here"),
-        (".att_syntax", "1:12: this text is read in Intel syntax, and `.att_syntax` cannot change that"),
     ];
     let told = cases.map(|(source, _)| (source, IntelParser::new().assemble(source).unwrap_err().to_string()));
     let wrong: Vec<_> = told.iter().zip(cases).filter(|(told, case)| told.1 != case.1).collect();

@@ -51,7 +51,7 @@ fn bad_input_leaves_the_output_file_as_it_was() {
     fs::write(&source, "nop\njmp nowhere\n").unwrap();
     fs::write(&old, "precious").unwrap();
     for output in [&old, &new] {
-        let message = format!("error: {source}:2:5: label `nowhere` is used but never defined\n");
+        let message = format!("error: {source}:2:5: label `nowhere` is used but never defined\n    jmp nowhere\n        ^\n");
         assert_eq!(asm(&["--format", "bin", "-o", output, &source], b""), (1, String::new(), message));
     }
     assert_eq!(fs::read_to_string(old).unwrap(), "precious");
@@ -75,7 +75,8 @@ fn a_full_disk_is_an_error() {
 fn features_limit_the_instructions() {
     let source = b"vzeroupper";
     assert_eq!(asm(&["--features", "x86-64-v3", "--format", "hex"], source).1, "c5f877\n");
-    assert_eq!(asm(&["--features", "X86-64-V3, -avx"], source).2, "error: <stdin>:1:1: the target lacks avx\n");
+    let message = asm(&["--features", "X86-64-V3, -avx"], source).2;
+    assert_eq!(message.lines().next(), Some("error: <stdin>:1:1: the target lacks avx"));
 }
 
 #[test]

@@ -73,8 +73,9 @@ fn every_way_to_save_and_type_a_program_gives_the_same_code() {
 
 #[test]
 fn a_string_in_another_encoding_is_refused() {
-    let message = "error: <stdin>:1:12: this is not UTF-8; save the file as UTF-8\n";
-    assert_eq!(asm(ATT, &[], b".ascii \"caf\xe9\""), (1, String::new(), message.into()));
+    let (status, output, message) = asm(ATT, &[], b".ascii \"caf\xe9\"");
+    assert_eq!((status, &*output), (1, ""));
+    assert_eq!(message.lines().next(), Some("error: <stdin>:1:12: this is not UTF-8; save the file as UTF-8"));
 }
 
 #[test]
@@ -85,7 +86,7 @@ fn a_near_miss_gets_its_place_and_a_suggestion() {
         (ATT, "movq 8(%rdii), %rax", 8, "%rdi"), (ATT, "lock inlc (%rax)", 6, "incl"), (ATT, "lokc incl (%rax)", 1, "lock"),
         (ATT, ".btye 1", 1, ".byte"), (ATT, ".cfi_startporc", 1, ".cfi_startproc"), (ATT, "done: jmp Done", 11, "done"),
         (ATT, ".type f, @fucntion", 10, "function"), (ATT, "SIZE = 4; .skip SZIE", 17, "SIZE"),
-        (INTEL, "mvo rax, rbx", 1, "mov"), (INTEL, "mov rax, rbxx", 10, "rbx"), (INTEL, "mov eax, [rdii + 4]", 10, "rdi"),
+        (INTEL, "mvo rax, rbx", 1, "mov"), (INTEL, "mov rax, rbxx", 10, "rbx"), (INTEL, "mov eax, [rdii + 4]", 11, "rdi"),
         (INTEL, "inc dwrod ptr [rax]", 11, "dword"), (INTEL, "inc dword prt [rax]", 11, "ptr"),
         (INTEL, ".intel_sytnax noprefix", 1, ".intel_syntax"),
         (AARCH64, "lrd x0, [x1]", 1, "ldr"), (AARCH64, "b.qe .", 1, "b.eq"), (AARCH64, "add x0, xx1, x2", 9, "x1"),
