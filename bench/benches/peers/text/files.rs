@@ -27,13 +27,6 @@ struct Total {
     least_ratio: Option<f64>,
 }
 
-/// The arguments that are files. Cargo runs a benchmark in its package's folder, so a path can count from the shell's.
-pub fn named() -> Vec<PathBuf> {
-    let shell = std::env::var_os("PWD").map(PathBuf::from).unwrap_or_default();
-    let arguments = std::env::args_os().skip_while(|argument| argument != "text").skip(1);
-    arguments.map(|argument| shell.join(argument)).filter(|path| path.is_file()).collect()
-}
-
 fn succeeds(command: &mut Command) -> bool {
     command.stderr(Stdio::null()).status().is_ok_and(|status| status.success())
 }
@@ -52,7 +45,8 @@ pub fn run(report: &mut Report, opsmith: &Path, files: &[PathBuf], output: &Path
         let named = TARGETS.iter().filter(|target| name.starts_with(target.0));
         let Some(&(arch, triple, llvm, gnu)) = named.chain(&TARGETS).find(|target| succeeds(&mut ours(target.0)))
         else {
-            panic!("{} assembles for no instruction set", file.display());
+            println!("{} is left out: we assemble it for no instruction set", file.display());
+            continue;
         };
         let lines = std::fs::read(file).expect("it has been read").iter().filter(|&&byte| byte == b'\n').count();
         largest = largest.max((lines, Some((arch, file))));

@@ -23,7 +23,7 @@ const ROUNDS: usize = 3;
 pub fn run(report: &mut Report) {
     let folder = tempfile::tempdir().expect("there is a folder for temporary files");
     let [source, ours, theirs] = ["source.s", "ours.o", "theirs.o"].map(|name| folder.path().join(name));
-    let (opsmith, named) = (opsmith(), files::named());
+    let (opsmith, named) = (opsmith(), crate::files());
     if !named.is_empty() {
         return files::run(report, &opsmith, &named, &ours);
     }
