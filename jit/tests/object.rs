@@ -88,8 +88,9 @@ fn sections_groups_tables_and_notes_reach_the_program() -> Result<(), Box<dyn st
     use std::process::Command;
 
     use opsmith_jit::{DataObject, Section};
+    use opsmith_x64::Assembler;
     use opsmith_x64::forms::*;
-    use opsmith_x64::{Assembler, EAX};
+    use opsmith_x64::registers::EAX;
 
     let returning = |name: &str, value: u32| {
         let mut a = Assembler::new();

@@ -232,7 +232,9 @@ pub(super) fn read<'a>(
             b'a'..=b'z' | b'A'..=b'Z' | b'_' if let Some(word) = ahead.word() => {
                 let (name, arrangement) = split_arrangement(word);
                 let is_last = !in_brackets && !matches!(ahead.byte(), b',' | b'[');
+                let is_literal = matches!(tokens.last(), Some((Token::Mark('='), _)));
                 if let Some(register) = aliases.register(name)
+                    && !is_literal
                     // The target of a branch can have the name of a register.
                     && !(is_last && matches!(mnemonic.name, "b" | "bl" | "b." | "adr" | "adrp" | "cbz" | "cbnz" | "tbz" | "tbnz"))
                 {
@@ -243,8 +245,7 @@ pub(super) fn read<'a>(
                     }
                     continue;
                 }
-                let is_label =
-                    is_last && mnemonic.takes_label() || matches!(tokens.last(), Some((Token::Mark('='), _)));
+                let is_label = is_last && mnemonic.takes_label() || is_literal;
                 // In `lsl -1`, a keyword comes before a sign.
                 let is_term =
                     ahead.at_operator() && !matches!(ahead.byte(), b'!' | b'/') && !mnemonic.has_keyword(word);

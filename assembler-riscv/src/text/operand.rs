@@ -324,13 +324,14 @@ impl<'a> Statement<'_, 'a> {
     ) -> Result<Result<(), Error>, Failure<'a>> {
         let signature = operands.body.scalars.form.signature();
         let (start, next) = (self.reader.cursor.offset(), self.reader.cursor.peek());
+        let takes_label = signature.memory.is_some() && parameter.values.takes_late_offset;
+        // A compiler writes a variable under its name, even if that is `s1`.
+        let is_variable = takes_label && self.reader.is_object() && next.is_some_and(char::is_alphabetic);
         let offset = match self.start_of_value(parameter.kind) {
             Err(_) if next == Some('(') => 0,
-            Err(mismatch) => return Err(mismatch),
-            Ok(()) if next == Some('%') || signature.memory.is_none() || !parameter.values.takes_late_offset => {
-                self.number_for(parameter, operands.body.scalars.form)?
-            }
-            Ok(()) => match self.address()? {
+            Err(mismatch) if !is_variable => return Err(mismatch),
+            _ if next == Some('%') || !takes_label => self.number_for(parameter, operands.body.scalars.form)?,
+            _ => match self.address()? {
                 value if let Some(number) = value.as_number() => number as i64,
                 value if self.reader.cursor.byte() == b'(' => self.later_number(value, parameter, start)?,
                 // An integer load can keep the address in its own result.

@@ -51,7 +51,8 @@ fn bad_input_leaves_the_output_file_as_it_was() {
     fs::write(&source, "nop\njmp nowhere\n").unwrap();
     fs::write(&old, "precious").unwrap();
     for output in [&old, &new] {
-        let message = format!("error: {source}:2:5: label `nowhere` is used but never defined\n    jmp nowhere\n        ^\n");
+        let message =
+            format!("error: {source}:2:5: label `nowhere` is used but never defined\n    jmp nowhere\n        ^\n");
         assert_eq!(asm(&["--format", "bin", "-o", output, &source], b""), (1, String::new(), message));
     }
     assert_eq!(fs::read_to_string(old).unwrap(), "precious");

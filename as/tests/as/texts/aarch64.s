@@ -26,7 +26,7 @@ vector .req v3
 1:  add counter, counter, 1; sdot vector.4s, vector.16b, v1.16b; ld1 {vector.8h}, [counter]
 .unreq counter
     .inst 0xd503201f, 0xd503245f
-    ldr x0, =outside + 8; ldr w2, =own; ldr x3, =5; nop
+    ldr x0, =s0 + 8; ldr w2, =own; ldr x3, =5; nop
 .ltorg
     ret
     .word 7

@@ -5,6 +5,7 @@
 global: own:
     call outside; call outside@plt; tail global; call own; jump outside, t1; jal outside; j global; beqz a0, outside
     bltu a0, a1, elsewhere; lla a0, own; la a0, outside; lga a0, own; ld a0, outside + 8; fsd fa0, elsewhere, t0
+    lw a0, s1; sd a0, t0 + 8, a5; call ra, a1
     lui a0, %hi(outside + 4); addi a0, a0, %lo(outside + 4); sw a1, %lo(elsewhere)(a0)
 1:  auipc a0, %pcrel_hi(outside)
     lw a1, %pcrel_lo(1b)(a0); sw a1, %pcrel_lo(1b)(a0)
