@@ -141,11 +141,11 @@ impl<'a> Mnemonic<'a> {
             self.offset = cursor.offset();
             self.text = cursor.word().ok_or_else(|| cursor.expected("an instruction"))?;
             let Some((byte, spelling)) = prefix(self.text) else { break };
-            // The last one that forms can have is kept apart.
-            let plain = if let Some(spelling) = spelling {
-                listed.replace((spelling, byte, self.offset)).map(|it| it.1)
-            } else {
-                Some(byte)
+            // The last one that forms can have is kept apart, but `lock` always is, so that its form is checked.
+            let is_locked = listed.is_some_and(|(_, byte, _)| byte == LOCK);
+            let plain = match spelling {
+                Some(spelling) if !is_locked => listed.replace((spelling, byte, self.offset)).map(|it| it.1),
+                _ => Some(byte),
             };
             plain
                 .map_or(Ok(()), |byte| self.prefixes.add(byte))

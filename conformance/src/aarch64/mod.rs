@@ -74,6 +74,13 @@ impl Isa for Aarch64 {
             let reading = oracle.read(Self::ARCH, &(word & !31).to_le_bytes())?;
             return Some(Reading { text: reading.text.replace(", x0", ", xzr"), ..reading });
         }
+        // LLVM assembles the nXS operations of `tlbip` but prints them as `sysp`. They have a CRn of 9, not 8.
+        if word & 0xFFF8_F000 == 0xD548_9000
+            && let Some(reading) = oracle.read(Self::ARCH, &(word & !0x1000).to_le_bytes())
+            && reading.text.starts_with("tlbip")
+        {
+            return Some(Reading { text: reading.text.replacen(',', "nxs,", 1), ..reading });
+        }
         let base = word >> 5 & 31;
         if base == 31 || !["ldtr", "stgp"].iter().any(|start| inst.form().mnemonic().starts_with(start)) {
             return oracle.read(Self::ARCH, code);

@@ -49,14 +49,14 @@ const fn iced(reason: &'static str, applies: fn(&Inst) -> bool) -> Exception {
 
 /// The beginnings of the names of the features that iced-x86 lacks.
 const NEWER_THAN_ICED: &[&str] =
-    &["amx-avx512", "amx-fp8", "amx-movrs", "apx", "avx10.2", "movrs", "msr-imm", "usermsr"];
+    &["amx-avx512", "amx-fp8", "amx-movrs", "amx-tf32", "apx", "avx10.2", "movrs", "msr-imm", "usermsr"];
 
 /// The same for the features that iced-x86 has and capstone lacks.
 #[rustfmt::skip]
 const NEWER_THAN_CAPSTONE: &[&str] = &[
     "amx", "avx512bf16", "avx512fp16", "avx512vp2intersect", "avxifma", "avxneconvert", "avxvnni", "cmpccxadd", "enqcmd",
-    "fred", "hreset", "invlpgb", "kl", "lkgs", "msrlist", "pbndkb", "raoint", "rdpru", "serialize", "sha512", "sm3", "sm4",
-    "snp", "tsxldtrk", "uintr", "wrmsrns",
+    "fred", "hreset", "invlpgb", "kl", "lkgs", "msrlist", "pbndkb", "prefetchi", "raoint", "rdpru", "serialize", "sha512",
+    "sm3", "sm4", "snp", "tsxldtrk", "uintr", "wrmsrns",
 ];
 
 static KNOWN_TO_ICED: LazyLock<Features> = LazyLock::new(|| all_but(NEWER_THAN_ICED));

@@ -150,8 +150,8 @@ impl Finisher<'_> {
             short if short <= cfa::LOW_OPERAND.into() && is_fixed => {
                 return table.bytes.push(cfa::ADVANCE_LOC | short as u8);
             }
-            ..0x100 => (cfa::ADVANCE_LOC1, 1),
-            ..0x1_0000 => (cfa::ADVANCE_LOC2, 2),
+            1..0x100 => (cfa::ADVANCE_LOC1, 1),
+            0x100..0x1_0000 => (cfa::ADVANCE_LOC2, 2),
             _ => (cfa::ADVANCE_LOC4, 4),
         };
         table.bytes.push(opcode);

@@ -102,7 +102,9 @@ impl<'a> Finisher<'a> {
         self.missing.push(id);
         let registers = (self.registers)();
         let defined = self.unit.symbols.defined_names().map(|(_, name)| name);
-        let near = did_you_mean(name, defined.chain(registers.iter().map(|name| &**name)));
+        // `1f` is no slip for a name.
+        let is_numbered = name.starts_with(|first: char| first.is_ascii_digit());
+        let near = did_you_mean(name, defined.chain(registers.iter().map(|name| &**name)).filter(|_| !is_numbered));
         TextError::at(origin, format_args!("label `{name}` is used but never defined{near}"))
     }
 

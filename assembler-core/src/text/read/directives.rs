@@ -227,7 +227,10 @@ impl Reader<'_> {
             EndMacro => Err(self.refuse(format_args!("`{name}` has no `.macro` before it"))),
             ExitMacro => self.exit_macro(),
             Purge => self.each(Self::purge_macro),
-            AlternateMacros(is_on) => Ok(self.state.macros.is_alternate = is_on),
+            AlternateMacros(is_on) => {
+                self.state.macros.is_alternate = is_on;
+                Ok(())
+            }
             Repeat(repetition) => self.repeat(name, repetition, context),
             EndRepeat => Err(self.refuse("`.endr` has no `.rept`, `.irp` or `.irpc` before it")),
             If(test) => self.begin_condition(test),
@@ -237,7 +240,10 @@ impl Reader<'_> {
             IncludeBinary => self.include_binary(context),
             Error => Err(self.message(name)?),
             Warning => self.message(name).map(|warning| self.warn(warning)),
-            End => Ok(self.state.leaving = Some(Leaving::All)),
+            End => {
+                self.state.leaving = Some(Leaving::All);
+                Ok(())
+            }
             Ignored => self.cursor.rest_of_statement().map(drop),
         }
     }

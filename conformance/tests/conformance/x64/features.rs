@@ -31,6 +31,7 @@ fn names(feature: CpuidFeature) -> Vec<String> {
         CMPXCHG16B => &["cx16"],
         HLE_or_RTM => &["hle", "rtm"],
         PCLMULQDQ => &["pclmul"],
+        PREFETCHITI => &["prefetchi"],
         PREFETCHW => &["prfchw"],
         RDRAND => &["rdrnd"],
         SSE4_1 => &["sse4.1"],

@@ -84,6 +84,8 @@ pub fn is_rewritten_by_llvm(inst: &Inst) -> bool {
     // It lacks the mnemonic.
     inst.form().mnemonic() == "int1"
         || inst.to_string().starts_with("{nf} imulzu")
+        // It warns of an address that is not relative to rip, with which the hint does nothing.
+        || inst.form().mnemonic().starts_with("prefetchit") && !inst.to_string().contains("%rip")
         // It drops the operand-size prefix, which makes the text `movl`.
         || inst.form().name() == "movw_rm_sreg"
         // It writes a `nop`.
