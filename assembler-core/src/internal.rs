@@ -11,6 +11,7 @@ pub use crate::buffer::observer::Observer;
 pub use crate::buffer::owned::OwnedBuffer;
 pub use crate::buffer::sink::InstructionBytes;
 pub use crate::buffer::watch;
+pub use crate::code::cfa;
 pub use crate::code::records::PackedSource;
 pub use crate::code::relocate::FarField;
 pub use crate::code::site::{CELL_BYTES, Site, SiteWriter};

@@ -1,5 +1,6 @@
 //! Finished code, and the records that come with it.
 
+pub mod cfa;
 pub(crate) mod fixup;
 pub(crate) mod linkage;
 pub(crate) mod listing;

@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use opsmith_core::internal::cfa;
 use opsmith_core::{Code, Error, FunctionRecord, InstructionSet, UnwindStep};
 
 /// The state at a function's first instruction, in DWARF's register numbers.
@@ -84,30 +85,6 @@ pub(crate) struct Table {
     pub distances: Vec<(usize, usize)>,
 }
 
-/// The opcodes of DWARF 5, section 7.24, without their `DW_CFA_`.
-mod opcode {
-    pub const NOP: u8 = 0x00;
-    pub const ADVANCE_LOC1: u8 = 0x02;
-    pub const ADVANCE_LOC2: u8 = 0x03;
-    pub const ADVANCE_LOC4: u8 = 0x04;
-    pub const OFFSET_EXTENDED: u8 = 0x05;
-    pub const RESTORE_EXTENDED: u8 = 0x06;
-    pub const REMEMBER_STATE: u8 = 0x0A;
-    pub const RESTORE_STATE: u8 = 0x0B;
-    pub const DEF_CFA: u8 = 0x0C;
-    pub const DEF_CFA_REGISTER: u8 = 0x0D;
-    pub const DEF_CFA_OFFSET: u8 = 0x0E;
-    pub const OFFSET_EXTENDED_SF: u8 = 0x11;
-    pub const DEF_CFA_SF: u8 = 0x12;
-    pub const DEF_CFA_OFFSET_SF: u8 = 0x13;
-    pub const AARCH64_NEGATE_RA_STATE: u8 = 0x2D;
-    // These three have an operand up to `MAX_EMBEDDED` in their low bits.
-    pub const ADVANCE_LOC: u8 = 0x40;
-    pub const OFFSET: u8 = 0x80;
-    pub const RESTORE: u8 = 0xC0;
-    pub const MAX_EMBEDDED: u16 = 0x3F;
-}
-
 /// Writes one CIE, then an FDE for each function [`with_unwind_info`]. Their code has passed [`check`].
 pub(crate) fn write(entry: EntryState, functions: &[FunctionRecord], addresses: Addresses) -> Table {
     const CIE_ID: u32 = 0;
@@ -167,7 +144,7 @@ impl Table {
     }
 
     fn end_entry(&mut self, start: usize) {
-        self.bytes.resize(self.bytes.len().next_multiple_of(size_of::<u64>()), opcode::NOP);
+        self.bytes.resize(self.bytes.len().next_multiple_of(size_of::<u64>()), cfa::NOP);
         let (length, rest) = self.bytes[start..].split_at_mut(LENGTH_BYTES);
         length.copy_from_slice(&(rest.len() as u32).to_le_bytes());
     }
@@ -176,17 +153,18 @@ impl Table {
         let bytes = distance.to_le_bytes();
         match distance {
             0 => self,
-            1..=0x3F => self.put(&[opcode::ADVANCE_LOC | bytes[0]]),
-            0x40..=0xFF => self.put(&[opcode::ADVANCE_LOC1]).put(&bytes[..1]),
-            0x100..=0xFFFF => self.put(&[opcode::ADVANCE_LOC2]).put(&bytes[..2]),
-            _ => self.put(&[opcode::ADVANCE_LOC4]).put(&bytes),
+            1..=0x3F => self.put(&[cfa::ADVANCE_LOC | bytes[0]]),
+            0x40..=0xFF => self.put(&[cfa::ADVANCE_LOC1]).put(&bytes[..1]),
+            0x100..=0xFFFF => self.put(&[cfa::ADVANCE_LOC2]).put(&bytes[..2]),
+            _ => self.put(&[cfa::ADVANCE_LOC4]).put(&bytes),
         };
     }
 
     /// Every offset but the unsigned one of the CFA is negated, because the data alignment factor is -1.
     fn step(&mut self, step: UnwindStep) {
         use UnwindStep::*;
-        use opcode::*;
+        use cfa::*;
+        const MAX_EMBEDDED: u16 = LOW_OPERAND as u16;
         match step {
             Cfa { register, offset: offset @ 0.. } => self.put(&[DEF_CFA]).unsigned(register.into()).unsigned(offset),
             Cfa { register, offset } => self.put(&[DEF_CFA_SF]).unsigned(register.into()).signed(-offset),
@@ -204,7 +182,7 @@ impl Table {
             Restored(register) => self.put(&[RESTORE_EXTENDED]).unsigned(register.into()),
             RememberState => self.put(&[REMEMBER_STATE]),
             RestoreState => self.put(&[RESTORE_STATE]),
-            NegateReturnAddressState => self.put(&[AARCH64_NEGATE_RA_STATE]),
+            NegateReturnAddressState => self.put(&[NEGATE_RA_STATE]),
             _ => unreachable!("this crate is of the same release as the core"),
         };
     }

@@ -7,10 +7,11 @@ use hashbrown::HashMap;
 
 use super::Finisher;
 use super::table::{ADDRESS_BYTES, OFFSET_BYTES, Table};
+use crate::code::cfa;
 use crate::code::fixup::FixupKind;
 use crate::text::input::error::TextError;
 use crate::text::unit::abi::Field;
-use crate::text::unit::debug::{Conventions, Event, Frame, Pointer, cfa, instruction, saved};
+use crate::text::unit::debug::{Conventions, Event, Frame, Pointer, instruction, saved};
 use crate::text::unit::section::Attributes;
 use crate::text::unit::section::elf::SHF_ALLOC;
 use crate::text::unit::symbols::Definition;

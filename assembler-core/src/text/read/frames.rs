@@ -3,9 +3,10 @@
 use alloc::boxed::Box;
 
 use super::reader::Reader;
+use crate::code::cfa;
 use crate::code::unwind::UnwindStep;
 use crate::text::input::error::TextError;
-use crate::text::unit::debug::{Event, Frame, Pointer, cfa, instruction, saved};
+use crate::text::unit::debug::{Event, Frame, Pointer, instruction, saved};
 use crate::text::unit::leb128;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use super::leb128;
 use super::value::{SymbolId, Value};
 use crate::buffer::source::Anchor;
+use crate::code::cfa;
 use crate::text::input::error::Origin;
 
 /// A row of the line table.
@@ -60,39 +61,6 @@ impl LineTable {
         let last = Row { flags: Row::IS_STATEMENT, ..Row::default() };
         Self { files: BTreeMap::new(), last, is_pending: false, describes_source }
     }
-}
-
-/// The instructions of call frame information, from DWARF 5, section 7.24, and its vendors.
-pub(crate) mod cfa {
-    pub const ADVANCE_LOC: u8 = 0x40;
-    pub const OFFSET: u8 = 0x80;
-    pub const RESTORE: u8 = 0xC0;
-    /// The three above have an operand up to this in their low bits.
-    pub const LOW_OPERAND: u8 = 0x3F;
-    pub const ADVANCE_LOC1: u8 = 0x02;
-    pub const ADVANCE_LOC2: u8 = 0x03;
-    pub const ADVANCE_LOC4: u8 = 0x04;
-    pub const OFFSET_EXTENDED: u8 = 0x05;
-    pub const RESTORE_EXTENDED: u8 = 0x06;
-    pub const UNDEFINED: u8 = 0x07;
-    pub const SAME_VALUE: u8 = 0x08;
-    pub const REGISTER: u8 = 0x09;
-    pub const REMEMBER_STATE: u8 = 0x0A;
-    pub const RESTORE_STATE: u8 = 0x0B;
-    pub const DEF_CFA: u8 = 0x0C;
-    pub const DEF_CFA_REGISTER: u8 = 0x0D;
-    pub const DEF_CFA_OFFSET: u8 = 0x0E;
-    pub const OFFSET_EXTENDED_SF: u8 = 0x11;
-    pub const DEF_CFA_SF: u8 = 0x12;
-    pub const DEF_CFA_OFFSET_SF: u8 = 0x13;
-    pub const VAL_OFFSET: u8 = 0x14;
-    pub const VAL_OFFSET_SF: u8 = 0x15;
-    pub const VAL_EXPRESSION: u8 = 0x16;
-    pub const NEGATE_RA_STATE_WITH_PC: u8 = 0x2C;
-    /// Also `DW_CFA_GNU_window_save`.
-    pub const NEGATE_RA_STATE: u8 = 0x2D;
-    pub const GNU_ARGS_SIZE: u8 = 0x2E;
-    pub const LLVM_DEF_ASPACE_CFA: u8 = 0x30;
 }
 
 /// An address in an unwind table, with its `DW_EH_PE_` encoding.
