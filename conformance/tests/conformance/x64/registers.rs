@@ -91,7 +91,7 @@ fn two_operands_can_be_one_register_unless_the_processor_faults() {
         // Of the instructions that iced-x86 lacks, the manual has such a rule for these.
         let (all_differ, destination_differs) = decoded(&inst)
             .map(|decoded| decoded.op_code())
-            .map_or((starts_with_any(&inst, &["pop2", "tdp"]), false), |info| {
+            .map_or((starts_with_any(&inst, &["pop2", "tdp", "tmmul"]), false), |info| {
                 (info.requires_unique_reg_nums(), info.requires_unique_dest_reg_num())
             });
         let all = registers_of(&inst);
