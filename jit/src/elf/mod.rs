@@ -179,11 +179,7 @@ impl ObjectFile {
     fn append(&mut self, code: &Code, section: Option<&str>) -> Result<(), Error> {
         eh_frame::check(code)?;
         let alignment = code.alignment().max(FUNCTION_ALIGNMENT);
-        let run = self.runs.last().filter(|run| run.section.as_deref() == section);
-        // Runs never touch, so that a symbol at the end of one is not taken for the start of the next.
-        let start =
-            run.map_or(self.text.len() + 1, |run| run.start + (run.end - run.start).next_multiple_of(alignment));
-        let is_new = run.is_none();
+        let start = self.next_start(section, alignment);
         if start + code.bytes().len() > MAX_CODE_BYTES {
             return Err(Error::invalid(format_args!("an object file holds at most {MAX_CODE_BYTES} bytes of code")));
         }
@@ -210,21 +206,38 @@ impl ObjectFile {
             function
         }));
         self.relocations.extend(relocations);
-        self.append_text(start, code.bytes());
+        self.append_text(section, alignment, code.bytes());
         self.data.extend(code.cells().iter().flat_map(|word| word.to_le_bytes()));
         self.data.resize(self.data.len().next_multiple_of(CELL_ALIGNMENT), 0);
-        if is_new {
-            self.runs.push(Run { start, end: start, alignment, section: section.map(Into::into) });
-        }
-        let run = self.runs.last_mut().expect("there is always one");
-        (run.end, run.alignment) = (self.text.len(), run.alignment.max(alignment));
         Ok(())
     }
 
+    /// The last run, if more code of `section` goes on in it.
     #[inline]
-    fn append_text(&mut self, start: usize, bytes: &[u8]) {
+    fn open_run(&self, section: Option<&str>) -> Option<&Run> {
+        self.runs.last().filter(|run| run.section.as_deref() == section)
+    }
+
+    /// The offset that [`append_text`](Self::append_text) will return.
+    #[inline]
+    fn next_start(&self, section: Option<&str>, alignment: usize) -> usize {
+        // Runs never touch, so that a symbol at the end of one is not taken for the start of the next.
+        self.open_run(section)
+            .map_or(self.text.len() + 1, |run| run.start + (run.end - run.start).next_multiple_of(alignment))
+    }
+
+    /// All code comes in here, which keeps the runs in step with it. The result is its offset.
+    #[inline]
+    fn append_text(&mut self, section: Option<&str>, alignment: usize, bytes: &[u8]) -> usize {
+        let start = self.next_start(section, alignment);
+        if self.open_run(section).is_none() {
+            self.runs.push(Run { start, end: start, alignment, section: section.map(Into::into) });
+        }
         self.text.resize(start, if self.machine == Machine::X64 { INT3 } else { 0 });
         self.text.extend_from_slice(bytes);
+        let run = self.runs.last_mut().expect("there is always one");
+        (run.end, run.alignment) = (self.text.len(), run.alignment.max(alignment));
+        start
     }
 
     #[inline]

@@ -83,8 +83,7 @@ impl ObjectFile {
             Machine::Aarch64 => AARCH64,
             Machine::Riscv64 { .. } => RISCV64,
         };
-        let start = self.text.len().next_multiple_of(FUNCTION_ALIGNMENT);
-        self.append_text(start, &accessor.code.concat());
+        let start = self.append_text(None, FUNCTION_ALIGNMENT, &accessor.code.concat());
         for &(offset, first, symbol, addend) in accessor.relocations {
             let target = RelocationTarget::Symbol(self.symbol(symbol.unwrap_or(name))?);
             let second = (first == R_RISCV_TLS_GD_HI20).then_some(R_RISCV_PCREL_LO12_I);
