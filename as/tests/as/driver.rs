@@ -101,3 +101,13 @@ fn the_hosts_preprocessor_serves_every_target() {
         );
     }
 }
+
+/// In GNU as it swaps `fsub` and `fsubr`, so ignoring it would give other code.
+#[test]
+fn intel_mnemonics_are_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_opsmith-as"));
+    let output = command.current_dir(&folder).args(["--64", "-mmnemonic=intel"]).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("-mmnemonic=intel"));
+}
