@@ -13,7 +13,7 @@ use crate::{Error, Includes, elf, files, target};
 pub struct Assembler {
     pub(crate) set: InstructionSet,
     features: Option<String>,
-    is_intel: bool,
+    pub(crate) is_intel: bool,
     pub(crate) directories: Vec<PathBuf>,
     pub(crate) options: Options,
 }

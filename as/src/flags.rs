@@ -24,6 +24,8 @@ pub(crate) struct Invocation {
     processor: Option<String>,
     /// RISC-V's base has Zicsr and Zifencei, as it had up to version 2.2 of the manual.
     has_old_base: bool,
+    /// `-mnaked-reg`
+    has_bare_registers: bool,
 }
 
 impl Invocation {
@@ -39,6 +41,7 @@ impl Invocation {
             architecture: None,
             processor: None,
             has_old_base: false,
+            has_bare_registers: false,
         };
         let mut arguments = arguments.into_iter();
         while let Some(argument) = arguments.next() {
@@ -60,6 +63,9 @@ impl Invocation {
                 true => Error::Usage(format!("`{text} {}` is not supported", value.display())),
                 false => Error::Usage(format!("the flag `{text}` is not supported")),
             })?;
+        }
+        if this.has_bare_registers && !this.assembler.is_intel {
+            return Err(Error::Usage("`-mnaked-reg` is supported only with `-msyntax=intel`".into()));
         }
         this.choose_target()?;
         Ok(this)
@@ -95,11 +101,12 @@ impl Invocation {
             ("mabi", "lp64", Riscv64) => options.float_bytes = Some(0),
             ("mabi", "lp64f", Riscv64) => options.float_bytes = Some(4),
             ("mabi", "lp64d", Riscv64) => options.float_bytes = Some(8),
+            ("mnaked-reg", "", X64) => self.has_bare_registers = true,
             ("misa-spec", ..) => self.has_old_base = text == "2.2",
             // These ask for what it does anyway, or change only the speed, the messages or the bytes of padding.
             ("nocompress-debug-sections" | "traditional-format" | "f" | "Qy" | "Qn" | "target", ..)
             | ("compress-debug-sections", "none", _)
-            | ("64" | "mnaked-reg" | "mshared", "", X64)
+            | ("64" | "mshared", "", X64)
             | ("msyntax" | "mmnemonic", "att", X64)
             | ("mtune", _, X64)
             | ("mx86-used-note", "no", X64)

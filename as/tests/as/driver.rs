@@ -102,12 +102,18 @@ fn the_hosts_preprocessor_serves_every_target() {
     }
 }
 
-/// In GNU as it swaps `fsub` and `fsubr`, so ignoring it would give other code.
+/// In GNU as one swaps `fsub` and `fsubr`, and the other makes `rax` a register. Ignoring them would give other code.
 #[test]
-fn intel_mnemonics_are_refused() {
+fn flags_that_change_what_att_syntax_means_are_refused() {
     let folder = tempfile::tempdir().unwrap();
-    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_opsmith-as"));
-    let output = command.current_dir(&folder).args(["--64", "-mmnemonic=intel"]).output().unwrap();
-    assert_eq!(output.status.code(), Some(2));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("-mmnemonic=intel"));
+    let run = |flags: &[&str]| {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_opsmith-as"));
+        command.current_dir(&folder).arg("--64").args(flags).output().unwrap()
+    };
+    for flag in ["-mmnemonic=intel", "-mnaked-reg"] {
+        let output = run(&[flag]);
+        assert_eq!(output.status.code(), Some(2));
+        assert!(String::from_utf8_lossy(&output.stderr).contains(flag));
+    }
+    assert!(run(&["-mnaked-reg", "-msyntax=intel"]).status.success());
 }
